@@ -1,0 +1,55 @@
+import { at, objectAt, stringAt } from "./json.ts";
+import { CONFIG_MAP, isKind, type Kind, SECRET } from "./kinds.ts";
+import { annotationsOf, labelsOf, type Resource } from "./resource.ts";
+import { hidden, known, unknown, type Value } from "./value.ts";
+
+/** What a Secret or ConfigMap holds, or will hold. Values are decoded. */
+export interface Contents {
+  readonly keys: ReadonlyMap<string, Value>;
+  /** Why there may be more keys. A key that is not listed is then unknown, not absent. */
+  readonly open?: string | undefined;
+  readonly type?: string | undefined;
+  readonly labels?: Readonly<Record<string, string>> | undefined;
+  readonly annotations?: Readonly<Record<string, string>> | undefined;
+}
+
+export function holdsKeys(kind: Kind): boolean {
+  return isKind(kind, SECRET) || isKind(kind, CONFIG_MAP);
+}
+
+const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
+
+/** Decodes as Go does: the standard alphabet, padding required, line breaks skipped. Undefined when it cannot. */
+export function decodeBase64(text: string): string | undefined {
+  const packed = text.replace(/[\r\n]/g, "");
+  return packed.length % 4 === 0 && BASE64.test(packed) ? Buffer.from(packed, "base64").toString() : undefined;
+}
+
+export function encodeBase64(text: string): string {
+  return Buffer.from(text).toString("base64");
+}
+
+/** The contents of a stored Secret or ConfigMap, as the API server would keep them. */
+export function contentsOf(resource: Resource): Contents {
+  const secret = isKind(resource, SECRET);
+  const encrypted = at(resource.body, "sops", "mac") !== undefined;
+  const keys = new Map<string, Value>();
+  const [encodedField, plainField] = secret ? ["data", "stringData"] : ["binaryData", "data"];
+  for (const field of [encodedField, plainField]) {
+    for (const [key, raw] of Object.entries(objectAt(resource.body, field) ?? {})) {
+      const written = typeof raw === "object" || raw === undefined ? "" : String(raw);
+      const text = field === encodedField ? decodeBase64(written) : written;
+      if (encrypted && written.startsWith("ENC[")) keys.set(key, unknown("encrypted with SOPS", true));
+      else if (text === undefined) keys.set(key, unknown("the value is not base64", secret));
+      else keys.set(key, secret ? hidden(text) : known(text));
+    }
+  }
+  const type = secret ? (stringAt(resource.body, "type") ?? "Opaque") : undefined;
+  return { keys, type, labels: labelsOf(resource), annotations: annotationsOf(resource) };
+}
+
+/** The field in which a stored Secret or ConfigMap keeps a key. */
+export function fieldOfKey(resource: Resource, key: string): readonly [string, string] {
+  const field = ["stringData", "data", "binaryData"].find((name) => at(resource.body, name, key) !== undefined);
+  return [field ?? "data", key];
+}

@@ -1,0 +1,53 @@
+import type { Code } from "./codes.ts";
+import type { Finding, Panel } from "./finding.ts";
+import type { Fix } from "./fix.ts";
+import type { Gate } from "./gate.ts";
+import type { Graph } from "./graph.ts";
+import type { Kind } from "./kinds.ts";
+import type { Resource } from "./resource.ts";
+import type { TemplateField } from "./template-field.ts";
+import type { Want } from "./wants.ts";
+
+/** What to report on. Causes outside it are still followed and shown. */
+export interface Scope {
+  readonly namespace?: string | undefined;
+  /** From `KIND/NAME`. Several kinds can answer to one word. */
+  readonly focus?: { readonly kinds: readonly Kind[]; readonly name: string } | undefined;
+}
+
+export interface IgnoreRule {
+  readonly code: Code;
+  /** As the user typed it. */
+  readonly object?: { readonly kind: string; readonly name: string } | undefined;
+}
+
+export interface Summary {
+  readonly objects: number;
+  /** Errors and warnings count root causes. */
+  readonly errors: number;
+  readonly warnings: number;
+  readonly unverified: number;
+  readonly ignored: number;
+}
+
+/** The result of one run over a snapshot. The methods do their work when called, and see the snapshot as it is then. */
+export interface Diagnosis {
+  /** Worst root cause first, each followed by what it causes; `info` last. */
+  readonly findings: readonly Finding[];
+  readonly summary: Summary;
+  /** What a source should fetch before the next run. */
+  readonly wants: readonly Want[];
+  /** Every word that leaves the program passes through this. */
+  readonly gate: Gate;
+  /** The objects that `KIND/NAME` names; empty without a focus, or when there is no such object. */
+  readonly focused: readonly Resource[];
+  /** Every object that was read or yielded. */
+  objects(): Iterable<Resource>;
+  graph(): Graph;
+  /** The templated fields that an object holds or runs, healthy ones too. */
+  templates(resource: Resource): readonly TemplateField[];
+  /** A workload's file trees and logs. */
+  panels(resource: Resource): readonly Panel[];
+  /** The fix that puts this text into the field, tried like any other. */
+  fixFromEdit(template: TemplateField, text: string): Fix | undefined;
+}

@@ -1,0 +1,52 @@
+export type FieldPath = readonly (string | number)[];
+
+/** Half-open UTF-16 offsets into a string. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+const PLAIN_KEY = /^[^\s.[\]"\\]+$/;
+const STEP = /\.?([^\s.[\]"\\]+)|\.?\[(\d+)\]|\.?\[("(?:[^"\\]|\\.)*")\]/y;
+
+/** `spec.list[0].a["key.with.dots"]` */
+export function formatPath(path: FieldPath): string {
+  const steps = path.map((step, index) => {
+    if (typeof step === "number") return `[${step}]`;
+    if (!PLAIN_KEY.test(step)) return `[${JSON.stringify(step)}]`;
+    return index === 0 ? step : `.${step}`;
+  });
+  return steps.join("");
+}
+
+/** The inverse of formatPath; undefined when the text is no path. */
+export function parsePath(text: string): FieldPath | undefined {
+  const path: (string | number)[] = [];
+  STEP.lastIndex = 0;
+  while (STEP.lastIndex < text.length) {
+    const [, plain, index, quoted] = STEP.exec(text) ?? [];
+    if (plain !== undefined) path.push(plain);
+    else if (index !== undefined) path.push(Number(index));
+    else if (quoted === undefined) return undefined;
+    else {
+      try {
+        path.push(JSON.parse(quoted) as string);
+      } catch {
+        return undefined;
+      }
+    }
+  }
+  return path.length > 0 ? path : undefined;
+}
+
+export function startsWithPath(path: FieldPath, prefix: FieldPath): boolean {
+  return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
+}
+
+export function samePath(a: FieldPath, b: FieldPath): boolean {
+  return a.length === b.length && startsWithPath(a, b);
+}
+
+export function spliceText(text: string, span: Span, replacement: string): string {
+  return text.slice(0, span.start) + replacement + text.slice(span.end);
+}

@@ -1,0 +1,86 @@
+import type { FieldPath } from "./field-path.ts";
+
+export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
+export interface JsonObject {
+  readonly [key: string]: Json | undefined;
+}
+
+// Objects come from users and from servers, so any field may be absent, null or of the wrong type.
+// These readers never throw: a field of the wrong type reads as absent.
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is readonly Json[] {
+  return Array.isArray(value);
+}
+
+export function at(root: Json | undefined, ...path: FieldPath): Json | undefined {
+  let value = root;
+  for (const step of path) {
+    if (typeof step === "number") value = isList(value) ? value[step] : undefined;
+    else value = isObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
+    if (value === undefined) return undefined;
+  }
+  return value;
+}
+
+export function stringAt(root: Json | undefined, ...path: FieldPath): string | undefined {
+  const value = at(root, ...path);
+  return typeof value === "string" ? value : undefined;
+}
+
+export function numberAt(root: Json | undefined, ...path: FieldPath): number | undefined {
+  const value = at(root, ...path);
+  return typeof value === "number" ? value : undefined;
+}
+
+export function booleanAt(root: Json | undefined, ...path: FieldPath): boolean | undefined {
+  const value = at(root, ...path);
+  return typeof value === "boolean" ? value : undefined;
+}
+
+export function objectAt(root: Json | undefined, ...path: FieldPath): JsonObject | undefined {
+  const value = at(root, ...path);
+  return isObject(value) ? value : undefined;
+}
+
+export function listAt(root: Json | undefined, ...path: FieldPath): readonly Json[] {
+  const value = at(root, ...path);
+  return isList(value) ? value : [];
+}
+
+export function stringsAt(root: Json | undefined, ...path: FieldPath): string[] {
+  return listAt(root, ...path).filter((item) => typeof item === "string");
+}
+
+/** The entries of a map whose values are strings, such as labels. */
+export function stringMapAt(root: Json | undefined, ...path: FieldPath): Record<string, string> {
+  const entries = Object.entries(objectAt(root, ...path) ?? {});
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
+}
+
+/** The maps in a list, each with its own path. */
+export function itemsAt(root: Json | undefined, ...path: FieldPath): { item: JsonObject; path: FieldPath }[] {
+  return listAt(root, ...path).flatMap((item, index) => (isObject(item) ? [{ item, path: [...path, index] }] : []));
+}
+
+/** Every string at or below a value, with its path. */
+export function* stringLeaves(
+  value: Json | undefined,
+  path: FieldPath = [],
+): Generator<{ text: string; path: FieldPath }> {
+  if (typeof value === "string") yield { text: value, path };
+  else if (isList(value)) for (const [index, item] of value.entries()) yield* stringLeaves(item, [...path, index]);
+  else if (isObject(value)) for (const [key, item] of Object.entries(value)) yield* stringLeaves(item, [...path, key]);
+}
+
+/** Undefined when the text is not JSON. The parser's own message is dropped, since it quotes the input. */
+export function parseJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,115 @@
+import { at, isObject, itemsAt, type Json, type JsonObject, listAt, stringAt, stringMapAt } from "./json.ts";
+import { type Kind, kindKey } from "./kinds.ts";
+import type { Origin } from "./origin.ts";
+
+/** An object's name. `namespace` is undefined when it is cluster-scoped, or when a file leaves it out. */
+export interface Target extends Kind {
+  readonly namespace?: string | undefined;
+  readonly name: string;
+}
+
+export interface Resource extends Target {
+  /** Unique in a snapshot. It differs from `key` only where files hold one identity several times. */
+  readonly id: string;
+  readonly key: string;
+  readonly apiVersion: string;
+  readonly body: JsonObject;
+  readonly origin: Origin;
+  /** Objects of one bundle (a build, a file) are applied together. Others with the same key are alternatives. */
+  readonly bundle?: string | undefined;
+  /** The object whose controller will apply this one, when a system yielded it. */
+  readonly yieldedBy?: Resource | undefined;
+}
+
+/** How a report names an object. */
+export interface ResourceName {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly namespace?: string | undefined;
+  readonly name: string;
+}
+
+export function targetOf({ group, kind }: Kind, namespace: string | undefined, name: string): Target {
+  return { group, kind, namespace, name };
+}
+
+export function keyOf(target: Target): string {
+  return `${kindKey(target)}/${target.namespace ?? ""}/${target.name}`;
+}
+
+export function groupOf(apiVersion: string): string {
+  const slash = apiVersion.indexOf("/");
+  return slash < 0 ? "" : apiVersion.slice(0, slash);
+}
+
+/** Undefined when the value is no Kubernetes object: it lacks an apiVersion, a kind or a name. */
+export function toResource(body: Json | undefined, origin: Origin, bundle?: string): Resource | undefined {
+  if (!isObject(body)) return undefined;
+  const { apiVersion, kind } = body;
+  const name = stringAt(body, "metadata", "name") ?? stringAt(body, "metadata", "generateName");
+  if (typeof apiVersion !== "string" || typeof kind !== "string" || !kind || !name) return undefined;
+  const group = groupOf(apiVersion);
+  const namespace = stringAt(body, "metadata", "namespace") || undefined;
+  const key = keyOf({ group, kind, namespace, name });
+  const id = bundle === undefined ? key : `${key}@${bundle}`;
+  return { id, key, apiVersion, group, kind, namespace, name, body, origin, bundle };
+}
+
+/** "ci/web", or "web" when there is no namespace. */
+export function qualifiedName({ namespace, name }: Pick<Target, "namespace" | "name">): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+/** "Secret ci/web" */
+export function labelOf(target: Pick<Target, "kind" | "namespace" | "name">): string {
+  return `${target.kind} ${qualifiedName(target)}`;
+}
+
+export function labelsOf(resource: Resource): Record<string, string> {
+  return stringMapAt(resource.body, "metadata", "labels");
+}
+
+export function annotationsOf(resource: Resource): Record<string, string> {
+  return stringMapAt(resource.body, "metadata", "annotations");
+}
+
+export function labelValue(resource: Resource, name: string): string | undefined {
+  return stringAt(resource.body, "metadata", "labels", name);
+}
+
+export function annotationValue(resource: Resource, name: string): string | undefined {
+  return stringAt(resource.body, "metadata", "annotations", name);
+}
+
+/** The owner that controls the object, else its first owner. */
+export function ownerOf(resource: Resource): Target | undefined {
+  const owners = listAt(resource.body, "metadata", "ownerReferences");
+  const owner = owners.find((reference) => at(reference, "controller") === true) ?? owners[0];
+  const kind = stringAt(owner, "kind");
+  const name = stringAt(owner, "name");
+  if (!kind || !name) return undefined;
+  return { group: groupOf(stringAt(owner, "apiVersion") ?? ""), kind, namespace: resource.namespace, name };
+}
+
+export interface Condition {
+  readonly status: string;
+  readonly reason: string;
+  /** Foreign text: mark it before it goes into a message. */
+  readonly message: string;
+  readonly since: string | undefined;
+  readonly index: number;
+}
+
+export function conditionOf(resource: Resource, type: string): Condition | undefined {
+  const entry = itemsAt(resource.body, "status", "conditions").find(({ item }) => item.type === type);
+  if (!entry) return undefined;
+  return {
+    status: stringAt(entry.item, "status") ?? "",
+    reason: stringAt(entry.item, "reason") ?? "",
+    message: stringAt(entry.item, "message") ?? "",
+    since: stringAt(entry.item, "lastTransitionTime"),
+    index: Number(entry.path.at(-1)),
+  };
+}
+
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";

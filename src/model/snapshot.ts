@@ -1,0 +1,75 @@
+import type { Notice } from "./finding.ts";
+import type { Lookup } from "./lookup.ts";
+import { ObjectIndex, type Topic } from "./object-index.ts";
+import type { Resource } from "./resource.ts";
+import { type Answers, type Want, wantKey } from "./wants.ts";
+
+/**
+ * What an absence means. `cluster`: absent once a list or a get says so. `complete`: the files are everything.
+ * `partial`: an object that is not in the files is unknown.
+ */
+export type Coverage = "cluster" | "complete" | "partial";
+
+export interface Answered {
+  readonly want: Want;
+  readonly answer: Lookup<unknown>;
+}
+
+export interface Changes {
+  /** Topics and want keys. */
+  readonly topics: ReadonlySet<Topic>;
+  /** The ids of objects that were put or removed. */
+  readonly ids: ReadonlySet<string>;
+}
+
+/** All that has been read. Sources write to it; diagnosis reads it, and asks it what has changed. */
+export class Snapshot {
+  readonly objects: ObjectIndex = new ObjectIndex();
+  /** By want key. */
+  readonly answers: Map<string, Answered> = new Map();
+  /** By any key that the source likes, so that it can withdraw a notice. */
+  readonly notices: Map<string, Notice> = new Map();
+  private changes = { topics: new Set<Topic>(), ids: new Set<string>() };
+
+  constructor(
+    readonly coverage: Coverage,
+    /** The flags that point kubectl at the same cluster, such as `["--context", "prod"]`. */
+    readonly kubectlFlags: readonly string[] = [],
+  ) {}
+
+  put(resource: Resource): void {
+    this.changed(resource.id, this.objects.put(resource));
+  }
+
+  remove(id: string): void {
+    this.changed(id, this.objects.remove(id));
+  }
+
+  answer<W extends Want>(want: W, answer: Lookup<Answers[W["type"]]>): void {
+    const key = wantKey(want);
+    this.answers.set(key, { want, answer });
+    this.changes.topics.add(key);
+  }
+
+  /** Drops an answer that has gone stale, so that diagnosis asks again if it still cares. */
+  forget(want: Want): void {
+    const key = wantKey(want);
+    if (this.answers.delete(key)) this.changes.topics.add(key);
+  }
+
+  answerTo<W extends Want>(want: W): Lookup<Answers[W["type"]]> | undefined {
+    return this.answers.get(wantKey(want))?.answer as Lookup<Answers[W["type"]]> | undefined;
+  }
+
+  /** What has changed since the last call. */
+  takeChanges(): Changes {
+    const taken = this.changes;
+    this.changes = { topics: new Set(), ids: new Set() };
+    return taken;
+  }
+
+  private changed(id: string, topics: readonly Topic[]): void {
+    this.changes.ids.add(id);
+    for (const topic of topics) this.changes.topics.add(topic);
+  }
+}

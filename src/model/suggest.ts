@@ -1,0 +1,27 @@
+import { distance } from "fastest-levenshtein";
+
+const LONGEST_NAME = 253;
+const simplify = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
+/** The candidate that the writer most likely meant, or undefined when none is close. */
+export function didYouMean(wanted: string, candidates: Iterable<string>): string | undefined {
+  const plain = simplify(wanted.slice(0, LONGEST_NAME));
+  let best: { name: string; cost: number } | undefined;
+  for (const name of candidates) {
+    if (name === wanted || name.length > LONGEST_NAME) continue;
+    const cost = costOf(plain, simplify(name));
+    if (cost !== undefined && (best === undefined || cost < best.cost)) best = { name, cost };
+  }
+  return best?.name;
+}
+
+/** Case and punctuation are free, then typos, then a name that holds the other as its start or end. */
+function costOf(a: string, b: string): number | undefined {
+  if (a === b) return 0;
+  const [short, long] = a.length <= b.length ? [a, b] : [b, a];
+  const edits = distance(a, b);
+  const swapped = edits === 2 && a.length === b.length && [...a].sort().join("") === [...b].sort().join("");
+  if (edits <= Math.min(3, Math.floor(long.length / 4)) || (swapped && a.length > 2)) return edits;
+  if (short.length >= 4 && (long.endsWith(short) || long.startsWith(short))) return 3 + edits;
+  return undefined;
+}

@@ -1,0 +1,31 @@
+import type { Data } from "./data.ts";
+import type { FieldPath } from "./field-path.ts";
+import type { Resource } from "./resource.ts";
+import type { Trace } from "./trace.ts";
+
+/** A field that some engine evaluates: what the stepper opens and `kt render` prints. */
+export interface TemplateField {
+  /** The object that holds the text, which need not be the one that runs it. */
+  readonly resource: Resource;
+  readonly field: FieldPath;
+  /** `gotemplate`, `jsonpath`, `fasttemplate`, `envsubst`, `erb`, `shell`… */
+  readonly language: string;
+  readonly text: string;
+  /** The text itself is secret, as when it is kept in a Secret. */
+  readonly secret?: boolean;
+  /** The text is no plain copy of the field, so an edit to it cannot become a fix. */
+  readonly readOnly?: boolean;
+  readonly inputSets: readonly InputSet[];
+  /** The functions that the engine offers, for completion. */
+  readonly functions?: () => readonly string[];
+}
+
+/** One set of inputs that a field is evaluated with: a cluster, a list element, a container. */
+export interface InputSet {
+  /** Marked text. */
+  readonly label: string;
+  /** Shown beside the step, and used to complete keys. */
+  readonly data?: Data | undefined;
+  /** Evaluates any text, so that an edit can be tried. It must be pure, and may be called long after diagnosis. */
+  run(text: string, record: boolean): Trace;
+}

@@ -1,0 +1,99 @@
+import type { FileChange } from "./fix.ts";
+import type { JsonObject } from "./json.ts";
+import { type Kind, kindKey } from "./kinds.ts";
+import { keyOf, type Resource, type Target } from "./resource.ts";
+
+/** Diagnosis does no input. It returns wants, a source answers them in the snapshot, and diagnosis runs again. */
+export type Want = ObjectWant | ListWant | LogWant | FileWant | TreeWant | BuildWant;
+
+/** Answered `present` (the object is put in the snapshot), `absent` (404, or a kind that is not served) or `unknown`. */
+export interface ObjectWant {
+  readonly type: "object";
+  readonly target: Target;
+}
+
+/** Answered `present` once every page is in the snapshot, `absent` for a kind that is not served, else `unknown`. */
+export interface ListWant {
+  readonly type: "list";
+  readonly kind: Kind;
+  /** Undefined means every namespace. */
+  readonly namespace?: string | undefined;
+  readonly labelSelector?: string | undefined;
+}
+
+/** The tail of a container's log. Files hold one log for each container, which answers both runs. */
+export interface LogWant {
+  readonly type: "log";
+  readonly namespace: string;
+  readonly pod: string;
+  readonly container: string;
+  readonly previous: boolean;
+}
+
+/** A file of a Git source, by its URL and the path from its root. */
+export interface FileWant {
+  readonly type: "file";
+  readonly repository: string;
+  readonly path: string;
+}
+
+/** The paths of all files in a Git source. */
+export interface TreeWant {
+  readonly type: "tree";
+  readonly repository: string;
+}
+
+export interface BuildWant {
+  readonly type: "build";
+  readonly request: BuildRequest;
+}
+
+export interface BuildRequest {
+  /** A Git source's URL, with `path` counted from its root. Without it, `path` is a local folder. */
+  readonly repository?: string | undefined;
+  readonly path: string;
+  /**
+   * Kustomization fields laid over the folder's own, as a GitOps controller does (`namespace`, `patches`,
+   * `components`…). When this is given, a folder with no kustomization file gets a generated one.
+   */
+  readonly overlay?: JsonObject | undefined;
+  /** Build a copy with these changes, to try a fix. */
+  readonly changes?: readonly FileChange[] | undefined;
+}
+
+export interface Build {
+  readonly objects: readonly Resource[];
+  /** Every file that the build read, as in SourceFile.path. */
+  readonly files: readonly string[];
+  /** Set when kustomize refused. Foreign text. */
+  readonly error?: string;
+}
+
+export interface Answers {
+  readonly object: true;
+  readonly list: true;
+  readonly log: string;
+  readonly file: string;
+  readonly tree: readonly string[];
+  readonly build: Build;
+}
+
+export function wantKey(want: Want): string {
+  switch (want.type) {
+    case "object":
+      return `object:${keyOf(want.target)}`;
+    case "list":
+      return `list:${kindKey(want.kind)}/${want.namespace ?? ""}/${want.labelSelector ?? ""}`;
+    case "log":
+      return `log:${want.namespace}/${want.pod}/${want.container}/${want.previous}`;
+    case "file":
+      return `file:${want.repository}\n${want.path}`;
+    case "tree":
+      return `tree:${want.repository}`;
+    case "build": {
+      const { repository, path, overlay, changes } = want.request;
+      const changed = changes?.map(({ file, text }) => [file.path, text]);
+      return `build:${JSON.stringify([repository, path, overlay, changed])}`;
+    }
+  }
+}

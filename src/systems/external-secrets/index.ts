@@ -1,0 +1,3 @@
+import type { System } from "../system.ts";
+
+export const externalSecrets: System = { name: "External Secrets", versions: "", kinds: [] };

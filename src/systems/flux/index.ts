@@ -1,0 +1,3 @@
+import type { System } from "../system.ts";
+
+export const flux: System = { name: "Flux", versions: "", kinds: [] };

@@ -1,0 +1,3 @@
+import type { System } from "../system.ts";
+
+export const helm: System = { name: "Helm", versions: "", kinds: [] };

@@ -1,0 +1,3 @@
+import type { System } from "../system.ts";
+
+export const ingressNginx: System = { name: "ingress-nginx", versions: "", kinds: [] };

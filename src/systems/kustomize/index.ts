@@ -1,0 +1,3 @@
+import type { System } from "../system.ts";
+
+export const kustomize: System = { name: "Kustomize", versions: "", kinds: [] };

@@ -1,0 +1,3 @@
+import type { System } from "../system.ts";
+
+export const manifests: System = { name: "Any manifest", versions: "", kinds: [] };

@@ -1,0 +1,3 @@
+import type { System } from "../system.ts";
+
+export const sealedSecrets: System = { name: "Sealed Secrets", versions: "", kinds: [] };

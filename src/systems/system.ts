@@ -1,0 +1,91 @@
+import type { Contents } from "../model/contents.ts";
+import type { FieldPath } from "../model/field-path.ts";
+import type { StepperStart } from "../model/finding.ts";
+import type { Proposal } from "../model/fix.ts";
+import type { Link } from "../model/graph.ts";
+import type { Kind, KindInfo } from "../model/kinds.ts";
+import type { Resource, Target } from "../model/resource.ts";
+import type { Holder, Need, Reader, World } from "./world.ts";
+
+/** What one controller's objects need, provide and render. Every member is pure. */
+export interface System {
+  readonly name: string;
+  /** The controller versions whose behaviour is modelled, for the docs. */
+  readonly versions: string;
+  /** The kinds that are listed from a cluster and passed to `provides` and `describe`. Systems may share a kind. */
+  readonly kinds: readonly KindInfo[];
+  /** Those of `kinds` that may write a Secret or ConfigMap. A narrowed run lists them before it calls one missing. */
+  readonly producers?: readonly Kind[];
+  /** Further kinds that it looks up. They are fetched on demand, never listed in advance. */
+  readonly reads?: readonly KindInfo[];
+  /** Also describe every custom resource that any other system lists. */
+  readonly describesCustomResources?: boolean;
+
+  /** The names that the object's controller will write. No lookups here: keys are computed on demand. */
+  provides?(object: Resource): readonly Provision[];
+  describe?(object: Resource, world: World): void;
+  /** A say in any system's failed need, asked only when an object or key is not found. */
+  onMiss?(miss: Miss, reader: Reader): MissVerdict | undefined;
+  /** A sentence on where a lasting edit to this live object goes, when this system manages it. */
+  managedAt?(object: Resource, reader: Reader): string | undefined;
+  /** Fields of this object, beyond a Secret's own, that hold secret data, with the plain values inside them. */
+  secrets?(object: Resource): readonly SecretField[];
+  /** Keys of this Secret whose values are names and no secrets, such as an Argo CD cluster's `name`. */
+  publicKeys?(secret: Resource): readonly string[];
+}
+
+export interface SecretField {
+  readonly field: FieldPath;
+  readonly values: readonly string[];
+}
+
+/** Stands for a name or a namespace that only `contents` can decide. */
+export const ANY: unique symbol = Symbol("any");
+
+export interface Provision {
+  readonly kind: Kind;
+  readonly namespace: string | undefined | typeof ANY;
+  readonly name: string | typeof ANY;
+  /** The field that names it. */
+  readonly field?: FieldPath;
+  /**
+   * How the producer treats an object that exists already.
+   * `replace` (the default): it takes the object over and its keys alone remain. `merge`: it adds its keys.
+   * `once`: it leaves the object as it is. `merge-only`: it adds its keys, and never creates the object.
+   */
+  readonly mode?: "replace" | "merge" | "once" | "merge-only";
+  /** It refuses an object that another producer owns, so two such producers are an `ownership-conflict`. */
+  readonly exclusive?: boolean;
+  /** What it will write; undefined when it will not write this target after all. */
+  contents(reader: Reader, target: Target): Contents | undefined;
+  /** Why a key that a reader asks for is not written, and what to do about it. */
+  explainKey?(key: string, reader: Reader): KeyAdvice | undefined;
+}
+
+export interface KeyAdvice {
+  /** Marked text, a sentence: "privateKey is SSHKey's variable; the key is ssh-privatekey". */
+  readonly explanation: string;
+  /** The key that the reader should ask for. */
+  readonly meant?: string;
+  readonly fixes?: readonly Proposal[];
+}
+
+export interface Miss {
+  readonly asker: Resource;
+  readonly need: Need;
+  /** Set when the object is there and only the key is not. */
+  readonly holder?: Holder;
+  /** False when the input cannot prove the absence. */
+  readonly certain: boolean;
+}
+
+export type MissVerdict =
+  /** Something that we cannot see may create it: the need is unknown, for this reason. */
+  | { readonly excuse: string }
+  /** The cause is known. An uncertain miss then becomes a warning. */
+  | {
+      readonly explanation: string;
+      readonly chain?: readonly Link[];
+      readonly fixes?: readonly Proposal[];
+      readonly stepper?: StepperStart;
+    };
