@@ -5,10 +5,10 @@
 // Per namespace: 20 Deployments (each with a ReplicaSet, 5 pods, a ConfigMap and 2 Secrets) and 5 Helm Secrets.
 // Deployments 0, 100, 200... ask for a Secret key that does not exist: their pods show CreateContainerConfigError.
 import { createHash } from "node:crypto";
-import { openSync, readFileSync, writeFileSync } from "node:fs";
-import { Agent, request } from "node:https";
+import { openSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
+import { connect } from "./admin-client.mjs";
 
 const TIME = "2025-01-01T00:00:00Z",
   REPLICAS = 5,
@@ -215,42 +215,6 @@ function* team(index, apps) {
     );
   }
   for (const i of range(count)) yield* application(first + i, namespace);
-}
-
-// Understands only a kubeconfig with one server, one certificate-authority file and one token.
-function connect(file) {
-  const text = readFileSync(file, "utf8");
-  const field = (name) => {
-    const found = [...text.matchAll(new RegExp(`[\\s{,]${name}: *"?([^"\\s,}]+)`, "g"))];
-    return found.length === 1 ? found[0][1] : die(`${file} must have exactly one "${name}"`);
-  };
-  const server = new URL(field("server"));
-  if (server.protocol !== "https:" || server.hostname !== "127.0.0.1")
-    die(`refusing ${server.origin}: only https://127.0.0.1 is allowed`);
-  const agent = new Agent({ keepAlive: true, ca: readFileSync(field("certificate-authority")) });
-  const headers = {
-    authorization: `Bearer ${field("token")}`,
-    "content-type": "application/json",
-    "user-agent": "big-cluster",
-  };
-  return (method, path, body) =>
-    new Promise((resolve, reject) => {
-      const call = request(server.origin + path, { method, agent, headers, timeout: 60_000 }, (response) =>
-        response
-          .toArray()
-          .then((chunks) => {
-            const reply = Buffer.concat(chunks).toString();
-            return response.statusCode < 300
-              ? JSON.parse(reply)
-              : Promise.reject(new Error(`${method} ${path}: ${response.statusCode} ${reply.slice(0, 300)}`));
-          })
-          .then(resolve, reject),
-      );
-      call
-        .on("timeout", () => call.destroy(new Error(`${method} ${path}: timed out`)))
-        .on("error", reject)
-        .end(JSON.stringify(body));
-    });
 }
 
 async function create(send, item) {
