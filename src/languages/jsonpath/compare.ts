@@ -1,0 +1,16 @@
+import type { Data } from "../../model/data.ts";
+
+const INVALID = "invalid type for comparison";
+
+/** Compares as Go's templates do, where an int and a float do not mix. A string result is the engine's error. */
+export function compare(left: Data, operator: string, right: Data): boolean | string {
+  if (!["==", "!=", "<", "<=", ">", ">="].includes(operator)) return `unrecognized filter operator ${operator}`;
+  if (typeof left === "object" || typeof right === "object") return INVALID;
+  if (typeof left !== typeof right) return "incompatible types for comparison";
+  if (operator === "==" || operator === "!=") return (left === right) === (operator === "==");
+  if (typeof left === "boolean") return INVALID;
+  if (left === right) return operator.endsWith("=");
+  const less =
+    typeof left === "string" ? Buffer.compare(Buffer.from(left), Buffer.from(String(right))) < 0 : left < right;
+  return less === operator.startsWith("<");
+}
