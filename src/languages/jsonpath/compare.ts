@@ -11,6 +11,8 @@ export function compare(left: Data, operator: string, right: Data): boolean | st
   if (typeof left === "boolean") return INVALID;
   if (left === right) return operator.endsWith("=");
   const less =
-    typeof left === "string" ? Buffer.compare(Buffer.from(left), Buffer.from(String(right))) < 0 : left < right;
+    typeof left === "string"
+      ? Buffer.compare(Buffer.from(left), Buffer.from(String(right))) < 0
+      : left < (right as typeof left);
   return less === operator.startsWith("<");
 }

@@ -66,7 +66,7 @@ class Parser {
     }
   }
 
-  private operation(character: string, previous: Operation | undefined): Operation[] {
+  private operation(character: string, previous: Operation | undefined): readonly Operation[] {
     const start = this.position;
     if (this.text.startsWith("[?(", start)) return [this.filter()];
     if (this.text.startsWith("..", start)) return this.descend(previous);
@@ -100,7 +100,7 @@ class Parser {
     return { type: "field", name: written.replaceAll("\\", ""), span, nameSpan: this.spanFrom(nameStart) };
   }
 
-  private descend(previous: Operation | undefined): Operation[] {
+  private descend(previous: Operation | undefined): readonly Operation[] {
     const start = this.position;
     this.position += 2;
     if (previous?.type === "descend") this.fail(start, "invalid multiple recursive descent");
@@ -124,7 +124,7 @@ class Parser {
   }
 
   /** `[0]`, `[1:3]`, `[*]`, `['key']`, or several of these between commas. */
-  private brackets(): Operation[] {
+  private brackets(): readonly Operation[] {
     const start = this.position++;
     while (this.next(start, "unterminated array") !== "]");
     const inside = this.text.slice(start + 1, this.position - 1);

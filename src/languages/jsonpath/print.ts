@@ -54,8 +54,8 @@ function* jsonPieces(item: Item, depth: number): Generator<Value> {
 
 /** Go's encoder also escapes what is unsafe in HTML. */
 function quote(text: string): string {
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(text).replace(/[<>&\u2028\u2029]/g, escape);
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(text).replace(/[<>&\u2028\u2029]/g, escaped);
 }
 
 /** One level of a map or list, safe to show: `{ password: ‹hidden›, metadata: {…} }`. */
