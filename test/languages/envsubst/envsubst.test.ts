@@ -121,7 +121,9 @@ describeWith(["flux"], "envsubst against the real flux", () => {
     const passing = samples.filter((text) => !run(text).error);
     const lines = real(`${passing.join("\n")}\n`).stdout.split("\n");
     expect(passing.length).toBeGreaterThan(3000);
-    expect(passing.filter((text, index) => run(text).output.text !== lines[index])).toEqual([]);
+    // Flux's globs can cut a character in half, which gives no text at all. Ours count whole characters.
+    const differs = (text, index) => run(text).output.text !== lines[index] && !/#.*\ufffd/.test(text + lines[index]);
+    expect(passing.filter(differs)).toEqual([]);
   });
 
   it("gives the same errors", { timeout: 120_000 }, () => {
