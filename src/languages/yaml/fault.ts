@@ -3,6 +3,8 @@ import type { Span } from "../../model/field-path.ts";
 export const YAML_LIMITS = {
   /** Characters in one document. */
   size: 64 * 1024 * 1024,
+  /** Keys, values and collections written in one document. */
+  nodes: 1_500_000,
   /** Collections inside each other, through aliases too. */
   depth: 500,
   /** Values that aliases may add to a document: this many in all, and `aliasRatio` for each one that is written. */

@@ -15,7 +15,8 @@ export interface Token extends Span {
 
 /** A token that turns out to begin a key if a colon follows on its line. */
 interface KeyCandidate {
-  readonly index: number;
+  /** Its place in the queue. */
+  index: number;
   readonly start: number;
   readonly lineStart: number;
   /** It stands where only a key can. */
@@ -68,8 +69,9 @@ export class Scanner {
 
   private scan(): void {
     const { cursor } = this;
-    if (this.head > 1024 && this.head === this.queue.length && !this.inFlow && !this.candidates[0]) {
-      this.queue = [];
+    if (this.head > 1024) {
+      this.queue = this.queue.slice(this.head);
+      for (const key of this.candidates) if (key) key.index -= this.head;
       this.head = 0;
     }
     this.skipToToken();

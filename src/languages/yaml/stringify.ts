@@ -31,7 +31,7 @@ export function flowYaml(value: Json): string {
   return typeof value === "string" && /[\n,?[\]{}]/.test(value) ? doubleQuoted(value) : blockYaml(value);
 }
 
-export function isFilled(value: Json): boolean {
+function isFilled(value: Json): boolean {
   return typeof value === "object" && value !== null && Object.values(value).some((item) => item !== undefined);
 }
 

@@ -29,6 +29,7 @@ const AFTER_FLUSH_ITEM: readonly TokenType[] = ["-", ...AFTER_MAP_PART];
 class Parser {
   private readonly anchors: Map<string, AliasNode["target"]> = new Map();
   private depth = 0;
+  private nodes = 0;
 
   constructor(
     private readonly text: string,
@@ -47,11 +48,14 @@ class Parser {
 
   /** An empty value at `at` when one of `stops` comes next. */
   private nodeUnless(stops: readonly TokenType[], at: number, context: Context): YamlNode {
-    return stops.includes(this.tokens.peek().type) ? emptyScalar(at) : this.node(context);
+    if (!stops.includes(this.tokens.peek().type)) return this.node(context);
+    this.count(at);
+    return emptyScalar(at);
   }
 
   private node(context: Context): YamlNode {
     const { tokens } = this;
+    this.count(tokens.peek().start);
     if (tokens.peek().type === "alias") return this.alias(tokens.next());
     let anchorToken = this.accept("anchor");
     const tagToken = this.accept("tag");
@@ -183,6 +187,11 @@ class Parser {
   private named<T extends AliasNode["target"]>(anchor: string | undefined, node: T): T {
     if (anchor !== undefined) this.anchors.set(anchor, node);
     return node;
+  }
+
+  private count(at: number): void {
+    if (++this.nodes > YAML_LIMITS.nodes)
+      throw new YamlFault("limit", `document has more than ${YAML_LIMITS.nodes} values`, at);
   }
 
   private descend(at: number): void {

@@ -10,8 +10,9 @@ export interface Surprise {
   /**
    * `duplicate-key`: an earlier value is lost. `merge-wins`: a later `<<` replaces the key's own value.
    * `key-changed`: the key is read as a boolean or a number. `rest-ignored`: reading stops before the text ends.
+   * `word-as-boolean`: a value such as `yes` or `off`, which YAML 1.2 reads as a string.
    */
-  readonly type: "duplicate-key" | "merge-wins" | "key-changed" | "rest-ignored";
+  readonly type: "duplicate-key" | "merge-wins" | "key-changed" | "rest-ignored" | "word-as-boolean";
   readonly path: FieldPath;
   readonly at: number;
 }
@@ -72,6 +73,8 @@ export class ValueReader {
     const value = resolveScalar(node);
     if (typeof value === "number" && !Number.isFinite(value))
       throw new YamlFault("value", "unsupported value: JSON has no infinity and no NaN", node.start);
+    if (typeof value === "boolean" && node.value.length <= 3)
+      this.surprises.push({ type: "word-as-boolean", path: [...this.path], at: node.start });
     return value;
   }
 
