@@ -1,0 +1,146 @@
+import type { FieldPath, Span } from "../model/field-path.ts";
+import { at, itemsAt, type JsonObject, listAt, stringAt } from "../model/json.ts";
+import { CONFIG_MAP, SECRET } from "../model/kinds.ts";
+import { looksLikeCredential } from "../model/scrub.ts";
+import { hidden, joinValues, known, textOf, unknown, type Value } from "../model/value.ts";
+import {
+  type Container,
+  type FindHolder,
+  type HolderReference,
+  type KeySource,
+  readHolderReference,
+} from "./pod-spec.ts";
+
+/** One entry of `envFrom` or `env`. */
+export interface EnvEntry {
+  readonly field: FieldPath;
+  readonly body: JsonObject;
+  /** Undefined for `envFrom`. */
+  readonly name: string | undefined;
+  readonly holder: HolderReference | undefined;
+  readonly key: string | undefined;
+}
+
+export interface Variable {
+  readonly value: Value;
+  /** Its entry in `env` or `envFrom`. */
+  readonly field: FieldPath;
+  readonly source?: KeySource | undefined;
+}
+
+/** What the pod spec sets. The image may add more, so a name that is not here is never known to be unset. */
+export interface Environment {
+  readonly variables: ReadonlyMap<string, Variable>;
+  /** An `envFrom` could not be read, and may set any name. */
+  readonly open: boolean;
+  /** The `$(NAME)` references in `env` that stay literal text. */
+  readonly unexpanded: readonly (Reference & { readonly variable: string; readonly field: FieldPath })[];
+}
+
+export interface Reference {
+  readonly name: string;
+  readonly span: Span;
+}
+
+/** Chained references can double a value at each entry. */
+const LONGEST_VALUE = 1_048_576;
+const REFERENCE = /\$\$|\$\(([^)]{0,253})\)/g;
+const SERVICE_VARIABLE = /_(?:SERVICE_HOST|SERVICE_PORT\w*|PORT_\d+_(?:TCP|UDP)\w*)$|^KUBERNETES_PORT$/;
+
+/** In the order in which the kubelet reads them. */
+export function envEntries(root: JsonObject, container: Container): EnvEntry[] {
+  const imported = itemsAt(root, ...container.field, "envFrom").map(({ item, path }) => {
+    const [ref, kind] = item.secretRef ? ["secretRef", SECRET] : ["configMapRef", CONFIG_MAP];
+    const holder = readHolderReference(root, [...path, ref], kind);
+    return { field: path, body: item, name: undefined, holder, key: undefined };
+  });
+  const named = itemsAt(root, ...container.field, "env").map(({ item, path }) => {
+    const [ref, kind] = at(item, "valueFrom", "secretKeyRef")
+      ? ["secretKeyRef", SECRET]
+      : ["configMapKeyRef", CONFIG_MAP];
+    const key = stringAt(item, "valueFrom", ref, "key");
+    const holder = key ? readHolderReference(root, [...path, "valueFrom", ref], kind) : undefined;
+    return { field: path, body: item, name: stringAt(item, "name") ?? "", holder, key };
+  });
+  return [...imported, ...named];
+}
+
+export function environmentOf(root: JsonObject, container: Container, find: FindHolder): Environment {
+  const variables = new Map<string, Variable>();
+  const unexpanded: Environment["unexpanded"][number][] = [];
+  let open = false;
+  for (const { field, body, name, holder, key } of envEntries(root, container)) {
+    const lookup = holder && find(holder);
+    const contents = lookup?.state === "present" ? lookup.value : undefined;
+    const isBinary = (entry: string): boolean => at(contents?.stored?.body, "binaryData", entry) !== undefined;
+    const whole = lookup?.state === "absent" || (contents !== undefined && contents.open === undefined);
+    if (name === undefined) {
+      if (!holder) continue;
+      open ||= !whole;
+      for (const [entry, value] of contents?.keys ?? []) {
+        const source = { kind: holder.kind, name: holder.name, key: entry };
+        if (!isBinary(entry)) variables.set((stringAt(body, "prefix") ?? "") + entry, { value, field, source });
+      }
+    } else if (holder && key) {
+      const value = isBinary(key) ? undefined : contents?.keys.get(key);
+      if (!value && whole && holder.optional) continue;
+      const source = { kind: holder.kind, name: holder.name, key };
+      variables.set(name, {
+        value: value ?? unknown("its source was not read", holder.kind === SECRET),
+        field,
+        source,
+      });
+    } else if (body.valueFrom) {
+      variables.set(name, { value: unknown("set when the pod starts"), field });
+    } else {
+      const text = typeof body.value === "object" ? "" : String(body.value ?? "");
+      const { value, literal } = expand(text, { variables, open });
+      for (const reference of literal) unexpanded.push({ ...reference, variable: name, field });
+      const isCredential = value.state === "known" && looksLikeCredential(name, value.text);
+      variables.set(name, { value: isCredential ? hidden(value.text) : value, field });
+    }
+  }
+  return { variables, open, unexpanded };
+}
+
+/** Replaces `$(NAME)` as the kubelet does. `literal` lists the references that stay as they are. */
+export function expand(
+  text: string,
+  { variables, open }: Pick<Environment, "variables" | "open">,
+): { value: Value; literal: Reference[] } {
+  const literal: Reference[] = [];
+  if (!text.includes("$")) return { value: known(text), literal };
+  const parts: Value[] = [];
+  let position = 0;
+  let length = 0;
+  for (const { 0: whole, 1: name, index } of text.matchAll(REFERENCE)) {
+    parts.push(known(text.slice(position, index)));
+    position = index + whole.length;
+    let part = name === undefined ? known("$") : variables.get(name)?.value;
+    if (!part && name !== undefined) {
+      if (SERVICE_VARIABLE.test(name) || (open && /^[A-Z_][A-Z0-9_]*$/.test(name)))
+        part = unknown("set when the pod starts");
+      else literal.push({ name, span: { start: index, end: position } });
+    }
+    length += textOf(part)?.length ?? 0;
+    parts.push(length > LONGEST_VALUE ? unknown("longer than 1 MiB", true) : (part ?? known(whole)));
+  }
+  return { value: joinValues([...parts, known(text.slice(position))]), literal };
+}
+
+export interface Argument {
+  readonly field: FieldPath;
+  /** As written. */
+  readonly text: string;
+  readonly value: Value;
+}
+
+/** `command`, then `args`. */
+export function argumentsOf(container: Container, environment: Environment): Argument[] {
+  return ["command", "args"].flatMap((list) =>
+    listAt(container.body, list).map((item, index) => {
+      const text = typeof item === "object" ? "" : String(item);
+      return { field: [...container.field, list, index], text, value: expand(text, environment).value };
+    }),
+  );
+}

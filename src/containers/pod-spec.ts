@@ -1,0 +1,151 @@
+import { posix } from "node:path";
+import type { Contents } from "../model/contents.ts";
+import type { FieldPath } from "../model/field-path.ts";
+import { at, isObject, itemsAt, type JsonObject, numberAt, objectAt, stringAt } from "../model/json.ts";
+import { CONFIG_MAP, type Kind, SECRET } from "../model/kinds.ts";
+import type { Lookup } from "../model/lookup.ts";
+import type { Resource } from "../model/resource.ts";
+
+/** The parts of a pod spec that decide what its containers see. Every `field` counts from the object's root. */
+export interface PodSpec {
+  readonly field: FieldPath;
+  readonly body: JsonObject;
+  /** In the order in which they start. */
+  readonly containers: readonly Container[];
+  readonly volumes: readonly Volume[];
+}
+
+export interface Container {
+  readonly name: string;
+  readonly role: "init" | "sidecar" | "main";
+  readonly field: FieldPath;
+  readonly body: JsonObject;
+  readonly mounts: readonly Mount[];
+}
+
+export interface Mount {
+  readonly volume: string;
+  /** Absolute, without a final slash. */
+  readonly path: string;
+  readonly field: FieldPath;
+  readonly body: JsonObject;
+}
+
+export interface Volume {
+  readonly name: string;
+  readonly field: FieldPath;
+  /** The name of its source field: `secret`, `projected`, `emptyDir`, `csi`… */
+  readonly type: string;
+  readonly defaultMode: number | undefined;
+  /** Undefined unless the kubelet writes its files. */
+  readonly sources: readonly VolumeSource[] | undefined;
+}
+
+export interface VolumeSource {
+  readonly type: string;
+  readonly field: FieldPath;
+  readonly holder: HolderReference | undefined;
+  /** Empty when every key becomes a file. */
+  readonly items: readonly VolumeItem[];
+}
+
+export interface VolumeItem {
+  readonly key: string | undefined;
+  readonly path: string;
+  readonly mode: number | undefined;
+  readonly field: FieldPath;
+}
+
+/** A Secret or ConfigMap in the pod's own namespace. */
+export interface HolderReference {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly nameField: FieldPath;
+  readonly optional: boolean;
+}
+
+/** Where a variable's or a file's text is kept. */
+export interface KeySource {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly key: string;
+}
+
+export type FindHolder = (
+  reference: Pick<HolderReference, "kind" | "name">,
+) => Lookup<Contents & { readonly stored?: Resource | undefined }>;
+
+export function readPodSpec(root: JsonObject, field: FieldPath): PodSpec {
+  const containersAt = (list: string): Container[] =>
+    itemsAt(root, ...field, list).map(({ item, path }) => ({
+      name: stringAt(item, "name") ?? "",
+      role: list === "containers" ? "main" : item.restartPolicy === "Always" ? "sidecar" : "init",
+      field: path,
+      body: item,
+      mounts: itemsAt(root, ...path, "volumeMounts").flatMap(readMount),
+    }));
+  return {
+    field,
+    body: objectAt(root, ...field) ?? {},
+    containers: [...containersAt("initContainers"), ...containersAt("containers")],
+    volumes: itemsAt(root, ...field, "volumes").map(({ item, path }) => readVolume(root, item, path)),
+  };
+}
+
+export function readHolderReference(
+  root: JsonObject,
+  field: FieldPath,
+  kind: Kind,
+  nameKey = "name",
+): HolderReference | undefined {
+  const body = at(root, ...field);
+  const name = stringAt(body, nameKey);
+  return name ? { kind, name, nameField: [...field, nameKey], optional: at(body, "optional") === true } : undefined;
+}
+
+export function containerLabel({ role, name }: Pick<Container, "role" | "name">): string {
+  return `${role === "init" ? "init " : ""}container ${name}`;
+}
+
+export function absolutePath(path: string): string {
+  return posix.resolve("/", path);
+}
+
+function readMount({ item, path }: { item: JsonObject; path: FieldPath }): Mount[] {
+  const volume = stringAt(item, "name");
+  const mountPath = stringAt(item, "mountPath");
+  return volume && mountPath ? [{ volume, path: absolutePath(mountPath), field: path, body: item }] : [];
+}
+
+function readVolume(root: JsonObject, body: JsonObject, field: FieldPath): Volume {
+  const type = typeOf(body) ?? "emptyDir";
+  let sources: VolumeSource[] | undefined;
+  if (type === "projected") {
+    sources = itemsAt(root, ...field, type, "sources").flatMap(({ item, path }) => {
+      const inner = typeOf(item);
+      return inner ? [readSource(root, inner, [...path, inner], "name")] : [];
+    });
+  } else if (type === "secret" || type === "configMap" || type === "downwardAPI") {
+    sources = [readSource(root, type, [...field, type], type === "secret" ? "secretName" : "name")];
+  }
+  return { name: stringAt(body, "name") ?? "", field, type, defaultMode: numberAt(body, type, "defaultMode"), sources };
+}
+
+function typeOf(body: JsonObject): string | undefined {
+  return Object.keys(body).find((key) => isObject(body[key]));
+}
+
+function readSource(root: JsonObject, type: string, field: FieldPath, nameKey: string): VolumeSource {
+  const kind = type === "secret" ? SECRET : type === "configMap" ? CONFIG_MAP : undefined;
+  // A token or a trust bundle is one file, described by the source itself.
+  const entries =
+    kind || type === "downwardAPI"
+      ? itemsAt(root, ...field, "items")
+      : [{ item: objectAt(root, ...field), path: field }];
+  const items = entries.flatMap(({ item, path }): VolumeItem[] => {
+    const file = stringAt(item, "path");
+    if (!file) return [];
+    return [{ key: stringAt(item, "key"), path: posix.normalize(file), mode: numberAt(item, "mode"), field: path }];
+  });
+  return { type, field, holder: kind && readHolderReference(root, field, kind, nameKey), items };
+}

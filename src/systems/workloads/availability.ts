@@ -1,0 +1,78 @@
+import { objectLink } from "../../model/graph.ts";
+import { numberAt } from "../../model/json.ts";
+import { foreign } from "../../model/marks.ts";
+import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
+import type { Fault, Reader, World } from "../world.ts";
+import { warningsOf } from "./failures.ts";
+import { isRecent } from "./symptoms.ts";
+import { type Family, isIdle } from "./workload.ts";
+
+/** What a workload's own status says is wrong. Its text is foreign. */
+export interface Shortfall {
+  readonly reason: string;
+  readonly message: string;
+  readonly since?: string | undefined;
+  /** How many pods it lacks. */
+  readonly pods: number;
+  /** It may be no more than a start or a rollout in progress. */
+  readonly mayPass?: boolean;
+}
+
+export function shortfallOf(workload: Resource, { children }: Family, reader: Reader): Shortfall | undefined {
+  if (workload.kind === "Pod") return undefined;
+  if (workload.kind === "CronJob") return children[0] && jobShortfall(children[0], reader);
+  if (workload.kind === "Job") return jobShortfall(workload, reader);
+  if (isIdle(workload)) return undefined;
+  const count = (name: string): number => numberAt(workload.body, "status", name) ?? 0;
+  const isDaemon = workload.kind === "DaemonSet";
+  const wanted = isDaemon ? count("desiredNumberScheduled") : (numberAt(workload.body, "spec", "replicas") ?? 1);
+  const ready = count(isDaemon ? "numberReady" : "readyReplicas");
+  const existing = count(isDaemon ? "currentNumberScheduled" : "replicas");
+  const pods = Math.max(0, wanted - ready);
+  const refused = [workload, ...children.slice(0, 1)]
+    .map((object) => conditionOf(object, "ReplicaFailure"))
+    .find((condition) => condition?.status === "True");
+  if (refused) return { ...refused, reason: "FailedCreate", pods };
+  const event = existing < wanted ? failedCreate([workload, ...children.slice(0, 1)], reader) : undefined;
+  if (event) return { ...event, pods };
+  const progress = conditionOf(workload, "Progressing");
+  if (progress?.status === "False") return { ...progress, pods };
+  const available = conditionOf(workload, "Available");
+  if (available?.status === "False") return { ...available, pods, mayPass: true };
+  if (available || pods === 0 || (existing === 0 && count("observedGeneration") === 0)) return undefined;
+  return { reason: "Unavailable", message: `${ready} of ${wanted} pods are ready`, pods, mayPass: true };
+}
+
+function jobShortfall(job: Resource, reader: Reader): Shortfall | undefined {
+  const failed = conditionOf(job, "Failed");
+  if (failed?.status === "True") return { ...failed, message: `Job ${job.name}: ${failed.message}`, pods: 0 };
+  const hasPods = ["active", "succeeded"].some((name) => numberAt(job.body, "status", name));
+  const event = hasPods ? undefined : failedCreate([job], reader);
+  return event && { ...event, pods: 1 };
+}
+
+function failedCreate(objects: readonly Resource[], reader: Reader): Pick<Shortfall, "reason" | "message"> | undefined {
+  return objects.flatMap((object) => warningsOf(object, reader)).find(({ reason }) => reason === "FailedCreate");
+}
+
+export function reportShortfall(
+  workload: Resource,
+  shortfall: Shortfall,
+  causes: readonly Fault[],
+  world: World,
+): void {
+  const { reason, message, since, pods, mayPass } = shortfall;
+  const said = foreign([reason, message.trim()].filter(Boolean).join(": "));
+  world.report({
+    code: "not-ready",
+    severity: mayPass && isRecent(since) ? "warning" : "error",
+    subject: "status",
+    title: reason === "FailedCreate" ? "its pods cannot be created" : foreign(reason || "unavailable"),
+    message: `${labelOf(workload)} ${workload.kind.endsWith("Job") ? "has failed" : "is not available"}: ${said}`,
+    chain: [objectLink(workload, { status: "broken", detail: said })],
+    causes,
+    pods,
+    since,
+    observed: true,
+  });
+}

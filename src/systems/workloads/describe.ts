@@ -1,0 +1,107 @@
+import { objectLink } from "../../model/graph.ts";
+import { at, numberAt } from "../../model/json.ts";
+import { ownerOf, type Resource } from "../../model/resource.ts";
+import type { World } from "../world.ts";
+import { reportShortfall, type Shortfall, shortfallOf } from "./availability.ts";
+import { crashLog } from "./crash-log.ts";
+import { type Failure, failuresOf, mayFail, warningsOf } from "./failures.ts";
+import { containerLink } from "./links.ts";
+import { statusWord } from "./pod-status.ts";
+import { declareReferences } from "./references.ts";
+import { causesOf, type Incident, logPanel, reportFailure } from "./symptoms.ts";
+import { type Family, familyOf, isFinished, isOwnedByWorkload, podSpecOf, topWorkload } from "./workload.ts";
+
+/** Only the top workload is analysed, by its template: its pods and ReplicaSets are evidence. */
+export function describeWorkload(workload: Resource, world: World): void {
+  if (workload.kind === "Pod" && isOwnedByWorkload(workload) && !mayFail(workload)) return;
+  if (isFinished(workload)) return;
+  const top = topWorkload(workload, world);
+  if (top !== workload) {
+    world.follow(top);
+    return;
+  }
+  // The node runs a static pod from its own disk, and the API holds only a copy.
+  if (ownerOf(workload)?.kind === "Node" && !mayFail(workload)) return;
+
+  const spec = podSpecOf(workload);
+  const family = familyOf(workload, world);
+  const shortfall = shortfallOf(workload, family, world);
+  const failures = failuresOf(currentPods(workload, family, shortfall), world);
+  const logged = failures.find(({ stage }) => stage === "run") ?? failures.find(({ stage }) => stage === "ready");
+  const incidents: Incident[] = failures.map((failure) => ({
+    failure,
+    log: failure.pod === logged?.pod ? crashLog(failure, world) : undefined,
+  }));
+
+  const suspects = declareReferences(workload, spec, complaintsOf(failures, shortfall, world), world);
+
+  const certain = suspects.filter(({ isPending }) => !isPending);
+  let isReported = false;
+  for (const incident of incidents) {
+    const causes = causesOf(incident.failure, suspects);
+    const isQuiet =
+      incident.failure.stage === "starting" && !shortfall && causesOf(incident.failure, certain).length === 0;
+    if (isQuiet || (incident.failure.stage === "ready" && !shortfall && workload.kind.endsWith("Job"))) continue;
+    reportFailure({ workload, spec, children: family.children }, incident, causes, world);
+    isReported = true;
+  }
+  if (shortfall?.reason === "FailedCreate") {
+    const isAccount = /service ?account/i.test(shortfall.message);
+    reportShortfall(
+      workload,
+      shortfall,
+      isAccount ? causesOf({ stage: "create", container: undefined }, suspects) : [],
+      world,
+    );
+  } else if (shortfall && !isReported) {
+    // With no pod to look at, whatever would keep every pod from starting is the cause.
+    const blocking = suspects.filter(({ fault }) => fault.severity !== "warning").map(({ fault }) => fault);
+    reportShortfall(workload, shortfall, blocking, world);
+  }
+
+  world.attach(() => incidents.flatMap(logPanel));
+  world.draw(() => [
+    ...spec.containers.map((container) => [containerLink(workload, container), objectLink(workload)]),
+    ...family.pods
+      .filter((pod) => pod !== workload)
+      .map((pod) => {
+        const isFailing = failures.some(({ pods, stage }) => stage !== "starting" && pods.includes(pod));
+        return [
+          objectLink(workload),
+          objectLink(pod, { detail: statusWord(pod), status: isFailing ? "broken" : "ok" }),
+        ];
+      }),
+  ]);
+}
+
+/** A pod that was evicted, or whose Job tried again, stays in the list. It counts only while nothing replaces it. */
+function currentPods(
+  workload: Resource,
+  { pods, children }: Family,
+  shortfall: Shortfall | undefined,
+): readonly Resource[] {
+  if (workload.kind === "Pod") return pods;
+  const job = workload.kind === "CronJob" ? children[0] : workload.kind === "Job" ? workload : undefined;
+  if (job && isFinished(job)) return [];
+  const alive = pods.filter(({ body }) => at(body, "status", "phase") !== "Failed");
+  if (job) return shortfall || (alive.length === 0 && !numberAt(job.body, "status", "succeeded")) ? pods : alive;
+  return shortfall && alive.length === 0 ? pods : alive;
+}
+
+function complaintsOf(failures: readonly Failure[], shortfall: Shortfall | undefined, world: World): string[] {
+  const blocked = failures.filter(({ stage }) => stage === "mount" || stage === "configure" || stage === "pull");
+  return [
+    ...(shortfall?.reason === "FailedCreate" ? [shortfall.message] : []),
+    ...blocked.flatMap(({ stage, pod, reason, message }) => {
+      // Older events may tell of what has been repaired since, so the newest word on each matter decides.
+      if (stage === "configure") return [message];
+      const newest = new Map<string, string>();
+      for (const warning of warningsOf(pod, world)) {
+        const matter = /for volume "[^"]*"/.exec(warning.message)?.[0] ?? warning.reason;
+        if ((warning.reason === "FailedMount") === (stage === "mount") && !newest.has(matter))
+          newest.set(matter, warning.message);
+      }
+      return [`${reason} ${message}`, ...newest.values()];
+    }),
+  ];
+}

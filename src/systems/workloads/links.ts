@@ -1,0 +1,28 @@
+import { type Container, containerLabel, type KeySource, type Volume } from "../../containers/pod-spec.ts";
+import { keyLink, type Link, type LinkExtras, objectLink, partLink } from "../../model/graph.ts";
+import { type Resource, targetOf } from "../../model/resource.ts";
+
+export function containerLink(workload: Resource, container: Container, extras: LinkExtras = {}): Link {
+  return partLink(workload, "container", containerLabel(container), { field: container.field, ...extras });
+}
+
+export function volumeLink(workload: Resource, volume: Volume, extras: LinkExtras = {}): Link {
+  return partLink(workload, "volume", `volume ${volume.name}`, { field: volume.field, ...extras });
+}
+
+/** Two containers may see different things under one name, so the container is part of the id. */
+export function insideLink(
+  workload: Resource,
+  container: Container,
+  kind: "file" | "variable",
+  name: string,
+  extras: LinkExtras = {},
+): Link {
+  const link = partLink(workload, kind, `${kind} ${name}`, extras);
+  return { ...link, id: `${link.id} in ${container.name}` };
+}
+
+export function keyLinks(workload: Resource, { kind, name, key }: KeySource, extras: LinkExtras = {}): Link[] {
+  const holder = targetOf(kind, workload.namespace, name);
+  return [objectLink(holder), keyLink(holder, key, extras)];
+}

@@ -1,0 +1,201 @@
+import type { PodSpec } from "../../containers/pod-spec.ts";
+import type { Code } from "../../model/codes.ts";
+import type { LogPanel } from "../../model/finding.ts";
+import type { Proposal } from "../../model/fix.ts";
+import { type Link, objectLink, partLink } from "../../model/graph.ts";
+import { stringAt } from "../../model/json.ts";
+import { found, type Lookup } from "../../model/lookup.ts";
+import { foreign } from "../../model/marks.ts";
+import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
+import { shellQuote } from "../../model/shell-quote.ts";
+import { counted } from "../../model/wording.ts";
+import type { Fault, World } from "../world.ts";
+import { type Failure, warningsOf } from "./failures.ts";
+import { recentChanges } from "./history.ts";
+import { statusWord } from "./pod-status.ts";
+import type { Suspect } from "./references.ts";
+
+const LAST_LINES = 3;
+const LONGEST_LINE = 2000;
+/** Starting takes a while, and is no error until this has passed. */
+const GRACE_MILLISECONDS = 5 * 60_000;
+
+const EXIT_MEANINGS: Readonly<Record<number, string>> = {
+  0: "it ends without an error, and is expected to keep running",
+  126: "the command is not executable",
+  127: "the command was not found",
+  137: "killed",
+  139: "segmentation fault",
+  143: "asked to stop",
+};
+
+/** A failure with what was read about it. */
+export interface Incident {
+  readonly failure: Failure;
+  readonly log: Lookup<string> | undefined;
+  /** The index of the log line that a fault rests on. */
+  telling?: number | undefined;
+}
+
+export interface Patient {
+  readonly workload: Resource;
+  readonly spec: PodSpec;
+  readonly children: readonly Resource[];
+}
+
+export function isRecent(since: string | undefined): boolean {
+  return since !== undefined && Date.now() - Date.parse(since) < GRACE_MILLISECONDS;
+}
+
+export function causesOf(
+  { stage, container }: Pick<Failure, "stage" | "container">,
+  suspects: readonly Suspect[],
+): Fault[] {
+  // Events expire, and a pod whose volume cannot be built then shows nothing at all.
+  const wanted = stage === "starting" ? "mount" : stage;
+  return suspects
+    .filter((suspect) => suspect.stage === wanted && (suspect.container ?? container) === container)
+    .map(({ fault }) => fault);
+}
+
+export function logPanel({ failure, log, telling }: Incident): LogPanel[] {
+  const text = found(log);
+  return text === undefined
+    ? []
+    : [{ type: "log", title: `${failure.pod.name} · ${failure.container}`, text, marked: telling }];
+}
+
+export function reportFailure(patient: Patient, incident: Incident, causes: readonly Fault[], world: World): void {
+  const { workload, spec, children } = patient;
+  const { failure } = incident;
+  const { pod, pods, stage, container, restarts } = failure;
+  const status = foreign(statusWord(pod));
+  const isOom = failure.exit?.reason === "OOMKilled";
+  const code: Code = stage === "run" ? "pod-crashloop" : stage === "ready" ? "not-ready" : "pod-blocked";
+  const since = pods.flatMap((member) => failingSince(member) ?? []).sort()[0];
+  const changes = recentChanges(workload, spec, children, pod, world);
+  const isUnexplained = causes.length === 0 && !isOom && (stage === "run" || (stage === "ready" && !failure.message));
+  const note = (label: string, detail: string, kind: "note" | "log" = "note"): Link => ({
+    ...partLink(pod, kind, label, { detail, status: "effect" }),
+    id: `${pod.key}#${label} ${container}`,
+  });
+  const clues = causes.length > 0 ? [] : cluesOf(incident, world);
+  const who = workload === pod ? labelOf(pod) : `${counted(pods.length, "pod")} of ${labelOf(workload)}`;
+  const state = stage === "ready" ? `${status} but not ready` : `in ${status}`;
+  const sentences = [
+    `${who} ${pods.length === 1 ? "is" : "are"} ${state}${since ? ` since ${foreign(since)}` : ""}${explain(spec, failure)}`,
+    ...(isUnexplained ? ["Cause not found"] : []),
+    ...(causes.length === 0 ? changes : []),
+  ];
+  world.report({
+    code,
+    severity: (stage === "ready" || stage === "starting") && isRecent(since) ? "warning" : "error",
+    subject: `${stage} ${container ?? "pod"}`,
+    field: spec.containers.find(({ name }) => name === container)?.field,
+    title: isOom
+      ? `OOMKilled: ${container} runs out of memory`
+      : isUnexplained
+        ? `${status}, cause not found`
+        : titleOf(status, failure),
+    message: `${sentences.map((sentence) => sentence.replace(/\.(?=\W?$)/, "")).join(". ")}.`,
+    chain: [
+      ...(workload === pod ? [] : [objectLink(workload, { status: "effect" })]),
+      objectLink(pod, {
+        status: "broken",
+        detail: `${status}${restarts ? ` (${restarts})` : ""}${pods.length > 1 ? `, and ${pods.length - 1} more` : ""}`,
+      }),
+      ...clues.map(([label, detail, kind]) => note(label, detail, kind)),
+      ...changes.map((change, index) => note(`change ${index + 1}`, change)),
+    ],
+    fixes: causes.length > 0 ? [] : adviceFor(patient, failure, world),
+    panels: logPanel(incident),
+    causes,
+    pods: pods.length,
+    since,
+    observed: true,
+  });
+}
+
+function titleOf(status: string, { stage, reason }: Failure): string {
+  if (stage === "ready") return "running, but not ready";
+  return stage === "mount" || stage === "schedule" || (stage === "sandbox" && reason) ? foreign(reason) : status;
+}
+
+function failingSince(pod: Resource): string | undefined {
+  return (
+    conditionOf(pod, "Ready")?.since ??
+    stringAt(pod.body, "status", "startTime") ??
+    stringAt(pod.body, "metadata", "creationTimestamp")
+  );
+}
+
+function memoryLimit(spec: PodSpec, container: string | undefined): string | undefined {
+  return stringAt(spec.containers.find(({ name }) => name === container)?.body, "resources", "limits", "memory");
+}
+
+function explain(spec: PodSpec, { stage, container, reason, message, exit, restarts }: Failure): string {
+  const said = message.trim() ? `: ${foreign(message.trim())}` : "";
+  if (stage !== "run") {
+    const subject = container === undefined ? foreign(reason) : `container ${container}`;
+    return said || reason || container ? `: ${subject}${said}` : "";
+  }
+  const again = restarts ? `, after ${counted(restarts, "restart")}` : "";
+  if (exit?.reason === "OOMKilled") {
+    const limit = memoryLimit(spec, container);
+    return `: container ${container} is OOMKilled ${limit ? `at its memory limit of ${limit}` : "by its node"}${again}`;
+  }
+  const meaning = exit && EXIT_MEANINGS[exit.code];
+  return `: container ${container} exits${exit ? ` with code ${exit.code}` : ""}${meaning ? ` (${meaning})` : ""}${again}${said}`;
+}
+
+function cluesOf({ failure, log }: Incident, world: World): [label: string, detail: string, kind: "note" | "log"][] {
+  const events = new Map(
+    warningsOf(failure.pod, world)
+      .toReversed()
+      .map(({ reason, message }) => [reason, message]),
+  );
+  const clues: ReturnType<typeof cluesOf> = [...events]
+    .filter(([, message]) => !failure.message || !message.includes(failure.message))
+    .map(([reason, message]) => [`event ${foreign(reason)}`, foreign(message), "note"]);
+  if (log && log.state !== "present")
+    clues.push(["log", `not read: ${log.state === "unknown" ? log.reason : "there is none"}`, "log"]);
+  const lines = (found(log) ?? "").trimEnd().split("\n");
+  for (let index = Math.max(0, lines.length - LAST_LINES); index < lines.length; index++) {
+    const line = lines[index]?.trim();
+    if (line) clues.push([`log line ${index + 1}`, quoteLine(line), "log"]);
+  }
+  return clues;
+}
+
+/** Cutting a line could cut a secret in it short, so that it is no longer recognised. */
+export function quoteLine(line: string): string {
+  return line.length > LONGEST_LINE ? `a line of ${line.length} characters` : foreign(line.trim());
+}
+
+function adviceFor({ workload, spec }: Patient, failure: Failure, world: World): Proposal[] {
+  const kubectl = world.kubectl(workload.namespace);
+  const { pod, container } = failure;
+  const limit =
+    failure.exit?.reason === "OOMKilled"
+      ? /^(\d+(?:\.\d+)?)([A-Za-z]*)$/.exec(memoryLimit(spec, container) ?? "")
+      : null;
+  const field = spec.containers.find(({ name }) => name === container)?.field;
+  if (limit && field && workload !== pod && workload.kind !== "Job") {
+    const doubled = `${Number(limit[1]) * 2}${limit[2]}`;
+    return [
+      {
+        title: `Raise the memory limit of ${container}, say to ${doubled}`,
+        status: "advice",
+        edits: [{ op: "set", resource: workload, path: [...field, "resources", "limits", "memory"], value: doubled }],
+        caveat: "How much it needs is not known, and a leak will fill any limit.",
+      },
+    ];
+  }
+  if (failure.stage === "run" && container) {
+    const command = `${kubectl} logs ${shellQuote(pod.name)} -c ${shellQuote(container)}${failure.restarted ? " --previous" : ""}`;
+    return [{ title: "Read the whole log", status: "advice", command }];
+  }
+  return [
+    { title: "Read the pod's events", status: "advice", command: `${kubectl} describe pod ${shellQuote(pod.name)}` },
+  ];
+}
