@@ -1,0 +1,152 @@
+import pLimit from "p-limit";
+import type { Scope } from "../../model/diagnosis.ts";
+import { CONFIG_MAP, EVENT, isKind, type Kind, NAMESPACE, POD, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
+import { targetOf } from "../../model/resource.ts";
+import { UserError } from "../../model/user-error.ts";
+import { LISTED_KINDS } from "../../systems/index.ts";
+import type { Progress } from "../source.ts";
+import type { Endpoint } from "./discovery.ts";
+import { locate } from "./focus.ts";
+import { type Feed, type Mirror, reasonOf } from "./mirror.ts";
+import { previewFailures } from "./preview.ts";
+import { objectWant } from "./store.ts";
+
+export interface LoadSettings {
+  /** How an error names the cluster: "context prod". */
+  readonly place: string;
+  readonly contextNamespace: string;
+  /** `-A` was typed. */
+  readonly allNamespaces: boolean;
+}
+
+/** Beside the list of pods, which is the longest and so waits for none. */
+const LISTS_AT_ONCE = 4;
+const LARGE_KINDS: readonly Kind[] = [...WORKLOAD_KINDS, SECRET, CONFIG_MAP, EVENT];
+
+const isAmong = (kinds: readonly Kind[], kind: Kind): boolean => kinds.some((other) => isKind(other, kind));
+const isForbidden = (feed: Feed): boolean => feed.failure?.status === 403;
+
+/** The first read of a scope. */
+export class Load {
+  private readonly limit = pLimit(LISTS_AT_ONCE);
+
+  constructor(
+    private readonly mirror: Mirror,
+    private readonly settings: LoadSettings,
+    private readonly progress: (update: Progress) => void,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async run(scope: Scope): Promise<Scope> {
+    if (scope.focus) return this.readFocus(scope, scope.focus);
+    if (scope.namespace === undefined) return this.readAllNamespaces(scope);
+    this.requireAny(await this.listKinds(scope.namespace), scope.namespace);
+    await this.requireNamespace(scope.namespace);
+    return scope;
+  }
+
+  private async readAllNamespaces(scope: Scope): Promise<Scope> {
+    const { contextNamespace } = this.settings;
+    const everywhere = await this.listKinds(undefined);
+    const namespaced = everywhere.filter((feed) => feed.query?.endpoint.namespaced);
+    const refused = namespaced.filter(isForbidden);
+    const narrowed = refused.length > 0 && refused.length === namespaced.length;
+    if (narrowed) this.narrow();
+
+    // Rights often differ by kind: a viewer of all namespaces may read Secrets in their own.
+    const endpoints = refused.flatMap((feed) => feed.query?.endpoint ?? []);
+    const atHome = await this.listEach(endpoints, contextNamespace);
+    this.requireAny([...atHome, ...everywhere], narrowed ? contextNamespace : undefined);
+    const moot = narrowed ? everywhere.filter(isForbidden) : atHome.filter(isForbidden);
+    for (const { want } of moot) this.mirror.store.snapshot.forget(want);
+    return narrowed ? { ...scope, namespace: contextNamespace } : scope;
+  }
+
+  private async readFocus(scope: Scope, focus: NonNullable<Scope["focus"]>): Promise<Scope> {
+    const { contextNamespace, place } = this.settings;
+    const named = `${focus.kinds[0]?.kind} ${focus.name}`;
+    this.progress({ reading: named });
+    const namespaces = { chosen: scope.namespace, ofContext: contextNamespace };
+    const { objects, narrowed, unread } = await locate(this.mirror, focus, namespaces, this.signal);
+    if (objects.length === 0 && unread) throw new UserError(`cannot read ${named} in ${place}: ${unread}`);
+    if (narrowed) this.narrow();
+    // Wants find all that a workload needs. Any other object may matter to anything beside it.
+    const others = objects.filter((object) => !isAmong(WORKLOAD_KINDS, object));
+    for (const namespace of new Set(others.flatMap((object) => object.namespace ?? [])))
+      await this.listKinds(namespace);
+    return narrowed ? { ...scope, namespace: contextNamespace } : scope;
+  }
+
+  /** Failing pods and the small kinds come first, so that there is soon something to show. */
+  private async listKinds(namespace: string | undefined): Promise<Feed[]> {
+    const { mirror, signal } = this;
+    const endpoints: Endpoint[] = [];
+    const answers = await Promise.all(LISTED_KINDS.map((kind) => mirror.discovery.find(kind, signal)));
+    for (const [index, kind] of LISTED_KINDS.entries()) {
+      const served = answers[index];
+      if (served?.state !== "present") await mirror.read({ type: "list", kind, namespace }, signal);
+      else if (served.value.namespaced || namespace === undefined) endpoints.push(served.value);
+    }
+    const large = endpoints.filter((endpoint) => isAmong(LARGE_KINDS, endpoint));
+    const small = endpoints.filter((endpoint) => !large.includes(endpoint));
+
+    const listLarge = async (): Promise<Feed[]> => {
+      this.progress({ reading: "failing pods" });
+      if (await previewFailures(mirror, namespace, signal)) this.progress({ reading: "pods", worthShowing: true });
+      return this.listEach(large, namespace);
+    };
+    const listSmall = async (): Promise<Feed[]> => {
+      const feeds = await this.listEach(small, namespace);
+      this.progress({ reading: "pods", worthShowing: true });
+      return feeds;
+    };
+    return (await Promise.all([listLarge(), listSmall()])).flat();
+  }
+
+  private listEach(endpoints: readonly Endpoint[], namespace: string | undefined): Promise<Feed[]> {
+    return Promise.all(
+      endpoints.map(({ group, kind, plural }) => {
+        const onCount = (count: number): void => {
+          if (count > 0) this.progress({ reading: `${plural} ${String(count).replace(/\B(?=(\d{3})+$)/g, ",")}` });
+        };
+        const list = (): Promise<Feed> =>
+          this.mirror.read({ type: "list", kind: { group, kind }, namespace }, this.signal, onCount);
+        return isKind({ group, kind }, POD) ? list() : this.limit(list);
+      }),
+    );
+  }
+
+  /** Falls back to the context's namespace, and says so. */
+  private narrow(): void {
+    const { allNamespaces, contextNamespace: name, place } = this.settings;
+    if (allNamespaces) throw new UserError(`${place} may not list all namespaces; name one with -n in place of -A`);
+    this.mirror.store.snapshot.notices.set("narrowed", {
+      code: "unverified",
+      severity: "info",
+      resource: { apiVersion: "v1", kind: NAMESPACE.kind, name },
+      subject: "other namespaces",
+      message: `Only namespace ${name} was checked: listing all namespaces is forbidden, and needs a ClusterRoleBinding`,
+    });
+  }
+
+  private requireAny(feeds: readonly Feed[], namespace: string | undefined): void {
+    const namespaced = feeds.filter((feed) => feed.query?.endpoint.namespaced);
+    if (namespaced.some((feed) => feed.whole)) return;
+    const failed = namespaced.find((feed) => !isForbidden(feed));
+    const where = `${namespace === undefined ? "" : `namespace ${namespace} of `}${this.settings.place}`;
+    if (failed?.failure) throw new UserError(`cannot read ${where}: ${reasonOf(failed, failed.failure)}; try again`);
+    throw new UserError(
+      `nothing may be listed in ${where} (forbidden: needs list on pods, at least); choose another namespace with -n, or name one object as KIND/NAME`,
+    );
+  }
+
+  /** The server lists a mistyped namespace as an empty one, which would look healthy. */
+  private async requireNamespace(name: string): Promise<void> {
+    const { snapshot } = this.mirror.store;
+    if (snapshot.objects.byId.size > 0) return;
+    const want = objectWant(targetOf(NAMESPACE, undefined, name));
+    await this.mirror.read(want, this.signal);
+    if (snapshot.answerTo(want)?.state === "absent")
+      throw new UserError(`${this.settings.place} has no namespace ${name}; kubectl get namespaces lists them`);
+  }
+}

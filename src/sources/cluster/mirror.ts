@@ -1,0 +1,170 @@
+import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
+import { topics } from "../../model/object-index.ts";
+import { keyOf, type Resource, targetOf } from "../../model/resource.ts";
+import { type ListWant, type LogWant, type ObjectWant, wantKey } from "../../model/wants.ts";
+import { type ApiError, failureOf } from "./api-error.ts";
+import type { Client } from "./client.ts";
+import type { Discovery } from "./discovery.ts";
+import { readLog } from "./logs.ts";
+import { readList, readObject } from "./objects.ts";
+import { avoidsHelmReleases, isListed, isPathSegment, type Query, resourceName } from "./query.ts";
+import { Refusals } from "./refusals.ts";
+import type { Store } from "./store.ts";
+
+/** A list or an object that has been asked for, with what is needed to keep it current. */
+export interface Feed {
+  readonly want: ListWant | ObjectWant;
+  /** Undefined while the kind is not served. */
+  query?: Query | undefined;
+  /** Whether it has been read to its end, at some time. */
+  whole: boolean;
+  /** Where a watch resumes. */
+  resourceVersion?: string | undefined;
+  /** Why the first read failed. */
+  failure?: ApiError;
+  /** The ids in a list by label. */
+  members?: Set<string>;
+}
+
+type OnCount = (objects: number) => void;
+
+/** Answers wants from the server, and remembers each as a feed. */
+export class Mirror {
+  /** By want key. */
+  readonly feeds = new Map<string, Feed>();
+  /** Called once a feed's first read has ended. */
+  onFeed: ((feed: Feed) => void) | undefined;
+  private readonly reading = new Map<string, Promise<Feed>>();
+  private readonly refusals = new Refusals();
+
+  constructor(
+    readonly client: Client,
+    readonly discovery: Discovery,
+    readonly store: Store,
+  ) {}
+
+  /** A failure becomes an unknown answer. Those who ask for the same thing at once share one request. */
+  read(want: Feed["want"], signal: AbortSignal, onCount?: OnCount): Promise<Feed> {
+    const key = wantKey(want);
+    const known = this.feeds.get(key);
+    if (known?.whole && this.store.snapshot.answerTo(want)) return Promise.resolve(known);
+    const reading =
+      this.reading.get(key) ?? this.readFirst(want, signal, onCount).finally(() => this.reading.delete(key));
+    this.reading.set(key, reading);
+    return reading;
+  }
+
+  async readLog(want: LogWant, signal: AbortSignal): Promise<void> {
+    const request = (): Promise<Lookup<string>> => readLog(this.client, want, signal);
+    const answer = await this.refusals.unlessHopeless("pods/log", want.namespace, request).catch((thrown) => {
+      const { status, message } = failureOf(thrown);
+      return unanswered(status === 403 ? "forbidden: needs get on pods/log" : `logs cannot be read: ${message}`);
+    });
+    this.store.answerLog(want, answer);
+  }
+
+  /** Reads a feed from the start, and answers its want. It throws an ApiError, and then leaves the answer as it was. */
+  async refresh(feed: Feed, signal: AbortSignal, onCount?: OnCount): Promise<void> {
+    const { want } = feed;
+    const served = await this.discovery.find(want.type === "list" ? want.kind : want.target, signal);
+    feed.query = undefined;
+    if (served.state !== "present") return this.store.answer(want, served);
+
+    const endpoint = served.value;
+    const namespace = endpoint.namespaced ? (want.type === "list" ? want : want.target).namespace : undefined;
+    const name = want.type === "object" ? want.target.name : undefined;
+    if ([namespace, name].some((part) => part !== undefined && !isPathSegment(part)))
+      return this.store.answer(want, name === undefined ? present(true) : ABSENT);
+    if (endpoint.namespaced && name !== undefined && namespace === undefined)
+      return this.store.answer(want, unanswered("its namespace is not known"));
+
+    const labelSelector = want.type === "list" ? want.labelSelector : undefined;
+    const query = { endpoint, namespace, name, labelSelector };
+    feed.query = query;
+    let exists = true;
+    if (name !== undefined) exists = await this.syncObject({ ...query, name }, signal);
+    else if (!this.isCovered(feed)) await this.syncList(feed, query, signal, onCount);
+    feed.whole = true;
+    this.store.answer(want, exists ? present(true) : ABSENT);
+  }
+
+  /** Whether a wider list, which is whole, holds all of this feed. */
+  isCovered({ want, query }: Feed): boolean {
+    if (!query) return false;
+    const { endpoint: kind, namespace, labelSelector } = query;
+    if (want.type === "object" ? !isListed(want.target) : !avoidsHelmReleases(kind, labelSelector)) return false;
+    return [undefined, namespace]
+      .map((scope) => wantKey({ type: "list", kind, namespace: scope }))
+      .some((key) => key !== wantKey(want) && this.feeds.get(key)?.whole);
+  }
+
+  /** An object has left a feed. One that has left a list by label may only have lost the label, so ask. */
+  async departed(feed: Feed, object: Resource, signal: AbortSignal): Promise<void> {
+    if (!feed.members || !feed.query) return this.store.remove(object.id);
+    feed.members.delete(object.id);
+    const query = { endpoint: feed.query.endpoint, namespace: object.namespace, name: object.name };
+    await this.syncObject(query, signal).catch(() => this.store.remove(object.id));
+  }
+
+  private async readFirst(want: Feed["want"], signal: AbortSignal, onCount: OnCount | undefined): Promise<Feed> {
+    const feed: Feed = { want, whole: false };
+    try {
+      await this.refresh(feed, signal, onCount);
+    } catch (thrown) {
+      feed.failure = failureOf(thrown);
+      this.store.answer(want, unanswered(reasonOf(feed, feed.failure)));
+    }
+    if (!this.feeds.has(wantKey(want)) && !this.isCovered(feed)) {
+      this.feeds.set(wantKey(want), feed);
+      this.onFeed?.(feed);
+    }
+    return feed;
+  }
+
+  /** Resolves to whether the object exists. */
+  private async syncObject(query: Query & { name: string }, signal: AbortSignal): Promise<boolean> {
+    const { endpoint, namespace, name } = query;
+    const id = keyOf(targetOf(endpoint, namespace, name));
+    const before = this.store.stored(id);
+    const request = (): Promise<Resource | undefined> => readObject(this.client, query, signal);
+    const object = await this.refusals.unlessHopeless(resourceName(endpoint), namespace, request);
+    // What a watch has brought in the meantime is at least as new.
+    if (this.store.stored(id) === before) {
+      if (object) this.store.put(object);
+      else this.store.remove(id);
+    }
+    return this.store.stored(id) !== undefined;
+  }
+
+  private async syncList(feed: Feed, query: Query, signal: AbortSignal, onCount: OnCount | undefined): Promise<void> {
+    const before = this.heldFor(feed, query);
+    const onPage = (objects: readonly Resource[], total: number): void => {
+      for (const object of objects) {
+        this.store.put(object);
+        // A list that expires starts again, and what its first pages held may be gone by then.
+        before.set(object.id, this.store.stored(object.id) ?? object);
+      }
+      onCount?.(total);
+    };
+    const { ids, resourceVersion } = await readList(this.client, query, onPage, signal);
+    feed.resourceVersion = resourceVersion;
+    if (query.labelSelector) feed.members = ids;
+    for (const [id, object] of before)
+      if (!ids.has(id) && this.store.stored(id) === object) await this.departed(feed, object, signal);
+  }
+
+  /** What the snapshot holds of a list, by id. */
+  private heldFor({ members }: Feed, { endpoint, namespace, labelSelector }: Query): Map<string, Resource> {
+    const topic = namespace === undefined ? topics.ofKind(endpoint) : topics.inNamespace(endpoint, namespace);
+    const held = labelSelector
+      ? [...(members ?? [])].flatMap((id) => this.store.stored(id) ?? [])
+      : this.store.snapshot.objects.under(topic).filter(isListed);
+    return new Map(held.map((object) => [object.id, object]));
+  }
+}
+
+/** Why a feed could not be read, as a clause that folds: for a refusal, the permission that would allow it. */
+export function reasonOf({ want, query }: Feed, { status, message }: ApiError): string {
+  if (status !== 403 || !query) return message;
+  return `forbidden: needs ${want.type === "list" ? "list" : "get"} on ${resourceName(query.endpoint)}`;
+}
