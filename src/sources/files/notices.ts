@@ -1,0 +1,176 @@
+import { locate, locateOffset } from "../../languages/yaml/locate.ts";
+import type { Surprise } from "../../languages/yaml/values.ts";
+import type { Severity } from "../../model/codes.ts";
+import { type FieldPath, formatPath } from "../../model/field-path.ts";
+import type { Notice } from "../../model/finding.ts";
+import { at, isList, objectAt, stringAt } from "../../model/json.ts";
+import { CONFIG_MAP, isKind, SECRET } from "../../model/kinds.ts";
+import type { Location, SourceFile } from "../../model/origin.ts";
+import type { Resource } from "../../model/resource.ts";
+import { type Broken, documentsOf, type Manifest } from "./documents.ts";
+import { kindOf, knownKind } from "./objects.ts";
+
+/** How sure it is that a file holds manifests: the user or a kustomization named it, or a scan came across it. */
+export type Standing = "named" | "found";
+
+const MANIFEST_KEYS = [/^[\s{,-]*"?apiVersion"? *:/m, /^[\s{,-]*"?kind"? *:/m];
+const TEMPLATE_PROGRAM =
+  /\{\{-|\{\{ *(?:\.Values|\.Release|\.Chart|(?:if|range|with|end|include|template|toYaml)\b)|\{%|<%|%\{|^#@/m;
+const HINTS: readonly [RegExp, string][] = [
+  [/cannot start any token|tab character/, "Indent with spaces, and quote a value that starts with @, % or `"],
+  [/mapping values|expected key|expected '[:-]'/, 'Check the indentation here, and quote a value that holds ": "'],
+  [/invalid map key/, "Quote a value that starts with {{"],
+  [/end of stream|document indicator/, "The quote that opens here is never closed"],
+  [/unknown anchor/, "Define the anchor earlier in this document, or quote a value that starts with *"],
+];
+const METADATA_PATHS: readonly FieldPath[] = [
+  ["metadata"],
+  ["spec", "template", "metadata"],
+  ["spec", "jobTemplate", "spec", "template", "metadata"],
+];
+
+/** A notice about a file or a folder. One of severity `info` says what was not checked. */
+export function fileNotice(
+  path: string,
+  severity: Severity,
+  subject: string,
+  message: string,
+  location?: Location,
+): Notice {
+  const code = severity === "info" ? "unverified" : "field-invalid";
+  return { code, severity, resource: { apiVersion: "", kind: "File", name: path }, subject, message, location };
+}
+
+/** The documents of a file that do not parse, but for those that were never meant as manifests. */
+export function brokenDocuments(file: SourceFile, standing: Standing): Notice[] {
+  const meant = ({ start, end }: Broken): boolean =>
+    standing === "named" || MANIFEST_KEYS.every((key) => key.test(file.text.slice(start, end)));
+  return documentsOf(file)
+    .broken.filter(meant)
+    .map((broken, index) => brokenDocument(file, broken, standing, `broken document ${index + 1}`));
+}
+
+function brokenDocument(file: SourceFile, broken: Broken, standing: Standing, subject: string): Notice {
+  const location = locateOffset(file, broken.at);
+  const notice = (severity: Severity, message: string): Notice =>
+    fileNotice(file.path, severity, subject, `${file.path}:${location.line} ${message}`, location);
+  const text = file.text.slice(broken.start, broken.end);
+  if (broken.limit) return notice("error", `is past a limit, so this document was not read: ${broken.problem}`);
+  if (standing === "found" && TEMPLATE_PROGRAM.test(file.text))
+    return notice("info", "is a template, and was not read. Pipe its output to kt doctor -f -");
+  const hint = HINTS.find(([problem]) => problem.test(broken.problem))?.[1];
+  const placeholder = /\{\{|\$\{/.test(
+    text.split("\n", text.slice(0, broken.at - broken.start).split("\n").length).at(-1) ?? "",
+  );
+  const message = `does not parse, so this document was not read: ${broken.problem}${hint ? `. ${hint}` : ""}`;
+  return notice(standing === "found" && placeholder ? "warning" : "error", message);
+}
+
+/** Why kubectl refuses a value that is no object, when it was meant to be one. */
+export function incompleteObject({ value, document }: Manifest, standing: Standing, index: number): Notice | undefined {
+  const notice = (message: string): Notice => {
+    const location = locate(document, []);
+    const { path } = document.file;
+    return fileNotice(path, "error", `document ${index + 1}`, `${path}:${location.line} ${message}`, location);
+  };
+  if (isList(value)) {
+    const meant = standing === "named" && stringAt(value, 0, "kind") !== undefined;
+    return meant ? notice("is a bare list, which kubectl rejects. Use kind: List, or --- between objects") : undefined;
+  }
+  const missing = [["apiVersion"], ["kind"], ["metadata", "name"]].filter((path) => !stringAt(value, ...path));
+  const [field] = missing;
+  if (!field || missing.length > 1) return undefined;
+  const meant =
+    field[0] === "metadata"
+      ? knownKind(kindOf(value)) && (standing === "named" || objectAt(value, "metadata"))
+      : standing === "named" || ["spec", "data", "stringData"].some((name) => objectAt(value, name));
+  if (!meant) return undefined;
+  const written = (at(value, ...field) ?? "") !== "";
+  const fault = written ? `has a ${formatPath(field)} that is no string: quote it` : `has no ${formatPath(field)}`;
+  return notice(`${fault}. kubectl rejects this document, and it was not checked`);
+}
+
+/** What kubectl makes of an object's YAML that its author will not expect. */
+export function surprisesOf(manifest: Manifest, object: Resource): Notice[] {
+  const { document } = manifest;
+  const notices: Notice[] = [];
+  const note = (severity: Severity, subject: string, field: FieldPath, message: string, location?: Location): void => {
+    notices.push(objectNotice(object, severity, subject, message, location ?? locate(document, field), field));
+  };
+  for (const surprise of manifest.surprises) {
+    const message = explain(surprise);
+    if (message)
+      note("warning", surprise.type, surprise.path, message, locateOffset(document.file, document.start + surprise.at));
+  }
+  // What a server printed has been through kubectl already.
+  if (at(object.body, "metadata", "uid") !== undefined) return notices;
+
+  if (manifest.lists > 1) note("error", "nested list", [], "It lies in a List inside a List, which kubectl rejects");
+  if (/^---[ \t]+[^\s#]/.test(document.file.text.slice(document.start, document.start + 80)))
+    note("error", "separator", [], "kubectl rejects content on the line of a ---: start it on the next line");
+  for (const metadata of knownKind(object) ? METADATA_PATHS : METADATA_PATHS.slice(0, 1)) {
+    if (metadata.length > 1 && !["apps", "batch"].includes(object.group)) break;
+    for (const path of [
+      [...metadata, "labels"],
+      [...metadata, "annotations"],
+    ])
+      for (const [key, value] of Object.entries(objectAt(object.body, ...path) ?? {}))
+        if (typeof value === "boolean" || typeof value === "number")
+          note(
+            "error",
+            "not a string",
+            [...path, key],
+            `${formatPath([...path, key])} is read as a ${typeof value}, and kubectl rejects it: quote the value`,
+          );
+  }
+  // Helm creates its objects itself, and keeps such keys.
+  if (
+    (isKind(object, CONFIG_MAP) || isKind(object, SECRET)) &&
+    !document.file.text.startsWith("# Source:", document.start)
+  )
+    for (const [key, value] of Object.entries(objectAt(object.body, "data") ?? {}))
+      if (value === null)
+        note(
+          "warning",
+          "null value",
+          ["data", key],
+          `Key ${key} has no value, so a client-side kubectl apply drops it. Write "" to keep it`,
+        );
+  return notices;
+}
+
+export function objectNotice(
+  { apiVersion, kind, namespace, name }: Resource,
+  severity: Severity,
+  subject: string,
+  message: string,
+  location: Location,
+  field: FieldPath = [],
+): Notice {
+  const resource = { apiVersion, kind, namespace, name };
+  return {
+    code: "field-invalid",
+    severity,
+    resource,
+    subject,
+    message,
+    location,
+    field: field.length > 0 ? field : undefined,
+  };
+}
+
+function explain({ type, path }: Surprise): string | undefined {
+  const field = formatPath(path);
+  switch (type) {
+    case "duplicate-key":
+      return `${field} is written twice. kubectl keeps the last and drops the first without a warning; kustomize rejects it`;
+    case "merge-wins":
+      return `${field} is replaced by the << merge that follows it. Put << first to keep the key's own value`;
+    case "key-changed":
+      return `An unquoted key is read as a boolean or a number, and becomes ${field}. Quote the key`;
+    case "rest-ignored":
+      return "kubectl ignores the rest of this document from here on. Check the indentation, or add a ---";
+    case "word-as-boolean":
+      return undefined;
+  }
+}

@@ -1,0 +1,73 @@
+import { isDeepStrictEqual } from "node:util";
+import { locate } from "../../languages/yaml/locate.ts";
+import { formatPath } from "../../model/field-path.ts";
+import type { Notice } from "../../model/finding.ts";
+import { stringAt } from "../../model/json.ts";
+import { documentOf, type SourceFile } from "../../model/origin.ts";
+import { labelOf, type Resource } from "../../model/resource.ts";
+import type { Job, Outcome } from "../kustomize/builder.ts";
+import { documentsOf, type Manifest } from "./documents.ts";
+import { brokenDocuments, incompleteObject, objectNotice, type Standing, surprisesOf } from "./notices.ts";
+import { isToolSettings, objectOf } from "./objects.ts";
+
+export interface FileRules {
+  readonly standing: Standing;
+  /** Something other than kubectl applies it, so kubectl's surprises do not hold. */
+  readonly viaKustomize?: boolean;
+  readonly passOver?: ((manifest: Manifest) => boolean) | undefined;
+}
+
+/** All that one pass over the paths has found. */
+export class Reading {
+  readonly objects: Map<string, Resource> = new Map();
+  readonly notices: Map<string, Notice> = new Map();
+  readonly builds: { readonly job: Job; readonly outcome: Outcome }[] = [];
+  /** The folders that were scanned, and those of them that may hold pod logs. */
+  readonly folders: string[] = [];
+  readonly logFolders: string[] = [];
+  readonly checkouts: string[] = [];
+  /** Manifests were left out, so that an object's absence proves nothing. */
+  partial = false;
+  private readonly files: Set<string> = new Set();
+
+  constructor(readonly namespace: string | undefined) {}
+
+  note(...notices: readonly (Notice | undefined)[]): void {
+    for (const notice of notices) {
+      if (!notice) continue;
+      const { resource, subject, field, location } = notice;
+      this.notices.set([location?.file, labelOf(resource), subject, formatPath(field ?? [])].join("\n"), notice);
+    }
+  }
+
+  addFile(file: SourceFile, { standing, viaKustomize, passOver }: FileRules): void {
+    if (this.files.has(file.path)) return;
+    this.files.add(file.path);
+    for (const notice of brokenDocuments(file, standing)) this.note(notice);
+    for (const [index, manifest] of documentsOf(file).manifests.entries()) {
+      const { value, document } = manifest;
+      if (isToolSettings(value) || passOver?.(manifest)) continue;
+      const object = objectOf(value, { type: "file", document }, file.path, this.namespace);
+      if (!object) this.note(incompleteObject(manifest, standing, index));
+      else {
+        if (!viaKustomize) this.note(...surprisesOf(manifest, object));
+        this.note(writtenTwice(this.objects.get(object.id), object));
+        this.objects.set(object.id, object);
+      }
+    }
+  }
+
+  addBuild(job: Job, outcome: Outcome): void {
+    this.builds.push({ job, outcome });
+    for (const object of outcome.objects) this.objects.set(object.id, object);
+  }
+}
+
+function writtenTwice(earlier: Resource | undefined, later: Resource): Notice | undefined {
+  const [first, second] = [earlier && documentOf(earlier.origin), documentOf(later.origin)];
+  if (!first || !second || isDeepStrictEqual(earlier?.body, later.body)) return undefined;
+  if (stringAt(later.body, "metadata", "name") === undefined || stringAt(later.body, "metadata", "uid"))
+    return undefined;
+  const message = `${labelOf(later)} is also defined at line ${locate(first, []).line}. This one replaces it, and only this one was checked`;
+  return objectNotice(later, "warning", "defined twice", message, locate(second, []));
+}

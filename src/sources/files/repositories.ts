@@ -1,0 +1,106 @@
+import { join, relative, resolve } from "node:path";
+import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
+import { UserError } from "../../model/user-error.ts";
+import type { Answers, Build, BuildRequest, BuildWant, FileWant, TreeWant, Want } from "../../model/wants.ts";
+import type { Builder } from "../kustomize/builder.ts";
+import { type Entry, type FileStore, isText, isWithin, withSlashes } from "./store.ts";
+import { type Listing, listFolder } from "./walk.ts";
+
+export interface RepositoryMapping {
+  readonly url: string;
+  readonly folder: string;
+}
+
+/** Stands for the checkout that `-f` scans. */
+const SCANNED = ".";
+const NO_CHECKOUT = unanswered("its Git source has no local checkout: pass --repo URL=DIR");
+
+type RepositoryWant = FileWant | TreeWant | BuildWant;
+
+export function isOfRepository(want: Want): want is RepositoryWant {
+  return (
+    want.type === "file" || want.type === "tree" || (want.type === "build" && want.request.repository !== undefined)
+  );
+}
+
+/** One spelling for every form of a Git URL: https, ssh and scp, with or without a user, a port and `.git`. */
+export function canonicalUrl(url: string): string {
+  const text = url.trim().toLowerCase();
+  const address = text.includes("://")
+    ? text.replace(/^[^/]*\/\/(?:[^/]*@)?([^/:]*)(?::\d+(?=\/|$))?:?\/*/, "$1/")
+    : text.replace(/^(?:[^/]*@)?([^/:]*):\/*/, "$1/");
+  return address.replace(/\/+$/, "").replace(/\.git$/, "");
+}
+
+/** Local checkouts that stand for Git sources. Nothing outside a checkout is read on its behalf. */
+export class Repositories {
+  private readonly roots: Map<string, string> = new Map();
+  private readonly listings: Map<string, Listing> = new Map();
+
+  constructor(
+    mappings: readonly RepositoryMapping[],
+    private readonly store: FileStore,
+    private readonly builder: Builder,
+  ) {
+    for (const { url, folder } of mappings) {
+      const entry = store.entry(resolve(folder));
+      if (entry?.type !== "folder")
+        throw new UserError(`--repo names ${folder}, which is no folder; give the path of a checkout`);
+      this.roots.set(canonicalUrl(url), entry.real);
+    }
+  }
+
+  /** Lets a scanned checkout stand for its own remotes, and the first one for ".". */
+  addScanned(root: string): void {
+    const config = this.store.entry(join(root, ".git", "config"));
+    const file = config && this.store.read(config);
+    const remotes = file && isText(file) ? file.text.matchAll(/^\s*\[remote "[^"]*"\][^[]*?^\s*url\s*=\s*(\S+)/gm) : [];
+    for (const url of [SCANNED, ...Array.from(remotes, ([, remote = ""]) => canonicalUrl(remote))])
+      if (!this.roots.has(url)) this.roots.set(url, root);
+  }
+
+  async answer(want: RepositoryWant, signal: AbortSignal): Promise<Lookup<Answers[RepositoryWant["type"]]>> {
+    const root = this.roots.get(canonicalUrl((want.type === "build" ? want.request : want).repository ?? ""));
+    if (root === undefined) return NO_CHECKOUT;
+    if (want.type === "tree") return present(this.tree(root));
+    return want.type === "file" ? this.file(root, want.path) : this.build(root, want.request, signal);
+  }
+
+  /** The folders whose contents have been listed. */
+  folders(): string[] {
+    return [...this.listings.values()].flatMap(({ folders }) => folders);
+  }
+
+  refresh(): void {
+    this.listings.clear();
+  }
+
+  private file(root: string, path: string): Lookup<string> {
+    const entry = this.inside(root, path);
+    if (entry.state !== "present") return entry;
+    if (entry.value.type !== "file") return ABSENT;
+    const file = this.store.read(entry.value);
+    return isText(file) ? present(file.text) : unanswered(`a file of its Git source ${file.reason}`);
+  }
+
+  private async build(root: string, request: BuildRequest, signal: AbortSignal): Promise<Lookup<Build>> {
+    const entry = this.inside(root, request.path);
+    if (entry.state !== "present") return entry;
+    if (entry.value.type !== "folder") return ABSENT;
+    return this.builder.answer({ request, folder: entry.value.real, checkout: root }, signal);
+  }
+
+  private tree(root: string): string[] {
+    const listing = this.listings.get(root) ?? listFolder(root, this.store);
+    this.listings.set(root, listing);
+    return listing.files.filter((path) => isWithin(root, path)).map((path) => withSlashes(relative(root, path)));
+  }
+
+  private inside(root: string, path: string): Lookup<Entry> {
+    const outside = unanswered("its path leads out of the Git source");
+    if (!isWithin(root, resolve(join(root, path)))) return outside;
+    const entry = this.store.entry(join(root, path));
+    if (!entry) return ABSENT;
+    return isWithin(root, entry.real) && !isWithin(join(root, ".git"), entry.real) ? present(entry) : outside;
+  }
+}

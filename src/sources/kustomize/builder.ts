@@ -1,0 +1,142 @@
+import { createHash } from "node:crypto";
+import { availableParallelism } from "node:os";
+import { join, resolve } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
+import { locateOffset } from "../../languages/yaml/locate.ts";
+import { blockYaml } from "../../languages/yaml/stringify.ts";
+import { type Lookup, present, unanswered } from "../../model/lookup.ts";
+import type { Origin } from "../../model/origin.ts";
+import type { Resource } from "../../model/resource.ts";
+import { type Build, type BuildRequest, wantKey } from "../../model/wants.ts";
+import { documentsOf } from "../files/documents.ts";
+import { objectOf } from "../files/objects.ts";
+import { type FileStore, isWithin, shownPath } from "../files/store.ts";
+import { assemble, type Output, onlyGathers } from "./assemble.ts";
+import { matchOutput } from "./match.ts";
+import { type Member, MOST_MEMBERS, membersOf } from "./members.ts";
+import { generatedKustomization, overlaid } from "./overlay.ts";
+import { type Failure, isComponent, type Layer, Plan } from "./plan.ts";
+import { findProgram, type Program, runBuild } from "./program.ts";
+
+export interface Job {
+  readonly request: BuildRequest;
+  /** A real path. */
+  readonly folder: string;
+  /** Lets a kustomization name files anywhere in this folder, as Flux does. A Git source's build reads nothing outside it. */
+  readonly checkout?: string;
+  /** For objects that name none. */
+  readonly namespace?: string | undefined;
+  /** Run kustomize even where its output is plain to see. */
+  readonly insist?: boolean;
+}
+
+export interface Outcome {
+  readonly plan: Plan;
+  /** When it failed or was left out, only those that can be judged without kustomize. */
+  readonly objects: readonly Resource[];
+  readonly failure?: Failure;
+  /** Why it was not built: a clause such as "needs the network". */
+  readonly leftOut?: string;
+}
+
+type Result = Omit<Outcome, "plan" | "objects"> & { readonly outputs?: readonly Output[] };
+
+export const NO_PROGRAM = "needs kustomize or kubectl, and neither is installed";
+const MOST_AT_ONCE = 8;
+
+/** Builds kustomizations, a few at a time, and each only once until its files change. */
+export class Builder {
+  private readonly limit: LimitFunction = pLimit(Math.min(availableParallelism(), MOST_AT_ONCE));
+  private readonly outcomes: Map<string, { inputs: string; outcome: Outcome }> = new Map();
+  private program: Program | undefined;
+
+  constructor(private readonly store: FileStore) {}
+
+  async answer(job: Job, signal: AbortSignal): Promise<Lookup<Build>> {
+    return answerOf(await this.build(job, signal));
+  }
+
+  async build(job: Job, signal: AbortSignal): Promise<Outcome> {
+    const { request, folder, checkout = folder } = job;
+    const { overlay, changes, repository } = request;
+    const changed = new Map(changes?.map(({ file, text }) => [resolve(file.path), { ...file, text }]));
+    const plan = new Plan(this.store, { changed, boundary: repository === undefined ? undefined : checkout });
+    const root = plan.layer(
+      folder,
+      overlay && ((own) => overlaid(own ?? generatedKustomization(folder, checkout, this.store), overlay)),
+    );
+    if (!root) return { plan, objects: [], leftOut: "has no kustomization file" };
+
+    const key = wantKey({ type: "build", request });
+    const inputs = JSON.stringify([...plan.inputs, plan.failure?.message]);
+    const known = this.outcomes.get(key);
+    if (known?.inputs === inputs) return known.outcome;
+
+    const members = membersOf(root);
+    const { outputs, ...result }: Result = members
+      ? await this.produce(job, plan, root, members, signal)
+      : { leftOut: `has more than ${MOST_MEMBERS} objects` };
+    const outcome = { plan, ...result, objects: objectsOf(outputs ?? assemble(members ?? []), job) };
+    if (!changes) this.outcomes.set(key, { inputs, outcome });
+    return outcome;
+  }
+
+  private async produce(job: Job, plan: Plan, root: Layer, members: Member[], signal: AbortSignal): Promise<Result> {
+    const { request, folder, checkout } = job;
+    if (plan.obstacle) return { leftOut: plan.obstacle };
+    const failure = plan.failure ?? brokenResource(plan);
+    if (failure) return { failure };
+    const lax = checkout !== undefined && plan.strays.every((path) => isWithin(checkout, path));
+    if (!job.insist && (lax || plan.strays.length === 0) && onlyGathers(plan, members))
+      return { outputs: assemble(members) };
+    this.program ??= findProgram();
+    const { program } = this;
+    if (!program) return { leftOut: NO_PROGRAM };
+
+    const texts = new Map(request.changes?.map(({ file, text }) => [resolve(file.path), text]));
+    if (request.overlay)
+      texts.set(plan.kustomizationIn(folder)?.real ?? join(folder, "kustomization.yaml"), blockYaml(root.fields));
+    const run = { plan, folder, texts, lax, component: isComponent(root) };
+    const result = await this.limit(() => runBuild(program, run, signal));
+    if ("stopped" in result) return { leftOut: result.stopped };
+    if ("error" in result) return { failure: { message: result.error } };
+    const outputs = matchOutput(result.output, result.realPath, members);
+    return outputs ? { outputs } : { leftOut: "gives output that is past the limits on YAML" };
+  }
+}
+
+export function answerOf({ plan, objects, failure, leftOut }: Outcome): Lookup<Build> {
+  if (leftOut !== undefined) return unanswered(`its kustomization ${leftOut}`);
+  const files = [...plan.inputs.keys()].map(shownPath);
+  return present(failure ? { objects: [], files, error: failure.message } : { objects, files });
+}
+
+/** Found here, since kustomize counts lines from the document, and must not be fed an alias bomb. */
+function brokenResource(plan: Plan): Failure | undefined {
+  for (const { resources } of plan.layers.values())
+    for (const part of resources) {
+      const broken = "fields" in part ? undefined : documentsOf(part).broken[0];
+      if (!broken || "fields" in part) continue;
+      const location = locateOffset(part, broken.at);
+      return { message: `${part.path}:${location.line} does not parse: ${broken.problem}`, location };
+    }
+  return undefined;
+}
+
+function objectsOf(outputs: readonly Output[], { request: asked, namespace }: Job): Resource[] {
+  // A trial build's objects take the place of the real build's, so they need the same ids.
+  const { changes: _, ...request } = asked;
+  const bundle = createHash("sha256")
+    .update(wantKey({ type: "build", request }))
+    .digest("hex")
+    .slice(0, 12);
+  return outputs.flatMap(({ body, member }) => {
+    const kustomizations = member?.layers.flatMap(({ file }) => file ?? []) ?? [];
+    const origin: Origin = {
+      type: "built",
+      build: { request, kustomizations, names: member?.names ?? [] },
+      document: member?.manifest?.document,
+    };
+    return objectOf(body, origin, bundle, namespace) ?? [];
+  });
+}

@@ -1,0 +1,168 @@
+import { execFile } from "node:child_process";
+import {
+  accessSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
+import { LARGEST_FILE, shownPath, withSlashes } from "../files/store.ts";
+import type { Plan } from "./plan.ts";
+
+export interface Program {
+  readonly path: string;
+  readonly command: "build" | "kustomize";
+}
+
+export interface Run {
+  readonly plan: Plan;
+  readonly folder: string;
+  readonly component: boolean;
+  /** By real path: texts that stand in for the disk's. */
+  readonly texts: ReadonlyMap<string, string>;
+  readonly lax: boolean;
+}
+
+export type RunResult =
+  /** `realPath` resolves a path of an origin annotation. */
+  | { readonly output: string; realPath(path: string): string }
+  | { readonly error: string }
+  /** A clause: why there is no verdict. */
+  | { readonly stopped: string };
+
+const SECONDS_ALLOWED = 60;
+const copies: Set<string> = new Set();
+
+/** `kustomize`, else `kubectl`, from the PATH. */
+export function findProgram(): Program | undefined {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
+  const find = (name: string): string | undefined =>
+    folders.map((folder) => join(folder, process.platform === "win32" ? `${name}.exe` : name)).find(isExecutable);
+  const kustomize = find("kustomize");
+  if (kustomize) return { path: kustomize, command: "build" };
+  const kubectl = find("kubectl");
+  return kubectl ? { path: kubectl, command: "kustomize" } : undefined;
+}
+
+/**
+ * Builds a private copy of the files that the plan has seen. So the user's folders stay untouched, and kustomize
+ * can reach nothing that the plan has not checked.
+ */
+export async function runBuild(program: Program, run: Run, signal: AbortSignal): Promise<RunResult> {
+  let copy = "";
+  try {
+    copy = realpathSync(mkdtempSync(join(tmpdir(), "kt-build-")));
+    if (copies.add(copy).size === 1) process.once("exit", removeCopies);
+    const mirror = join(copy, "files");
+    const wrapper = writeCopy(run, mirror, join(copy, "build"));
+    const flags = run.lax ? ["--load-restrictor", "LoadRestrictionsNone"] : [];
+    const result = await execute(program.path, [program.command, wrapper, ...flags], signal);
+    if ("stopped" in result) return result;
+    if ("stderr" in result) return { error: tidyError(result.stderr, mirror) };
+    return { output: result.stdout, realPath: (path) => fromMirror(mirror, join(wrapper, path)) };
+  } catch (thrown) {
+    signal.throwIfAborted();
+    return { stopped: `could not be copied for building (${(thrown as NodeJS.ErrnoException).code})` };
+  } finally {
+    if (copies.delete(copy)) rmSync(copy, { recursive: true, force: true });
+    if (copies.size === 0) process.off("exit", removeCopies);
+  }
+}
+
+/** The copies may hold secrets. */
+function removeCopies(): void {
+  for (const copy of copies) rmSync(copy, { recursive: true, force: true });
+}
+
+function writeCopy({ plan, folder, component, texts }: Run, mirror: string, wrapper: string): string {
+  const place = (path: string): string => {
+    const copied = toMirror(mirror, path);
+    mkdirSync(dirname(copied), { recursive: true });
+    return copied;
+  };
+  for (const path of plan.inputs.keys()) if (!texts.has(path)) copyFileSync(path, place(path));
+  for (const [path, text] of texts) writeFileSync(place(path), text);
+  for (const [path, real] of [...plan.links].sort(([a], [b]) => a.length - b.length))
+    if (!existsSync(toMirror(mirror, path))) symlinkSync(toMirror(mirror, real), place(path));
+  // A kustomization around the real one asks for origin annotations, and changes nothing else.
+  const included = [withSlashes(relative(wrapper, toMirror(mirror, folder)))];
+  const fields = {
+    [component ? "components" : "resources"]: included,
+    buildMetadata: ["originAnnotations"],
+    sortOptions: { order: "fifo" },
+  };
+  mkdirSync(wrapper);
+  writeFileSync(join(wrapper, "kustomization.yaml"), JSON.stringify(fields));
+  return wrapper;
+}
+
+function toMirror(mirror: string, path: string): string {
+  return join(mirror, path.replace(/^([A-Za-z]):/, "$1"));
+}
+
+function fromMirror(mirror: string, path: string): string {
+  const below = path.slice(mirror.length);
+  return process.platform === "win32" ? below.replace(/^\\([A-Za-z])/, "$1:") : below;
+}
+
+function execute(
+  path: string,
+  args: string[],
+  signal: AbortSignal,
+): Promise<{ stdout: string } | { stderr: string } | { stopped: string }> {
+  // Short runs spend much of their time collecting garbage, unless Go is told to wait.
+  const env = { GOGC: "400", ...process.env, GIT_ALLOW_PROTOCOL: "none" };
+  const options = {
+    env,
+    signal,
+    timeout: SECONDS_ALLOWED * 1000,
+    killSignal: "SIGKILL",
+    maxBuffer: LARGEST_FILE,
+  } as const;
+  return new Promise((resolve, reject) => {
+    execFile(path, args, options, (error, stdout, stderr) => {
+      if (signal.aborted) reject(signal.reason);
+      else if (!error) resolve({ stdout });
+      else if (typeof error.code === "number") resolve({ stderr });
+      else
+        resolve({
+          stopped: error.killed
+            ? `took over ${SECONDS_ALLOWED} s to build`
+            : `could not be built: ${path} did not run to its end`,
+        });
+    });
+  });
+}
+
+/** One line with the user's own paths, less the trail of includes and whatever quotes an object, a patch or a literal. */
+function tidyError(stderr: string, mirror: string): string {
+  const lines = stderr.split("\n").filter((line) => !line.startsWith("# Warning"));
+  const text = lines.join(" ").replace(/\s+/g, " ").trim();
+  const cause = text.replace(
+    /^(?:error: )?(?:.*(?:recursed accumulation of path|accumulating resources from) '[^']*': )?/i,
+    "",
+  );
+  const pathPattern = new RegExp(`${mirror.replace(/[^\w]/g, "\\$&")}[^\\s'":]*`, "g");
+  return cause
+    .replace(pathPattern, (path) => shownPath(fromMirror(mirror, path)))
+    .replace(/literal sources? .*/, "a generator has a literal that is not KEY=VALUE")
+    .replace(/(?:env source files|invalid utf8 bytes).*/, "a generator's env file has a line that is not KEY=VALUE")
+    .replace(/(?:\[patch: |map\[|[{`]|\\n|apiVersion: |unknown anchor ).*/, "…")
+    .slice(0, 400);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
