@@ -1,0 +1,83 @@
+import { X509Certificate } from "node:crypto";
+import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
+import type { FieldPath } from "../../model/field-path.ts";
+import { keyLink, objectLink } from "../../model/graph.ts";
+import { itemsAt, stringAt, stringsAt } from "../../model/json.ts";
+import { SECRET } from "../../model/kinds.ts";
+import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
+import { textOf } from "../../model/value.ts";
+import { listed } from "../../model/wording.ts";
+import { flagOf } from "../workloads/controller.ts";
+import type { Holder, Need, World } from "../world.ts";
+import { controllerOf, type IngressClass } from "./controller.ts";
+
+/** These take their certificates from elsewhere, whatever `secretName` says. */
+const IGNORES_SECRETS = /istio|tailscale|cloudflare|\balb\b/;
+
+export function certificateIn(text: string): X509Certificate | undefined {
+  try {
+    return text.includes("-----BEGIN") ? new X509Certificate(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function reportUnusable(
+  world: World,
+  field: FieldPath,
+  holder: Holder,
+  key: string,
+  why: string,
+  severity?: "warning" | "error",
+): void {
+  world.report({
+    code: "value-invalid",
+    severity,
+    field,
+    subject: `${holder.target.name} ${key}`,
+    title: `key ${key} cannot be used`,
+    message: `The key ${key} of ${labelOf(holder.target)} ${why}`,
+    chain: [objectLink(holder.stored ?? holder.target), keyLink(holder.target, key, { status: "broken", detail: why })],
+  });
+}
+
+export function checkTls(ingress: Resource, ingressClass: IngressClass, world: World): void {
+  for (const { item, path } of itemsAt(ingress.body, "spec", "tls")) {
+    const name = stringAt(item, "secretName");
+    if (!name) continue;
+    const field = [...path, "secretName"];
+    const controller = ingressClass.isNginx ? controllerOf(ingressClass, world) : undefined;
+    // A default certificate that someone chose may well be the right one.
+    const tolerated = !ingressClass.isNginx || (controller && flagOf(controller, "default-ssl-certificate"));
+    const rule = name.includes("/") ? "secretName takes a bare name in the Ingress's own namespace. " : "";
+    const need: Need = {
+      target: targetOf(SECRET, ingress.namespace, name),
+      at: { field, spell: (other, namespace) => (namespace === ingress.namespace ? other : undefined) },
+      severity: tolerated ? "warning" : "error",
+      optional: IGNORES_SECRETS.test(ingressClass.controller),
+      note: `${rule}Clients get the controller's default certificate`,
+    };
+    const { holder } = world.need(need);
+    if (!holder || need.optional) continue;
+    const text = textOf(world.need({ ...need, key: "tls.crt" }).value);
+    world.need({ ...need, key: "tls.key" });
+    if (!text || hasPlaceholder(text)) continue;
+    const certificate = certificateIn(text);
+    const hosts = stringsAt(item, "hosts").filter((host) => /^[\w.*-]+$/.test(host) && !covers(certificate, host));
+    const why = certificate ? `is not valid for ${listed(hosts)}` : "holds no PEM certificate";
+    if (!certificate || hosts.length > 0)
+      reportUnusable(
+        world,
+        field,
+        holder,
+        "tls.crt",
+        `${why}, so clients get a certificate that they refuse`,
+        certificate ? "warning" : need.severity,
+      );
+  }
+}
+
+function covers(certificate: X509Certificate | undefined, host: string): boolean {
+  const name = host.replace(/^\*/, "any-host").replace(/^\.+/, "");
+  return name === "" || certificate?.checkHost(name, { subject: "always" }) !== undefined;
+}

@@ -1,0 +1,78 @@
+import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
+import { fieldOfKey } from "../../model/contents.ts";
+import { found } from "../../model/lookup.ts";
+import { labelOf } from "../../model/resource.ts";
+import { textOf } from "../../model/value.ts";
+import { listed } from "../../model/wording.ts";
+import type { Holder, Need, World } from "../world.ts";
+import { certificateIn, reportUnusable } from "./certificates.ts";
+import { setting, settingsOf } from "./controller.ts";
+import type { Reference } from "./references.ts";
+
+const ALLOWED_HEADERS = "global-allowed-response-headers";
+
+/** Checks what an annotation's Secret or ConfigMap holds. */
+export function checkReferenced(reference: Reference, need: Need, holder: Holder, world: World): void {
+  const { annotation } = reference.rule;
+  if (annotation === "auth-secret") checkUsers(reference, need, holder, world);
+  if (annotation === "auth-tls-secret" || annotation === "proxy-ssl-secret")
+    checkAuthority(reference, need, holder, world);
+  if (annotation === "auth-proxy-set-headers" || annotation === "custom-headers")
+    checkHeaderNames(reference, holder, world);
+  if (annotation === "custom-headers") checkAllowedHeaders(reference, holder, world);
+}
+
+function checkUsers({ sibling, rule, field }: Reference, need: Need, holder: Holder, world: World): void {
+  if (sibling("auth-secret-type") === "auth-map") return;
+  const note = `auth-secret reads only the key auth (or, with auth-secret-type: auth-map, a key for each user), so ${rule.effect}`;
+  const users = textOf(world.need({ ...need, key: "auth", note }).value);
+  if (users && !users.includes(":") && !hasPlaceholder(users))
+    reportUnusable(world, field, holder, "auth", "holds no line of the form user:hash, so nobody can log in");
+}
+
+function checkAuthority({ sibling, rule, field }: Reference, need: Need, holder: Holder, world: World): void {
+  const forClients = rule.annotation === "auth-tls-secret";
+  const failsOpen = holder.keys.has("tls.crt") && holder.keys.has("tls.key");
+  if (failsOpen && forClients && sibling("auth-tls-verify-client") === "off") return;
+  const silently = forClients
+    ? "ingress-nginx silently turns client verification off, and lets every client in"
+    : "ingress-nginx silently sends no client certificate and does not verify the backend";
+  const note = `${rule.annotation} needs it. ${failsOpen ? `With only a key pair, ${silently}` : `Without it, ${rule.effect}`}`;
+  const authority = textOf(world.need({ ...need, key: "ca.crt", note }).value);
+  if (authority === undefined || hasPlaceholder(authority) || certificateIn(authority)) return;
+  reportUnusable(
+    world,
+    field,
+    holder,
+    "ca.crt",
+    `holds no PEM certificate, so ${failsOpen && authority === "" ? silently : rule.effect}`,
+  );
+}
+
+function checkHeaderNames({ rule, field }: Reference, holder: Holder, world: World): void {
+  for (const key of holder.keys.keys())
+    if (!/^[\w-]+$/.test(key)) reportUnusable(world, field, holder, key, `is no header name, so ${rule.effect}`);
+}
+
+function checkAllowedHeaders({ rule, field, controller }: Reference, holder: Holder, world: World): void {
+  const lookup = setting(controller, ALLOWED_HEADERS, world);
+  if (lookup.state === "unknown") {
+    world.unverified(`the allowed response headers are not known: ${lookup.reason}`, { field });
+    return;
+  }
+  const allowed = (found(lookup) ?? "").split(",").map((name) => name.trim());
+  const refused = [...holder.keys.keys()].filter((name) => !allowed.includes(name));
+  if (refused.length === 0) return;
+  const settings = controller && settingsOf(controller);
+  const resource = settings && found(world.get(settings));
+  const value = [...allowed.filter(Boolean), ...refused].join(",");
+  const edits = resource && [{ resource, op: "set", path: fieldOfKey(resource, ALLOWED_HEADERS), value } as const];
+  world.report({
+    code: "access-denied",
+    field,
+    subject: ALLOWED_HEADERS,
+    title: `header ${refused[0]} is not allowed`,
+    message: `custom-headers sets ${listed(refused)} from ${labelOf(holder.target)}, which the controller's ${ALLOWED_HEADERS} does not list, so ${rule.effect}`,
+    fixes: [{ title: `Add ${listed(refused)} to ${ALLOWED_HEADERS}`, edits }],
+  });
+}

@@ -1,0 +1,126 @@
+import { type FieldPath, formatPath, samePath } from "../../model/field-path.ts";
+import type { Proposal } from "../../model/fix.ts";
+import { at, type JsonObject, numberAt, stringAt } from "../../model/json.ts";
+import { isKind } from "../../model/kinds.ts";
+import type { Resource } from "../../model/resource.ts";
+import { blockOf } from "../secretgen/block.ts";
+import { SECRET_TEMPLATE } from "../secretgen/kinds.ts";
+import type { Fault, Reader, World } from "../world.ts";
+import { LAST_APPLIED_FIELD, lastApplied, reapplyCommand } from "./last-applied.ts";
+import { type Schema, schemaOf } from "./schema.ts";
+import { droppedFrom, type Stray, straysIn } from "./strays.ts";
+
+/** Reports a custom resource's misplaced and unknown fields: those it holds, and those that the API server dropped. */
+export function checkFields(object: Resource, world: World): void {
+  // A SecretTemplate's misplaced block is a finding of secretgen's, which knows what it does to the controller.
+  const claimed = isKind(object, SECRET_TEMPLATE) ? (blockOf(object)?.moves ?? []) : [];
+  const isOurs = ({ path }: Stray): boolean => !claimed.some((move) => samePath(move.path, path));
+  if (stringAt(object.body, "metadata", "resourceVersion") === undefined) {
+    const schema = schemaOf(object, object.apiVersion, world, false);
+    for (const stray of straysIn(object.body, schema.root).filter(isOurs)) world.report(written(object, stray, schema));
+  }
+  const applied = lastApplied(object);
+  if (!applied) return;
+  for (const stray of droppedStrays(object, applied, world).filter(isOurs))
+    world.report(dropped(object, applied, stray, world));
+}
+
+/** Whether a field is absent because it is written somewhere else, which is then the finding. */
+export function isMisplaced(object: Resource, home: FieldPath, reader: Reader): boolean {
+  const { root } = schemaOf(object, object.apiVersion, reader, false);
+  return straysIn(object.body, root).some(
+    (stray) => stray.home && samePath(stray.home, home.slice(0, stray.home.length)),
+  );
+}
+
+function written(object: Resource, { path, home }: Stray, { source }: Schema): Fault {
+  const place =
+    home ?? (source === "none" && at(object.body, "spec", ...path) === undefined ? ["spec", ...path] : undefined);
+  const certain = source === "crd" || home !== undefined;
+  const verdict = certain || path.length === 1 ? "has no field" : "has, in the versions known here, no field";
+  const hint = home ? `; it belongs at ${formatPath(home)}` : "";
+  const remove: Proposal = { title: `Remove ${formatPath(path)}`, edits: [{ resource: object, op: "remove", path }] };
+  return {
+    code: "field-invalid",
+    severity: certain ? "error" : "warning",
+    blocks: false,
+    field: path,
+    subject: "unknown field",
+    title: `${path.at(-1)} is ${home ? "misplaced or misspelt" : "no field here"}`,
+    message: `${object.kind} ${verdict} ${formatPath(path)}${hint}. The API server refuses the object, or drops the field where validation is off`,
+    fixes: place
+      ? [
+          {
+            title: moveTitle(path, place),
+            edits: [{ resource: object, op: "move", path, to: place }],
+            uncovers: true,
+            ...(home ? {} : { status: "advice" }),
+          },
+        ]
+      : [remove],
+  };
+}
+
+/** A later edit, a webhook or a conversion can remove a field too, so a loss alone proves nothing. */
+function droppedStrays(object: Resource, applied: JsonObject, reader: Reader): (Stray & { proven: boolean })[] {
+  const lost = droppedFrom(applied, object.body);
+  if (lost.length === 0) return [];
+  const apiVersion = stringAt(applied, "apiVersion") ?? object.apiVersion;
+  const schema = schemaOf(object, apiVersion, reader, true);
+  const sameVersion = apiVersion === object.apiVersion;
+  if (schema.source !== "crd" && !sameVersion) return [];
+  const strays = straysIn(applied, schema.root).filter(({ path }) => lost.some((other) => samePath(other, path)));
+  // Whoever has since set the right field by hand has mended it.
+  const proven = strays.filter(({ home }) => !home || at(object.body, ...home) === undefined || !isEdited(object));
+  const suspected =
+    schema.source === "none" && !isEdited(object) && reader.coverage !== "cluster"
+      ? lost.filter((path) => path.length > 1)
+      : [];
+  return [
+    ...proven.map((stray) => ({ ...stray, proven: true })),
+    ...suspected.map((path) => ({ path, proven: false })),
+  ];
+}
+
+function isEdited({ body }: Resource): boolean {
+  return numberAt(body, "metadata", "generation") !== 1;
+}
+
+function dropped(
+  object: Resource,
+  applied: JsonObject,
+  { path, home, proven }: Stray & { proven: boolean },
+  reader: Reader,
+): Fault {
+  const name = formatPath(path);
+  const value = at(applied, ...path);
+  const why = proven
+    ? `the API server dropped it, since ${object.kind} has no such field`
+    : "the object has never held it: the API server dropped it as unknown, or a webhook removed it";
+  const fixes: Proposal[] = [];
+  if (home && value !== undefined) {
+    const gap = home.findIndex((_, index) => at(applied, ...home.slice(0, index + 1)) == null);
+    const parents = home
+      .slice(gap, -1)
+      .map((_, index) => ({ op: "set", path: home.slice(0, gap + index + 1), value: {} }) as const);
+    const command = reapplyCommand(reader, object, [...parents, { op: "move", path, to: home }]);
+    const caveat = "Make the same change in the manifest, or the next apply brings the fault back.";
+    // The value may be a credential, so it stays in the cluster: the command moves it without quoting it.
+    fixes.push({ title: moveTitle(path, home), command, caveat, status: "advice" });
+  }
+  return {
+    code: "field-invalid",
+    severity: "warning",
+    field: LAST_APPLIED_FIELD,
+    subject: name,
+    title: `${path.at(-1)} was dropped on apply`,
+    message: `${name} was applied, but ${why}${home ? `; it belongs at ${formatPath(home)}` : ""}`,
+    fixes,
+  };
+}
+
+function moveTitle(path: FieldPath, home: FieldPath): string {
+  return path.at(-1) === home.at(-1)
+    ? `Move ${formatPath(path)} to ${formatPath(home)}`
+    : `Rename ${path.at(-1)} to ${home.at(-1)}`;
+}

@@ -1,0 +1,43 @@
+import type { FieldPath } from "../../model/field-path.ts";
+import type { Change } from "../../model/fix.ts";
+import { at, isObject, type JsonObject, parseJson, stringAt } from "../../model/json.ts";
+import { kindKey } from "../../model/kinds.ts";
+import { annotationValue, LAST_APPLIED, type Resource } from "../../model/resource.ts";
+import { shellQuote } from "../../model/shell-quote.ts";
+import type { Reader } from "../world.ts";
+
+export const LAST_APPLIED_FIELD: FieldPath = ["metadata", "annotations", LAST_APPLIED];
+
+/** What `kubectl apply` last sent. Controllers copy the annotation to their output, where it describes another object. */
+export function lastApplied(object: Resource): JsonObject | undefined {
+  const applied = parseJson(annotationValue(object, LAST_APPLIED) ?? "");
+  const same = at(applied, "kind") === object.kind && stringAt(applied, "metadata", "name") === object.name;
+  return isObject(applied) && same ? applied : undefined;
+}
+
+type Correction = Extract<Change, { op: "move" | "set" }>;
+
+/**
+ * Applies the last manifest again with corrections, so that a dropped value is never quoted and the annotation is
+ * mended too. Undefined for an object from a file, whose fix is a diff.
+ */
+export function reapplyCommand(
+  reader: Reader,
+  object: Resource,
+  corrections: readonly Correction[],
+): string | undefined {
+  if (object.origin.type !== "cluster") return undefined;
+  const pointer = (path: FieldPath): string =>
+    path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+  const patch = corrections.map((change) =>
+    change.op === "move"
+      ? { op: "move", from: pointer(change.path), path: pointer(change.to) }
+      : { op: "add", path: pointer(change.path), value: change.value },
+  );
+  const kubectl = reader.kubectl(object.namespace);
+  return [
+    `${kubectl} apply view-last-applied ${shellQuote(`${kindKey(object).toLowerCase()}/${object.name}`)} -o json`,
+    `${kubectl} patch --local -f - --type json -p ${shellQuote(JSON.stringify(patch))} -o json`,
+    `${kubectl} apply -f -`,
+  ].join(" | ");
+}

@@ -1,0 +1,88 @@
+import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
+import { contentsOf, decodeBase64, fieldOfKey } from "../../model/contents.ts";
+import { type FieldPath, formatPath } from "../../model/field-path.ts";
+import type { Proposal } from "../../model/fix.ts";
+import { at, isList, objectAt, stringAt } from "../../model/json.ts";
+import { isKind, SECRET } from "../../model/kinds.ts";
+import { documentOf } from "../../model/origin.ts";
+import { annotationsOf, type Resource } from "../../model/resource.ts";
+import type { Fault, World } from "../world.ts";
+import { checkWritten } from "./written-secret.ts";
+
+/** Text that a tool replaces before the API server sees it: SOPS, a Go template, a vault plugin's `<path:…>`, `$VAR`. */
+const REPLACED_LATER = /^ENC\[|\{\{|^<.+>$|^\$[\w(]|^ref\+\w+:\/\//;
+/** A stub that a copier fills. */
+const PULLS = /\/(?:reflects|replicate-from)$/;
+
+/** Reports what the API server would refuse in a Secret or ConfigMap that it has not seen yet. */
+export function checkStoredData(object: Resource, world: World): void {
+  const { body } = object;
+  if (stringAt(body, "metadata", "resourceVersion") !== undefined) return;
+  const secret = isKind(object, SECRET);
+  const [encoded, plain] = secret ? ["data", "stringData"] : ["binaryData", "data"];
+  for (const section of [encoded, plain]) {
+    for (const [key, value] of Object.entries(objectAt(body, section) ?? {})) {
+      if (value === null || value === undefined) continue;
+      if (typeof value !== "string") world.report(notAString(object, [section, key]));
+      else if (
+        section === encoded &&
+        decodeBase64(value) === undefined &&
+        !hasPlaceholder(value) &&
+        !REPLACED_LATER.test(value)
+      )
+        world.report(notBase64(object, [section, key], [plain, key], value));
+    }
+  }
+  const contents = contentsOf(object);
+  const stub = Object.keys(annotationsOf(object)).some((name) => PULLS.test(name));
+  checkWritten(object, world, stub ? { ...contents, type: undefined } : contents, {
+    typeField: ["type"],
+    fieldOfKey: (key) => fieldOfKey(object, key),
+  });
+}
+
+function notBase64(object: Resource, field: FieldPath, to: FieldPath, value: string): Fault {
+  const unpadded = value.length >= 16 && ["=", "=="].some((padding) => decodeBase64(value + padding) !== undefined);
+  const move: Proposal = {
+    title: `If it is plain text, move it to ${to[0]}`,
+    edits: [{ resource: object, op: "move", path: field, to }],
+  };
+  const encode: Proposal = { title: "Encode the value again: printf %s VALUE | base64", status: "needs-value" };
+  return {
+    code: "field-invalid",
+    field,
+    subject: "base64",
+    title: `${field[1]} is not base64`,
+    message: `${formatPath(field)} is not base64${unpadded ? " (its = padding may be cut off)" : ""}, so the API server refuses the ${object.kind}`,
+    fixes: unpadded ? [encode] : [move, encode],
+  };
+}
+
+/** A number, a boolean, a map or a list where only text is allowed. */
+export function notAString(object: Resource, field: FieldPath): Fault {
+  const value = at(object.body, ...field);
+  const type = typeof value !== "object" ? typeof value : isList(value) ? "list" : "map";
+  const text = typeof value === "object" || isKind(object, SECRET) ? undefined : asWritten(object, field);
+  const title = typeof value === "object" ? "Write it as text, in a | block" : "Put the value in quotes";
+  return {
+    code: "field-invalid",
+    field,
+    subject: "string",
+    title: `${field.at(-1)} is a ${type}, not text`,
+    message: `YAML reads ${formatPath(field)} as a ${type}, and the API server takes only a string there`,
+    fixes: [
+      text === undefined
+        ? { title, status: "advice" }
+        : { title, edits: [{ resource: object, op: "set", path: field, value: text }] },
+    ],
+  };
+}
+
+/** `yes`, `0400` and `1.10` do not survive parsing, so the text comes from the file. Undefined when that is unclear. */
+function asWritten(object: Resource, field: FieldPath): string | undefined {
+  const document = documentOf(object.origin);
+  if (!document) return String(at(object.body, ...field));
+  const pairs = document.file.text.slice(document.start, document.end).matchAll(/([-\w.]{1,253})["']?: +([-+\w.]+)/g);
+  const values = [...pairs].filter((pair) => pair[1] === field.at(-1));
+  return values.length === 1 ? values[0]?.[2] : undefined;
+}

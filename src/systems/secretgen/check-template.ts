@@ -1,0 +1,82 @@
+import { contentsOf } from "../../model/contents.ts";
+import type { FieldPath } from "../../model/field-path.ts";
+import { at } from "../../model/json.ts";
+import { SECRET } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
+import { labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
+import { shellQuote } from "../../model/shell-quote.ts";
+import { notAString } from "../manifests/stored-data.ts";
+import { checkWritten } from "../manifests/written-secret.ts";
+import type { World } from "../world.ts";
+import { blockOf, entriesOfBlock, TEMPLATE_FIELD } from "./block.ts";
+import { checkInputs } from "./check-inputs.ts";
+import { flawOf } from "./check-output.ts";
+import { declareValue } from "./check-value.ts";
+import { SERVER_FILLED } from "./input-data.ts";
+import { readInputs } from "./inputs.ts";
+import { reportMissingBlock } from "./missing-block.ts";
+import { templatedContents } from "./templated-secret.ts";
+
+export function checkTemplate(template: Resource, world: World): void {
+  const inputs = readInputs(template, world);
+  const block = blockOf(template);
+  checkInputs(template, inputs, world);
+  const blockFix = block?.state === "placed" ? undefined : reportMissingBlock(template, block, inputs, world);
+  if (!block) return;
+
+  // A block that is out of place is checked too, so that its faults do not surface one run at a time.
+  const readOnly = block.state === "dropped";
+  const place = readOnly ? TEMPLATE_FIELD : block.path;
+  for (const entry of entriesOfBlock(block)) {
+    const field = [...place, ...entry.path];
+    const { text } = entry;
+    if (text === undefined) {
+      if (!readOnly) world.report(notAString(template, field));
+      continue;
+    }
+    const { trace, stepper } = declareValue(template, world, { field, text, inputs, readOnly, blockFix });
+    if (trace.error) continue;
+    const flaw = flawOf({ template, entry, text, block: place, field, inputs, trace, stepper });
+    if (flaw) world.report(readOnly ? { ...flaw, fixes: [] } : flaw);
+    else if (trace.output?.state === "unknown" && trace.output.reason === SERVER_FILLED)
+      world.unverified(SERVER_FILLED, { field });
+  }
+  if (block.state !== "placed") return;
+
+  const contents = templatedContents(block, inputs);
+  const typeField = [...place, "type"];
+  const fieldOfKey = (key: string): FieldPath => [
+    ...place,
+    at(block.body, "stringData", key) === undefined ? "data" : "stringData",
+    key,
+  ];
+  checkWritten(template, world, contents, { typeField, fieldOfKey });
+  checkTypeChange(template, contents.type, typeField, world);
+}
+
+function checkTypeChange(template: Resource, type: string | undefined, field: FieldPath, world: World): void {
+  const secret = found(world.get(targetOf(SECRET, template.namespace, template.name)));
+  const storedType = secret && contentsOf(secret).type;
+  const owner = secret && ownerOf(secret);
+  // Another producer's Secret is a conflict of its own, whatever its type.
+  if (!secret || !storedType || type === undefined || type === storedType || (owner && owner.kind !== template.kind))
+    return;
+  world.report({
+    code: "field-invalid",
+    field,
+    subject: "immutable type",
+    title: "a Secret's type cannot change",
+    message: `${labelOf(secret)} exists with type ${storedType}, and the template gives ${type}; a Secret's type cannot change`,
+    fixes: [
+      {
+        title: `Keep the type ${storedType}`,
+        edits: [{ resource: template, op: "set", path: field, value: storedType }],
+      },
+      {
+        title: `Delete Secret ${secret.name}, so that it is written anew`,
+        command: `${world.kubectl(secret.namespace)} delete secret ${shellQuote(secret.name)}`,
+        status: "advice",
+      },
+    ],
+  });
+}
