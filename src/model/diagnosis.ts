@@ -50,4 +50,6 @@ export interface Diagnosis {
   panels(resource: Resource): readonly Panel[];
   /** The fix that puts this text into the field, tried like any other. */
   fixFromEdit(template: TemplateField, text: string): Fix | undefined;
+  /** The first simulated fix of each finding as one fix; undefined when fewer than two have one. */
+  fixTogether(findings: readonly Finding[]): Fix | undefined;
 }

@@ -100,16 +100,25 @@ export class Gate {
   /** Where a text holds secret values, in order and without overlaps. */
   secretSpans(text: string): Span[] {
     if (this.showsSecrets) return [];
-    this.scrubber ??= new Scrubber(this.inventory.values(), (name) => this.inventory.isName(name));
     const guessed = credentialSpans(text).filter(({ start, end }) => !this.inventory.isName(text.slice(start, end)));
     const merged: Span[] = [];
-    for (const span of [...this.scrubber.spansIn(text), ...guessed].sort((a, b) => a.start - b.start)) {
+    for (const span of [...this.knownSpans(text), ...guessed].sort((a, b) => a.start - b.start)) {
       const last = merged.at(-1);
       if (last && span.start <= last.end)
         merged[merged.length - 1] = { start: last.start, end: Math.max(last.end, span.end) };
       else merged.push(span);
     }
     return merged;
+  }
+
+  /** Whether a text holds the value of some Secret, as opposed to something that only looks like a credential. */
+  holdsKnownSecret(text: string): boolean {
+    return this.knownSpans(text).length > 0;
+  }
+
+  private knownSpans(text: string): Span[] {
+    this.scrubber ??= new Scrubber(this.inventory.values(), (name) => this.inventory.isName(name));
+    return this.scrubber.spansIn(text);
   }
 
   private replaceSecrets(text: string, replace: (part: string) => string): string {

@@ -98,6 +98,11 @@ const ASSIGNMENT = /(?<![\w.-])([\w.-]{3,80})(\\?["']?(?::[ \t]+|:(?=\\?")|[ \t]
 const NAMED_VALUE =
   /\bname\\?"?:[ \t]*\\?["']?([\w.-]{3,80})(\\?["']?,?(?:\s|\\n){0,80}\\?"?value\\?"?:[ \t]*\\?["']?)([^\s"'\\]+)/g;
 const BEARER = /(?<=\bBearer )[\w.~+/=-]{16,}/g;
+/** fasttemplate's error quotes a whole field, and then its rest, where a password may stand under any name. */
+const QUOTED_TEMPLATE = [
+  /(?<=Cannot find end tag=\\?"\}\}\\?" in the template=\\?").+?(?=\\?" starting from |$)/gm,
+  /(?<=" starting from \\?" ?[\w./[\]-]{0,120} ?\}?)(?![\w./[\]}-]).+$/gm,
+];
 /** A reference, a path or a keyword, which is no credential. */
 const NOT_A_LITERAL = /^(?:[{$<%/‹•[(|>*&!.~]|(?:true|false|null|nil)$)|\{\{|\$[{(]/;
 
@@ -113,6 +118,9 @@ export function credentialSpans(text: string): Span[] {
     for (const { 0: value, index } of text.matchAll(pattern)) {
       if (!/\{\{|\$[{(]|<%|^[$‹]/.test(value)) spans.push({ start: index, end: index + value.length });
     }
+  }
+  for (const pattern of text.includes("Cannot find end tag") ? QUOTED_TEMPLATE : []) {
+    for (const { 0: quoted, index } of text.matchAll(pattern)) spans.push({ start: index, end: index + quoted.length });
   }
   for (const pattern of [ASSIGNMENT, NAMED_VALUE]) {
     for (const { 0: whole, 1: name = "", 2: joint = "", 3: value = "", index } of text.matchAll(pattern)) {

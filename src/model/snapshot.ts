@@ -32,7 +32,8 @@ export class Snapshot {
   private changes = { topics: new Set<Topic>(), ids: new Set<string>() };
 
   constructor(
-    readonly coverage: Coverage,
+    /** A source lowers it while loading when it has to leave something out. */
+    public coverage: Coverage,
     /** The flags that point kubectl at the same cluster, such as `["--context", "prod"]`. */
     readonly kubectlFlags: readonly string[] = [],
   ) {}

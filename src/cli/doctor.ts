@@ -1,0 +1,37 @@
+import { jsonReport } from "../reports/json.ts";
+import { sarifReport } from "../reports/sarif.ts";
+import { textReport } from "../reports/text.ts";
+import { Session } from "../sources/session.ts";
+import type { Source } from "../sources/source.ts";
+import { EXIT, exitCodeFor } from "./exit-codes.ts";
+import type { Flags } from "./flags.ts";
+import { diagnoseOnce, doctorOptions, openSource, printJson, readsFiles, usesColour } from "./input.ts";
+import { VERSION } from "./version.ts";
+
+/** Returns the exit code. */
+export async function runDoctor(object: string | undefined, flags: Flags): Promise<number> {
+  const options = doctorOptions(object, flags);
+  const threshold = flags.failOn ?? "error";
+  const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
+  const source = await openSource(flags);
+
+  if (flags.output === undefined && hasTerminal && !flags.filename?.includes("-")) {
+    const reopen = flags.demo
+      ? undefined
+      : (context: string | undefined): Promise<Source> => openSource(flags, readsFiles(flags) ? undefined : context);
+    const session = new Session(source, { ...options, reopen });
+    const { runTui } = await import("../../components/run-tui.tsx");
+    await runTui(session).finally(() => session.close());
+    const { phase, diagnosis } = session.state;
+    if (phase === "failed") throw session.failure;
+    const code = exitCodeFor(diagnosis?.findings ?? [], threshold);
+    // Leaving before everything is read proves nothing, so it must not pass for "clean".
+    return code === EXIT.clean && (phase === "loading" || !diagnosis) ? EXIT.couldNotRun : code;
+  }
+
+  const diagnosis = await diagnoseOnce(source, options);
+  if (flags.output === "json") printJson(jsonReport(diagnosis));
+  else if (flags.output === "sarif") printJson(sarifReport(diagnosis, VERSION));
+  else process.stdout.write(textReport(diagnosis, usesColour()));
+  return exitCodeFor(diagnosis.findings, threshold);
+}

@@ -1,0 +1,93 @@
+import { Command, Option } from "commander";
+import { printable } from "../model/gate.ts";
+import { THRESHOLDS } from "./exit-codes.ts";
+import { type Flags, parseDuration, parseIgnoreRule, parseRepository, repeated } from "./flags.ts";
+import { VERSION } from "./version.ts";
+
+const DOCTOR_EXAMPLES = `
+Examples:
+  kt doctor --demo                          explore five incidents in a built-in cluster
+  kt doctor                                 the current cluster, in the terminal UI
+  kt doctor deploy/web -n shop              one workload and whatever it depends on
+  kt doctor -f .                            every manifest and kustomization in a repository
+  kt doctor -k overlays/prod -o sarif       a kustomization, for code scanning
+  helm template . | kt doctor -f - -n shop  a rendered chart
+
+Exit code: 0 clean, 1 findings at or above --fail-on, 2 could not run.`;
+
+const RENDER_EXAMPLES = `
+Examples:
+  kt render appset/orders -n argocd                           every templated field, and how it ends
+  kt render secrettemplate/web spec.template.data.host-key    one field, step by step
+
+Exit code: 0 it renders, 1 a field fails, 2 could not run.`;
+
+function withInputFlags(command: Command): Command {
+  return command
+    .optionsGroup("Input:")
+    .option("-n, --namespace <name>", "read and report on one namespace; causes elsewhere are still followed")
+    .option("-A, --all-namespaces", "every namespace (the default, where listing all is allowed)")
+    .option(
+      "-f, --filename <path>",
+      "manifests in place of a cluster: a file, a folder or -; repeatable",
+      repeated(String),
+    )
+    .option("-k, --kustomize <dir>", "the output of kustomize build; repeatable", repeated(String))
+    .option("--complete", "the files are everything: an object that is not in them is absent")
+    .option("--repo <url=dir>", "a local checkout that stands for a Git source; repeatable", repeated(parseRepository))
+    .addOption(new Option("--demo", "a built-in broken cluster").conflicts(["filename", "kustomize", "as", "asGroup"]))
+    .optionsGroup("As in kubectl:")
+    .option("--kubeconfig <file>", "the kubeconfig to use")
+    .option("--context <name>", "the context to use")
+    .option("--as <user>", "the user to impersonate")
+    .option("--as-group <group>", "a group to impersonate; repeatable", repeated(String))
+    .option("--request-timeout <duration>", "how long to wait for one request, such as 10s", parseDuration)
+    .optionsGroup("Output:")
+    .option("--show-secrets", "reveal secret values");
+}
+
+/** The commands load their code when they run, so that `--help` and `--version` answer at once. */
+export function createProgram(): Command {
+  const program = new Command("kt")
+    .description("Finds the one wrong line behind a crashing pod or a Secret that never appears.")
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({
+      outputError: (text, write) =>
+        write(
+          `kt: ${printable(text)
+            .replace(/^error: /, "")
+            .trim()
+            .replaceAll("\n", " ")}\n`,
+        ),
+    })
+    .addHelpText("after", DOCTOR_EXAMPLES);
+
+  withInputFlags(program.command("doctor"))
+    .description("find what is wrong: the terminal UI, or a report with -o or in a pipe")
+    .argument("[KIND/NAME]", "open on one object")
+    .addOption(new Option("-o, --output <format>", "print a report").choices(["text", "json", "sarif"]))
+    .addOption(
+      new Option("--fail-on <level>", "the mildest finding that gives exit code 1")
+        .choices(THRESHOLDS)
+        .default("error"),
+    )
+    .option("--ignore <code[:kind/name]>", "silence a finding; repeatable", repeated(parseIgnoreRule))
+    .addHelpText("after", DOCTOR_EXAMPLES)
+    .action(async (object: string | undefined, flags: Flags) => {
+      const { runDoctor } = await import("./doctor.ts");
+      process.exitCode = await runDoctor(object, flags);
+    });
+
+  withInputFlags(program.command("render"))
+    .description("evaluate a templated field step by step, as its controller does")
+    .argument("<KIND/NAME>", "the object")
+    .argument("[FIELD]", 'a path such as spec.template.data["a.b"]; without it, every templated field')
+    .addOption(new Option("-o, --output <format>", "the report's format").choices(["text", "json"]))
+    .addHelpText("after", RENDER_EXAMPLES)
+    .action(async (object: string, field: string | undefined, flags: Flags) => {
+      const { runRender } = await import("./render.ts");
+      process.exitCode = await runRender(object, field, flags);
+    });
+  return program;
+}

@@ -1,0 +1,56 @@
+import type { Diagnosis } from "../model/diagnosis.ts";
+import { formatPath, parsePath, startsWithPath } from "../model/field-path.ts";
+import { labelOf, type Resource } from "../model/resource.ts";
+import { didYouMean } from "../model/suggest.ts";
+import type { TemplateField } from "../model/template-field.ts";
+import { UserError } from "../model/user-error.ts";
+import { listed } from "../model/wording.ts";
+import { renderJson, renderOverview, renderSteps } from "../reports/render.ts";
+import { EXIT } from "./exit-codes.ts";
+import type { Flags } from "./flags.ts";
+import { diagnoseOnce, doctorOptions, openSource, printJson, usesColour } from "./input.ts";
+
+/** Returns the exit code. */
+export async function runRender(objectName: string, field: string | undefined, flags: Flags): Promise<number> {
+  const options = doctorOptions(objectName, flags);
+  if (field !== undefined && !parsePath(field))
+    throw new UserError(`"${field}" is no field; write it as spec.list[0].map["key.with.dots"]`);
+  const diagnosis = await diagnoseOnce(await openSource(flags), options);
+  const object = theOneObject(diagnosis);
+  const templates = field === undefined ? diagnosis.templates(object) : templatesAt(field, object, diagnosis);
+  const record = field !== undefined || flags.output === "json";
+  const renders = templates.flatMap((template) =>
+    template.inputSets.map((inputSet) => ({ template, inputSet, trace: inputSet.run(template.text, record) })),
+  );
+
+  const { gate } = diagnosis;
+  if (flags.output === "json") printJson(renderJson(renders, gate));
+  else if (field === undefined) process.stdout.write(renderOverview(object, renders, gate, usesColour()));
+  else process.stdout.write(renderSteps(renders, gate, usesColour()));
+  return renders.some(({ trace }) => trace.error) ? EXIT.findings : EXIT.clean;
+}
+
+function theOneObject({ focused }: Diagnosis): Resource {
+  const [first] = focused;
+  const names = [...new Set(focused.map((object) => `${labelOf(object)} (${object.apiVersion})`))];
+  if (!first || names.length > 1)
+    throw new UserError(`that names ${listed(names, 4)}; choose one with -n or KIND.GROUP`);
+  return first;
+}
+
+/** The templates at or below a field. A finding's `field` leads to the template that its stepper opens. */
+function templatesAt(typed: string, object: Resource, diagnosis: Diagnosis): readonly TemplateField[] {
+  const path = parsePath(typed) ?? [];
+  const all = diagnosis.templates(object);
+  // People write `data.app.yaml` for `data["app.yaml"]`.
+  const matches = all.filter(({ field }) => startsWithPath(field, path) || field.join(".") === path.join("."));
+  if (matches.length > 0) return matches;
+  const ofFindings = diagnosis.findings.flatMap(({ object: about, field, stepper }) =>
+    stepper && about?.key === object.key && formatPath(field ?? []) === formatPath(path) ? [stepper.template] : [],
+  );
+  if (ofFindings.length > 0) return [...new Set(ofFindings)];
+  const fields = [...new Set(all.map(({ field }) => formatPath(field)))];
+  const meant = didYouMean(typed, fields);
+  const advice = meant ? `did you mean ${meant}?` : fields.length > 0 ? `it has ${listed(fields, 5)}` : "it has none";
+  throw new UserError(`${labelOf(object)} has no templated field ${typed}; ${advice}`);
+}

@@ -1,0 +1,134 @@
+import type { Diagnosis, IgnoreRule, Scope } from "../model/diagnosis.ts";
+import type { Finding } from "../model/finding.ts";
+import type { Gate } from "../model/gate.ts";
+import type { Graph } from "../model/graph.ts";
+import { keyOf, type Resource } from "../model/resource.ts";
+import { type Want, wantKey } from "../model/wants.ts";
+import type { Analysis } from "./analysis.ts";
+import type { Claim, Description } from "./description.ts";
+import { linkCauses } from "./findings/causes.ts";
+import { toFindings } from "./findings/finding.ts";
+import { spotOf } from "./findings/identity.ts";
+import { isIgnored } from "./findings/ignore.ts";
+import { mergeIntoProblems } from "./findings/problems.ts";
+import { noticeFinding, unverifiedFindings } from "./findings/unverified.ts";
+import { Fixer } from "./fixes/fixer.ts";
+import { buildGraph } from "./graph.ts";
+import { type Focus, inNamespace, problemsInScope, workloadOf } from "./scope.ts";
+import { surviving } from "./surviving.ts";
+import { TemplateIndex } from "./template-index.ts";
+
+/** Each costs a run of kustomize. Fixes beyond these stay advice. */
+const MOST_TRIAL_BUILDS = 40;
+
+export interface Terms {
+  readonly scope: Scope;
+  readonly focus: Focus | undefined;
+  readonly ignore: readonly IgnoreRule[];
+  readonly asked: ReadonlySet<string>;
+  readonly gate: Gate;
+  readonly showSecrets: boolean;
+}
+
+/** Turns the descriptions into a diagnosis. */
+export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate, showSecrets }: Terms): Diagnosis {
+  const { store, registry } = analysis;
+  const descriptions = [...analysis.descriptions.values()].filter((description) => description !== undefined);
+  const isSilenced = (claim: Claim): boolean =>
+    [spotOf(claim).resource, claim.describer].some((object) => isIgnored(claim.fault.code, object, ignore, registry));
+  const { causesOf, silenced } = linkCauses(withoutUsedLookalikes(descriptions), isSilenced);
+  const problems = problemsInScope(mergeIntoProblems(causesOf, store), scope, focus);
+  const fixer = new Fixer(analysis, gate);
+  const problemOf = toFindings(problems, (problem) => fixer.fixesOf(problem));
+
+  const isShown = (object: Resource): boolean => (focus ? focus.keys.has(object.key) : inNamespace(scope, object));
+  const withGaps = descriptions.filter(({ gaps, object }) => gaps.length > 0 && isShown(object));
+  const heard = withGaps.filter(({ object }) => !isIgnored("unverified", object, ignore, registry));
+  const notices = [...store.snapshot.notices.values()]
+    .map(noticeFinding)
+    .filter(({ resource }) => !resource.namespace || inNamespace(scope, resource));
+  const aside = [...notices, ...unverifiedFindings(heard, store.snapshot)];
+  const keptAside = aside.filter(({ code, resource }) => !isIgnored(code, resource, ignore, registry));
+  const findings = ordered([...problemOf.keys()], keptAside);
+
+  const silencedProblems = problemsInScope(
+    mergeIntoProblems(new Map(silenced.map((claim) => [claim, new Set<Claim>()])), store),
+    scope,
+    focus,
+  );
+  const silencedGaps =
+    heard.length < withGaps.length
+      ? unverifiedFindings(withGaps, store.snapshot).length + notices.length - aside.length
+      : 0;
+  const roots = findings.filter(({ causedBy }) => causedBy.length === 0);
+  const templates = new TemplateIndex(descriptions);
+  const speakerFor = (resource: Resource): Resource => workloadOf(resource, store);
+  let graph: Graph | undefined;
+  return {
+    findings,
+    summary: {
+      objects: [...store.all()].length,
+      errors: roots.filter(({ severity }) => severity === "error").length,
+      warnings: roots.filter(({ severity }) => severity === "warning").length,
+      unverified: findings.filter(({ code }) => code === "unverified").length,
+      ignored: silencedProblems.size + silencedGaps + aside.length - keptAside.length,
+    },
+    wants: distinctWants(
+      [...(focus?.wants ?? []), ...descriptions.flatMap(({ wants }) => wants)],
+      () => trialBuilds(analysis, findings, fixer),
+      asked,
+    ),
+    gate: showSecrets ? gate.revealing() : gate,
+    focused: focus?.objects ?? [],
+    objects: () => store.all(),
+    graph: () => {
+      graph ??= buildGraph(analysis, findings);
+      return graph;
+    },
+    templates: (resource) => templates.of(speakerFor(resource)),
+    panels: (resource) =>
+      (analysis.descriptions.get(speakerFor(resource).id)?.panels ?? []).flatMap((panels) => surviving(panels)),
+    fixFromEdit: (template, text) => fixer.fromEdit(template, text, [...causesOf.keys()]),
+    fixTogether: (chosen) => {
+      const fixable = chosen.filter(({ fixes }) => fixes.length > 0);
+      return fixer.together(fixable.flatMap((finding) => problemOf.get(finding) ?? []));
+    },
+  };
+}
+
+function withoutUsedLookalikes(descriptions: readonly Description[]): Claim[] {
+  const claims = descriptions.flatMap((description) => description.claims);
+  if (!claims.some(({ unlessUsed }) => unlessUsed)) return claims;
+  const used = new Set(descriptions.flatMap(({ edges }) => edges.map(({ need }) => keyOf(need.target))));
+  return claims.filter(({ unlessUsed }) => unlessUsed === undefined || !used.has(unlessUsed));
+}
+
+/** Findings that stand alone go before the first root cause that is milder than they are. */
+function ordered(linked: readonly Finding[], alone: readonly Finding[]): Finding[] {
+  const mildness = { error: 0, warning: 1, info: 2 } as const;
+  let level = 0;
+  const ranked = [...linked, ...alone].map((finding) => {
+    if (finding.causedBy.length === 0) level = mildness[finding.severity];
+    return { finding, level };
+  });
+  return ranked.sort((a, b) => a.level - b.level).map(({ finding }) => finding);
+}
+
+/** Fixes are tried when they are read. Where that takes builds, they must be read now. */
+function trialBuilds({ store }: Analysis, findings: readonly Finding[], fixer: Fixer): Want[] {
+  const builds = [...store.snapshot.answers.values()].flatMap(({ want }) =>
+    want.type === "build" ? [want.request] : [],
+  );
+  if (builds.length === 0) return [];
+  const room = MOST_TRIAL_BUILDS - builds.filter(({ changes }) => changes).length;
+  const hasFixes = findings.filter(({ fixes }) => fixes.length > 0).length > 0;
+  return hasFixes ? fixer.wants.slice(0, Math.max(0, room)) : [];
+}
+
+/** Trial builds wait until nothing else is wanted, since what arrives may change the findings. */
+function distinctWants(wants: readonly Want[], trials: () => Want[], asked: ReadonlySet<string>): Want[] {
+  const fresh = (list: readonly Want[]): Want[] =>
+    [...new Map(list.map((want) => [wantKey(want), want]))].filter(([key]) => !asked.has(key)).map(([, want]) => want);
+  const open = fresh(wants);
+  return open.length > 0 ? open : fresh(trials());
+}

@@ -1,0 +1,81 @@
+import type { FieldPath } from "../model/field-path.ts";
+import type { Panel } from "../model/finding.ts";
+import type { Link } from "../model/graph.ts";
+import { foreign } from "../model/marks.ts";
+import type { Resource, Target } from "../model/resource.ts";
+import type { TemplateField } from "../model/template-field.ts";
+import { messageOf } from "../model/user-error.ts";
+import type { Fault, Need, Rendered, Resolution, TemplateDeclaration, World } from "../systems/world.ts";
+import { type Claim, type Description, emptyDescription } from "./description.ts";
+import { reportRivalWriters } from "./lookups/conflicts.ts";
+import { type Context, RecordingReader } from "./lookups/reader.ts";
+import { resolveNeed } from "./lookups/resolve.ts";
+import type { Reads } from "./memo.ts";
+import { renderField } from "./templates.ts";
+
+/** The world that one object's systems talk to. It collects what they say. */
+export class DescribingWorld extends RecordingReader implements World {
+  readonly description: Description = emptyDescription(this.asker);
+
+  need(need: Need): Resolution {
+    const resolution = resolveNeed(this, need);
+    this.description.edges.push({ need, resolution });
+    return resolution;
+  }
+
+  template(declaration: TemplateDeclaration): Rendered {
+    const rendered = renderField(declaration, this.asker);
+    this.offer(() => [rendered.template]);
+    for (const fault of rendered.faults) this.report(fault);
+    return rendered;
+  }
+
+  offer(templates: () => readonly TemplateField[]): void {
+    this.description.templates.push(templates);
+  }
+
+  report(fault: Fault, conditions: Pick<Claim, "wait" | "unlessUsed"> = {}): Fault {
+    this.description.claims.push({ fault, describer: this.asker, ...conditions });
+    for (const cause of fault.causes ?? []) if ("on" in cause) this.follow(cause.on);
+    for (const awaited of conditions.wait?.on ?? []) this.follow(awaited);
+    return fault;
+  }
+
+  unverified(reason: string, about: { target?: Target; field?: FieldPath } = {}): void {
+    this.description.gaps.push({ reason, target: about.target ?? this.asker, field: about.field });
+  }
+
+  yields(object: Resource): void {
+    const bundle = object.bundle ?? this.asker.bundle;
+    this.description.yields.push({ ...object, bundle, id: `${object.key}<${this.asker.id}`, yieldedBy: this.asker });
+  }
+
+  follow(object: Resource): void {
+    if (object.id !== this.asker.id) this.description.follows.push(object);
+  }
+
+  draw(paths: () => readonly (readonly Link[])[]): void {
+    this.description.drawings.push(paths);
+  }
+
+  attach(panels: () => readonly Panel[]): void {
+    this.description.panels.push(panels);
+  }
+}
+
+/** Undefined when nothing was said, as for most objects of a large cluster. */
+export function describe(context: Context, object: Resource, reads: Reads): Description | undefined {
+  const world = new DescribingWorld(context, object, reads);
+  for (const system of context.registry.systemsFor(object)) {
+    try {
+      system.provides?.(object); // its failure during indexing had nowhere to be reported
+      system.describe?.(object, world);
+    } catch (thrown) {
+      world.unverified(`a bug in kt's ${system.name} checks stopped them (${foreign(messageOf(thrown))})`);
+    }
+  }
+  reportRivalWriters(world);
+  const { description } = world;
+  description.wants.push(...reads.wants.values());
+  return Object.values(description).some((part) => Array.isArray(part) && part.length > 0) ? description : undefined;
+}

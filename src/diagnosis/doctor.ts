@@ -1,0 +1,67 @@
+import type { Diagnosis, IgnoreRule, Scope } from "../model/diagnosis.ts";
+import { Gate } from "../model/gate.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import { SYSTEMS } from "../systems/index.ts";
+import type { System } from "../systems/system.ts";
+import { Analysis } from "./analysis.ts";
+import { conclude } from "./conclude.ts";
+import { Registry } from "./registry.ts";
+import { followFocus, wantedIn } from "./scope.ts";
+import { Secrets } from "./secrets.ts";
+
+export interface DoctorOptions {
+  readonly scope?: Scope;
+  readonly ignore?: readonly IgnoreRule[];
+  readonly showSecrets?: boolean;
+  readonly systems?: readonly System[];
+}
+
+/** Changes to these kinds are frequent, and bring no new secret value. */
+const BUSY_KINDS = /^(?:Pod|Event|ReplicaSet\.apps)\//;
+
+/** Diagnoses one snapshot again and again, each time recomputing only what read a change. */
+export class Doctor {
+  private readonly analysis: Analysis;
+  private readonly scope: Scope;
+  private gate: Gate | undefined;
+
+  constructor(
+    private readonly snapshot: Snapshot,
+    private readonly options: DoctorOptions = {},
+  ) {
+    this.scope = options.scope ?? {};
+    this.analysis = new Analysis(
+      snapshot,
+      new Registry(options.systems ?? SYSTEMS),
+      wantedIn(this.scope, snapshot.coverage),
+    );
+    snapshot.takeChanges();
+    this.analysis.notice({ topics: new Set(), ids: new Set(snapshot.objects.byId.keys()) });
+  }
+
+  /** `asked` holds the keys of wants that the source has already been given, and could not answer. */
+  diagnose(asked: ReadonlySet<string> = new Set()): Diagnosis {
+    const { analysis } = this;
+    const changes = this.snapshot.takeChanges();
+    analysis.notice(changes);
+    analysis.settle();
+    const focus = followFocus(this.scope, analysis);
+    analysis.settle();
+    if (!this.gate || [...changes.ids].some((id) => !BUSY_KINDS.test(id)) || this.snapshot.coverage !== "cluster") {
+      this.gate = new Gate(new Secrets(() => analysis.store.everything(), analysis.registry));
+    }
+    return conclude(analysis, {
+      scope: this.scope,
+      focus,
+      asked,
+      ignore: this.options.ignore ?? [],
+      gate: this.gate,
+      showSecrets: this.options.showSecrets ?? false,
+    });
+  }
+}
+
+/** One run, for a snapshot to which nothing will be added. */
+export function diagnoseSnapshot(snapshot: Snapshot, options: DoctorOptions = {}): Diagnosis {
+  return new Doctor(snapshot, options).diagnose();
+}

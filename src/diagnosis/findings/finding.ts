@@ -1,0 +1,154 @@
+import { locate } from "../../languages/yaml/locate.ts";
+import type { Severity } from "../../model/codes.ts";
+import { type FieldPath, formatPath, type Span } from "../../model/field-path.ts";
+import type { Finding, Impact, Panel } from "../../model/finding.ts";
+import type { Fix } from "../../model/fix.ts";
+import { type Link, objectLink } from "../../model/graph.ts";
+import { documentOf, type Location } from "../../model/origin.ts";
+import type { Resource, ResourceName } from "../../model/resource.ts";
+import type { Claim } from "../description.ts";
+import { severityOf, spotOf } from "./identity.ts";
+import { compare, type Problem, reachable } from "./problems.ts";
+
+const SEVERITY_ORDER: readonly Severity[] = ["error", "warning", "info"];
+const LONGEST_CHAIN = 60;
+
+export function nameOf({ apiVersion, kind, namespace, name }: ResourceName): ResourceName {
+  return { apiVersion, kind, namespace, name };
+}
+
+export function locationOf({ origin }: Resource, field: FieldPath | undefined, span?: Span): Location | undefined {
+  const document = documentOf(origin);
+  if (document) return locate(document, field ?? [], span);
+  const generator =
+    origin.type === "built" ? (origin.build.names[0]?.kustomization ?? origin.build.kustomizations[0]) : undefined;
+  return generator && { file: generator.path, line: 1, column: 1 };
+}
+
+/** Turns problems into findings: the worst root cause first, each followed by what it causes. */
+export function toFindings(
+  problems: ReadonlySet<Problem>,
+  fixesOf: (problem: Problem) => readonly Fix[],
+): Map<Finding, Problem> {
+  const roots = [...problems]
+    .filter(({ causes }) => causes.size === 0)
+    .map((problem) => ({ problem, finding: toFinding(problem, fixesOf) }))
+    .sort((a, b) => byUrgency(a.finding, b.finding));
+  const findings = new Map<Finding, Problem>();
+  const placed = new Set<Problem>();
+  for (const { problem: root, finding } of roots) {
+    findings.set(finding, root);
+    for (const effect of reachable([root], "effects")) {
+      if (effect === root || placed.has(effect) || !problems.has(effect)) continue;
+      placed.add(effect);
+      findings.set(toFinding(effect, fixesOf), effect);
+    }
+  }
+  return findings;
+}
+
+export function byUrgency(a: Finding, b: Finding): number {
+  return (
+    SEVERITY_ORDER.indexOf(a.severity) - SEVERITY_ORDER.indexOf(b.severity) ||
+    b.impact.pods - a.impact.pods ||
+    b.impact.objects - a.impact.objects ||
+    compare(a.object?.key ?? "", b.object?.key ?? "")
+  );
+}
+
+function toFinding(problem: Problem, fixesOf: (problem: Problem) => readonly Fix[]): Finding {
+  const { fault } = problem.primary;
+  const { resource, field } = spotOf(problem.primary);
+  const isRoot = problem.causes.size === 0;
+  const claims = [...(isRoot ? reachable([problem], "effects") : [problem])].flatMap((each) => each.claims);
+  const others = new Map(problem.claims.map((claim) => spotOf(claim).resource).map((other) => [other.key, other]));
+  others.delete(resource.key);
+  let fixes: readonly Fix[] | undefined;
+  return {
+    id: problem.id,
+    code: fault.code,
+    severity: severityOfProblem(problem),
+    resource: nameOf(resource),
+    object: resource,
+    field,
+    span: fault.span,
+    location: locationOf(resource, field, fault.span),
+    title: fault.title,
+    message: fault.message,
+    causedBy: [...problem.causes].map(({ id }) => id),
+    affected: [...others.values()].map(nameOf),
+    chain: isRoot ? chainThroughEffects(problem) : chainOf(problem.primary),
+    // Tried when first read, since a screen shows the fixes of one finding at a time.
+    get fixes(): readonly Fix[] {
+      fixes ??= fixesOf(problem);
+      return fixes;
+    },
+    stepper: claims.find((claim) => claim.fault.stepper && !claim.wait)?.fault.stepper,
+    panels: distinctPanels(claims.flatMap((claim) => claim.fault.panels ?? [])),
+    impact: impactOf(claims, resource),
+  };
+}
+
+/** A mere wait is no worse than what it waits for. */
+function severityOfProblem(problem: Problem): Severity {
+  const worstOf = (claims: readonly Claim[]): Severity =>
+    SEVERITY_ORDER.find((level) => claims.some((claim) => severityOf(claim) === level)) ?? "info";
+  const own = worstOf(problem.claims);
+  if (own !== "error" || problem.causes.size === 0 || problem.claims.some(({ wait }) => !wait || wait.proven))
+    return own;
+  const real = [...reachable([problem], "causes")].flatMap(({ claims }) => claims).filter(({ wait }) => !wait);
+  return worstOf(real) === "warning" ? "warning" : own;
+}
+
+function chainOf(claim: Claim): readonly Link[] {
+  const { resource, field } = spotOf(claim);
+  return (
+    claim.fault.chain ?? [
+      objectLink(resource, { status: "broken", field, detail: field ? formatPath(field) : claim.fault.title }),
+    ]
+  );
+}
+
+/** Runs on from a root cause along its shortest way to the symptom that keeps the most pods down. */
+function chainThroughEffects(root: Problem): Link[] {
+  const cameFrom = new Map<Problem, Problem | undefined>([[root, undefined]]);
+  let end = root;
+  const podsOf = ({ primary }: Problem): number => primary.fault.pods ?? 0;
+  for (const problem of cameFrom.keys()) {
+    if (podsOf(problem) > podsOf(end) || podsOf(end) === 0) end = problem;
+    for (const effect of problem.effects) if (!cameFrom.has(effect)) cameFrom.set(effect, problem);
+  }
+  const path: Problem[] = [];
+  for (let step: Problem | undefined = end; step; step = cameFrom.get(step)) path.push(step);
+
+  const links = new Map<string, Link>();
+  for (const [index, problem] of path.toReversed().entries()) {
+    // Of merged claims, tell the one about the object that the next step is about.
+    const next = path.at(-index - 2)?.primary.describer;
+    const onTheWay = problem.claims.find(({ describer }) => describer === next);
+    const { resource, field } = spotOf(problem.primary);
+    const isOwner = onTheWay !== undefined && spotOf(onTheWay).resource.kind !== resource.kind;
+    const head = isOwner ? [objectLink(resource, { field, detail: field && formatPath(field) })] : [];
+    for (const link of [...head, ...chainOf(onTheWay ?? problem.primary)]) {
+      const earlier = links.get(link.id);
+      if (!earlier) links.set(link.id, link);
+      else if (earlier.status !== "broken" && link.status === "broken" && link.kind === "object")
+        links.set(link.id, { ...earlier, detail: link.detail ?? earlier.detail });
+    }
+  }
+  return [...links.values()].slice(0, LONGEST_CHAIN);
+}
+
+function distinctPanels(panels: readonly Panel[]): Panel[] {
+  const byTitle = new Map<string, Panel>();
+  for (const panel of panels)
+    if (!byTitle.has(`${panel.type} ${panel.title}`)) byTitle.set(`${panel.type} ${panel.title}`, panel);
+  return [...byTitle.values()];
+}
+
+function impactOf(claims: readonly Claim[], own: Resource): Impact {
+  const objects = new Set(claims.map((claim) => spotOf(claim).resource.key));
+  objects.delete(own.key);
+  const [since] = claims.flatMap(({ fault }) => fault.since ?? []).sort();
+  return { pods: claims.reduce((sum, { fault }) => sum + (fault.pods ?? 0), 0), objects: objects.size, since };
+}

@@ -1,0 +1,88 @@
+import { isKind, WORKLOAD_KINDS } from "../../model/kinds.ts";
+import { topics } from "../../model/object-index.ts";
+import { annotationValue, keyOf, labelValue, ownerOf, type Resource } from "../../model/resource.ts";
+import type { Claim } from "../description.ts";
+import type { Store } from "../store.ts";
+import { idOf, spotOf } from "./identity.ts";
+
+/** The claims that make one finding, in a graph of causes that has no cycle. */
+export interface Problem {
+  readonly id: string;
+  /** The one that speaks for all: that of the highest owner. */
+  readonly primary: Claim;
+  readonly claims: readonly Claim[];
+  readonly causes: Set<Problem>;
+  readonly effects: Set<Problem>;
+}
+
+const MOST_OWNERS = 8;
+
+/** The object's owners that are at hand, nearest first. */
+export function ownersOf(resource: Resource, store: Store): Resource[] {
+  const owners: Resource[] = [];
+  for (let owner = ownerOf(resource); owner && owners.length < MOST_OWNERS; ) {
+    const { namespace } = owner;
+    const next = store
+      .under(topics.named(owner))
+      .find((other) => other.namespace === namespace || other.namespace === undefined);
+    if (!next) break;
+    owners.push(next);
+    owner = ownerOf(next);
+  }
+  return owners;
+}
+
+/** Names the top owner, or the Helm release that installed it. */
+function familyOf(resource: Resource, store: Store): string {
+  const top = ownersOf(resource, store).at(-1) ?? resource;
+  const unseenOwner = ownerOf(top);
+  if (unseenOwner) return keyOf(unseenOwner);
+  const release =
+    annotationValue(top, "meta.helm.sh/release-name") ??
+    labelValue(top, "release") ??
+    labelValue(top, "app.kubernetes.io/instance");
+  return release !== undefined && WORKLOAD_KINDS.some((kind) => isKind(kind, top))
+    ? `release ${top.namespace}/${release}`
+    : top.key;
+}
+
+export function mergeIntoProblems(causesOf: ReadonlyMap<Claim, ReadonlySet<Claim>>, store: Store): Problem[] {
+  const ranked = [...causesOf.keys()]
+    .map((claim) => ({ claim, id: idOf(claim), resource: spotOf(claim).resource }))
+    .map((entry) => ({ ...entry, depth: ownersOf(entry.resource, store).length }))
+    .sort((a, b) => a.depth - b.depth || compare(a.resource.key, b.resource.key));
+
+  const byKey = new Map<string, Problem & { claims: Claim[] }>();
+  const problemOf = new Map<Claim, Problem>();
+  for (const { claim, id, resource } of ranked) {
+    const { code, mergeKey } = claim.fault;
+    const sharedKey = mergeKey === undefined ? id : `${code} ${mergeKey} ${familyOf(resource, store)}`;
+    const problem = byKey.get(id) ??
+      byKey.get(sharedKey) ?? { id, primary: claim, claims: [], causes: new Set(), effects: new Set() };
+    problem.claims.push(claim);
+    byKey.set(id, problem).set(sharedKey, problem);
+    problemOf.set(claim, problem);
+  }
+
+  for (const [claim, effect] of problemOf) {
+    for (const causeClaim of causesOf.get(claim) ?? []) {
+      const cause = problemOf.get(causeClaim);
+      if (!cause || effect.causes.has(cause) || reachable([effect], "effects").has(cause)) continue;
+      effect.causes.add(cause);
+      cause.effects.add(effect);
+    }
+  }
+  return [...new Set(problemOf.values())];
+}
+
+/** The problems themselves, and all that they cause or are caused by. */
+export function reachable(starts: Iterable<Problem>, direction: "causes" | "effects"): Set<Problem> {
+  const reached = new Set(starts);
+  for (const problem of reached) for (const next of problem[direction]) reached.add(next);
+  return reached;
+}
+
+/** By code point, so that the order is the same in every locale. */
+export function compare(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}

@@ -1,0 +1,83 @@
+import type { Finding, Notice } from "../../model/finding.ts";
+import { objectLink } from "../../model/graph.ts";
+import { type Kind, kindKey } from "../../model/kinds.ts";
+import { keyOf, qualifiedName, type Resource } from "../../model/resource.ts";
+import type { Snapshot } from "../../model/snapshot.ts";
+import { counted, listed } from "../../model/wording.ts";
+import type { Description, Gap } from "../description.ts";
+import { locationOf, nameOf } from "./finding.ts";
+import { editableSpot, findingId } from "./identity.ts";
+import { compare } from "./problems.ts";
+
+const MOST_SHOWN = 20;
+const NOTHING_ELSE = {
+  causedBy: [],
+  affected: [],
+  chain: [],
+  fixes: [],
+  panels: [],
+  impact: { pods: 0, objects: 0 },
+} as const;
+
+interface Group {
+  readonly reason: string;
+  readonly kind: Kind;
+  readonly gaps: (Gap & { readonly asker: Resource })[];
+  listFailed: boolean;
+}
+
+/** One finding for each reason and kind, not one for each object. */
+export function unverifiedFindings(descriptions: Iterable<Description>, snapshot: Snapshot): Finding[] {
+  const groups = new Map<string, Group>();
+  const groupOf = (reason: string, kind: Kind): Group => {
+    const key = `${kindKey(kind)} ${reason}`;
+    const group = groups.get(key) ?? { reason, kind, gaps: [], listFailed: false };
+    groups.set(key, group);
+    return group;
+  };
+  for (const { gaps, object } of descriptions)
+    for (const gap of gaps) groupOf(gap.reason, gap.target).gaps.push({ ...gap, asker: object });
+  for (const { want, answer } of snapshot.answers.values()) {
+    if (want.type === "list" && answer.state === "unknown") groupOf(answer.reason, want.kind).listFailed = true;
+  }
+  return [...groups].sort(([a], [b]) => compare(a, b)).map(([, group]) => findingOfGroup(group));
+}
+
+function findingOfGroup({ reason, kind, gaps, listFailed }: Group): Finding {
+  const targets = [...new Map(gaps.map((gap) => [keyOf(gap.target), gap])).values()];
+  const what = listFailed ? `${kind.kind} objects` : counted(targets.length, `${kind.kind} object`);
+  const names =
+    targets.length > 0
+      ? ` (${listed(
+          targets.map(({ target }) => qualifiedName(target)),
+          5,
+        )})`
+      : "";
+  const askers = [
+    ...new Map(
+      gaps.map(({ asker, field }) => editableSpot(asker, field)).map((spot) => [spot.resource.key, spot]),
+    ).values(),
+  ];
+  const [first, ...rest] = askers;
+  return {
+    ...NOTHING_ELSE,
+    id: findingId("unverified", kindKey(kind), undefined, reason),
+    code: "unverified",
+    severity: "info",
+    resource: first ? nameOf(first.resource) : { apiVersion: kind.group || "v1", kind: kind.kind, name: "*" },
+    object: first?.resource,
+    field: first?.field,
+    location: first && locationOf(first.resource, first.field),
+    title: `${what} not checked`,
+    message: `Could not check ${what}${names}: ${reason}`,
+    affected: rest.map(({ resource }) => nameOf(resource)),
+    chain: targets
+      .slice(0, MOST_SHOWN)
+      .map(({ target, asker, field }) => objectLink(target, { status: "unknown", resource: asker, field })),
+  };
+}
+
+export function noticeFinding({ code, severity, resource, message, subject, field, location }: Notice): Finding {
+  const id = findingId(code, `${resource.kind}/${qualifiedName(resource)}`, field, subject);
+  return { ...NOTHING_ELSE, id, code, severity, resource, field, location, title: message, message };
+}

@@ -1,0 +1,134 @@
+import { applyChange, inApplyOrder } from "../../model/apply-change.ts";
+import { type FieldPath, spliceText, startsWithPath } from "../../model/field-path.ts";
+import type { Change } from "../../model/fix.ts";
+import type { Gate } from "../../model/gate.ts";
+import { at, isList, isObject, type Json, type JsonObject, stringAt, stringLeaves } from "../../model/json.ts";
+import { kindKey } from "../../model/kinds.ts";
+import type { Resource } from "../../model/resource.ts";
+import { shellQuote } from "../../model/shell-quote.ts";
+import { kubectlCommand } from "../lookups/reader.ts";
+import { asciiSafeJson, type Splice, spliceFilter } from "./splice-filter.ts";
+
+/** A longer string is edited in place by jq, so that the command stays short enough to read. */
+const LONGEST_QUOTED = 120;
+
+export interface Command {
+  readonly text: string;
+  readonly needsJq: boolean;
+}
+
+const pointer = (path: FieldPath): string =>
+  path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+
+/** The kubectl command that makes the changes; undefined when it would have to hold a secret value. */
+export function patchCommand(
+  resource: Resource,
+  changes: readonly Change[],
+  kubectlFlags: readonly string[],
+  gate: Gate,
+): Command | undefined {
+  const secretFields = gate.secretFields(resource);
+  const isSecretField = (path: FieldPath): boolean => secretFields.some((field) => startsWithPath(path, field));
+  const isQuotable = (value: Json): boolean =>
+    [...stringLeaves(value)].every(({ text }) => gate.secretSpans(text).length === 0);
+  const wouldLeak = (change: Change): boolean =>
+    change.op !== "move" &&
+    change.op !== "remove" &&
+    (isSecretField(change.path) || !isQuotable(change.op === "splice" ? change.text : change.value));
+  if (changes.some(wouldLeak)) return undefined;
+
+  const kubectl = kubectlCommand(kubectlFlags, resource.namespace);
+  const object = shellQuote(
+    `${resource.group === "apps" ? resource.kind.toLowerCase() : kindKey(resource).toLowerCase()}/${resource.name}`,
+  );
+  if (changes.every((change) => isMergeable(resource.body, change))) {
+    const patch = changes.reduce<Json | undefined>(applyChange, {}) ?? {};
+    return { text: `${kubectl} patch ${object} --type=merge -p ${shellQuote(asciiSafeJson(patch))}`, needsJq: false };
+  }
+
+  const mayQuote = (path: FieldPath, text: string): boolean =>
+    text.length <= LONGEST_QUOTED && !text.includes("\n") && !isSecretField(path) && isQuotable(text);
+  const operations: string[] = [];
+  const addTests = (tests: readonly Json[]): void => {
+    for (const test of tests.map(asciiSafeJson)) if (!operations.includes(test)) operations.push(test);
+  };
+  let needsJq = false;
+  const splices = inApplyOrder(changes).filter((change) => change.op === "splice");
+  for (const [path, field] of new Map(splices.map((splice) => [pointer(splice.path), splice.path]))) {
+    const ofString = splices.filter((splice) => pointer(splice.path) === path);
+    const old = stringAt(resource.body, ...field) ?? "";
+    addTests(identityTests(resource.body, field, mayQuote));
+    if (mayQuote(field, old)) {
+      addTests([{ op: "test", path, value: old }]);
+      const value = ofString.reduce((text, splice) => spliceText(text, splice.span, splice.text), old);
+      operations.push(asciiSafeJson({ op: "replace", path, value }));
+    } else {
+      const filter = spliceFilter(field, old, ofString, gate.secretSpans(old));
+      operations.push(`{"op":"replace","path":${asciiSafeJson(path)},"value":(${filter})}`);
+      needsJq = true;
+    }
+  }
+  let body = splices.reduce<Json | undefined>(applyChange, resource.body);
+  for (const change of changes.filter((each) => each.op !== "splice")) {
+    addTests(identityTests(body, change.path, mayQuote));
+    operations.push(...operationsFor(body, change).map(asciiSafeJson));
+    body = applyChange(body, change);
+  }
+  const patch = shellQuote(`[${operations.join(",")}]`);
+  if (!needsJq) return { text: `${kubectl} patch ${object} --type=json -p ${patch}`, needsJq };
+  return {
+    text: `${kubectl} get ${object} -o json | jq -c ${patch} | ${kubectl} patch ${object} --type=json --patch-file=/dev/stdin`,
+    needsJq,
+  };
+}
+
+export function createCommand(body: JsonObject, kubectlFlags: readonly string[]): string {
+  return `printf '%s\\n' ${shellQuote(asciiSafeJson(body))} | ${kubectlCommand(kubectlFlags, undefined)} create -f -`;
+}
+
+/** A merge patch reads best, but it can only set fields outside lists, and would merge one map into another. */
+function isMergeable(body: JsonObject, change: Change): boolean {
+  if (change.op !== "set" || change.path.some((step) => typeof step === "number")) return false;
+  return change.value !== null && !(isObject(change.value) && isObject(at(body, ...change.path)));
+}
+
+/** A list may have changed since it was read, so each item on the way is first tested by a string that tells it apart. */
+function identityTests(
+  body: Json | undefined,
+  path: FieldPath,
+  mayQuote: (path: FieldPath, text: string) => boolean,
+): Json[] {
+  return path.flatMap((step, index) => {
+    if (typeof step !== "number") return [];
+    const list = at(body, ...path.slice(0, index));
+    const itemPath = [...path.slice(0, index), Math.min(step, isList(list) ? list.length - 1 : 0)];
+    const leaves = [...stringLeaves(at(body, ...itemPath), itemPath)].filter((leaf) => mayQuote(leaf.path, leaf.text));
+    const names = leaves.filter((leaf) => leaf.path.at(-1) === "name").sort((a, b) => a.path.length - b.path.length);
+    const leaf = names[0] ?? leaves[0];
+    return leaf ? [{ op: "test", path: pointer(leaf.path), value: leaf.text }] : [];
+  });
+}
+
+function operationsFor(body: Json | undefined, change: Exclude<Change, Splice>): Json[] {
+  const path = pointer(change.path);
+  if (change.op === "remove") return [{ op: "remove", path }];
+  const destination = change.op === "move" ? change.to : change.path;
+  const absentAt = destination.findIndex(
+    (_, index) => (at(body, ...destination.slice(0, index + 1)) ?? undefined) === undefined,
+  );
+  const lacksParent = absentAt >= 0 && absentAt < destination.length - 1;
+  const nest = (steps: FieldPath, value: Json): Json =>
+    applyChange(undefined, { op: "set", path: steps, value }) ?? value;
+  const parentPath = pointer(destination.slice(0, absentAt + 1));
+  if (change.op === "move") {
+    const empty = typeof destination.at(-1) === "number" ? [] : {};
+    const parents: Json[] = lacksParent
+      ? [{ op: "add", path: parentPath, value: nest(destination.slice(absentAt + 1, -1), empty) }]
+      : [];
+    return [...parents, { op: "move", from: path, path: pointer(destination) }];
+  }
+  if (lacksParent) return [{ op: "add", path: parentPath, value: nest(destination.slice(absentAt + 1), change.value) }];
+  const isLastOfList = typeof destination.at(-1) === "number" && absentAt >= 0;
+  if (isLastOfList) return [{ op: "add", path: `${pointer(destination.slice(0, -1))}/-`, value: change.value }];
+  return [{ op: change.op === "insert" || absentAt >= 0 ? "add" : "replace", path, value: change.value }];
+}

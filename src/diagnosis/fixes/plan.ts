@@ -1,0 +1,81 @@
+import { type DocumentEdit, rewriteFile } from "../../languages/yaml/rewrite.ts";
+import type { Change, Edit, FileChange, Proposal } from "../../model/fix.ts";
+import type { JsonObject } from "../../model/json.ts";
+import { documentOf, type SourceFile } from "../../model/origin.ts";
+import type { Resource } from "../../model/resource.ts";
+import { editableSpot } from "../findings/identity.ts";
+
+/** A larger file is a dump, which nobody edits. */
+const LARGEST_EDITED_FILE = 4 << 20;
+
+/** A proposal's edits, sorted by the objects and files that they change. */
+export interface Plan {
+  readonly objects: readonly { readonly resource: Resource; readonly changes: readonly Change[] }[];
+  readonly creates: readonly JsonObject[];
+  /** Undefined when a change to a file cannot be written faithfully. */
+  readonly files: readonly FileChange[] | undefined;
+}
+
+function toEditable({ resource, ...change }: Edit): Edit | undefined {
+  const spot = editableSpot(resource, change.path);
+  if (!spot.field) return undefined;
+  if (change.op !== "move") return { ...change, resource: spot.resource, path: spot.field };
+  const to = editableSpot(resource, change.to).field;
+  return to && { ...change, resource: spot.resource, path: spot.field, to };
+}
+
+const distinct = <T>(items: readonly T[]): T[] => [
+  ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
+];
+
+/** New objects are written into the file of `home`. */
+export function planOf(proposal: Proposal, home: Resource): Plan {
+  const byObject = new Map<string, { resource: Resource; changes: Change[] }>();
+  for (const { resource, ...change } of (proposal.edits ?? []).flatMap((edit) => toEditable(edit) ?? [])) {
+    byObject.set(resource.id, { resource, changes: distinct([...(byObject.get(resource.id)?.changes ?? []), change]) });
+  }
+  const objects = [...byObject.values()];
+  const creates = distinct(proposal.creates ?? []);
+  return { objects, creates, files: fileChanges(objects, creates, home, proposal.files ?? []) };
+}
+
+function fileChanges(
+  objects: Plan["objects"],
+  creates: Plan["creates"],
+  home: Resource,
+  given: readonly FileChange[],
+): FileChange[] | undefined {
+  const byFile = new Map<string, { file: SourceFile; edits: Map<string, DocumentEdit> }>();
+  const entryOf = (file: SourceFile): Map<string, DocumentEdit> => {
+    const entry = byFile.get(file.path) ?? { file, edits: new Map() };
+    byFile.set(file.path, entry);
+    return entry.edits;
+  };
+  for (const { resource, changes } of objects) {
+    const document = documentOf(resource.origin);
+    if (!document && resource.origin.type === "built") return undefined;
+    if (!document) continue;
+    // Several overlays may build the same document.
+    const place = `${document.start} ${document.path.join("/")}`;
+    const edits = entryOf(document.file);
+    edits.set(place, {
+      document,
+      body: resource.body,
+      changes: distinct([...(edits.get(place)?.changes ?? []), ...changes]),
+    });
+  }
+  const homeFile = creates.length > 0 ? documentOf(home.origin)?.file : undefined;
+  if (homeFile) entryOf(homeFile);
+
+  const changed = new Map(given.map((change) => [change.file.path, change]));
+  if (distinct(given.map(({ file, text }) => [file.path, text])).length > changed.size) return undefined;
+  for (const { file, edits } of byFile.values()) {
+    const mayEdit = file.text.length <= LARGEST_EDITED_FILE && !changed.has(file.path);
+    const text = mayEdit
+      ? rewriteFile(file, [...edits.values()], file.path === homeFile?.path ? creates : [])
+      : undefined;
+    if (text === undefined) return undefined;
+    changed.set(file.path, { file, text });
+  }
+  return [...changed.values()];
+}

@@ -1,0 +1,121 @@
+import { applyChanges } from "../../model/apply-change.ts";
+import { isSymptom } from "../../model/codes.ts";
+import { startsWithPath } from "../../model/field-path.ts";
+import type { FileChange } from "../../model/fix.ts";
+import { found, type Lookup } from "../../model/lookup.ts";
+import { type Resource, toResource } from "../../model/resource.ts";
+import { type Build, type BuildWant, type Want, wantKey } from "../../model/wants.ts";
+import type { Analysis } from "../analysis.ts";
+import type { Claim, Description } from "../description.ts";
+import { idOf, severityOf, spotOf } from "../findings/identity.ts";
+import type { Plan } from "./plan.ts";
+
+/** A base that many overlays share is tried in this many of them. */
+const MOST_TRIAL_BUILDS = 4;
+
+export type Outcome =
+  /** The faults are gone. `appeared` holds those that were not there before. */
+  | { readonly verdict: "cured"; readonly appeared: readonly Claim[] }
+  | { readonly verdict: "remains" }
+  /** It cannot be told, or not until these wants are answered. */
+  | { readonly verdict: "undecided"; readonly wants: readonly Want[] };
+
+const UNDECIDED: Outcome = { verdict: "undecided", wants: [] };
+
+/** Tries a plan on an overlay of the snapshot, recomputing only what read the edited objects. */
+export function simulate(analysis: Analysis, plan: Plan, claims: readonly Claim[], home: Resource): Outcome {
+  const trial = analysis.trial();
+  const needsBuild = plan.objects.some(({ resource }) => resource.origin.type === "built");
+  if (needsBuild && !plan.files) return UNDECIDED;
+  for (const { resource, changes } of plan.objects) {
+    if (resource.origin.type === "built") continue;
+    const edited = toResource(applyChanges(resource.body, changes), resource.origin, resource.bundle);
+    if (!edited || resource.yieldedBy) return UNDECIDED;
+    if (edited.key !== resource.key) trial.remove(resource.id);
+    trial.put(edited.key === resource.key ? { ...edited, id: resource.id } : edited);
+  }
+  for (const body of home.origin.type === "built" ? [] : plan.creates) {
+    const created = toResource(body, { type: "memory" }, home.bundle);
+    if (created) trial.put(created);
+  }
+  const unbuilt = rebuild(trial, plan.files ?? [], home);
+  if (unbuilt) return unbuilt;
+  trial.settle();
+  return judge(analysis, trial, plan, claims);
+}
+
+/** Puts trial builds in place of the builds that read a changed file. Returns an outcome if it cannot. */
+function rebuild(trial: Analysis, changes: readonly FileChange[], home: Resource): Outcome | undefined {
+  const { snapshot } = trial.store;
+  if (changes.length === 0) return undefined;
+  const homeKey =
+    home.origin.type === "built" ? wantKey({ type: "build", request: home.origin.build.request }) : undefined;
+  const builds = [...snapshot.answers]
+    .flatMap(([key, { want, answer }]) => {
+      const build = want.type === "build" && !want.request.changes ? found(answer as Lookup<Build>) : undefined;
+      if (want.type !== "build" || !build || !changes.some(({ file }) => build.files.includes(file.path))) return [];
+      const trialWant: BuildWant = { type: "build", request: { ...want.request, changes } };
+      return [{ key, build, trialWant, answer: snapshot.answerTo(trialWant) }];
+    })
+    .sort((a, b) => Number(b.key === homeKey) - Number(a.key === homeKey))
+    .slice(0, MOST_TRIAL_BUILDS);
+  const wants = builds.filter(({ answer }) => !answer).map(({ trialWant }) => trialWant);
+  if (wants.length > 0) return { verdict: "undecided", wants };
+
+  for (const { key, build, answer } of builds) {
+    if (answer?.state !== "present") return UNDECIDED;
+    if (answer.value.error !== undefined && build.error === undefined) return { verdict: "remains" };
+    trial.overrideAnswer(key, answer);
+    const loaded = build.objects.filter(({ id }) => trial.store.byId(id) !== undefined);
+    for (const { id } of loaded) trial.remove(id);
+    if (loaded.length > 0) for (const object of answer.value.objects) trial.put(object);
+  }
+  return undefined;
+}
+
+/** Statuses and logs stay as they were, so symptoms say nothing about an edit. */
+function faultsIn(descriptions: readonly (Description | undefined)[]): Claim[] {
+  const claims = descriptions.flatMap((description) => description?.claims ?? []);
+  return claims.filter((claim) => !isSymptom(claim.fault.code) && !claim.unlessUsed && severityOf(claim) !== "info");
+}
+
+/** A fault apart from its field, which an edit to a list can shift. */
+const essenceOf = (claim: Claim): string => `${claim.fault.code} ${spotOf(claim).resource.key} ${claim.fault.subject}`;
+
+function judge(analysis: Analysis, trial: Analysis, plan: Plan, claims: readonly Claim[]): Outcome {
+  const after = [...trial.descriptions.values()];
+  const wants = after.flatMap((description) => description?.wants ?? []).filter(({ type }) => type === "build");
+  const before = [...trial.descriptions.keys()].map((id) => analysis.descriptions.get(id));
+  const wantedBefore = new Set(before.flatMap((description) => description?.wants ?? []).map(wantKey));
+  const newWants = wants.filter((want) => !wantedBefore.has(wantKey(want)));
+  if (newWants.length > 0) return { verdict: "undecided", wants: newWants };
+
+  const retried = claims.filter(({ describer }) => trial.descriptions.has(describer.id));
+  const remaining = new Set(after.flatMap((description) => description?.claims ?? []).map(idOf));
+  if (retried.length === 0 && claims.length > 0) return { verdict: "remains" };
+  if (retried.some((claim) => remaining.has(idOf(claim)))) return { verdict: "remains" };
+
+  const touched = [
+    ...retried.flatMap(({ fault }) => (fault.field ? [fault.field] : [])),
+    ...plan.objects.flatMap(({ changes }) => changes.map(({ path }) => path)),
+  ];
+  const gapsAtFault = (description: Description | undefined): number =>
+    description?.gaps.filter(
+      ({ field }) =>
+        field && touched.some((path) => startsWithPath(path, field.slice(0, -1)) && path.length >= field.length),
+    ).length ?? 0;
+  if (
+    retried.some(
+      ({ describer: { id } }) => gapsAtFault(trial.descriptions.get(id)) > gapsAtFault(analysis.descriptions.get(id)),
+    )
+  )
+    return UNDECIDED;
+
+  const cured = new Set(retried.map(idOf));
+  const known = new Set(
+    faultsIn(before)
+      .filter((claim) => !cured.has(idOf(claim)))
+      .map(essenceOf),
+  );
+  return { verdict: "cured", appeared: faultsIn(after).filter((claim) => !known.has(essenceOf(claim))) };
+}

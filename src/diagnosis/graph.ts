@@ -1,0 +1,111 @@
+import { contentsOf, fieldOfKey, holdsKeys } from "../model/contents.ts";
+import type { Finding } from "../model/finding.ts";
+import { type Graph, keyLink, type Link, objectLink } from "../model/graph.ts";
+import { EVENT, isKind } from "../model/kinds.ts";
+import { type Resource, targetOf } from "../model/resource.ts";
+import type { Analysis } from "./analysis.ts";
+import type { Description, Edge } from "./description.ts";
+import { surviving } from "./surviving.ts";
+
+const SEVERITY_OF_STATUS = { ok: 0, unknown: 1, effect: 2, broken: 3 } as const;
+
+class GraphBuilder implements Graph {
+  readonly nodes: Map<string, Link> = new Map();
+  private readonly sources: Map<string, Set<string>> = new Map();
+  private readonly sinks: Map<string, Set<string>> = new Map();
+
+  upstream(id: string): readonly Link[] {
+    return this.linksOf(this.sources.get(id));
+  }
+
+  downstream(id: string): readonly Link[] {
+    return this.linksOf(this.sinks.get(id));
+  }
+
+  /** A node keeps its worst status, and the object that it was first seen with. */
+  add(link: Link): void {
+    const old = this.nodes.get(link.id);
+    if (!old) this.nodes.set(link.id, link);
+    else if (SEVERITY_OF_STATUS[link.status] > SEVERITY_OF_STATUS[old.status]) {
+      this.nodes.set(link.id, {
+        ...link,
+        ...(old.resource && old.resource !== link.resource ? { resource: old.resource, field: old.field } : {}),
+      });
+    }
+  }
+
+  connect(path: readonly Link[]): void {
+    for (const [index, link] of path.entries()) {
+      this.add(link);
+      const previous = path[index - 1];
+      if (!previous || previous.id === link.id) continue;
+      this.sinks.set(previous.id, (this.sinks.get(previous.id) ?? new Set<string>()).add(link.id));
+      this.sources.set(link.id, (this.sources.get(link.id) ?? new Set<string>()).add(previous.id));
+    }
+  }
+
+  private linksOf(ids: Iterable<string> = []): Link[] {
+    return [...ids].flatMap((id) => this.nodes.get(id) ?? []);
+  }
+}
+
+export function buildGraph(analysis: Analysis, findings: readonly Finding[]): Graph {
+  const graph = new GraphBuilder();
+  for (const object of analysis.store.all()) addObject(graph, object, analysis);
+  for (const description of analysis.descriptions.values()) if (description) addDescription(graph, description);
+  for (const { chain, severity, object, title, causedBy } of findings) {
+    if (severity === "info") continue;
+    const isNew = chain.map(({ id }) => !graph.nodes.has(id));
+    for (const [index, link] of chain.entries()) {
+      const previous = chain[index - 1];
+      if (previous && (isNew[index] || isNew[index - 1])) graph.connect([previous, link]);
+      else graph.add(link);
+    }
+    if (object) graph.add(objectLink(object, { status: causedBy.length === 0 ? "broken" : "effect", detail: title }));
+  }
+  return graph;
+}
+
+function addObject(graph: GraphBuilder, object: Resource, analysis: Analysis): void {
+  if (isKind(object, EVENT)) return;
+  const link = objectLink(object);
+  graph.connect(object.yieldedBy ? [objectLink(object.yieldedBy), link] : [link]);
+  if (holdsKeys(object)) {
+    for (const key of contentsOf(object).keys.keys())
+      graph.connect([link, keyLink(object, key, { resource: object, field: fieldOfKey(object, key) })]);
+  }
+  for (const {
+    provision: { kind, namespace, name },
+  } of analysis.provisions.of(object.id)) {
+    if (typeof name !== "string" || typeof namespace === "symbol") continue;
+    const target = targetOf(kind, namespace, name);
+    const holder = surviving(() => [analysis.readerFor(object).holder(target)])[0];
+    if (holder?.state !== "present" || !holder.value.producers.includes(object)) continue;
+    const written = objectLink(holder.value.stored ?? target, holder.value.stored ? {} : { detail: "will be written" });
+    graph.connect([link, written]);
+    if (!holder.value.stored)
+      for (const key of holder.value.keys.keys()) graph.connect([written, keyLink(target, key)]);
+  }
+}
+
+function addDescription(graph: GraphBuilder, { object, edges, drawings }: Description): void {
+  for (const edge of edges) {
+    const via = surviving(() => edge.need.via?.() ?? []);
+    graph.connect([...neededLinks(edge), ...via, objectLink(object)]);
+    const target = objectLink(edge.resolution.object ?? edge.need.target);
+    for (const producer of edge.resolution.holder?.producers ?? []) graph.connect([objectLink(producer), target]);
+  }
+  for (const path of drawings.flatMap((draw) => surviving(draw))) graph.connect(path);
+}
+
+function neededLinks({ need: { target, key, optional }, resolution: { state, object, holder } }: Edge): Link[] {
+  const absent = optional
+    ? ({ status: "unknown", detail: "optional, and absent" } as const)
+    : ({ status: "broken", detail: "does not exist" } as const);
+  const extras =
+    state === "present" ? {} : state === "absent" ? absent : ({ status: "unknown", detail: "not checked" } as const);
+  if (!object && !holder) return [objectLink(target, extras)];
+  return key === undefined
+    ? [objectLink(object ?? target)]
+    : [objectLink(object ?? target), keyLink(target, key, extras)];
+}

@@ -1,0 +1,131 @@
+import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
+import { type Contents, contentsOf } from "../../model/contents.ts";
+import { isKind, SECRET } from "../../model/kinds.ts";
+import { type Lookup, present, unanswered } from "../../model/lookup.ts";
+import { groupBy } from "../../model/multimap.ts";
+import { ownerOf, type Resource, type Target } from "../../model/resource.ts";
+import { isSecret, known, textOf, unknown, type Value } from "../../model/value.ts";
+import { ANY } from "../../systems/system.ts";
+import type { Holder } from "../../systems/world.ts";
+import { type Offer, provisionTopics } from "../provisions.ts";
+import type { Registry } from "../registry.ts";
+import { isLive } from "./alternatives.ts";
+import type { RecordingReader } from "./reader.ts";
+
+export interface Write extends Offer {
+  readonly contents: Contents;
+}
+
+/** A holder, with what the resolver needs to tell "is there" from "will be there". */
+export interface Prediction extends Holder {
+  readonly writes: readonly Write[];
+  /** The keys that are there now. */
+  readonly storedKeys: ReadonlyMap<string, Value>;
+  /** Whether the object itself is there now. */
+  readonly existence: Lookup<unknown>["state"];
+}
+
+/** The offers that name a target, whether or not they turn out to write it. */
+export function offersFor(reader: RecordingReader, target: Target): readonly Offer[] {
+  const offers = [
+    ...reader.offers(provisionTopics.named(target, target.name)),
+    ...reader.offers(provisionTopics.named(target, ANY)),
+  ];
+  const byProducer = groupBy(offers, ({ producer }) => producer.key);
+  const namespaceOf = ({ provision }: Offer): string | undefined =>
+    provision.namespace === ANY ? target.namespace : provision.namespace;
+  return [...byProducer.values()].flatMap((same) =>
+    reader.matching(target, same, namespaceOf, ({ producer }) => producer),
+  );
+}
+
+export function computeHolder(reader: RecordingReader, target: Target): Lookup<Prediction> {
+  const lookup = reader.candidates(target);
+  const writes = offersFor(reader, target).flatMap((offer) => {
+    const contents = contentsFrom(offer, reader, target);
+    return contents ? [{ ...offer, contents }] : [];
+  });
+  const producers = [...new Set(writes.map(({ producer }) => producer))];
+  const shared = { target, producers, writes, existence: lookup.state };
+
+  if (lookup.state === "present") {
+    const [stored] = lookup.value;
+    const now = either(lookup.value.map((resource) => storedContents(reader.context.registry, resource)));
+    const coming = writes.filter(({ provision }) => provision.mode !== "once").map(({ contents }) => contents);
+    // What a producer has already written is the truth. A stub in a file is only a start.
+    const settled = stored !== undefined && (isLive(stored) || ownerOf(stored) !== undefined);
+    const contents = settled ? { ...layered([...coming, now]), open: now.open } : layered([now, ...coming]);
+    return present({ ...contents, ...shared, stored, storedKeys: now.keys });
+  }
+
+  const creators = writes.filter(({ provision }) => provision.mode !== "merge-only");
+  if (creators.length === 0) {
+    const unplaced = lookup.state === "absent" && isOfferedWithoutNamespace(reader, target);
+    return unplaced ? unanswered("the files give no namespace (pass -n)") : lookup;
+  }
+  const added = writes.filter((write) => !creators.includes(write));
+  const contents = layered([either(creators.map((write) => write.contents)), ...added.map((write) => write.contents)]);
+  // An object that we cannot see may be there already, with other keys.
+  const keepsOthers = reader.coverage === "cluster" || creators.every(({ provision }) => provision.mode === "merge");
+  const open = contents.open ?? (lookup.state === "unknown" && keepsOthers ? lookup.reason : undefined);
+  return present({ ...contents, ...shared, open, storedKeys: new Map() });
+}
+
+function isOfferedWithoutNamespace(reader: RecordingReader, target: Target): boolean {
+  const offers = reader.offers(provisionTopics.named(target, target.name));
+  return offers.some(({ provision }) => (provision.namespace === undefined) !== (target.namespace === undefined));
+}
+
+function contentsFrom({ producer, provision }: Offer, reader: RecordingReader, target: Target): Contents | undefined {
+  try {
+    return provision.contents(reader.as(producer), target);
+  } catch {
+    // The producer's own description meets the same bug, and reports it.
+    return { keys: new Map(), open: `kt failed on the ${producer.kind} that writes it` };
+  }
+}
+
+export function publicKeysOf(registry: Registry, resource: Resource): readonly string[] {
+  return isKind(resource, SECRET) ? registry.systems.flatMap((system) => system.publicKeys?.(resource) ?? []) : [];
+}
+
+function storedContents(registry: Registry, resource: Resource): Contents {
+  const contents = isLive(resource) ? contentsOf(resource) : beforeSubstitution(resource);
+  const publicKeys = publicKeysOf(registry, resource);
+  if (publicKeys.length === 0) return contents;
+  const reveal = (key: string, value: Value): Value =>
+    value.state === "hidden" && publicKeys.includes(key) ? known(value.text) : value;
+  return { ...contents, keys: new Map([...contents.keys].map(([key, value]) => [key, reveal(key, value)])) };
+}
+
+/** A deploy tool may yet fill in `${NAME}`. In a ConfigMap's value that is usually a script's own, and stays. */
+function beforeSubstitution(resource: Resource): Contents {
+  const contents = contentsOf(resource);
+  const reason = "it holds a ${variable} that is filled in later";
+  const settle = (value: Value): Value =>
+    value.state === "hidden" && hasPlaceholder(value.text) ? unknown(reason, true) : value;
+  const keys = new Map([...contents.keys].map(([key, value]) => [key, settle(value)]));
+  return { ...contents, keys, open: [...keys.keys()].some(hasPlaceholder) ? reason : undefined };
+}
+
+/** Each laid over the one before. */
+function layered(layers: readonly Contents[]): Contents {
+  return layers.reduce((below, above) => ({
+    keys: new Map([...below.keys, ...above.keys]),
+    open: below.open ?? above.open,
+    type: above.type ?? below.type,
+    labels: { ...below.labels, ...above.labels },
+    annotations: { ...below.annotations, ...above.annotations },
+  }));
+}
+
+/** One of these, but we cannot tell which: a key is missing only if all lack it. */
+function either(alternatives: readonly Contents[]): Contents {
+  const all = layered(alternatives);
+  if (alternatives.length === 1) return all;
+  const agreed = (key: string, value: Value): Value =>
+    alternatives.every(({ keys }) => textOf(keys.get(key)) === textOf(value))
+      ? value
+      : unknown("it differs between alternatives", isSecret(value));
+  return { ...all, keys: new Map([...all.keys].map(([key, value]) => [key, agreed(key, value)])) };
+}

@@ -1,0 +1,52 @@
+import { type Kind, kindKey } from "../model/kinds.ts";
+import type { Topic } from "../model/object-index.ts";
+import type { Resource } from "../model/resource.ts";
+import { ANY, type Provision } from "../systems/system.ts";
+
+export interface Offer {
+  readonly producer: Resource;
+  readonly provision: Provision;
+}
+
+const spelled = (part: string | undefined | typeof ANY): string => (part === ANY ? "*" : (part ?? ""));
+
+export const provisionTopics = {
+  named: (kind: Kind, name: string | typeof ANY): Topic => `provides:${kindKey(kind)}/${spelled(name)}`,
+  inNamespace: (kind: Kind, namespace: Provision["namespace"]): Topic =>
+    `provides-in:${kindKey(kind)}/${spelled(namespace)}`,
+};
+
+function topicsOf({ provision: { kind, name, namespace } }: Offer): Topic[] {
+  return [provisionTopics.named(kind, name), provisionTopics.inNamespace(kind, namespace)];
+}
+
+/** Who has announced which names. A child overrides some producers of its parent. */
+export class ProvisionIndex {
+  private readonly byProducer: Map<string, readonly Offer[]> = new Map();
+  private readonly byTopic: Map<Topic, Set<Offer>> = new Map();
+
+  constructor(private readonly parent?: ProvisionIndex) {}
+
+  /** Returns the topics that changed. */
+  set(id: string, offers: readonly Offer[]): Topic[] {
+    const old = this.of(id);
+    if (old.length === 0 && offers.length === 0) return [];
+    for (const offer of old) for (const topic of topicsOf(offer)) this.byTopic.get(topic)?.delete(offer);
+    for (const offer of offers) {
+      for (const topic of topicsOf(offer))
+        this.byTopic.set(topic, (this.byTopic.get(topic) ?? new Set<Offer>()).add(offer));
+    }
+    if (offers.length === 0 && !this.parent) this.byProducer.delete(id);
+    else this.byProducer.set(id, offers);
+    return [...old, ...offers].flatMap(topicsOf);
+  }
+
+  of(id: string): readonly Offer[] {
+    return this.byProducer.get(id) ?? this.parent?.of(id) ?? [];
+  }
+
+  under(topic: Topic): Offer[] {
+    const inherited = this.parent?.under(topic).filter(({ producer }) => !this.byProducer.has(producer.id)) ?? [];
+    return [...inherited, ...(this.byTopic.get(topic) ?? [])];
+  }
+}

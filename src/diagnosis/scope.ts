@@ -1,0 +1,69 @@
+import type { Scope } from "../model/diagnosis.ts";
+import { isKind, type Kind, WORKLOAD_KINDS } from "../model/kinds.ts";
+import { topics } from "../model/object-index.ts";
+import { ownerOf, type Resource, type ResourceName } from "../model/resource.ts";
+import type { Coverage } from "../model/snapshot.ts";
+import type { Want } from "../model/wants.ts";
+import type { Analysis } from "./analysis.ts";
+import type { Claim } from "./description.ts";
+import { ownersOf, type Problem, reachable } from "./findings/problems.ts";
+import type { Store } from "./store.ts";
+
+const isWorkload = (kind: Kind): boolean => WORKLOAD_KINDS.some((workload) => isKind(workload, kind));
+
+export function inNamespace({ namespace }: Scope, object: ResourceName): boolean {
+  if (namespace === undefined) return true;
+  return object.namespace === namespace || (object.kind === "Namespace" && object.name === namespace);
+}
+
+/** Describing an object of a cluster may fetch more, so a narrowed run describes only what it must. */
+export function wantedIn(scope: Scope, coverage: Coverage): (object: Resource) => boolean {
+  const { focus } = scope;
+  if (coverage !== "cluster") return () => true;
+  if (focus?.kinds.every(isWorkload)) return () => false;
+  return (object) => inNamespace(scope, object) || object.yieldedBy !== undefined;
+}
+
+/** The workload at the top of a pod's owners, which is the one that is described. Any other object stands for itself. */
+export function workloadOf(object: Resource, store: Store): Resource {
+  return (isWorkload(object) ? ownersOf(object, store).findLast(isWorkload) : undefined) ?? object;
+}
+
+export interface Focus {
+  readonly objects: readonly Resource[];
+  /** The keys of those objects and of the workloads that own them, since a pod's findings are its workload's. */
+  readonly keys: ReadonlySet<string>;
+  readonly wants: readonly Want[];
+}
+
+/** Finds the objects that `KIND/NAME` names, and has them and their owners described. */
+export function followFocus(scope: Scope, analysis: Analysis): Focus | undefined {
+  const { focus } = scope;
+  if (!focus) return undefined;
+  const objects = focus.kinds
+    .flatMap((kind) => analysis.store.under(topics.named({ ...kind, name: focus.name })))
+    .filter((object) => object.namespace === undefined || inNamespace(scope, object));
+  const keys = new Set(objects.map(({ key }) => key));
+  const wants: Want[] = [];
+  for (const object of objects) {
+    const family = [object, ...ownersOf(object, analysis.store)];
+    for (const member of family) analysis.follow(member);
+    if (isWorkload(object)) for (const owner of family.filter(isWorkload)) keys.add(owner.key);
+    const unread = ownerOf(family.at(-1) ?? object);
+    const reader = analysis.readerFor(object);
+    if (unread) reader.get(unread);
+    wants.push(...reader.reads.wants.values());
+  }
+  return { objects, keys, wants };
+}
+
+/** The problems in scope, with what they cause, and with all their causes wherever those lie. */
+export function problemsInScope(problems: readonly Problem[], scope: Scope, focus: Focus | undefined): Set<Problem> {
+  const concerns = ({ fault, describer }: Claim): boolean => {
+    const objects = [describer, fault.resource ?? describer];
+    if (!focus) return objects.some((object) => inNamespace(scope, object));
+    return objects.some(({ key }) => focus.keys.has(key)) || (fault.chain ?? []).some(({ id }) => focus.keys.has(id));
+  };
+  const chosen = problems.filter(({ claims }) => claims.some(concerns));
+  return reachable(focus ? reachable(chosen, "effects") : chosen, "causes");
+}

@@ -1,0 +1,65 @@
+import { formatPath } from "../model/field-path.ts";
+import { isKind, WORKLOAD_KINDS } from "../model/kinds.ts";
+import { append } from "../model/multimap.ts";
+import type { Resource } from "../model/resource.ts";
+import type { TemplateField } from "../model/template-field.ts";
+import type { Description } from "./description.ts";
+import { editableSpot } from "./findings/identity.ts";
+import { surviving } from "./surviving.ts";
+
+const keysOf = (object: Resource): Set<string> => new Set([object.key, editableSpot(object, undefined).resource.key]);
+
+/** The templated fields of each object: those that it runs, and those that it holds for others to run. */
+export class TemplateIndex {
+  private readonly declared: Map<Description, readonly TemplateField[]> = new Map();
+  private readonly results: Map<string, readonly TemplateField[]> = new Map();
+  private runners: Map<string, Description[]> | undefined;
+
+  constructor(private readonly descriptions: readonly Description[]) {}
+
+  of({ key }: Resource): readonly TemplateField[] {
+    this.runners ??= this.findRunners();
+    const relevant = (description: Description): readonly TemplateField[] =>
+      this.templatesOf(description).filter(
+        ({ resource }) => keysOf(description.object).has(key) || keysOf(resource).has(key),
+      );
+    const templates = this.results.get(key) ?? mergeInputSets((this.runners.get(key) ?? []).flatMap(relevant));
+    this.results.set(key, templates);
+    return templates;
+  }
+
+  /** By object key, the descriptions that may declare a template of that object. */
+  private findRunners(): Map<string, Description[]> {
+    const runners = new Map<string, Description[]>();
+    for (const description of this.descriptions) {
+      const { object, edges, templates } = description;
+      if (templates.length === 0) continue;
+      // Workloads are many, and following their scripts is costly, so go by what they use.
+      const held = WORKLOAD_KINDS.some((kind) => isKind(kind, object))
+        ? edges.flatMap(({ resolution }) => resolution.object?.key ?? [])
+        : this.templatesOf(description).flatMap(({ resource }) => [...keysOf(resource)]);
+      for (const key of new Set([...keysOf(object), ...held])) append(runners, key, description);
+    }
+    return runners;
+  }
+
+  private templatesOf(description: Description): readonly TemplateField[] {
+    const templates = this.declared.get(description) ?? description.templates.flatMap((declare) => surviving(declare));
+    this.declared.set(description, templates);
+    return templates;
+  }
+}
+
+/** A field that several objects run is one template with all their input sets. */
+function mergeInputSets(templates: readonly TemplateField[]): TemplateField[] {
+  const byField = new Map<string, TemplateField>();
+  for (const template of templates) {
+    const key = `${template.resource.id} ${formatPath(template.field)} ${template.language} ${template.text}`;
+    const first = byField.get(key);
+    byField.set(
+      key,
+      first ? { ...first, inputSets: [...new Set([...first.inputSets, ...template.inputSets])] } : template,
+    );
+  }
+  return [...byField.values()];
+}

@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from "node:util";
+import { topics } from "../model/object-index.ts";
+import { documentOf } from "../model/origin.ts";
+import type { Resource } from "../model/resource.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import type { Description } from "./description.ts";
+import { isLive, rootOf } from "./lookups/alternatives.ts";
+
+export interface YieldPlan {
+  readonly objects: ReadonlyMap<string, Resource>;
+  /** The ids of stored objects that a yielded one replaces. */
+  readonly hides: ReadonlySet<string>;
+}
+
+export const NO_YIELDS: YieldPlan = { objects: new Map(), hides: new Set() };
+
+function documentKey(resource: Resource): string | undefined {
+  const document = documentOf(resource.origin);
+  return document && `${document.file.path}\n${document.start}\n${document.path.join("/")}`;
+}
+
+function descendsFromItself(object: Resource): boolean {
+  const document = documentKey(object);
+  for (let parent = object.yieldedBy; parent; parent = parent.yieldedBy) {
+    if (parent.key === object.key || (document !== undefined && documentKey(parent) === document)) return true;
+  }
+  return false;
+}
+
+/** Which of the yielded objects count, and what they hide. An object that is unchanged since `before` is kept as it is. */
+export function planYields(
+  yielders: Iterable<Description>,
+  snapshot: Snapshot,
+  before: YieldPlan,
+  mayHide: boolean,
+): YieldPlan {
+  const offered = [...yielders].flatMap(({ yields }) => yields).filter((object) => !descendsFromItself(object));
+  if (offered.length === 0) return NO_YIELDS;
+  const documents = new Set(offered.map(documentKey).filter((key) => key !== undefined));
+  const hides = new Set<string>();
+  if (mayHide && documents.size > 0 && snapshot.coverage !== "cluster") {
+    for (const stored of snapshot.objects.byId.values())
+      if (documents.has(documentKey(stored) ?? "")) hides.add(stored.id);
+  }
+  const wins = (stored: Resource): boolean =>
+    !hides.has(stored.id) && (isLive(stored) || snapshot.coverage === "complete");
+  const objects = new Map<string, Resource>();
+  for (const object of offered) {
+    if (hides.has(rootOf(object).id)) continue;
+    if (snapshot.objects.under(topics.named(object)).some((stored) => stored.key === object.key && wins(stored)))
+      continue;
+    const old = before.objects.get(object.id);
+    objects.set(object.id, old && isSame(old, object) ? old : object);
+  }
+  return { objects, hides };
+}
+
+function isSame(a: Resource, b: Resource): boolean {
+  if (a === b) return true;
+  return (
+    a.yieldedBy === b.yieldedBy &&
+    documentOf(a.origin)?.file.text === documentOf(b.origin)?.file.text &&
+    isDeepStrictEqual(a.body, b.body)
+  );
+}

@@ -1,0 +1,47 @@
+import { secretRanges } from "../diagnosis/secrets.ts";
+import type { Diagnosis } from "../model/diagnosis.ts";
+import { startsWithPath } from "../model/field-path.ts";
+import type { Finding } from "../model/finding.ts";
+import { stringAt } from "../model/json.ts";
+import { documentOf } from "../model/origin.ts";
+import { underlined } from "./excerpt.ts";
+import type { Paint } from "./style.ts";
+
+/** A longer line is a dump, whose text tells nobody anything. */
+const LONGEST_LINE = 2000;
+
+/** The wrong line with a caret: from the user's file, else from the live field. */
+export function sourceExcerpt(
+  { object, field, span, location }: Finding,
+  diagnosis: Diagnosis,
+  paint: Paint,
+): string[] {
+  const { gate } = diagnosis;
+  if (!object || !field) return [];
+  const file = documentOf(object.origin)?.file;
+  if (!file || !location) {
+    const text = stringAt(object.body, ...field);
+    if (text === undefined || gate.secretFields(object).some((secret) => startsWithPath(field, secret))) return [];
+    const { start, end } = span ?? { start: 0, end: text.length };
+    const line = text.includes("\n") ? String(text.slice(0, start).split("\n").length) : "";
+    return underlined(gate.source(text), { start, end }, line.padStart(4), paint);
+  }
+
+  let start = 0;
+  for (let line = 1; line < location.line; line++) start = file.text.indexOf("\n", start) + 1;
+  const end = file.text.includes("\n", start) ? file.text.indexOf("\n", start) : file.text.length;
+  if (end - start > LONGEST_LINE) return [];
+  let line = file.text.slice(start, end);
+  const around = { start: Math.max(0, start - LONGEST_LINE), end: end + LONGEST_LINE };
+  for (const range of secretRanges(file, around, diagnosis.objects(), gate)) {
+    const [from, to] = [Math.max(range.start, start) - start, Math.min(range.end, end) - start];
+    if (from < to) line = line.slice(0, from) + "•".repeat(to - from) + line.slice(to);
+  }
+  const caretEnd = location.endLine === location.line && location.endColumn ? location.endColumn - 1 : line.length;
+  return underlined(
+    gate.source(line),
+    { start: location.column - 1, end: caretEnd },
+    String(location.line).padStart(4),
+    paint,
+  );
+}

@@ -1,0 +1,35 @@
+import type { Span } from "../model/field-path.ts";
+import type { Gate, ShownValue } from "../model/gate.ts";
+import type { TemplateField } from "../model/template-field.ts";
+import type { Step } from "../model/trace.ts";
+import { HIDDEN_TEXT, type Value } from "../model/value.ts";
+
+/** A step that has passed the gate. */
+export interface ShownStep {
+  readonly span: Span;
+  readonly expression: string;
+  readonly value?: ShownValue | undefined;
+  readonly error?: string | undefined;
+  readonly note?: string | undefined;
+  readonly wrote?: ShownValue | undefined;
+}
+
+/** What a secret template writes is secret, whatever its inputs are. */
+export function showOutput(value: Value, template: Pick<TemplateField, "secret">, gate: Gate): ShownValue {
+  if (!template.secret || gate.showsSecrets) return gate.value(value);
+  return value.state === "unknown" ? gate.value({ state: "unknown", reason: value.reason }) : { state: "hidden" };
+}
+
+export function showStep(step: Step, template: Pick<TemplateField, "secret" | "text">, gate: Gate): ShownStep {
+  const isSecret = (step.source?.secret ?? template.secret) === true && !gate.showsSecrets;
+  // A lookup such as `.Resource.metadata.name` holds only names. Any literal may be the secret itself.
+  const holdsOnlyNames = /^[$.][\w.$]*$/.test(step.expression) && step.wrote === undefined;
+  return {
+    span: step.span,
+    expression: isSecret && !holdsOnlyNames ? HIDDEN_TEXT : gate.foreign(step.expression),
+    value: step.value && showOutput(step.value, { secret: isSecret && !holdsOnlyNames }, gate),
+    error: step.error === undefined ? undefined : gate.text(step.error),
+    note: step.note === undefined ? undefined : gate.text(step.note),
+    wrote: step.wrote && showOutput(step.wrote, { secret: isSecret }, gate),
+  };
+}

@@ -1,0 +1,104 @@
+import type { Diagnosis, Summary } from "../model/diagnosis.ts";
+import { formatPath } from "../model/field-path.ts";
+import type { Finding, Impact } from "../model/finding.ts";
+import type { Fix } from "../model/fix.ts";
+import { type Gate, printable } from "../model/gate.ts";
+import type { Link } from "../model/graph.ts";
+import { append } from "../model/multimap.ts";
+import { labelOf } from "../model/resource.ts";
+import { age, counted, listed } from "../model/wording.ts";
+import { sourceExcerpt } from "./source-excerpt.ts";
+import { indented, type Paint, painter, STATUS_SYMBOL } from "./style.ts";
+
+const SEVERITY_TONE = { error: "red", warning: "yellow", info: "cyan" } as const;
+const STATUS_TONE = { ok: "green", broken: "red", effect: "dim", unknown: "yellow" } as const;
+const MOST_EFFECTS = 8;
+
+/** A compiler's report: each root cause with its line, its chain, what it causes and its fixes. */
+export function textReport(diagnosis: Diagnosis, colour: boolean): string {
+  const paint = painter(colour);
+  const { findings, gate } = diagnosis;
+  const effects = effectsIndex(findings);
+  const roots = findings.filter(({ causedBy, severity }) => causedBy.length === 0 && severity !== "info");
+  const notes = findings.filter(({ causedBy, severity }) => causedBy.length === 0 && severity === "info");
+  const blocks = roots.map((finding) => block(finding, effects(finding), diagnosis, paint));
+  const noteLines = notes.map(
+    ({ code, message }) =>
+      `${paint("cyan", code === "unverified" ? "unchecked" : `info[${code}]`)}: ${gate.text(message)}`,
+  );
+  return `${[...blocks, noteLines.join("\n"), summaryLine(diagnosis.summary)].filter(Boolean).join("\n\n")}\n`;
+}
+
+/** Gives all that a finding causes, directly or not. */
+export function effectsIndex(findings: readonly Finding[]): (finding: Finding) => Finding[] {
+  const direct = new Map<string, Finding[]>();
+  for (const effect of findings) for (const id of effect.causedBy) append(direct, id, effect);
+  return (finding) => {
+    const reached = new Set(direct.get(finding.id));
+    for (const effect of reached) for (const next of direct.get(effect.id) ?? []) reached.add(next);
+    return [...reached];
+  };
+}
+
+export function impactText({ pods, since }: Impact): string {
+  const started = since === undefined ? Number.NaN : Date.parse(since);
+  const parts = [
+    pods > 0 ? `${counted(pods, "pod")} down` : "",
+    Number.isNaN(started) ? "" : `failing for ${age(Date.now() - started)}`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+function block(finding: Finding, effects: readonly Finding[], diagnosis: Diagnosis, paint: Paint): string {
+  const { gate } = diagnosis;
+  const { severity, code, location, field, affected } = finding;
+  const place = [
+    location && `${location.file}:${location.line}:${location.column}`,
+    finding.resource.kind === "File" && location ? undefined : labelOf(finding.resource),
+    field && formatPath(field),
+    impactText(finding.impact),
+  ];
+  const caused = effects
+    .slice(0, MOST_EFFECTS)
+    .map((effect) => `  causes: ${gate.text(labelOf(effect.resource))}: ${gate.text(effect.title)}`);
+  return [
+    `${paint(SEVERITY_TONE[severity], `${severity}[${code}]`)}: ${paint("bold", indented(gate.text(finding.message), "  ").trimStart())}`,
+    `  --> ${gate.text(place.filter(Boolean).join(" · "))}`,
+    ...sourceExcerpt(finding, diagnosis, paint),
+    ...(finding.chain.length > 1 ? finding.chain.map((link) => `  ${linkLine(link, gate, paint)}`) : []),
+    ...(affected.length > 0 ? [`  also in: ${gate.text(listed(affected.map(labelOf)))}`] : []),
+    ...caused,
+    ...(effects.length > MOST_EFFECTS ? [`  causes: ${effects.length - MOST_EFFECTS} more`] : []),
+    ...finding.fixes.flatMap((fix) => fixLines(fix, gate, paint)),
+  ].join("\n");
+}
+
+export function linkLine({ status, label, detail }: Link, gate: Gate, paint: Paint): string {
+  const said = detail ? `  ${paint("dim", indented(gate.text(detail), "      ").trimStart())}` : "";
+  return `${paint(STATUS_TONE[status], STATUS_SYMBOL[status])} ${gate.text(label)}${said}`;
+}
+
+function fixLines({ title, status, command, diff, caveat }: Fix, gate: Gate, paint: Paint): string[] {
+  return [
+    `  ${paint("green", `fix (${status})`)}: ${gate.text(title)}`,
+    // Indenting would change a quoted line break, so only a command's first lines are.
+    ...(command ? [command.replace(/^(?=kubectl |printf )/gm, "    ")] : []),
+    ...(diff ? [indented(printable(diff), "    ")] : []),
+    ...(caveat ? [indented(paint("dim", gate.text(caveat)), "    ")] : []),
+  ];
+}
+
+function summaryLine({ objects, errors, warnings, unverified, ignored }: Summary): string {
+  const parts = [
+    errors > 0 || warnings > 0
+      ? counted(errors, "error")
+      : unverified > 0
+        ? "no problems in what could be checked"
+        : "no problems",
+    warnings > 0 && counted(warnings, "warning"),
+    unverified > 0 && `${unverified} unchecked`,
+    ignored > 0 && `${ignored} ignored`,
+    `${counted(objects, "object")} read`,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}

@@ -1,0 +1,46 @@
+import type { Doctor } from "../diagnosis/doctor.ts";
+import type { Diagnosis, Scope } from "../model/diagnosis.ts";
+import { isKind } from "../model/kinds.ts";
+import { didYouMean } from "../model/suggest.ts";
+import { UserError } from "../model/user-error.ts";
+import { wantKey } from "../model/wants.ts";
+import type { Source } from "./source.ts";
+
+/** Each round follows references one step further: pod, owner, Secret, producer, store, build, trial build. */
+const MOST_ROUNDS = 16;
+
+/** Diagnoses, fetches what that wants, and repeats until nothing new is wanted. */
+export async function diagnoseFully(source: Source, doctor: Doctor, signal: AbortSignal): Promise<Diagnosis> {
+  const asked = new Set<string>();
+  for (let round = 1; ; round++) {
+    const diagnosis = doctor.diagnose(asked);
+    if (diagnosis.wants.length === 0 || round === MOST_ROUNDS) return diagnosis;
+    for (const want of diagnosis.wants) asked.add(wantKey(want));
+    await source.fetch(diagnosis.wants, signal);
+  }
+}
+
+/** A report on nothing would read as "clean", so that is an error. */
+export function requireObjects(
+  { focused, summary, findings, objects, gate }: Diagnosis,
+  { focus, namespace }: Scope,
+  source: Source,
+): void {
+  const where = namespace === undefined ? "" : ` in namespace ${namespace}`;
+  const unread = findings.find(({ code }) => code === "unverified");
+  if (focus && focused.length === 0) {
+    const names = [...objects()]
+      .filter((object) => focus.kinds.some((kind) => isKind(kind, object)))
+      .map(({ name }) => name);
+    const meant = didYouMean(focus.name, names);
+    const advice = meant ? `did you mean ${meant}?` : "check the name, -n and the context";
+    throw new UserError(
+      `found no ${focus.kinds[0]?.kind ?? "object"} ${focus.name}${where} (${source.label}); ${advice}`,
+    );
+  }
+  if (summary.objects === 0) {
+    throw new UserError(
+      `read no object${where} from ${source.label}; ${unread ? gate.text(unread.message) : "check -n and the context"}`,
+    );
+  }
+}
