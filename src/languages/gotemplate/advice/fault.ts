@@ -1,0 +1,75 @@
+import { didYouMean } from "../../../model/suggest.ts";
+import { quoteGo } from "../go/quote.ts";
+import { GoList, GoStruct, isNil } from "../go/values.ts";
+import type { Cause, Fault } from "../run/fault.ts";
+import type { State } from "../run/state.ts";
+import type { Command } from "../syntax/nodes.ts";
+import { type Advice, advise, insertion, passThrough, repair } from "./advice.ts";
+import { adviseOnCount, adviseOnFailedCall, adviseOnType, describeType, withLastMiss } from "./calls.ts";
+import { adviseOnMiss, forgivingLookup, textBefore } from "./missing-key.ts";
+
+export function adviseOnFault(state: State, { cause, span }: Fault): Advice {
+  switch (cause.kind) {
+    case "missing-key":
+      return adviseOnMiss(state, cause.miss);
+    case "no-field":
+      return adviseOnField(state, cause);
+    case "not-a-function":
+      return adviseOnArguments(state, cause.command);
+    case "argument-count":
+      return adviseOnCount(state, cause.call);
+    case "argument-type":
+      return adviseOnType(state, cause);
+    case "call":
+      return adviseOnFailedCall(state, cause);
+    case "not-a-range":
+      return advise(
+        `range needs a list, a map or, with at most one variable, an int. This is ${describeType(cause.value)}.`,
+      );
+    case "no-template": {
+      const near = didYouMean(cause.name, state.template.definitions.keys());
+      const hint = near
+        ? `Did you mean ${state.quote(quoteGo(near))}?`
+        : "If the action is meant for another program, escape it.";
+      return advise(
+        `This text defines no template ${state.quote(quoteGo(cause.name))}. ${hint}`,
+        !near && passThrough(state.template, span),
+      );
+    }
+    case "other":
+      return advise(cause.explanation);
+  }
+}
+
+function adviseOnField(state: State, { lookup, link, receiver }: Extract<Cause, { kind: "no-field" }>): Advice {
+  const key = lookup.fields[link]?.name ?? "";
+  const before = textBefore(state, lookup, link);
+  const subject = before ? state.quote(before) : "The dot";
+  if (receiver instanceof GoStruct && !receiver.fields.nil)
+    return adviseOnMiss(state, { map: receiver.fields, key, secret: false, span: lookup, lookup, link }, "field");
+  const lacks = `so it has no field ${state.quote(key)}.`;
+  if (isNil(receiver) || receiver instanceof GoStruct) {
+    const forgiving =
+      link > 0 && isNil(receiver) && repair("Allow it to be absent", lookup, forgivingLookup(state, lookup, link - 1));
+    return withLastMiss(state, `${subject} is absent or null, ${lacks}`, forgiving);
+  }
+  const explanation = `${subject} is ${describeType(receiver)}, ${lacks}`;
+  if (!before)
+    return advise(
+      `${explanation} Inside range or with, the dot is the current value. The whole input is $.`,
+      insertion("Start from $", lookup.start, "$"),
+    );
+  return advise(
+    receiver instanceof GoList ? `${explanation} Pick an item with index, or go through them with range.` : explanation,
+  );
+}
+
+function adviseOnArguments(state: State, { operands: [head, next] }: Command): Advice {
+  const explanation = `${state.quote(state.template.source.slice(head.start, head.end))} is a value, not a function, so`;
+  if (!next) return advise(`${explanation} nothing can be piped into it.`);
+  const pipe = next.type === "identifier" && insertion("Add the missing |", next.start, "| ");
+  return advise(
+    `${explanation} it takes no arguments. ${pipe ? "A | is missing after it." : "To join values, use print or printf."}`,
+    pipe,
+  );
+}

@@ -1,0 +1,122 @@
+import { type Data, isDataList } from "../../../model/data.ts";
+import { isList, isObject, type Json } from "../../../model/json.ts";
+import { unmarked } from "../../../model/marks.ts";
+import { parseYaml } from "../../yaml/parse.ts";
+import { stringifyYaml } from "../../yaml/stringify.ts";
+import { FunctionError, orElse } from "../go/failure.ts";
+import { decodeJson } from "../go/json-decode.ts";
+import { encodeJson } from "../go/json-encode.ts";
+import { toml } from "../go/lazy.ts";
+import { toPlainData } from "../go/to-data.ts";
+import { ANY_LIST, ANY_MAP, fromData, type GoValue, type Plain, zeroOf } from "../go/values.ts";
+import { descend, spend } from "../limits.ts";
+import { fn, type TemplateFunction } from "./define.ts";
+
+type Name = `${"to" | "from"}${"Yaml" | "Json" | "Toml"}` | `from${"Yaml" | "Json"}Array`;
+
+/** Parsing is slow, so each of this many characters costs a step. */
+const PARSED_PER_STEP = 16;
+
+/** Helm's conversions. With `swallow`, as in Helm itself, an error becomes the result. */
+export function helmFunctions(onError: "fail" | "swallow"): Readonly<Record<Name, TemplateFunction>> {
+  const guarded = (attempt: () => GoValue, fallback: (message: string) => Data): GoValue =>
+    onError === "fail" ? attempt() : orElse(attempt, ({ message }) => fromData(fallback(message)));
+  const reader = (read: (text: string, type: string) => GoValue, type: string): TemplateFunction =>
+    fn(["string"], (text) => {
+      spend(text.length / PARSED_PER_STEP);
+      return guarded(
+        () => read(text, type),
+        (message) => (type === ANY_LIST ? [message] : { Error: message }),
+      );
+    });
+  return {
+    toYaml: fn(["any"], (value) =>
+      guarded(
+        () => toYaml(value),
+        () => "",
+      ),
+    ),
+    toJson: fn(["any"], (value) =>
+      guarded(
+        () => encodeJson(value),
+        () => "",
+      ),
+    ),
+    toToml: fn(["any"], (value) =>
+      guarded(
+        () => toToml(value),
+        (message) => message,
+      ),
+    ),
+    fromYaml: reader(fromYaml, ANY_MAP),
+    fromYamlArray: reader(fromYaml, ANY_LIST),
+    fromJson: reader(fromJson, ANY_MAP),
+    fromJsonArray: reader(fromJson, ANY_LIST),
+    fromToml: reader(fromToml, ANY_MAP),
+  };
+}
+
+function toYaml(value: Plain): string {
+  const json = encodeJson(value);
+  spend(json.length / PARSED_PER_STEP);
+  return stringifyYaml(JSON.parse(json) as Json).replace(/\n$/, "");
+}
+
+function fromYaml(text: string, type: string): GoValue {
+  const parsed = parseYaml(text);
+  if ("error" in parsed) throw new FunctionError(`error converting YAML to JSON: ${unmarked(parsed.error.message)}`);
+  return asType(parsed.value, type, "error unmarshaling JSON: while decoding JSON: ");
+}
+
+function fromJson(text: string, type: string): GoValue {
+  return asType(decodeJson(text), type, "");
+}
+
+function asType(json: Json, type: string, context: string): GoValue {
+  if (json === null) return zeroOf(type);
+  if (type === ANY_LIST ? isList(json) : isObject(json)) return fromData(json);
+  const kind = isList(json) ? "array" : typeof json === "boolean" ? "bool" : typeof json;
+  throw new FunctionError(`${context}json: cannot unmarshal ${kind} into Go value of type ${type}`);
+}
+
+function toToml(value: Plain): string {
+  const data = toPlainData(value);
+  if (typeof data !== "object" || data === null || isDataList(data))
+    throw new FunctionError("toml: top-level values must be Go maps or structs");
+  const text = withTomlErrors(() => toml().stringify(data, { numbersAsFloat: true }));
+  return text.trim() === "" ? "" : indentTables(text);
+}
+
+/** Go's encoder indents each table by its depth. */
+function indentTables(text: string): string {
+  let depth = 0;
+  const lines = text.split("\n").map((line) => {
+    const isHeader = line.startsWith("[");
+    if (isHeader) depth = line.replace(/"(?:[^"\\]|\\.)*"/g, "").split(".").length;
+    return line && "  ".repeat(isHeader ? depth - 1 : depth) + line.replace(/^([^=]+= )\[ (.*) \]$/, "$1[$2]");
+  });
+  return lines.join("\n");
+}
+
+function fromToml(text: string): GoValue {
+  const convert = (value: unknown, depth: number): Data => {
+    if (value instanceof Date) return value.toISOString();
+    if (Array.isArray(value)) return value.map((item) => convert(item, descend(depth)));
+    if (!isObject(value)) return value as Data;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, convert(item, descend(depth))]));
+  };
+  return fromData(
+    convert(
+      withTomlErrors(() => toml().parse(text, { integersAsBigInt: true })),
+      0,
+    ),
+  );
+}
+
+function withTomlErrors<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (thrown) {
+    throw new FunctionError(`toml: ${thrown instanceof Error ? thrown.message.split("\n")[0] : thrown}`);
+  }
+}

@@ -1,0 +1,135 @@
+import { Unknown } from "../../../model/data.ts";
+import { spendOnText } from "../limits.ts";
+import { compareText } from "./bytes.ts";
+import { Complex, GoList, GoMap, GoStruct, type GoValue, Int, type Plain, Secret, UnknownInput } from "./values.ts";
+
+// No function handles marks itself. The types force it to `reveal` whatever it looks at, and `observe` marks the
+// result by what was revealed. Whatever it only passes along keeps its own mark.
+
+let sawSecret = false;
+
+/** Ends a computation that needs a value which is not known. */
+class NeedsUnknown {
+  constructor(readonly unknown: Unknown) {}
+}
+
+export type Observed<T> = { readonly secret: boolean } & (
+  | { readonly result: T; readonly unknown?: undefined }
+  | { readonly unknown: Unknown }
+);
+
+export function observe<T>(work: () => T): Observed<T> {
+  const outer = sawSecret;
+  sawSecret = false;
+  try {
+    return { result: work(), secret: sawSecret };
+  } catch (thrown) {
+    if (!(thrown instanceof NeedsUnknown)) throw thrown;
+    const secret = sawSecret || thrown.unknown.secret;
+    return { unknown: new Unknown(thrown.unknown.reason, secret), secret };
+  } finally {
+    sawSecret = outer;
+  }
+}
+
+export function hasSeenSecret(): boolean {
+  return sawSecret;
+}
+
+export function giveUp(unknown: Unknown): never {
+  throw new NeedsUnknown(unknown);
+}
+
+/** The value without its mark, for code that carries the mark over by itself. */
+export function bare(value: GoValue): Plain | Unknown {
+  const inner = value instanceof Secret ? value.value : value;
+  return inner instanceof GoMap ? (inner.lost ?? inner) : inner;
+}
+
+export function reveal(value: GoValue): Plain {
+  if (typeof value === "string") spendOnText(value.length);
+  if (typeof value !== "object") return value;
+  if (isSecret(value)) sawSecret = true;
+  const inner = bare(value);
+  if (typeof inner === "string") spendOnText(inner.length);
+  return inner instanceof Unknown ? giveUp(inner) : inner;
+}
+
+export function isSecret(value: GoValue): boolean {
+  return (
+    value instanceof Secret || (value instanceof GoMap && value.tainted) || (value instanceof Unknown && value.secret)
+  );
+}
+
+export function secretIf(secret: boolean, value: GoValue): GoValue {
+  if (!secret || value instanceof Secret) return value;
+  if (!(value instanceof Unknown)) return new Secret(value);
+  const marked = new Unknown(value.reason, true);
+  return value instanceof UnknownInput ? new UnknownInput(marked, value.path) : marked;
+}
+
+/** A secret yes or no, as `eq` gives: whatever is chosen by it tells something of the secret. */
+export function isSecretAnswer(value: GoValue): boolean {
+  return value instanceof Secret && typeof value.value === "boolean";
+}
+
+/** What `if` makes of a value. That a secret is empty, or not, is not treated as secret. */
+export function truthOf(value: GoValue): boolean | Unknown {
+  const inner = bare(value);
+  if (inner instanceof Unknown) return inner;
+  if (inner instanceof GoList) return inner.items.length > 0;
+  if (inner instanceof GoMap) return inner.listedKeys().length > 0 || (inner.open ?? false);
+  if (inner instanceof GoStruct) return !inner.fields.nil;
+  if (inner instanceof Int) return inner.value !== 0n;
+  if (inner instanceof Complex) return inner.real !== 0 || inner.imaginary !== 0;
+  return Number.isNaN(inner) || Boolean(inner);
+}
+
+export function isTrue(value: GoValue): boolean {
+  if (isSecretAnswer(value)) sawSecret = true;
+  const truth = truthOf(value);
+  return truth instanceof Unknown ? giveUp(truth) : truth;
+}
+
+/** Undefined only when the key is certainly absent. */
+export function entryOf(map: GoMap, key: string): GoValue {
+  const value = map.listed(key);
+  if (value !== undefined || !map.open) return value;
+  return map.path ? new UnknownInput(map.open, [...map.path, key]) : map.open;
+}
+
+/** All entries, in Go's order for printing and ranging. */
+export function entriesOf(map: GoMap): [string, GoValue][] {
+  if (map.open) giveUp(map.open);
+  return map
+    .listedKeys()
+    .sort(compareText)
+    .map((key) => [key, map.listed(key)]);
+}
+
+/** A struct's fields, in the order of their declaration. */
+export function fieldsOf({ fields }: GoStruct): [string, GoValue][] {
+  if (fields.open) giveUp(fields.open);
+  return fields.listedKeys().map((key) => [key, fields.listed(key)]);
+}
+
+/** Others may hold the same map, so the mark goes on the map itself. Undefined removes the key. */
+export function store(map: GoMap, key: string, value: GoValue): void {
+  map.tainted ||= sawSecret;
+  map.write(key, value);
+}
+
+/** Makes unknown every map at or below a value. */
+export function forget(value: GoValue, why: Unknown): void {
+  const pending = [value];
+  const seen = new Set<unknown>();
+  while (pending.length > 0) {
+    const next = bare(pending.pop());
+    if (seen.has(next)) continue;
+    seen.add(next);
+    if (next instanceof GoList) for (const item of next.items) pending.push(item);
+    const map = next instanceof GoStruct ? next.fields : next;
+    if (map instanceof GoMap) for (const key of map.listedKeys()) pending.push(map.listed(key));
+    if (next instanceof GoMap) next.lost = new Unknown(why.reason, why.secret);
+  }
+}

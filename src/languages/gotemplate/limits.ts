@@ -1,0 +1,56 @@
+export const LIMITS = {
+  /** Characters in a template, in its output, and in any one string. */
+  size: 4 * 1024 * 1024,
+  /** Levels of blocks and parentheses in the text, and of lists and maps in a value. */
+  nesting: 200,
+  /** Blocks and `template` calls that are open at once. */
+  depth: 600,
+  steps: 250_000,
+  recordedSteps: 20_000,
+} as const;
+
+/** Handling this many characters costs as much as one step. */
+const CHARACTERS_PER_STEP = 128;
+
+/** The message names the limit. */
+export class LimitError extends Error {}
+
+// Runs are synchronous, so one counter serves every function without being handed to each.
+let stepsLeft = Number.POSITIVE_INFINITY;
+
+export function withStepLimit<T>(work: () => T): T {
+  const outer = stepsLeft;
+  stepsLeft = LIMITS.steps;
+  try {
+    return work();
+  } finally {
+    stepsLeft = outer;
+  }
+}
+
+export function spend(steps = 1): void {
+  stepsLeft -= steps;
+  if (stepsLeft < 0) throw new LimitError(`${LIMITS.steps} steps`);
+}
+
+export function checkSize(characters: number): void {
+  if (characters > LIMITS.size) throw new LimitError(`${LIMITS.size / 1024 / 1024} MiB of text`);
+}
+
+/** Call it before building a text of this length. */
+export function spendOnText(characters: number): void {
+  checkSize(characters);
+  spend(Math.max(0, characters) / CHARACTERS_PER_STEP);
+}
+
+/** One step into a nested value. A map can hold itself, so every walk over values calls this. */
+export function descend(depth: number): number {
+  if (depth >= LIMITS.nesting) throw new LimitError(`${LIMITS.nesting} levels of nesting`);
+  spend();
+  return depth + 1;
+}
+
+export function joinWithinLimit(parts: readonly string[], separator: string): string {
+  spendOnText(parts.reduce((sum, part) => sum + part.length + separator.length, 0));
+  return parts.join(separator);
+}

@@ -1,0 +1,66 @@
+import { Unknown } from "../../../model/data.ts";
+import { HIDDEN_TEXT, hidden, joinValues, known, maskedText, unknown, type Value } from "../../../model/value.ts";
+import { compareText } from "../go/bytes.ts";
+import { bare, isSecret } from "../go/marks.ts";
+import { formatScalar, PLAIN } from "../go/printf-scalars.ts";
+import { GoList, GoMap, GoStruct, type GoValue } from "../go/values.ts";
+import { withStepLimit } from "../limits.ts";
+
+const MOST_ITEMS = 100;
+const DEEPEST = 8;
+const LONGEST_ITEM = 2000;
+
+/** A value for a step: as `%v` prints it, cut short if large, with a mark on each part that needs one. */
+export function preview(value: GoValue): Value {
+  if (value === undefined || value === null) return known("<no value>");
+  // A budget of its own, so that recording never changes where a run ends.
+  return withStepLimit(() => describe(value, 0, { itemsLeft: MOST_ITEMS }));
+}
+
+function describe(marked: GoValue, depth: number, room: { itemsLeft: number }): Value {
+  const value = bare(marked);
+  if (value instanceof Unknown) return unknown(value.reason, isSecret(marked));
+  const group = (opening: string, entries: readonly (readonly [string, GoValue])[], more: boolean): Value => {
+    const parts = [known(opening)];
+    for (const [index, [prefix, item]] of entries.entries()) {
+      const full = room.itemsLeft-- <= 0 || depth >= DEEPEST;
+      parts.push(known((index > 0 ? " " : "") + (full ? "…" : prefix)));
+      if (full) break;
+      parts.push(describe(item, depth + 1, room));
+    }
+    if (more) parts.push(known(entries.length > 0 ? " …" : "…"));
+    return joinValues([...parts, known(opening === "{" ? "}" : "]")]);
+  };
+  const entriesOf = (map: GoMap, keys: readonly string[]): [string, GoValue][] =>
+    keys.slice(0, MOST_ITEMS + 1).map((key) => [`${key}:`, map.listed(key)]);
+  let shown: Value;
+  if (value instanceof GoList) {
+    const items = value.items.slice(0, MOST_ITEMS + 1).map((item) => ["", item] as const);
+    shown = group("[", items, false);
+  } else if (value instanceof GoMap) {
+    shown = group("map[", entriesOf(value, value.listedKeys().sort(compareText)), value.open !== undefined);
+  } else if (value instanceof GoStruct) {
+    const { fields, behaviour } = value;
+    const text = fields.nil ? "<nil>" : behaviour.text;
+    shown = text === undefined ? group("{", entriesOf(fields, fields.listedKeys()), false) : known(text);
+  } else {
+    const text = formatScalar(value, PLAIN) ?? "<nil>";
+    shown = known(depth > 0 && text.length > LONGEST_ITEM ? `${text.slice(0, LONGEST_ITEM)}…` : text);
+  }
+  return isSecret(marked) ? whollySecret(shown) : shown;
+}
+
+export function whollySecret(value: Value): Value {
+  return value.state === "unknown" ? unknown(value.reason, true) : hidden(value.text);
+}
+
+/** What a printed value may show of itself while its text is hidden. */
+export function maskOf(value: GoValue): string | undefined {
+  const mask = maskedText(preview(value));
+  return mask === HIDDEN_TEXT ? undefined : mask;
+}
+
+export function labelOf(marked: GoValue): string | undefined {
+  const value = bare(marked);
+  return value instanceof GoStruct ? value.fields.label : value instanceof GoMap ? value.label : undefined;
+}

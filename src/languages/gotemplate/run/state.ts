@@ -1,0 +1,98 @@
+import { type Data, Unknown } from "../../../model/data.ts";
+import type { FieldPath, Span } from "../../../model/field-path.ts";
+import type { DataRead } from "../../../model/trace.ts";
+import type { CallSite } from "../functions/define.ts";
+import type { FunctionSet } from "../functions/function-set.ts";
+import { entryOf, hasSeenSecret } from "../go/marks.ts";
+import { fromData, GoList, GoMap, type GoValue, UnknownInput } from "../go/values.ts";
+import { functionsOf, type GoTemplateOptions } from "../options.ts";
+import { type Node, spanOf } from "../syntax/nodes.ts";
+import type { Template } from "../syntax/parse.ts";
+import { type Cause, Fault, type Miss } from "./fault.ts";
+import { Recorder } from "./recorder.ts";
+
+/** Dot or a variable. */
+export interface Slot {
+  readonly value: GoValue;
+  /** It came straight out of a list or map of `interface {}`, and Go's messages call its type that. */
+  readonly boxed?: boolean;
+}
+
+/** Everything that changes during one run. The parsed template does not. */
+export class State implements CallSite {
+  readonly functions: FunctionSet;
+  readonly recorder: Recorder | undefined;
+  readonly reads: DataRead[] = [];
+  /** Innermost last. */
+  variables: { readonly name: string; slot: Slot }[] = [];
+  /** The node that Go would name in a message now. */
+  at: Node = { type: "text", start: 0, end: 0 };
+  /** The lookup or call that is reading the input now. */
+  reader: Span = this.at;
+  /** The last key that was not there, in the statement that is running. */
+  lastMiss: Miss | undefined;
+  /** The name of the definition that is running. */
+  definition: string;
+  /** Inside a branch that a secret chose. */
+  veiled = false;
+  private lastReader: Span | undefined;
+
+  constructor(
+    readonly template: Template,
+    readonly root: Data,
+    readonly options: GoTemplateOptions,
+  ) {
+    this.functions = functionsOf(options);
+    this.definition = options.name ?? "";
+    if (options.record) this.recorder = new Recorder(template.source, options.secret ?? false);
+  }
+
+  quote(piece: string): string {
+    return this.template.dialect.quote(piece);
+  }
+
+  fail(detail: string, span: Span, cause: Cause): never {
+    throw new Fault(this.at, detail, spanOf(span), cause);
+  }
+
+  variable(name: string, span: Span): { slot: Slot } {
+    const explanation = `${this.quote(name)} was never declared. Declare it with := before it is assigned or read.`;
+    return (
+      this.variables.findLast((variable) => variable.name === name) ??
+      this.fail(`undefined variable: ${this.quote(name)}`, span, { kind: "other", explanation })
+    );
+  }
+
+  read(container: GoMap | GoList | Unknown, key: string | number, secretKey = hasSeenSecret()): GoValue {
+    const parent = container instanceof UnknownInput || !(container instanceof Unknown) ? container.path : undefined;
+    const own = container instanceof GoMap && container.wasWritten(String(key));
+    const path = parent && !secretKey && !own ? [...parent, key] : undefined;
+    let value: GoValue;
+    if (container instanceof Unknown)
+      value = path ? new UnknownInput(container, path) : new Unknown(container.reason, container.secret);
+    else value = container instanceof GoList ? container.items[Number(key)] : entryOf(container, String(key));
+    if (path) this.noteRead(path, value !== undefined);
+    if (value === undefined && container instanceof GoMap && !secretKey)
+      this.lastMiss = { map: container, key: String(key), secret: !container.path, span: spanOf(this.reader) };
+    // A secret key must not come back as part of a path.
+    return secretKey && typeof value === "object" ? withoutPath(value) : value;
+  }
+
+  readPath(path: FieldPath, data: Data): GoValue {
+    const value = fromData(data, path);
+    this.noteRead(path, !(value instanceof GoMap && value.nil));
+    return value;
+  }
+
+  /** A chain such as `.a.b.c` is one read, of the longest path that it reached. */
+  private noteRead(path: FieldPath, found: boolean): void {
+    const last = this.reads.at(-1);
+    if (this.lastReader === this.reader && last?.path.length === path.length - 1) this.reads.pop();
+    this.lastReader = this.reader;
+    this.reads.push({ path, span: spanOf(this.reader), found });
+  }
+}
+
+function withoutPath(value: GoValue): GoValue {
+  return value instanceof UnknownInput ? new Unknown(value.reason, value.secret) : value;
+}

@@ -1,0 +1,29 @@
+import type { Functions } from "../functions/define.ts";
+import { CRYPTO } from "./crypto.ts";
+import { DEFAULTS } from "./defaults.ts";
+import { DICTS } from "./dicts.ts";
+import { ENCODINGS } from "./encodings.ts";
+import { LETTER_CASE } from "./letter-case.ts";
+import { LISTS } from "./lists.ts";
+import { MATH } from "./math.ts";
+import { PATHS } from "./paths.ts";
+import { REFLECTION } from "./reflection.ts";
+import { REGEX } from "./regex.ts";
+import { STRINGS } from "./strings.ts";
+import { SURROUNDINGS } from "./surroundings.ts";
+
+/** Sprig 3.3. */
+export const SPRIG: Functions = {
+  ...CRYPTO,
+  ...DEFAULTS,
+  ...DICTS,
+  ...ENCODINGS,
+  ...LETTER_CASE,
+  ...LISTS,
+  ...MATH,
+  ...PATHS,
+  ...REFLECTION,
+  ...REGEX,
+  ...STRINGS,
+  ...SURROUNDINGS,
+};

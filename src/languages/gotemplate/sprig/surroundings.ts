@@ -1,0 +1,25 @@
+import { Unknown } from "../../../model/data.ts";
+import { type Functions, fn, unknowable } from "../functions/define.ts";
+import { WrongType } from "../go/failure.ts";
+
+const CHANCE = "it is random";
+const ENVIRONMENT = "it comes from the controller's environment";
+const randomText = unknowable(["int"], CHANCE);
+
+/** What depends on chance, the environment or the network. */
+export const SURROUNDINGS: Functions = {
+  randAlphaNum: randomText,
+  randAlpha: randomText,
+  randAscii: randomText,
+  randNumeric: randomText,
+  randBytes: randomText,
+  randInt: fn(["int", "int"], (least, beyond) => {
+    if (beyond <= least) throw new WrongType("invalid argument to Intn");
+    return new Unknown(CHANCE);
+  }),
+  shuffle: unknowable(["string"], CHANCE),
+  uuidv4: unknowable([], CHANCE),
+  env: unknowable(["string"], ENVIRONMENT),
+  expandenv: fn(["string"], (text) => (text.includes("$") ? new Unknown(ENVIRONMENT) : text)),
+  getHostByName: unknowable(["string"], "it comes from the controller's DNS"),
+};
