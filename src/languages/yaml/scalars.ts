@@ -29,7 +29,7 @@ export class ScalarReader {
 
   constructor(
     private readonly cursor: Cursor,
-    private readonly keepPieces: boolean,
+    private readonly forEditing: boolean,
   ) {}
 
   /** It also moves past the white space that follows. Further lines must be indented beyond `parentIndent`. */
@@ -158,14 +158,15 @@ export class ScalarReader {
       return "\n".repeat(this.skipGap(-1) - 1);
     }
     const letter = cursor.text.charAt(cursor.at + 1);
-    const simple = ESCAPES[letter] ?? (letter !== "" && " \t'/".includes(letter) ? letter : undefined);
+    const simple =
+      ESCAPES[letter] ?? (/[ \t']/.test(letter) || (letter === "/" && this.forEditing) ? letter : undefined);
     const length = HEX_DIGITS[letter] ?? 0;
     if (simple === undefined && length === 0) throw cursor.fault("found unknown escape character");
     const digits = cursor.text.slice(cursor.at + 2, cursor.at + 2 + length);
     if (digits.length < length || /[^\da-f]/i.test(digits))
       throw cursor.fault("did not find expected hexdecimal number");
     const point = Number.parseInt(digits, 16);
-    if (point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff))
+    if (point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff && !this.forEditing))
       throw cursor.fault("found invalid Unicode character escape code");
     cursor.at += 2 + length;
     return simple ?? String.fromCodePoint(point);
@@ -173,7 +174,7 @@ export class ScalarReader {
 
   private begin(): number {
     this.value = "";
-    this.pieces = this.keepPieces ? [] : undefined;
+    this.pieces = this.forEditing ? [] : undefined;
     return this.cursor.at;
   }
 

@@ -37,10 +37,10 @@ export class Scanner {
   private readonly candidates: (KeyCandidate | undefined)[] = [undefined];
   private keyAllowed = true;
 
-  constructor(text: string, start: number, keepPieces: boolean) {
+  constructor(text: string, start: number, forEditing: boolean) {
     this.cursor = new Cursor(text);
     this.cursor.at = this.cursor.lineStart = start;
-    this.scalars = new ScalarReader(this.cursor, keepPieces);
+    this.scalars = new ScalarReader(this.cursor, forEditing);
   }
 
   peek(): Token {
@@ -77,9 +77,9 @@ export class Scanner {
     this.skipToToken();
     this.dedentTo(cursor.column);
     const character = cursor.text.charAt(cursor.at);
-    if (character === "") this.boundary("end", 0);
-    else if (character === "%" && cursor.column === 0) this.boundary("directive", cursor.take(/.*/y).length, true);
-    else if (cursor.atDocumentMarker()) this.boundary(character === "-" ? "---" : "...", 3);
+    if (character === "") this.boundary("end");
+    else if (character === "%" && cursor.column === 0) this.boundary("directive");
+    else if (cursor.atDocumentMarker()) this.boundary(character === "-" ? "---" : "...");
     else if (!this.scanPunctuation(character)) this.scanNodePart(character);
   }
 
@@ -171,14 +171,16 @@ export class Scanner {
     return scalar;
   }
 
-  private boundary(type: TokenType, length: number, taken = false): void {
+  private boundary(type: TokenType): void {
     const { cursor } = this;
+    const start = cursor.at;
     this.dedentTo(-1);
     this.dropCandidate();
     this.candidates.fill(undefined);
     this.keyAllowed = false;
-    if (!taken) cursor.at += length;
-    this.queue.push(token(type, cursor.at - length, cursor.at));
+    if (type === "directive") skipDirective(cursor);
+    else if (type !== "end") cursor.at += type.length;
+    this.queue.push(token(type, start, cursor.at));
   }
 
   private beforeColon(): void {
@@ -249,4 +251,12 @@ export class Scanner {
 
 function token(type: TokenType, start: number, end: number): Token {
   return { type, start, end, scalar: undefined };
+}
+
+function skipDirective(cursor: Cursor): void {
+  const name = cursor.take(/%[\w-]*/y);
+  if (name === "%") throw cursor.fault("could not find expected directive name");
+  if (!isGap(cursor.peek())) throw cursor.fault("found unexpected non-alphabetical character");
+  if (name !== "%YAML" && name !== "%TAG") throw cursor.fault("found unknown directive name");
+  cursor.skipToLineEnd();
 }

@@ -11,14 +11,14 @@ export interface Tree {
   readonly following: Token;
 }
 
-/** The first document. It throws a YamlFault. */
-export function parseTree(text: string, keepPieces = false): Tree {
+/** The first document. `forEditing` keeps the pieces of scalars, and admits all that JSON does. It throws a YamlFault. */
+export function parseTree(text: string, forEditing = false): Tree {
   if (text.length > YAML_LIMITS.size)
     throw new YamlFault("limit", `document is larger than ${YAML_LIMITS.size / 2 ** 20} MiB`, 0);
-  const forbidden = text.search(FORBIDDEN);
+  const forbidden = forEditing ? -1 : text.search(FORBIDDEN);
   if (forbidden >= 0) throw new YamlFault("value", "control characters are not allowed", forbidden);
   const from = text.startsWith("\ufeff") ? 1 : 0;
-  return new Parser(text, new Scanner(text, from, keepPieces)).document();
+  return new Parser(text, new Scanner(text, from, forEditing)).document();
 }
 
 const AFTER_DOCUMENT: readonly TokenType[] = ["directive", "---", "...", "end"];

@@ -44,12 +44,12 @@ export function withRepositories(source: Source, mappings: readonly RepositoryMa
   return {
     label: source.label,
     snapshot: source.snapshot,
-    get contexts() {
+    get contexts(): Source["contexts"] {
       return source.contexts;
     },
     load: (scope, progress, signal) => source.load(scope, progress, signal),
     watch: source.watch?.bind(source),
-    async fetch(wants, signal) {
+    async fetch(wants, signal): Promise<void> {
       const local = wants
         .filter(isOfRepository)
         .map(async (want) => source.snapshot.answer(want, await repositories.answer(want, signal)));

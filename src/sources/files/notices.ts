@@ -21,6 +21,7 @@ const HINTS: readonly [RegExp, string][] = [
   [/mapping values|expected key|expected '[:-]'/, 'Check the indentation here, and quote a value that holds ": "'],
   [/invalid map key/, "Quote a value that starts with {{"],
   [/end of stream|document indicator/, "The quote that opens here is never closed"],
+  [/unknown escape/, "Double the backslash, or use single quotes"],
   [/unknown anchor/, "Define the anchor earlier in this document, or quote a value that starts with *"],
 ];
 const METADATA_PATHS: readonly FieldPath[] = [

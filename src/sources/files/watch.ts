@@ -33,7 +33,9 @@ export function watchFolders(watched: Watched, listener: WatchListener, signal: 
         watchers.set(folder, watch(folder, schedule).on("error", schedule));
       } catch (thrown) {
         const { code } = thrown as NodeJS.ErrnoException;
-        if (code === "ENOSPC" || code === "EMFILE") return fail("the system allows no more file watches");
+        if (code !== "ENOSPC" && code !== "EMFILE") continue;
+        fail("the system allows no more file watches");
+        return;
       }
     }
   };

@@ -1,3 +1,20 @@
-import type { System } from "../system.ts";
+import type { Miss, MissVerdict, System } from "../system.ts";
+import type { Reader } from "../world.ts";
+import { chainOf, explanationOf, stepperOf } from "./explain.ts";
+import { fixesFor } from "./fixes.ts";
+import { findStale } from "./stale.ts";
 
-export const kustomize: System = { name: "Kustomize", versions: "", kinds: [] };
+/** It has no objects of its own: it explains any system's reference that a transformer left behind. */
+export const kustomize: System = { name: "Kustomize", versions: "5", kinds: [], onMiss: explainStale };
+
+function explainStale({ asker, need, holder }: Miss, reader: Reader): MissVerdict | undefined {
+  const stale = holder ? undefined : findStale(need, asker, reader);
+  return (
+    stale && {
+      explanation: explanationOf(stale),
+      chain: chainOf(stale),
+      fixes: fixesFor(stale),
+      stepper: stepperOf(stale),
+    }
+  );
+}

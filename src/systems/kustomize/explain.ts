@@ -1,0 +1,108 @@
+import { formatPath, type Span } from "../../model/field-path.ts";
+import type { StepperStart } from "../../model/finding.ts";
+import { type Link, objectLink, partLink } from "../../model/graph.ts";
+import { stringAt } from "../../model/json.ts";
+import { isKind, SECRET } from "../../model/kinds.ts";
+import { documentOf, type NameChange } from "../../model/origin.ts";
+import { labelOf, qualifiedName } from "../../model/resource.ts";
+import type { Step, Trace } from "../../model/trace.ts";
+import { known } from "../../model/value.ts";
+import type { Stale } from "./stale.ts";
+
+const WORDS: Readonly<Record<string, string>> = { hash: "the hash suffix", patch: "a patch or replacement" };
+
+/** "`namespace` and `namePrefix` made this Secret a/b; kustomize does not rewrite this annotation" */
+export function explanationOf(stale: Stale): string {
+  const { changed, actual, missed } = stale;
+  const causes = [...new Set(missed.map(({ by }) => WORDS[by] ?? `\`${by}\``))];
+  const by = [causes.slice(0, -1).join(", "), causes.at(-1)].filter(Boolean).join(" and ");
+  const made = isKind(changed.object, actual)
+    ? `${by} made this ${actual.kind} ${qualifiedName(actual)}`
+    : `${by} made its producer ${labelOf(changed.object)}, which writes ${labelOf(actual)}`;
+  return `${made.replace(/^[a-z]/, (letter) => letter.toUpperCase())}; ${whyItStayed(stale)}`;
+}
+
+function whyItStayed({ need, referrer, changed, actual, apart }: Stale): string {
+  const place = (namespace: string | undefined): string => (namespace ? `is in ${namespace}` : "has none");
+  if (apart)
+    return `kustomize rewrites references only within one namespace, but the ${changed.object.kind} ${place(actual.namespace)} and the ${referrer.object.kind} ${place(referrer.object.namespace)}`;
+  if (!isKind(changed.object, actual))
+    return `kustomize does not know that a ${changed.object.kind} writes a ${actual.kind}`;
+  return `kustomize does not rewrite this ${need.at.field.at(-2) === "annotations" ? "annotation" : "field"}`;
+}
+
+/** From the name as written, through each transformer, to the built object. */
+export function chainOf({ changed: { object, trace }, actual }: Stale): Link[] {
+  const links = trace.names.map((change, index) =>
+    partLink(
+      object,
+      "note",
+      index === 0 ? `${object.kind} ${qualifiedName(change)}` : settingOf(change, trace.names[index - 1]),
+      {
+        id: `${object.key}#name ${index}`,
+        detail:
+          index === 0
+            ? sourceOf(change, documentOf(object.origin)?.file.path)
+            : change.kustomization && `in ${change.kustomization.path}`,
+      },
+    ),
+  );
+  const written = isKind(object, actual) ? [] : [objectLink(actual, { detail: "is what it writes" })];
+  return [...links, objectLink(object, { detail: "is what gets applied" }), ...written];
+}
+
+/** Steps through the target's names, each beside the reference that stayed. */
+export function stepperOf(stale: Stale): StepperStart {
+  const { need, referrer, changed } = stale;
+  const resource = referrer.object;
+  const text = stringAt(resource.body, ...need.at.field) ?? qualifiedName(need.target);
+  const run = (reference: string, record: boolean): Trace =>
+    traceOf(stale, need.at.span ?? { start: 0, end: reference.length }, record);
+  const inputSets = [{ label: `kustomize build ${changed.trace.request.path}`, run }];
+  const secret = isKind(resource, SECRET) && need.at.field[0] !== "metadata";
+  return {
+    template: { resource, field: need.at.field, language: "kustomize", text, secret, readOnly: true, inputSets },
+    inputSet: 0,
+  };
+}
+
+function traceOf(stale: Stale, span: Span, record: boolean): Trace {
+  const { need, changed, missed } = stale;
+  const { names } = changed.trace;
+  const asked = qualifiedName(need.target);
+  const steps = names.map((change, index): Step => {
+    const expression =
+      index === 0
+        ? `${changed.object.kind} as ${change.kustomization ? "generated" : "written"}`
+        : settingOf(change, names[index - 1]);
+    const where =
+      index === 0
+        ? sourceOf(change, documentOf(changed.object.origin)?.file.path)
+        : change.kustomization && `in ${change.kustomization.path}`;
+    const note = [missed.includes(change) && `the reference stays ${asked}`, where].filter(Boolean).join("; ");
+    return { span, expression, value: known(qualifiedName(change)), note: note || undefined };
+  });
+  const message = `${labelOf(need.target)} is not in the build`;
+  const last: Step = {
+    span,
+    expression: formatPath(need.at.field.slice(-1)).replace(/^\["|"\]$/g, ""),
+    error: `${message}: ${whyItStayed(stale)}`,
+  };
+  return {
+    steps: record ? [...steps, last] : [],
+    error: { stage: "exec", message, span, explanation: explanationOf(stale) },
+  };
+}
+
+function sourceOf({ by, kustomization }: NameChange, file: string | undefined): string {
+  return kustomization ? `from ${by} in ${kustomization.path}` : `as written in ${file ?? "its source"}`;
+}
+
+/** The line of the kustomization that made a change: "namePrefix: prod-". */
+function settingOf({ by, name, namespace }: NameChange, before: NameChange | undefined): string {
+  const length = before?.name.length ?? 0;
+  if (by === "namespace") return `namespace: ${namespace ?? name}`;
+  if (by === "namePrefix") return `namePrefix: ${name.slice(0, name.length - length)}`;
+  if (by === "nameSuffix") return `nameSuffix: ${name.slice(length)}`;
+  return by === "hash" ? `hash suffix ${name.slice(length)}` : (WORDS[by] ?? by);
+}
