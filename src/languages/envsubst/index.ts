@@ -1,6 +1,6 @@
 import type { Span } from "../../model/field-path.ts";
 import type { DataRead, Step, Trace, TraceError } from "../../model/trace.ts";
-import { isSecret, joinValues, known, textOf, unknown, type Value } from "../../model/value.ts";
+import { hidden, isSecret, joinValues, known, textOf, unknown, type Value } from "../../model/value.ts";
 import { syntaxError, unsetError } from "./explain.ts";
 import { applyOperator } from "./operators.ts";
 import { isDefault, type Part, parseEnvsubst, type Substitution } from "./parse.ts";
@@ -15,6 +15,8 @@ export interface EnvsubstOptions {
   /** An unset variable with no default is an error, not empty. */
   readonly strict: boolean;
   readonly record?: boolean;
+  /** The text itself is secret, and so are its literal parts. */
+  readonly secret?: boolean;
 }
 
 export interface EnvsubstTrace extends Trace {
@@ -62,7 +64,7 @@ class Run {
 
   write(part: Part): Value {
     if (part.type === "substitution") return this.substitute(part, part);
-    const wrote = known(part.text);
+    const wrote = this.literal(part.text);
     const collapsed = part.text.length < part.span.end - part.span.start;
     this.note(part.span, { wrote, note: collapsed ? "text; each $$ becomes $" : "text" });
     return wrote;
@@ -72,10 +74,14 @@ class Run {
     if (this.options.record) this.steps.push({ span, expression: this.text.slice(span.start, span.end), ...step });
   }
 
+  private literal(text: string): Value {
+    return this.options.secret ? hidden(text) : known(text);
+  }
+
   private substitute(part: Substitution, outermost: Substitution): Value {
     // Operands come first, and are evaluated even when a default is not needed.
     const operands = part.operands.map((operand) =>
-      operand.type === "literal" ? known(operand.text) : this.substitute(operand, outermost),
+      operand.type === "literal" ? this.literal(operand.text) : this.substitute(operand, outermost),
     );
     const { values, open } = this.variables;
     const given = values.get(part.name) ?? (open === undefined ? undefined : unknown(open));

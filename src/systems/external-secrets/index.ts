@@ -1,3 +1,38 @@
-import type { System } from "../system.ts";
+import { itemsAt, stringLeaves } from "../../model/json.ts";
+import { isKind, NAMESPACE } from "../../model/kinds.ts";
+import type { Resource } from "../../model/resource.ts";
+import type { SecretField, System } from "../system.ts";
+import { describeClusterExternalSecret, explainUnselected, managedByParent } from "./cluster-external-secret.ts";
+import { describeExternalSecret } from "./external-secret.ts";
+import { GENERATOR_KINDS } from "./generators.ts";
+import { CLUSTER_EXTERNAL_SECRET, CLUSTER_SECRET_STORE, EXTERNAL_SECRET, PUSH_SECRET, SECRET_STORE } from "./kinds.ts";
+import { explainUnwritten } from "./ownership.ts";
+import { describePushSecret } from "./push-secret.ts";
+import { describeStore } from "./store.ts";
+import { explainStoreKind } from "./store-reference.ts";
+import { provisionsOf } from "./target.ts";
 
-export const externalSecrets: System = { name: "External Secrets", versions: "", kinds: [] };
+/** The `fake` provider keeps its values in the store itself. */
+function fakeValues(store: Resource): SecretField[] {
+  return itemsAt(store.body, "spec", "provider", "fake", "data").flatMap(({ item, path }) =>
+    ["value", "valueMap"].map((member) => ({ field: [...path, member], values: [...stringLeaves(item[member])].map(({ text }) => text) })),
+  );
+}
+
+export const externalSecrets: System = {
+  name: "External Secrets",
+  versions: "0.9 to 2.9",
+  kinds: [EXTERNAL_SECRET, CLUSTER_EXTERNAL_SECRET, SECRET_STORE, CLUSTER_SECRET_STORE, PUSH_SECRET],
+  producers: [EXTERNAL_SECRET],
+  reads: [NAMESPACE, ...GENERATOR_KINDS],
+  provides: (object) => (isKind(object, EXTERNAL_SECRET) ? provisionsOf(object) : []),
+  describe(object, world) {
+    if (isKind(object, EXTERNAL_SECRET)) describeExternalSecret(object, world);
+    else if (isKind(object, CLUSTER_EXTERNAL_SECRET)) describeClusterExternalSecret(object, world);
+    else if (isKind(object, PUSH_SECRET)) describePushSecret(object, world);
+    else describeStore(object, world);
+  },
+  onMiss: (miss, reader) => explainStoreKind(miss, reader) ?? explainUnwritten(miss, reader) ?? explainUnselected(miss, reader),
+  managedAt: managedByParent,
+  secrets: fakeValues,
+};

@@ -1,0 +1,90 @@
+import { itemsAt, type Json, listAt, objectAt, stringAt, stringsAt } from "../../model/json.ts";
+import { isKind, NAMESPACE, SECRET } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
+import { labelOf, ownerOf, type Resource, targetOf, toResource } from "../../model/resource.ts";
+import { matchesSelector } from "../../model/selector.ts";
+import type { Miss, MissVerdict } from "../system.ts";
+import type { Reader, World } from "../world.ts";
+import { CLUSTER_EXTERNAL_SECRET, EXTERNAL_SECRET } from "./kinds.ts";
+import { reportFailure } from "./status.ts";
+import { namespaceLabels } from "./store-reference.ts";
+
+const CHILD_SPEC = ["spec", "externalSecretSpec"];
+
+function childName(parent: Resource): string {
+  return stringAt(parent.body, "spec", "externalSecretName") || parent.name;
+}
+
+function selectorsOf({ body }: Resource): Json[] {
+  const single = objectAt(body, "spec", "namespaceSelector");
+  return [...(single ? [single] : []), ...listAt(body, "spec", "namespaceSelectors")];
+}
+
+function selects(parent: Resource, namespace: Resource): boolean {
+  return selectorsOf(parent).some((selector) => matchesSelector(selector, namespaceLabels(namespace)));
+}
+
+export function describeClusterExternalSecret(parent: Resource, world: World): void {
+  const namespaces = new Set(stringsAt(parent.body, "spec", "namespaces"));
+  if (selectorsOf(parent).length > 0) {
+    const { items, incomplete } = world.select(NAMESPACE);
+    for (const namespace of items) if (selects(parent, namespace)) namespaces.add(namespace.name);
+    if (incomplete) world.unverified(`it may select more namespaces: ${incomplete}`);
+  }
+  for (const namespace of namespaces) {
+    // The controller passes over a listed namespace that does not exist.
+    if (world.get(targetOf(NAMESPACE, undefined, namespace)).state !== "absent") describeChild(parent, namespace, world);
+  }
+  const failures = itemsAt(parent.body, "status", "failedNamespaces").map(
+    ({ item }) => `${stringAt(item, "namespace")}: ${stringAt(item, "reason")}`,
+  );
+  reportFailure(parent, world, failures.join("; ") || undefined);
+}
+
+function describeChild(parent: Resource, namespace: string, world: World): void {
+  const name = childName(parent);
+  const existing = world.named(EXTERNAL_SECRET, name).find((other) => other.namespace === namespace && other.yieldedBy?.key !== parent.key);
+  const owner = existing && ownerOf(existing);
+  if (existing && owner?.kind === parent.kind && owner.name === parent.name) {
+    world.follow(existing);
+  } else if (existing && (world.coverage !== "partial" || existing.bundle === parent.bundle)) {
+    world.report({
+      code: "ownership-conflict",
+      field: ["spec", "externalSecretName"],
+      subject: labelOf(existing),
+      title: "its ExternalSecret exists already",
+      message: `${labelOf(parent)} cannot create ${labelOf(existing)}: an ExternalSecret of that name exists already and is not its own`,
+      fixes: [{ title: `Remove ${labelOf(existing)}, or set another externalSecretName` }],
+    });
+  } else {
+    const metadata = { ...objectAt(parent.body, "spec", "externalSecretMetadata"), name, namespace };
+    const body = { apiVersion: parent.apiVersion, kind: EXTERNAL_SECRET.kind, metadata, spec: objectAt(parent.body, ...CHILD_SPEC) };
+    const child = toResource(body, { type: "part", whole: parent, from: ["spec"], to: CHILD_SPEC });
+    if (child) world.yields(child);
+  }
+}
+
+/** A ClusterExternalSecret writes a Secret of the missing name, but not here as far as we can see. */
+export function explainUnselected({ need: { target }, holder, certain }: Miss, reader: Reader): MissVerdict | undefined {
+  if (holder || !isKind(target, SECRET)) return undefined;
+  const parent = reader.select(CLUSTER_EXTERNAL_SECRET).items.find(
+    (each) => (stringAt(each.body, ...CHILD_SPEC, "target", "name") || childName(each)) === target.name,
+  );
+  if (!parent) return undefined;
+  const { namespace } = target;
+  const home = namespace === undefined ? undefined : found(reader.get(targetOf(NAMESPACE, undefined, namespace)));
+  const names = stringsAt(parent.body, "spec", "namespaces");
+  const mayMatch = selectorsOf(parent).length > 0 && (!home || !certain || selects(parent, home));
+  if (namespace === undefined || names.includes(namespace) || mayMatch) return { excuse: "a ClusterExternalSecret may write it" };
+  const edit = { op: "insert", resource: parent, path: ["spec", "namespaces", names.length], value: namespace } as const;
+  return {
+    explanation: `${labelOf(parent)} writes that Secret, but does not select the namespace ${namespace}.`,
+    fixes: [{ title: `Add ${namespace} to ${labelOf(parent)}`, edits: [edit] }],
+  };
+}
+
+export function managedByParent(object: Resource): string | undefined {
+  const owner = isKind(object, EXTERNAL_SECRET) ? ownerOf(object) : undefined;
+  if (!owner || !isKind(owner, CLUSTER_EXTERNAL_SECRET)) return undefined;
+  return `ClusterExternalSecret ${owner.name} will undo this: make the lasting edit in its spec.externalSecretSpec.`;
+}

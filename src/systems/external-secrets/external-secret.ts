@@ -1,0 +1,78 @@
+import type { Contents } from "../../model/contents.ts";
+import { formatPath } from "../../model/field-path.ts";
+import { foreign } from "../../model/marks.ts";
+import type { Resource } from "../../model/resource.ts";
+import { listed } from "../../model/wording.ts";
+import type { World } from "../world.ts";
+import { checkSpec, storeEntries } from "./admission.ts";
+import { inputOf } from "./input.ts";
+import { Notes } from "./notes.ts";
+import { checkOwnership } from "./ownership.ts";
+import { causeInEvents, reportFailure } from "./status.ts";
+import { storeOfEntry, useStore } from "./store-reference.ts";
+import { creationPolicyOf, predict } from "./target.ts";
+import { TEMPLATE } from "./template-sources.ts";
+
+const KEYS_OF_TYPE: ReadonlyMap<string, readonly string[]> = new Map([
+  ["kubernetes.io/dockerconfigjson", [".dockerconfigjson"]],
+  ["kubernetes.io/dockercfg", [".dockercfg"]],
+  ["kubernetes.io/tls", ["tls.crt", "tls.key"]],
+  ["kubernetes.io/ssh-auth", ["ssh-privatekey"]],
+]);
+
+export function describeExternalSecret(secret: Resource, world: World): void {
+  checkSpec(secret, world);
+  const references = storeEntries(secret).flatMap((entry) => storeOfEntry(secret, entry) ?? []);
+  for (const reference of new Map(references.map((each) => [formatPath(each.path), each])).values()) {
+    useStore(secret, reference, world);
+  }
+  const notes = new Notes();
+  const contents = predict(secret, world, notes);
+  notes.tell(world);
+  checkType(secret, contents, world);
+  checkOwnership(secret, world);
+  checkRemoteKeys(secret, notes, world);
+  reportFailure(secret, world);
+}
+
+/** The API server refuses a typed Secret that lacks its keys. */
+function checkType(secret: Resource, { type, keys, open }: Contents, world: World): void {
+  if (open !== undefined || !["Owner", "Orphan"].includes(creationPolicyOf(secret))) return;
+  const lacking = KEYS_OF_TYPE.get(type ?? "")?.filter((key) => !keys.has(key)) ?? [];
+  if (lacking.length === 0) return;
+  world.report({
+    code: "template-output",
+    field: [...TEMPLATE, "type"],
+    subject: lacking.join(" "),
+    title: "the Secret lacks a key of its type",
+    message: `A Secret of type ${type} must have ${listed(lacking)}, or the API server refuses it; this one gets ${listed([...keys.keys()]) || "no keys"}`,
+    fixes: [{ title: `Write ${listed(lacking)} in the template, or drop the type` }],
+  });
+}
+
+/** Only the controller knows whether the store holds a key that a template reads, and it says so in an Event. */
+function checkRemoteKeys(secret: Resource, notes: Notes, world: World): void {
+  const input = inputOf(secret, world, new Notes());
+  if (input.open === undefined) return;
+  const event = causeInEvents(secret, world) ?? "";
+  const name = /map has no entry for key \\?"([^"\\]+)/.exec(event)?.[1];
+  for (const { template, key, trace } of notes.runs) {
+    const unseen = trace.reads?.filter(({ path }) => path.length > 0 && !input.keys.has(String(path[0]))) ?? [];
+    if (unseen.length > 0) world.unverified(`a template reads fetched keys, and ${input.open}`, { field: template.field });
+    const read = unseen.find(({ path }) => path[0] === name);
+    if (!read || !name || (key !== undefined && !event.includes(`at key ${key}:`))) continue;
+    const resource = template.resource ?? secret;
+    world.report({
+      code: "template-eval",
+      resource,
+      field: template.field,
+      span: read.span,
+      subject: name,
+      title: `the store has no key ${foreign(name)}`,
+      message: `${formatPath(template.field)} reads ${foreign(name)}, and the controller's Event says that no such key was fetched`,
+      fixes: [{ title: `Add ${foreign(name)} to the remote secret, or correct the name in the template` }],
+      stepper: { template: { ...template, resource }, inputSet: 0 },
+      observed: true,
+    });
+  }
+}

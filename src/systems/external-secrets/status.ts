@@ -1,0 +1,19 @@
+import { stringAt } from "../../model/json.ts";
+import { conditionOf, type Resource } from "../../model/resource.ts";
+import { reportStatus } from "../report-status.ts";
+import type { Reader, World } from "../world.ts";
+
+/** The `Ready` message is a fixed phrase. The cause is in the latest Warning Event, while the object still fails. */
+export function causeInEvents(object: Resource, reader: Reader): string | undefined {
+  if (conditionOf(object, "Ready")?.status !== "False") return undefined;
+  const timeOf = ({ body }: Resource): string => stringAt(body, "lastTimestamp") ?? stringAt(body, "eventTime") ?? "";
+  const warnings = reader.events(object).filter(({ body }) => body.type !== "Normal");
+  return stringAt(warnings.toSorted((a, b) => timeOf(a).localeCompare(timeOf(b))).at(-1)?.body, "message");
+}
+
+export function reportFailure(object: Resource, world: World, detail = causeInEvents(object, world)): void {
+  const ready = conditionOf(object, "Ready");
+  if (ready?.status !== "False") return;
+  const message = [...new Set([ready.message, detail])].filter(Boolean).join(": ");
+  reportStatus(world, object, { ...ready, message });
+}

@@ -1,0 +1,114 @@
+import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
+import type { FieldPath } from "../../model/field-path.ts";
+import type { Proposal } from "../../model/fix.ts";
+import { objectLink } from "../../model/graph.ts";
+import { at, itemsAt, type JsonObject, listAt, objectAt, stringAt, stringLeaves, stringsAt } from "../../model/json.ts";
+import { isKind, NAMESPACE } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
+import { labelOf, labelsOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { matchesSelector } from "../../model/selector.ts";
+import type { Miss, MissVerdict } from "../system.ts";
+import type { Reader, World } from "../world.ts";
+import { credentialsOf, demandsNamespace, needOf } from "./credentials.ts";
+import { matchesRegexp } from "./regexp.ts";
+import { CLUSTER_SECRET_STORE, SECRET_STORE } from "./kinds.ts";
+
+export interface StoreReference {
+  readonly path: FieldPath;
+  readonly target: Target;
+}
+
+export function storeReferenceAt(object: Resource, path: FieldPath): StoreReference | undefined {
+  const name = stringAt(object.body, ...path, "name");
+  if (!name) return undefined;
+  const isCluster = stringAt(object.body, ...path, "kind") === CLUSTER_SECRET_STORE.kind;
+  const target = isCluster ? targetOf(CLUSTER_SECRET_STORE, undefined, name) : targetOf(SECRET_STORE, object.namespace, name);
+  return { path, target };
+}
+
+/** The store of one entry of `data` or `dataFrom`. */
+export function storeOfEntry(secret: Resource, entry: FieldPath): StoreReference | undefined {
+  return storeReferenceAt(secret, [...entry, "sourceRef", "storeRef"]) ?? storeReferenceAt(secret, ["spec", "secretStoreRef"]);
+}
+
+export function useStore(user: Resource, { path, target }: StoreReference, world: World): void {
+  const store = world.need({ target, at: { field: [...path, "name"] }, ready: true }).object;
+  const { namespace } = user;
+  if (!store || !isKind(store, CLUSTER_SECRET_STORE) || namespace === undefined || hasPlaceholder(namespace)) return;
+  checkAdmission(user, namespace, store, path, world);
+  if (demandsNamespace(store)) return;
+  for (const credential of credentialsOf(store)) {
+    if (credential.namespace !== undefined || credential.isCa) continue;
+    world.need({
+      ...needOf(credential, namespace),
+      writtenIn: store,
+      namespaceAt: [...credential.path, "namespace"],
+      note: `The store gives no namespace for it, so it is read from the namespace of ${labelOf(user)}.`,
+    });
+  }
+}
+
+/** A store of the other kind has the name that was asked for. */
+export function explainStoreKind({ asker, need }: Miss, reader: Reader): MissVerdict | undefined {
+  const { target } = need;
+  if (!isKind(target, SECRET_STORE) && !isKind(target, CLUSTER_SECRET_STORE)) return undefined;
+  const other = isKind(target, SECRET_STORE) ? targetOf(CLUSTER_SECRET_STORE, undefined, target.name) : targetOf(SECRET_STORE, asker.namespace, target.name);
+  const store = found(reader.get(other));
+  if (!store) return undefined;
+  const path = [...need.at.field.slice(0, -1), "kind"];
+  const rule = at(asker.body, ...path) === undefined ? ", and a reference with no kind means SecretStore" : "";
+  return {
+    explanation: `${target.name} is a ${other.kind}${rule}.`,
+    fixes: [{ title: `Set kind: ${other.kind}`, edits: [{ op: "set", resource: asker, path, value: other.kind }] }],
+  };
+}
+
+export function namespaceLabels(namespace: Resource): Record<string, string> {
+  return { ...labelsOf(namespace), "kubernetes.io/metadata.name": namespace.name };
+}
+
+function checkAdmission(user: Resource, namespace: string, store: Resource, path: FieldPath, world: World): void {
+  const conditions = itemsAt(store.body, "spec", "conditions").map(({ item }) => item);
+  if (conditions.length === 0 || conditions.some((condition) => admitsByName(condition, namespace))) return;
+  if ([...stringLeaves(conditions)].some(({ text }) => hasPlaceholder(text))) return;
+  const selectors = conditions.flatMap((condition) => objectAt(condition, "namespaceSelector") ?? []);
+  if (selectors.length > 0) {
+    const home = found(world.get(targetOf(NAMESPACE, undefined, namespace)));
+    if (!home) return world.unverified("the labels of its namespace, which a store selects by, are not known");
+    if (selectors.some((selector) => matchesSelector(selector, namespaceLabels(home)))) return;
+  }
+  const field = [...path, "name"];
+  world.report({
+    code: "access-denied",
+    // Whatever applies a Namespace from a repository may add labels to it.
+    severity: selectors.length > 0 && world.coverage === "partial" ? "warning" : "error",
+    field,
+    subject: store.name,
+    title: "its store does not admit this namespace",
+    message: `${labelOf(store)} does not admit the namespace ${namespace}: none of its spec.conditions matches`,
+    chain: [
+      objectLink(store, { status: "broken", detail: `does not admit ${namespace}`, field: ["spec", "conditions"] }),
+      objectLink(user, { status: "effect", field }),
+    ],
+    fixes: [admit(store, namespace)],
+  });
+}
+
+function admitsByName(condition: JsonObject, namespace: string): boolean {
+  return (
+    stringsAt(condition, "namespaces").includes(namespace) ||
+    stringsAt(condition, "namespaceRegexes").some((pattern) => matchesRegexp(pattern, namespace))
+  );
+}
+
+function admit(store: Resource, namespace: string): Proposal {
+  const conditions = ["spec", "conditions"];
+  const byName = itemsAt(store.body, ...conditions).find(({ item }) => listAt(item, "namespaces").length > 0);
+  const list = byName ? [...byName.path, "namespaces"] : conditions;
+  const path = [...list, listAt(store.body, ...list).length];
+  return {
+    title: `Admit ${namespace} in ${labelOf(store)}`,
+    edits: [{ op: "insert", resource: store, path, value: byName ? namespace : { namespaces: [namespace] } }],
+    caveat: `Anyone who can create an ExternalSecret in ${namespace} can then read all that the store can.`,
+  };
+}

@@ -1,0 +1,95 @@
+import type { Contents } from "../../model/contents.ts";
+import type { FieldPath } from "../../model/field-path.ts";
+import { at, itemsAt, listAt, objectAt, stringAt } from "../../model/json.ts";
+import { isKind, SECRET } from "../../model/kinds.ts";
+import { annotationsOf, groupOf, labelOf, labelsOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { hidden, maskedText, unknown, type Value } from "../../model/value.ts";
+import type { KeyAdvice, Provision } from "../system.ts";
+import type { Reader } from "../world.ts";
+import { dialectOf } from "./engine.ts";
+import { decoded, inputOf } from "./input.ts";
+import { Notes } from "./notes.ts";
+import { TEMPLATE, templateSources } from "./template-sources.ts";
+import { renderSource } from "./templates.ts";
+
+export const TARGET_NAME: FieldPath = ["spec", "target", "name"];
+export const CREATION_POLICY: FieldPath = ["spec", "target", "creationPolicy"];
+const MERGE_POLICY = [...TEMPLATE, "mergePolicy"];
+
+export function creationPolicyOf(secret: Resource): string {
+  return stringAt(secret.body, ...CREATION_POLICY) || "Owner";
+}
+
+export function targetWrittenBy(secret: Resource): Target {
+  const manifest = objectAt(secret.body, "spec", "target", "manifest");
+  const kind = manifest ? { group: groupOf(stringAt(manifest, "apiVersion") ?? ""), kind: stringAt(manifest, "kind") ?? "" } : SECRET;
+  return targetOf(kind, secret.namespace, stringAt(secret.body, ...TARGET_NAME) || secret.name);
+}
+
+export function provisionsOf(secret: Resource): Provision[] {
+  const policy = creationPolicyOf(secret);
+  if (policy === "None") return [];
+  const target = targetWrittenBy(secret);
+  // A restore from a backup: it writes once, and leaves the Secret to its real producer.
+  const isSeed = policy === "Orphan" && stringAt(secret.body, "spec", "refreshPolicy") === "CreatedOnce";
+  return [{
+    kind: target,
+    namespace: target.namespace,
+    name: target.name,
+    field: at(secret.body, ...TARGET_NAME) ? TARGET_NAME : ["metadata", "name"],
+    mode: policy === "Merge" ? "merge-only" : policy === "CreateOrMerge" || isSeed ? "merge" : "replace",
+    exclusive: policy === "Owner",
+    contents: (reader) => predict(secret, reader, new Notes()),
+    explainKey: (key, reader) => explainKey(secret, key, reader),
+  }];
+}
+
+function dropsInput({ body }: Resource): boolean {
+  const hasKeys = Object.keys(objectAt(body, ...TEMPLATE, "data") ?? {}).length + listAt(body, ...TEMPLATE, "templateFrom").length > 0;
+  return hasKeys && stringAt(body, ...MERGE_POLICY) !== "Merge";
+}
+
+/** What the controller will write. */
+export function predict(secret: Resource, reader: Reader, notes: Notes): Contents {
+  const input = inputOf(secret, reader, notes);
+  const isTemplated = objectAt(secret.body, ...TEMPLATE) !== undefined;
+  const keys = new Map(dropsInput(secret) ? [] : input.keys);
+  let open = dropsInput(secret) ? undefined : input.open;
+  const labels = isTemplated ? {} : labelsOf(secret);
+  const annotations = isTemplated ? {} : annotationsOf(secret);
+  for (const source of templateSources(secret, reader, notes)) {
+    const written = renderSource(source, { secret, input, dialect: dialectOf(reader), notes });
+    for (const [key, value] of written.keys) {
+      if (source.target === "data") keys.set(key, asSecret(decoded(value, source.decodingStrategy)));
+      else if (source.target === "labels") labels[key] = maskedText(value);
+      else if (source.target === "annotations") annotations[key] = maskedText(value);
+    }
+    if (source.target !== "labels" && source.target !== "annotations") open ??= written.open;
+  }
+  const type = isKind(targetWrittenBy(secret), SECRET) ? stringAt(secret.body, ...TEMPLATE, "type") : undefined;
+  return { keys, open, type, labels: { ...labels, "reconcile.external-secrets.io/managed": "true" }, annotations };
+}
+
+function asSecret(value: Value): Value {
+  return value.state === "unknown" ? unknown(value.reason, true) : hidden(value.text);
+}
+
+function explainKey(secret: Resource, key: string, reader: Reader): KeyAdvice | undefined {
+  if (dropsInput(secret)) {
+    if (!inputOf(secret, reader, new Notes()).keys.has(key)) return undefined;
+    const reads = /^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `index . ${JSON.stringify(key)}`;
+    return {
+      explanation: `${labelOf(secret)} fetches ${key}, but its template replaces all fetched keys (mergePolicy is Replace by default).`,
+      fixes: [
+        { title: "Keep the fetched keys with mergePolicy: Merge", edits: [{ op: "set", resource: secret, path: MERGE_POLICY, value: "Merge" }] },
+        { title: `Add ${key} to the template`, edits: [{ op: "set", resource: secret, path: [...TEMPLATE, "data", key], value: `{{ ${reads} }}` }] },
+      ],
+    };
+  }
+  const entry = itemsAt(secret.body, "spec", "data").find(({ item }) =>
+    ["key", "property"].some((member) => stringAt(item, "remoteRef", member) === key),
+  );
+  const meant = stringAt(entry?.item, "secretKey");
+  if (!meant || meant === key) return undefined;
+  return { meant, explanation: `${key} is the name in the remote store; ${labelOf(secret)} writes it under its secretKey, ${meant}.` };
+}

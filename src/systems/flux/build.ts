@@ -1,0 +1,65 @@
+import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
+import { at, type JsonObject, listAt, stringAt, stringsAt } from "../../model/json.ts";
+import { foreign } from "../../model/marks.ts";
+import { labelOf, type Resource } from "../../model/resource.ts";
+import { didYouMean } from "../../model/suggest.ts";
+import type { World } from "../world.ts";
+import { folderOf, foldersOf, SCANNED } from "./repository.ts";
+
+const PATH = ["spec", "path"];
+
+/** What Flux adds to the folder's own kustomization. */
+function overlayOf({ body }: Resource): JsonObject {
+  const fields = ["namePrefix", "nameSuffix", "patches", "images", "components"].map((name) => [name, at(body, "spec", name)]);
+  return Object.fromEntries([["namespace", stringAt(body, "spec", "targetNamespace")], ...fields].filter(([, value]) => value));
+}
+
+/** The objects that kustomize makes of a Kustomization's path; undefined when they cannot be had. */
+export function buildObjects(kustomization: Resource, repository: string, source: Resource | undefined, world: World): readonly Resource[] | undefined {
+  const path = folderOf(kustomization);
+  const overlay = overlayOf(kustomization);
+  const giveUp = (reason: string): undefined => void world.unverified(reason, { field: PATH });
+  if (hasPlaceholder(path) || hasPlaceholder(JSON.stringify(overlay.components ?? ""))) return giveUp("its path holds a variable");
+  const folders = foldersOf(repository, world);
+  // The artifact may then differ from the checkout.
+  const isReshaped = listAt(source?.body, "spec", "include").length > 0;
+  if (folders && !folders.has(path)) {
+    if (isReshaped) return giveUp("its source includes other repositories");
+    reportNoPath(kustomization, repository, folders, world);
+    return undefined;
+  }
+  const build = world.build({ repository, path: path || ".", overlay });
+  if (build.state !== "present") return giveUp(build.state === "unknown" ? build.reason : "its path could not be read");
+  const { error, objects } = build.value;
+  if (error === undefined) return objects;
+  const skipsComponents = at(kustomization.body, "spec", "ignoreMissingComponents") === true && overlay.components;
+  const ignoresFiles = at(source?.body, "spec", "ignore") !== undefined;
+  if (isReshaped || ignoresFiles || skipsComponents) return giveUp("kustomize refuses the checkout, but Flux leaves out or adds files");
+  // The scan reports these itself, on the file that is wrong.
+  const isReported = /^\S+\.ya?ml(?::\d+)? (?:does not parse|names .* which does not exist)/.test(error);
+  const isOurComponent = stringsAt(overlay, "components").some((component) => error.includes(`names ${component},`));
+  if (repository === SCANNED && isReported && !isOurComponent) return giveUp("its path does not build");
+  world.report({
+    code: "field-invalid",
+    field: PATH,
+    subject: "build",
+    title: "its path does not build",
+    message: `${labelOf(kustomization)} applies nothing, since kustomize cannot build ${path || "the root"}: ${foreign(error)}`,
+  });
+  return undefined;
+}
+
+function reportNoPath(resource: Resource, repository: string, folders: ReadonlySet<string>, world: World): void {
+  const path = folderOf(resource);
+  const depth = path.split("/").length;
+  const meant = didYouMean(path, [...folders].filter((folder) => folder.split("/").length === depth));
+  world.report({
+    code: "field-invalid",
+    severity: repository === SCANNED && world.coverage === "partial" ? "warning" : "error",
+    field: PATH,
+    subject: path,
+    title: "its path does not exist",
+    message: `${labelOf(resource)} applies ${path}, but ${repository === SCANNED ? "this checkout" : foreign(repository)} has no such folder`,
+    fixes: meant === undefined ? [] : [{ title: `Use the path ./${meant}`, edits: [{ op: "set", resource, path: PATH, value: `./${meant}` }], uncovers: true }],
+  });
+}

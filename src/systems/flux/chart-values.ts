@@ -1,0 +1,42 @@
+import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
+import type { FieldPath } from "../../model/field-path.ts";
+import { at, stringAt, stringLeaves } from "../../model/json.ts";
+import { CONFIG_MAP, type Kind, SECRET } from "../../model/kinds.ts";
+import { type Resource, targetOf } from "../../model/resource.ts";
+import type { World } from "../world.ts";
+import { isRemote } from "./references.ts";
+
+const VALUES: FieldPath = ["spec", "values"];
+/** Charts pass these on to a pod as they are. */
+const POD_REFERENCES: ReadonlyMap<unknown, Kind> = new Map([
+  ["secretKeyRef", SECRET],
+  ["secretRef", SECRET],
+  ["configMapKeyRef", CONFIG_MAP],
+  ["configMapRef", CONFIG_MAP],
+]);
+
+export function releaseNamespace(release: Resource): string | undefined {
+  return stringAt(release.body, "spec", "targetNamespace") || release.namespace;
+}
+
+/**
+ * References in `spec.values` that have a pod's own shape. Only the chart knows what it does with them, so they give
+ * warnings, and only until the release is live and its pods can speak for themselves.
+ */
+export function needValuesReferences(release: Resource, world: World): void {
+  if (isRemote(release) || at(release.body, "status", "conditions") !== undefined) return;
+  for (const { text: name, path } of stringLeaves(at(release.body, ...VALUES), VALUES)) {
+    const kind = path.at(-1) === "name" ? POD_REFERENCES.get(path.at(-2)) : undefined;
+    const isInPod = path.includes("valueFrom") || path.includes("envFrom");
+    if (!kind || !isInPod || !name || name.includes("{{") || hasPlaceholder(name)) continue;
+    const reference = path.slice(0, -1);
+    const key = stringAt(release.body, ...reference, "key");
+    world.need({
+      target: targetOf(kind, releaseNamespace(release), name),
+      at: { field: path },
+      ...(key && !key.includes("{{") && { key, keyAt: { field: [...reference, "key"] } }),
+      optional: at(release.body, ...reference, "optional") === true,
+      severity: "warning",
+    });
+  }
+}

@@ -1,0 +1,31 @@
+import { isKind } from "../../model/kinds.ts";
+import type { Resource } from "../../model/resource.ts";
+import { type Controller, findControllers, flagOf } from "../workloads/controller.ts";
+import type { Reader } from "../world.ts";
+import { HELM_RELEASE } from "./kinds.ts";
+
+function controllerOf(object: Resource, reader: Reader): Controller | undefined {
+  const image = isKind(object, HELM_RELEASE) ? /fluxcd\/(.*\/)?helm-controller$/ : /(^|\/)kustomize-controller$/;
+  return findControllers(reader, { image }).items[0];
+}
+
+export function blocksCrossNamespace(object: Resource, reader: Reader): boolean {
+  const controller = controllerOf(object, reader);
+  return controller !== undefined && flagOf(controller, "no-cross-namespace-refs")?.value === "true";
+}
+
+export interface Strictness {
+  /** An unset variable fails the build. */
+  readonly strict: boolean;
+  /** No controller was seen, so the newest is assumed. */
+  readonly assumed: boolean;
+}
+
+/** Strict by default from kustomize-controller 1.9, which Flux 2.9 ships. */
+export function strictnessOf(kustomization: Resource, reader: Reader): Strictness {
+  const controller = controllerOf(kustomization, reader);
+  const gate = controller?.args.map(({ text }) => /StrictPostBuildSubstitutions=(\w+)/.exec(text)?.[1]).findLast(Boolean);
+  if (gate !== undefined) return { strict: gate === "true", assumed: false };
+  if (controller?.version === undefined) return { strict: true, assumed: true };
+  return { strict: !/^(0\.|1\.[0-8]\.)/.test(controller.version), assumed: false };
+}

@@ -1,0 +1,70 @@
+import { distance } from "fastest-levenshtein";
+import { hasPlaceholder, mayBecome } from "../../languages/envsubst/placeholder.ts";
+import { samePath } from "../../model/field-path.ts";
+import { itemsAt } from "../../model/json.ts";
+import { BUILT_IN_KINDS, isKind, NAMESPACE, SECRET } from "../../model/kinds.ts";
+import type { Resource, Target } from "../../model/resource.ts";
+import { EXTERNAL_SECRET } from "../external-secrets/kinds.ts";
+import { targetWrittenBy } from "../external-secrets/target.ts";
+import type { Miss, MissVerdict } from "../system.ts";
+import type { Reader } from "../world.ts";
+import { releaseNamespace } from "./chart-values.ts";
+import { BOOTSTRAP, HELM_RELEASE, SOURCE_GROUP } from "./kinds.ts";
+import { isRemote } from "./references.ts";
+import { scannedSources } from "./repository.ts";
+import { DECRYPTION_SECRET } from "./sops.ts";
+
+/** Reasons why an object that is in no file may still be there. A cluster needs none: it can be asked. */
+export function excuseMiss(miss: Miss, reader: Reader): MissVerdict | undefined {
+  if (reader.coverage === "cluster") return undefined;
+  if (awaitsVariable(miss, reader)) return { excuse: "a name holds a Flux variable whose value is not known" };
+  if (miss.holder) return undefined;
+  if (isBootstrapped(miss, reader)) return { excuse: "it is made when Flux is bootstrapped" };
+  return chartMayCreate(miss, reader) ? { excuse: "a HelmRelease's chart may create it" } : undefined;
+}
+
+function awaitsVariable({ need: { target, key }, holder }: Miss, outer: Reader): boolean {
+  if ([target.name, target.namespace, key].some((part) => hasPlaceholder(part ?? ""))) return true;
+  if (holder) return [...holder.keys.keys()].some((name) => hasPlaceholder(name) && mayBecome(name, key ?? ""));
+  const patterns = outer.memo(`flux unsubstituted ${target.group} ${target.kind}`, (reader) => {
+    const written = isKind(target, SECRET) ? reader.select(EXTERNAL_SECRET).items.map(targetWrittenBy) : [];
+    return [...reader.select(target).items, ...written].filter(({ name, namespace }) => hasPlaceholder(`${namespace}/${name}`));
+  });
+  const fitsNamespace = ({ namespace }: Target): boolean => !namespace || !target.namespace || mayBecome(namespace, target.namespace);
+  return patterns.some((pattern) => mayBecome(pattern.name, target.name) && fitsNamespace(pattern));
+}
+
+function isBootstrapped({ asker, need: { target, at }, certain }: Miss, reader: Reader): boolean {
+  if (!asker.group.endsWith(".fluxcd.io") || (target.namespace ?? BOOTSTRAP) !== BOOTSTRAP) return false;
+  if (target.name === BOOTSTRAP) return isKind(target, SECRET) || target.group === SOURCE_GROUP;
+  // A dump that lacks the SOPS key shows a fault. A repository never holds it.
+  return samePath(at.field, DECRYPTION_SECRET) && (!certain || scannedSources(reader).size > 0);
+}
+
+function chartMayCreate({ asker, need, certain }: Miss, outer: Reader): boolean {
+  const { target } = need;
+  if (isKind(target, NAMESPACE) || !BUILT_IN_KINDS.some((kind) => isKind(kind, target))) return false;
+  const byNamespace = outer.memo("flux releases", (reader) => {
+    const releases = new Map<string | undefined, Resource[]>();
+    for (const release of reader.select(HELM_RELEASE).items.filter((each) => !isRemote(each))) {
+      releases.set(releaseNamespace(release), [...(releases.get(releaseNamespace(release)) ?? []), release]);
+    }
+    return releases;
+  });
+  const releases = byNamespace.get(target.namespace) ?? [];
+  // What a release needs before it installs can only come from a release that it waits for.
+  const isPrerequisite = isKind(asker, HELM_RELEASE) && need.at.field[1] !== "values";
+  const awaited = itemsAt(asker.body, "spec", "dependsOn").map(({ item }) => item.name);
+  if (!releases.some(({ name }) => !isPrerequisite || awaited.includes(name))) return false;
+  return !isNearMiss(target, certain ? undefined : asker, outer);
+}
+
+/** In a whole cluster any lookalike counts. In a repository, only a misspelling of what is applied with the asker. */
+function isNearMiss(target: Target, beside: Resource | undefined, reader: Reader): boolean {
+  const stored = reader.select(target, { namespace: target.namespace }).items;
+  const producers = isKind(target, SECRET) ? reader.select(EXTERNAL_SECRET, { namespace: target.namespace }).items : [];
+  const counts = ({ bundle }: Resource): boolean => !beside || bundle === beside.bundle;
+  const names = [...stored.filter(counts), ...producers.filter(counts).map(targetWrittenBy)].map(({ name }) => name);
+  if (names.some((name) => distance(name, target.name) <= 2 || name.replace(/-[2-9bcdfghkmt]{10}$/, "") === target.name)) return true;
+  return !beside && reader.named(target, target.name).length > 0;
+}

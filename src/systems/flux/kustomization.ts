@@ -1,0 +1,50 @@
+import { at } from "../../model/json.ts";
+import { type Resource, toResource } from "../../model/resource.ts";
+import type { World } from "../world.ts";
+import { buildObjects } from "./build.ts";
+import { strictnessOf } from "./controller.ts";
+import { isLeftToParent, mayBePatched } from "./parents.ts";
+import { isRemote, needPrerequisites, needSource, SOURCE_REF } from "./references.ts";
+import { repositoryOf } from "./repository.ts";
+import { checkDecryptionKey, checkEncrypted, decrypts, withEncryptedInputs } from "./sops.ts";
+import { reportFailure } from "./status.ts";
+import { optsOut, substitute } from "./substitute.ts";
+import { reportUnsubstituted, SubstitutionJudge } from "./substitution-faults.ts";
+import { variablesOf } from "./variables.ts";
+
+export function describeKustomization(written: Resource, world: World): void {
+  reportFailure(written, world);
+  const repository = repositoryOf(written, world);
+  if (repository !== undefined && isLeftToParent(written, repository, world)) {
+    world.unverified("it lies in another Kustomization's path, and no build of that one gave it");
+    return;
+  }
+  const source = needSource(written, SOURCE_REF, world);
+  needPrerequisites(written, world);
+  if (repository === undefined) world.unverified("the files of its source were not read (pass --repo URL=DIR)");
+  const objects = repository === undefined ? [] : (buildObjects(written, repository, source, world) ?? []);
+  // One that applies its own manifest ends up with the patches of its own folder.
+  const applied = at(written.body, "metadata", "uid") ? undefined : objects.find(({ key }) => key === written.key);
+  const kustomization = applied ? { ...written, body: applied.body } : written;
+  checkDecryptionKey(kustomization, world);
+  apply(kustomization, objects, world);
+}
+
+/** Decrypts, substitutes and yields. Flux applies nothing after a fault; we go on, to find the faults behind it. */
+function apply(kustomization: Resource, objects: readonly Resource[], world: World): void {
+  const own = variablesOf(kustomization, world);
+  if (objects.length === 0) return;
+  const isFinal = !mayBePatched(kustomization, world);
+  const variables = own && !isFinal ? { ...own, open: "a parent Kustomization may add variables" } : own;
+  const judge = variables && new SubstitutionJudge(kustomization, variables, strictnessOf(kustomization, world), world);
+  if (isFinal) checkEncrypted(kustomization, objects, world);
+  const bundle = `flux:${kustomization.id}`;
+  for (const built of objects) {
+    const object = decrypts(kustomization) ? withEncryptedInputs(built) : built;
+    const substituted = variables && !optsOut(object) ? substitute(object, variables) : undefined;
+    if (!variables && isFinal) reportUnsubstituted(kustomization, object, world);
+    const result = toResource(substituted?.body ?? object.body, object.origin, bundle) ?? object;
+    judge?.judge({ ...result, body: object.body }, substituted?.sites ?? []);
+    if (!isRemote(kustomization)) world.yields(result);
+  }
+}

@@ -1,0 +1,65 @@
+import { type EnvsubstTrace, renderEnvsubst, type Variables } from "../../languages/envsubst/index.ts";
+import { parseYaml } from "../../languages/yaml/parse.ts";
+import type { FieldPath } from "../../model/field-path.ts";
+import { isList, isObject, type Json, type JsonObject } from "../../model/json.ts";
+import { isKind, SECRET } from "../../model/kinds.ts";
+import { annotationValue, labelValue, type Resource } from "../../model/resource.ts";
+import { textOf } from "../../model/value.ts";
+
+export const SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute";
+
+/** One string that holds `${` or `$$`. */
+export interface Site {
+  readonly field: FieldPath;
+  readonly text: string;
+  /** The text is the field's key, not its value. */
+  readonly isKey: boolean;
+  readonly trace: EnvsubstTrace;
+  /** What YAML makes of the result. Undefined when that is not known. */
+  readonly reread?: { readonly value: Json } | { readonly problem: string } | undefined;
+}
+
+export function optsOut(object: Resource): boolean {
+  return labelValue(object, SUBSTITUTE) === "disabled" || annotationValue(object, SUBSTITUTE) === "disabled";
+}
+
+/**
+ * The object after substitution. Flux works on the printed object as a whole; going string by string gives the same
+ * result, and a field for each fault. What fails or is unknown stays as written, and so does a secret outside a
+ * Secret's data, since names and other fields are shown freely.
+ */
+export function substitute(object: Resource, variables: Variables): { body: JsonObject; sites: Site[] } {
+  const sites: Site[] = [];
+  const visitText = (text: string, field: FieldPath, isKey: boolean): Json => {
+    if (!text.includes("${") && !text.includes("$$")) return text;
+    const trace = renderEnvsubst(text, variables, { strict: true });
+    const output = textOf(trace.output);
+    const reread = output === undefined || isKey ? undefined : rereadAs(text, output, variables);
+    sites.push({ field, text, isKey, trace, reread });
+    if (!trace.output || (reread && "problem" in reread)) return text;
+    const holdsSecrets = !isKey && isKind(object, SECRET) && (field[0] === "data" || field[0] === "stringData");
+    if (output !== undefined && (trace.output.state === "known" || holdsSecrets)) return reread ? reread.value : output;
+    return trace.pieces.map(({ span, value }) => (value.state === "known" ? value.text : text.slice(span.start, span.end))).join("");
+  };
+  const visit = (value: Json | undefined, field: FieldPath): Json => {
+    if (typeof value === "string") return visitText(value, field, false);
+    if (isList(value)) return value.map((item, index) => visit(item, [...field, index]));
+    if (!isObject(value)) return value ?? null;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [String(visitText(key, [...field, key], true)), visit(item, [...field, key])]),
+    );
+  };
+  const body = /\$[{$]/.test(JSON.stringify(object.body)) ? visit(object.body, []) : object.body;
+  return { body: isObject(body) ? body : object.body, sites };
+}
+
+/** What makes kustomize's printer quote a string of one line. The author's own quotes are gone by then. */
+const NEEDS_QUOTES = /^[\s#,[\]{}&*!|>'"%@`]|^[-?:](?:\s|$)|^(?:---|\.\.\.)|\s$|:(?:\s|$)|\s#/;
+
+function rereadAs(written: string, output: string, variables: Variables): Site["reread"] {
+  if (/[\n\t\r]/.test(written)) return { value: output };
+  const quoted = (): string => `'${textOf(renderEnvsubst(written.replaceAll("'", "''"), variables, { strict: false }).output)}'`;
+  const parsed = parseYaml(`key: ${NEEDS_QUOTES.test(written) ? quoted() : output}`);
+  if ("error" in parsed) return { problem: parsed.error.problem };
+  return { value: (isObject(parsed.value) ? parsed.value.key : undefined) ?? null };
+}

@@ -1,0 +1,152 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: Flux variables
+import { describe, expect, it } from "vitest";
+import { describeWith } from "../../support/programs.ts";
+import { configMap, consumer, controller, namespace, object, secret, summary } from "../external-secrets/objects.ts";
+import { FLUX, kustomization, scan, source } from "./repository.ts";
+
+const base = [namespace("app"), namespace("flux-system"), source()];
+/** One Kustomization that applies these objects. */
+const applying = (spec, objects, beside = [], options?) =>
+  scan({ "cluster/sync.yaml": [...base, kustomization("apps", spec), ...beside], "apps/all.yaml": objects }, options);
+const sets = (substitute, more = {}) => ({ postBuild: { substitute, ...more } });
+const from = (...names) => ({ postBuild: { substituteFrom: names.map((name) => ({ kind: "ConfigMap", name })) } });
+const uses = (text, metadata?) => configMap("c", { k: text }, metadata);
+const applied = ({ diagnosis }, name = "c") => [...diagnosis.objects()].find((each) => each.name === name).body;
+const OFF = { "kustomize.toolkit.fluxcd.io/substitute": "disabled" };
+
+describe("post-build substitution", () => {
+  it("lets later sources win, inline values over all, and drops line feeds", async () => {
+    const maps = [configMap("one", { A: "1", B: "1", C: "1" }, FLUX), configMap("two", { B: "x\ny", C: "2" }, FLUX)];
+    const result = await applying(sets({ C: "3" }, from("one", "two").postBuild), [uses("v${A}${B}${C} $${D}")], maps);
+    expect(applied(result).data.k).toBe("v1xy3 ${D}");
+    expect(result.roots).toEqual([]);
+  });
+
+  it("reports an unset variable in its file, with a simulated fix", async () => {
+    const { roots } = await applying(sets({ DOMAIN: "x" }), [uses("a.${DOMIAN}")]);
+    expect(roots).toMatchObject([{ code: "template-eval", severity: "error", field: "data.k", location: { file: expect.stringContaining("apps/all.yaml") } }]);
+    expect(roots[0].fixes[0]).toMatchObject({ title: "Use the variable DOMAIN", status: "simulated" });
+  });
+
+  it.each([
+    ["v1.8.5", [], "warning"],
+    ["v1.8.5", ["--feature-gates=StrictPostBuildSubstitutions=true"], "error"],
+    ["v1.9.0", [], "error"],
+  ])("follows the controller %s %j", async (tag, args, severity) => {
+    const installed = controller(`r.example.com/fluxcd/kustomize-controller:${tag}`, args);
+    expect((await applying(sets({ A: "x" }), [uses("${B}")], [installed])).roots).toMatchObject([{ severity }]);
+  });
+
+  it.each([
+    ["no postBuild", {}, uses("${A} ${a-b}")],
+    ["no variables", { postBuild: {} }, uses("${A}")],
+    ["an opt-out annotation", sets({ B: "x" }), uses("${A}", { annotations: OFF })],
+    ["an opt-out label", sets({ B: "x" }), uses("${A}", { labels: OFF })],
+    ["a source that is not in the files", from("elsewhere"), uses("${A}")],
+    ["a value that brings its quotes", sets({ P: '"8080"' }), uses("${P}")],
+    ["a number in a script", sets({ P: "a: b" }), uses("x\n${P}")],
+  ])("accepts %s", async (_, spec, body) => expect(summary(await applying(spec, [body]))).toEqual([]));
+
+  it.each([
+    ["substituteStrategy Always", { postBuild: { substituteStrategy: "Always" } }, uses("${A}"), "template-eval ConfigMap/c"],
+    ["a bad tag", sets({ A: "x" }), uses("${a.b}"), "template-syntax ConfigMap/c"],
+    ["a bad inline name", sets({ "a-b": "x" }), uses("x"), "field-invalid Kustomization/apps"],
+    ["a name that stays a variable", {}, configMap("${APP}", {}), "template-eval Kustomization/apps"],
+  ])("reports %s", async (_, spec, body, root) => expect(summary(await applying(spec, [body]))).toEqual([root]));
+
+  it.each(["8080", "on", "a: b"])("repairs the quotes lost around %s", async (value) => {
+    const { roots } = await applying(sets({ P: value }), [uses("${P}")]);
+    expect(roots).toMatchObject([{ code: "template-output", fixes: [{ status: "simulated" }] }]);
+  });
+
+  it("reads sources from its own namespace, without binaryData, and checks unused keys", async () => {
+    const spec = { targetNamespace: "app", ...from("vars") };
+    const withSource = async (vars) => summary(await applying(spec, [uses("v${A}")], [vars], { complete: true }));
+    expect(await withSource(configMap("vars", { A: "x" }))).toEqual(["object-missing Kustomization/apps"]);
+    expect(await withSource(configMap("vars", { A: "x", "a-b": "y" }, FLUX))).toEqual(["value-invalid ConfigMap/vars"]);
+    expect(await withSource({ ...configMap("vars", { B: "x" }, FLUX), binaryData: { A: "eA==" } })).toEqual(["template-eval ConfigMap/c"]);
+  });
+
+  it("judges names after substitution, and keeps secret values out of them", async () => {
+    const objects = [secret("db-${S}", { user: "x" }), consumer(["usr"], "db-prod")];
+    expect(summary(await applying(sets({ S: "prod" }), objects))).toEqual(["key-missing Deployment/web"]);
+    const spec = { postBuild: { substituteFrom: [{ kind: "Secret", name: "vars" }] } };
+    const hidden = await applying(spec, [consumer(["k"], "db-${S}")], [secret("vars", { S: "hunter2" }, FLUX)], { complete: true });
+    expect(hidden.roots).toEqual([]);
+    expect(JSON.stringify(hidden.report)).not.toContain("hunter2");
+  });
+
+  it("raises no alarm over variables in names when there is no build", async () => {
+    const objects = [namespace("app"), secret("db-${S}", { "${K}": "x" }), consumer(["k"], "db-prod"), consumer(["k"], "x-${S}", { name: "other" })];
+    expect(summary(await scan({ "all.yaml": objects }, { complete: true }))).toEqual([]);
+  });
+});
+
+describe("sources and paths", () => {
+  it("finds a path that is not in the checkout", async () => {
+    const { roots } = await applying({}, [uses("x")], [kustomization("typo", { path: "./apsp" })]);
+    expect(roots).toMatchObject([{ field: "spec.path", fixes: [{ title: "Use the path ./apps" }] }]);
+  });
+
+  it("does not take the checkout for somebody else's repository", async () => {
+    const foreign = kustomization("deploy", { sourceRef: { kind: "GitRepository", name: "vendor" }, ...sets({ A: "x" }) });
+    const result = await scan({ "sync.yaml": [source("vendor"), foreign], "deploy/c.yaml": [uses("${B}")] });
+    expect(result.roots).toEqual([]);
+  });
+
+  it("fails a generated kustomization over a file that is no manifest", async () => {
+    const files = { "sync.yaml": [...base, kustomization("apps")], "apps/c.yaml": [uses("x")], "apps/values.yaml": "replicas: 2\n" };
+    const { roots, findings } = await scan(files);
+    expect([...roots, ...findings].some(({ resource }) => resource.kind === "Kustomization")).toBe(true);
+  });
+
+  it("lets the bootstrap Kustomization apply itself, with objects that are in no file", async () => {
+    const decryption = { provider: "sops", secretRef: { name: "sops-age" } };
+    const objects = [namespace("flux-system"), source("flux-system", { secretRef: { name: "flux-system" } }), kustomization("flux-system", { decryption })];
+    expect(summary(await scan({ "flux-system/sync.yaml": objects }, { complete: true }))).toEqual([]);
+  });
+});
+
+describe("SOPS", () => {
+  const encrypted = { ...object("v1", "Secret", "db", { data: { user: "ENC[AES256_GCM,data:abc,type:str]" } }), sops: { mac: "ENC[AES256_GCM,data:m,type:str]" } };
+  const decryption = { provider: "sops", secretRef: { name: "sops" } };
+
+  it("knows an encrypted Secret's keys", async () => {
+    expect(summary(await applying({ decryption }, [encrypted, consumer(["user"])]))).toEqual([]);
+    expect(summary(await applying({ decryption }, [encrypted, consumer(["usr"])]))).toEqual(["key-missing Deployment/web"]);
+  });
+
+  it("demands decryption", async () => {
+    expect((await applying({}, [encrypted])).roots).toMatchObject([{ field: "spec.decryption", fixes: [{ status: "simulated" }] }]);
+    expect((await applying({ decryption: { provider: "sops" } }, [encrypted])).roots).toEqual([]);
+  });
+
+  it("demands a key that Flux does not ignore", async () => {
+    const withKey = (key) => applying({ decryption }, [encrypted], [secret("sops", { [key]: "x" }, FLUX)]);
+    expect((await withKey("keys.txt")).roots).toMatchObject([{ code: "key-missing", fixes: [{ status: "simulated" }] }]);
+    for (const key of ["a.agekey", "a.asc", "sops.aws-kms"]) expect((await withKey(key)).roots).toEqual([]);
+  });
+});
+
+describeWith(["kustomize"], "Kustomizations that need kustomize", () => {
+  const tree = (patch) => ({
+    "cluster/root.yaml": [...base, kustomization("children", patch ? { patches: [{ target: { kind: "Kustomization" }, patch }] } : {})],
+    "children/apps.yaml": [kustomization("apps", sets({ A: "x" }))],
+    "apps/all.yaml": [uses("${A}${B}")],
+  });
+
+  it("judges a child with its parent's patches", async () => {
+    expect(summary(await scan(tree("- {op: add, path: /spec/postBuild/substitute/B, value: z}")))).toEqual([]);
+    expect(summary(await scan(tree(undefined)))).toEqual(["template-eval ConfigMap/c"]);
+  });
+
+  it("drops the sops_ lines of an encrypted env file", async () => {
+    const result = await scan({
+      "sync.yaml": [...base, kustomization("apps", { decryption: { provider: "sops" } })],
+      "apps/kustomization.yaml": "secretGenerator: [{name: db, envs: [db.env], options: {disableNameSuffixHash: true}}]\n",
+      "apps/db.env": "user=ENC[AES256_GCM,data:a,type:str]\nsops_mac=ENC[AES256_GCM,data:m,type:str]\nsops_version=3\n",
+    });
+    const made = [...result.diagnosis.objects()].find(({ name, yieldedBy }) => name === "db" && yieldedBy);
+    expect(Object.keys(made.body.data)).toEqual(["user"]);
+  });
+});
