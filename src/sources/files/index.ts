@@ -146,6 +146,7 @@ class FileSource implements Source {
     for (const id of this.reading?.objects.keys() ?? []) if (!reading.objects.has(id)) snapshot.remove(id);
     for (const [id, object] of reading.objects)
       if (!isUnchanged(snapshot.objects.byId.get(id), object)) snapshot.put(object);
+    if (this.options.complete) snapshot.coverage = reading.partial ? "partial" : "complete";
     snapshot.notices.clear();
     for (const [key, notice] of reading.notices) snapshot.notices.set(key, notice);
     for (const { job, outcome } of reading.builds)

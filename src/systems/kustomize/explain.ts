@@ -1,10 +1,10 @@
 import { formatPath, type Span } from "../../model/field-path.ts";
 import type { StepperStart } from "../../model/finding.ts";
-import { type Link, objectLink, partLink } from "../../model/graph.ts";
+import { type Link, objectLink } from "../../model/graph.ts";
 import { stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { documentOf, type NameChange } from "../../model/origin.ts";
-import { labelOf, qualifiedName } from "../../model/resource.ts";
+import { labelOf, qualifiedName, type Resource } from "../../model/resource.ts";
 import type { Step, Trace } from "../../model/trace.ts";
 import { known } from "../../model/value.ts";
 import type { Stale } from "./stale.ts";
@@ -33,19 +33,15 @@ function whyItStayed({ need, referrer, changed, actual, apart }: Stale): string 
 
 /** From the name as written, through each transformer, to the built object. */
 export function chainOf({ changed: { object, trace }, actual }: Stale): Link[] {
-  const links = trace.names.map((change, index) =>
-    partLink(
-      object,
-      "note",
-      index === 0 ? `${object.kind} ${qualifiedName(change)}` : settingOf(change, trace.names[index - 1]),
-      {
-        id: `${object.key}#name ${index}`,
-        detail:
-          index === 0
-            ? sourceOf(change, documentOf(object.origin)?.file.path)
-            : change.kustomization && `in ${change.kustomization.path}`,
-      },
-    ),
+  const links = trace.names.map(
+    (change, index): Link => ({
+      id: `${object.key}#name ${index}`,
+      kind: "note",
+      label: index === 0 ? `${object.kind} ${qualifiedName(change)}` : settingOf(change, trace.names[index - 1]),
+      detail: whereOf(change, object),
+      status: "ok",
+      resource: object,
+    }),
   );
   const written = isKind(object, actual) ? [] : [objectLink(actual, { detail: "is what it writes" })];
   return [...links, objectLink(object, { detail: "is what gets applied" }), ...written];
@@ -75,11 +71,9 @@ function traceOf(stale: Stale, span: Span, record: boolean): Trace {
       index === 0
         ? `${changed.object.kind} as ${change.kustomization ? "generated" : "written"}`
         : settingOf(change, names[index - 1]);
-    const where =
-      index === 0
-        ? sourceOf(change, documentOf(changed.object.origin)?.file.path)
-        : change.kustomization && `in ${change.kustomization.path}`;
-    const note = [missed.includes(change) && `the reference stays ${asked}`, where].filter(Boolean).join("; ");
+    const note = [missed.includes(change) && `the reference stays ${asked}`, whereOf(change, changed.object)]
+      .filter(Boolean)
+      .join("; ");
     return { span, expression, value: known(qualifiedName(change)), note: note || undefined };
   });
   const message = `${labelOf(need.target)} is not in the build`;
@@ -94,8 +88,9 @@ function traceOf(stale: Stale, span: Span, record: boolean): Trace {
   };
 }
 
-function sourceOf({ by, kustomization }: NameChange, file: string | undefined): string {
-  return kustomization ? `from ${by} in ${kustomization.path}` : `as written in ${file ?? "its source"}`;
+function whereOf({ by, kustomization }: NameChange, object: Resource): string | undefined {
+  const file = by === "source" ? documentOf(object.origin)?.file : kustomization;
+  return file && `${by.endsWith("Generator") ? `from ${by} ` : ""}in ${file.path}`;
 }
 
 /** The line of the kustomization that made a change: "namePrefix: prod-". */
