@@ -1,0 +1,157 @@
+import type { Finding } from "../../model/finding.ts";
+import { counted } from "../../model/wording.ts";
+import { findingAsMarkdown } from "../../reports/markdown.ts";
+import { panelsOf, templateAt } from "../lookups.ts";
+import { isResolved, siblingsOf } from "../problem-list.ts";
+import { paragraph } from "../text/line.ts";
+import type { Binding, Context, Outcome, Subject } from "../view.ts";
+import { openFiles } from "../views/files.ts";
+import { openFixes, showAndCopy } from "../views/fixes.ts";
+import { openGraph } from "../views/graph/graph.ts";
+import { openLogs } from "../views/logs.ts";
+import { openPicker } from "../views/picker.ts";
+import { openContexts } from "../views/places.ts";
+import { fieldChoice, openSearch } from "../views/search.ts";
+import { openStepper } from "../views/stepper/stepper.ts";
+import { openText } from "../views/text.ts";
+import { openYaml } from "../views/yaml.ts";
+
+function firstCopyable({ fixes }: Finding): number {
+  return fixes.findIndex(({ command, diff }) => command !== undefined || diff !== undefined);
+}
+
+function copyFix({ finding, fix }: Subject, context: Context): Outcome {
+  if (!finding) return { notice: "Select a problem to copy its fix." };
+  if (isResolved(context.problems, finding)) return { notice: "This problem is resolved." };
+  if (finding.fixes.length === 0) return { notice: "No fix is known for this. C copies the finding as Markdown." };
+  return showAndCopy([finding], finding.fixes, fix ?? Math.max(0, firstCopyable(finding)), context);
+}
+
+function fixableSiblings({ finding }: Subject, { problems }: Context): Finding[] {
+  const siblings = finding ? siblingsOf(problems, finding) : [];
+  return siblings.filter(({ fixes }) => fixes.some(({ status }) => status === "simulated"));
+}
+
+function copyAllFixes(subject: Subject, context: Context): Outcome {
+  const findings = fixableSiblings(subject, context);
+  if (findings.length < 2) return copyFix(subject, context);
+  const fix = context.diagnosis.fixTogether(findings);
+  if (!fix) return { notice: "These fixes cannot be made as one. Copy one with c, apply it, and then take the next." };
+  return showAndCopy(findings, [fix], 0, context);
+}
+
+function stepThrough(subject: Subject, { diagnosis, gate }: Context): Outcome {
+  const { resource, finding } = subject;
+  const own = templateAt(diagnosis, subject);
+  if (own) return { open: openStepper(own, { finding, runner: resource }) };
+  const templates = resource ? diagnosis.templates(resource) : [];
+  const [only] = templates;
+  if (!resource || !only) return { notice: "The selection has no template or script." };
+  if (templates.length === 1) return { open: openStepper(only, { runner: resource }) };
+  const choices = templates.map((template) => fieldChoice(template, resource, gate));
+  return { open: openPicker(counted(templates.length, "templated field"), choices) };
+}
+
+/** Keys that act on whatever is selected, in every view that does not take text. */
+export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
+  {
+    keys: ["c"],
+    help: "Show the fix in full, and copy its command or diff",
+    hint: ({ finding }) => (finding && firstCopyable(finding) >= 0 ? ["c", "copy fix"] : undefined),
+    run: copyFix,
+  },
+  {
+    keys: ["a"],
+    help: "Copy the fixes of all this object's problems, as one command or diff",
+    hint(subject, context) {
+      const { length } = fixableSiblings(subject, context);
+      return length > 1 ? ["a", `copy all ${length}`] : undefined;
+    },
+    run: copyAllFixes,
+  },
+  {
+    keys: [..."123456789"],
+    label: "1 to 9",
+    help: "Read that fix in full, without copying it",
+    hint: ({ finding, fix }) => {
+      const count = fix === undefined ? Math.min(9, finding?.fixes.length ?? 0) : 0;
+      return count > 0 ? [count > 1 ? `1-${count}` : "1", "read fix"] : undefined;
+    },
+    run: ({ finding }, _, key) =>
+      finding?.fixes[Number(key) - 1]
+        ? { open: openFixes([finding], finding.fixes, Number(key) - 1) }
+        : { notice: `There is no fix ${key}.` },
+  },
+  {
+    keys: ["x"],
+    help: "Reveal the selected secret value, until the next key",
+    hint: ({ secret }, { revealed }) => (secret ? ["x", revealed ? "hide" : "reveal"] : undefined),
+    run: ({ secret }, { revealed }) =>
+      secret
+        ? { reveal: !revealed }
+        : { notice: "Select a hidden value first: a key in the graph, a YAML line, a file or a step." },
+  },
+  {
+    keys: ["C"],
+    help: "Copy the whole finding as Markdown, for a ticket",
+    run({ finding }, { diagnosis, problems }) {
+      if (!finding || isResolved(problems, finding)) return { notice: "Select a problem to copy it as Markdown." };
+      const text = findingAsMarkdown(finding, diagnosis);
+      const open = openText("The finding as Markdown", (width) => paragraph(text, "plain", width));
+      return { open, effect: { type: "copy", text, what: "the finding as Markdown" } };
+    },
+  },
+  {
+    keys: ["l", "L"],
+    help: "The log, with the telling line marked (L where l moves)",
+    hint: (subject, { diagnosis }) => (panelsOf(diagnosis, subject, "log").length > 0 ? ["l", "logs"] : undefined),
+    run(subject, context) {
+      const logs = panelsOf(context.diagnosis, subject, "log");
+      return logs.length > 0
+        ? { open: openLogs(logs, context) }
+        : { notice: "No log was read for this: only failing pods' logs are." };
+    },
+  },
+  {
+    keys: ["t"],
+    help: "The tree of files that a container sees, each with its origin",
+    hint: (subject, { diagnosis }) => (panelsOf(diagnosis, subject, "files").length > 0 ? ["t", "files"] : undefined),
+    run(subject, { diagnosis }) {
+      const trees = panelsOf(diagnosis, subject, "files");
+      return trees.length > 0 ? { open: openFiles(trees) } : { notice: "Select a workload or a pod to see its files." };
+    },
+  },
+  {
+    keys: ["y"],
+    help: "The YAML, at the field",
+    hint: ({ resource }) => resource && ["y", "yaml"],
+    run: ({ resource, field }, { gate }) =>
+      resource ? { open: openYaml(resource, field, gate) } : { notice: "The selection is no object that was read." },
+  },
+  {
+    keys: ["s"],
+    help: "Step through any template or script of the selected object, healthy ones too",
+    run: stepThrough,
+  },
+  {
+    keys: ["g"],
+    help: "The dependency graph, opened at the selection",
+    hint: () => ["g", "graph"],
+    run: ({ node, resource }, context) => ({
+      open: openGraph(node !== undefined && context.diagnosis.graph().nodes.has(node) ? node : resource?.key, context),
+    }),
+  },
+  {
+    keys: ["/"],
+    help: "Search problems, objects, keys, paths and fields",
+    hint: () => ["/", "search"],
+    run: (_, context) => ({ open: openSearch(context) }),
+  },
+  { keys: ["n"], help: "Switch namespace", run: () => ({ effect: { type: "list-namespaces" } }) },
+  {
+    keys: ["K"],
+    help: "Switch kube context",
+    run: (_, { session }) =>
+      session.contexts.length > 0 ? { open: openContexts(session) } : { notice: "This input has no kube contexts." },
+  },
+];

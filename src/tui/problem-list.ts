@@ -1,0 +1,102 @@
+import type { Finding } from "../model/finding.ts";
+import type { Gate } from "../model/gate.ts";
+import { labelOf } from "../model/resource.ts";
+import type { SessionState } from "../sources/session-state.ts";
+
+export interface Problem {
+  readonly finding: Finding;
+  /** The gate of the finding's own run, which knows secret values that have changed since. */
+  readonly gate: Gate;
+  readonly resolved: boolean;
+  /** Problems of one object share this, and stand together. */
+  readonly group: string;
+}
+
+/** The root causes on screen, with those that were repaired while the user watched. */
+export interface ProblemList {
+  readonly problems: readonly Problem[];
+  /** A finding's id. Until there is one, the worst problem is the selected one. */
+  readonly selected?: string | undefined;
+  /** The list comes from a whole reading, so a problem that goes from it was repaired. */
+  readonly settled: boolean;
+}
+
+export const NO_PROBLEMS: ProblemList = { problems: [], settled: false };
+export const UNCHECKED_GROUP = "Not checked";
+const MOST_RESOLVED = 20;
+
+export function isSettled({ phase }: SessionState): boolean {
+  return phase === "ready" || phase === "watching";
+}
+
+export function selectedIndex({ problems, selected }: ProblemList): number {
+  return Math.max(
+    0,
+    problems.findIndex(({ finding }) => finding.id === selected),
+  );
+}
+
+export function selectedProblem(list: ProblemList): Problem | undefined {
+  return list.problems[selectedIndex(list)];
+}
+
+export function isResolved({ problems }: ProblemList, finding: Finding): boolean {
+  return problems.some((problem) => problem.resolved && problem.finding.id === finding.id);
+}
+
+/** The unrepaired findings on the same object, this one included. */
+export function siblingsOf({ problems }: ProblemList, finding: Finding): Finding[] {
+  const group = groupOf(finding);
+  return problems.filter((problem) => problem.group === group && !problem.resolved).map((problem) => problem.finding);
+}
+
+function groupOf(finding: Finding): string {
+  return finding.code === "unverified" ? UNCHECKED_GROUP : labelOf(finding.resource);
+}
+
+function inGroups(problems: readonly Problem[]): Problem[][] {
+  const groups = new Map<string, Problem[]>();
+  for (const problem of problems) {
+    const members = groups.get(problem.group);
+    if (members) members.push(problem);
+    else groups.set(problem.group, [problem]);
+  }
+  return [...groups.values()];
+}
+
+/** The list after a new diagnosis. Resolved problems sink to the end, unless the user is looking at them. */
+export function followProblems(list: ProblemList, session: SessionState): ProblemList {
+  if (!session.diagnosis) return NO_PROBLEMS;
+  const { findings, gate } = session.diagnosis;
+  const open = findings
+    .filter(({ causedBy }) => causedBy.length === 0)
+    .map((finding): Problem => ({ finding, gate, resolved: false, group: groupOf(finding) }));
+  const present = new Set(findings.map(({ id }) => id));
+  const gone = (list.settled ? list.problems : [])
+    .filter(({ finding }) => finding.severity !== "info" && !present.has(finding.id))
+    .sort((a, b) => Number(b.finding.id === list.selected) - Number(a.finding.id === list.selected))
+    .slice(0, MOST_RESOLVED)
+    .map((problem) => ({ ...problem, resolved: true }));
+
+  const oldPlace = new Map(list.problems.map(({ finding }, index) => [finding.id, index]));
+  const placeOf = ({ finding }: Problem): number => oldPlace.get(finding.id) ?? oldPlace.size;
+  const groups = inGroups([...open, ...gone]).map((members) =>
+    members.some(({ resolved }) => resolved) ? members.sort((a, b) => placeOf(a) - placeOf(b)) : members,
+  );
+  const current = selectedProblem(list);
+  const sunk = groups.findIndex((members) =>
+    members.every(({ resolved, group }) => resolved && group === current?.group),
+  );
+  if (sunk >= 0) {
+    const place = inGroups(list.problems).findIndex((members) => members[0]?.group === current?.group);
+    groups.splice(place, 0, ...groups.splice(sunk, 1));
+  }
+
+  const problems = groups.flat();
+  const settled = session.phase !== "loading";
+  const kept = problems.find(({ finding }) => finding.id === list.selected);
+  // A symptom that has just been explained hands the selection to its cause.
+  const cause = findings.find(({ id }) => id === list.selected)?.causedBy[0];
+  const worst = settled && problems[0]?.finding.severity !== "info" ? problems[0]?.finding.id : undefined;
+  return { problems, settled, selected: kept?.finding.id ?? cause ?? worst };
+}

@@ -1,0 +1,126 @@
+import { printable } from "../model/gate.ts";
+import type { SessionState } from "../sources/session-state.ts";
+import { statusBars } from "./bars.ts";
+import type { Size } from "./frame.ts";
+import type { Input } from "./keys/decode.ts";
+import { outcomeOf } from "./keys/key-map.ts";
+import { NO_DIAGNOSIS } from "./no-diagnosis.ts";
+import { followProblems, isSettled, NO_PROBLEMS, type ProblemList } from "./problem-list.ts";
+import type { Context, Effect, Outcome, View } from "./view.ts";
+import { openGraph } from "./views/graph/graph.ts";
+import { openProblems } from "./views/problems/problems.ts";
+
+export interface Notice {
+  readonly text: string;
+  readonly good?: boolean;
+}
+
+/** Everything that the screen shows. Each change is a function from one of these to the next. */
+export interface Screen {
+  readonly session: SessionState;
+  readonly size: Size;
+  readonly problems: ProblemList;
+  /** The problem list is at the bottom, and the last view is the one in sight. */
+  readonly views: readonly View[];
+  readonly notice?: Notice | undefined;
+  readonly revealed: boolean;
+}
+
+export interface Change {
+  readonly screen: Screen;
+  readonly effects: readonly Effect[];
+}
+
+const DEEPEST_STACK = 50;
+
+export function openScreen(session: SessionState, size: Size): Screen {
+  return withSession({ session, size, problems: NO_PROBLEMS, views: [openProblems()], revealed: false }, session);
+}
+
+export function contextOf(screen: Screen): Context {
+  const { session, problems, revealed, size } = screen;
+  const { diagnosis = NO_DIAGNOSIS } = session;
+  const { above, below } = statusBars(screen);
+  const room = { ...size, height: size.height - above.length - below.length - 1 };
+  return { session, diagnosis, gate: diagnosis.gate, problems, size: room, revealed, now: Date.now() };
+}
+
+export function topView({ views }: Screen): View {
+  return views.at(-1) ?? openProblems();
+}
+
+/** Only the view in sight follows the diagnosis. The others catch up when they come back. */
+function refreshed(screen: Screen): Screen {
+  const context = contextOf(screen);
+  const { type, state } = topView(screen);
+  if (!type.refresh) return screen;
+  return { ...screen, views: screen.views.with(-1, { type, state: type.refresh(state, context) }) };
+}
+
+export function withSession(screen: Screen, session: SessionState): Screen {
+  const old = screen.session;
+  const elsewhere = old.label !== session.label || JSON.stringify(old.scope) !== JSON.stringify(session.scope);
+  const fresh = elsewhere || (old.diagnosis !== undefined && !session.diagnosis);
+  const problems = followProblems(fresh ? NO_PROBLEMS : screen.problems, session);
+  const next = refreshed({ ...screen, session, problems, ...(fresh && { views: [openProblems()], revealed: false }) });
+
+  // `KIND/NAME` opens on the object's worst problem; when it has none, on the object itself.
+  const context = contextOf(next);
+  const focus = context.diagnosis.focused[0];
+  const arrived = isSettled(session) && (fresh || !screen.problems.settled);
+  if (!focus || !arrived || problems.selected !== undefined || next.views.length > 1) return next;
+  return context.diagnosis.graph().nodes.has(focus.key) ? withView(next, openGraph(focus.key, context)) : next;
+}
+
+export function withView(screen: Screen, view: View): Screen {
+  const top = topView(screen);
+  // Asking twice for the same kind of view swaps it, so that one esc always leads somewhere else.
+  const below = view.type === top.type ? screen.views.slice(0, -1) : screen.views;
+  return { ...screen, views: [...(below.length < DEEPEST_STACK ? below : below.toSpliced(1, 1)), view] };
+}
+
+function applied(screen: Screen, outcome: Outcome<unknown>): Screen {
+  const { state, close, replace, open, select, reveal = false, notice } = outcome;
+  let next: Screen = { ...screen, revealed: reveal, notice: notice === undefined ? undefined : { text: notice } };
+  if (state !== undefined) next = { ...next, views: next.views.with(-1, { type: topView(next).type, state }) };
+  if (close && next.views.length > 1) next = refreshed({ ...next, views: next.views.slice(0, -1) });
+  if (replace) next = { ...next, views: next.views.with(-1, replace) };
+  if (select !== undefined)
+    next = { ...next, views: [openProblems()], problems: { ...next.problems, selected: select } };
+  // A problem that the user has acted on stays selected, even if a worse one is found while reading goes on.
+  const first = next.problems.problems[0]?.finding.id;
+  if (next.problems.selected === undefined && (open || state))
+    next = { ...next, problems: { ...next.problems, selected: first } };
+  return open ? withView(next, open) : next;
+}
+
+function pasted(screen: Screen, context: Context, text: string): Change {
+  const { type, state } = topView(screen);
+  if (type.write) return { screen: applied(screen, type.write(state, printable(text), context)), effects: [] };
+  // A copied command that lands in the wrong window must not run as a hundred keys.
+  if (/\s\S/.test(text)) return { screen: applied(screen, { notice: "Pasted text is ignored here." }), effects: [] };
+  return withInputs(
+    screen,
+    [...text.trim()].map((key) => ({ key })),
+  );
+}
+
+function withInput(screen: Screen, input: Input): Change {
+  const context = contextOf(screen);
+  if (!("key" in input)) return pasted(screen, context, input.pasted);
+  const outcome = outcomeOf(topView(screen), input.key, context);
+  return { screen: applied(screen, outcome), effects: outcome.effect ? [outcome.effect] : [] };
+}
+
+/** Keys after the one that quits are dropped. */
+export function withInputs(start: Screen, inputs: readonly Input[]): Change {
+  let screen = start;
+  const effects: Effect[] = [];
+  for (const input of inputs) {
+    if (effects.at(-1)?.type === "quit") break;
+    const change = withInput(screen, input);
+    screen = change.screen;
+    effects.push(...change.effects);
+  }
+  return { screen, effects };
+}

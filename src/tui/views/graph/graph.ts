@@ -1,0 +1,116 @@
+import { movementKeys } from "../../keys/movement.ts";
+import type { Context, Outcome, View, ViewType } from "../../view.ts";
+import { hidesSomething } from "../value.ts";
+import { drawGraph } from "./draw-graph.ts";
+import { type Direction, Drawing } from "./drawing.ts";
+import { valueOfNode } from "./nodes.ts";
+
+interface Place {
+  readonly centre: string | undefined;
+  readonly node: string | undefined;
+  readonly cursor: number;
+}
+
+interface GraphState {
+  readonly drawing: Drawing;
+  readonly cursor: number;
+  /** Where each edge that was followed began. */
+  readonly trail: readonly Place[];
+}
+
+function placeOf({ drawing, cursor }: GraphState): Place {
+  return { centre: drawing.centre, node: drawing.at(cursor)?.link.id, cursor };
+}
+
+function redrawn(state: GraphState, place: Place, context: Context, faultsOnly = state.drawing.faultsOnly): GraphState {
+  const drawing = new Drawing(context.diagnosis.graph(), place.centre, faultsOnly);
+  return { ...state, drawing, cursor: drawing.find(place.node, place.cursor) };
+}
+
+function centred(state: GraphState): GraphState {
+  const here = placeOf(state);
+  const drawing = new Drawing(state.drawing.graph, here.node, state.drawing.faultsOnly);
+  return { drawing, cursor: drawing.home, trail: [...state.trail, here] };
+}
+
+/** Moves along an edge that is drawn. Where it is not, the drawing is first centred on this node. */
+function follow(state: GraphState, direction: Direction): Outcome<GraphState> {
+  const { drawing, cursor } = state;
+  const row = drawing.at(cursor);
+  if (!row) return {};
+  if (drawing.neighbours(row.link.id, direction).length === 0) {
+    const where = drawing.faultsOnly ? " among the faults" : "";
+    return { notice: direction === "upstream" ? `This needs nothing${where}.` : `Nothing needs this${where}.` };
+  }
+  const step = direction === "upstream" ? -1 : 1;
+  const trail = [...state.trail, placeOf(state)];
+  if (row.parent && row.parent.direction !== direction)
+    return { state: { drawing, trail, cursor: drawing.indexOf(row.parent.row) } };
+  if (drawing.at(cursor + step)?.parent?.row === row) return { state: { drawing, trail, cursor: cursor + step } };
+  const moved = centred(state);
+  return { state: { ...moved, cursor: moved.cursor + step } };
+}
+
+export const graphView: ViewType<GraphState> = {
+  name: "Graph",
+  bindings: [
+    ...movementKeys<GraphState>({
+      verb: "move",
+      help: "Select a node",
+      at: ({ cursor }) => cursor,
+      last: ({ drawing }, _, wanted) => drawing.lastUpTo(wanted),
+      moveTo: (state, cursor) => ({ state: { ...state, cursor } }),
+    }),
+    {
+      keys: ["left", "h"],
+      help: "Follow an edge to what this needs",
+      hint: () => ["←", "needs"],
+      run: (state) => follow(state, "upstream"),
+    },
+    {
+      keys: ["right", "l"],
+      help: "Follow an edge to what needs this",
+      hint: () => ["→", "used by"],
+      run: (state) => follow(state, "downstream"),
+    },
+    {
+      keys: ["enter", "g"],
+      help: "Draw the graph around this node: all that it needs, and all that a change to it reaches",
+      hint: () => ["enter", "centre"],
+      run: (state) => ({ state: centred(state) }),
+    },
+    {
+      keys: ["f"],
+      help: "Show faults only, or everything again",
+      hint: ({ drawing }) => ["f", drawing.faultsOnly ? "show all" : "faults"],
+      run: (state, context) => ({ state: redrawn(state, placeOf(state), context, !state.drawing.faultsOnly) }),
+    },
+    {
+      keys: ["esc"],
+      help: "Retrace the path, one edge at a time",
+      when: ({ trail }) => trail.length > 0,
+      run(state, context) {
+        const place = state.trail.at(-1) ?? placeOf(state);
+        return { state: { ...redrawn(state, place, context), trail: state.trail.slice(0, -1) } };
+      },
+    },
+  ],
+  subject({ drawing, cursor }, { gate, problems }) {
+    const link = drawing.at(cursor)?.link;
+    if (!link) return {};
+    const problem = problems.problems.find(
+      ({ finding, resolved }) =>
+        !resolved && link.status !== "ok" && finding.chain.some(({ id, status }) => id === link.id && status !== "ok"),
+    );
+    const secret = hidesSomething(valueOfNode(link), gate);
+    return { finding: problem?.finding, resource: link.resource, field: link.field, node: link.id, secret };
+  },
+  refresh: (state, context) =>
+    context.diagnosis.graph() === state.drawing.graph ? state : redrawn(state, placeOf(state), context),
+  draw: ({ drawing, cursor }, context) => drawGraph(drawing, cursor, context),
+};
+
+export function openGraph(centre: string | undefined, { diagnosis }: Context): View {
+  const drawing = new Drawing(diagnosis.graph(), centre, false);
+  return { type: graphView, state: { drawing, cursor: drawing.home, trail: [] } };
+}

@@ -1,0 +1,92 @@
+import { counted } from "../../model/wording.ts";
+import { aroundItem, inside, pane } from "../frame.ts";
+import { movementKeys } from "../keys/movement.ts";
+import { isSettled } from "../problem-list.ts";
+import { pointer } from "../status.ts";
+import { type Line, styled } from "../text/line.ts";
+import type { Context, Outcome, View, ViewType } from "../view.ts";
+import { type Choice, Finder, highlighted } from "./finder.ts";
+
+interface PickerState {
+  readonly title: string;
+  readonly finder: Finder;
+  readonly query: string;
+  readonly cursor: number;
+  /** Makes a choice of a query that matches nothing. */
+  readonly fallback?: ((query: string) => Choice) | undefined;
+  /** Gives the choices again once reading is over, for a list that was opened before. */
+  readonly reload?: ((context: Context) => Iterable<Choice>) | undefined;
+}
+
+const LONGEST_QUERY = 200;
+
+function choicesOf({ finder, query, fallback }: PickerState): readonly Choice[] {
+  const { choices } = finder.find(query);
+  return choices.length === 0 && fallback && query.trim() !== "" ? [fallback(query.trim())] : choices;
+}
+
+function asking(state: PickerState, query: string): Outcome<PickerState> {
+  return { state: { ...state, query: query.slice(0, LONGEST_QUERY), cursor: 0 } };
+}
+
+export const pickerView: ViewType<PickerState> = {
+  name: "Search and pickers",
+  bindings: [
+    ...movementKeys<PickerState>({
+      verb: "move",
+      help: "Select a match; any other text narrows the list",
+      typing: true,
+      at: ({ cursor }) => cursor,
+      last: (state) => choicesOf(state).length - 1,
+      moveTo: (state, cursor) => ({ state: { ...state, cursor } }),
+    }),
+    {
+      keys: ["enter"],
+      help: "Open the selected match",
+      hint: () => ["enter", "open"],
+      run(state, context) {
+        // Keys typed ahead of the index mean the best match of all.
+        if (state.cursor === 0) state.finder.findAll(state.query);
+        const choice = choicesOf(state)[state.cursor];
+        return choice ? { close: true, ...choice.choose(context) } : {};
+      },
+    },
+    {
+      keys: ["backspace", "ctrl-w", "ctrl-u"],
+      help: "Delete a character, a word, or the whole query",
+      run: (state, _, key) =>
+        asking(state, key === "ctrl-u" ? "" : state.query.replace(key === "ctrl-w" ? /\S*\s*$/ : /.$/u, "")),
+    },
+  ],
+  write: (state, text) => asking(state, state.query + text.replaceAll("\n", " ")),
+  refresh: (state, context) =>
+    state.reload && isSettled(context.session)
+      ? { ...state, finder: new Finder(state.reload(context)), cursor: 0, reload: undefined }
+      : state,
+  work: ({ finder }) => finder.takeMore(),
+  draw(state, { size }) {
+    const { title, finder, query, cursor } = state;
+    const choices = choicesOf(state);
+    const excerpt = aroundItem(choices, cursor, inside(size).height - 1, (choice, selected) => [
+      [pointer(selected), choice.mark?.() ?? styled(""), ...highlighted(choice.label, query, selected)],
+    ]);
+    const prompt: Line = [styled("/ ", "accent"), styled(query, "bold"), styled(" ", "selected")];
+    const nothing = finder.complete && choices.length === 0 ? [[styled(" Nothing matches.", "dim")]] : [];
+    return pane(size, {
+      title: [styled(title, "bold")],
+      corner: [styled(finder.complete ? counted(finder.find(query).total, "match", "matches") : "indexing…")],
+      ...excerpt,
+      lines: [query === "" ? [...prompt, styled(" type to narrow", "dim")] : prompt, ...excerpt.lines, ...nothing],
+    });
+  },
+};
+
+export function openPicker(
+  title: string,
+  choices: Iterable<Choice>,
+  { cursor = 0, fallback, reload }: Partial<Pick<PickerState, "cursor" | "fallback" | "reload">> = {},
+): View {
+  const finder = new Finder(choices);
+  if (cursor > 0) finder.findAll("");
+  return { type: pickerView, state: { title, finder, query: "", cursor: Math.max(0, cursor), fallback, reload } };
+}

@@ -1,0 +1,76 @@
+import type { Impact } from "../../../model/finding.ts";
+import { age, counted } from "../../../model/wording.ts";
+import { aroundItem, type Excerpt, type Size } from "../../frame.ts";
+import { type Problem, selectedIndex, UNCHECKED_GROUP } from "../../problem-list.ts";
+import { pointer, RESOLVED, SEVERITIES, type Status, symbolOf } from "../../status.ts";
+import { clip, type Line, lineWidth, selectedRow, spaces, spread, styled, wrap } from "../../text/line.ts";
+import type { Context } from "../../view.ts";
+
+export function statusOf({ finding, resolved }: Problem): Status {
+  return resolved ? RESOLVED : SEVERITIES[finding.severity];
+}
+
+/** "3 pods down, 52m" */
+export function impactText({ pods, objects, since }: Impact, now: number): string {
+  const started = Date.parse(since ?? "");
+  const harm = pods > 0 ? `${counted(pods, "pod")} down` : objects > 0 ? `blocks ${objects}` : "";
+  return [harm, Number.isNaN(started) ? "" : age(now - started)].filter(Boolean).join(", ");
+}
+
+function membersFrom(problems: readonly Problem[], first: number): Problem[] {
+  let end = first + 1;
+  while (end < problems.length && problems[end]?.group === problems[first]?.group) end++;
+  return problems.slice(first, end);
+}
+
+function remarkOn(members: readonly Problem[], worst: Problem, now: number): Line {
+  const status = statusOf(worst);
+  if (worst.group === UNCHECKED_GROUP) return [];
+  const open = members.filter(({ resolved }) => !resolved).length;
+  const failing = !worst.resolved && worst.finding.severity === "error";
+  const impact = failing && worst.finding.impact.pods > 0 ? impactText(worst.finding.impact, now) : "";
+  return [styled(impact || (open > 1 && failing ? counted(open, "problem") : status.word), status.style)];
+}
+
+/** The namespace gives way first, since the other pane has it too. */
+function nameOf({ finding, group }: Problem, { gate }: Context, room: number): Line {
+  if (group === UNCHECKED_GROUP) return [styled(group, "bold")];
+  const { kind, namespace, name } = finding.resource;
+  const lead = styled(`${gate.text(kind)} `);
+  const own = styled(gate.text(name), "bold");
+  const whole = [lead, styled(namespace ? `${gate.text(namespace)}/` : "", "dim"), own];
+  return lineWidth(whole) <= room ? whole : clip([lead, own], room);
+}
+
+/** A heading for each object, and a row for each of its problems. A wide list puts a lone problem on its heading. */
+export function listExcerpt(context: Context, { width, height }: Size, active: boolean): Excerpt {
+  const { problems } = context.problems;
+  const oneRow = width >= 70;
+  return aroundItem(problems, selectedIndex(context.problems), height, (problem, selected, index) => {
+    const marked = (line: Line): Line => [
+      pointer(selected),
+      ...(selected && active ? selectedRow(line, width - 1) : line),
+    ];
+    const first = problems[index - 1]?.group !== problem.group;
+    const members = first ? membersFrom(problems, index) : [];
+    const title = styled(problem.gate.text(problem.finding.title), problem.resolved ? "dim" : "plain");
+    const worst = members.find(({ resolved }) => !resolved) ?? problem;
+    const remark = remarkOn(members, worst, context.now);
+    const room = width - 5 - lineWidth(remark);
+
+    if (members.length === 1 && oneRow) {
+      const name = nameOf(problem, context, Math.max(room - lineWidth([title]) - 2, Math.floor(room * 0.6)));
+      return [marked(spread([symbolOf(statusOf(problem)), ...name, spaces(2), title], remark, width - 1))];
+    }
+    const lead = [spaces(2), ...(members.length === 1 ? [] : [symbolOf(statusOf(problem))])];
+    const rows = wrap([title], width - 1, { first: lead, most: oneRow ? 1 : 3 }).map((row, at) =>
+      at === 0 ? marked(row) : [spaces(1), ...marked(row).slice(1)],
+    );
+    if (!first) return rows;
+    const heading = [
+      spaces(1),
+      ...spread([symbolOf(statusOf(worst)), ...nameOf(worst, context, room)], remark, width - 1),
+    ];
+    return [heading, ...rows];
+  });
+}

@@ -1,0 +1,137 @@
+import { type Span, spliceText } from "../../../model/field-path.ts";
+import type { Finding } from "../../../model/finding.ts";
+import { type Gate, printable } from "../../../model/gate.ts";
+import type { TemplateField } from "../../../model/template-field.ts";
+import type { Pane, Size } from "../../frame.ts";
+import { cycled } from "../../keys/movement.ts";
+import { memoLast } from "../../memo.ts";
+import { type Line, styled } from "../../text/line.ts";
+import type { Context, Outcome, ViewType } from "../../view.ts";
+import { openFixes } from "../fixes.ts";
+import { valueLines } from "../value.ts";
+import { type Completion, completionAt } from "./completion.ts";
+import { cursorAfter, type Draft, deletedBy } from "./draft.ts";
+import { drawWorkbench } from "./panes.ts";
+import { overlaps, type Run, runOf } from "./run.ts";
+import { failureLines } from "./step-lines.ts";
+
+interface EditorState extends Draft {
+  readonly original: TemplateField;
+  readonly inputSet: number;
+  readonly finding: Finding | undefined;
+  /** Set while tab goes through the candidates. */
+  readonly completing?: (Completion & { readonly chosen: number }) | undefined;
+}
+
+const runWith = memoLast((original: TemplateField, text: string, inputSet: number) =>
+  runOf({ ...original, text }, inputSet),
+);
+
+function currentRun({ original, text, inputSet }: EditorState): Run {
+  return runWith(original, text, inputSet);
+}
+
+/** A hidden value that lost a character would no longer be known as secret, and so would be shown. */
+function replaced(state: EditorState, span: Span, text: string, gate: Gate): Outcome<EditorState> {
+  if (gate.secretSpans(state.text).some((secret) => overlaps(secret, span)))
+    return { notice: "That part is a hidden value. Start kt with --show-secrets to edit it." };
+  const draft = { text: spliceText(state.text, span, text), cursor: span.start + text.length };
+  return { state: { ...state, ...draft, completing: undefined } };
+}
+
+function complete(state: EditorState, { gate }: Context, key: string): Outcome<EditorState> {
+  const { span, candidates } = state.completing ?? completionAt(currentRun(state), state.cursor);
+  const chosen = state.completing ? cycled(state.completing.chosen, candidates.length, key) : 0;
+  const name = candidates[chosen];
+  if (name === undefined) return { notice: "No key or function fits here." };
+  const outcome = replaced(state, span, name, gate);
+  const completing = { span: { start: span.start, end: span.start + name.length }, candidates, chosen };
+  return outcome.state ? { state: { ...outcome.state, completing } } : outcome;
+}
+
+function keep(state: EditorState, { diagnosis }: Context): Outcome {
+  if (state.text === state.original.text) return { notice: "Nothing has been changed yet." };
+  if (currentRun(state).trace.error) return { notice: "The edit does not render yet. Mend it, or leave with esc." };
+  const fix = diagnosis.fixFromEdit(state.original, state.text);
+  if (!fix) return { notice: "This edit renders, but no command or diff can be written for this field." };
+  return { open: openFixes(state.finding ? [state.finding] : [], [fix]) };
+}
+
+function candidateLine(state: EditorState): Line {
+  const { candidates } = state.completing ?? completionAt(currentRun(state), state.cursor);
+  const chosen = state.completing?.chosen;
+  const from = Math.max(0, (chosen ?? 0) - 1);
+  const names = candidates
+    .slice(from, from + 30)
+    .flatMap((name, index) => [styled(printable(name), from + index === chosen ? "selected" : "accent"), styled("  ")]);
+  return names.length > 0 ? [styled("tab: ", "dim"), ...names] : [];
+}
+
+function resultPane(state: EditorState, gate: Gate, { width, height }: Size): Pane {
+  const run = currentRun(state);
+  const { output } = run.trace;
+  const lines = [candidateLine(state)];
+  if (run.failure !== undefined)
+    return { title: [styled("✗ Fails", "error")], lines: [...lines, ...failureLines(run, gate, width, [])] };
+  const next = state.text === state.original.text ? "" : " · enter makes it a fix";
+  const last = run.steps.findLast(({ span, source }) => !source && span.start < state.cursor);
+  const value = state.text.includes("\n") ? (last?.value ?? output) : output;
+  return {
+    title: [styled("✓ Renders", "ok"), styled(next)],
+    lines: [...lines, ...(value ? valueLines(value, gate, width, height - 1) : [])],
+  };
+}
+
+export const editorView: ViewType<EditorState> = {
+  name: "Trying an edit",
+  bindings: [
+    {
+      keys: ["tab", "shift-tab"],
+      help: "Complete the key or function; again for the next one",
+      hint: () => ["tab", "complete"],
+      run: complete,
+    },
+    { keys: ["enter"], help: "Turn the edit into a fix to copy", hint: () => ["enter", "make it a fix"], run: keep },
+    {
+      keys: ["left", "right", "up", "down", "home", "end", "ctrl-a", "ctrl-e"],
+      label: "arrows home end",
+      help: "Move the cursor; any text is typed in place",
+      hint: () => ["←→", "move"],
+      run: (state, _, key) => ({ state: { ...state, cursor: cursorAfter(state, key), completing: undefined } }),
+    },
+    {
+      keys: ["backspace", "delete", "ctrl-w"],
+      help: "Delete a character or a word",
+      hint: () => ["ctrl-w", "delete word"],
+      run: (state, { gate }, key) => replaced(state, deletedBy(state, key), "", gate),
+    },
+    {
+      keys: ["ctrl-o"],
+      help: "Break the line",
+      run: (state, { gate }) => replaced(state, { start: state.cursor, end: state.cursor }, "\n", gate),
+    },
+  ],
+  write: (state, text, { gate }) => replaced(state, { start: state.cursor, end: state.cursor }, text, gate),
+  draw(state, { gate, size }) {
+    const run = currentRun(state);
+    const span = { start: state.cursor, end: cursorAfter(state, "right") };
+    const bench = {
+      run,
+      step: run.failure ?? run.steps.length - 1,
+      source: { text: gate.source(state.text), span, style: "selected" },
+      corner: [styled("editing a copy", "warning")],
+      middle: (room: Size) => resultPane(state, gate, room),
+    } as const;
+    return drawWorkbench(bench, gate, size);
+  },
+};
+
+/** Starts at the end of a step's expression. Nothing that is typed leaves the screen unless it is copied. */
+export function editAt(run: Run, step: number, finding: Finding | undefined, gate: Gate): Outcome {
+  const { template: original, inputSet } = run;
+  if (original.secret && !gate.showsSecrets)
+    return { notice: "This template is kept in a Secret. Start kt with --show-secrets to edit it." };
+  const own = run.steps.slice(0, step + 1).findLast(({ source }) => !source);
+  const cursor = Math.min(own?.span.end ?? finding?.span?.end ?? 0, original.text.length);
+  return { open: { type: editorView, state: { original, inputSet, finding, text: original.text, cursor } } };
+}

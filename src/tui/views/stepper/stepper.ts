@@ -1,0 +1,189 @@
+import { samePath } from "../../../model/field-path.ts";
+import type { Finding } from "../../../model/finding.ts";
+import type { Resource } from "../../../model/resource.ts";
+import type { TemplateField } from "../../../model/template-field.ts";
+import { clamp, cycled, movementKeys } from "../../keys/movement.ts";
+import { latest } from "../../lookups.ts";
+import { LINK_STATUSES, symbolOf } from "../../status.ts";
+import { wrap } from "../../text/line.ts";
+import { indented } from "../../text/outline.ts";
+import type { Context, Outcome, View, ViewType } from "../../view.ts";
+import type { Choice } from "../finder.ts";
+import { openPicker } from "../picker.ts";
+import { openText } from "../text.ts";
+import { hidesSomething, openValue } from "../value.ts";
+import { drawStepper, type StepperState } from "./draw-stepper.ts";
+import { editAt } from "./editor.ts";
+import { inputRows } from "./inputs.ts";
+import { failingInputSet, outputAfter, runOf, stepAt, valueOfStep, verdictOf } from "./run.ts";
+
+interface Origin {
+  readonly finding?: Finding | undefined;
+  /** The object that runs the template, where another holds it. */
+  readonly runner?: Resource | undefined;
+  readonly inputSet?: number;
+}
+
+/** Opens where the fault is: on the step that fails, else on the one that the finding points at. */
+function start(template: TemplateField, { finding, runner, inputSet }: Origin): StepperState {
+  const run = runOf(template, inputSet ?? failingInputSet(template, 0) ?? 0);
+  const isOwnField = finding?.object?.id === template.resource.id && samePath(finding.field ?? [], template.field);
+  const pointedAt = isOwnField ? ((finding.span && stepAt(run, finding.span)) ?? run.steps.length - 1) : 0;
+  return { run, step: Math.max(0, run.failure ?? pointedAt), finding, runner: runner ?? finding?.object };
+}
+
+function withInputSet(state: StepperState, inputSet: number): StepperState {
+  const run = runOf(state.run.template, inputSet);
+  return { ...state, run, step: run.failure ?? clamp(state.step, run.steps.length - 1) };
+}
+
+function toFailure(state: StepperState): Outcome<StepperState> {
+  const { run, step } = state;
+  if (run.failure !== undefined && run.failure !== step) return { state: { ...state, step: run.failure } };
+  const failing = failingInputSet(run.template, run.inputSet + 1);
+  if (failing !== undefined) return { state: withInputSet(state, failing) };
+  return run.failure === undefined ? { notice: "No step fails, with any input set." } : {};
+}
+
+function pickInputSet(state: StepperState, { gate }: Context): Outcome {
+  const { template, inputSet } = state.run;
+  const choices = template.inputSets.map(
+    (input, index): Choice => ({
+      label: gate.text(input.label),
+      mark: () => symbolOf(LINK_STATUSES[verdictOf(template, input)]),
+      choose: () => ({ replace: { type: stepperView, state: withInputSet(state, index) } }),
+    }),
+  );
+  return { open: openPicker("Input sets", choices, { cursor: inputSet }) };
+}
+
+function isSameField(a: TemplateField, b: TemplateField): boolean {
+  return a.resource.id === b.resource.id && samePath(a.field, b.field);
+}
+
+function toNextField(
+  { run, runner }: StepperState,
+  { diagnosis, problems }: Context,
+  key: string,
+): Outcome<StepperState> {
+  const fields = diagnosis.templates(runner ?? run.template.resource);
+  const current = fields.findIndex((other) => isSameField(other, run.template));
+  const template = fields[cycled(Math.max(0, current), fields.length, key)];
+  if (!template || fields.length < 2) return { notice: "This object has no other templated field." };
+  const problem = problems.problems.find(
+    ({ finding, resolved }) => !resolved && finding.stepper && isSameField(finding.stepper.template, template),
+  );
+  return { state: start(template, { runner, finding: problem?.finding }) };
+}
+
+const hasInputSets = ({ run }: StepperState): boolean => run.template.inputSets.length > 1;
+
+export const stepperView: ViewType<StepperState> = {
+  name: "Stepper",
+  bindings: [
+    {
+      keys: ["left", "right", "h", "l"],
+      help: "A step back or forward",
+      hint: () => ["←→", "step"],
+      run: (state, _, key) => ({
+        state: {
+          ...state,
+          step: clamp(state.step + (key === "left" || key === "h" ? -1 : 1), state.run.steps.length - 1),
+        },
+      }),
+    },
+    ...movementKeys<StepperState>({
+      help: "A step back or forward",
+      at: ({ step }) => step,
+      last: ({ run }) => run.steps.length - 1,
+      moveTo: (state, step) => ({ state: { ...state, step } }),
+    }),
+    {
+      keys: ["f"],
+      help: "To the failure, and then to the next input set that fails",
+      hint: ({ run, step }) =>
+        run.failure === undefined || run.failure === step ? undefined : ["f", "to the failure"],
+      run: toFailure,
+    },
+    {
+      keys: ["tab", "shift-tab"],
+      help: "The next or the previous input set",
+      when: hasInputSets,
+      hint: () => ["tab", "next input"],
+      run: (state, _, key) => ({
+        state: withInputSet(state, cycled(state.run.inputSet, state.run.template.inputSets.length, key)),
+      }),
+    },
+    {
+      keys: ["p"],
+      help: "Pick an input set from a list, with the failing ones marked",
+      when: hasInputSets,
+      run: pickInputSet,
+    },
+    {
+      keys: ["e"],
+      help: "Try an edit, rendered on every key against the real inputs",
+      hint: () => ["e", "try an edit"],
+      run: ({ run, step, finding }, { gate }) => editAt(run, step, finding, gate),
+    },
+    { keys: ["[", "]"], help: "The previous or the next templated field of this object", run: toNextField },
+    {
+      keys: ["enter"],
+      help: "This step's value in full",
+      run({ run, step }, { gate }) {
+        const value = valueOfStep(run, step);
+        return value ? { open: openValue(`Value of step ${step + 1}`, value, gate) } : {};
+      },
+    },
+    {
+      keys: ["i"],
+      help: "The input in full",
+      run({ run }, { gate }) {
+        const data = run.template.inputSets[run.inputSet]?.data;
+        if (!data) return { notice: "This field has no input data." };
+        return {
+          open: openText("Input", (width) => inputRows(data, gate).flatMap((row) => wrap(indented(row), width))),
+        };
+      },
+    },
+    {
+      keys: ["o"],
+      help: "The output so far in full",
+      run({ run, step }, { gate }) {
+        const output = outputAfter(run, step);
+        return output ? { open: openValue("Output", output, gate) } : { notice: "Nothing has been written yet." };
+      },
+    },
+  ],
+  subject: ({ run, step, finding }, { gate }) => ({
+    finding,
+    resource: run.template.resource,
+    field: run.template.field,
+    secret: hidesSomething(valueOfStep(run, step), gate) || (run.template.secret === true && !gate.showsSecrets),
+  }),
+  refresh(state, { diagnosis }) {
+    const { template: old, inputSet } = state.run;
+    const runner = latest(diagnosis, state.runner ?? old.resource);
+    const finding = diagnosis.findings.find(({ id }) => id === state.finding?.id);
+    const candidates = [finding?.stepper?.template ?? [], runner ? diagnosis.templates(runner) : []].flat();
+    const template = candidates.find((other) => isSameField(other, old));
+    if (!template || template === old) return state;
+    const label = old.inputSets[inputSet]?.label;
+    const same = template.inputSets[inputSet]?.label === label;
+    const run = runOf(
+      template,
+      same
+        ? inputSet
+        : Math.max(
+            0,
+            template.inputSets.findIndex((input) => input.label === label),
+          ),
+    );
+    return { run, step: clamp(state.step, run.steps.length - 1), runner, finding: finding ?? state.finding };
+  },
+  draw: drawStepper,
+};
+
+export function openStepper(template: TemplateField, origin: Origin): View {
+  return { type: stepperView, state: start(template, origin) };
+}

@@ -1,0 +1,36 @@
+import type { Gate, ShownValue } from "../../model/gate.ts";
+import { HIDDEN_TEXT, isSecret, UNKNOWN_TEXT, type Value } from "../../model/value.ts";
+import { type Line, paragraph, styled } from "../text/line.ts";
+import type { View } from "../view.ts";
+import { openText } from "./text.ts";
+
+export function gateFor(gate: Gate, revealed: boolean): Gate {
+  return revealed ? gate.revealing() : gate;
+}
+
+export function valueText({ state, text }: ShownValue): string {
+  if (state === "hidden") return text ?? HIDDEN_TEXT;
+  if (state === "unknown") return text?.includes(UNKNOWN_TEXT) ? text : `${UNKNOWN_TEXT} ${text ?? ""}`;
+  return text || '""';
+}
+
+/** Whether revealing would show more of the value. */
+export function hidesSomething(value: Value | undefined, gate: Gate): boolean {
+  if (value === undefined || value.state === "unknown" || gate.showsSecrets) return false;
+  return isSecret(value) || gate.secretSpans(value.text).length > 0;
+}
+
+/** A value in full. A last line feed is drawn, since it is so often the fault. */
+export function valueLines(value: Value, gate: Gate, width: number, most?: number): Line[] {
+  return paragraph(valueText(gate.value(value)).replace(/\n$/, "↵"), "plain", width, { most });
+}
+
+export const REVEALED_TITLE: Line = [styled("Revealed until the next key", "warning")];
+
+export function openValue(title: string, value: Value, gate: Gate): View {
+  return openText(
+    title,
+    (width, revealed) => valueLines(value, gateFor(gate, revealed), width),
+    hidesSomething(value, gate),
+  );
+}

@@ -1,0 +1,27 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { KT, openTerminal } from "../../support/tmux.ts";
+
+/** The first row of a screen whose reading is over. */
+export const SETTLED = /^(?!.*reading).* (?:\d+ (?:problem|warning)|no problems)/;
+
+export function terminalFor(command, options) {
+  const terminal = openTerminal(command, options);
+  onTestFinished(() => terminal.close());
+  return terminal;
+}
+
+export async function startDoctor(args, options) {
+  const terminal = terminalFor([...KT, "doctor", ...args], options);
+  await terminal.waitFor(SETTLED);
+  return terminal;
+}
+
+export function scratchFolder(files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "kt-tui-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  return folder;
+}

@@ -1,0 +1,138 @@
+import { describe, expect, it } from "vitest";
+import { diagnosisOf, drive, finding } from "../driver.ts";
+
+const [a, b, c] = [finding("a", "web"), finding("b", "db"), finding("c", "cache")];
+const fix = (title, more) => ({ title, status: "simulated", command: `kubectl ${title}`, ...more });
+const header = (screen) => screen.split("\n")[0];
+
+describe("the list", () => {
+  it("holds root causes only, with those of one object together", () => {
+    const screen = drive(
+      diagnosisOf([a, finding("effect", "pod", { causedBy: ["a"] }), b, finding("a2", "web")]),
+    ).text();
+    expect(screen).toMatch(
+      /Widget shop\/web +2 problems.*\n.*title of a .*\n.*title of a2.*\n.*Widget shop\/db +error/,
+    );
+    expect(screen).not.toContain("title of effect");
+  });
+
+  it("keeps the selection on its finding when the order changes", () => {
+    const ui = drive(diagnosisOf([a, b]));
+    ui.press("j");
+    ui.update(diagnosisOf([c, a, b]));
+    expect(ui.selected()).toContain("title of b");
+  });
+
+  it("follows the worst problem while reading, until the user moves", () => {
+    const ui = drive(diagnosisOf([b]), { phase: "loading" });
+    ui.update(diagnosisOf([a, b]), { phase: "watching" });
+    expect(ui.selected()).toContain("title of a");
+  });
+
+  it("hands the selection from a symptom to its newly found cause", () => {
+    const ui = drive(diagnosisOf([a, b]));
+    ui.press("j");
+    expect(ui.update(diagnosisOf([a, c, { ...b, causedBy: ["c"] }]))).not.toContain("resolved");
+    expect(ui.selected()).toContain("title of c");
+  });
+});
+
+describe("healing", () => {
+  it("shows a repaired problem as resolved, in its place, and counts down", () => {
+    const ui = drive(diagnosisOf([a, b]));
+    expect(header(ui.text())).toContain("2 problems");
+    const screen = ui.update(diagnosisOf([b]));
+    expect(screen).toMatch(/1 problem [\s\S]*✓ Widget shop\/web +resolved[\s\S]*✗ Widget shop\/db/);
+    expect(ui.selected()).toContain("title of a");
+    expect(ui.update(diagnosisOf([]))).toMatch(/no problems[\s\S]*Checked 7 objects/);
+    expect(ui.update(diagnosisOf([a]))).toMatch(/✗ Widget shop\/web/);
+  });
+
+  it("calls nothing resolved that went during loading, or with a switch of namespace", () => {
+    const loading = drive(diagnosisOf([a, b]), { phase: "loading" });
+    expect(loading.update(diagnosisOf([b]), { phase: "watching" })).not.toContain("resolved");
+    expect(drive(diagnosisOf([a])).update(diagnosisOf([b]), { scope: { namespace: "other" } })).not.toContain(
+      "resolved",
+    );
+  });
+
+  it.each([
+    ["loading", undefined],
+    ["loading", diagnosisOf([])],
+    ["stale", diagnosisOf([])],
+    ["stale", undefined],
+  ])("never reads as clean while %s", (phase, diagnosis) => {
+    const screen = drive(diagnosis, { phase, detail: "pods 4,500", width: 80, height: 24 }).text();
+    expect(screen).not.toMatch(/no problems|✓/i);
+    expect(screen).toMatch(/health unknown|reading/);
+    expect(screen).toContain("pods 4,500");
+  });
+
+  it("says what was not checked beside no problems", () => {
+    const screen = drive(diagnosisOf([finding("gap", "web", { code: "unverified", severity: "info" })])).text();
+    expect(screen).toMatch(/no problems · 1 unchecked[\s\S]*could not be checked[\s\S]*title of gap/);
+  });
+
+  it("keeps the counts and the phase beside a very long context name", () => {
+    const screen = drive(diagnosisOf([a]), { label: "arn:".repeat(40), phase: "stale", width: 80, height: 24 }).text();
+    expect(header(screen)).toMatch(/arn:.*… · stale +1 problem/);
+  });
+});
+
+describe("fixes", () => {
+  const long = `kubectl patch ${"word ".repeat(900)}end`;
+  const chain = Array.from({ length: 14 }, (_, at) => ({
+    id: `${at}`,
+    label: `link-${at}`,
+    status: at === 6 ? "broken" : "ok",
+  }));
+  const fixes = [
+    fix("first", { command: long, caveat: "an operator may undo it" }),
+    fix("second"),
+    { title: "upgrade", status: "advice" },
+  ];
+  const open = () => drive(diagnosisOf([finding("a", "web", { chain, fixes }), b, c]), { width: 80, height: 24 });
+
+  it("fits the cause, the broken link, the symptom and the fix on the smallest screen", () => {
+    expect(open().text()).toMatch(
+      /message of a[\s\S]*✗ link-6[\s\S]*link-13[\s\S]*Fix 1 \(simulated\): first\n.*kubectl patch/,
+    );
+  });
+
+  it("lets a long command be read to its end without copying it", () => {
+    const ui = open();
+    expect(ui.press("1", "G")).toMatch(/word end[\s\S]*an operator may undo it/);
+    expect(ui.effects).toEqual([]);
+    ui.press("c");
+    expect(ui.copied()).toBe(long);
+  });
+
+  it("copies the fix that is chosen, by number or along the chain", () => {
+    for (const keys of [["2"], ["1", "tab"], ["right", "G", "k"]]) {
+      const ui = open();
+      expect(ui.press(...keys, "c")).toContain("kubectl second");
+      expect(ui.copied()).toBe("kubectl second");
+    }
+  });
+
+  it("copies no prose, and nothing for a problem without a fix", () => {
+    const ui = open();
+    expect(ui.press("3", "c")).toContain("no command to copy");
+    expect(ui.press("esc", "j", "c")).toContain("No fix is known");
+    expect(ui.effects).toEqual([]);
+  });
+
+  it("ignores a command that is pasted into the screen", () => {
+    const ui = open();
+    expect(ui.send({ pasted: "kubectl patch x -q" })).toContain("Pasted text is ignored");
+    expect(ui.effects).toEqual([]);
+  });
+});
+
+it("switches context and namespace through pickers", () => {
+  const ui = drive(diagnosisOf([a]), { label: "prod", contexts: ["dev", "prod", "staging-eu"] });
+  ui.press("K");
+  expect(ui.selected()).toContain("* prod");
+  ui.press(..."steu", "enter", "n");
+  expect(ui.effects).toEqual([{ type: "switch-context", context: "staging-eu" }, { type: "list-namespaces" }]);
+});
