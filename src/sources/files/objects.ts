@@ -66,3 +66,7 @@ export function withMetadata(body: JsonObject, field: string, value: Json | unde
   const { [field]: _, ...others } = objectAt(body, "metadata") ?? {};
   return { ...body, metadata: value === undefined ? others : { ...others, [field]: value } };
 }
+
+export function isBuiltInGroup(group: string): boolean {
+  return !group.includes(".") || group.endsWith(".k8s.io");
+}

@@ -1,6 +1,7 @@
 import { basename, dirname, join, sep } from "node:path";
 import { at, isList, isObject, type Json, listAt, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
+import { append } from "../../model/multimap.ts";
 import { counted, listed } from "../../model/wording.ts";
 import { type Builder, NO_PROGRAM, type Outcome } from "../kustomize/builder.ts";
 import { isComponent, KUSTOMIZATION_NAMES, Plan } from "../kustomize/plan.ts";
@@ -152,7 +153,7 @@ async function buildAll(
   for (const { job, outcome } of builds) {
     reading.addBuild(job, outcome);
     const reason = noteBuild(job.folder, outcome, fluxApplies(job.folder), reading);
-    if (reason !== undefined) leftOut.set(reason, [...(leftOut.get(reason) ?? []), job.request.path]);
+    if (reason !== undefined) append(leftOut, reason, job.request.path);
   }
   for (const [reason, paths] of leftOut) {
     reading.partial = true;

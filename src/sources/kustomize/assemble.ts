@@ -3,7 +3,7 @@ import { isKind, NAMESPACE, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { keyOf } from "../../model/resource.ts";
 import { documentsOf } from "../files/documents.ts";
 import { isToolSettings, withMetadata } from "../files/objects.ts";
-import type { Member } from "./members.ts";
+import { type Member, mayPatch, maySelect } from "./members.ts";
 import type { Layer, Plan } from "./plan.ts";
 
 /** An object of a build, and the member that it came from. */
@@ -51,24 +51,14 @@ export function assemble(members: readonly Member[]): Output[] {
   });
 }
 
-function mayChange({ opaque, patches, fields }: Layer, member: Member): boolean {
-  const selects = (kind: string | undefined, name: string | undefined): boolean =>
-    (kind === undefined || kind === member.kind || /\W/.test(kind)) &&
-    (name === undefined || /[^\w-]/.test(name) || member.names.some((change) => change.name === name));
-  const patched = patches.some(({ value, target }) =>
-    target
-      ? selects(stringAt(target, "kind"), stringAt(target, "name"))
-      : selects(stringAt(value, "kind"), stringAt(value, "metadata", "name")),
-  );
+function mayChange(layer: Layer, member: Member): boolean {
+  const { opaque, fields } = layer;
   const replaced = itemsAt(fields, "replacements").some(
     ({ item }) =>
-      item.path !== undefined ||
-      listAt(item, "targets").some((target) =>
-        selects(stringAt(target, "select", "kind"), stringAt(target, "select", "name")),
-      ),
+      item.path !== undefined || listAt(item, "targets").some((target) => maySelect(at(target, "select"), member)),
   );
   const substituted = listAt(fields, "vars").length > 0 && JSON.stringify(member.manifest?.value).includes("$(");
-  return opaque || patched || replaced || substituted;
+  return opaque || replaced || substituted || mayPatch(layer, member);
 }
 
 /** A binding follows the ServiceAccounts of its build into their new namespace. */

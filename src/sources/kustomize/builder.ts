@@ -9,11 +9,11 @@ import type { Origin } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
 import { type Build, type BuildRequest, wantKey } from "../../model/wants.ts";
 import { documentsOf } from "../files/documents.ts";
-import { objectOf } from "../files/objects.ts";
+import { isBuiltInGroup, objectOf } from "../files/objects.ts";
 import { type FileStore, isWithin, shownPath } from "../files/store.ts";
 import { assemble, type Output, onlyGathers } from "./assemble.ts";
 import { matchOutput } from "./match.ts";
-import { type Member, MOST_MEMBERS, membersOf } from "./members.ts";
+import { type Member, MOST_MEMBERS, mayPatch, membersOf } from "./members.ts";
 import { generatedKustomization, overlaid } from "./overlay.ts";
 import { type Failure, isComponent, type Layer, Plan } from "./plan.ts";
 import { findProgram, type Program, runBuild } from "./program.ts";
@@ -96,7 +96,7 @@ export class Builder {
     const texts = new Map(request.changes?.map(({ file, text }) => [resolve(file.path), text]));
     if (request.overlay)
       texts.set(plan.kustomizationIn(folder)?.real ?? join(folder, "kustomization.yaml"), blockYaml(root.fields));
-    const run = { plan, folder, texts, lax, component: isComponent(root) };
+    const run = { plan, folder, texts, lax, component: isComponent(root), schemaless: needsNoSchema(plan, members) };
     const result = await this.limit(() => runBuild(program, run, signal));
     if ("stopped" in result) return { leftOut: result.stopped };
     if ("error" in result) return { failure: { message: result.error } };
@@ -109,6 +109,14 @@ export function answerOf({ plan, objects, failure, leftOut }: Outcome): Lookup<B
   if (leftOut !== undefined) return unanswered(`its kustomization ${leftOut}`);
   const files = [...plan.inputs.keys()].map(shownPath);
   return present(failure ? { objects: [], files, error: failure.message } : { objects, files });
+}
+
+/** The schema of Kubernetes' own kinds matters only to a patch of one of them. */
+function needsNoSchema(plan: Plan, members: readonly Member[]): boolean {
+  if ([...plan.layers.values()].some(({ opaque, fields }) => opaque || fields.openapi || fields.crds)) return false;
+  return !members.some(
+    (member) => isBuiltInGroup(member.group) && member.layers.some((layer) => mayPatch(layer, member)),
+  );
 }
 
 /** Found here, since kustomize counts lines from the document, and must not be fed an alias bomb. */

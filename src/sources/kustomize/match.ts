@@ -1,6 +1,7 @@
 import { parseYaml } from "../../languages/yaml/parse.ts";
 import { isObject, type Json, objectAt, stringAt } from "../../model/json.ts";
 import { kindKey } from "../../model/kinds.ts";
+import { groupBy } from "../../model/multimap.ts";
 import { documentsOf } from "../files/documents.ts";
 import { isClusterScoped, kindOf, withMetadata } from "../files/objects.ts";
 import { shownPath } from "../files/store.ts";
@@ -32,12 +33,7 @@ export function matchOutput(
   const free = new Set(members);
   const groupOf = (member: Member): string => `${kindKey(member)} ${member.file?.path}`;
   const pair = (ofMember: (member: Member) => string, ofBuilt: (object: Built) => string): void => {
-    const byKey = new Map<string, Member[]>();
-    for (const member of free) {
-      const equals = byKey.get(ofMember(member));
-      if (equals) equals.push(member);
-      else byKey.set(ofMember(member), [member]);
-    }
+    const byKey = groupBy(free, ofMember);
     for (const object of built) {
       const candidates = object.member ? undefined : byKey.get(ofBuilt(object));
       const member =

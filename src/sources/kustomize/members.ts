@@ -100,3 +100,16 @@ function transform(layer: Layer, member: Member): void {
   step("namePrefix", (stringAt(layer.fields, "namePrefix") ?? "") + member.name, member.namespace);
   step("nameSuffix", member.name + (stringAt(layer.fields, "nameSuffix") ?? ""), member.namespace);
 }
+
+export function mayPatch({ patches }: Layer, member: Member): boolean {
+  return patches.some(({ value, target }) =>
+    maySelect(target ?? { kind: at(value, "kind"), name: at(value, "metadata", "name") }, member),
+  );
+}
+
+/** A selector's kind and name may be patterns, which are taken to match. */
+export function maySelect(selector: Json | undefined, member: Member): boolean {
+  const [kind, name] = [stringAt(selector, "kind"), stringAt(selector, "name")];
+  const kindFits = !kind || kind === member.kind || /\W/.test(kind);
+  return kindFits && (!name || /[^\w-]/.test(name) || member.names.some((change) => change.name === name));
+}

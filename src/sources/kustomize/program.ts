@@ -28,6 +28,8 @@ export interface Run {
   /** By real path: texts that stand in for the disk's. */
   readonly texts: ReadonlyMap<string, string>;
   readonly lax: boolean;
+  /** Spares kustomize the loading of its schema, which is most of the time that a small build takes. */
+  readonly schemaless: boolean;
 }
 
 export type RunResult =
@@ -81,7 +83,7 @@ function removeCopies(): void {
   for (const copy of copies) rmSync(copy, { recursive: true, force: true });
 }
 
-function writeCopy({ plan, folder, component, texts }: Run, mirror: string, wrapper: string): string {
+function writeCopy({ plan, folder, component, texts, schemaless }: Run, mirror: string, wrapper: string): string {
   const place = (path: string): string => {
     const copied = toMirror(mirror, path);
     mkdirSync(dirname(copied), { recursive: true });
@@ -97,8 +99,10 @@ function writeCopy({ plan, folder, component, texts }: Run, mirror: string, wrap
     [component ? "components" : "resources"]: included,
     buildMetadata: ["originAnnotations"],
     sortOptions: { order: "fifo" },
+    openapi: schemaless ? { path: "schema.json" } : undefined,
   };
   mkdirSync(wrapper);
+  writeFileSync(join(wrapper, "schema.json"), '{"definitions": {}}');
   writeFileSync(join(wrapper, "kustomization.yaml"), JSON.stringify(fields));
   return wrapper;
 }

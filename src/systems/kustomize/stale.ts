@@ -1,6 +1,7 @@
 import { holdsKeys } from "../../model/contents.ts";
 import { isKind } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
+import { append } from "../../model/multimap.ts";
 import type { BuildTrace, NameChange } from "../../model/origin.ts";
 import { type Resource, type Target, targetOf } from "../../model/resource.ts";
 import type { Build } from "../../model/wants.ts";
@@ -114,11 +115,7 @@ function historyOf(build: Build): History {
   for (const built of build.objects.flatMap((object) => asBuilt(object) ?? [])) {
     const { names } = built.trace;
     const { namespace: last } = built.object;
-    for (const name of new Set(names.map((change) => change.name))) {
-      const namesakes = history.byName.get(name);
-      if (namesakes) namesakes.push(built);
-      else history.byName.set(name, [built]);
-    }
+    for (const name of new Set(names.map((change) => change.name))) append(history.byName, name, built);
     for (const { namespace } of names)
       if (namespace && last && namespace !== last)
         history.moves.set(namespace, (history.moves.get(namespace) ?? new Set<string>()).add(last));
