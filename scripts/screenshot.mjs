@@ -34,12 +34,14 @@ async function capture() {
   }
 }
 
-function restyled(style, codes) {
-  return codes.split(";").reduce((before, code) => {
-    if (Number(code) === 0) return {};
-    if (code in EFFECTS) return { ...before, [EFFECTS[code]]: true };
-    return code.startsWith("3") ? { ...before, colour: COLOURS[code] } : before;
-  }, style);
+function restyled(before, codes) {
+  let style = { ...before };
+  for (const code of codes.split(";")) {
+    if (Number(code) === 0) style = {};
+    else if (code in EFFECTS) style[EFFECTS[code]] = true;
+    else if (code.startsWith("3")) style.colour = COLOURS[code];
+  }
+  return style;
 }
 
 /** Each word stands at its own column, so that the picture holds in any monospace font. */

@@ -43,7 +43,7 @@ export function bar(line: Line, width: number): Row {
 export function pane(size: Size, { title, corner = [], lines, moreAbove, moreBelow }: Pane): Row[] {
   const { width } = size;
   const room = inside(size);
-  const right = clip(corner, Math.floor(room.width / 2));
+  const right = lineWidth(corner) > 0 ? clip(corner, Math.floor(room.width / 2)) : [];
   const left = clip(title, room.width - lineWidth(right) - (right.length > 0 ? 3 : 0));
   const arrows = `${moreAbove ? "↑" : ""}${moreBelow || lines.length > room.height ? "↓" : ""}`;
   const body = Array.from({ length: room.height }, (_, index): Row => {

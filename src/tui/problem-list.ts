@@ -1,5 +1,6 @@
 import type { Finding } from "../model/finding.ts";
 import type { Gate } from "../model/gate.ts";
+import { groupBy } from "../model/multimap.ts";
 import { labelOf } from "../model/resource.ts";
 import type { SessionState } from "../sources/session-state.ts";
 
@@ -55,13 +56,7 @@ function groupOf(finding: Finding): string {
 }
 
 function inGroups(problems: readonly Problem[]): Problem[][] {
-  const groups = new Map<string, Problem[]>();
-  for (const problem of problems) {
-    const members = groups.get(problem.group);
-    if (members) members.push(problem);
-    else groups.set(problem.group, [problem]);
-  }
-  return [...groups.values()];
+  return [...groupBy(problems, ({ group }) => group).values()];
 }
 
 /** The list after a new diagnosis. Resolved problems sink to the end, unless the user is looking at them. */

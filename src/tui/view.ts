@@ -62,14 +62,16 @@ export interface Outcome<State = never> {
   readonly effect?: Effect;
 }
 
+/** The keys and a word or two for the hint line. Undefined leaves the key off it. */
+export type KeyHint = readonly [keys: string, words: string] | undefined;
+
 /** A key carries its own description: the hint line, the help and docs/keys.md are all made from these. */
 export interface Binding<State, Next = State> {
   readonly keys: readonly string[];
   /** How the help writes the keys, where a plain list of them is too long. */
   readonly label?: string;
   readonly help: string;
-  /** The keys and a word or two for the hint line. */
-  hint?(state: State, context: Context): readonly [string, string] | undefined;
+  hint?(state: State, context: Context): KeyHint;
   /** Where this is false, the key is left to the next binding. */
   when?(state: State, context: Context): boolean;
   run(state: State, context: Context, key: string): Outcome<Next>;

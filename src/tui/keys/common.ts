@@ -4,7 +4,7 @@ import { findingAsMarkdown } from "../../reports/markdown.ts";
 import { panelsOf, templateAt } from "../lookups.ts";
 import { isResolved, siblingsOf } from "../problem-list.ts";
 import { paragraph } from "../text/line.ts";
-import type { Binding, Context, Outcome, Subject } from "../view.ts";
+import type { Binding, Context, KeyHint, Outcome, Subject } from "../view.ts";
 import { openFiles } from "../views/files.ts";
 import { openFixes, showAndCopy } from "../views/fixes.ts";
 import { openGraph } from "../views/graph/graph.ts";
@@ -63,7 +63,7 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
   {
     keys: ["a"],
     help: "Copy the fixes of all this object's problems, as one command or diff",
-    hint(subject, context) {
+    hint(subject, context): KeyHint {
       const { length } = fixableSiblings(subject, context);
       return length > 1 ? ["a", `copy all ${length}`] : undefined;
     },
@@ -94,7 +94,7 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
   {
     keys: ["C"],
     help: "Copy the whole finding as Markdown, for a ticket",
-    run({ finding }, { diagnosis, problems }) {
+    run({ finding }, { diagnosis, problems }): Outcome {
       if (!finding || isResolved(problems, finding)) return { notice: "Select a problem to copy it as Markdown." };
       const text = findingAsMarkdown(finding, diagnosis);
       const open = openText("The finding as Markdown", (width) => paragraph(text, "plain", width));
@@ -105,7 +105,7 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
     keys: ["l", "L"],
     help: "The log, with the telling line marked (L where l moves)",
     hint: (subject, { diagnosis }) => (panelsOf(diagnosis, subject, "log").length > 0 ? ["l", "logs"] : undefined),
-    run(subject, context) {
+    run(subject, context): Outcome {
       const logs = panelsOf(context.diagnosis, subject, "log");
       return logs.length > 0
         ? { open: openLogs(logs, context) }
@@ -116,7 +116,7 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
     keys: ["t"],
     help: "The tree of files that a container sees, each with its origin",
     hint: (subject, { diagnosis }) => (panelsOf(diagnosis, subject, "files").length > 0 ? ["t", "files"] : undefined),
-    run(subject, { diagnosis }) {
+    run(subject, { diagnosis }): Outcome {
       const trees = panelsOf(diagnosis, subject, "files");
       return trees.length > 0 ? { open: openFiles(trees) } : { notice: "Select a workload or a pod to see its files." };
     },

@@ -1,4 +1,4 @@
-import type { Binding, Context, Outcome, Subject, View, ViewType } from "../view.ts";
+import type { Binding, Context, KeyHint, Outcome, Subject, View, ViewType } from "../view.ts";
 import { filesView } from "../views/files.ts";
 import { fixesView } from "../views/fixes.ts";
 import { graphView } from "../views/graph/graph.ts";
@@ -54,7 +54,7 @@ interface LiveKey {
   readonly keys: readonly string[];
   /** Stays on the hint line however narrow it is. */
   readonly essential: boolean;
-  hint(): readonly [string, string] | undefined;
+  hint(): KeyHint;
   run(key: string): Outcome<unknown>;
 }
 

@@ -37,7 +37,7 @@ export function movementKeys<State>(position: Position<State>): Binding<State>[]
   const pages: Binding<State> = {
     keys: typing ? ["pageup", "pagedown"] : ["pageup", "pagedown", "ctrl-b", "ctrl-f"],
     help: "A page up or down",
-    run(state, context, key) {
+    run(state, context, key): Outcome<State> {
       const page = Math.max(1, context.size.height - 6);
       return move(state, context, key === "pageup" || key === "ctrl-b" ? -page : page);
     },

@@ -1,10 +1,11 @@
 import type { FileRow, FilesPanel } from "../../model/finding.ts";
-import { aroundItem, inside, pane } from "../frame.ts";
+import { append } from "../../model/multimap.ts";
+import { aroundItem, inside, pane, type Row } from "../frame.ts";
 import { cycled, movementKeys } from "../keys/movement.ts";
 import { pointer } from "../status.ts";
 import { type Line, pad, paragraph, type Style, styled } from "../text/line.ts";
 import { textWidth } from "../text/width.ts";
-import type { Context, View, ViewType } from "../view.ts";
+import type { Context, Outcome, View, ViewType } from "../view.ts";
 import { gateFor, hidesSomething, openValue, valueLines } from "./value.ts";
 
 interface TreeRow {
@@ -36,7 +37,7 @@ function treeOf(files: readonly FileRow[]): TreeRow[] {
     let parent = file.path;
     do parent = parent.slice(0, Math.max(0, parent.lastIndexOf("/")));
     while (parent !== "" && !paths.has(parent));
-    if (!children.get(parent)?.push(file)) children.set(parent, [file]);
+    append(children, parent, file);
   }
   const below = (parent: string, rail: string): TreeRow[] =>
     (children.get(parent) ?? []).flatMap((file, index, siblings) => {
@@ -78,7 +79,7 @@ export const filesView: ViewType<FilesState> = {
       help: "Show what the file holds",
       when: ({ rows, cursor }) => rows[cursor]?.file.content !== undefined,
       hint: () => ["enter", "contents"],
-      run({ rows, cursor }, { gate }) {
+      run({ rows, cursor }, { gate }): Outcome<FilesState> {
         const file = rows[cursor]?.file;
         return file?.content ? { open: openValue(gate.text(file.path), file.content, gate) } : {};
       },
@@ -92,7 +93,7 @@ export const filesView: ViewType<FilesState> = {
     },
   ],
   subject: ({ rows, cursor }, { gate }) => ({ secret: hidesSomething(rows[cursor]?.file.content, gate) }),
-  draw({ trees, chosen, rows, cursor }, context) {
+  draw({ trees, chosen, rows, cursor }, context): Row[] {
     const { gate, size } = context;
     const below = { ...size, height: Math.max(5, Math.floor(size.height / 4)) };
     const above = { ...size, height: size.height - below.height };

@@ -1,7 +1,7 @@
 import type { Finding } from "../../model/finding.ts";
 import type { Fix } from "../../model/fix.ts";
 import { labelOf } from "../../model/resource.ts";
-import { inside, pane, scrolled } from "../frame.ts";
+import { inside, pane, type Row, scrolled } from "../frame.ts";
 import { cycled } from "../keys/movement.ts";
 import { isResolved } from "../problem-list.ts";
 import { FIX_STATUSES } from "../status.ts";
@@ -71,7 +71,7 @@ export const fixesView: ViewType<FixesState> = {
     const finding = findings.length === 1 ? findings[0] : undefined;
     return { finding, fix: chosen, resource: findings[0]?.object, field: finding?.field };
   },
-  draw(state, context) {
+  draw(state, context): Row[] {
     const [finding] = state.findings;
     const about = finding ? context.gate.text(`Fix for ${labelOf(finding.resource)}`) : "Your edit, as a fix";
     return pane(context.size, {

@@ -1,5 +1,5 @@
 import { counted } from "../../model/wording.ts";
-import { aroundItem, inside, pane } from "../frame.ts";
+import { aroundItem, inside, pane, type Row } from "../frame.ts";
 import { movementKeys } from "../keys/movement.ts";
 import { isSettled } from "../problem-list.ts";
 import { pointer } from "../status.ts";
@@ -44,7 +44,7 @@ export const pickerView: ViewType<PickerState> = {
       keys: ["enter"],
       help: "Open the selected match",
       hint: () => ["enter", "open"],
-      run(state, context) {
+      run(state, context): Outcome<PickerState> {
         // Keys typed ahead of the index mean the best match of all.
         if (state.cursor === 0) state.finder.findAll(state.query);
         const choice = choicesOf(state)[state.cursor];
@@ -64,7 +64,7 @@ export const pickerView: ViewType<PickerState> = {
       ? { ...state, finder: new Finder(state.reload(context)), cursor: 0, reload: undefined }
       : state,
   work: ({ finder }) => finder.takeMore(),
-  draw(state, { size }) {
+  draw(state, { size }): Row[] {
     const { title, finder, query, cursor } = state;
     const choices = choicesOf(state);
     const excerpt = aroundItem(choices, cursor, inside(size).height - 1, (choice, selected) => [

@@ -8,10 +8,11 @@ export function gateFor(gate: Gate, revealed: boolean): Gate {
   return revealed ? gate.revealing() : gate;
 }
 
-export function valueText({ state, text }: ShownValue): string {
-  if (state === "hidden") return text ?? HIDDEN_TEXT;
-  if (state === "unknown") return text?.includes(UNKNOWN_TEXT) ? text : `${UNKNOWN_TEXT} ${text ?? ""}`;
-  return text || '""';
+/** `shown` is what the gate made of the value. */
+export function valueText(value: Value, shown: ShownValue): string {
+  if (shown.state === "hidden") return shown.text ?? HIDDEN_TEXT;
+  const isReason = value.state === "unknown" && value.partial === undefined;
+  return isReason ? `${UNKNOWN_TEXT} ${shown.text ?? ""}` : shown.text || '""';
 }
 
 /** Whether revealing would show more of the value. */
@@ -22,7 +23,7 @@ export function hidesSomething(value: Value | undefined, gate: Gate): boolean {
 
 /** A value in full. A last line feed is drawn, since it is so often the fault. */
 export function valueLines(value: Value, gate: Gate, width: number, most?: number): Line[] {
-  return paragraph(valueText(gate.value(value)).replace(/\n$/, "↵"), "plain", width, { most });
+  return paragraph(valueText(value, gate.value(value)).replace(/\n$/, "↵"), "plain", width, { most });
 }
 
 export const REVEALED_TITLE: Line = [styled("Revealed until the next key", "warning")];

@@ -10,7 +10,7 @@ import { latest, templateAt, valueAt } from "../lookups.ts";
 import { pointer } from "../status.ts";
 import { type Line, spaces, styled, wrap } from "../text/line.ts";
 import { type OutlineRow, outline, rowOfField } from "../text/outline.ts";
-import type { Context, View, ViewType } from "../view.ts";
+import type { Context, KeyHint, Outcome, View, ViewType } from "../view.ts";
 import { openStepper } from "./stepper/stepper.ts";
 import { openValue, REVEALED_TITLE, valueLines } from "./value.ts";
 
@@ -64,11 +64,11 @@ export const yamlView: ViewType<YamlState> = {
     {
       keys: ["enter"],
       help: "Step through this field, or show its value in full",
-      hint(state, { diagnosis, gate }) {
+      hint(state, { diagnosis, gate }): KeyHint {
         if (templateAt(diagnosis, { resource: state.resource, field: selectedField(state) })) return ["enter", "step"];
         return selectedValue(state, gate) && ["enter", "value"];
       },
-      run(state, { diagnosis, gate }) {
+      run(state, { diagnosis, gate }): Outcome<YamlState> {
         const field = selectedField(state);
         const template = templateAt(diagnosis, { resource: state.resource, field });
         if (template) return { open: openStepper(template, { runner: state.resource }) };
@@ -82,7 +82,7 @@ export const yamlView: ViewType<YamlState> = {
     field: selectedField(state),
     secret: state.rows[state.cursor]?.line.some(({ text }) => text.includes(HIDDEN_TEXT)) ?? false,
   }),
-  refresh(state, { diagnosis, gate }) {
+  refresh(state, { diagnosis, gate }): YamlState {
     const resource = latest(diagnosis, state.resource);
     if (!resource || resource === state.resource) return { ...state, deleted: !resource };
     const rows = outline(gate.body(resource));
@@ -91,7 +91,7 @@ export const yamlView: ViewType<YamlState> = {
     const cursor = clamp(rowOfField(rows, field) + lineOfField, rows.length - 1);
     return { resource, field: state.field, rows, cursor };
   },
-  draw(state, context) {
+  draw(state, context): Row[] {
     const { gate } = context;
     const revealed = revealedPane(state, context);
     const size = { ...context.size, height: context.size.height - revealed.length };

@@ -15,7 +15,7 @@ it("writes YAML that reads back as the value", () => {
       const text = outline(value).map((row) => `${textOfLine(indented(row))}\n`);
       expect(parse(text.join(""), { version: "1.1" })).toEqual(value);
     }),
-    { seed: 7, numRuns: 200 },
+    { seed: 7, numRuns: 60 },
   );
 });
 

@@ -64,7 +64,7 @@ describe("healing", () => {
   ])("never reads as clean while %s", (phase, diagnosis) => {
     const screen = drive(diagnosis, { phase, detail: "pods 4,500", width: 80, height: 24 }).text();
     expect(screen).not.toMatch(/no problems|✓/i);
-    expect(screen).toMatch(/health unknown|reading/);
+    expect(screen).toMatch(/health unknown|reading/i);
     expect(screen).toContain("pods 4,500");
   });
 

@@ -1,5 +1,5 @@
 import { movementKeys } from "../../keys/movement.ts";
-import type { Context, Outcome, View, ViewType } from "../../view.ts";
+import type { Context, Outcome, Subject, View, ViewType } from "../../view.ts";
 import { hidesSomething } from "../value.ts";
 import { drawGraph } from "./draw-graph.ts";
 import { type Direction, Drawing } from "./drawing.ts";
@@ -89,13 +89,13 @@ export const graphView: ViewType<GraphState> = {
       keys: ["esc"],
       help: "Retrace the path, one edge at a time",
       when: ({ trail }) => trail.length > 0,
-      run(state, context) {
+      run(state, context): Outcome<GraphState> {
         const place = state.trail.at(-1) ?? placeOf(state);
         return { state: { ...redrawn(state, place, context), trail: state.trail.slice(0, -1) } };
       },
     },
   ],
-  subject({ drawing, cursor }, { gate, problems }) {
+  subject({ drawing, cursor }, { gate, problems }): Subject {
     const link = drawing.at(cursor)?.link;
     if (!link) return {};
     const problem = problems.problems.find(

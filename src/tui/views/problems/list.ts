@@ -63,7 +63,10 @@ export function listExcerpt(context: Context, { width, height }: Size, active: b
       return [marked(spread([symbolOf(statusOf(problem)), ...name, spaces(2), title], remark, width - 1))];
     }
     const lead = [spaces(2), ...(members.length === 1 ? [] : [symbolOf(statusOf(problem))])];
-    const rows = wrap([title], width - 1, { first: lead, most: oneRow ? 1 : 3 }).map((row, at) =>
+    // Problems of one object often have one title, and then only the field tells them apart.
+    const step = members.length === 1 || problem.group === UNCHECKED_GROUP ? undefined : problem.finding.field?.at(-1);
+    const field = styled(typeof step === "string" ? `  in ${problem.gate.text(step)}` : "", "dim");
+    const rows = wrap([title, field], width - 1, { first: lead, most: oneRow ? 1 : 3 }).map((row, at) =>
       at === 0 ? marked(row) : [spaces(1), ...marked(row).slice(1)],
     );
     if (!first) return rows;

@@ -4,7 +4,7 @@ import { panelsOf, templateAt, templateOfChain } from "../../lookups.ts";
 import { type Problem, selectedIndex, selectedProblem } from "../../problem-list.ts";
 import { symbolOf } from "../../status.ts";
 import { styled } from "../../text/line.ts";
-import type { Context, Outcome, Subject, View, ViewType } from "../../view.ts";
+import type { Context, KeyHint, Outcome, Subject, View, ViewType } from "../../view.ts";
 import { openFixes } from "../fixes.ts";
 import { openLogs } from "../logs.ts";
 import { openStepper } from "../stepper/stepper.ts";
@@ -137,7 +137,7 @@ export const problemsView: ViewType<ProblemsState> = {
     {
       keys: ["enter"],
       help: "Step through the failing template or script; without one, show the log or the YAML",
-      hint(state, context) {
+      hint(state, context): KeyHint {
         const look = closerLook(state, context);
         return look && ["enter", look.verb];
       },
@@ -145,11 +145,11 @@ export const problemsView: ViewType<ProblemsState> = {
     },
   ],
   subject: subjectOf,
-  refresh({ cursor }, { problems }) {
+  refresh({ cursor }, { problems }): ProblemsState {
     const stops = stopsOf(selectedProblem(problems));
     return { cursor: cursor === undefined || stops === 0 ? undefined : clamp(cursor, stops - 1) };
   },
-  draw(state, context) {
+  draw(state, context): Row[] {
     const { size, problems } = context;
     const problem = selectedProblem(problems);
     if (!problem) return pane(size, verdictPane(context, inside(size).width, inside(size).height));

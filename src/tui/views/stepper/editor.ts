@@ -2,7 +2,7 @@ import { type Span, spliceText } from "../../../model/field-path.ts";
 import type { Finding } from "../../../model/finding.ts";
 import { type Gate, printable } from "../../../model/gate.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
-import type { Pane, Size } from "../../frame.ts";
+import type { Pane, Row, Size } from "../../frame.ts";
 import { cycled } from "../../keys/movement.ts";
 import { memoLast } from "../../memo.ts";
 import { type Line, styled } from "../../text/line.ts";
@@ -112,7 +112,7 @@ export const editorView: ViewType<EditorState> = {
     },
   ],
   write: (state, text, { gate }) => replaced(state, { start: state.cursor, end: state.cursor }, text, gate),
-  draw(state, { gate, size }) {
+  draw(state, { gate, size }): Row[] {
     const run = currentRun(state);
     const span = { start: state.cursor, end: cursorAfter(state, "right") };
     const bench = {

@@ -61,8 +61,8 @@ function mainPanes(bench: Workbench, gate: Gate, size: Size): Row[] {
 }
 
 export function drawWorkbench(bench: Workbench, gate: Gate, size: Size): Row[] {
-  const { template, inputSet, steps, trace } = bench.run;
-  const writes = steps.some(({ wrote }) => wrote) || (trace.output !== undefined && template.language !== "shell");
+  const { template, inputSet, steps } = bench.run;
+  const writes = template.language !== "shell" || steps.some(({ wrote }) => wrote);
   const sides = [...(template.inputSets[inputSet]?.data ? [inputPane] : []), ...(writes ? [outputPane] : [])];
   if (sides.length === 0 || size.height < 18) return mainPanes(bench, gate, size);
   const share = (total: number, index: number): number => Math.floor((total + sides.length - 1 - index) / sides.length);

@@ -26,8 +26,7 @@ function caretsUnder(row: Line, style: Style): Line[] {
 /** The lines around a span, numbered and wrapped. */
 export function sourceExcerpt({ text, span, style }: Pointed, width: number, height: number): Excerpt {
   const lines = (span.start < text.length ? text.replace(/\n$/, "") : text).split("\n");
-  let offset = 0;
-  const starts = lines.map((line) => (offset += line.length + 1) - line.length - 1);
+  const starts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
   const current = Math.max(
     0,
     starts.findLastIndex((start) => start <= span.start),

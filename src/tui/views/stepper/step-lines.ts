@@ -8,6 +8,7 @@ import { type Run, type Verdict, verdictOf } from "./run.ts";
 
 const MARKS_AROUND = 8;
 const NEIGHBOURS = 20;
+const LONG_VALUE = 30;
 
 /** A failure in plain words, and then in the engine's own, which a controller's log has too. */
 export function failureLines(run: Run, gate: Gate, width: number, first: Line): Line[] {
@@ -48,11 +49,11 @@ export function stepsExcerpt(
     ];
     const words = clip([styled(expression.replace(/\s+/g, " "), selected ? "selected" : "plain")], column);
     const head = [...lead, ...pad(words, column), spaces(2)];
-    const shown = value && valueText(value);
-    const result = [
-      styled(shown ? `${shown.replace(/\n$/, "↵")}  ` : "", "accent"),
-      styled(error ?? note ?? "", error === undefined ? "dim" : "error"),
-    ];
+    const shown = step.value && value && valueText(step.value, value).replace(/\n$/, "↵");
+    const parts = [styled(shown ?? "", "accent"), styled(error ?? note ?? "", error === undefined ? "dim" : "error")];
+    // A long value would push the note, which says what it is, out of sight.
+    if ((shown?.length ?? 0) > LONG_VALUE) parts.reverse();
+    const result = parts.filter(({ text }) => text !== "").flatMap((part, at) => (at > 0 ? [spaces(2), part] : [part]));
     const fitsBeside = lineWidth(clip([...head, ...result], width + 1)) <= width;
     if (!selected) return [[...head, ...result]];
     const indent = [spaces(lineWidth(lead))];

@@ -130,7 +130,7 @@ export const stepperView: ViewType<StepperState> = {
     {
       keys: ["enter"],
       help: "This step's value in full",
-      run({ run, step }, { gate }) {
+      run({ run, step }, { gate }): Outcome<StepperState> {
         const value = valueOfStep(run, step);
         return value ? { open: openValue(`Value of step ${step + 1}`, value, gate) } : {};
       },
@@ -138,7 +138,7 @@ export const stepperView: ViewType<StepperState> = {
     {
       keys: ["i"],
       help: "The input in full",
-      run({ run }, { gate }) {
+      run({ run }, { gate }): Outcome<StepperState> {
         const data = run.template.inputSets[run.inputSet]?.data;
         if (!data) return { notice: "This field has no input data." };
         return {
@@ -149,7 +149,7 @@ export const stepperView: ViewType<StepperState> = {
     {
       keys: ["o"],
       help: "The output so far in full",
-      run({ run, step }, { gate }) {
+      run({ run, step }, { gate }): Outcome<StepperState> {
         const output = outputAfter(run, step);
         return output ? { open: openValue("Output", output, gate) } : { notice: "Nothing has been written yet." };
       },
@@ -161,7 +161,7 @@ export const stepperView: ViewType<StepperState> = {
     field: run.template.field,
     secret: hidesSomething(valueOfStep(run, step), gate) || (run.template.secret === true && !gate.showsSecrets),
   }),
-  refresh(state, { diagnosis }) {
+  refresh(state, { diagnosis }): StepperState {
     const { template: old, inputSet } = state.run;
     const runner = latest(diagnosis, state.runner ?? old.resource);
     const finding = diagnosis.findings.find(({ id }) => id === state.finding?.id);
