@@ -1,10 +1,12 @@
 import { type EnvsubstTrace, renderEnvsubst, type Variables } from "../../languages/envsubst/index.ts";
 import { parseYaml } from "../../languages/yaml/parse.ts";
-import type { FieldPath } from "../../model/field-path.ts";
+import { holdsKeys } from "../../model/contents.ts";
+import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { isList, isObject, type Json, type JsonObject } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { annotationValue, labelValue, type Resource } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
+import { HELM_RELEASE } from "./kinds.ts";
 
 export const SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute";
 
@@ -15,9 +17,11 @@ export interface Site {
   /** The text is the field's key, not its value. */
   readonly isKey: boolean;
   readonly trace: EnvsubstTrace;
-  /** What YAML makes of the result. Undefined when that is not known. */
-  readonly reread?: { readonly value: Json } | { readonly problem: string } | undefined;
+  /** How the result goes wrong when YAML reads it again: "breaks the YAML". */
+  readonly spoiled: string | undefined;
 }
+
+type Reread = { readonly value: Json } | { readonly problem: string };
 
 export function optsOut(object: Resource): boolean {
   return labelValue(object, SUBSTITUTE) === "disabled" || annotationValue(object, SUBSTITUTE) === "disabled";
@@ -35,18 +39,25 @@ export function substitute(object: Resource, variables: Variables): { body: Json
     const trace = renderEnvsubst(text, variables, { strict: true });
     const output = textOf(trace.output);
     const reread = output === undefined || isKey ? undefined : rereadAs(text, output, variables);
-    sites.push({ field, text, isKey, trace, reread });
-    if (!trace.output || (reread && "problem" in reread)) return text;
+    const spoiled = reread && spoilage(reread, object, field);
+    sites.push({ field, text, isKey, trace, spoiled });
+    if (!trace.output || spoiled) return text;
     const holdsSecrets = !isKey && isKind(object, SECRET) && (field[0] === "data" || field[0] === "stringData");
-    if (output !== undefined && (trace.output.state === "known" || holdsSecrets)) return reread ? reread.value : output;
-    return trace.pieces.map(({ span, value }) => (value.state === "known" ? value.text : text.slice(span.start, span.end))).join("");
+    if (output !== undefined && (trace.output.state === "known" || holdsSecrets))
+      return reread && "value" in reread ? reread.value : output;
+    return trace.pieces
+      .map(({ span, value }) => (value.state === "known" ? value.text : text.slice(span.start, span.end)))
+      .join("");
   };
   const visit = (value: Json | undefined, field: FieldPath): Json => {
     if (typeof value === "string") return visitText(value, field, false);
     if (isList(value)) return value.map((item, index) => visit(item, [...field, index]));
     if (!isObject(value)) return value ?? null;
     return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [String(visitText(key, [...field, key], true)), visit(item, [...field, key])]),
+      Object.entries(value).map(([key, item]) => [
+        String(visitText(key, [...field, key], true)),
+        visit(item, [...field, key]),
+      ]),
     );
   };
   const body = /\$[{$]/.test(JSON.stringify(object.body)) ? visit(object.body, []) : object.body;
@@ -56,10 +67,28 @@ export function substitute(object: Resource, variables: Variables): { body: Json
 /** What makes kustomize's printer quote a string of one line. The author's own quotes are gone by then. */
 const NEEDS_QUOTES = /^[\s#,[\]{}&*!|>'"%@`]|^[-?:](?:\s|$)|^(?:---|\.\.\.)|\s$|:(?:\s|$)|\s#/;
 
-function rereadAs(written: string, output: string, variables: Variables): Site["reread"] {
+function rereadAs(written: string, output: string, variables: Variables): Reread {
   if (/[\n\t\r]/.test(written)) return { value: output };
-  const quoted = (): string => `'${textOf(renderEnvsubst(written.replaceAll("'", "''"), variables, { strict: false }).output)}'`;
+  const quoted = (): string =>
+    `'${textOf(renderEnvsubst(written.replaceAll("'", "''"), variables, { strict: false }).output)}'`;
   const parsed = parseYaml(`key: ${NEEDS_QUOTES.test(written) ? quoted() : output}`);
   if ("error" in parsed) return { problem: parsed.error.problem };
   return { value: (isObject(parsed.value) ? parsed.value.key : undefined) ?? null };
+}
+
+const STRING_FIELDS =
+  /^metadata\.name$|(?:^|\.)metadata\.(?:labels|annotations)[.[]|ontainers\[\d+\]\.(?:env\[\d+\]\.value|(?:args|command)\[\d+\])$|^spec\.postBuild\.substitute\./;
+
+/** Chart values have no schema that we can see. */
+function mustBeString(object: Resource, field: FieldPath): boolean {
+  if (holdsKeys(object) && (field[0] === "data" || field[0] === "stringData")) return true;
+  return !(isKind(object, HELM_RELEASE) && field[1] === "values") && STRING_FIELDS.test(formatPath(field));
+}
+
+function spoilage(reread: Reread, object: Resource, field: FieldPath): string | undefined {
+  if ("problem" in reread) return `breaks the YAML (${reread.problem})`;
+  const { value } = reread;
+  if (value === null || typeof value === "string" || !mustBeString(object, field)) return undefined;
+  const type = isList(value) ? "list" : isObject(value) ? "map" : typeof value;
+  return `becomes a ${type}, where the API server demands a string`;
 }

@@ -1,11 +1,11 @@
 import { renderEnvsubst, type Variables } from "../../languages/envsubst/index.ts";
 import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
+import { holdsKeys } from "../../model/contents.ts";
 import { dataOf, Shaped } from "../../model/data.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { type Link, objectLink, partLink } from "../../model/graph.ts";
-import { at, isList, type Json } from "../../model/json.ts";
-import { holdsKeys } from "../../model/contents.ts";
+import { at } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
@@ -14,8 +14,7 @@ import type { TraceError } from "../../model/trace.ts";
 import { listed } from "../../model/wording.ts";
 import type { World } from "../world.ts";
 import type { Strictness } from "./controller.ts";
-import { HELM_RELEASE } from "./kinds.ts";
-import { SUBSTITUTE, type Site } from "./substitute.ts";
+import { type Site, SUBSTITUTE } from "./substitute.ts";
 import { POST_BUILD } from "./variables.ts";
 
 /** Judges the substitutions in the objects of one Kustomization. */
@@ -34,7 +33,7 @@ export class SubstitutionJudge {
       const { error, reads = [] } = site.trace;
       if (error?.limit) this.world.unverified(`substitution stopped at ${error.limit}`);
       else if (error) this.reportError(object, site, error);
-      else if (site.reread) this.checkReread(object, site, site.reread);
+      else if (site.spoiled) this.reportSpoiled(object, site, site.spoiled);
       else if (this.variables.open && reads.some(({ path }) => !this.variables.values.has(String(path[0])))) {
         this.world.unverified(this.variables.open, { field: POST_BUILD });
       }
@@ -43,20 +42,33 @@ export class SubstitutionJudge {
 
   private templateOf(resource: Resource, { field, text, isKey }: Site): TemplateField {
     const { variables, strictness } = this;
-    const data = new Shaped(Object.fromEntries([...variables.values].map(([name, value]) => [name, dataOf(value)])), { open: variables.open });
+    const data = new Shaped(Object.fromEntries([...variables.values].map(([name, value]) => [name, dataOf(value)])), {
+      open: variables.open,
+    });
     const secret = isKind(resource, SECRET) && field[0] !== "metadata";
     return {
-      resource, field, text, secret, language: "envsubst", readOnly: isKey,
-      inputSets: [{
-        label: labelOf(this.kustomization),
-        data,
-        run: (edited, record) => renderEnvsubst(edited, variables, { strict: strictness.strict, record, secret }),
-      }],
+      resource,
+      field,
+      text,
+      secret,
+      language: "envsubst",
+      readOnly: isKey,
+      inputSets: [
+        {
+          label: labelOf(this.kustomization),
+          data,
+          run: (edited, record) => renderEnvsubst(edited, variables, { strict: strictness.strict, record, secret }),
+        },
+      ],
     };
   }
 
   private chain(object: Resource, field: FieldPath, detail: string): Link[] {
-    return [objectLink(object), partLink(object, "field", formatPath(field), { field, status: "broken", detail }), objectLink(this.kustomization, { status: "effect" })];
+    return [
+      objectLink(object),
+      partLink(object, "field", formatPath(field), { field, status: "broken", detail }),
+      objectLink(this.kustomization, { status: "effect" }),
+    ];
   }
 
   private reportError(object: Resource, site: Site, error: TraceError): void {
@@ -65,7 +77,11 @@ export class SubstitutionJudge {
     const name = error.missing?.name;
     const where = `${formatPath(site.field)} of ${labelOf(object)}`;
     const defined = `it defines ${listed(error.missing?.available ?? []) || "none"}`;
-    const outcome = !strict ? "Flux replaces it with nothing" : assumed ? "Flux 2.9 (assumed) fails the build, and older versions replace it with nothing" : "The build fails";
+    const outcome = !strict
+      ? "Flux replaces it with nothing"
+      : assumed
+        ? "Flux 2.9 (assumed) fails the build, and older versions replace it with nothing"
+        : "The build fails";
     const why = template.secret || !error.explanation ? error.message : `${error.explanation} (${error.message})`;
     this.world.report({
       code: error.stage === "parse" ? "template-syntax" : "template-eval",
@@ -86,11 +102,13 @@ export class SubstitutionJudge {
   }
 
   private fixesFor(resource: Resource, { field, isKey }: Site, { repairs = [], missing }: TraceError): Proposal[] {
-    const edits = repairs.map(({ title, span, text }): Proposal => ({
-      title,
-      edits: isKey ? [] : [{ op: "splice", resource, path: field, span, text }],
-      uncovers: true,
-    }));
+    const edits = repairs.map(
+      ({ title, span, text }): Proposal => ({
+        title,
+        edits: isKey ? [] : [{ op: "splice", resource, path: field, span, text }],
+        uncovers: true,
+      }),
+    );
     const optOut: Proposal = {
       title: `Turn substitution off for ${labelOf(resource)}`,
       edits: [{ op: "set", resource, path: ["metadata", "annotations", SUBSTITUTE], value: "disabled" }],
@@ -101,17 +119,21 @@ export class SubstitutionJudge {
     if (!missing) return isEmbedded ? [...edits, optOut] : edits;
     const define: Proposal = {
       title: `Set ${missing.name} in ${labelOf(this.kustomization)}`,
-      edits: [{ op: "set", resource: this.kustomization, path: [...POST_BUILD, "substitute", missing.name], value: "<VALUE>" }],
+      edits: [
+        {
+          op: "set",
+          resource: this.kustomization,
+          path: [...POST_BUILD, "substitute", missing.name],
+          value: "<VALUE>",
+        },
+      ],
       status: "needs-value",
     };
     return isEmbedded ? [...edits, optOut, define] : [...edits.slice(0, -1), define];
   }
 
-  private checkReread(object: Resource, site: Site, reread: NonNullable<Site["reread"]>): void {
-    const type = "value" in reread ? typeName(reread.value) : undefined;
-    if ("value" in reread && (type === undefined || !mustBeString(object, site.field))) return;
+  private reportSpoiled(object: Resource, site: Site, result: string): void {
     const names = listed([...new Set(site.trace.reads?.map(({ path }) => String(path[0])))]);
-    const result = "problem" in reread ? `breaks the YAML (${reread.problem})` : `becomes ${type}, where the API server demands a string`;
     const quote = [...POST_BUILD, "substitute", "quote"];
     const hasQuote = at(this.kustomization.body, ...quote) === '"';
     this.world.report({
@@ -119,32 +141,27 @@ export class SubstitutionJudge {
       resource: object,
       field: site.field,
       subject: names,
-      title: type ? `a variable becomes ${type}` : "a variable breaks the YAML",
+      title: "a variable's value spoils a field",
       message: `With ${names} filled in, ${formatPath(site.field)} of ${labelOf(object)} ${result}; kustomize drops the quotes around it before Flux substitutes`,
       chain: this.chain(object, site.field, result),
-      fixes: [{
-        title: "Put the quotes in through a variable",
-        edits: [
-          { op: "splice", resource: object, path: site.field, span: { start: 0, end: site.text.length }, text: `\${quote}${site.text}\${quote}` },
-          ...(hasQuote ? [] : [{ op: "set", resource: this.kustomization, path: quote, value: '"' } as const]),
-        ],
-      }],
+      fixes: [
+        {
+          title: "Put the quotes in through a variable",
+          edits: [
+            {
+              op: "splice",
+              resource: object,
+              path: site.field,
+              span: { start: 0, end: site.text.length },
+              text: `\${quote}${site.text}\${quote}`,
+            },
+            ...(hasQuote ? [] : [{ op: "set", resource: this.kustomization, path: quote, value: '"' } as const]),
+          ],
+        },
+      ],
       stepper: { template: this.templateOf(object, site), inputSet: 0 },
     });
   }
-}
-
-function typeName(value: Json): string | undefined {
-  if (value === null || typeof value === "string") return undefined;
-  return typeof value === "object" ? (isList(value) ? "a list" : "a map") : `a ${typeof value}`;
-}
-
-const STRING_FIELDS = /^metadata\.name$|(?:^|\.)metadata\.(?:labels|annotations)[.[]|ontainers\[\d+\]\.(?:env\[\d+\]\.value|(?:args|command)\[\d+\])$|^spec\.postBuild\.substitute\./;
-
-/** Chart values have no schema that we can see. */
-function mustBeString(object: Resource, field: FieldPath): boolean {
-  if (holdsKeys(object) && (field[0] === "data" || field[0] === "stringData")) return true;
-  return !(isKind(object, HELM_RELEASE) && field[1] === "values") && STRING_FIELDS.test(formatPath(field));
 }
 
 /** With no variable at all, nothing is substituted, and no server takes such a name. */
@@ -158,7 +175,10 @@ export function reportUnsubstituted(kustomization: Resource, object: Resource, w
     subject: "no variables",
     title: "it sets no variables",
     message: `${labelOf(kustomization)} sets no variables, so Flux substitutes nothing, and the API server refuses the ${member} ${foreign(text)} of a ${object.kind}`,
-    chain: [objectLink(kustomization, { status: "broken", detail: "sets no variables", field: POST_BUILD }), objectLink(object, { status: "effect" })],
+    chain: [
+      objectLink(kustomization, { status: "broken", detail: "sets no variables", field: POST_BUILD }),
+      objectLink(object, { status: "effect" }),
+    ],
     fixes: [{ title: "Set the variable under spec.postBuild.substitute" }],
   });
 }

@@ -30,7 +30,10 @@ export async function scan(tree, { complete = false } = {}) {
   try {
     for (const [path, content] of Object.entries(tree)) {
       mkdirSync(dirname(join(root, path)), { recursive: true });
-      const text = typeof content === "string" ? content : content.map((body) => stringify(body)).join("---\n");
+      const text =
+        typeof content === "string"
+          ? content
+          : content.map((body) => stringify(body, { version: "1.1" })).join("---\n");
       writeFileSync(join(root, path), text);
     }
     const files = openFiles({ paths: [root], kustomizations: [], repositories: [], complete });
