@@ -1,3 +1,4 @@
+import { renderWithSprig } from "../languages/gotemplate/index.ts";
 import { renderJsonPath } from "../languages/jsonpath/index.ts";
 import type { Data } from "../model/data.ts";
 import { isList, isObject, type Json } from "../model/json.ts";
@@ -38,6 +39,7 @@ export function renderTemplate(request: RenderRequest): RenderResult {
 function trace({ language, template, data, options, name }: RenderRequest): Trace {
   if (typeof template !== "string") throw new TypeError("renderTemplate: `template` must be a string");
   const json = JSON.parse(JSON.stringify(data === undefined ? {} : data)) as Json;
+  if (language === "gotemplate") return renderWithSprig({ template, data: json, options, name });
   if (language === "jsonpath") return renderJsonPath(template, withIntegers(json), { record: true });
   throw new TypeError('renderTemplate: `language` must be "gotemplate" or "jsonpath"');
 }

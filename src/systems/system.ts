@@ -5,7 +5,7 @@ import type { Proposal } from "../model/fix.ts";
 import type { Link } from "../model/graph.ts";
 import type { Kind, KindInfo } from "../model/kinds.ts";
 import type { Resource, Target } from "../model/resource.ts";
-import type { Holder, Need, Reader, World } from "./world.ts";
+import type { Cause, Holder, Need, Reader, World } from "./world.ts";
 
 /** What one controller's objects need, provide and render. Every member is pure. */
 export interface System {
@@ -88,4 +88,6 @@ export type MissVerdict =
       readonly chain?: readonly Link[];
       readonly fixes?: readonly Proposal[];
       readonly stepper?: StepperStart;
+      /** Another object's fault that is the real root. */
+      readonly causes?: readonly Cause[];
     };

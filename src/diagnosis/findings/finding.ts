@@ -30,9 +30,10 @@ export function toFindings(
   problems: ReadonlySet<Problem>,
   fixesOf: (problem: Problem) => readonly Fix[],
 ): Map<Finding, Problem> {
+  const severityFor = severities(problems);
   const roots = [...problems]
     .filter(({ causes }) => causes.size === 0)
-    .map((problem) => ({ problem, finding: toFinding(problem, fixesOf) }))
+    .map((problem) => ({ problem, finding: toFinding(problem, severityFor(problem), fixesOf) }))
     .sort((a, b) => byUrgency(a.finding, b.finding));
   const findings = new Map<Finding, Problem>();
   const placed = new Set<Problem>();
@@ -41,7 +42,7 @@ export function toFindings(
     for (const effect of reachable([root], "effects")) {
       if (effect === root || placed.has(effect) || !problems.has(effect)) continue;
       placed.add(effect);
-      findings.set(toFinding(effect, fixesOf), effect);
+      findings.set(toFinding(effect, severityFor(effect), fixesOf), effect);
     }
   }
   return findings;
@@ -56,7 +57,7 @@ export function byUrgency(a: Finding, b: Finding): number {
   );
 }
 
-function toFinding(problem: Problem, fixesOf: (problem: Problem) => readonly Fix[]): Finding {
+function toFinding(problem: Problem, severity: Severity, fixesOf: (problem: Problem) => readonly Fix[]): Finding {
   const { fault } = problem.primary;
   const { resource, field } = spotOf(problem.primary);
   const isRoot = problem.causes.size === 0;
@@ -67,7 +68,7 @@ function toFinding(problem: Problem, fixesOf: (problem: Problem) => readonly Fix
   return {
     id: problem.id,
     code: fault.code,
-    severity: severityOfProblem(problem),
+    severity,
     resource: nameOf(resource),
     object: resource,
     field,
@@ -89,15 +90,18 @@ function toFinding(problem: Problem, fixesOf: (problem: Problem) => readonly Fix
   };
 }
 
+function worstSeverity({ claims }: Problem): Severity {
+  return SEVERITY_ORDER.find((level) => claims.some((claim) => severityOf(claim) === level)) ?? "info";
+}
+
 /** A mere wait is no worse than what it waits for. */
-function severityOfProblem(problem: Problem): Severity {
-  const worstOf = (claims: readonly Claim[]): Severity =>
-    SEVERITY_ORDER.find((level) => claims.some((claim) => severityOf(claim) === level)) ?? "info";
-  const own = worstOf(problem.claims);
-  if (own !== "error" || problem.causes.size === 0 || problem.claims.some(({ wait }) => !wait || wait.proven))
-    return own;
-  const real = [...reachable([problem], "causes")].flatMap(({ claims }) => claims).filter(({ wait }) => !wait);
-  return worstOf(real) === "warning" ? "warning" : own;
+function severities(problems: ReadonlySet<Problem>): (problem: Problem) => Severity {
+  const standsAlone = ({ claims }: Problem): boolean => claims.some(({ wait }) => !wait || wait.proven);
+  const grave = reachable(
+    [...problems].filter((problem) => standsAlone(problem) && worstSeverity(problem) === "error"),
+    "effects",
+  );
+  return (problem) => (worstSeverity(problem) === "error" && !grave.has(problem) ? "warning" : worstSeverity(problem));
 }
 
 function chainOf(claim: Claim): readonly Link[] {

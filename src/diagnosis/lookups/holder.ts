@@ -9,7 +9,7 @@ import { ANY } from "../../systems/system.ts";
 import type { Holder } from "../../systems/world.ts";
 import { type Offer, provisionTopics } from "../provisions.ts";
 import type { Registry } from "../registry.ts";
-import { isLive } from "./alternatives.ts";
+import { areTogether, isLive } from "./alternatives.ts";
 import type { RecordingReader } from "./reader.ts";
 
 export interface Write extends Offer {
@@ -54,7 +54,10 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
     const coming = writes.filter(({ provision }) => provision.mode !== "once").map(({ contents }) => contents);
     // What a producer has already written is the truth. A stub in a file is only a start.
     const settled = stored !== undefined && (isLive(stored) || ownerOf(stored) !== undefined);
-    const contents = settled ? { ...layered([...coming, now]), open: now.open } : layered([now, ...coming]);
+    const replaces = ({ provision: { mode = "replace" }, producer }: Write): boolean =>
+      mode === "replace" && stored !== undefined && (reader.coverage === "complete" || areTogether(stored, producer));
+    const start = !settled && writes.some(replaces) ? { ...now, keys: new Map() } : now;
+    const contents = settled ? { ...layered([...coming, now]), open: now.open } : layered([start, ...coming]);
     return present({ ...contents, ...shared, stored, storedKeys: now.keys });
   }
 

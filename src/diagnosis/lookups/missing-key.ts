@@ -68,6 +68,7 @@ export function missingKeyFault(
       addKey(world, need, key, holder),
     ],
     stepper: need.stepper ?? explanation?.stepper,
+    causes: explanation?.causes,
   };
 }
 

@@ -124,6 +124,7 @@ export function missingObjectFault(
       create(world, need),
     ],
     stepper: explanation?.stepper ?? need.stepper,
+    causes: explanation?.causes,
   };
 }
 

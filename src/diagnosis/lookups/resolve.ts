@@ -77,7 +77,14 @@ function resolveMissingKey(
     .filter(({ contents }) => contents.open !== undefined)
     .map(({ producer }) => ({ on: producer }));
   const fault = missingKeyFault(world, need, key, holder, verdict && "explanation" in verdict ? verdict : undefined);
-  return { state: "absent", fault: world.report({ ...fault, causes, observed: holder.open !== undefined }) };
+  return {
+    state: "absent",
+    fault: world.report({
+      ...fault,
+      causes: [...causes, ...(fault.causes ?? [])],
+      observed: holder.open !== undefined,
+    }),
+  };
 }
 
 function giveUp(world: DescribingWorld, need: Need, reason: string): Resolution {

@@ -1,0 +1,63 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { describe, expect, it } from "vitest";
+
+/** A folder imports only itself and those before it. */
+const ORDER = [
+  "model",
+  "languages",
+  "containers",
+  "systems",
+  "diagnosis",
+  "sources",
+  "reports",
+  "library",
+  "tui",
+  "components",
+  "cli",
+];
+const PURE = ORDER.slice(0, ORDER.indexOf("sources"));
+const INPUT_MODULES =
+  /^node:(fs|child_process|net|http|https|http2|tls|dns|worker_threads)\b|^@kubernetes\/|^(ink|react)$/;
+
+const layerOf = (path) => {
+  const [top, folder] = path.split(sep);
+  return top === "components" ? top : folder === "index.ts" ? "library" : folder;
+};
+
+const imports = ["src", "components"]
+  .flatMap((root) => readdirSync(root, { recursive: true }).map((name) => join(root, name)))
+  .filter((file) => /\.tsx?$/.test(file))
+  .flatMap((file) =>
+    [...readFileSync(file, "utf8").matchAll(/(?:^import |^(?:import|export|\}) .*?from |import\()"([^"]+)"/gm)].map(
+      ([, name]) => ({
+        file,
+        name,
+        target: name.startsWith(".") ? relative(".", join(dirname(file), name)) : undefined,
+      }),
+    ),
+  );
+
+describe("the import order", () => {
+  it("knows every folder", () => {
+    expect(new Set(imports.map(({ file }) => layerOf(file)))).toEqual(new Set(ORDER));
+  });
+
+  it("runs one way", () => {
+    const upward = imports.filter(
+      ({ file, target }) => target && ORDER.indexOf(layerOf(target)) > ORDER.indexOf(layerOf(file)),
+    );
+    expect(upward).toEqual([]);
+  });
+
+  it("keeps input and the screen out of the pure folders", () => {
+    expect(imports.filter(({ file, name }) => PURE.includes(layerOf(file)) && INPUT_MODULES.test(name))).toEqual([]);
+  });
+
+  it("lets diagnosis know the systems only through their list", () => {
+    const intoOneSystem = imports.filter(
+      ({ file, target }) => layerOf(file) === "diagnosis" && /^src.systems.[^.]+[/\\]/.test(target ?? ""),
+    );
+    expect(intoOneSystem).toEqual([]);
+  });
+});

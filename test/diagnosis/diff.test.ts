@@ -1,0 +1,75 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterAll, describe, expect, it } from "vitest";
+import { safeDiff } from "../../src/diagnosis/fixes/diff.ts";
+import { Gate } from "../../src/model/gate.ts";
+import { describeWith } from "../support/programs.ts";
+
+const SECRET_VALUE = "s3cr3t-value-91";
+const gate = new Gate({ values: () => [SECRET_VALUE], isName: () => false, fieldsOf: () => [] });
+const diffOf = (before, after, file = {}) =>
+  safeDiff({ file: { path: "a b.yaml", text: before, patchable: true, ...file }, text: after }, [], gate);
+
+describe("a diff", () => {
+  it("stops its context short of a secret", () => {
+    expect(
+      diffOf(`x: ${SECRET_VALUE}\na\nb\nc\ny: ${SECRET_VALUE}\n`, `x: ${SECRET_VALUE}\na\nB\nc\ny: ${SECRET_VALUE}\n`),
+    ).toContain("@@ -2,3 +2,3 @@\n a\n-b\n+B\n c\n");
+  });
+
+  it("is left out when a changed line holds one, or git would need the line that does", () => {
+    expect(diffOf(`old: ${SECRET_VALUE}\nz\n`, `new: ${SECRET_VALUE}\nz\n`)).toBeUndefined();
+    expect(diffOf(`a\nx: ${SECRET_VALUE}\n`, `b\nx: ${SECRET_VALUE}\n`)).toBeUndefined();
+  });
+
+  it("keeps the literals of a secretGenerator out, however short", () => {
+    const text = "secretGenerator:\n- name: db\n  literals:\n  - pin=1234\nresources:\n- a.yaml\n";
+    const diff = diffOf(text, `${text}namespace: shop\n`, { path: "kustomization.yaml" });
+    expect(diff).toContain("+namespace: shop");
+    expect(diff).not.toContain("1234");
+  });
+});
+
+describeWith(["git"], "git apply", () => {
+  const folder = mkdtempSync(join(tmpdir(), "kt-diff-"));
+  afterAll(() => rmSync(folder, { recursive: true }));
+
+  it("takes every diff, with any line ending, a BOM, and secrets nearby", () => {
+    const line = fc.record({
+      text: fc.constantFrom("a: 1", "b: ü", "", "---", "  - c", `p: ${SECRET_VALUE}`),
+      change: fc.constantFrom("keep", "keep", "keep", "keep", "drop", "edit", "add"),
+    });
+    let applied = 0;
+    const property = fc.property(
+      fc.array(line, { minLength: 1, maxLength: 16, size: "max" }),
+      fc.constantFrom("\n", "\r\n"),
+      fc.boolean(),
+      fc.boolean(),
+      (lines, ending, closed, bom) => {
+        const textOf = (list) => ["kind: A", ...list].join(ending) + (closed ? ending : "");
+        const before = textOf(lines.map(({ text }, index) => `${text}${text === "a: 1" ? index : ""}`));
+        const after = textOf(
+          lines.flatMap(({ text, change }, index) => {
+            const kept = `${text}${text === "a: 1" ? index : ""}`;
+            return text.includes(SECRET_VALUE)
+              ? [kept]
+              : { keep: [kept], drop: [], edit: [`new ${index}`], add: [kept, `new ${index}`] }[change];
+          }),
+        );
+        const diff = diffOf(before, after, { bom });
+        if (diff === undefined) return;
+        expect(diff).not.toContain(SECRET_VALUE);
+        const mark = bom ? "\ufeff" : "";
+        writeFileSync(join(folder, "a b.yaml"), mark + before);
+        execFileSync("git", ["-c", "core.autocrlf=false", "apply", "-"], { cwd: folder, input: diff, stdio: "pipe" });
+        expect(readFileSync(join(folder, "a b.yaml"), "utf8")).toBe(mark + after);
+        applied++;
+      },
+    );
+    fc.assert(property, { seed: 11, numRuns: 250 });
+    expect(applied).toBeGreaterThan(100);
+  });
+});
