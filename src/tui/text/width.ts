@@ -1,7 +1,5 @@
 import stringWidth from "string-width";
-
-// Latin text and our own symbols: one column for each code unit. Nearly all text is this, and measuring is slow.
-const NARROW = /^[ -~\u00b7\u00c0-\u024f\u2010-\u2027‹›←↑→↓↵↺⋮\u2500-\u257f▸✓✗]*$/;
+import { NARROW } from "./narrow.ts";
 
 let segmenter: Intl.Segmenter | undefined;
 
