@@ -15,6 +15,7 @@ import { adviseOnMiss } from "./missing-key.ts";
 
 const WANTED: Readonly<Record<Parameter, string>> = {
   string: "a string",
+  text: "a string",
   bool: "true or false",
   int: "an int",
   uint32: "a whole number",

@@ -14,6 +14,7 @@ import {
   integerOf,
   isNil,
   type Plain,
+  RandomText,
   typeOf,
   zeroOf,
 } from "../go/values.ts";
@@ -101,7 +102,7 @@ export const BUILTINS: Functions = {
   not: fn(["any"], (value) => !isTrue(value)),
   index: fn(["item", "...item"], index),
   slice: fn(["any", "...any"], slice),
-  len: fn(["any"], (item) => int(length(item))),
+  len: fn(["item"], (item) => int(item instanceof RandomText ? item.length : length(reveal(item)))),
   print: fn(["...any"], sprint),
   println: fn(["...any"], (values) => `${joinWithinLimit(values.map(formatValue), " ")}\n`),
   printf: fn(["string", "...any"], sprintf),

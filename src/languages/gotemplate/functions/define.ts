@@ -22,6 +22,8 @@ interface Arguments {
   any: Plain;
   /** Anything, with its mark still on. */
   item: GoValue;
+  /** A string, with its mark still on. */
+  text: GoValue;
   map: GoMap;
   list: GoList;
   time: GoStruct;
@@ -39,6 +41,7 @@ type ArgumentsOf<S extends Signature> = {
 const GO_TYPES: Partial<Record<Parameter, string>> = {
   any: ANY,
   item: ANY,
+  text: "string",
   map: ANY_MAP,
   list: ANY_LIST,
   time: "time.Time",
@@ -87,7 +90,7 @@ export function fn<const S extends Signature>(
 }
 
 function take(parameter: Parameter, value: GoValue): GoValue {
-  if (parameter === "item") return value;
+  if (parameter === "item" || parameter === "text") return value;
   const plain = reveal(value);
   return parameter === "int" || parameter === "uint32" ? Number(integerOf(plain)) : plain;
 }

@@ -27,6 +27,16 @@ export class UnknownInput extends Unknown {
   }
 }
 
+/** A random text, of which the length is known all the same. */
+export class RandomText extends Unknown {
+  constructor(
+    reason: string,
+    readonly length: number,
+  ) {
+    super(reason);
+  }
+}
+
 /** Any integer type but int64. */
 export class Int {
   constructor(

@@ -15,6 +15,7 @@ import type { Slot, State } from "./state.ts";
 
 const LITERAL_NAMES: Partial<Record<Parameter, string>> = {
   string: "string",
+  text: "string",
   bool: "bool",
   int: "integer",
   uint32: "unsigned integer",
@@ -86,11 +87,8 @@ function canBeNil(parameter: Parameter): boolean {
 /** A constant takes the type of its parameter where it can. */
 function convertLiteral(literal: Literal, parameter: Parameter): Plain {
   if (literal.type === "string" || literal.type === "bool")
-    return literal.type === parameter ? literal.value : undefined;
-  if (literal.type !== "number") {
-    // Go's own functions are handed "no value" for nil, which only `len` tells from a nil interface.
-    return canBeNil(parameter) ? zeroOf(goTypeOf(parameter)) : undefined;
-  }
+    return literal.type === goTypeOf(parameter) ? literal.value : undefined;
+  if (literal.type !== "number") return canBeNil(parameter) ? zeroOf(goTypeOf(parameter)) : undefined;
   const { integer, float, imaginary } = literal.value;
   if (parameter === "float64") return imaginary === 0 ? float : undefined;
   if (integer === undefined) return undefined;

@@ -3,6 +3,7 @@ import { type Functions, fn, type TemplateFunction, unknowable } from "../functi
 import { fromBytes, toBytes } from "../go/bytes.ts";
 import { FunctionError, WrongType } from "../go/failure.ts";
 import { crypto } from "../go/lazy.ts";
+import { reveal } from "../go/marks.ts";
 import { GoMap, GoStruct } from "../go/values.ts";
 import { LIMITS, spend } from "../limits.ts";
 import { decodeBase64 } from "./encodings.ts";
@@ -107,14 +108,28 @@ function customCertificate(cert: string, key: string): GoStruct {
 
 const SALTED = "it is salted anew on each run";
 
+/** Not known, though decrypting it gives a known text. Made from a secret, it is replaced by a plain Unknown. */
+class Ciphertext extends Unknown {
+  constructor(
+    readonly password: string,
+    readonly plaintext: string,
+  ) {
+    super(SALTED);
+  }
+}
+
 export const CRYPTO: Functions = {
   sha1sum: digest("sha1"),
   sha256sum: digest("sha256"),
   sha512sum: digest("sha512"),
   adler32sum: fn(["string"], adler32),
   derivePassword: fn(["uint32", "string", "string", "string", "string"], derivePassword),
-  decryptAES: fn(["string", "string"], decryptAes),
-  encryptAES: fn(["string", "string"], (_, text) => text && new Unknown(SALTED)),
+  decryptAES: fn(["string", "text"], (password, text) =>
+    text instanceof Ciphertext && text.password === password
+      ? text.plaintext
+      : decryptAes(password, String(reveal(text))),
+  ),
+  encryptAES: fn(["string", "string"], (password, text) => text && new Ciphertext(password, text)),
   bcrypt: unknowable(["string"], SALTED),
   htpasswd: fn(["string", "string"], (user) =>
     user.includes(":") ? `invalid username: ${user}` : new Unknown(SALTED),

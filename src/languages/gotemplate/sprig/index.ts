@@ -1,5 +1,6 @@
 import type { Functions } from "../functions/define.ts";
 import { CRYPTO } from "./crypto.ts";
+import { DATES } from "./dates.ts";
 import { DEFAULTS } from "./defaults.ts";
 import { DICTS } from "./dicts.ts";
 import { ENCODINGS } from "./encodings.ts";
@@ -9,13 +10,20 @@ import { MATH } from "./math.ts";
 import { PATHS } from "./paths.ts";
 import { REFLECTION } from "./reflection.ts";
 import { REGEX } from "./regex.ts";
+import { SEMVER } from "./semver.ts";
 import { STRINGS } from "./strings.ts";
 import { SURROUNDINGS } from "./surroundings.ts";
+import { URLS } from "./urls.ts";
+import { WORDS } from "./words.ts";
 
 /** Sprig 3.3. */
 export const SPRIG: Functions = {
   ...CRYPTO,
+  ...DATES,
   ...DEFAULTS,
+  ...SEMVER,
+  ...URLS,
+  ...WORDS,
   ...DICTS,
   ...ENCODINGS,
   ...LETTER_CASE,

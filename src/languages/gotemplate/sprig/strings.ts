@@ -7,7 +7,7 @@ import { quoteGo } from "../go/quote.ts";
 import { GoList, GoMap, isNil, type Plain, stringList } from "../go/values.ts";
 import { joinWithinLimit, spend, spendOnText } from "../limits.ts";
 
-export function isSpace(character: string): boolean {
+function isSpace(character: string): boolean {
   return /\p{White_Space}/u.test(character);
 }
 

@@ -1,10 +1,12 @@
 import { Unknown } from "../../../model/data.ts";
 import { type Functions, fn, unknowable } from "../functions/define.ts";
 import { WrongType } from "../go/failure.ts";
+import { RandomText } from "../go/values.ts";
 
+const UUID_LENGTH = 36;
 const CHANCE = "it is random";
 const ENVIRONMENT = "it comes from the controller's environment";
-const randomText = unknowable(["int"], CHANCE);
+const randomText = fn(["int"], (length) => (length > 0 ? new RandomText(CHANCE, length) : ""));
 
 /** What depends on chance, the environment or the network. */
 export const SURROUNDINGS: Functions = {
@@ -12,13 +14,13 @@ export const SURROUNDINGS: Functions = {
   randAlpha: randomText,
   randAscii: randomText,
   randNumeric: randomText,
-  randBytes: randomText,
+  randBytes: unknowable(["int"], CHANCE),
   randInt: fn(["int", "int"], (least, beyond) => {
     if (beyond <= least) throw new WrongType("invalid argument to Intn");
     return new Unknown(CHANCE);
   }),
   shuffle: unknowable(["string"], CHANCE),
-  uuidv4: unknowable([], CHANCE),
+  uuidv4: fn([], () => new RandomText(CHANCE, UUID_LENGTH)),
   env: unknowable(["string"], ENVIRONMENT),
   expandenv: fn(["string"], (text) => (text.includes("$") ? new Unknown(ENVIRONMENT) : text)),
   getHostByName: unknowable(["string"], "it comes from the controller's DNS"),
