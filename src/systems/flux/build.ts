@@ -3,8 +3,10 @@ import { at, type JsonObject, listAt, stringAt, stringsAt } from "../../model/js
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
+import type { BuildRequest } from "../../model/wants.ts";
 import type { World } from "../world.ts";
-import { folderOf, foldersOf, SCANNED } from "./repository.ts";
+import { EXTERNAL_ARTIFACT } from "./kinds.ts";
+import { type Checkout, folderOf, foldersOf, SCANNED } from "./repository.ts";
 
 const PATH = ["spec", "path"];
 
@@ -14,21 +16,26 @@ function overlayOf({ body }: Resource): JsonObject {
   return Object.fromEntries([["namespace", stringAt(body, "spec", "targetNamespace")], ...fields].filter(([, value]) => value));
 }
 
+export function requestFor(kustomization: Resource, { repository, folder }: Checkout): BuildRequest & { overlay: JsonObject } {
+  return { repository, path: folder || ".", overlay: overlayOf(kustomization) };
+}
+
 /** The objects that kustomize makes of a Kustomization's path; undefined when they cannot be had. */
 export function buildObjects(kustomization: Resource, repository: string, source: Resource | undefined, world: World): readonly Resource[] | undefined {
-  const path = folderOf(kustomization);
-  const overlay = overlayOf(kustomization);
+  const { repository, folder: path } = checkout;
+  const request = requestFor(kustomization, checkout);
+  const { overlay } = request;
   const giveUp = (reason: string): undefined => void world.unverified(reason, { field: PATH });
   if (hasPlaceholder(path) || hasPlaceholder(JSON.stringify(overlay.components ?? ""))) return giveUp("its path holds a variable");
   const folders = foldersOf(repository, world);
   // The artifact may then differ from the checkout.
-  const isReshaped = listAt(source?.body, "spec", "include").length > 0;
+  const isReshaped = listAt(source?.body, "spec", "include").length > 0 || stringAt(kustomization.body, "spec", "sourceRef", "kind") === EXTERNAL_ARTIFACT.kind;
   if (folders && !folders.has(path)) {
-    if (isReshaped) return giveUp("its source includes other repositories");
-    reportNoPath(kustomization, repository, folders, world);
+    if (isReshaped) return giveUp("its source is put together from several places");
+    reportNoPath(kustomization, checkout, folders, world);
     return undefined;
   }
-  const build = world.build({ repository, path: path || ".", overlay });
+  const build = world.build(request);
   if (build.state !== "present") return giveUp(build.state === "unknown" ? build.reason : "its path could not be read");
   const { error, objects } = build.value;
   if (error === undefined) return objects;
@@ -49,8 +56,7 @@ export function buildObjects(kustomization: Resource, repository: string, source
   return undefined;
 }
 
-function reportNoPath(resource: Resource, repository: string, folders: ReadonlySet<string>, world: World): void {
-  const path = folderOf(resource);
+function reportNoPath(resource: Resource, { repository, folder: path }: Checkout, folders: ReadonlySet<string>, world: World): void {
   const depth = path.split("/").length;
   const meant = didYouMean(path, [...folders].filter((folder) => folder.split("/").length === depth));
   world.report({

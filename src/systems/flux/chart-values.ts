@@ -1,4 +1,3 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, stringAt, stringLeaves } from "../../model/json.ts";
 import { CONFIG_MAP, type Kind, SECRET } from "../../model/kinds.ts";
@@ -20,17 +19,17 @@ export function releaseNamespace(release: Resource): string | undefined {
 }
 
 /**
- * References in `spec.values` that have a pod's own shape. Only the chart knows what it does with them, so they give
+ * References in `spec.values` that have a pod's own shape, and `existingSecret`. Only the chart knows what it does with them, so they give
  * warnings, and only until the release is live and its pods can speak for themselves.
  */
 export function needValuesReferences(release: Resource, world: World): void {
   if (isRemote(release) || at(release.body, "status", "conditions") !== undefined) return;
   for (const { text: name, path } of stringLeaves(at(release.body, ...VALUES), VALUES)) {
-    const kind = path.at(-1) === "name" ? POD_REFERENCES.get(path.at(-2)) : undefined;
-    const isInPod = path.includes("valueFrom") || path.includes("envFrom");
-    if (!kind || !isInPod || !name || name.includes("{{") || hasPlaceholder(name)) continue;
+    const isInPod = path.at(-1) === "name" && (path.includes("valueFrom") || path.includes("envFrom"));
+    const kind = isInPod ? POD_REFERENCES.get(path.at(-2)) : path.at(-1) === "existingSecret" ? SECRET : undefined;
+    if (!kind || !/^[a-z0-9][a-z0-9.-]*$/.test(name)) continue;
     const reference = path.slice(0, -1);
-    const key = stringAt(release.body, ...reference, "key");
+    const key = isInPod ? stringAt(release.body, ...reference, "key") : undefined;
     world.need({
       target: targetOf(kind, releaseNamespace(release), name),
       at: { field: path },

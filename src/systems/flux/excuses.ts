@@ -8,6 +8,7 @@ import { EXTERNAL_SECRET } from "../external-secrets/kinds.ts";
 import { targetWrittenBy } from "../external-secrets/target.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Reader } from "../world.ts";
+import { copiedFrom } from "./artifacts.ts";
 import { releaseNamespace } from "./chart-values.ts";
 import { BOOTSTRAP, HELM_RELEASE, SOURCE_GROUP } from "./kinds.ts";
 import { isRemote } from "./references.ts";
@@ -20,6 +21,7 @@ export function excuseMiss(miss: Miss, reader: Reader): MissVerdict | undefined 
   if (awaitsVariable(miss, reader)) return { excuse: "a name holds a Flux variable whose value is not known" };
   if (miss.holder) return undefined;
   if (isBootstrapped(miss, reader)) return { excuse: "it is made when Flux is bootstrapped" };
+  if (copiedFrom(miss.need.target, reader) !== undefined) return { excuse: "an ArtifactGenerator makes it" };
   return chartMayCreate(miss, reader) ? { excuse: "a HelmRelease's chart may create it" } : undefined;
 }
 

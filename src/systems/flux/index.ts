@@ -2,20 +2,22 @@ import { isKind } from "../../model/kinds.ts";
 import type { System } from "../system.ts";
 import { excuseMiss } from "./excuses.ts";
 import { describeHelmRelease } from "./helm-release.ts";
-import { HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
+import { EXTERNAL_ARTIFACT, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
 import { describeKustomization } from "./kustomization.ts";
 import { managedByFlux } from "./managed.ts";
 import { describeSupporting } from "./sources.ts";
+import { explainAbsenceFromTree } from "./whole-tree.ts";
 
 export const flux: System = {
   name: "Flux",
   versions: "2.0 to 2.9",
   kinds: [KUSTOMIZATION, HELM_RELEASE, ...SUPPORTING_KINDS],
+  reads: [EXTERNAL_ARTIFACT],
   describe(object, world) {
     if (isKind(object, KUSTOMIZATION)) describeKustomization(object, world);
     else if (isKind(object, HELM_RELEASE)) describeHelmRelease(object, world);
     else describeSupporting(object, world);
   },
-  onMiss: excuseMiss,
+  onMiss: (miss, reader) => excuseMiss(miss, reader) ?? explainAbsenceFromTree(miss, reader),
   managedAt: managedByFlux,
 };

@@ -7,6 +7,9 @@ export const KUSTOMIZATION: KindInfo = { group: "kustomize.toolkit.fluxcd.io", k
 export const HELM_RELEASE: KindInfo = { group: "helm.toolkit.fluxcd.io", kind: "HelmRelease", plural: "helmreleases", shortNames: ["hr"] };
 export const HELM_CHART: KindInfo = { group: SOURCE_GROUP, kind: "HelmChart", plural: "helmcharts", shortNames: ["hc"] };
 
+export const EXTERNAL_ARTIFACT: KindInfo = { group: SOURCE_GROUP, kind: "ExternalArtifact", plural: "externalartifacts" };
+export const ARTIFACT_GENERATOR: KindInfo = { group: "source.extensions.fluxcd.io", kind: "ArtifactGenerator", plural: "artifactgenerators" };
+
 /** Kinds that only read credentials and report a status. */
 export const SUPPORTING_KINDS: readonly KindInfo[] = [
   { group: SOURCE_GROUP, kind: "GitRepository", plural: "gitrepositories", shortNames: ["gitrepo"] },
@@ -14,6 +17,7 @@ export const SUPPORTING_KINDS: readonly KindInfo[] = [
   { group: SOURCE_GROUP, kind: "HelmRepository", plural: "helmrepositories", shortNames: ["helmrepo"] },
   { group: SOURCE_GROUP, kind: "Bucket", plural: "buckets" },
   HELM_CHART,
+  ARTIFACT_GENERATOR,
   { group: NOTIFICATION_GROUP, kind: "Provider", plural: "providers" },
   { group: NOTIFICATION_GROUP, kind: "Receiver", plural: "receivers" },
 ];

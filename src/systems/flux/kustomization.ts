@@ -5,7 +5,7 @@ import { buildObjects } from "./build.ts";
 import { strictnessOf } from "./controller.ts";
 import { isLeftToParent, mayBePatched } from "./parents.ts";
 import { isRemote, needPrerequisites, needSource, SOURCE_REF } from "./references.ts";
-import { repositoryOf } from "./repository.ts";
+import { checkoutOf } from "./repository.ts";
 import { checkDecryptionKey, checkEncrypted, decrypts, withEncryptedInputs } from "./sops.ts";
 import { reportFailure } from "./status.ts";
 import { optsOut, substitute } from "./substitute.ts";
@@ -14,15 +14,15 @@ import { variablesOf } from "./variables.ts";
 
 export function describeKustomization(written: Resource, world: World): void {
   reportFailure(written, world);
-  const repository = repositoryOf(written, world);
-  if (repository !== undefined && isLeftToParent(written, repository, world)) {
+  const checkout = checkoutOf(written, world);
+  if (checkout && isLeftToParent(written, checkout, world)) {
     world.unverified("it lies in another Kustomization's path, and no build of that one gave it");
     return;
   }
   const source = needSource(written, SOURCE_REF, world);
   needPrerequisites(written, world);
-  if (repository === undefined) world.unverified("the files of its source were not read (pass --repo URL=DIR)");
-  const objects = repository === undefined ? [] : (buildObjects(written, repository, source, world) ?? []);
+  if (!checkout) world.unverified("the files of its source were not read (pass --repo URL=DIR)");
+  const objects = (checkout && buildObjects(written, checkout, source, world)) ?? [];
   // One that applies its own manifest ends up with the patches of its own folder.
   const applied = at(written.body, "metadata", "uid") ? undefined : objects.find(({ key }) => key === written.key);
   const kustomization = applied ? { ...written, body: applied.body } : written;

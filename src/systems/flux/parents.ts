@@ -1,9 +1,10 @@
 import { itemsAt, stringAt } from "../../model/json.ts";
+import { groupBy } from "../../model/multimap.ts";
 import { documentOf } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
 import type { Reader } from "../world.ts";
 import { BOOTSTRAP, KUSTOMIZATION } from "./kinds.ts";
-import { folderOf, pathIn, repositoryOf, withAncestors } from "./repository.ts";
+import { type Checkout, checkoutOf, pathIn, withAncestors } from "./repository.ts";
 
 /** It is read as it stands in a file, without whatever a parent would add. */
 function isRaw(kustomization: Resource): boolean {
@@ -21,33 +22,40 @@ interface Family {
 function familyOf(outer: Reader): Family {
   return outer.memo("flux family", (reader) => {
     const { items } = reader.select(KUSTOMIZATION);
-    const byFolder = new Map<string, Resource[]>();
-    for (const item of items) {
-      const place = `${repositoryOf(item, reader)}\n${folderOf(item)}`;
-      byFolder.set(place, [...(byFolder.get(place) ?? []), item]);
-    }
+    const byFolder = groupBy(items, (item) => placeOf(checkoutOf(item, reader)));
     const patchesChildren = ({ body }: Resource): boolean =>
       itemsAt(body, "spec", "patches").some(({ item }) => stringAt(item, "target", "kind") === KUSTOMIZATION.kind);
     return { byFolder, patchers: items.filter(patchesChildren) };
   });
 }
 
+const placeOf = (checkout: Checkout | undefined): string => `${checkout?.repository}\n${checkout?.folder}`;
+
+/** The folders whose build may give an object: those above its file, and those of the kustomizations that include it. */
+function placesAbove({ origin }: Resource, repository: string, reader: Reader): string[] {
+  const files = [documentOf(origin)?.file ?? [], origin.type === "built" ? origin.build.kustomizations : []].flat();
+  const folders = files.flatMap((file) => withAncestors(pathIn(repository, file, reader) ?? "").slice(0, -1));
+  return [...new Set(folders)].map((folder) => placeOf({ repository, folder }));
+}
+
 /** Whether a raw Kustomization lies in a folder that another one applies. That one's build then stands for it. */
-export function isLeftToParent(child: Resource, repository: string, reader: Reader): boolean {
+export function isLeftToParent(child: Resource, checkout: Checkout, reader: Reader): boolean {
   if (!isRaw(child)) return false;
-  const holds = (parent: Resource, other: Resource): boolean =>
-    withAncestors(pathIn(repository, other, reader) ?? "").slice(0, -1).includes(folderOf(parent));
   const { byFolder } = familyOf(reader);
-  const above = withAncestors(pathIn(repository, child, reader) ?? "").slice(0, -1);
-  return above
-    .flatMap((folder) => byFolder.get(`${repository}\n${folder}`) ?? [])
-    .some((parent) => parent.key !== child.key && !parent.yieldedBy?.key.startsWith(child.key) && (parent.name === BOOTSTRAP || !holds(child, parent)));
+  const isAbove = (parent: Resource): boolean =>
+    parent.key !== child.key &&
+    !descendsFrom(parent, child) &&
+    (parent.name === BOOTSTRAP || !placesAbove(parent, checkout.repository, reader).includes(placeOf(checkout)));
+  return placesAbove(child, checkout.repository, reader).some((place) => byFolder.get(place)?.some(isAbove));
+}
+
+function descendsFrom({ yieldedBy }: Resource, ancestor: Resource): boolean {
+  return yieldedBy !== undefined && (yieldedBy.key === ancestor.key || descendsFrom(yieldedBy, ancestor));
 }
 
 /** Whether a parent that we could not follow may add `postBuild` or `decryption` to it. */
 export function mayBePatched(kustomization: Resource, reader: Reader): boolean {
   if (!isRaw(kustomization) || reader.coverage !== "partial") return false;
   if (kustomization.namespace === undefined) return true;
-  const isOutside = (other: Resource | undefined): boolean => other === undefined || (other.key !== kustomization.key && isOutside(other.yieldedBy));
-  return familyOf(reader).patchers.some(isOutside);
+  return familyOf(reader).patchers.some((other) => other.key !== kustomization.key && !descendsFrom(other, kustomization));
 }

@@ -2,14 +2,17 @@ import { posix } from "node:path";
 import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
-import { documentOf } from "../../model/origin.ts";
+import { groupBy } from "../../model/multimap.ts";
+import type { SourceFile } from "../../model/origin.ts";
 import type { Resource, Target } from "../../model/resource.ts";
 import type { Reader } from "../world.ts";
+import { copiedFrom } from "./artifacts.ts";
 import { BOOTSTRAP, KUSTOMIZATION } from "./kinds.ts";
 import { SOURCE_REF, sourceAt } from "./references.ts";
 
 /** The checkout that `-f` scans. */
 export const SCANNED = ".";
+const DEEPEST_ROOT = 2;
 
 /** `spec.path` from the source's root, with no dot or slash at either end. The root itself is "". */
 export function folderOf(kustomization: Resource): string {
@@ -30,50 +33,68 @@ export function foldersOf(repository: string, outer: Reader): ReadonlySet<string
   });
 }
 
-/** The repository that holds a Kustomization's files, if it can be read: by `--repo`, or because it is being scanned. */
-export function repositoryOf(kustomization: Resource, reader: Reader): string | undefined {
+/** Where a Kustomization's files can be read. */
+export interface Checkout {
+  readonly repository: string;
+  /** From the repository's root. */
+  readonly folder: string;
+}
+
+/** By `--repo`, or because its source is being scanned. */
+export function checkoutOf(kustomization: Resource, reader: Reader): Checkout | undefined {
   const reference = sourceAt(kustomization, SOURCE_REF);
   if (!reference) return undefined;
+  const folder = folderOf(kustomization);
   const url = stringAt(found(reader.get(reference))?.body, "spec", "url");
-  if (url && foldersOf(url, reader)) return url;
-  return scannedSources(reader).has(nameOf(reference)) ? SCANNED : undefined;
+  if (url && foldersOf(url, reader)) return { repository: url, folder };
+  const root = scannedSources(reader).get(nameOf(reference));
+  return root === undefined ? undefined : { repository: SCANNED, folder: below(root, folder) };
 }
 
 // Without its namespace, which a file may leave to its parent.
 const nameOf = ({ kind, name }: Target): string => `${kind}/${name}`;
+const below = (root: string, path: string): string => [root, path].filter(Boolean).join("/");
 
-/**
- * A source stands for the scanned checkout when the paths that are taken from it are there. One short path such as
- * `deploy` may be a coincidence, so that is enough only for the bootstrap source.
- */
-export function scannedSources(outer: Reader): ReadonlySet<string> {
+/** The sources that the scanned checkout stands for, each with the folder that is its root. */
+export function scannedSources(outer: Reader): ReadonlyMap<string, string> {
   return outer.memo("flux scanned sources", (reader) => {
+    const roots = new Map<string, string>();
     const folders = reader.coverage === "cluster" ? undefined : foldersOf(SCANNED, reader);
-    if (!folders) return new Set<string>();
-    const paths = new Map<string, Set<string>>();
-    for (const kustomization of reader.select(KUSTOMIZATION).items) {
-      const reference = sourceAt(kustomization, SOURCE_REF);
+    if (!folders) return roots;
+    const uses = reader.select(KUSTOMIZATION).items.flatMap((kustomization) => {
+      const source = sourceAt(kustomization, SOURCE_REF);
       const path = folderOf(kustomization);
-      if (!reference || path === "" || hasPlaceholder(path)) continue;
-      paths.set(nameOf(reference), (paths.get(nameOf(reference)) ?? new Set<string>()).add(path));
+      return source && path !== "" && !hasPlaceholder(path) ? [{ source, path }] : [];
+    });
+    const shallow = [...folders].filter((folder) => folder.split("/").length <= DEEPEST_ROOT && !folder.startsWith("."));
+    for (const [name, same] of groupBy(uses, ({ source }) => nameOf(source))) {
+      const source = same[0]?.source;
+      const paths = [...new Set(same.map(({ path }) => path))];
+      const copied = source && copiedFrom(source, reader);
+      // Only Git gives a repository from its top. Other artifacts are often packed from a folder.
+      const candidates = source?.kind === "GitRepository" ? [""] : shallow.filter((root) => !copied || `/${root}`.endsWith(`/${copied}`));
+      const isOurs = source?.name === BOOTSTRAP || copied !== undefined;
+      const fitting = candidates.filter((root) => holdsMost(paths, (path) => folders.has(below(root, path)), isOurs));
+      if (fitting[0] === "" || fitting.length === 1) roots.set(name, fitting[0] ?? "");
     }
-    const fits = ([source, all]: [string, Set<string>]): boolean => {
-      const there = [...all].filter((path) => folders.has(path));
-      const isTelling = there.length > 1 || there.some((path) => path.includes("/") || source.endsWith(`/${BOOTSTRAP}`));
-      return isTelling && there.length * 2 >= all.size;
-    };
-    return new Set([...paths].filter(fits).map(([source]) => source));
+    return roots;
   });
 }
 
-/** Where an object's file lies in a repository. Its own path counts from the current folder, which may be elsewhere. */
-export function pathIn(repository: string, object: Resource, outer: Reader): string | undefined {
-  const own = documentOf(object.origin)?.file.path.replace(/^(\.\.\/)+/, "");
-  if (own === undefined) return undefined;
+/** One short path such as `deploy` may be a coincidence, so that is enough only for a source that is likely ours. */
+function holdsMost(paths: readonly string[], exists: (path: string) => boolean, isOurs: boolean): boolean {
+  const there = paths.filter(exists);
+  const isTelling = there.length > 1 || there.some((path) => isOurs || path.includes("/"));
+  return isTelling && there.length * 2 >= paths.length;
+}
+
+/** Where a file lies in a repository. Its own path counts from the current folder, which may be elsewhere. */
+export function pathIn(repository: string, file: SourceFile, outer: Reader): string | undefined {
+  const own = file.path.replace(/^(\.\.\/)+/, "");
   const byEnding = outer.memo(`flux endings ${repository}`, (reader) => {
     const files = found(reader.tree(repository)) ?? [];
-    const endings = files.flatMap((file) => endingsOf(file).map((ending): [string, string] => [ending, file]));
-    return new Map([...endings, ...files.map((file): [string, string] => [file, file])]);
+    const endings = files.flatMap((path) => endingsOf(path).map((ending): [string, string] => [ending, path]));
+    return new Map([...endings, ...files.map((path): [string, string] => [path, path])]);
   });
   return endingsOf(own).find((ending) => byEnding.get(ending) === ending) ?? byEnding.get(own);
 }

@@ -1,5 +1,5 @@
 import type { FieldPath } from "../../model/field-path.ts";
-import { stringAt } from "../../model/json.ts";
+import { itemsAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
 import type { World } from "../world.ts";
@@ -21,6 +21,7 @@ export function describeSupporting(object: Resource, world: World): void {
   }
   for (const field of FURTHER_SECRETS) needLocal(object, SECRET, field, world);
   if (isKind(object, HELM_CHART)) needSource(object, SOURCE_REF, world);
+  for (const { path } of itemsAt(object.body, "spec", "sources")) needSource(object, path, world);
   reportFailure(object, world);
 }
 
