@@ -12,24 +12,40 @@ const PATH = ["spec", "path"];
 
 /** What Flux adds to the folder's own kustomization. */
 function overlayOf({ body }: Resource): JsonObject {
-  const fields = ["namePrefix", "nameSuffix", "patches", "images", "components"].map((name) => [name, at(body, "spec", name)]);
-  return Object.fromEntries([["namespace", stringAt(body, "spec", "targetNamespace")], ...fields].filter(([, value]) => value));
+  const fields = ["namePrefix", "nameSuffix", "patches", "images", "components"].map((name) => [
+    name,
+    at(body, "spec", name),
+  ]);
+  return Object.fromEntries(
+    [["namespace", stringAt(body, "spec", "targetNamespace")], ...fields].filter(([, value]) => value),
+  );
 }
 
-export function requestFor(kustomization: Resource, { repository, folder }: Checkout): BuildRequest & { overlay: JsonObject } {
+export function requestFor(
+  kustomization: Resource,
+  { repository, folder }: Checkout,
+): BuildRequest & { overlay: JsonObject } {
   return { repository, path: folder || ".", overlay: overlayOf(kustomization) };
 }
 
 /** The objects that kustomize makes of a Kustomization's path; undefined when they cannot be had. */
-export function buildObjects(kustomization: Resource, repository: string, source: Resource | undefined, world: World): readonly Resource[] | undefined {
+export function buildObjects(
+  kustomization: Resource,
+  checkout: Checkout,
+  source: Resource | undefined,
+  world: World,
+): readonly Resource[] | undefined {
   const { repository, folder: path } = checkout;
   const request = requestFor(kustomization, checkout);
   const { overlay } = request;
   const giveUp = (reason: string): undefined => void world.unverified(reason, { field: PATH });
-  if (hasPlaceholder(path) || hasPlaceholder(JSON.stringify(overlay.components ?? ""))) return giveUp("its path holds a variable");
+  if (hasPlaceholder(path) || hasPlaceholder(JSON.stringify(overlay.components ?? "")))
+    return giveUp("its path holds a variable");
   const folders = foldersOf(repository, world);
   // The artifact may then differ from the checkout.
-  const isReshaped = listAt(source?.body, "spec", "include").length > 0 || stringAt(kustomization.body, "spec", "sourceRef", "kind") === EXTERNAL_ARTIFACT.kind;
+  const isReshaped =
+    listAt(source?.body, "spec", "include").length > 0 ||
+    stringAt(kustomization.body, "spec", "sourceRef", "kind") === EXTERNAL_ARTIFACT.kind;
   if (folders && !folders.has(path)) {
     if (isReshaped) return giveUp("its source is put together from several places");
     reportNoPath(kustomization, checkout, folders, world);
@@ -41,7 +57,8 @@ export function buildObjects(kustomization: Resource, repository: string, source
   if (error === undefined) return objects;
   const skipsComponents = at(kustomization.body, "spec", "ignoreMissingComponents") === true && overlay.components;
   const ignoresFiles = at(source?.body, "spec", "ignore") !== undefined;
-  if (isReshaped || ignoresFiles || skipsComponents) return giveUp("kustomize refuses the checkout, but Flux leaves out or adds files");
+  if (isReshaped || ignoresFiles || skipsComponents)
+    return giveUp("kustomize refuses the checkout, but Flux leaves out or adds files");
   // The scan reports these itself, on the file that is wrong.
   const isReported = /^\S+\.ya?ml(?::\d+)? (?:does not parse|names .* which does not exist)/.test(error);
   const isOurComponent = stringsAt(overlay, "components").some((component) => error.includes(`names ${component},`));
@@ -56,9 +73,17 @@ export function buildObjects(kustomization: Resource, repository: string, source
   return undefined;
 }
 
-function reportNoPath(resource: Resource, { repository, folder: path }: Checkout, folders: ReadonlySet<string>, world: World): void {
+function reportNoPath(
+  resource: Resource,
+  { repository, folder: path }: Checkout,
+  folders: ReadonlySet<string>,
+  world: World,
+): void {
   const depth = path.split("/").length;
-  const meant = didYouMean(path, [...folders].filter((folder) => folder.split("/").length === depth));
+  const meant = didYouMean(
+    path,
+    [...folders].filter((folder) => folder.split("/").length === depth),
+  );
   world.report({
     code: "field-invalid",
     severity: repository === SCANNED && world.coverage === "partial" ? "warning" : "error",
@@ -66,6 +91,15 @@ function reportNoPath(resource: Resource, { repository, folder: path }: Checkout
     subject: path,
     title: "its path does not exist",
     message: `${labelOf(resource)} applies ${path}, but ${repository === SCANNED ? "this checkout" : foreign(repository)} has no such folder`,
-    fixes: meant === undefined ? [] : [{ title: `Use the path ./${meant}`, edits: [{ op: "set", resource, path: PATH, value: `./${meant}` }], uncovers: true }],
+    fixes:
+      meant === undefined
+        ? []
+        : [
+            {
+              title: `Use the path ./${meant}`,
+              edits: [{ op: "set", resource, path: PATH, value: `./${meant}` }],
+              uncovers: true,
+            },
+          ],
   });
 }
