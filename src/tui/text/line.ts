@@ -75,6 +75,7 @@ export function pad(line: Line, width: number): Line {
 
 /** One row with a part at each edge. The left part gives way. */
 export function spread(left: Line, right: Line, width: number): Line {
+  if (right.length === 0) return clip(left, width);
   const room = width - lineWidth(right) - 2;
   return room < 1 ? clip(right, width) : [...pad(left, room), spaces(2), ...right];
 }
@@ -92,7 +93,9 @@ export interface WrapOptions {
   readonly most?: number;
 }
 
-/** Breaks at line feeds, and after a space or a comma where that wastes little. No character is dropped. */
+const BREAKS_AFTER = [" ,", "./"];
+
+/** Breaks at line feeds, and else between words or the parts of a path, where that wastes little. No character is dropped. */
 export function wrap(line: Line, width: number, options: WrapOptions = {}): Line[] {
   const { first = [], rest = [spaces(lineWidth(first))], most = Number.POSITIVE_INFINITY } = options;
   const rows: Line[] = [];
@@ -112,8 +115,8 @@ export function wrap(line: Line, width: number, options: WrapOptions = {}): Line
         endRow(cells.length);
         return [...rows.slice(0, -1), clip([...(rows.at(-1) ?? []), styled(" …", "dim")], width)];
       }
-      const gap = cells.findLastIndex(({ text }) => text === " " || text === ",") + 1;
-      endRow(breaks || gap < room / 2 ? cells.length : gap);
+      const ends = BREAKS_AFTER.map((marks) => cells.findLastIndex(({ text }) => marks.includes(text)) + 1);
+      endRow((breaks ? undefined : ends.find((end) => end >= room / 2)) ?? cells.length);
     }
     if (breaks) continue;
     cells.push(cell);

@@ -1,4 +1,4 @@
-import fuzzysort, { type Prepared } from "fuzzysort";
+import fuzzysort from "fuzzysort";
 import { type Line, type Segment, styled } from "../text/line.ts";
 import type { Context, Outcome } from "../view.ts";
 
@@ -17,13 +17,39 @@ interface Matches {
 }
 
 const MOST_MATCHES = 200;
+const MOST_RANKED = 1000;
+const LONGEST_LABEL = 255;
 const SLICE_MILLISECONDS = 12;
+
+function holdsInOrder(label: string, word: string): boolean {
+  let position = 0;
+  for (let index = 0; index < word.length; index++) {
+    position = label.indexOf(word.charAt(index), position) + 1;
+    if (position === 0) return false;
+  }
+  return true;
+}
+
+/** Ranking every match of a short query takes too long. Short labels that hold the words whole would rank best. */
+function sift(labels: readonly string[], query: string): { likeliest: number[]; total: number } {
+  const words = query.toLowerCase().trim().split(/\s+/);
+  const shelves = Array.from({ length: 2 * (LONGEST_LABEL + 1) }, (): number[] => []);
+  let total = 0;
+  labels.forEach((label, index) => {
+    if (!words.every((word) => holdsInOrder(label, word))) return;
+    const whole = words.every((word) => label.includes(word));
+    const shelf = shelves[Math.min(label.length, LONGEST_LABEL) + (whole ? 0 : LONGEST_LABEL + 1)];
+    if (shelf && shelf.length < MOST_RANKED) shelf.push(index);
+    total++;
+  });
+  return { likeliest: shelves.flat().slice(0, MOST_RANKED), total };
+}
 
 /** Fuzzy search over choices that are taken in a slice at a time, so that a huge cluster never blocks a key. */
 export class Finder {
   complete = false;
   private readonly choices: Choice[] = [];
-  private readonly targets: { readonly text: Prepared; readonly choice: Choice }[] = [];
+  private readonly lowerLabels: string[] = [];
   private readonly source: Iterator<Choice>;
   private last: Matches | undefined;
 
@@ -43,7 +69,7 @@ export class Finder {
         this.last = undefined;
       } else {
         this.choices.push(next.value);
-        this.targets.push({ text: fuzzysort.prepare(next.value.label), choice: next.value });
+        this.lowerLabels.push(next.value.label.toLowerCase());
       }
     } while (!this.complete && performance.now() < deadline);
     return true;
@@ -52,8 +78,10 @@ export class Finder {
   find(query: string): Matches {
     if (query.trim() === "") return { query, choices: this.choices, total: this.choices.length };
     if (this.last?.query !== query) {
-      const results = fuzzysort.go(query, this.targets, { key: "text", limit: MOST_MATCHES, threshold: 0 });
-      this.last = { query, choices: results.map(({ obj }) => obj.choice), total: results.total };
+      const { likeliest, total } = sift(this.lowerLabels, query);
+      const candidates = likeliest.flatMap((index) => this.choices[index] ?? []);
+      const results = fuzzysort.go(query, candidates, { key: "label", limit: MOST_MATCHES, threshold: 0 });
+      this.last = { query, choices: results.map(({ obj }) => obj), total };
     }
     return this.last;
   }

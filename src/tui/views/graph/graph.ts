@@ -16,21 +16,41 @@ interface GraphState {
   readonly cursor: number;
   /** Where each edge that was followed began. */
   readonly trail: readonly Place[];
+  /** The findings that the graph was built with. */
+  readonly faults: string;
 }
+
+const LARGE_GRAPH = 3000;
 
 function placeOf({ drawing, cursor }: GraphState): Place {
   return { centre: drawing.centre, node: drawing.at(cursor)?.link.id, cursor };
 }
 
-function redrawn(state: GraphState, place: Place, context: Context, faultsOnly = state.drawing.faultsOnly): GraphState {
-  const drawing = new Drawing(context.diagnosis.graph(), place.centre, faultsOnly);
+function redrawn(
+  state: GraphState,
+  place: Place,
+  { graph, faultsOnly }: Pick<Drawing, "graph" | "faultsOnly">,
+): GraphState {
+  const drawing = new Drawing(graph, place.centre, faultsOnly);
   return { ...state, drawing, cursor: drawing.find(place.node, place.cursor) };
+}
+
+function faultsOf({ diagnosis, session }: Context): string {
+  return [session.phase, ...diagnosis.findings.map(({ id }) => id)].join();
+}
+
+/** Building a large graph holds up the keys, and a large cluster never rests. So that waits for a change of findings. */
+function refresh(state: GraphState, context: Context): GraphState {
+  const faults = faultsOf(context);
+  if (faults === state.faults && state.drawing.graph.nodes.size > LARGE_GRAPH) return state;
+  const graph = context.diagnosis.graph();
+  return redrawn({ ...state, faults }, placeOf(state), { graph, faultsOnly: state.drawing.faultsOnly });
 }
 
 function centred(state: GraphState): GraphState {
   const here = placeOf(state);
   const drawing = new Drawing(state.drawing.graph, here.node, state.drawing.faultsOnly);
-  return { drawing, cursor: drawing.home, trail: [...state.trail, here] };
+  return { ...state, drawing, cursor: drawing.home, trail: [...state.trail, here] };
 }
 
 /** Moves along an edge that is drawn. Where it is not, the drawing is first centred on this node. */
@@ -45,8 +65,8 @@ function follow(state: GraphState, direction: Direction): Outcome<GraphState> {
   const step = direction === "upstream" ? -1 : 1;
   const trail = [...state.trail, placeOf(state)];
   if (row.parent && row.parent.direction !== direction)
-    return { state: { drawing, trail, cursor: drawing.indexOf(row.parent.row) } };
-  if (drawing.at(cursor + step)?.parent?.row === row) return { state: { drawing, trail, cursor: cursor + step } };
+    return { state: { ...state, trail, cursor: drawing.indexOf(row.parent.row) } };
+  if (drawing.at(cursor + step)?.parent?.row === row) return { state: { ...state, trail, cursor: cursor + step } };
   const moved = centred(state);
   return { state: { ...moved, cursor: moved.cursor + step } };
 }
@@ -83,15 +103,17 @@ export const graphView: ViewType<GraphState> = {
       keys: ["f"],
       help: "Show faults only, or everything again",
       hint: ({ drawing }) => ["f", drawing.faultsOnly ? "show all" : "faults"],
-      run: (state, context) => ({ state: redrawn(state, placeOf(state), context, !state.drawing.faultsOnly) }),
+      run: (state) => ({
+        state: redrawn(state, placeOf(state), { graph: state.drawing.graph, faultsOnly: !state.drawing.faultsOnly }),
+      }),
     },
     {
       keys: ["esc"],
       help: "Retrace the path, one edge at a time",
       when: ({ trail }) => trail.length > 0,
-      run(state, context): Outcome<GraphState> {
+      run(state): Outcome<GraphState> {
         const place = state.trail.at(-1) ?? placeOf(state);
-        return { state: { ...redrawn(state, place, context), trail: state.trail.slice(0, -1) } };
+        return { state: { ...redrawn(state, place, state.drawing), trail: state.trail.slice(0, -1) } };
       },
     },
   ],
@@ -105,12 +127,11 @@ export const graphView: ViewType<GraphState> = {
     const secret = hidesSomething(valueOfNode(link), gate);
     return { finding: problem?.finding, resource: link.resource, field: link.field, node: link.id, secret };
   },
-  refresh: (state, context) =>
-    context.diagnosis.graph() === state.drawing.graph ? state : redrawn(state, placeOf(state), context),
+  refresh,
   draw: ({ drawing, cursor }, context) => drawGraph(drawing, cursor, context),
 };
 
-export function openGraph(centre: string | undefined, { diagnosis }: Context): View {
-  const drawing = new Drawing(diagnosis.graph(), centre, false);
-  return { type: graphView, state: { drawing, cursor: drawing.home, trail: [] } };
+export function openGraph(centre: string | undefined, context: Context): View {
+  const drawing = new Drawing(context.diagnosis.graph(), centre, false);
+  return { type: graphView, state: { drawing, cursor: drawing.home, trail: [], faults: faultsOf(context) } };
 }

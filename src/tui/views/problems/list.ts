@@ -4,6 +4,7 @@ import { aroundItem, type Excerpt, type Size } from "../../frame.ts";
 import { type Problem, selectedIndex, UNCHECKED_GROUP } from "../../problem-list.ts";
 import { pointer, RESOLVED, SEVERITIES, type Status, symbolOf } from "../../status.ts";
 import { clip, type Line, lineWidth, selectedRow, spaces, spread, styled, wrap } from "../../text/line.ts";
+import { textWidth } from "../../text/width.ts";
 import type { Context } from "../../view.ts";
 
 export function statusOf({ finding, resolved }: Problem): Status {
@@ -23,13 +24,20 @@ function membersFrom(problems: readonly Problem[], first: number): Problem[] {
   return problems.slice(first, end);
 }
 
-function remarkOn(members: readonly Problem[], worst: Problem, now: number): Line {
-  const status = statusOf(worst);
-  if (worst.group === UNCHECKED_GROUP) return [];
+/** The longest remark that fits. The object's name matters more than any of them. */
+function remarkOn(members: readonly Problem[], worst: Problem, now: number, room: number): Line {
+  const { word, style } = statusOf(worst);
+  const { severity, impact } = worst.finding;
   const open = members.filter(({ resolved }) => !resolved).length;
-  const failing = !worst.resolved && worst.finding.severity === "error";
-  const impact = failing && worst.finding.impact.pods > 0 ? impactText(worst.finding.impact, now) : "";
-  return [styled(impact || (open > 1 && failing ? counted(open, "problem") : status.word), status.style)];
+  const failing = !worst.resolved && severity === "error";
+  const harm = [impactText(impact, now), counted(impact.pods, "pod down", "pods down")];
+  const remarks = [
+    ...(failing && impact.pods > 0 ? harm : []),
+    ...(failing && open > 1 ? [counted(open, "problem")] : []),
+    word,
+  ];
+  const remark = remarks.find(({ length }) => length <= room);
+  return remark && worst.group !== UNCHECKED_GROUP ? [styled(remark, style)] : [];
 }
 
 /** The namespace gives way first, since the other pane has it too. */
@@ -55,8 +63,10 @@ export function listExcerpt(context: Context, { width, height }: Size, active: b
     const members = first ? membersFrom(problems, index) : [];
     const title = styled(problem.gate.text(problem.finding.title), problem.resolved ? "dim" : "plain");
     const worst = members.find(({ resolved }) => !resolved) ?? problem;
-    const remark = remarkOn(members, worst, context.now);
-    const room = width - 5 - lineWidth(remark);
+    const { kind, name } = worst.finding.resource;
+    const needed = textWidth(`${kind} ${name}`) + (members.length === 1 && oneRow ? lineWidth([title]) + 2 : 0);
+    const remark = remarkOn(members, worst, context.now, width - 5 - needed);
+    const room = width - 3 - (remark.length > 0 ? lineWidth(remark) + 2 : 0);
 
     if (members.length === 1 && oneRow) {
       const name = nameOf(problem, context, Math.max(room - lineWidth([title]) - 2, Math.floor(room * 0.6)));

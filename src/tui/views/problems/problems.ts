@@ -95,7 +95,7 @@ function listPane(context: Context, size: Size, active: boolean): Row[] {
 
 function drawProblems({ cursor }: ProblemsState, context: Context, problem: Problem, size: Size): Row[] {
   if (isWide(size)) {
-    const width = Math.min(60, Math.floor(size.width * 0.36));
+    const width = Math.min(60, Math.floor(size.width * 0.38));
     const detail = detailPane(problem, cursor, context, { ...size, width: size.width - width });
     return beside(listPane(context, { ...size, width }, cursor === undefined), detail);
   }
