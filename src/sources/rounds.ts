@@ -1,4 +1,5 @@
 import type { Doctor } from "../diagnosis/doctor.ts";
+import { inNamespace } from "../diagnosis/scope.ts";
 import type { Diagnosis, Scope } from "../model/diagnosis.ts";
 import { isKind } from "../model/kinds.ts";
 import { didYouMean } from "../model/suggest.ts";
@@ -22,7 +23,7 @@ export async function diagnoseFully(source: Source, doctor: Doctor, signal: Abor
 
 /** A report on nothing would read as "clean", so that is an error. */
 export function requireObjects(
-  { focused, summary, findings, objects, gate }: Diagnosis,
+  { focused, findings, objects, gate }: Diagnosis,
   { focus, namespace }: Scope,
   source: Source,
 ): void {
@@ -38,9 +39,11 @@ export function requireObjects(
       `found no ${focus.kinds[0]?.kind ?? "object"} ${focus.name}${where} (${source.label}); ${advice}`,
     );
   }
-  if (summary.objects === 0) {
-    throw new UserError(
-      `read no object${where} from ${source.label}; ${unread ? gate.text(unread.message) : "check -n and the context"}`,
-    );
+  const isEmpty = ![...objects()].some((object) => inNamespace({ namespace }, object));
+  if (isEmpty && findings.every(({ severity }) => severity === "info")) {
+    const meant =
+      namespace && didYouMean(namespace, new Set([...objects()].flatMap((object) => object.namespace ?? [])));
+    const advice = meant ? `did you mean ${meant}?` : unread ? gate.text(unread.message) : "check -n and the context";
+    throw new UserError(`read no object${where} from ${source.label}; ${advice}`);
   }
 }

@@ -121,7 +121,7 @@ export function missingObjectFault(
       ...(explanation
         ? []
         : [...useElsewhere(world, need, lookalikes.elsewhere), ...useSimilar(world, need, lookalikes.similar)]),
-      create(world, need),
+      ...(explanation?.fixes?.length ? [] : [create(world, need)]),
     ],
     stepper: explanation?.stepper ?? need.stepper,
     causes: explanation?.causes,

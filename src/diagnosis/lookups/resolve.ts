@@ -101,7 +101,10 @@ function producersAreRead(world: DescribingWorld, { target: { namespace } }: Nee
 
 function askSystems(world: DescribingWorld, miss: Miss): MissVerdict | undefined {
   const verdicts = world.context.registry.systems.flatMap((system) => system.onMiss?.(miss, world) ?? []);
-  return verdicts.find((verdict) => "explanation" in verdict) ?? verdicts[0];
+  const explained = verdicts.find((verdict) => "explanation" in verdict);
+  const template = explained?.stepper?.template;
+  if (template) world.offer(() => [template]);
+  return explained ?? verdicts[0];
 }
 
 function waitForProducers(world: DescribingWorld, need: Need, holder: Prediction): Fault | undefined {

@@ -1,0 +1,69 @@
+import { describe, expect, it } from "vitest";
+import { Gate } from "../../src/model/gate.ts";
+import { conceal, foreign, mention } from "../../src/model/marks.ts";
+import { hidden, joinValues, known, unknown } from "../../src/model/value.ts";
+
+const gateFor = (values, names = []) =>
+  new Gate({ values: () => values, isName: (text) => names.includes(text), fieldsOf: () => [] });
+
+describe("marked text", () => {
+  const gate = gateFor(["hunter2-hunter2"]);
+
+  it("hides what is concealed, and scrubs only what is foreign", () => {
+    expect(gate.text(`a ${conceal("x")} ${mention(hidden("y"))} ${foreign("log hunter2-hunter2")}`)).toBe(
+      "a ‹hidden› ‹hidden› log ‹hidden›",
+    );
+    expect(gate.revealing().text(`a ${conceal("x")} ${foreign("hunter2-hunter2")}`)).toBe("a x hunter2-hunter2");
+  });
+
+  it("stays hidden when it is cut, or holds a mark of its own", () => {
+    const marked = `one ${conceal("top\ufdd1secret")} two`;
+    expect(gate.text(marked)).toBe("one ‹hidden› two");
+    expect(gate.text(marked.slice(0, 9))).toBe("one ‹hidden›");
+    expect(gate.text(marked.slice(7))).toBe("‹hidden› two");
+  });
+});
+
+describe("foreign text", () => {
+  it.each([
+    ["trimmed", "s3cr3t-value\n", "got s3cr3t-value!", "got ‹hidden›!"],
+    ["in base64", "s3cr3t-value", "czNjcjN0LXZhbHVl", "‹hidden›"],
+    ["escaped", 'pa"ss<word', 'err="pa\\"ss\\u003cword"', 'err="‹hidden›"'],
+    ["URL-encoded", "p@ss word/1", "?q=p%40ss+word%2F1", "?q=‹hidden›"],
+    ["a JSON leaf", '{"a":{"b":"deep-down-value"}}', "bad deep-down-value", "bad ‹hidden›"],
+    ["a YAML leaf", "a:\n  b: 'deep-down-value'\n", "bad deep-down-value", "bad ‹hidden›"],
+    ["a Docker login", '{"auths":{"r":{"auth":"Ym9iOmxvbmctcGFzc3dvcmQ="}}}', "as bob:long-password", "as ‹hidden›"],
+    ["cut short", "a-very-long-secret-value", "failed: a-very-long-se...", "failed: ‹hidden›..."],
+    ["split by a colour code", "s3cr3t-value", "s3cr3t\u001b[0m-value", "‹hidden›"],
+    ["in a URL, though not known", "unrelated-value", "postgres://app:pw@db/x", "postgres://app:‹hidden›@db/x"],
+    ["set by name, though not known", "unrelated-value", 'db_password: "two words" and', 'db_password: "‹hidden›" and'],
+  ])("loses a value that is %s", (_, value, text, shown) => {
+    expect(gateFor([value]).foreign(text)).toBe(shown);
+  });
+
+  it.each([
+    "password: {{ .values.password }}",
+    "token: $(.input.data.token)",
+    "reading token: open /run/token: no such file",
+    "postgres://app:$(PASSWORD)@db/x",
+    "the orders-db Secret",
+    "short",
+  ])("keeps %s", (text) => {
+    expect(gateFor(["orders-db", "short"], ["orders-db"]).foreign(text)).toBe(text);
+  });
+
+  it("keeps its lines, and a source keeps its offsets", () => {
+    const gate = gateFor(["first-line\nsecond-line"]);
+    expect(gate.foreign("a first-line\nsecond-line b")).toBe("a ‹hidden›\n b");
+    expect(gate.source("x: first-line\u001b")).toBe("x: ••••••••••\ufffd");
+  });
+});
+
+it("a value keeps both marks when it is joined", () => {
+  const gate = gateFor([]);
+  expect(gate.value(joinValues([known("a="), hidden("x")]))).toEqual({ state: "hidden", text: "a=‹hidden›" });
+  expect(gate.value(joinValues([hidden("x"), unknown("later")]))).toEqual({
+    state: "unknown",
+    text: "‹hidden›‹unknown›",
+  });
+});

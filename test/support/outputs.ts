@@ -1,0 +1,42 @@
+import { jsonReport } from "../../src/reports/json.ts";
+import { findingAsMarkdown } from "../../src/reports/markdown.ts";
+import { renderJson, renderOverview, renderSteps } from "../../src/reports/render.ts";
+import { sarifReport } from "../../src/reports/sarif.ts";
+import { textReport } from "../../src/reports/text.ts";
+
+/** Everything that a diagnosis can show, by the name of the output. It also runs all the work that systems put off. */
+export function everyOutput(diagnosis) {
+  const { gate, findings } = diagnosis;
+  const objects = [...diagnosis.objects()];
+  const stepped = objects.map((object) => ({
+    object,
+    renders: diagnosis
+      .templates(object)
+      .flatMap((template) =>
+        template.inputSets.map((inputSet) => ({ template, inputSet, trace: inputSet.run(template.text, true) })),
+      ),
+  }));
+  const panels = [
+    ...findings.flatMap((finding) => finding.panels),
+    ...objects.flatMap((object) => diagnosis.panels(object)),
+  ];
+  const panelText = (panel) =>
+    panel.type === "log"
+      ? gate.foreign(panel.text)
+      : panel
+          .rows()
+          .map((row) => [gate.text(row.path), gate.text(row.origin), row.content && gate.value(row.content).text]);
+  return {
+    json: JSON.stringify(jsonReport(diagnosis)),
+    text: textReport(diagnosis, false),
+    sarif: JSON.stringify(sarifReport(diagnosis, "0")),
+    markdown: findings.map((finding) => findingAsMarkdown(finding, diagnosis)).join(""),
+    renderJson: JSON.stringify(stepped.map(({ renders }) => renderJson(renders, gate))),
+    renderText: stepped
+      .map(({ object, renders }) => renderOverview(object, renders, gate, false) + renderSteps(renders, gate, false))
+      .join(""),
+    yaml: JSON.stringify(objects.map((object) => gate.body(object))),
+    graph: [...diagnosis.graph().nodes.values()].map(({ label, detail }) => gate.text(`${label} ${detail}`)).join("\n"),
+    panels: JSON.stringify(panels.map(panelText)),
+  };
+}
