@@ -1,3 +1,4 @@
+import { Unknown } from "../../../model/data.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { quoteGo } from "../go/quote.ts";
 import { GoList, GoStruct, isNil } from "../go/values.ts";
@@ -7,6 +8,7 @@ import type { Command } from "../syntax/nodes.ts";
 import { type Advice, advise, insertion, passThrough, repair } from "./advice.ts";
 import { adviseOnCount, adviseOnFailedCall, adviseOnType, describeType, withLastMiss } from "./calls.ts";
 import { adviseOnMiss, forgivingLookup, textBefore } from "./missing-key.ts";
+import { lookupText } from "./rewrite.ts";
 
 export function adviseOnFault(state: State, { cause, span }: Fault): Advice {
   switch (cause.kind) {
@@ -41,7 +43,8 @@ export function adviseOnFault(state: State, { cause, span }: Fault): Advice {
   }
 }
 
-function adviseOnField(state: State, { lookup, link, receiver }: Extract<Cause, { kind: "no-field" }>): Advice {
+function adviseOnField(state: State, cause: Extract<Cause, { kind: "no-field" }>): Advice {
+  const { lookup, link, receiver } = cause;
   const key = lookup.fields[link]?.name ?? "";
   const before = textBefore(state, lookup, link);
   const subject = before ? state.quote(before) : "The dot";
@@ -53,7 +56,9 @@ function adviseOnField(state: State, { lookup, link, receiver }: Extract<Cause, 
       link > 0 && isNil(receiver) && repair("Allow it to be absent", lookup, forgivingLookup(state, lookup, link - 1));
     return withLastMiss(state, `${subject} is absent or null, ${lacks}`, forgiving);
   }
-  const explanation = `${subject} is ${describeType(receiver)}, ${lacks}`;
+  const explanation = `${subject} is ${receiver instanceof Unknown ? "a string" : describeType(receiver)}, ${lacks}`;
+  if (before && (typeof receiver === "string" || receiver instanceof Unknown))
+    return adviseOnString(state, cause, explanation);
   if (!before)
     return advise(
       `${explanation} Inside range or with, the dot is the current value. The whole input is $.`,
@@ -62,6 +67,35 @@ function adviseOnField(state: State, { lookup, link, receiver }: Extract<Cause, 
   return advise(
     receiver instanceof GoList ? `${explanation} Pick an item with index, or go through them with range.` : explanation,
   );
+}
+
+/** `.tls.crt` may mean one key with a dot in it, and `.db.password` a field of the JSON that a key holds. */
+function adviseOnString(
+  state: State,
+  { lookup, link, receiver, holder }: Extract<Cause, { kind: "no-field" }>,
+  explanation: string,
+): Advice {
+  const dotted = lookup.fields
+    .slice(Math.max(0, link - 1))
+    .map(({ name }) => name)
+    .join(".");
+  const index =
+    link > 0 &&
+    repair(
+      "Read it with index",
+      lookup,
+      lookupText(state.template, lookup, textBefore(state, lookup, link - 1), [dotted]),
+    );
+  const indexHint = `A key with dots in it, such as ${state.quote(quoteGo(dotted))}, has to be read with index.`;
+  if (holder?.listed(dotted) !== undefined) return advise(`${explanation} ${indexHint}`, index);
+  const mayBeJson = typeof receiver !== "string" || receiver.trimStart().startsWith("{");
+  if (!mayBeJson || !state.functions.get("fromJson")) return advise(explanation);
+  const subject = { start: lookup.start, end: lookup.fields[link]?.start ?? lookup.end };
+  const parse = repair("Parse it with fromJson first", subject, `(${textBefore(state, lookup, link)} | fromJson)`);
+  const parseHint = `${explanation} If it holds JSON, parse it with fromJson first.`;
+  if (!holder?.open) return advise(parseHint, parse);
+  const isFileName = /\.(?:crt|key|pem|json|ya?ml|txt|conf|properties|p12|jks)$/.test(dotted);
+  return advise(`${parseHint} ${indexHint}`, ...(isFileName ? [index, parse] : [parse, index]));
 }
 
 function adviseOnArguments(state: State, { operands: [head, next] }: Command): Advice {

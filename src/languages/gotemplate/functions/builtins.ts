@@ -5,6 +5,7 @@ import { FunctionError, WrongType } from "../go/failure.ts";
 import { bare, giveUp, isTrue, reveal } from "../go/marks.ts";
 import { formatValue, sprint, sprintf } from "../go/printf.ts";
 import {
+  factsOf,
   GoList,
   GoMap,
   GoStruct,
@@ -14,7 +15,6 @@ import {
   integerOf,
   isNil,
   type Plain,
-  RandomText,
   typeOf,
   zeroOf,
 } from "../go/values.ts";
@@ -102,7 +102,7 @@ export const BUILTINS: Functions = {
   not: fn(["any"], (value) => !isTrue(value)),
   index: fn(["item", "...item"], index),
   slice: fn(["any", "...any"], slice),
-  len: fn(["item"], (item) => int(item instanceof RandomText ? item.length : length(reveal(item)))),
+  len: { parameters: ["any"], rest: undefined, call: ([item]) => int(factsOf(item).length ?? length(reveal(item))) },
   print: fn(["...any"], sprint),
   println: fn(["...any"], (values) => `${joinWithinLimit(values.map(formatValue), " ")}\n`),
   printf: fn(["string", "...any"], sprintf),

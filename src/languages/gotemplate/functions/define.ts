@@ -90,7 +90,7 @@ export function fn<const S extends Signature>(
 }
 
 function take(parameter: Parameter, value: GoValue): GoValue {
-  if (parameter === "item" || parameter === "text") return value;
+  if (parameter === "item" || parameter === "text") return value ?? null;
   const plain = reveal(value);
   return parameter === "int" || parameter === "uint32" ? Number(integerOf(plain)) : plain;
 }

@@ -1,7 +1,18 @@
 import { Unknown } from "../../../model/data.ts";
 import { spendOnText } from "../limits.ts";
 import { compareText } from "./bytes.ts";
-import { Complex, GoList, GoMap, GoStruct, type GoValue, Int, type Plain, Secret, UnknownInput } from "./values.ts";
+import {
+  Complex,
+  factsOf,
+  GoList,
+  GoMap,
+  GoStruct,
+  type GoValue,
+  Int,
+  PartlyKnown,
+  type Plain,
+  Secret,
+} from "./values.ts";
 
 // No function handles marks itself. The types force it to `reveal` whatever it looks at, and `observe` marks the
 // result by what was revealed. Whatever it only passes along keeps its own mark.
@@ -64,8 +75,8 @@ export function isSecret(value: GoValue): boolean {
 export function secretIf(secret: boolean, value: GoValue): GoValue {
   if (!secret || value instanceof Secret) return value;
   if (!(value instanceof Unknown)) return new Secret(value);
-  const marked = new Unknown(value.reason, true);
-  return value instanceof UnknownInput ? new UnknownInput(marked, value.path) : marked;
+  const { path, isString } = factsOf(value);
+  return new PartlyKnown(new Unknown(value.reason, true), { path, isString });
 }
 
 /** A secret yes or no, as `eq` gives: whatever is chosen by it tells something of the secret. */
@@ -94,8 +105,7 @@ export function isTrue(value: GoValue): boolean {
 /** Undefined only when the key is certainly absent. */
 export function entryOf(map: GoMap, key: string): GoValue {
   const value = map.listed(key);
-  if (value !== undefined || !map.open) return value;
-  return map.path ? new UnknownInput(map.open, [...map.path, key]) : map.open;
+  return value === undefined ? map.open : value;
 }
 
 /** All entries, in Go's order for printing and ranging. */

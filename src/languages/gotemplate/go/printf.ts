@@ -1,9 +1,11 @@
+import { Unknown } from "../../../model/data.ts";
 import { descend, joinWithinLimit, spend, spendOnText } from "../limits.ts";
-import { entriesOf, fieldsOf, reveal } from "./marks.ts";
+import { entriesOf, fieldsOf, giveUp, reveal } from "./marks.ts";
 import { type Directive, formatScalar, PLAIN, pad } from "./printf-scalars.ts";
 import { GoList, GoMap, GoStruct, type GoValue, integerOf, isNil, type Plain, typeOf } from "./values.ts";
 
 const WIDEST = 1_000_000;
+const INTERNALS = new Unknown("this format prints Go's private fields");
 
 /** Go's `%v`. */
 export function formatValue(value: GoValue): string {
@@ -45,12 +47,15 @@ function formatNested(value: Plain, directive: Directive, depth: number): string
     }
     if (value instanceof GoStruct) {
       if (value.fields.nil) return "<nil>";
-      if (value.behaviour.text !== undefined) return inner(value.behaviour.text);
+      const { text } = value.behaviour;
+      if (text !== undefined) return !asCode && "vsqxX".includes(verb) ? inner(text) : giveUp(INTERNALS);
       const named = verb === "v" && /[+#]/.test(flags);
       const fields = join(fieldsOf(value).map(([name, item]) => (named ? `${name}:` : "") + inner(item)));
       return `${value.isPointer ? "&" : ""}${asCode ? value.type.replace("*", "") : ""}{${fields}}`;
     }
   }
+  if (verb === "p" && (value instanceof GoList || value instanceof GoMap))
+    giveUp(new Unknown("it is a memory address"));
   const text = formatScalar(value, directive);
   if (text !== undefined) return text;
   const fallback = { ...directive, verb: "v", flags: flags.replaceAll("#", ""), signed: true };

@@ -17,24 +17,25 @@ export class Secret {
   constructor(readonly value: Plain) {}
 }
 
-/** An unknown part of the input, so that lookups into it still count as reads. */
-export class UnknownInput extends Unknown {
+/** What is known of a value whose content is not. */
+export interface Facts {
+  /** Where it is in the input, so that lookups into it still count as reads. */
+  readonly path?: FieldPath | undefined;
+  readonly isString?: boolean;
+  readonly length?: number;
+}
+
+export class PartlyKnown extends Unknown {
   constructor(
     { reason, secret }: Unknown,
-    readonly path: FieldPath,
+    readonly facts: Facts,
   ) {
     super(reason, secret);
   }
 }
 
-/** A random text, of which the length is known all the same. */
-export class RandomText extends Unknown {
-  constructor(
-    reason: string,
-    readonly length: number,
-  ) {
-    super(reason);
-  }
+export function factsOf(value: GoValue): Facts {
+  return value instanceof PartlyKnown ? value.facts : {};
 }
 
 /** Any integer type but int64. */
@@ -184,7 +185,7 @@ export function fromData(data: Data, path?: FieldPath, hidden = false): GoValue 
   if (data instanceof Hidden) return fromData(data.value, path, true);
   if (data instanceof Unknown) {
     const marked = hidden ? new Unknown(data.reason, true) : data;
-    return path ? new UnknownInput(marked, path) : marked;
+    return path ? new PartlyKnown(marked, { path }) : marked;
   }
   if (isDataList(data)) {
     const list = new GoList(() => data.map((item, index) => fromData(item ?? null, path && [...path, index], hidden)));

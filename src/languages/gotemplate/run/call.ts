@@ -5,7 +5,7 @@ import { goTypeOf, type Parameter } from "../functions/define.ts";
 import { FunctionError, WrongType } from "../go/failure.ts";
 import { bare, forget, isSecret, isSecretAnswer, observe, secretIf, truthOf } from "../go/marks.ts";
 import { fitsInt64 } from "../go/numbers.ts";
-import { ANY, type GoValue, Int, type Plain, typeOf, zeroOf } from "../go/values.ts";
+import { ANY, factsOf, type GoValue, Int, type Plain, typeOf, zeroOf } from "../go/values.ts";
 import { spendOnText } from "../limits.ts";
 import type { Literal, Operand } from "../syntax/nodes.ts";
 import { printNode } from "../syntax/position.ts";
@@ -65,6 +65,7 @@ function shortCircuit(state: State, dot: Slot, call: Call): GoValue {
 function argument(state: State, dot: Slot, call: Call, parameter: Parameter, operand: Operand): GoValue {
   state.at = operand;
   const type = goTypeOf(parameter);
+  if (operand.type === "nil" && type === ANY) return undefined;
   const isConstant = operand.type === "bool" || operand.type === "number" || operand.type === "string";
   if (operand.type !== "nil" && (!isConstant || type === ANY))
     return checkType(state, call, parameter, evaluate(state, dot, operand), operand);
@@ -104,7 +105,8 @@ function checkType(
   operand: Operand | undefined,
 ): GoValue {
   const type = goTypeOf(parameter);
-  const value = bare(marked);
+  // Only the type counts here, so any string can stand for an unknown one.
+  const value = factsOf(marked).isString ? "" : bare(marked);
   if (type === ANY || value instanceof Unknown || typeOf(value) === type) return marked;
   if (value === undefined && canBeNil(parameter)) return zeroOf(type);
   const detail =

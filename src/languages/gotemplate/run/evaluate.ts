@@ -2,7 +2,7 @@ import { Unknown } from "../../../model/data.ts";
 import { bare, isSecret, secretIf } from "../go/marks.ts";
 import { fitsInt64 } from "../go/numbers.ts";
 import { quoteGo } from "../go/quote.ts";
-import { ANY, Complex, GoMap, GoStruct, type GoValue, Int, typeOf, zeroOf } from "../go/values.ts";
+import { ANY, Complex, factsOf, GoMap, GoStruct, type GoValue, Int, typeOf, zeroOf } from "../go/values.ts";
 import { spend } from "../limits.ts";
 import type { Command, Field, Literal, Lookup, Operand, Pipeline } from "../syntax/nodes.ts";
 import { printNode } from "../syntax/position.ts";
@@ -104,14 +104,15 @@ function evaluateLookup(state: State, dot: Slot, lookup: Lookup, head: Head | un
     const value = secretIf(isSecret(slot.value), evaluateField(state, slot, { lookup, link, field }, last));
     const note = state.lastMiss === missBefore ? undefined : "no such key";
     state.recorder?.value({ start: lookup.start, end: field.end }, value, note);
-    slot = { value, boxed: receiver instanceof GoMap && receiver.elementType === ANY };
+    const holder = receiver instanceof GoMap ? receiver : undefined;
+    slot = { value, boxed: holder?.elementType === ANY, holder };
   }
   return slot.value;
 }
 
 function evaluateField(
   state: State,
-  { value, boxed }: Slot,
+  { value, boxed, holder }: Slot,
   { lookup, link, field }: { lookup: Lookup; link: number; field: Field },
   head: Head | undefined,
 ): GoValue {
@@ -120,6 +121,9 @@ function evaluateField(
   const receiver = bare(value);
   const span = { start: lookup.start, end: field.end };
   state.reader = lookup;
+  const fail = (detail: string): never =>
+    state.fail(detail, span, { kind: "no-field", lookup, link, receiver, holder });
+  if (factsOf(receiver).isString) fail(`can't evaluate field ${state.quote(name)} in type ${boxed ? ANY : "string"}`);
   if (receiver instanceof Unknown) return state.read(receiver, name);
   const refuseArguments = (problem: string): void => {
     if (hasArguments(head))
@@ -135,7 +139,7 @@ function evaluateField(
       state.fail(`map has no entry for key ${state.quote(quoteGo(name))}`, span, { kind: "missing-key", miss });
     return missingKey === "zero" ? zeroOf(receiver.elementType) : undefined;
   }
-  const fail = (detail: string): never => state.fail(detail, span, { kind: "no-field", lookup, link, receiver });
+
   if (receiver === undefined)
     return missingKey === "error" ? fail(`nil data; no entry for key ${state.quote(quoteGo(name))}`) : undefined;
   const type = boxed || receiver === null ? ANY : typeOf(receiver);

@@ -1,3 +1,4 @@
+import type { Unknown } from "../../../model/data.ts";
 import type { Span } from "../../../model/field-path.ts";
 import type { Parameter, TemplateFunction } from "../functions/define.ts";
 import type { GoMap, GoValue, Plain } from "../go/values.ts";
@@ -28,7 +29,13 @@ export interface Call {
 /** What went wrong, as data for the explanation. */
 export type Cause =
   | { readonly kind: "missing-key"; readonly miss: Miss }
-  | { readonly kind: "no-field"; readonly lookup: Lookup; readonly link: number; readonly receiver: Plain }
+  | {
+      readonly kind: "no-field";
+      readonly lookup: Lookup;
+      readonly link: number;
+      readonly receiver: Plain | Unknown;
+      readonly holder: GoMap | undefined;
+    }
   | { readonly kind: "not-a-function"; readonly command: Command }
   | { readonly kind: "argument-count"; readonly call: Call }
   | {

@@ -4,7 +4,7 @@ import type { DataRead } from "../../../model/trace.ts";
 import type { CallSite } from "../functions/define.ts";
 import type { FunctionSet } from "../functions/function-set.ts";
 import { entryOf, hasSeenSecret } from "../go/marks.ts";
-import { fromData, GoList, GoMap, type GoValue, UnknownInput } from "../go/values.ts";
+import { factsOf, fromData, GoList, GoMap, type GoValue, PartlyKnown } from "../go/values.ts";
 import { functionsOf, type GoTemplateOptions } from "../options.ts";
 import { type Node, spanOf } from "../syntax/nodes.ts";
 import type { Template } from "../syntax/parse.ts";
@@ -16,6 +16,8 @@ export interface Slot {
   readonly value: GoValue;
   /** It came straight out of a list or map of `interface {}`, and Go's messages call its type that. */
   readonly boxed?: boolean;
+  /** The map that the link before read it from. */
+  readonly holder?: GoMap | undefined;
 }
 
 /** Everything that changes during one run. The parsed template does not. */
@@ -64,18 +66,23 @@ export class State implements CallSite {
   }
 
   read(container: GoMap | GoList | Unknown, key: string | number, secretKey = hasSeenSecret()): GoValue {
-    const parent = container instanceof UnknownInput || !(container instanceof Unknown) ? container.path : undefined;
-    const own = container instanceof GoMap && container.wasWritten(String(key));
-    const path = parent && !secretKey && !own ? [...parent, key] : undefined;
-    let value: GoValue;
-    if (container instanceof Unknown)
-      value = path ? new UnknownInput(container, path) : new Unknown(container.reason, container.secret);
-    else value = container instanceof GoList ? container.items[Number(key)] : entryOf(container, String(key));
-    if (path) this.noteRead(path, value !== undefined);
-    if (value === undefined && container instanceof GoMap && !secretKey)
-      this.lastMiss = { map: container, key: String(key), secret: !container.path, span: spanOf(this.reader) };
+    const parent = container instanceof Unknown ? factsOf(container).path : container.path;
+    const isMap = container instanceof GoMap;
     // A secret key must not come back as part of a path.
-    return secretKey && typeof value === "object" ? withoutPath(value) : value;
+    const path = parent && !secretKey && !(isMap && container.wasWritten(String(key))) ? [...parent, key] : undefined;
+    let value: GoValue = container;
+    if (container instanceof GoList) value = container.items[Number(key)];
+    if (isMap) value = entryOf(container, String(key));
+    if (path) this.noteRead(path, value !== undefined);
+    if (value === undefined && isMap && !secretKey)
+      this.lastMiss = { map: container, key: String(key), secret: false, span: spanOf(this.reader) };
+    if (!(value instanceof Unknown)) return value;
+    // In Go's default mode, a key that may be absent may also give no value at all.
+    const isString =
+      isMap &&
+      container.elementType === "string" &&
+      (container.listed(String(key)) !== undefined || (this.options.missingKey ?? "default") !== "default");
+    return new PartlyKnown(value, { path, isString });
   }
 
   readPath(path: FieldPath, data: Data): GoValue {
@@ -91,8 +98,4 @@ export class State implements CallSite {
     this.lastReader = this.reader;
     this.reads.push({ path, span: spanOf(this.reader), found });
   }
-}
-
-function withoutPath(value: GoValue): GoValue {
-  return value instanceof UnknownInput ? new Unknown(value.reason, value.secret) : value;
 }

@@ -11,7 +11,7 @@ import { withMustForms } from "./must.ts";
 function dict(values: readonly GoValue[]): GoMap {
   const entries: [string, GoValue][] = [];
   for (let at = 0; at < values.length; at += 2)
-    entries.push([formatValue(values[at]), at + 1 < values.length ? (values[at + 1] ?? null) : ""]);
+    entries.push([formatValue(values[at]), at + 1 < values.length ? values[at + 1] : ""]);
   return new GoMap(entries);
 }
 
@@ -51,7 +51,7 @@ function dig(values: readonly GoValue[], site: CallSite): GoValue {
 
 function set(map: GoMap, key: string, value: GoValue): GoMap {
   if (map.nil) throw new WrongType("assignment to entry in nil map");
-  store(map, key, value ?? null);
+  store(map, key, value);
   return map;
 }
 

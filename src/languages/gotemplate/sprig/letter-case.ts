@@ -1,5 +1,7 @@
+import { Unknown } from "../../../model/data.ts";
 import { type Functions, fn } from "../functions/define.ts";
 import { validText } from "../go/bytes.ts";
+import { giveUp } from "../go/marks.ts";
 import { spend } from "../limits.ts";
 
 /** Go maps one character to one, so `ß` has no upper case. */
@@ -30,8 +32,9 @@ let wordPattern: RegExp | undefined;
 
 function wordsOf(text: string): { kind: WordKind | undefined; text: string }[] {
   spend(text.length / 8);
+  if (validText(text).includes("\ufffd")) giveUp(new Unknown("the text is not UTF-8"));
   wordPattern ??= new RegExp(WORD_PATTERNS.map(([, pattern]) => `(${pattern})`).join("|"), "gu");
-  return Array.from(validText(text).matchAll(wordPattern), ([word, ...groups]) => ({
+  return Array.from(text.matchAll(wordPattern), ([word, ...groups]) => ({
     kind: WORD_PATTERNS[groups.findIndex(Boolean)]?.[0],
     text: word,
   }));

@@ -24,6 +24,8 @@ const compiled: Map<string, RE2JS> = new Map();
 function compile(pattern: string): RE2JS {
   if (pattern.length > LONGEST_PATTERN) throw new LimitError(`${LONGEST_PATTERN} characters in a regular expression`);
   spend(10 + pattern.length / 4);
+  const stray = pattern.search(/[\udc80-\udcff]/u);
+  if (stray >= 0) throw new FunctionError(`error parsing regexp: invalid UTF-8: \`${pattern.slice(stray)}\``);
   const cached = compiled.get(pattern);
   if (cached) return cached;
   if (compiled.size >= MOST_CACHED) compiled.clear();

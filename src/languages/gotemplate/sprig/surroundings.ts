@@ -1,12 +1,17 @@
 import { Unknown } from "../../../model/data.ts";
 import { type Functions, fn, unknowable } from "../functions/define.ts";
 import { WrongType } from "../go/failure.ts";
-import { RandomText } from "../go/values.ts";
+import { PartlyKnown } from "../go/values.ts";
 
 const UUID_LENGTH = 36;
 const CHANCE = "it is random";
 const ENVIRONMENT = "it comes from the controller's environment";
-const randomText = fn(["int"], (length) => (length > 0 ? new RandomText(CHANCE, length) : ""));
+
+function randomOfLength(length: number): Unknown {
+  return new PartlyKnown(new Unknown(CHANCE), { isString: true, length });
+}
+
+const randomText = fn(["int"], (length) => (length > 0 ? randomOfLength(length) : ""));
 
 /** What depends on chance, the environment or the network. */
 export const SURROUNDINGS: Functions = {
@@ -20,7 +25,7 @@ export const SURROUNDINGS: Functions = {
     return new Unknown(CHANCE);
   }),
   shuffle: unknowable(["string"], CHANCE),
-  uuidv4: fn([], () => new RandomText(CHANCE, UUID_LENGTH)),
+  uuidv4: fn([], () => randomOfLength(UUID_LENGTH)),
   env: unknowable(["string"], ENVIRONMENT),
   expandenv: fn(["string"], (text) => (text.includes("$") ? new Unknown(ENVIRONMENT) : text)),
   getHostByName: unknowable(["string"], "it comes from the controller's DNS"),

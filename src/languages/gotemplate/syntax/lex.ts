@@ -134,7 +134,7 @@ class Lexer {
       if (source[at + 1] === "=") this.emit("sign", at + 2);
       else this.fail("expected :=", at + 1);
     } else if (character in UNTERMINATED) this.lexQuoted(character);
-    else if (/^(?:[-+\d]|\.\d)/.test(source.slice(at, at + 2))) this.lexNumber();
+    else if (/^(?:[-+\d]|\.\d|\.$)/.test(source.slice(at, at + 2))) this.lexNumber();
     else if (character === "$" || character === "." || this.endOf(WORD, at) > at) this.lexWord(character);
     else if (character === ")" && this.openParentheses === 0) this.fail("unexpected right paren", at + 1);
     else if (character > " " && character <= "~") {
