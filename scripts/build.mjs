@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+import { quickStart } from "./quick-start.mjs";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -31,7 +32,7 @@ await build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
-  plugins: [withoutDevtools],
+  plugins: [withoutDevtools, ...quickStart],
   logLevel: "warning",
 });
 chmodSync("dist/kt.js", 0o755);

@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from "node:querystring";
 import { decodeBase64, encodeBase64 } from "./contents.ts";
 import type { Span } from "./field-path.ts";
 import { parseJson, stringLeaves } from "./json.ts";
@@ -64,7 +65,8 @@ function partsOf(value: string, depth = 0): Set<string> {
       parts.add(leaf.replace(/^(["'])(.*)\1$/, "$2"));
     }
   }
-  for (const [password] of value.slice(0, LONGEST).matchAll(URL_PASSWORD)) parts.add(password);
+  for (const [password] of value.slice(0, LONGEST).matchAll(URL_PASSWORD))
+    parts.add(password).add(percentDecoded(password));
   const decoded = value.length <= LONGEST ? decodeBase64(value.trim()) : undefined;
   if (decoded && /^[\t\n\r -~]+$/.test(decoded)) inner.push(decoded);
   if (depth < 3) for (const leaf of inner) for (const part of partsOf(leaf, depth + 1)) parts.add(part);

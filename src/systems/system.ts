@@ -77,6 +77,10 @@ export interface Miss {
   readonly holder?: Holder;
   /** False when the input cannot prove the absence. */
   readonly certain: boolean;
+  /** For a missing object: the name of one like it, which exists or will be written in the same namespace. */
+  readonly similar?: string | undefined;
+  /** For a missing object: the other namespaces that have its name. */
+  readonly elsewhere?: readonly string[];
 }
 
 export type MissVerdict =

@@ -8,7 +8,9 @@ it("a field path reads back as it was written", () => {
   expect(formatPath(["data", "a.b", 0, "host-key"])).toBe('data["a.b"][0].host-key');
   const path = fc.array(fc.oneof(fc.string({ unit: "binary" }), fc.string(), fc.nat()), { minLength: 1 });
   fc.assert(
-    fc.property(path, (steps) => expect(parsePath(formatPath(steps))).toEqual(steps)),
+    fc.property(path, (steps) => {
+      expect(parsePath(formatPath(steps))).toEqual(steps);
+    }),
     { seed: 1 },
   );
   expect(["", "a..b", "a[", 'a["\\x"]'].map(parsePath)).toEqual([undefined, undefined, undefined, undefined]);

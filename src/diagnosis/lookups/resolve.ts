@@ -44,10 +44,17 @@ function resolveMissingObject(world: DescribingWorld, need: Need, lookup: Absent
   if (lookup.state === "absent") world.confirmAbsence(need.target);
   if (holdsKeys(need.target) && !producersAreRead(world, need)) return giveUp(world, need, NOT_READ_YET);
 
-  const verdict = askSystems(world, { asker: world.asker, need, certain });
+  const lookalikes = findLookalikes(world, need.target, certain);
+  const elsewhere = lookalikes.elsewhere.flatMap(({ namespace }) => namespace ?? []);
+  const verdict = askSystems(world, {
+    asker: world.asker,
+    need,
+    certain,
+    similar: lookalikes.similar?.name,
+    elsewhere,
+  });
   if (verdict && "excuse" in verdict && need.provenMissing === undefined) return giveUp(world, need, verdict.excuse);
   const explanation = verdict && "explanation" in verdict ? verdict : undefined;
-  const lookalikes = findLookalikes(world, need.target, certain);
   const fault = (): Fault => ({ ...missingObjectFault(world, need, { certain, explanation, lookalikes }), observed });
   if (certain) return { state: "absent", fault: world.report(fault()) };
 
