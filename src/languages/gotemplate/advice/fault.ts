@@ -51,9 +51,10 @@ function adviseOnField(state: State, cause: Extract<Cause, { kind: "no-field" }>
   if (receiver instanceof GoStruct && !receiver.fields.nil)
     return adviseOnMiss(state, { map: receiver.fields, key, secret: false, span: lookup, lookup, link }, "field");
   const lacks = `so it has no field ${state.quote(key)}.`;
-  if (isNil(receiver) || receiver instanceof GoStruct) {
+  const isAbsent = !(receiver instanceof Unknown) && isNil(receiver);
+  if (isAbsent || receiver instanceof GoStruct) {
     const forgiving =
-      link > 0 && isNil(receiver) && repair("Allow it to be absent", lookup, forgivingLookup(state, lookup, link - 1));
+      link > 0 && isAbsent && repair("Allow it to be absent", lookup, forgivingLookup(state, lookup, link - 1));
     return withLastMiss(state, `${subject} is absent or null, ${lacks}`, forgiving);
   }
   const explanation = `${subject} is ${receiver instanceof Unknown ? "a string" : describeType(receiver)}, ${lacks}`;

@@ -255,10 +255,17 @@ export class Generator extends Chance {
   }
 
   call(depth, variables, name = this.pick(this.percent(25) ? COMMON : NAMES)) {
-    const { parameters, rest } = FUNCTIONS.get(name);
+    const { parameters, rest, mutates } = FUNCTIONS.get(name);
     const kinds = [...parameters, ...(rest ? this.times(name === "dig" ? 4 : 2, () => rest) : [])];
     if (name === "printf")
       return [name, this.format(), this.pick(ANYTHING), ...kinds.slice(2).map(() => this.pick(ANYTHING))];
+    // A map that holds itself would crash the oracle, so only copies are changed.
+    if (mutates)
+      return [
+        name,
+        `(deepCopy ${this.pick(OPERANDS.map)})`,
+        ...kinds.slice(1).map((kind) => this.operand(kind, 0, variables)),
+      ];
     if (this.percent(2)) kinds.pop();
     const [, ...special] = SPECIAL.find(([pattern]) => pattern.test(name)) ?? [];
     return [
