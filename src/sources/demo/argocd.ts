@@ -1,3 +1,117 @@
+import { encodeBase64 } from "../../model/contents.ts";
+import type { JsonObject } from "../../model/json.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
+import { addLog, addObjects, minutesAgo } from "./add.ts";
 
-export function addArgocdIncident(_snapshot: Snapshot): void {}
+const NAMESPACE = "argocd";
+const CONTROLLER = "argocd-applicationset-controller";
+const POD = `${CONTROLLER}-7c9d6b5f48-w2mzq`;
+
+/** The last tag ends in one brace. */
+const VALUES = `replicaCount: {{values.replicas}}
+ingress:
+  host: billing.{{metadata.labels.region}}.example.com
+env:
+  - name: CLUSTER
+    value: "{{name}}"
+  - name: POSTGRESQL_USERNAME
+    value: "{{values.postgresUsername}"
+`;
+
+const PANIC = `level=info msg="ArgoCD ApplicationSet Controller is starting" namespace=argocd version=v2.7.4
+level=info msg="Starting manager"
+panic: Cannot find end tag="}}" in the template=${JSON.stringify(VALUES)} starting from ${JSON.stringify(VALUES.slice(VALUES.lastIndexOf("{{") + 2))}
+
+goroutine 187 [running]:
+github.com/valyala/fasttemplate.New(...)
+`;
+
+/** An unclosed tag in one ApplicationSet crashes the controller, whose log names no object. */
+export function addArgocdIncident(snapshot: Snapshot): void {
+  addObjects(snapshot, [applicationSet(), cluster("prod-eu", "eu"), cluster("prod-us", "us"), ...controller()]);
+  addLog(snapshot, NAMESPACE, POD, CONTROLLER, PANIC);
+}
+
+function applicationSet(): JsonObject {
+  const source = { repoURL: "https://charts.example.com", chart: "billing", targetRevision: "1.8.0" };
+  return {
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "ApplicationSet",
+    metadata: { name: "billing", namespace: NAMESPACE },
+    spec: {
+      generators: [
+        {
+          clusters: {
+            selector: { matchLabels: { tier: "production" } },
+            values: { replicas: "3", postgresUsername: "billing" },
+          },
+        },
+      ],
+      template: {
+        metadata: { name: "billing-{{name}}" },
+        spec: {
+          project: "default",
+          destination: { server: "{{server}}", namespace: "billing" },
+          source: { ...source, helm: { values: VALUES } },
+        },
+      },
+    },
+  };
+}
+
+function cluster(name: string, region: string): JsonObject {
+  const labels = { "argocd.argoproj.io/secret-type": "cluster", tier: "production", region };
+  return {
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { name: `cluster-${name}`, namespace: NAMESPACE, labels },
+    data: {
+      name: encodeBase64(name),
+      server: encodeBase64(`https://${name}.example.com`),
+      config: encodeBase64(JSON.stringify({ bearerToken: `demo-token-of-${name}` })),
+    },
+  };
+}
+
+function controller(): JsonObject[] {
+  const labels = { "app.kubernetes.io/name": CONTROLLER };
+  const spec = { containers: [{ name: CONTROLLER, image: "quay.io/argoproj/argocd:v2.7.4", args: [CONTROLLER] }] };
+  const workload = { replicas: 1, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } };
+  const replicaSet = POD.slice(0, POD.lastIndexOf("-"));
+  const metadata = (name: string, kind: string, owner: string): JsonObject => ({
+    name,
+    namespace: NAMESPACE,
+    labels,
+    creationTimestamp: minutesAgo(38),
+    ownerReferences: [{ apiVersion: "apps/v1", kind, name: owner, controller: true }],
+  });
+  const crashing = {
+    name: CONTROLLER,
+    ready: false,
+    restartCount: 11,
+    state: { waiting: { reason: "CrashLoopBackOff" } },
+    lastState: { terminated: { reason: "Error", exitCode: 2, finishedAt: minutesAgo(2) } },
+  };
+  const conditions = [{ type: "Ready", status: "False", lastTransitionTime: minutesAgo(37) }];
+  return [
+    {
+      apiVersion: "apps/v1",
+      kind: "Deployment",
+      metadata: { name: CONTROLLER, namespace: NAMESPACE, labels },
+      spec: workload,
+    },
+    {
+      apiVersion: "apps/v1",
+      kind: "ReplicaSet",
+      metadata: metadata(replicaSet, "Deployment", CONTROLLER),
+      spec: workload,
+    },
+    {
+      apiVersion: "v1",
+      kind: "Pod",
+      metadata: metadata(POD, "ReplicaSet", replicaSet),
+      spec,
+      status: { phase: "Running", conditions, containerStatuses: [crashing] },
+    },
+  ];
+}

@@ -1,3 +1,35 @@
+import { CONFIG_MAP, DEPLOYMENT, isKind, SECRET } from "../../model/kinds.ts";
+import { labelValue } from "../../model/resource.ts";
 import type { System } from "../system.ts";
+import { describeApplicationSet } from "./applicationset.ts";
+import { followSuspects } from "./crash.ts";
+import { APP_PROJECT, APPLICATION, APPLICATION_SET, SECRET_TYPE } from "./kinds.ts";
+import { managedAt } from "./managed.ts";
+import { DEFAULT_SECRET } from "./secret-reference.ts";
+import { describeConfig, describeParameters, describeSecret, webhookReferences } from "./settings.ts";
+import { reportApplicationStatus } from "./status.ts";
 
-export const argocd: System = { name: "Argo CD", versions: "", kinds: [] };
+export const argocd: System = {
+  name: "Argo CD",
+  versions: "v2.5 to v3.5",
+  kinds: [APPLICATION_SET, APPLICATION, APP_PROJECT, CONFIG_MAP, SECRET, DEPLOYMENT],
+
+  describe(object, world) {
+    if (isKind(object, APPLICATION_SET)) describeApplicationSet(object, world);
+    else if (isKind(object, APPLICATION)) reportApplicationStatus(object, world);
+    else if (isKind(object, DEPLOYMENT)) followSuspects(object, world);
+    else if (isKind(object, SECRET) && object.name === DEFAULT_SECRET) describeSecret(object, world);
+    else if (isKind(object, CONFIG_MAP) && object.name === "argocd-cm") describeConfig(object, world);
+    else if (isKind(object, CONFIG_MAP) && object.name === "argocd-cmd-params-cm") describeParameters(object, world);
+  },
+
+  managedAt,
+
+  publicKeys(secret) {
+    if (secret.name === DEFAULT_SECRET) return [...webhookReferences(secret).keys()];
+    const type = labelValue(secret, SECRET_TYPE);
+    if (type === "cluster") return ["name", "server", "project", "namespaces"];
+    // A password inside a URL is hidden wherever the URL is shown.
+    return type === "repository" || type === "repo-creds" ? ["name", "url", "project", "type"] : [];
+  },
+};

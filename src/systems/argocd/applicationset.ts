@@ -1,0 +1,127 @@
+import { parseGoOptions } from "../../languages/gotemplate/index.ts";
+import { formatPath } from "../../model/field-path.ts";
+import { at, listAt, stringAt } from "../../model/json.ts";
+import { found } from "../../model/lookup.ts";
+import { foreign } from "../../model/marks.ts";
+import type { Resource } from "../../model/resource.ts";
+import { didYouMean } from "../../model/suggest.ts";
+import type { World } from "../world.ts";
+import { judgeDestination } from "./check-destination.ts";
+import { checkNames } from "./check-names.ts";
+import { judgeProject, sourcePlaces } from "./check-project.ts";
+import { type Generated, generateApplications } from "./generated.ts";
+import { checkoutOf } from "./generators/git.ts";
+import { hasFolder } from "./generators/git-paths.ts";
+import { settingKey, watches } from "./installation.ts";
+import { Reconcile } from "./reconcile.ts";
+import { reportApplicationSetStatus } from "./status.ts";
+import { certainAt, judgeEach, type Verdict } from "./verdicts.ts";
+
+const OPTIONS = ["missingkey=error", "missingkey=zero", "missingkey=default", "missingkey=invalid"];
+
+export function describeApplicationSet(appSet: Resource, world: World): void {
+  reportApplicationSetStatus(appSet, world);
+  // A kustomize patch holds only a part of its object.
+  const whole = ["generators", "template"].every((key) => at(appSet.body, "spec", key) !== undefined);
+  if (!whole && world.coverage === "partial") {
+    world.unverified("it lacks generators or a template, as a patch does");
+    return;
+  }
+  const run = new Reconcile(appSet, world);
+  run.require(["spec", "generators"]);
+  if (!run.require(["spec", "template"])) return;
+  run.require(["spec", "template", "spec", "project"]);
+  checkOptions(run);
+  checkNamespace(run);
+  const applications = generateApplications(run);
+  checkNames(run, applications);
+  judgeEach(run, applications, (application) => [
+    ...judgeDestination(run, application),
+    ...judgeProject(run, application),
+    ...judgePaths(run, application),
+  ]);
+}
+
+function checkOptions(run: Reconcile): void {
+  if (!run.engine.go) return;
+  for (const [index, option] of listAt(run.appSet.body, "spec", "goTemplateOptions").entries()) {
+    const parsed = typeof option === "string" ? parseGoOptions([option]) : undefined;
+    if (typeof option !== "string" || !parsed || !("error" in parsed)) continue;
+    const path = ["spec", "goTemplateOptions", index];
+    const meant = didYouMean(option, OPTIONS);
+    const effect = run.installation.isBefore("2.13.0")
+      ? "which stops every ApplicationSet"
+      : "and sets neither Applications nor a status";
+    const resource = run.appSet;
+    run.report({
+      code: "field-invalid",
+      field: path,
+      subject: option,
+      title: "an unknown template option",
+      message: `"${foreign(option)}" in ${formatPath(path)} is none of missingkey=error, zero, default and invalid. The controller panics on it (${foreign(parsed.error)}), ${effect}`,
+      explains: run.crashes((log) => log.includes(`panic: ${parsed.error}`)),
+      fixes: [
+        meant
+          ? { title: `Write ${meant}`, edits: [{ resource, op: "set", path, value: meant }], uncovers: true }
+          : { title: "Remove the option", edits: [{ resource, op: "remove", path }] },
+      ],
+    });
+  }
+}
+
+function checkNamespace(run: Reconcile): void {
+  const { appSet, installation } = run;
+  const { parameters, controller } = installation;
+  if (watches(installation, appSet.namespace) || !(parameters || controller) || at(appSet.body, "status", "conditions"))
+    return;
+  const key = settingKey("namespaces");
+  const value = [stringAt(parameters?.body, "data", key), appSet.namespace].filter(Boolean).join(",");
+  const caveat = `Restart the controller. It also needs ${settingKey("allowed.scm.providers")}, and Argo CD needs application.namespaces.`;
+  run.report({
+    code: "access-denied",
+    // Files may be meant for another Argo CD than the one beside them.
+    severity: run.world.coverage === "partial" ? "warning" : "error",
+    field: ["metadata", "namespace"],
+    subject: "namespace",
+    title: "Argo CD does not watch this namespace",
+    message: `Argo CD in ${installation.namespace} ignores ApplicationSets in ${appSet.namespace}: ${key} in argocd-cmd-params-cm does not match it`,
+    fixes: [
+      { title: `Create the ApplicationSet in ${installation.namespace}` },
+      ...(parameters
+        ? [
+            {
+              title: `Add ${appSet.namespace} to ${key}`,
+              edits: [{ resource: parameters, op: "set", path: ["data", key], value } as const],
+              caveat,
+            },
+          ]
+        : []),
+    ],
+  });
+}
+
+/** A checkout shows one revision, which need not be the source's, so a missing folder is only a warning. */
+function judgePaths(run: Reconcile, application: Generated): Verdict[] {
+  return sourcePlaces(application).flatMap((source): Verdict[] => {
+    const place = [...source, "path"];
+    const [repository, path, revision] = ["repoURL", "path", "targetRevision"].map((key) =>
+      certainAt(application, ...source, key),
+    );
+    if (!repository || !path || application.set.invented || !/^(?:HEAD|main|master)$/.test(revision ?? "")) return [];
+    const checkout = application.origin(place).stepper && found(checkoutOf(run.world, repository));
+    if (!checkout || hasFolder(checkout, path)) return [];
+    const but = "the repository has no such folder (app path does not exist)";
+    return [
+      {
+        code: "template-output",
+        severity: "warning",
+        blocks: false,
+        place,
+        subject: "path",
+        title: "the source path does not exist",
+        gives: `gives the path ${foreign(path)}`,
+        but,
+      },
+    ];
+  });
+}

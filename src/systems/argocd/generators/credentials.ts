@@ -1,0 +1,75 @@
+import type { FieldPath } from "../../../model/field-path.ts";
+import { at, type JsonObject, objectAt, stringAt } from "../../../model/json.ts";
+import { CONFIG_MAP, SECRET } from "../../../model/kinds.ts";
+import { labelOf, targetOf } from "../../../model/resource.ts";
+import { SECRET_TYPE } from "../kinds.ts";
+import type { Site } from "./site.ts";
+
+const TOKEN_REFERENCES: readonly FieldPath[] = [
+  ["tokenRef"],
+  ["bearerToken", "tokenRef"],
+  ["basicAuth", "passwordRef"],
+  ["accessTokenRef"],
+  ["appPasswordRef"],
+];
+const GITHUB_APP_KEYS = ["githubAppPrivateKey", "githubAppID", "githubAppInstallationID"];
+
+/** Follows the Secrets and ConfigMaps that an scmProvider or pullRequest generator names, whatever its provider. */
+export function needCredentials(site: Site): void {
+  for (const name of Object.keys(site.spec)) {
+    const provider = name === "values" || name === "template" ? undefined : objectAt(site.spec, name);
+    if (!provider) continue;
+    const path = [...site.path, name];
+    if (stringAt(provider, "appSecretName")) needGithubApp(site, provider, path);
+    else for (const reference of TOKEN_REFERENCES) needToken(site, provider, path, reference);
+    const authority = stringAt(provider, "caRef", "configMapName");
+    if (!authority) continue;
+    site.run.need({
+      target: targetOf(CONFIG_MAP, site.run.appSet.namespace, authority),
+      at: { field: [...path, "caRef", "configMapName"] },
+      key: stringAt(provider, "caRef", "key"),
+      keyAt: { field: [...path, "caRef", "key"] },
+    });
+  }
+}
+
+function needGithubApp({ run }: Site, provider: JsonObject, path: FieldPath): void {
+  const target = targetOf(SECRET, run.installation.namespace, stringAt(provider, "appSecretName") ?? "");
+  const need = { target, at: { field: [...path, "appSecretName"] } };
+  const note = "appSecretName is read from Argo CD's own namespace, unlike tokenRef.";
+  if (run.need({ ...need, note })?.state !== "present") return;
+  for (const key of GITHUB_APP_KEYS) run.need({ ...need, key });
+}
+
+function needToken({ run }: Site, provider: JsonObject, path: FieldPath, reference: FieldPath): void {
+  const name = stringAt(at(provider, ...reference), "secretName");
+  if (!name) return;
+  const field = [...path, ...reference];
+  const { namespace } = run.appSet;
+  const elsewhere = namespace !== run.installation.namespace;
+  const holder = run.need({
+    target: targetOf(SECRET, namespace, name),
+    at: { field: [...field, "secretName"] },
+    key: stringAt(provider, ...reference, "key"),
+    keyAt: { field: [...field, "key"] },
+    note: elsewhere
+      ? `${reference.at(-1)} is read from the ApplicationSet's namespace, not from Argo CD's.`
+      : undefined,
+  })?.holder;
+  if (!holder?.stored || holder.labels?.[SECRET_TYPE] === "scm-creds") return;
+  if (run.installation.setting("enable.tokenref.strict.mode") !== "true") return;
+  const edit = {
+    resource: holder.stored,
+    op: "set",
+    path: ["metadata", "labels", SECRET_TYPE],
+    value: "scm-creds",
+  } as const;
+  run.report({
+    code: "access-denied",
+    field: [...field, "secretName"],
+    subject: name,
+    title: "the token Secret lacks a label",
+    message: `${labelOf(holder.target)} is not labelled ${SECRET_TYPE}: scm-creds, which the controller's strict mode demands (not a valid SCM creds secret)`,
+    fixes: [{ title: "Label the Secret", edits: [edit] }],
+  });
+}

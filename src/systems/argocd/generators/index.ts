@@ -1,0 +1,115 @@
+import { type FieldPath, formatPath } from "../../../model/field-path.ts";
+import { booleanAt, isList, isObject, type Json, type JsonObject, objectAt } from "../../../model/json.ts";
+import { didYouMean } from "../../../model/suggest.ts";
+import { listed } from "../../../model/wording.ts";
+import { anySet, type ParameterSet } from "../parameters.ts";
+import type { Reconcile } from "../reconcile.ts";
+import { clusterGenerator } from "./cluster.ts";
+import { decisionGenerator } from "./decision.ts";
+import { gitGenerator } from "./git.ts";
+import { listGenerator } from "./list.ts";
+import { matrixGenerator } from "./matrix.ts";
+import { mergeGenerator } from "./merge.ts";
+import { pluginGenerator, pullRequestGenerator, scmProviderGenerator } from "./remote.ts";
+import { selected } from "./selector.ts";
+import { GENERATOR_FAILED, type Generator, STOPS_ALL } from "./site.ts";
+
+const GENERATORS: ReadonlyMap<string, Generator> = new Map([
+  ["list", listGenerator],
+  ["clusters", clusterGenerator],
+  ["git", gitGenerator],
+  ["scmProvider", scmProviderGenerator],
+  ["pullRequest", pullRequestGenerator],
+  ["clusterDecisionResource", decisionGenerator],
+  ["plugin", pluginGenerator],
+  ["matrix", matrixGenerator],
+  ["merge", mergeGenerator],
+]);
+
+/** A generator's `values` and children are rendered where they are used, and a child's `template` never is. */
+const RENDERED_LATER = new Set(["values", "generators", "template"]);
+
+export function generatorNames(entry: JsonObject | undefined): string[] {
+  return [...GENERATORS.keys()].filter((name) => isObject(entry?.[name]));
+}
+
+/** The parameter sets of one entry of a `generators` list. */
+export function generate(run: Reconcile, entryPath: FieldPath, outer?: ParameterSet, depth = 0): ParameterSet[] {
+  const entry = objectAt(run.appSet.body, ...entryPath) ?? {};
+  const names = generatorNames(entry);
+  if (names.length === 0) return unrecognized(run, entryPath, entry, depth);
+  const sets = names.flatMap((name) => {
+    const path = [...entryPath, name];
+    if (depth > 1 && (name === "matrix" || name === "merge")) return tooDeep(run, path);
+    const fields = Object.entries(objectAt(entry, name) ?? {}).map(([key, value]) => [
+      key,
+      outer && !RENDERED_LATER.has(key) ? rendered(run, [...path, key], value, outer) : value,
+    ]);
+    const site = { run, spec: Object.fromEntries(fields), path, outer };
+    return GENERATORS.get(name)?.(site, (child, set) => generate(run, child, set, depth + 1)) ?? [];
+  });
+  if (!isObject(entry.selector) || ignoresSelector(run, entryPath, depth)) return sets;
+  const field = [...entryPath, "selector"];
+  return selected(run, field, (outer && rendered(run, field, entry.selector, outer)) ?? entry.selector, sets);
+}
+
+function rendered(run: Reconcile, path: FieldPath, value: Json | undefined, set: ParameterSet): Json | undefined {
+  if (typeof value === "string") return run.fields.render(path, value, set);
+  if (isList(value)) return value.map((item, index) => rendered(run, [...path, index], item, set) ?? null);
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) => [
+    run.fields.render([...path, key], key, set, "key"),
+    rendered(run, [...path, key], item, set),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+function ignoresSelector(run: Reconcile, entryPath: FieldPath, depth: number): boolean {
+  const { installation, appSet } = run;
+  if (depth < 2 || !installation.isBefore("3.0.0") || booleanAt(appSet.body, "spec", "applyNestedSelectors"))
+    return false;
+  const edit = { resource: appSet, op: "set", path: ["spec", "applyNestedSelectors"], value: true } as const;
+  run.report({
+    code: "field-invalid",
+    severity: "warning",
+    field: [...entryPath, "selector"],
+    subject: "applyNestedSelectors",
+    title: "a nested selector is ignored",
+    message: `Argo CD v${installation.version} ignores ${formatPath([...entryPath, "selector"])}, since spec.applyNestedSelectors is not true`,
+    fixes: installation.isBefore("2.8.0") ? [] : [{ title: "Set applyNestedSelectors: true", edits: [edit] }],
+  });
+  return true;
+}
+
+function unrecognized(run: Reconcile, path: FieldPath, entry: JsonObject, depth: number): ParameterSet[] {
+  const written = Object.keys(entry).find((key) => key !== "selector");
+  const known = [...GENERATORS.keys()];
+  const empty = written !== undefined && known.includes(written);
+  const meant = written === undefined || empty ? undefined : didYouMean(written, known);
+  const field = written === undefined ? path : [...path, written];
+  const fault = empty
+    ? `is not a map; an empty one is written ${written}: {}`
+    : `is none of the generators ${listed(known, 9)}`;
+  const effect = depth > 0 ? STOPS_ALL : "It gives no Application, and the controller only logs that";
+  const change = meant ? ({ op: "move", to: [...path, meant] } as const) : ({ op: "set", value: {} } as const);
+  const edits = [{ resource: run.appSet, path: field, ...change }];
+  run.report({
+    code: "field-invalid",
+    field,
+    subject: written ?? "generator",
+    title: "no known generator",
+    message: `${formatPath(field)} ${fault}. ${effect}`,
+    blocks: depth > 0,
+    fixes:
+      meant || entry[written ?? ""] === null
+        ? [{ title: `Write ${meant ?? `${written}: {}`}`, edits, uncovers: true }]
+        : [],
+  });
+  return [anySet(GENERATOR_FAILED)];
+}
+
+function tooDeep(run: Reconcile, field: FieldPath): ParameterSet[] {
+  const message = `${formatPath(field)} is nested too deeply: a matrix or merge may hold another, but that one may not. ${STOPS_ALL}`;
+  run.report({ code: "field-invalid", field, subject: "nesting", title: "generators are nested too deeply", message });
+  return [anySet(GENERATOR_FAILED)];
+}

@@ -1,0 +1,59 @@
+import { formatPath } from "../../../model/field-path.ts";
+import { at, itemsAt } from "../../../model/json.ts";
+import { isTemplated } from "../../templating/rendered-text.ts";
+import { anySet, combined, hasParameter, type ParameterSet } from "../parameters.ts";
+import { GENERATOR_FAILED, type Generate, type Site, STOPS_ALL } from "./site.ts";
+
+export const MOST_SETS = 50_000;
+
+export function matrixGenerator(site: Site, generate: Generate): ParameterSet[] {
+  const { run, spec, path, outer } = site;
+  const field = [...path, "generators"];
+  const children = itemsAt(spec, "generators").map((child) => [...path, ...child.path]);
+  const [first, second] = children;
+  if (!first || !second || children.length > 2) {
+    run.report({
+      code: "field-invalid",
+      field,
+      subject: "generators",
+      title: "a matrix takes exactly two generators",
+      message: `${formatPath(field)} has ${children.length}, but a matrix takes exactly two; one of them may be another matrix. ${STOPS_ALL}`,
+    });
+    return [anySet(GENERATOR_FAILED)];
+  }
+  const dependent = isTemplated(JSON.stringify(at(run.appSet.body, ...second)));
+  const independent = dependent ? undefined : generate(second, undefined);
+  const sets: ParameterSet[] = [];
+  for (const left of generate(first, outer)) {
+    for (const right of independent ?? generate(second, outer ? combined(left, outer, left.label) : left)) {
+      if (sets.length === MOST_SETS) {
+        run.world.unverified(`only its first ${MOST_SETS} parameter sets were checked`, { field: path });
+        return sets;
+      }
+      if (!run.engine.go) reportClash(site, left, right);
+      sets.push(combined(right, left, `${left.label} × ${right.label}`));
+    }
+  }
+  return sets;
+}
+
+function reportClash({ run, spec, path }: Site, left: ParameterSet, right: ParameterSet): void {
+  const bothGit = [0, 1].every((index) => at(spec, "generators", index, "git") !== undefined);
+  const key = Object.keys(right.values).find((name) => {
+    if (!hasParameter(left, name)) return false;
+    const [a, b] = [left.values[name], right.values[name]];
+    return typeof a === "string" && typeof b === "string" && a !== b;
+  });
+  if (key === undefined) return;
+  const remedy = bothGit
+    ? "Give one git generator a pathParamPrefix, and use it in the template"
+    : `Rename ${key} in one generator`;
+  run.report({
+    code: "field-invalid",
+    field: path,
+    subject: "duplicate key",
+    title: "both sides of a matrix set one key",
+    message: `${left.label} and ${right.label} in ${formatPath(path)} both set ${key}, to different values (found duplicate key ${key}). ${STOPS_ALL}`,
+    fixes: [{ title: remedy }],
+  });
+}

@@ -1,0 +1,53 @@
+import { type FieldPath, formatPath } from "../../model/field-path.ts";
+import { stringAt } from "../../model/json.ts";
+import { counted } from "../../model/wording.ts";
+import { isCertain } from "../templating/rendered-text.ts";
+import type { Fault } from "../world.ts";
+import type { Generated } from "./generated.ts";
+import type { Reconcile } from "./reconcile.ts";
+
+export interface Verdict extends Pick<Fault, "code" | "subject" | "title" | "severity" | "blocks"> {
+  readonly place: FieldPath;
+  /** What the field does, to follow its path: "gives the name X". */
+  readonly gives: string;
+  /** Why that is wrong. */
+  readonly but: string;
+  /** Asked only for the first Application with this fault. */
+  readonly fixes?: (field: FieldPath) => Fault["fixes"];
+}
+
+/** Judges every Application, and reports each fault of a field once. */
+export function judgeEach(
+  run: Reconcile,
+  applications: readonly Generated[],
+  judge: (application: Generated) => readonly Verdict[],
+): void {
+  const faults = new Map<string, { application: Generated; verdict: Verdict; others: number }>();
+  for (const application of applications) {
+    for (const verdict of judge(application)) {
+      const key = `${formatPath(application.origin(verdict.place).field)} ${verdict.subject}`;
+      const known = faults.get(key);
+      if (known) known.others++;
+      else faults.set(key, { application, verdict, others: 0 });
+    }
+  }
+  for (const { application, verdict, others } of faults.values()) {
+    const { place, gives, but, fixes, ...rest } = verdict;
+    const { field, stepper } = application.origin(place);
+    const which = stepper ? ` for ${application.set.label}` : "";
+    const more = stepper && others > 0 ? `. ${counted(others, "other Application")} would fail alike` : "";
+    run.report({
+      ...rest,
+      field,
+      stepper,
+      message: `${formatPath(field)} ${gives}${which}, but ${but}${more}`,
+      fixes: fixes?.(field),
+    });
+  }
+}
+
+/** The string at a place, if all of it is known. */
+export function certainAt({ body }: Generated, ...place: FieldPath): string | undefined {
+  const text = stringAt(body, ...place);
+  return text !== undefined && isCertain(text) ? text : undefined;
+}

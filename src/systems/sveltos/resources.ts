@@ -1,0 +1,111 @@
+import { encodeBase64 } from "../../model/contents.ts";
+import { type Data, Hidden, Shaped, Unknown } from "../../model/data.ts";
+import { formatPath } from "../../model/field-path.ts";
+import { itemsAt, type JsonObject, stringAt, stringsAt } from "../../model/json.ts";
+import { BUILT_IN_KINDS, CONFIG_MAP, SECRET } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
+import { groupOf, type Target, targetOf } from "../../model/resource.ts";
+import { textOf } from "../../model/value.ts";
+import { isTemplated } from "../templating/rendered-text.ts";
+import type { Holder, Resolution } from "../world.ts";
+import { fieldAt, objectData, withField } from "./object-data.ts";
+import { referencedBy, resolver } from "./references.ts";
+import type { Context, Rollout } from "./rollout.ts";
+
+const NOT_READ = new Unknown("the object was not read", true);
+
+/** Loads `templateResourceRefs` into each context, as `.MgmtResources`. */
+export function loadResources(rollout: Rollout): void {
+  const { owner, world } = rollout;
+  for (const { item, path: entryPath } of itemsAt(owner.body, "spec", "templateResourceRefs")) {
+    const path = [...entryPath, "resource"];
+    const apiVersion = stringAt(item, "resource", "apiVersion");
+    const kind = { group: groupOf(apiVersion ?? ""), kind: stringAt(item, "resource", "kind") ?? "" };
+    const usable =
+      apiVersion !== undefined || BUILT_IN_KINDS.some((known) => known.kind === kind.kind && known.group === "");
+    if (!usable) {
+      const message = `${formatPath(path)} has no apiVersion, so ${kind.kind || "its kind"} is looked up in the core group`;
+      rollout.report({
+        code: "field-invalid",
+        severity: "warning",
+        field: path,
+        subject: "apiVersion",
+        title: "a resource has no apiVersion",
+        message,
+      });
+    }
+    const resolve = resolver(rollout, path);
+    for (const { target, contexts } of referencedBy(rollout, path, kind, { event: true, deploy: "reference" }, false)) {
+      let data: Data | undefined = NOT_READ;
+      if (target && usable) {
+        const unscoped = { ...target, namespace: undefined };
+        const clusterScoped =
+          !stringAt(item, "resource", "namespace") &&
+          found(world.get(unscoped))?.namespace === undefined &&
+          world.get(unscoped).state === "present";
+        const promised = willBeDeployed(rollout, target, contexts);
+        const resolution = resolve(clusterScoped ? unscoped : target, contexts, {
+          optional: promised || item.optional === true,
+          note: undefined,
+        });
+        const missing = resolution.state === "absent" && item.optional === true && !promised;
+        data = missing ? undefined : narrowed(dataOf(resolution), item);
+      }
+      for (const context of data === undefined ? [] : contexts)
+        context.resources.set(stringAt(item, "identifier") ?? "", data ?? null);
+    }
+  }
+}
+
+function dataOf({ object, holder }: Resolution): Data {
+  const stored = object ?? holder?.stored;
+  const data: Data = stored
+    ? objectData(stored)
+    : holder
+      ? { kind: holder.target.kind, metadata: new Unknown("it is yet to be written") }
+      : NOT_READ;
+  return holder ? (withField(withField(data, ["stringData"], undefined), ["data"], keysOf(holder)) ?? data) : data;
+}
+
+/** The API server folds `stringData` into `data`, and a producer may add to it. */
+function keysOf({ keys, open, target }: Holder): Data | undefined {
+  const secret = target.kind === SECRET.kind;
+  if (keys.size === 0 && open === undefined) return undefined;
+  const entries = [...keys].map(([key, value]) => {
+    if (value.state === "unknown") return [key, new Unknown(value.reason, secret)];
+    return [key, secret ? new Hidden(encodeBase64(value.text)) : value.text];
+  });
+  return new Shaped(Object.fromEntries(entries), open === undefined ? {} : { open, openIsSecret: secret });
+}
+
+/** `watchFields` drops every other field, and `ignoreStatusChanges` the status. */
+function narrowed(data: Data, reference: JsonObject): Data {
+  const watched = stringsAt(reference, "watchFields");
+  if (data instanceof Unknown) return data;
+  if (watched.length === 0)
+    return reference.ignoreStatusChanges === true ? (withField(data, ["status"], undefined) ?? data) : data;
+  const kept = ["apiVersion", "kind", "metadata.name", "metadata.namespace", ...watched];
+  return kept.reduce<Data>((part, path) => withField(part, path.split("."), fieldAt(data, path)) ?? part, {});
+}
+
+/** Whether content that the same profile deploys to the management cluster may create the object. */
+function willBeDeployed({ owner, world }: Rollout, target: Target, contexts: readonly Context[]): boolean {
+  const local = ["policyRefs", "kustomizationRefs"]
+    .flatMap((list) => itemsAt(owner.body, "spec", list))
+    .filter(({ item }) => item.deploymentType === "Local");
+  return local.some(({ item, path }) => {
+    const kind = path[1] === "policyRefs" ? [CONFIG_MAP, SECRET].find((known) => known.kind === item.kind) : undefined;
+    const [name, namespace] = [
+      stringAt(item, "name") ?? "",
+      stringAt(item, "namespace") || owner.namespace || contexts[0]?.cluster.namespace,
+    ];
+    const holder =
+      kind && !isTemplated(name + namespace) ? found(world.holder(targetOf(kind, namespace, name))) : undefined;
+    return (
+      !holder ||
+      [...holder.keys.values()].some(
+        (value) => /\bcopy\b|etField\b/.test(textOf(value) ?? "copy") || textOf(value)?.includes(target.kind),
+      )
+    );
+  });
+}
