@@ -1,3 +1,29 @@
+import { INGRESS, isKind } from "../../model/kinds.ts";
+import type { Resource } from "../../model/resource.ts";
 import type { System } from "../system.ts";
+import { checkCertificate, checkShim } from "./certificate.ts";
+import { provideIssued } from "./issued-secret.ts";
+import { checkIssuer, provideAccountKey } from "./issuer.ts";
+import { explainWrongKind } from "./issuer-ref.ts";
+import { CERTIFICATE, CERTIFICATE_REQUEST, CHALLENGE, CLUSTER_ISSUER, GATEWAY, ISSUER } from "./kinds.ts";
 
-export const certManager: System = { name: "cert-manager", versions: "", kinds: [] };
+const KINDS = [CERTIFICATE, ISSUER, CLUSTER_ISSUER, INGRESS, GATEWAY];
+
+const isIssuer = (object: Resource): boolean => isKind(object, ISSUER) || isKind(object, CLUSTER_ISSUER);
+
+export const certManager: System = {
+  name: "cert-manager",
+  versions: "v1, up to v1.21",
+  kinds: KINDS,
+  producers: KINDS,
+  reads: [CERTIFICATE_REQUEST, CHALLENGE],
+  provides: (object) => (isIssuer(object) ? provideAccountKey(object) : provideIssued(object)),
+
+  describe(object, world): void {
+    if (isIssuer(object)) checkIssuer(object, world);
+    else if (isKind(object, CERTIFICATE)) checkCertificate(object, world);
+    else checkShim(object, world);
+  },
+
+  onMiss: explainWrongKind,
+};

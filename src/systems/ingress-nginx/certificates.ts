@@ -4,6 +4,7 @@ import type { FieldPath } from "../../model/field-path.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
 import { itemsAt, stringAt, stringsAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
@@ -50,11 +51,14 @@ export function checkTls(ingress: Resource, ingressClass: IngressClass, world: W
     // A default certificate that someone chose may well be the right one.
     const tolerated = !ingressClass.isNginx || (controller && flagOf(controller, "default-ssl-certificate"));
     const rule = name.includes("/") ? "secretName takes a bare name in the Ingress's own namespace. " : "";
+    const target = targetOf(SECRET, ingress.namespace, name);
+    // An Ingress that orders its own certificate waits for the issuer, not for itself.
+    const ordered = found(world.holder(target))?.producers.some(({ key }) => key === ingress.key);
     const need: Need = {
-      target: targetOf(SECRET, ingress.namespace, name),
+      target,
       at: { field, spell: (other, namespace) => (namespace === ingress.namespace ? other : undefined) },
       severity: tolerated ? "warning" : "error",
-      optional: IGNORES_SECRETS.test(ingressClass.controller),
+      optional: ordered || IGNORES_SECRETS.test(ingressClass.controller),
       note: `${rule}Clients get the controller's default certificate`,
     };
     const { holder } = world.need(need);

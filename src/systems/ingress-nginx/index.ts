@@ -12,7 +12,7 @@ export const ingressNginx: System = {
   kinds: [INGRESS, DEPLOYMENT, DAEMON_SET],
   reads: [INGRESS_CLASS, SERVICE],
 
-  describe(object, world) {
+  describe(object, world): void {
     if (!isKind(object, INGRESS)) return checkSettings(object, world);
     const ingressClass = classOf(object, world);
     if (ingressClass.isNginx) checkAnnotations(object, ingressClass, world);

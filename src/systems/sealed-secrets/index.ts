@@ -1,3 +1,95 @@
+import type { FieldPath } from "../../model/field-path.ts";
+import type { Proposal } from "../../model/fix.ts";
+import { objectLink } from "../../model/graph.ts";
+import { at, itemsAt, stringAt } from "../../model/json.ts";
+import { type KindInfo, SECRET } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
+import { annotationValue, conditionOf, labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
+import { checkWritten } from "../manifests/written-secret.ts";
+import { reportStatus } from "../report-status.ts";
 import type { System } from "../system.ts";
+import type { Reader, World } from "../world.ts";
+import { checkCiphertexts, checkScope, PREFIX } from "./seal.ts";
+import { checkTemplates, TEMPLATE_DATA, unsealedContents } from "./template.ts";
 
-export const sealedSecrets: System = { name: "Sealed Secrets", versions: "", kinds: [] };
+export const SEALED_SECRET: KindInfo = { group: "bitnami.com", kind: "SealedSecret", plural: "sealedsecrets" };
+
+export const sealedSecrets: System = {
+  name: "Sealed Secrets",
+  versions: "v1alpha1, up to chart 2.18",
+  kinds: [SEALED_SECRET],
+  producers: [SEALED_SECRET],
+
+  provides: (sealed) => [
+    {
+      kind: SECRET,
+      namespace: sealed.namespace,
+      name: sealed.name,
+      field: ["metadata", "name"],
+      exclusive: true,
+      contents: (reader) => (secretInTheWay(sealed, reader) ? undefined : unsealedContents(sealed)),
+    },
+  ],
+
+  describe(sealed, world): void {
+    const synced = conditionOf(sealed, "Synced");
+    const failure = synced?.status === "False" ? synced : undefined;
+    checkTemplates(sealed, world);
+    // That the controller opened it overrules all that can be guessed from outside.
+    if (synced?.status === "True") return;
+    checkCiphertexts(sealed, world);
+    checkScope(sealed, failure?.message, world);
+    const existing = found(world.get(targetOf(SECRET, sealed.namespace, sealed.name)));
+    const fieldOfKey = (key: string): FieldPath =>
+      at(sealed.body, ...TEMPLATE_DATA, key) === undefined ? ["spec", "encryptedData", key] : [...TEMPLATE_DATA, key];
+    const contents = unsealedContents(sealed);
+    const patches = existing && annotationValue(existing, `${PREFIX}patch`) === "true";
+    checkWritten(sealed, world, patches ? { ...contents, type: undefined } : contents, {
+      typeField: ["spec", "template", "type"],
+      fieldOfKey,
+    });
+    checkOwner(sealed, world);
+    if (failure) reportStatus(world, sealed, { ...failure, reason: failure.reason || "Synced=False" });
+  },
+};
+
+/** A Secret of the same name that the controller will leave alone. In a repository, that is the plain source. */
+function secretInTheWay(sealed: Resource, reader: Reader): Resource | undefined {
+  const secret = found(reader.get(targetOf(SECRET, sealed.namespace, sealed.name)));
+  if (!secret || conditionOf(sealed, "Synced")?.status === "True") return undefined;
+  if (reader.coverage === "partial" && !stringAt(secret.body, "metadata", "uid")) return undefined;
+  const owned = itemsAt(secret.body, "metadata", "ownerReferences").some(({ item }) => item.kind === sealed.kind);
+  return owned || ["managed", "patch"].some((name) => annotationValue(secret, PREFIX + name) === "true")
+    ? undefined
+    : secret;
+}
+
+function checkOwner(sealed: Resource, world: World): void {
+  const secret = secretInTheWay(sealed, world);
+  if (!secret) return;
+  const owner = ownerOf(secret);
+  const annotate = (name: string): Proposal["edits"] => [
+    { resource: secret, op: "set", path: ["metadata", "annotations", PREFIX + name], value: "true" },
+  ];
+  world.report({
+    code: "ownership-conflict",
+    field: ["metadata", "name"],
+    subject: labelOf(secret),
+    title: `Secret ${secret.name} is not its own`,
+    message: `${labelOf(secret)} exists already${owner ? `, owned by ${owner.kind} ${owner.name}` : ""}, and the controller leaves alone a Secret that it does not manage`,
+    chain: [
+      objectLink(secret, { status: "broken", detail: "is not managed by the SealedSecret" }),
+      objectLink(sealed, { status: "effect", detail: "writes nothing" }),
+    ],
+    fixes: owner
+      ? [{ title: `Rename one of the two, or remove ${owner.kind} ${owner.name}` }]
+      : [
+          {
+            title: "Let the SealedSecret take the Secret over",
+            edits: annotate("managed"),
+            caveat: "The Secret's present keys are replaced.",
+          },
+          { title: "Let the SealedSecret add its keys to the Secret", edits: annotate("patch") },
+        ],
+  });
+}

@@ -7,7 +7,7 @@ import {
   ROLE_BINDING,
   SECRET,
 } from "../../model/kinds.ts";
-import type { System } from "../system.ts";
+import type { Provision, System } from "../system.ts";
 import { checkGenerator } from "./check-generator.ts";
 import { checkTemplate } from "./check-template.ts";
 import { followCulprit } from "./controller.ts";
@@ -24,14 +24,14 @@ export const secretgen: System = {
   producers: PRODUCERS,
   reads: [ROLE, ROLE_BINDING, CLUSTER_ROLE, CLUSTER_ROLE_BINDING],
 
-  provides(object) {
+  provides(object): Provision[] {
     const generator = generatorOf(object);
     if (generator) return [provideGenerated(object, generator)];
     if (isKind(object, SECRET_TEMPLATE)) return [provideTemplated(object)];
     return isKind(object, SECRET_IMPORT) ? [provideImported(object)] : [];
   },
 
-  describe(object, world) {
+  describe(object, world): void {
     if (isKind(object, SECRET)) return checkPlaceholder(object, world);
     if (isKind(object, DEPLOYMENT)) return followCulprit(object, world);
     const generator = generatorOf(object);

@@ -1,4 +1,4 @@
-import { contentsOf } from "../../model/contents.ts";
+import { type Contents, contentsOf } from "../../model/contents.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
 import { itemsAt, listAt, parseJson, stringAt } from "../../model/json.ts";
@@ -29,7 +29,7 @@ export function provideImported(imported: Resource): Provision {
     namespace: imported.namespace,
     name: imported.name,
     field: NAME_FIELD,
-    contents(reader) {
+    contents(reader): Contents | undefined {
       const source = sourceIn(reader);
       const metadata = { labels: labelsOf(imported), annotations: annotationsOf(imported) };
       if (!source) return { keys: new Map(), open: "the exported Secret is not in view", ...metadata };

@@ -15,7 +15,7 @@ export function provideTemplated(template: Resource): Provision {
     name: template.name,
     field: ["metadata", "name"],
     exclusive: true,
-    contents(reader) {
+    contents(reader): Contents | undefined {
       const block = blockOf(template);
       if (!block) return { keys: new Map(), open: "its SecretTemplate has no template" };
       return templatedContents(block, readInputs(template, reader));

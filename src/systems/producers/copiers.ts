@@ -1,0 +1,53 @@
+/** A controller that copies Secrets and ConfigMaps between namespaces, by annotations under one prefix. */
+export interface Copier {
+  readonly name: string;
+  readonly prefix: string;
+  /** On an empty stub: `namespace/name` of the source. */
+  readonly pull: string;
+  /** What the source must say to be pulled, and to be pushed. Each gate must let the namespace through. */
+  readonly pulled: readonly Gate[];
+  readonly pushed: readonly Gate[];
+}
+
+export type Gate =
+  /** An annotation that must be "true". */
+  | { readonly flag: string }
+  /** A list of patterns or a label selector, either of which may match. `empty` is the answer when neither is set. */
+  | { readonly patterns: string; readonly selector?: string; readonly empty: boolean };
+
+const REFLECTION_ALLOWED: readonly Gate[] = [
+  { flag: "reflection-allowed" },
+  { patterns: "reflection-allowed-namespaces", selector: "reflection-allowed-namespaces-selector", empty: true },
+];
+
+export const COPIERS: readonly Copier[] = [
+  {
+    name: "Reflector",
+    prefix: "reflector.v1.k8s.emberstack.com/",
+    pull: "reflects",
+    pulled: REFLECTION_ALLOWED,
+    pushed: [
+      ...REFLECTION_ALLOWED,
+      { flag: "reflection-auto-enabled" },
+      { patterns: "reflection-auto-namespaces", selector: "reflection-auto-namespaces-selector", empty: true },
+    ],
+  },
+  {
+    name: "Replicator",
+    prefix: "replicator.v1.mittwald.de/",
+    pull: "replicate-from",
+    pulled: [{ flag: "replication-allowed" }, { patterns: "replication-allowed-namespaces", empty: false }],
+    pushed: [{ patterns: "replicate-to", selector: "replicate-to-matching", empty: false }],
+  },
+];
+
+/** Where a producer keeps the name and the annotations of the Secret that it will write, by its kind and group. */
+export const ANNOTATED_OUTPUTS: Readonly<Record<string, { readonly nameAt?: string; readonly annotationsAt: string }>> =
+  {
+    "Certificate.cert-manager.io": { nameAt: "spec.secretName", annotationsAt: "spec.secretTemplate.annotations" },
+    "SealedSecret.bitnami.com": { annotationsAt: "spec.template.metadata.annotations" },
+    "ExternalSecret.external-secrets.io": {
+      nameAt: "spec.target.name",
+      annotationsAt: "spec.target.template.metadata.annotations",
+    },
+  };

@@ -1,0 +1,56 @@
+import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
+import { re2 } from "../../languages/gotemplate/go/lazy.ts";
+import type { Json } from "../../model/json.ts";
+import { matchesSelector } from "../../model/selector.ts";
+import type { Reader } from "../world.ts";
+import type { Copier, Gate } from "./copiers.ts";
+import { namespaceLabels } from "./namespaces.ts";
+
+export type Annotations = Readonly<Record<string, string>>;
+
+/** The first gate that surely keeps the namespace out. What cannot be told counts as let through. */
+export function closedGate(
+  { prefix }: Copier,
+  gates: readonly Gate[],
+  annotations: Annotations,
+  namespace: string | undefined,
+  reader: Reader,
+): Gate | undefined {
+  const read = (name: string | undefined): string => annotations[`${prefix}${name}`]?.trim() ?? "";
+  return gates.find((gate) => {
+    if ("flag" in gate) return read(gate.flag).toLowerCase() !== "true" && !hasPlaceholder(read(gate.flag));
+    const [patterns, selector] = [read(gate.patterns), read(gate.selector)];
+    if (!patterns && !selector) return !gate.empty;
+    if (namespace === undefined || hasPlaceholder(patterns + selector)) return false;
+    if (patterns.split(",").some((pattern) => matchesWhole(pattern.trim(), namespace))) return false;
+    if (!selector) return true;
+    const labels = namespaceLabels(namespace, reader);
+    return labels !== undefined && !matchesSelector(parseSelector(selector), labels);
+  });
+}
+
+function matchesWhole(pattern: string, name: string): boolean {
+  if (/^[\w-]*$/.test(pattern)) return pattern === name;
+  try {
+    return re2().RE2JS.matches(pattern, name);
+  } catch {
+    // Reflector's .NET patterns go beyond RE2.
+    return true;
+  }
+}
+
+/** `a=b,c!=d,e,!f,g in (h,i)` */
+function parseSelector(text: string): Json {
+  const terms = text.match(/[^,(]+(?:\([^)]*\))?/g) ?? [];
+  const matchExpressions = terms.map((term) => {
+    const [, not, key = "", operator, values = ""] =
+      /^(!?)\s*([^\s=!]+)\s*(==?|!=|in|notin)?(.*)$/s.exec(term.trim()) ?? [];
+    if (operator === undefined) return { key, operator: not ? "DoesNotExist" : "Exists" };
+    return {
+      key,
+      operator: operator === "!=" || operator === "notin" ? "NotIn" : "In",
+      values: values.match(/[^\s,()]+/g) ?? [""],
+    };
+  });
+  return { matchExpressions };
+}

@@ -1,0 +1,130 @@
+import type { Contents } from "../../model/contents.ts";
+import type { FieldPath } from "../../model/field-path.ts";
+import { at, itemsAt, stringAt } from "../../model/json.ts";
+import { isKind, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
+import { conditionOf, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { matchesSelector } from "../../model/selector.ts";
+import { unknown } from "../../model/value.ts";
+import { reportStatus } from "../report-status.ts";
+import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
+import { podSpecOf } from "../workloads/workload.ts";
+import type { Reader, World } from "../world.ts";
+import { namespaceLabels } from "./namespaces.ts";
+import { fieldsAt, holds, textsAt } from "./paths.ts";
+import { type Output, PRODUCERS, type Producer } from "./table.ts";
+
+/** One output of one object, whether or not its conditions hold. */
+interface Candidate {
+  readonly output: Output;
+  readonly base: FieldPath;
+  readonly field: FieldPath;
+  readonly name: string;
+}
+
+function candidatesOf({ body, name }: Resource, row: Producer): Candidate[] {
+  return row.writes.flatMap((output) =>
+    (output.each ? fieldsAt(body, output.each) : [[]]).flatMap((base) => {
+      const [field = ["metadata", "name"]] = output.nameAt ? fieldsAt(body, output.nameAt, base) : [];
+      const written = output.nameAt ? stringAt(body, ...field) : name + (output.suffix ?? "");
+      return written ? [{ output, base, field, name: written }] : [];
+    }),
+  );
+}
+
+export function provideRow(object: Resource, row: Producer): Provision[] {
+  const { body } = object;
+  return candidatesOf(object, row)
+    .filter(({ output }) => holds(body, output.when) !== false && holds(body, output.unless) !== true)
+    .map(({ output, base, field, name }) => ({
+      kind: output.kind ?? SECRET,
+      namespace: output.namespacesAt ? ANY : object.namespace,
+      name,
+      field,
+      // Fixed keys differ between an operator's versions, so what it has written outranks the table.
+      mode: holds(body, output.creates) === false ? "merge-only" : output.keys ? "once" : "replace",
+      contents(reader, target): Contents | undefined {
+        if (!reaches(object, output, target, reader)) return undefined;
+        const keys = [
+          ...(output.keys ?? []),
+          ...(output.keysAt ?? []).flatMap((pattern) => textsAt(body, pattern, base)),
+        ];
+        const value = unknown(`its ${object.kind} decides it at run time`, output.kind === undefined);
+        const [type] = output.typeAt ? textsAt(body, output.typeAt, base) : [];
+        return { keys: new Map(keys.map((key) => [key, value])), open: output.open, type };
+      },
+    }));
+}
+
+/** False only where it is certain that the output does not get there. */
+function reaches(object: Resource, { namespacesAt, mounted }: Output, target: Target, reader: Reader): boolean {
+  if (mounted) return mountedClasses(object.namespace, reader)?.has(object.name) ?? true;
+  const selector = namespacesAt && at(object.body, ...(fieldsAt(object.body, namespacesAt)[0] ?? []));
+  const labels = selector ? namespaceLabels(target.namespace, reader) : undefined;
+  return labels === undefined || matchesSelector(selector, labels);
+}
+
+/** Undefined when there may be workloads that we do not see. */
+function mountedClasses(namespace: string | undefined, outer: Reader): ReadonlySet<string | undefined> | undefined {
+  return outer.memo(`producers: CSI volumes in ${namespace}`, (reader) => {
+    const selections = WORKLOAD_KINDS.map((kind) => reader.select(kind, { namespace }));
+    if (selections.some(({ incomplete }) => incomplete)) return undefined;
+    const volumes = selections
+      .flatMap(({ items }) => items)
+      .flatMap((workload) => itemsAt(podSpecOf(workload).body, "volumes"));
+    return new Set(volumes.map(({ item }) => stringAt(item, "csi", "volumeAttributes", "secretProviderClass")));
+  });
+}
+
+export function describeRow(object: Resource, row: Producer, world: World): void {
+  const { body, namespace } = object;
+  for (const { nameAt, keys, when } of row.reads ?? []) {
+    const [field = []] = fieldsAt(body, nameAt);
+    const name = stringAt(body, ...field);
+    if (!name || holds(body, when) === false) continue;
+    // An operator that is up and running has done without it so far.
+    const severity = conditionOf(object, "Ready")?.status === "True" ? "warning" : "error";
+    const need = { target: targetOf(SECRET, namespace, name), at: { field }, severity } as const;
+    if (world.need(need).holder) for (const key of keys) world.need({ ...need, key });
+  }
+  for (const { output, field, name } of candidatesOf(object, row)) {
+    if (holds(body, output.creates) !== false) continue;
+    const [path = []] = fieldsAt(body, output.creates?.at[0] ?? "");
+    const fix = {
+      title: "Let it create the Secret",
+      edits: [{ resource: object, op: "set", path, value: true } as const],
+    };
+    world.need({
+      target: targetOf(SECRET, namespace, name),
+      at: { field },
+      note: output.otherwise,
+      fixes: () => [fix],
+    });
+  }
+  const condition = row.failing && conditionOf(object, row.failing.type);
+  if (condition && condition.status === row.failing?.status && !holds(body, row.failing.unless))
+    reportStatus(world, object, condition);
+}
+
+/** Names the producer that a missing object's name points to, and why it does not write it. */
+export function explainUnwritten(
+  { asker, need: { target }, holder, certain }: Miss,
+  reader: Reader,
+): MissVerdict | undefined {
+  if (holder || !certain) return undefined;
+  for (const row of PRODUCERS) {
+    if (!row.writes.some((output) => isKind(output.kind ?? SECRET, target))) continue;
+    for (const object of reader.select(row.kind, { namespace: row.kind.clusterScoped ? undefined : target.namespace })
+      .items) {
+      if (row.writesMore && target.name.startsWith(`${object.name}-`))
+        return { excuse: `a ${object.kind} may write it` };
+      const meant = candidatesOf(object, row).find(
+        ({ output, name }) => name === target.name && isKind(output.kind ?? SECRET, target),
+      );
+      if (!meant?.output.otherwise) continue;
+      // Where the producer itself misses the object, that is the cause, and it says so.
+      if (object.key === asker.key) return undefined;
+      return { explanation: `${labelOf(object)} does not create it. ${meant.output.otherwise}` };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,239 @@
+import { describe, expect, it } from "vitest";
+import { examine } from "../../support/diagnose.ts";
+import {
+  configMap,
+  deployment,
+  expectHealthy,
+  expectProblem,
+  expectSimulated,
+  manifest,
+  secret,
+} from "../../support/manifests.ts";
+
+/** Self-signed, for *.example.com. Its key was thrown away. */
+const PEM = `-----BEGIN CERTIFICATE-----
+MIIBjzCCATWgAwIBAgIUOLWs7cyiqnkTYwpg4TZqbCzR06AwCgYIKoZIzj0EAwIw
+DzENMAsGA1UEAwwEc2hvcDAgFw0yNjEyMjUxMjM3MjZaGA8yMTI2MTIwMTEyMzcy
+NlowDzENMAsGA1UEAwwEc2hvcDBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABNCI
+3tGrsmIghPSPrZckSzt+fQWpBoEX9q8P+sTU4lJEhhsvdZGrn/lzw2BkaUT8zmmo
+Rrb7ECNR9LijkM/fNkCjbTBrMB0GA1UdDgQWBBTBoGmOgaSuHc5GExkh6c+jchsR
+IjAfBgNVHSMEGDAWgBTBoGmOgaSuHc5GExkh6c+jchsRIjAPBgNVHRMBAf8EBTAD
+AQH/MBgGA1UdEQQRMA+CDSouZXhhbXBsZS5jb20wCgYIKoZIzj0EAwIDSAAwRQIg
+L4u1Z73o1HQFCRncZ9YRHLRA0rNdg2N6VSU8cQvdHMUCIQCItS2YDFZxssAfUNEo
+9GOfzgLJV3STPRQjfEby7OevLw==
+-----END CERTIFICATE-----
+`;
+const pair = { "tls.crt": PEM, "tls.key": "dummy" };
+
+function ingress(annotations, spec = {}, prefix = "nginx.ingress.kubernetes.io/") {
+  const entries = Object.entries(annotations).map(([name, value]) => [prefix + name, value]);
+  return manifest("networking.k8s.io/v1", "Ingress", "shop/web", {
+    metadata: { annotations: Object.fromEntries(entries) },
+    spec,
+  });
+}
+function controller(version, settings = {}, args = []) {
+  const env = [{ name: "POD_NAMESPACE", valueFrom: { fieldRef: { fieldPath: "metadata.namespace" } } }];
+  const container = {
+    image: `example.com/ingress-nginx/controller:v${version}`,
+    args: ["--configmap=$(POD_NAMESPACE)/settings", ...args],
+    env,
+  };
+  return [deployment("edge/nginx", container), configMap("edge/settings", settings)];
+}
+const basic = (name, more = {}) => ingress({ "auth-type": "basic", "auth-secret": name, ...more });
+
+describe("name forms", () => {
+  it.each([
+    ["auth-tls-secret", secret("shop/x", { "ca.crt": PEM }), "403"],
+    ["proxy-ssl-secret", secret("shop/x", { "ca.crt": PEM }), "503"],
+    ["auth-proxy-set-headers", configMap("shop/x", { "X-A": "b" }), "503"],
+    ["custom-headers", configMap("shop/x", { "X-A": "b" }), "503"],
+  ])("%s needs namespace/name", (name, object, effect) => {
+    const naming = (text) => ingress({ [name]: text, "auth-url": "http://gate" });
+    expectSimulated(expectProblem([object, naming("x")], "field-invalid", effect), "shop/x");
+    expectHealthy([object, naming("shop/x")]);
+    expectProblem([naming("shop/x")], "object-missing", name);
+  });
+  it("auth-secret takes either", () => {
+    for (const name of ["users", "shop/users"]) expectHealthy([secret("shop/users", { auth: "a:b" }), basic(name)]);
+  });
+  it("fastcgi-params-configmap is always read from the Ingress's namespace", () => {
+    expectHealthy([configMap("shop/x"), ingress({ "fastcgi-params-configmap": "x" })]);
+    expectProblem(
+      [configMap("other/x"), ingress({ "fastcgi-params-configmap": "other/x" })],
+      "object-missing",
+      "own namespace",
+    );
+  });
+  it("default-backend is ignored when wrong", () => {
+    const service = manifest("v1", "Service", "shop/errors");
+    expectHealthy([service, ingress({ "default-backend": "errors" })]);
+    expect(
+      expectProblem([service, ingress({ "default-backend": "shop/errors" })], "field-invalid", "bare name").severity,
+    ).toBe("warning");
+  });
+  it("spells a near miss in the annotation's form", () => {
+    expectSimulated(
+      expectProblem(
+        [secret("shop/client-ca", { "ca.crt": PEM }), ingress({ "auth-tls-secret": "default/client-ca" })],
+        "object-missing",
+        "shop",
+      ),
+      "shop/client-ca",
+    );
+  });
+});
+
+describe("keys", () => {
+  it("auth-secret reads auth, unless it is a map", () => {
+    const users = secret("shop/users", { htpasswd: "a:b" });
+    expectSimulated(expectProblem([users, basic("users")], "key-missing", "htpasswd"), "/data/auth");
+    expectHealthy([users, basic("users", { "auth-secret-type": "auth-map" })]);
+    expectProblem([secret("shop/users", { auth: "YTpi" }), basic("users")], "value-invalid", "user:hash");
+  });
+  it("a key pair without ca.crt fails open", () => {
+    expectProblem(
+      [secret("shop/x", pair), ingress({ "auth-tls-secret": "shop/x" })],
+      "key-missing",
+      "silently turns client verification off",
+    );
+    expectProblem(
+      [secret("shop/x", pair), ingress({ "proxy-ssl-secret": "shop/x" })],
+      "key-missing",
+      "no client certificate",
+    );
+  });
+  it("ca.crt must be there, and be PEM", () => {
+    const asks = ingress({ "auth-tls-secret": "shop/x" });
+    expectProblem([secret("shop/x", { "ca.pem": PEM }), asks], "key-missing", "403");
+    expectProblem([secret("shop/x", { "ca.crt": "LS0t" }), asks], "value-invalid", "no PEM certificate");
+  });
+  it("custom headers must be allowed, and may cross namespaces", () => {
+    const objects = [configMap("other/x", { "X-A": "b" }), ingress({ "custom-headers": "other/x" })];
+    expectSimulated(
+      expectProblem([...objects, ...controller("1.12.0")], "access-denied", "X-A"),
+      "global-allowed-response-headers",
+    );
+    expectHealthy([...objects, ...controller("1.12.0", { "global-allowed-response-headers": "X-B, X-A" })]);
+  });
+});
+
+describe("the cross-namespace guard", () => {
+  const objects = [secret("other/users", { auth: "a:b" }), basic("other/users")];
+  const guard = (value) => ({ "allow-cross-namespace-resources": value });
+  it.each([
+    ["1.8.4", guard("false")],
+    ["1.11.3", {}],
+    ["1.12.0", guard("true")],
+  ])("lets it through at %s with %j", (version, settings) =>
+    expectHealthy([...objects, ...controller(version, settings)]),
+  );
+  it.each([
+    ["1.12.0", {}],
+    ["1.9.0", guard("false")],
+  ])("refuses at %s with %j", (version, settings) => {
+    expectProblem([...objects, ...controller(version, settings)], "access-denied", "allow-cross-namespace-resources");
+  });
+  it("cannot be judged without the controller", () =>
+    expect(examine(objects).findings).toMatchObject([{ code: "unverified" }]));
+  it("drops FastCGI parameters in silence", () => {
+    expectProblem(
+      [configMap("shop/x"), ingress({ "fastcgi-params-configmap": "other/x" }), ...controller("1.12.0")],
+      "access-denied",
+      "dropped",
+    );
+  });
+});
+
+describe("annotations that are not read", () => {
+  it("lack their companion", () =>
+    expectHealthy([
+      ingress({ "auth-secret": "gone", "auth-proxy-set-headers": "gone", "secure-verify-ca-secret": "gone" }),
+    ]));
+  it("are another product's", () => expectHealthy([ingress({ "auth-tls-secret": "gone" }, {}, "nginx.org/")]));
+  it("are on another controller's Ingress", () => {
+    const ingressClass = manifest("networking.k8s.io/v1", "IngressClass", "nginx", {
+      spec: { controller: "nginx.org/ingress-controller" },
+    });
+    expectHealthy([ingressClass, ingress({ "auth-tls-secret": "gone" }, { ingressClassName: "nginx" })]);
+  });
+  it("have another prefix than the controller's", () => {
+    const installed = controller("1.12.0", {}, ["--annotations-prefix=example.com"]);
+    expectHealthy([...installed, ingress({ "auth-tls-secret": "gone" })]);
+    expectProblem(
+      [...installed, ingress({ "auth-tls-secret": "gone" }, {}, "example.com/")],
+      "field-invalid",
+      "namespace/name",
+    );
+  });
+});
+
+describe("spec.tls", () => {
+  const serving = (host, secretName = "cert") => ingress({}, { tls: [{ hosts: [host], secretName }] });
+  it("needs a key pair for the host", () => {
+    for (const host of ["a.example.com", "*.example.com"]) expectHealthy([secret("shop/cert", pair), serving(host)]);
+    expectProblem([serving("a.example.com")], "object-missing", "default certificate");
+    expectProblem(
+      [secret("shop/cert", { "tls.crt": PEM, other: "x" }), serving("a.example.com")],
+      "key-missing",
+      "tls.key",
+    );
+    expectProblem(
+      [secret("shop/cert", pair), serving("a.example.org")],
+      "value-invalid",
+      "not valid for a.example.org",
+    );
+  });
+  it("may name no Secret", () => expectHealthy([ingress({}, { tls: [{ hosts: ["a.example.com"] }] })]));
+});
+
+describe("backends", () => {
+  const service = manifest("v1", "Service", "shop/store", { spec: { ports: [{ name: "http", port: 80 }] } });
+  const routing = (name, port) =>
+    ingress({}, { rules: [{ http: { paths: [{ backend: { service: { name, port } } }] } }] });
+  it("need the Service and its port", () => {
+    for (const port of [{ number: 80 }, { name: "http" }]) expectHealthy([service, routing("store", port)]);
+    expectSimulated(
+      expectProblem([service, routing("stoer", { number: 80 })], "object-missing", "Service shop/stoer"),
+      "store",
+    );
+    expectSimulated(
+      expectProblem([service, routing("store", { number: 8080 })], "field-invalid", "it has 80 (http)"),
+      "80",
+    );
+    expectSimulated(
+      expectProblem([service, routing("store", { name: "web" })], "field-invalid", "no port web"),
+      "http",
+    );
+  });
+  it("may be an external name or a load balancer's action", () => {
+    expectHealthy([
+      manifest("v1", "Service", "shop/far", { spec: { type: "ExternalName" } }),
+      routing("far", { number: 443 }),
+    ]);
+    expectHealthy([routing("ssl-redirect", { name: "use-annotation" })]);
+  });
+});
+
+it("checks the controller's own references", () => {
+  expectProblem(
+    controller("1.12.0", {}, ["--default-ssl-certificate=edge/gone"]),
+    "object-missing",
+    "default-ssl-certificate",
+  );
+  expectSimulated(
+    expectProblem(
+      [configMap("edge/extra"), ...controller("1.12.0", { "add-headers": "extra" })],
+      "field-invalid",
+      "add-headers",
+    ),
+    "edge/extra",
+  );
+  expectProblem(
+    [secret("edge/dh", { dh: "x" }), ...controller("1.12.0", { "ssl-dh-param": "edge/dh" })],
+    "key-missing",
+    "dhparam.pem",
+  );
+  expectHealthy(controller("1.12.0", {}, ["--tcp-services-configmap=edge/tcp"]));
+});

@@ -1,0 +1,81 @@
+import { describe, expect, it } from "vitest";
+import {
+  annotated,
+  condition,
+  consumer,
+  expectHealthy,
+  expectProblem,
+  expectSimulated,
+  manifest,
+  secret,
+} from "../../support/manifests.ts";
+
+const CIPHERTEXT = Buffer.concat([Buffer.from([2, 0]), Buffer.alloc(512 + 30, 7)]).toString("base64");
+const sealed = (template, rest = {}, encryptedData = { password: CIPHERTEXT }) =>
+  manifest("bitnami.com/v1alpha1", "SealedSecret", "app/db", { spec: { encryptedData, template }, ...rest });
+const scoped = (scope) => annotated({ [`sealedsecrets.bitnami.com/${scope}`]: "true" });
+const UNOPENED = condition("Synced", "False", "no key could decrypt secret (password)");
+
+it("writes the sealed keys and the template's, under its own name", () => {
+  const object = sealed({
+    metadata: { creationTimestamp: null },
+    data: { url: "pg://u:{{ .password | urlquery }}@db" },
+  });
+  expectHealthy([object, consumer("app/db", ["password", "url"])]);
+  expectHealthy([sealed(undefined), consumer("app/db", "password")]);
+  expectProblem([object, consumer("app/db", "user")], "key-missing", "password, url");
+  expectProblem([sealed({ type: "kubernetes.io/tls" })], "field-invalid", "tls.crt and tls.key");
+});
+
+it.each([
+  ["{{ .pasword }}", "template-eval", "<no value>"],
+  ['{{ index . "pasword" }}', "template-eval", "prints nothing"],
+  ["{{ .pasword | b64enc }}", "template-eval", "pasword"],
+  ['{{ env "HOME" }}', "template-syntax", "env"],
+])("finds the fault in %s", (url, code, says) => void expectProblem([sealed({ data: { url } })], code, says));
+
+it("accepts a guarded lookup", () =>
+  expectHealthy([sealed({ data: { user: '{{ if .user }}{{ .user }}{{ end }}{{ index . "u" | default "x" }}' } })]));
+
+it.each([
+  ["not base64!", "is not base64"],
+  ["aHVudGVyMg==", "not kubeseal's output"],
+  [CIPHERTEXT.slice(0, 400), "cut short"],
+])(
+  "judges a value's form without the key: %#",
+  (password, says) =>
+    void expectProblem([sealed({}, {}, { password }), consumer("app/db", "password")], "value-invalid", says),
+);
+
+describe("scope", () => {
+  const moved = { metadata: { name: "db", namespace: "staging" } };
+  const renamed = { metadata: { name: "old", namespace: "app" } };
+  it("is a warning on evidence, and an error once the controller fails", () => {
+    expect(expectProblem([sealed(moved)], "value-invalid", "staging/db").severity).toBe("warning");
+    expect(expectProblem([sealed(renamed, UNOPENED)], "value-invalid", "app/old").severity).toBe("error");
+    expectProblem([sealed(moved, scoped("namespace-wide"))], "value-invalid", "namespace-wide");
+  });
+  it("allows what the annotations or a success allow", () => {
+    expectHealthy([sealed(moved, scoped("cluster-wide"))]);
+    expectHealthy([sealed(renamed, scoped("namespace-wide"))]);
+    expectHealthy([sealed(moved, condition("Synced", "True"))]);
+  });
+  it("counts only on the SealedSecret itself", () => {
+    expectSimulated(
+      expectProblem([sealed(scoped("cluster-wide"))], "field-invalid", "own annotations"),
+      "cluster-wide",
+    );
+  });
+});
+
+it("reports a failure that it cannot explain", () =>
+  void expectProblem([sealed({}, UNOPENED)], "not-ready", "no key could decrypt"));
+
+it("leaves alone a Secret that it does not manage", () => {
+  const existing = (rest) => secret("app/db", { other: "x" }, rest);
+  expectSimulated(expectProblem([sealed({}), existing({})], "ownership-conflict", "exists already"), "managed");
+  const ownerReferences = [{ apiVersion: "bitnami.com/v1alpha1", kind: "SealedSecret", name: "db" }];
+  for (const rest of [scoped("managed"), { metadata: { ownerReferences } }])
+    expectHealthy([sealed({}), existing(rest)]);
+  expectHealthy([sealed({}), existing(scoped("patch")), consumer("app/db", ["other", "password"])]);
+});
