@@ -80,10 +80,12 @@ function reportNoPath(
   world: World,
 ): void {
   const depth = path.split("/").length;
-  const meant = didYouMean(
+  const near = didYouMean(
     path,
     [...folders].filter((folder) => folder.split("/").length === depth),
   );
+  const root = path.slice(0, path.length - folderOf(resource).length);
+  const meant = near?.startsWith(root) ? near.slice(root.length) : undefined;
   world.report({
     code: "field-invalid",
     severity: repository === SCANNED && world.coverage === "partial" ? "warning" : "error",
