@@ -33,7 +33,8 @@ export function describeClusterExternalSecret(parent: Resource, world: World): v
   }
   for (const namespace of namespaces) {
     // The controller passes over a listed namespace that does not exist.
-    if (world.get(targetOf(NAMESPACE, undefined, namespace)).state !== "absent") describeChild(parent, namespace, world);
+    if (world.get(targetOf(NAMESPACE, undefined, namespace)).state !== "absent")
+      describeChild(parent, namespace, world);
   }
   const failures = itemsAt(parent.body, "status", "failedNamespaces").map(
     ({ item }) => `${stringAt(item, "namespace")}: ${stringAt(item, "reason")}`,
@@ -43,7 +44,9 @@ export function describeClusterExternalSecret(parent: Resource, world: World): v
 
 function describeChild(parent: Resource, namespace: string, world: World): void {
   const name = childName(parent);
-  const existing = world.named(EXTERNAL_SECRET, name).find((other) => other.namespace === namespace && other.yieldedBy?.key !== parent.key);
+  const existing = world
+    .named(EXTERNAL_SECRET, name)
+    .find((other) => other.namespace === namespace && other.yieldedBy?.key !== parent.key);
   const owner = existing && ownerOf(existing);
   if (existing && owner?.kind === parent.kind && owner.name === parent.name) {
     world.follow(existing);
@@ -58,25 +61,39 @@ function describeChild(parent: Resource, namespace: string, world: World): void 
     });
   } else {
     const metadata = { ...objectAt(parent.body, "spec", "externalSecretMetadata"), name, namespace };
-    const body = { apiVersion: parent.apiVersion, kind: EXTERNAL_SECRET.kind, metadata, spec: objectAt(parent.body, ...CHILD_SPEC) };
+    const body = {
+      apiVersion: parent.apiVersion,
+      kind: EXTERNAL_SECRET.kind,
+      metadata,
+      spec: objectAt(parent.body, ...CHILD_SPEC),
+    };
     const child = toResource(body, { type: "part", whole: parent, from: ["spec"], to: CHILD_SPEC });
     if (child) world.yields(child);
   }
 }
 
 /** A ClusterExternalSecret writes a Secret of the missing name, but not here as far as we can see. */
-export function explainUnselected({ need: { target }, holder, certain }: Miss, reader: Reader): MissVerdict | undefined {
+export function explainUnselected(
+  { need: { target }, holder, certain }: Miss,
+  reader: Reader,
+): MissVerdict | undefined {
   if (holder || !isKind(target, SECRET)) return undefined;
-  const parent = reader.select(CLUSTER_EXTERNAL_SECRET).items.find(
-    (each) => (stringAt(each.body, ...CHILD_SPEC, "target", "name") || childName(each)) === target.name,
-  );
+  const parent = reader
+    .select(CLUSTER_EXTERNAL_SECRET)
+    .items.find((each) => (stringAt(each.body, ...CHILD_SPEC, "target", "name") || childName(each)) === target.name);
   if (!parent) return undefined;
   const { namespace } = target;
   const home = namespace === undefined ? undefined : found(reader.get(targetOf(NAMESPACE, undefined, namespace)));
   const names = stringsAt(parent.body, "spec", "namespaces");
   const mayMatch = selectorsOf(parent).length > 0 && (!home || !certain || selects(parent, home));
-  if (namespace === undefined || names.includes(namespace) || mayMatch) return { excuse: "a ClusterExternalSecret may write it" };
-  const edit = { op: "insert", resource: parent, path: ["spec", "namespaces", names.length], value: namespace } as const;
+  if (namespace === undefined || names.includes(namespace) || mayMatch)
+    return { excuse: "a ClusterExternalSecret may write it" };
+  const edit = {
+    op: "insert",
+    resource: parent,
+    path: ["spec", "namespaces", names.length],
+    value: namespace,
+  } as const;
   return {
     explanation: `${labelOf(parent)} writes that Secret, but does not select the namespace ${namespace}.`,
     fixes: [{ title: `Add ${namespace} to ${labelOf(parent)}`, edits: [edit] }],

@@ -16,8 +16,19 @@ export interface Credential {
 
 /** In a ClusterSecretStore, these reject a selector with no namespace. The others use each reader's namespace. */
 const NEED_NAMESPACE = new Set([
-  "akeyless", "barbican", "beyondtrustworkloadcredentials", "chef", "doppler", "dvls", "gitlab", "ibm",
-  "keepersecurity", "onboardbase", "onepassword", "onepasswordSDK", "oracle",
+  "akeyless",
+  "barbican",
+  "beyondtrustworkloadcredentials",
+  "chef",
+  "doppler",
+  "dvls",
+  "gitlab",
+  "ibm",
+  "keepersecurity",
+  "onboardbase",
+  "onepassword",
+  "onepasswordSDK",
+  "oracle",
 ]);
 const SELECTOR_FIELDS = new Set(["name", "key", "namespace"]);
 const MAX_DEPTH = 10;

@@ -1,5 +1,12 @@
 import semver from "semver";
-import { defineFunction, functionSet, type GoTrace, helmFunctions, renderGoTemplate, unknownFunction } from "../../languages/gotemplate/index.ts";
+import {
+  defineFunction,
+  functionSet,
+  type GoTrace,
+  helmFunctions,
+  renderGoTemplate,
+  unknownFunction,
+} from "../../languages/gotemplate/index.ts";
 import type { Contents } from "../../model/contents.ts";
 import { type Data, dataOf, Shaped, Unknown } from "../../model/data.ts";
 import { findControllers, flagOf } from "../workloads/controller.ts";
@@ -15,7 +22,9 @@ const { toYaml, fromYaml } = helmFunctions("swallow");
 export const FUNCTIONS = functionSet({
   without: ["env", "expandenv", "getHostByName"],
   add: {
-    ...Object.fromEntries(OPAQUE.map((name) => [name, unknownFunction(`${name} is not computed here`, { secret: true })])),
+    ...Object.fromEntries(
+      OPAQUE.map((name) => [name, unknownFunction(`${name} is not computed here`, { secret: true })]),
+    ),
     hexdec: defineFunction(["string"], (text) => Buffer.from(text, "hex").toString()),
     toYaml,
     fromYaml,
@@ -31,8 +40,11 @@ export interface Dialect {
 
 export function dialectOf(reader: Reader): Dialect {
   const { items } = findControllers(reader, { image: /(^|\/)external-secrets$/ });
-  const controller = items.find(({ args }) => !args.some(({ text }) => text === "webhook" || text === "certcontroller"));
-  const delimiter = (side: string): string | undefined => controller && flagOf(controller, `template-${side}-delimiter`)?.value;
+  const controller = items.find(
+    ({ args }) => !args.some(({ text }) => text === "webhook" || text === "certcontroller"),
+  );
+  const delimiter = (side: string): string | undefined =>
+    controller && flagOf(controller, `template-${side}-delimiter`)?.value;
   const version = controller?.version;
   return {
     missingKey: version !== undefined && semver.valid(version) && semver.lt(version, "0.9.19") ? "default" : "error",

@@ -15,7 +15,10 @@ import { provisionsOf } from "./target.ts";
 /** The `fake` provider keeps its values in the store itself. */
 function fakeValues(store: Resource): SecretField[] {
   return itemsAt(store.body, "spec", "provider", "fake", "data").flatMap(({ item, path }) =>
-    ["value", "valueMap"].map((member) => ({ field: [...path, member], values: [...stringLeaves(item[member])].map(({ text }) => text) })),
+    ["value", "valueMap"].map((member) => ({
+      field: [...path, member],
+      values: [...stringLeaves(item[member])].map(({ text }) => text),
+    })),
   );
 }
 
@@ -32,7 +35,8 @@ export const externalSecrets: System = {
     else if (isKind(object, PUSH_SECRET)) describePushSecret(object, world);
     else describeStore(object, world);
   },
-  onMiss: (miss, reader) => explainStoreKind(miss, reader) ?? explainUnwritten(miss, reader) ?? explainUnselected(miss, reader),
+  onMiss: (miss, reader) =>
+    explainStoreKind(miss, reader) ?? explainUnwritten(miss, reader) ?? explainUnselected(miss, reader),
   managedAt: managedByParent,
   secrets: fakeValues,
 };

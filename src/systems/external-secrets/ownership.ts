@@ -17,12 +17,22 @@ export function checkOwnership(secret: Resource, world: World): void {
   const target = targetWrittenBy(secret);
   if (policy === "None" || !isKind(target, SECRET)) return;
   if (policy === "Merge") {
-    world.need({ target, at: { field: TARGET_NAME }, severity: "warning", note: MERGE_RULE, fixes: () => [createToo(secret)] });
+    world.need({
+      target,
+      at: { field: TARGET_NAME },
+      severity: "warning",
+      note: MERGE_RULE,
+      fixes: () => [createToo(secret)],
+    });
   }
   const holder = found(world.holder(target));
-  const rival = holder && (policy === "Owner" ? foreignController(secret, holder) : owningSibling(secret, holder, world));
+  const rival =
+    holder && (policy === "Owner" ? foreignController(secret, holder) : owningSibling(secret, holder, world));
   if (!rival) return;
-  const rule = policy === "Owner" ? "it cannot take over a Secret that another object controls" : `no other ExternalSecret may write it, not even with creationPolicy ${policy}`;
+  const rule =
+    policy === "Owner"
+      ? "it cannot take over a Secret that another object controls"
+      : `no other ExternalSecret may write it, not even with creationPolicy ${policy}`;
   const merge = { op: "set", resource: secret, path: CREATION_POLICY, value: "Merge" } as const;
   world.report({
     code: "ownership-conflict",
@@ -30,15 +40,27 @@ export function checkOwnership(secret: Resource, world: World): void {
     subject: labelOf(target),
     title: `Secret ${target.name} has another owner`,
     message: `${labelOf(secret)} writes ${labelOf(target)}, which ${labelOf(rival)} owns; ${rule}`,
-    chain: [objectLink(rival, { detail: "owns" }), objectLink(holder.stored ?? target), objectLink(secret, { status: "broken", detail: "writes it too" })],
+    chain: [
+      objectLink(rival, { detail: "owns" }),
+      objectLink(holder.stored ?? target),
+      objectLink(secret, { status: "broken", detail: "writes it too" }),
+    ],
     fixes: isKind(rival, EXTERNAL_SECRET)
       ? [{ title: `Move its entries into ${labelOf(rival)}, or write another Secret` }]
-      : [{ title: "Add the keys with creationPolicy: Merge", edits: [merge], caveat: `${labelOf(rival)} may remove them again.` }],
+      : [
+          {
+            title: "Add the keys with creationPolicy: Merge",
+            edits: [merge],
+            caveat: `${labelOf(rival)} may remove them again.`,
+          },
+        ],
   });
 }
 
 function controllerOf({ stored }: Holder): Target | undefined {
-  const isControlled = listAt(stored?.body, "metadata", "ownerReferences").some((owner) => at(owner, "controller") === true);
+  const isControlled = listAt(stored?.body, "metadata", "ownerReferences").some(
+    (owner) => at(owner, "controller") === true,
+  );
   return stored && isControlled ? ownerOf(stored) : undefined;
 }
 
@@ -53,7 +75,11 @@ function owningSibling(secret: Resource, holder: Holder, reader: Reader): Target
   if (owner) return isKind(owner, EXTERNAL_SECRET) && owner.name !== secret.name ? owner : undefined;
   const mayMeet = (other: Resource): boolean => reader.coverage !== "partial" || other.bundle === secret.bundle;
   return holder.producers.find(
-    (other) => isKind(other, EXTERNAL_SECRET) && other.key !== secret.key && creationPolicyOf(other) === "Owner" && mayMeet(other),
+    (other) =>
+      isKind(other, EXTERNAL_SECRET) &&
+      other.key !== secret.key &&
+      creationPolicyOf(other) === "Owner" &&
+      mayMeet(other),
   );
 }
 
@@ -69,11 +95,17 @@ function createToo(secret: Resource): Proposal {
 export function explainUnwritten({ asker, need, holder, certain }: Miss, reader: Reader): MissVerdict | undefined {
   const { target } = need;
   if (holder || !isKind(target, SECRET) || isKind(asker, EXTERNAL_SECRET)) return undefined;
-  const neighbours = reader.select(EXTERNAL_SECRET, { namespace: target.namespace }).items.filter(({ namespace }) => namespace === target.namespace);
+  const neighbours = reader
+    .select(EXTERNAL_SECRET, { namespace: target.namespace })
+    .items.filter(({ namespace }) => namespace === target.namespace);
   const idle = neighbours.find((secret) => targetWrittenBy(secret).name === target.name);
   if (idle && certain) {
     const explanation = `${labelOf(idle)} names it, but creationPolicy ${creationPolicyOf(idle)} never creates the Secret.`;
-    return { explanation, chain: [objectLink(idle, { detail: "does not create it", field: CREATION_POLICY })], fixes: [createToo(idle)] };
+    return {
+      explanation,
+      chain: [objectLink(idle, { detail: "does not create it", field: CREATION_POLICY })],
+      fixes: [createToo(idle)],
+    };
   }
   const namesake = neighbours.find(({ name, bundle }) => name === target.name && (certain || bundle === asker.bundle));
   if (idle || !namesake) return undefined;

@@ -17,7 +17,8 @@ export function describePushSecret(push: Resource, world: World): void {
   if (name) {
     const need = { target: targetOf(SECRET, push.namespace, name), at: { field: SOURCE } };
     // With a template, the keys that are pushed are the template's.
-    const entries = world.need(need).holder && !at(push.body, "spec", "template") ? itemsAt(push.body, "spec", "data") : [];
+    const entries =
+      world.need(need).holder && !at(push.body, "spec", "template") ? itemsAt(push.body, "spec", "data") : [];
     for (const { item, path } of entries) {
       const key = item.conversionStrategy === "ReverseUnicode" ? undefined : stringAt(item, "match", "secretKey");
       if (key) world.need({ ...need, key, keyAt: { field: [...path, "match", "secretKey"] } });

@@ -58,7 +58,8 @@ export class RemoteReference {
     if (!store || !this.key || hasPlaceholder(this.key) || readsMetadata) return REMOTE_VALUE;
     if (providerOf(store) === "fake") return this.fromFake(store);
     const provider = objectAt(store.body, "spec", "provider", "kubernetes");
-    const isLocal = !provider?.authRef && THIS_CLUSTER.test(stringAt(provider, "server", "url") || "kubernetes.default");
+    const isLocal =
+      !provider?.authRef && THIS_CLUSTER.test(stringAt(provider, "server", "url") || "kubernetes.default");
     return provider && isLocal ? this.fromSecret(store, stringAt(provider, "remoteNamespace")) : REMOTE_VALUE;
   }
 
@@ -104,14 +105,25 @@ export class RemoteReference {
     }
     if (this.skipsMissing) return undefined;
     const field = [...this.path, "key"];
-    const meant = didYouMean(this.key, entries.flatMap((item) => stringAt(item, "key") ?? []));
+    const meant = didYouMean(
+      this.key,
+      entries.flatMap((item) => stringAt(item, "key") ?? []),
+    );
     this.notes.faults.push({
       code: "key-missing",
       field,
       subject: this.key,
       title: "its store has no such entry",
       message: `${labelOf(store)} has no entry ${this.key}${version && ` of version ${version}`}`,
-      fixes: meant === undefined ? [] : [{ title: `Use the entry ${meant}`, edits: [{ op: "set", resource: this.secret, path: field, value: meant }] }],
+      fixes:
+        meant === undefined
+          ? []
+          : [
+              {
+                title: `Use the entry ${meant}`,
+                edits: [{ op: "set", resource: this.secret, path: field, value: meant }],
+              },
+            ],
     });
     return REMOTE_VALUE;
   }

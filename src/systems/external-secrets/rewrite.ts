@@ -7,8 +7,8 @@ import type { Resource } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
 import { renderTransform } from "./engine.ts";
-import { compileRegexp } from "./regexp.ts";
 import type { Notes } from "./notes.ts";
+import { compileRegexp } from "./regexp.ts";
 
 const ILLEGAL = /[^\p{L}\p{N}._-]/gu;
 const REWRITTEN: Contents = { keys: new Map(), open: "its keys come from a rewrite that cannot be followed" };
@@ -17,7 +17,9 @@ const REWRITTEN: Contents = { keys: new Map(), open: "its keys come from a rewri
 export function rewritten(secret: Resource, entry: FieldPath, fetched: Contents, notes: Notes): Contents {
   const steps = itemsAt(secret.body, ...entry, "rewrite");
   if (steps.length === 0) {
-    const isUnicode = ["extract", "find"].some((field) => stringAt(secret.body, ...entry, field, "conversionStrategy") === "Unicode");
+    const isUnicode = ["extract", "find"].some(
+      (field) => stringAt(secret.body, ...entry, field, "conversionStrategy") === "Unicode",
+    );
     const spell = (character: string): string =>
       isUnicode ? `_U${character.codePointAt(0)?.toString(16).padStart(4, "0")}_` : "_";
     return renamed(fetched, (key) => key.replace(ILLEGAL, spell));
@@ -31,10 +33,19 @@ export function rewritten(secret: Resource, entry: FieldPath, fetched: Contents,
       subject: "invalid secret keys",
       title: "a rewrite leaves an invalid key",
       message: `The rewrite leaves ${listed(illegal)}, and a key may hold only letters, digits and -._ (with a rewrite, nothing is converted)`,
-      fixes: [{
-        title: "Add a rewrite that turns other characters into _",
-        edits: [{ op: "insert", resource: secret, path: [...entry, "rewrite", steps.length], value: { regexp: { source: "[^a-zA-Z0-9._-]", target: "_" } } }],
-      }],
+      fixes: [
+        {
+          title: "Add a rewrite that turns other characters into _",
+          edits: [
+            {
+              op: "insert",
+              resource: secret,
+              path: [...entry, "rewrite", steps.length],
+              value: { regexp: { source: "[^a-zA-Z0-9._-]", target: "_" } },
+            },
+          ],
+        },
+      ],
     });
   }
   return { ...result, keys: new Map([...result.keys].filter(([key]) => key !== "")) };
@@ -97,11 +108,13 @@ function applyRegexp(secret: Resource, path: FieldPath, contents: Contents, note
     subject: whole,
     title: "a rewrite names a group that is not there",
     message: `In the rewrite's target, ${whole} names a group "${group}${rest}", which is empty, so keys are lost without an error`,
-    fixes: [{
-      title: `Write ${braced}`,
-      edits: [{ op: "splice", resource: secret, path: field, span, text: braced }],
-      caveat: `Under Flux's post-build substitution, write $${braced}.`,
-    }],
+    fixes: [
+      {
+        title: `Write ${braced}`,
+        edits: [{ op: "splice", resource: secret, path: field, span, text: braced }],
+        caveat: `Under Flux's post-build substitution, write $${braced}.`,
+      },
+    ],
   });
   return REWRITTEN;
 }

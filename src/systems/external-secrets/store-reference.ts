@@ -10,8 +10,8 @@ import { matchesSelector } from "../../model/selector.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { credentialsOf, demandsNamespace, needOf } from "./credentials.ts";
-import { matchesRegexp } from "./regexp.ts";
 import { CLUSTER_SECRET_STORE, SECRET_STORE } from "./kinds.ts";
+import { matchesRegexp } from "./regexp.ts";
 
 export interface StoreReference {
   readonly path: FieldPath;
@@ -22,13 +22,18 @@ export function storeReferenceAt(object: Resource, path: FieldPath): StoreRefere
   const name = stringAt(object.body, ...path, "name");
   if (!name) return undefined;
   const isCluster = stringAt(object.body, ...path, "kind") === CLUSTER_SECRET_STORE.kind;
-  const target = isCluster ? targetOf(CLUSTER_SECRET_STORE, undefined, name) : targetOf(SECRET_STORE, object.namespace, name);
+  const target = isCluster
+    ? targetOf(CLUSTER_SECRET_STORE, undefined, name)
+    : targetOf(SECRET_STORE, object.namespace, name);
   return { path, target };
 }
 
 /** The store of one entry of `data` or `dataFrom`. */
 export function storeOfEntry(secret: Resource, entry: FieldPath): StoreReference | undefined {
-  return storeReferenceAt(secret, [...entry, "sourceRef", "storeRef"]) ?? storeReferenceAt(secret, ["spec", "secretStoreRef"]);
+  return (
+    storeReferenceAt(secret, [...entry, "sourceRef", "storeRef"]) ??
+    storeReferenceAt(secret, ["spec", "secretStoreRef"])
+  );
 }
 
 export function useStore(user: Resource, { path, target }: StoreReference, world: World): void {
@@ -52,7 +57,9 @@ export function useStore(user: Resource, { path, target }: StoreReference, world
 export function explainStoreKind({ asker, need }: Miss, reader: Reader): MissVerdict | undefined {
   const { target } = need;
   if (!isKind(target, SECRET_STORE) && !isKind(target, CLUSTER_SECRET_STORE)) return undefined;
-  const other = isKind(target, SECRET_STORE) ? targetOf(CLUSTER_SECRET_STORE, undefined, target.name) : targetOf(SECRET_STORE, asker.namespace, target.name);
+  const other = isKind(target, SECRET_STORE)
+    ? targetOf(CLUSTER_SECRET_STORE, undefined, target.name)
+    : targetOf(SECRET_STORE, asker.namespace, target.name);
   const store = found(reader.get(other));
   if (!store) return undefined;
   const path = [...need.at.field.slice(0, -1), "kind"];

@@ -2,7 +2,15 @@ import type { Contents } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, itemsAt, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
-import { annotationsOf, groupOf, labelOf, labelsOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import {
+  annotationsOf,
+  groupOf,
+  labelOf,
+  labelsOf,
+  type Resource,
+  type Target,
+  targetOf,
+} from "../../model/resource.ts";
 import { hidden, maskedText, unknown, type Value } from "../../model/value.ts";
 import type { KeyAdvice, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
@@ -22,7 +30,9 @@ export function creationPolicyOf(secret: Resource): string {
 
 export function targetWrittenBy(secret: Resource): Target {
   const manifest = objectAt(secret.body, "spec", "target", "manifest");
-  const kind = manifest ? { group: groupOf(stringAt(manifest, "apiVersion") ?? ""), kind: stringAt(manifest, "kind") ?? "" } : SECRET;
+  const kind = manifest
+    ? { group: groupOf(stringAt(manifest, "apiVersion") ?? ""), kind: stringAt(manifest, "kind") ?? "" }
+    : SECRET;
   return targetOf(kind, secret.namespace, stringAt(secret.body, ...TARGET_NAME) || secret.name);
 }
 
@@ -32,20 +42,24 @@ export function provisionsOf(secret: Resource): Provision[] {
   const target = targetWrittenBy(secret);
   // A restore from a backup: it writes once, and leaves the Secret to its real producer.
   const isSeed = policy === "Orphan" && stringAt(secret.body, "spec", "refreshPolicy") === "CreatedOnce";
-  return [{
-    kind: target,
-    namespace: target.namespace,
-    name: target.name,
-    field: at(secret.body, ...TARGET_NAME) ? TARGET_NAME : ["metadata", "name"],
-    mode: policy === "Merge" ? "merge-only" : policy === "CreateOrMerge" || isSeed ? "merge" : "replace",
-    exclusive: policy === "Owner",
-    contents: (reader) => predict(secret, reader, new Notes()),
-    explainKey: (key, reader) => explainKey(secret, key, reader),
-  }];
+  return [
+    {
+      kind: target,
+      namespace: target.namespace,
+      name: target.name,
+      field: at(secret.body, ...TARGET_NAME) ? TARGET_NAME : ["metadata", "name"],
+      mode: policy === "Merge" ? "merge-only" : policy === "CreateOrMerge" || isSeed ? "merge" : "replace",
+      exclusive: policy === "Owner",
+      contents: (reader) => predict(secret, reader, new Notes()),
+      explainKey: (key, reader) => explainKey(secret, key, reader),
+    },
+  ];
 }
 
 function dropsInput({ body }: Resource): boolean {
-  const hasKeys = Object.keys(objectAt(body, ...TEMPLATE, "data") ?? {}).length + listAt(body, ...TEMPLATE, "templateFrom").length > 0;
+  const hasKeys =
+    Object.keys(objectAt(body, ...TEMPLATE, "data") ?? {}).length + listAt(body, ...TEMPLATE, "templateFrom").length >
+    0;
   return hasKeys && stringAt(body, ...MERGE_POLICY) !== "Merge";
 }
 
@@ -81,8 +95,14 @@ function explainKey(secret: Resource, key: string, reader: Reader): KeyAdvice | 
     return {
       explanation: `${labelOf(secret)} fetches ${key}, but its template replaces all fetched keys (mergePolicy is Replace by default).`,
       fixes: [
-        { title: "Keep the fetched keys with mergePolicy: Merge", edits: [{ op: "set", resource: secret, path: MERGE_POLICY, value: "Merge" }] },
-        { title: `Add ${key} to the template`, edits: [{ op: "set", resource: secret, path: [...TEMPLATE, "data", key], value: `{{ ${reads} }}` }] },
+        {
+          title: "Keep the fetched keys with mergePolicy: Merge",
+          edits: [{ op: "set", resource: secret, path: MERGE_POLICY, value: "Merge" }],
+        },
+        {
+          title: `Add ${key} to the template`,
+          edits: [{ op: "set", resource: secret, path: [...TEMPLATE, "data", key], value: `{{ ${reads} }}` }],
+        },
       ],
     };
   }
@@ -91,5 +111,8 @@ function explainKey(secret: Resource, key: string, reader: Reader): KeyAdvice | 
   );
   const meant = stringAt(entry?.item, "secretKey");
   if (!meant || meant === key) return undefined;
-  return { meant, explanation: `${key} is the name in the remote store; ${labelOf(secret)} writes it under its secretKey, ${meant}.` };
+  return {
+    meant,
+    explanation: `${key} is the name in the remote store; ${labelOf(secret)} writes it under its secretKey, ${meant}.`,
+  };
 }

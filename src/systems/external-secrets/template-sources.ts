@@ -28,22 +28,39 @@ export interface TemplateSource {
 export function templateSources(secret: Resource, reader: Reader, notes: Notes): TemplateSource[] {
   const inline = (target: string, ...path: FieldPath): TemplateSource[] =>
     Object.entries(stringMapAt(secret.body, ...TEMPLATE, ...path)).map(([key, text]) => ({
-      resource: secret, field: [...TEMPLATE, ...path, key], text: known(text), key, target,
+      resource: secret,
+      field: [...TEMPLATE, ...path, key],
+      text: known(text),
+      key,
+      target,
     }));
   const borrowed = itemsAt(secret.body, ...TEMPLATE, "templateFrom").flatMap(({ item, path }) => {
     const literal = stringAt(item, "literal");
     const sources = [
       ...fromHolder(secret, [...path, "configMap"], CONFIG_MAP, reader, notes),
       ...fromHolder(secret, [...path, "secret"], SECRET, reader, notes),
-      ...(literal === undefined ? [] : [{ resource: secret, field: [...path, "literal"], text: known(literal), key: undefined }]),
+      ...(literal === undefined
+        ? []
+        : [{ resource: secret, field: [...path, "literal"], text: known(literal), key: undefined }]),
     ];
     const target = (stringAt(item, "target") || "data").toLowerCase();
     return sources.map((source) => ({ ...source, target, decodingStrategy: stringAt(item, "valuesDecodingStrategy") }));
   });
-  return [...borrowed, ...inline("data", "data"), ...inline("labels", "metadata", "labels"), ...inline("annotations", "metadata", "annotations")];
+  return [
+    ...borrowed,
+    ...inline("data", "data"),
+    ...inline("labels", "metadata", "labels"),
+    ...inline("annotations", "metadata", "annotations"),
+  ];
 }
 
-function fromHolder(secret: Resource, path: FieldPath, kind: Kind, reader: Reader, notes: Notes): Omit<TemplateSource, "target">[] {
+function fromHolder(
+  secret: Resource,
+  path: FieldPath,
+  kind: Kind,
+  reader: Reader,
+  notes: Notes,
+): Omit<TemplateSource, "target">[] {
   const name = stringAt(secret.body, ...path, "name");
   if (!name) return [];
   const target = targetOf(kind, secret.namespace, name);

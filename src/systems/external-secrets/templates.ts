@@ -27,7 +27,10 @@ const MAKES_LINES = /\b(?:if|range|with|template|toYaml|n?indent)\b|^\s*\{\{[^}]
 export function renderSource(source: TemplateSource, rendering: Rendering): Contents {
   const output = outputOf(source, rendering) ?? unknown(NOT_RENDERED, true);
   if (source.key === undefined) return keysAndValues(source, output, rendering.notes);
-  return { keys: new Map([[source.key, output]]), open: hasPlaceholder(source.key) ? "a key's name holds a variable" : undefined };
+  return {
+    keys: new Map([[source.key, output]]),
+    open: hasPlaceholder(source.key) ? "a key's name holds a variable" : undefined,
+  };
 }
 
 function outputOf(source: TemplateSource, rendering: Rendering): Value | undefined {
@@ -59,7 +62,11 @@ function outputOf(source: TemplateSource, rendering: Rendering): Value | undefin
 }
 
 /** Templates see `secretKey`, and the remote key or property is often written in its place. */
-function remoteNameMistake({ missing, span }: TraceError, source: TemplateSource, secret: Resource): Partial<Fault> | undefined {
+function remoteNameMistake(
+  { missing, span }: TraceError,
+  source: TemplateSource,
+  secret: Resource,
+): Partial<Fault> | undefined {
   if (!missing || missing.path.length > 0 || source.readOnly || isSecret(source.text)) return undefined;
   const entry = itemsAt(secret.body, "spec", "data").find(({ item }) =>
     ["key", "property"].some((member) => stringAt(item, "remoteRef", member) === missing.name),
@@ -68,7 +75,13 @@ function remoteNameMistake({ missing, span }: TraceError, source: TemplateSource
   const offset = textOf(source.text)?.indexOf(`.${missing.name}`, span.start) ?? -1;
   if (!local || offset < 0) return undefined;
   const text = /^[A-Za-z_]\w*$/.test(local) ? `.${local}` : `(index . ${JSON.stringify(local)})`;
-  const edit = { op: "splice", resource: source.resource, path: source.field, span: { start: offset, end: offset + missing.name.length + 1 }, text } as const;
+  const edit = {
+    op: "splice",
+    resource: source.resource,
+    path: source.field,
+    span: { start: offset, end: offset + missing.name.length + 1 },
+    text,
+  } as const;
   return {
     message: `${formatPath(source.field)} reads ${missing.name}, which is the name in the remote store; templates see it under its secretKey, ${local}. The engine says: map has no entry for key "${missing.name}"`,
     fixes: [{ title: `Read the key ${local}`, edits: [edit], uncovers: true }],
@@ -76,7 +89,12 @@ function remoteNameMistake({ missing, span }: TraceError, source: TemplateSource
 }
 
 /** These end up in the Secret while the ExternalSecret stays Ready. */
-function checkOutput(template: TemplateDeclaration, { resource, field }: TemplateSource, trace: GoTrace, notes: Notes): void {
+function checkOutput(
+  template: TemplateDeclaration,
+  { resource, field }: TemplateSource,
+  trace: GoTrace,
+  notes: Notes,
+): void {
   const [blank] = trace.noValues;
   const isGarbled = /illegal base64 data at input byte \d/.test(textOf(trace.output) ?? "");
   if (!blank && !isGarbled) return;
@@ -101,9 +119,14 @@ function keysAndValues(source: TemplateSource, output: Value, notes: Notes): Con
   if (isObject(map)) {
     const wrap = isSecret(output) ? hidden : known;
     const entries = Object.entries(map).filter(([key]) => !key.includes("‹"));
-    const mayHoldMore = !isWhole && (entries.length < Object.keys(map).length || MAKES_LINES.test(textOf(source.text) ?? ""));
-    const read = (value: unknown): Value => (isWhole && typeof value === "string" ? wrap(value) : unknown(NOT_RENDERED, true));
-    return { keys: new Map(entries.map(([key, value]) => [key, read(value)])), open: mayHoldMore ? NOT_RENDERED : undefined };
+    const mayHoldMore =
+      !isWhole && (entries.length < Object.keys(map).length || MAKES_LINES.test(textOf(source.text) ?? ""));
+    const read = (value: unknown): Value =>
+      isWhole && typeof value === "string" ? wrap(value) : unknown(NOT_RENDERED, true);
+    return {
+      keys: new Map(entries.map(([key, value]) => [key, read(value)])),
+      open: mayHoldMore ? NOT_RENDERED : undefined,
+    };
   }
   if (isWhole && ["data", "labels", "annotations"].includes(source.target)) {
     notes.faults.push({

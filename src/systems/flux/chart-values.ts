@@ -14,6 +14,14 @@ const POD_REFERENCES: ReadonlyMap<unknown, Kind> = new Map([
   ["configMapRef", CONFIG_MAP],
 ]);
 
+/** The one piece of a chart's `tpl` that is known without the chart. */
+const RELEASE_NAME = /\{\{ *\.Release\.Name *\}\}/g;
+
+function releaseName({ body, name }: Resource): string {
+  const prefix = stringAt(body, "spec", "targetNamespace");
+  return stringAt(body, "spec", "releaseName") || (prefix ? `${prefix}-${name}` : name);
+}
+
 export function releaseNamespace(release: Resource): string | undefined {
   return stringAt(release.body, "spec", "targetNamespace") || release.namespace;
 }
@@ -24,10 +32,12 @@ export function releaseNamespace(release: Resource): string | undefined {
  */
 export function needValuesReferences(release: Resource, world: World): void {
   if (isRemote(release) || at(release.body, "status", "conditions") !== undefined) return;
-  for (const { text: name, path } of stringLeaves(at(release.body, ...VALUES), VALUES)) {
+  for (const { text, path } of stringLeaves(at(release.body, ...VALUES), VALUES)) {
     const isInPod = path.at(-1) === "name" && (path.includes("valueFrom") || path.includes("envFrom"));
     const kind = isInPod ? POD_REFERENCES.get(path.at(-2)) : path.at(-1) === "existingSecret" ? SECRET : undefined;
-    if (!kind || !/^[a-z0-9][a-z0-9.-]*$/.test(name)) continue;
+    if (!kind) continue;
+    const name = text.replace(RELEASE_NAME, () => releaseName(release));
+    if (!/^[a-z0-9][a-z0-9.-]*$/.test(name)) continue;
     const reference = path.slice(0, -1);
     const key = isInPod ? stringAt(release.body, ...reference, "key") : undefined;
     world.need({

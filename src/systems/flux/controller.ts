@@ -24,7 +24,9 @@ export interface Strictness {
 /** Strict by default from kustomize-controller 1.9, which Flux 2.9 ships. */
 export function strictnessOf(kustomization: Resource, reader: Reader): Strictness {
   const controller = controllerOf(kustomization, reader);
-  const gate = controller?.args.map(({ text }) => /StrictPostBuildSubstitutions=(\w+)/.exec(text)?.[1]).findLast(Boolean);
+  const gate = controller?.args
+    .map(({ text }) => /StrictPostBuildSubstitutions=(\w+)/.exec(text)?.[1])
+    .findLast(Boolean);
   if (gate !== undefined) return { strict: gate === "true", assumed: false };
   if (controller?.version === undefined) return { strict: true, assumed: true };
   return { strict: !/^(0\.|1\.[0-8]\.)/.test(controller.version), assumed: false };

@@ -30,9 +30,12 @@ function awaitsVariable({ need: { target, key }, holder }: Miss, outer: Reader):
   if (holder) return [...holder.keys.keys()].some((name) => hasPlaceholder(name) && mayBecome(name, key ?? ""));
   const patterns = outer.memo(`flux unsubstituted ${target.group} ${target.kind}`, (reader) => {
     const written = isKind(target, SECRET) ? reader.select(EXTERNAL_SECRET).items.map(targetWrittenBy) : [];
-    return [...reader.select(target).items, ...written].filter(({ name, namespace }) => hasPlaceholder(`${namespace}/${name}`));
+    return [...reader.select(target).items, ...written].filter(({ name, namespace }) =>
+      hasPlaceholder(`${namespace}/${name}`),
+    );
   });
-  const fitsNamespace = ({ namespace }: Target): boolean => !namespace || !target.namespace || mayBecome(namespace, target.namespace);
+  const fitsNamespace = ({ namespace }: Target): boolean =>
+    !namespace || !target.namespace || mayBecome(namespace, target.namespace);
   return patterns.some((pattern) => mayBecome(pattern.name, target.name) && fitsNamespace(pattern));
 }
 
@@ -67,6 +70,9 @@ function isNearMiss(target: Target, beside: Resource | undefined, reader: Reader
   const producers = isKind(target, SECRET) ? reader.select(EXTERNAL_SECRET, { namespace: target.namespace }).items : [];
   const counts = ({ bundle }: Resource): boolean => !beside || bundle === beside.bundle;
   const names = [...stored.filter(counts), ...producers.filter(counts).map(targetWrittenBy)].map(({ name }) => name);
-  if (names.some((name) => distance(name, target.name) <= 2 || name.replace(/-[2-9bcdfghkmt]{10}$/, "") === target.name)) return true;
+  if (
+    names.some((name) => distance(name, target.name) <= 2 || name.replace(/-[2-9bcdfghkmt]{10}$/, "") === target.name)
+  )
+    return true;
   return !beside && reader.named(target, target.name).length > 0;
 }

@@ -26,19 +26,27 @@ function needValues(release: Resource, entry: JsonObject, path: FieldPath, world
   const kind = holderKindOf(entry.kind);
   const chosen = stringAt(entry, "valuesKey");
   const key = chosen || DEFAULT_KEY;
-  const resolution = kind && needLocal(release, kind, [...path, "name"], world, {
-    key,
-    keyAt: { field: [...path, "valuesKey"] },
-    optional: entry.optional === true,
-    note: chosen ? undefined : `With no valuesKey, Flux reads the key ${DEFAULT_KEY} from the HelmRelease's own namespace.`,
-  });
+  const resolution =
+    kind &&
+    needLocal(release, kind, [...path, "name"], world, {
+      key,
+      keyAt: { field: [...path, "valuesKey"] },
+      optional: entry.optional === true,
+      note: chosen
+        ? undefined
+        : `With no valuesKey, Flux reads the key ${DEFAULT_KEY} from the HelmRelease's own namespace.`,
+    });
   const text = textOf(resolution?.value);
   const holder = resolution?.holder;
   if (!holder || text === undefined || (release.origin.type !== "cluster" && hasPlaceholder(text))) return;
   const problem = at(entry, "targetPath") ? problemAsSetting(text, entry) : problemAsMap(text);
   if (!problem) return;
   const fix: Proposal = at(entry, "targetPath")
-    ? { title: "Take the value as it is, with literal: true", edits: [{ op: "set", resource: release, path: [...path, "literal"], value: true }], caveat: "It needs Flux 2.9. Before that, wrap the value in quotes and write each comma as \\,." }
+    ? {
+        title: "Take the value as it is, with literal: true",
+        edits: [{ op: "set", resource: release, path: [...path, "literal"], value: true }],
+        caveat: "It needs Flux 2.9. Before that, wrap the value in quotes and write each comma as \\,.",
+      }
     : { title: "Store a YAML map there, or set targetPath to use it as one value" };
   world.report({
     code: "value-invalid",
@@ -46,24 +54,34 @@ function needValues(release: Resource, entry: JsonObject, path: FieldPath, world
     subject: `${holder.target.name} ${key}`,
     title: `the values in ${key} are unusable`,
     message: `The key ${key} of ${labelOf(holder.target)} ${problem}`,
-    chain: [objectLink(holder.stored ?? holder.target), keyLink(holder.target, key, { status: "broken", detail: problem }), objectLink(release, { status: "effect", field: path })],
+    chain: [
+      objectLink(holder.stored ?? holder.target),
+      keyLink(holder.target, key, { status: "broken", detail: problem }),
+      objectLink(release, { status: "effect", field: path }),
+    ],
     fixes: [fix],
   });
 }
 
 function problemAsMap(text: string): string | undefined {
   const parsed = parseYaml(text);
-  if ("error" in parsed) return parsed.error.limit ? undefined : `is no valid YAML (line ${parsed.error.line}: ${parsed.error.problem})`;
-  return parsed.value === null || isObject(parsed.value) ? undefined : "is no YAML map, which it must be when there is no targetPath";
+  if ("error" in parsed)
+    return parsed.error.limit ? undefined : `is no valid YAML (line ${parsed.error.line}: ${parsed.error.problem})`;
+  return parsed.value === null || isObject(parsed.value)
+    ? undefined
+    : "is no YAML map, which it must be when there is no targetPath";
 }
 
 /** The value is read as in `helm --set path=value`, where a comma starts the next setting. */
 function problemAsSetting(text: string, entry: JsonObject): string | undefined {
   const value = text.replace(/^(["'])(.*)\1$/s, "$2").replace(/\\./gs, "_");
   if (entry.literal === true) return undefined;
-  if (value.startsWith("{") && !value.includes("}")) return "starts with {, so Helm reads it as a list that is never closed";
-  const [, ...rest] = value.replace(/^\{[^}]*\},?/, ",").replace(/,$/, "").split(",");
+  if (value.startsWith("{") && !value.includes("}"))
+    return "starts with {, so Helm reads it as a list that is never closed";
+  const [, ...rest] = value
+    .replace(/^\{[^}]*\},?/, ",")
+    .replace(/,$/, "")
+    .split(",");
   if (rest.every((setting) => setting.includes("="))) return undefined;
   return "holds a comma, at which Helm splits a targetPath value as it does for --set";
 }
-

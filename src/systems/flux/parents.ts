@@ -57,5 +57,7 @@ function descendsFrom({ yieldedBy }: Resource, ancestor: Resource): boolean {
 export function mayBePatched(kustomization: Resource, reader: Reader): boolean {
   if (!isRaw(kustomization) || reader.coverage !== "partial") return false;
   if (kustomization.namespace === undefined) return true;
-  return familyOf(reader).patchers.some((other) => other.key !== kustomization.key && !descendsFrom(other, kustomization));
+  return familyOf(reader).patchers.some(
+    (other) => other.key !== kustomization.key && !descendsFrom(other, kustomization),
+  );
 }

@@ -28,20 +28,31 @@ export function provenMissing(object: Resource, target: Target, key?: string): N
   if (ready?.status !== "False") return undefined;
   const { message } = ready;
   const qualified = `'${target.namespace}/${target.name}'`;
-  if (message.includes(`"${target.name}" not found`) || message.includes(`dependency ${qualified} not found`)) return "object";
-  const lacksKey = [`${qualified} with key '${key}': key not found`, `missing key '${key}' in ${target.kind} ${qualified}`];
+  if (message.includes(`"${target.name}" not found`) || message.includes(`dependency ${qualified} not found`))
+    return "object";
+  const lacksKey = [
+    `${qualified} with key '${key}': key not found`,
+    `missing key '${key}' in ${target.kind} ${qualified}`,
+  ];
   return lacksKey.some((words) => message.includes(words)) ? "key" : undefined;
 }
 
 function awaitTarget(object: Resource, target: Target, path: FieldPath, world: World): Resolution {
   const proven = provenMissing(object, target);
-  return world.need({ target, at: { field: [...path, "name"] }, namespaceAt: [...path, "namespace"], ready: true, provenMissing: proven });
+  return world.need({
+    target,
+    at: { field: [...path, "name"] },
+    namespaceAt: [...path, "namespace"],
+    ready: true,
+    provenMissing: proven,
+  });
 }
 
 export function needSource(object: Resource, path: FieldPath, world: World): Resource | undefined {
   const target = sourceAt(object, path);
   if (!target) return undefined;
-  const isRefused = (): boolean => conditionOf(object, "Ready")?.reason === "AccessDenied" || blocksCrossNamespace(object, world);
+  const isRefused = (): boolean =>
+    conditionOf(object, "Ready")?.reason === "AccessDenied" || blocksCrossNamespace(object, world);
   if (object.namespace !== undefined && target.namespace !== object.namespace && isRefused()) {
     world.report({
       code: "access-denied",
@@ -63,7 +74,13 @@ export function needPrerequisites(object: Resource, world: World): void {
   }
   const kubeConfig = ["spec", "kubeConfig", "secretRef"];
   const key = stringAt(object.body, ...kubeConfig, "key");
-  needLocal(object, SECRET, [...kubeConfig, "name"], world, key ? { key, keyAt: { field: [...kubeConfig, "key"] } } : {});
+  needLocal(
+    object,
+    SECRET,
+    [...kubeConfig, "name"],
+    world,
+    key ? { key, keyAt: { field: [...kubeConfig, "key"] } } : {},
+  );
   if (!isRemote(object)) needLocal(object, SERVICE_ACCOUNT, ["spec", "serviceAccountName"], world);
 }
 
@@ -73,7 +90,13 @@ export function isRemote({ body }: Resource): boolean {
 }
 
 /** A reference by name alone, into the object's own namespace. */
-export function needLocal(object: Resource, kind: Kind, field: FieldPath, world: World, more: Partial<Need> = {}): Resolution | undefined {
+export function needLocal(
+  object: Resource,
+  kind: Kind,
+  field: FieldPath,
+  world: World,
+  more: Partial<Need> = {},
+): Resolution | undefined {
   const name = stringAt(object.body, ...field);
   if (!name) return undefined;
   const target = targetOf(kind, object.namespace, name);

@@ -66,13 +66,18 @@ export function scannedSources(outer: Reader): ReadonlyMap<string, string> {
       const path = folderOf(kustomization);
       return source && path !== "" && !hasPlaceholder(path) ? [{ source, path }] : [];
     });
-    const shallow = [...folders].filter((folder) => folder.split("/").length <= DEEPEST_ROOT && !folder.startsWith("."));
+    const shallow = [...folders].filter(
+      (folder) => folder.split("/").length <= DEEPEST_ROOT && !folder.startsWith("."),
+    );
     for (const [name, same] of groupBy(uses, ({ source }) => nameOf(source))) {
       const source = same[0]?.source;
       const paths = [...new Set(same.map(({ path }) => path))];
       const copied = source && copiedFrom(source, reader);
       // Only Git gives a repository from its top. Other artifacts are often packed from a folder.
-      const candidates = source?.kind === "GitRepository" ? [""] : shallow.filter((root) => !copied || `/${root}`.endsWith(`/${copied}`));
+      const candidates =
+        source?.kind === "GitRepository"
+          ? [""]
+          : shallow.filter((root) => !copied || `/${root}`.endsWith(`/${copied}`));
       const isOurs = source?.name === BOOTSTRAP || copied !== undefined;
       const fitting = candidates.filter((root) => holdsMost(paths, (path) => folders.has(below(root, path)), isOurs));
       if (fitting[0] === "" || fitting.length === 1) roots.set(name, fitting[0] ?? "");

@@ -38,7 +38,10 @@ export function checkDecryptionKey(kustomization: Resource, world: World): void 
     mergeKey: `${labelOf(holder.target)} decryption key`,
     title: "its Secret holds no decryption key",
     message: `${labelOf(holder.target)} has ${listed(keys) || "no keys"}, and Flux ignores every key whose name does not end in .agekey or .asc`,
-    chain: [objectLink(holder.stored ?? holder.target, { status: "broken", detail: "has no *.agekey or *.asc" }), objectLink(kustomization, { status: "effect" })],
+    chain: [
+      objectLink(holder.stored ?? holder.target, { status: "broken", detail: "has no *.agekey or *.asc" }),
+      objectLink(kustomization, { status: "effect" }),
+    ],
     fixes: holder.stored && only && keys.length === 1 ? [rename(holder.stored, fieldOfKey(holder.stored, only))] : [],
   });
 }
@@ -46,7 +49,10 @@ export function checkDecryptionKey(kustomization: Resource, world: World): void 
 export function checkEncrypted(kustomization: Resource, objects: readonly Resource[], world: World): void {
   if (decrypts(kustomization)) return;
   const secret = objects.find(
-    (object) => isKind(object, SECRET) && at(object.body, "sops", "mac") !== undefined && annotationValue(object, "kustomize.toolkit.fluxcd.io/decrypt") !== "disabled",
+    (object) =>
+      isKind(object, SECRET) &&
+      at(object.body, "sops", "mac") !== undefined &&
+      annotationValue(object, "kustomize.toolkit.fluxcd.io/decrypt") !== "disabled",
   );
   if (!secret) return;
   world.report({
@@ -55,7 +61,10 @@ export function checkEncrypted(kustomization: Resource, objects: readonly Resour
     subject: "decryption",
     title: "it does not decrypt its Secrets",
     message: `${labelOf(secret)} is encrypted with SOPS, but ${labelOf(kustomization)} has no spec.decryption, so Flux refuses it; a child does not inherit that setting`,
-    chain: [objectLink(secret, { detail: "is encrypted" }), objectLink(kustomization, { status: "broken", detail: "has no decryption", field: DECRYPTION })],
+    chain: [
+      objectLink(secret, { detail: "is encrypted" }),
+      objectLink(kustomization, { status: "broken", detail: "has no decryption", field: DECRYPTION }),
+    ],
     fixes: [addDecryption(kustomization, world)],
   });
 }
@@ -76,7 +85,9 @@ export function withEncryptedInputs(object: Resource): Resource {
   const entries = Object.entries(stringMapAt(object.body, "data"));
   const isEncrypted = (value: string): boolean => decodeBase64(value)?.includes(CIPHERTEXT) === true;
   if (!entries.some(([, value]) => isEncrypted(value))) return object;
-  const data = entries.filter(([key]) => !key.startsWith("sops_")).map(([key, value]) => [key, isEncrypted(value) ? `${CIPHERTEXT}]` : value]);
+  const data = entries
+    .filter(([key]) => !key.startsWith("sops_"))
+    .map(([key, value]) => [key, isEncrypted(value) ? `${CIPHERTEXT}]` : value]);
   const body: JsonObject = { ...object.body, data: Object.fromEntries(data), sops: { mac: `${CIPHERTEXT}]` } };
   return { ...object, body };
 }

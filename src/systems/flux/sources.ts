@@ -27,5 +27,7 @@ export function describeSupporting(object: Resource, world: World): void {
 
 function fixedKeys({ kind, body }: Resource): readonly string[] {
   if (kind === "Receiver") return ["token"];
-  return kind === "GitRepository" && stringAt(body, "spec", "url")?.startsWith("ssh://") ? ["identity", "known_hosts"] : [];
+  return kind === "GitRepository" && stringAt(body, "spec", "url")?.startsWith("ssh://")
+    ? ["identity", "known_hosts"]
+    : [];
 }

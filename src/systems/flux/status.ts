@@ -7,7 +7,13 @@ import { reportStatus } from "../report-status.ts";
 import type { Reader, World } from "../world.ts";
 import { HELM_CHART, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
 
-const HEALTH_CHECKED: readonly Kind[] = [...WORKLOAD_KINDS, KUSTOMIZATION, HELM_RELEASE, EXTERNAL_SECRET, ...SUPPORTING_KINDS];
+const HEALTH_CHECKED: readonly Kind[] = [
+  ...WORKLOAD_KINDS,
+  KUSTOMIZATION,
+  HELM_RELEASE,
+  EXTERNAL_SECRET,
+  ...SUPPORTING_KINDS,
+];
 const TIMED_OUT = /timed out|timeout|deadline exceeded|not ready|stalled resources/;
 
 export function reportFailure(object: Resource, world: World): void {
@@ -18,24 +24,38 @@ export function reportFailure(object: Resource, world: World): void {
     return;
   }
   const awaited = [...namedIn(ready.message, world), ...partsOfRelease(object, ready.message, world)];
-  reportStatus(world, object, ready, awaited.filter(({ key }) => key !== object.key).map((on) => ({ on })));
+  reportStatus(
+    world,
+    object,
+    ready,
+    awaited.filter(({ key }) => key !== object.key).map((on) => ({ on })),
+  );
 }
 
 /** A failed health check lists `Kind/namespace/name status: 'Failed'`. */
 function namedIn(message: string, reader: Reader): Resource[] {
-  return [...message.matchAll(/\b([A-Z]\w+)\/([\w.-]+)\/([\w.-]+) status:/g)].flatMap(([, name, namespace, object = ""]) => {
-    const kind = HEALTH_CHECKED.find((known) => known.kind === name);
-    return (kind && found(reader.get(targetOf(kind, namespace, object)))) ?? [];
-  });
+  return [...message.matchAll(/\b([A-Z]\w+)\/([\w.-]+)\/([\w.-]+) status:/g)].flatMap(
+    ([, name, namespace, object = ""]) => {
+      const kind = HEALTH_CHECKED.find((known) => known.kind === name);
+      return (kind && found(reader.get(targetOf(kind, namespace, object)))) ?? [];
+    },
+  );
 }
 
 /** The chart that a release cannot get, or the workloads that it waited for in vain. */
 function partsOfRelease(release: Resource, message: string, reader: Reader): Resource[] {
   if (!isKind(release, HELM_RELEASE)) return [];
   const [namespace, name] = stringAt(release.body, "status", "helmChart")?.split("/") ?? [];
-  if (name && message.includes("HelmChart")) return [found(reader.get(targetOf(HELM_CHART, namespace, name))) ?? []].flat();
+  if (name && message.includes("HelmChart"))
+    return [found(reader.get(targetOf(HELM_CHART, namespace, name))) ?? []].flat();
   if (!TIMED_OUT.test(message)) return [];
-  const matchLabels = { [`${HELM_RELEASE.group}/name`]: release.name, [`${HELM_RELEASE.group}/namespace`]: release.namespace };
-  const where = { namespace: stringAt(release.body, "spec", "targetNamespace") || release.namespace, selector: { matchLabels } };
+  const matchLabels = {
+    [`${HELM_RELEASE.group}/name`]: release.name,
+    [`${HELM_RELEASE.group}/namespace`]: release.namespace,
+  };
+  const where = {
+    namespace: stringAt(release.body, "spec", "targetNamespace") || release.namespace,
+    selector: { matchLabels },
+  };
   return WORKLOAD_KINDS.flatMap((kind) => reader.select(kind, where).items);
 }

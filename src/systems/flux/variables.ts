@@ -20,7 +20,12 @@ export function variablesOf(kustomization: Resource, world: World): Variables | 
   let open: string | undefined;
   const define = (name: string, value: Value): void => {
     const isPending = hasPlaceholder(textOf(value) ?? "") && kustomization.origin.type !== "cluster";
-    values.set(name, isPending ? unknown("it holds a variable itself", isSecret(value)) : mapValue(value, (text) => text.replaceAll("\n", "")));
+    values.set(
+      name,
+      isPending
+        ? unknown("it holds a variable itself", isSecret(value))
+        : mapValue(value, (text) => text.replaceAll("\n", "")),
+    );
   };
 
   for (const { item, path } of itemsAt(body, ...POST_BUILD, "substituteFrom")) {
@@ -36,20 +41,32 @@ export function variablesOf(kustomization: Resource, world: World): Variables | 
       const field = stored && fieldOfKey(stored, name);
       if (field?.[0] === "binaryData") continue;
       define(name, value);
-      if (!VALID_NAME.test(name)) reportName(name, kustomization, stored && field ? { resource: stored, field } : { resource: kustomization, field: [...path, "name"] }, world);
+      if (!VALID_NAME.test(name))
+        reportName(
+          name,
+          kustomization,
+          stored && field ? { resource: stored, field } : { resource: kustomization, field: [...path, "name"] },
+          world,
+        );
     }
   }
   for (const [name, value] of Object.entries(objectAt(body, ...POST_BUILD, "substitute") ?? {})) {
     const field = [...POST_BUILD, "substitute", name];
     define(name, known(typeof value === "object" ? "" : String(value)));
     if (!VALID_NAME.test(name)) reportName(name, kustomization, { resource: kustomization, field }, world);
-    if (typeof value === "number" || typeof value === "boolean") reportUnquoted(name, String(value), kustomization, field, world);
+    if (typeof value === "number" || typeof value === "boolean")
+      reportUnquoted(name, String(value), kustomization, field, world);
   }
   const isAlways = stringAt(body, ...POST_BUILD, "substituteStrategy") === "Always";
   return values.size > 0 || open !== undefined || isAlways ? { values, open } : undefined;
 }
 
-function reportName(name: string, kustomization: Resource, { resource, field }: { resource: Resource; field: FieldPath }, world: World): void {
+function reportName(
+  name: string,
+  kustomization: Resource,
+  { resource, field }: { resource: Resource; field: FieldPath },
+  world: World,
+): void {
   if (hasPlaceholder(name)) return;
   const valid = name.replace(/\W/g, "_").replace(/^\d/, "_$&");
   const move = { op: "move", resource, path: field, to: [...field.slice(0, -1), valid] } as const;
@@ -61,7 +78,11 @@ function reportName(name: string, kustomization: Resource, { resource, field }: 
     subject: name,
     title: `${name} is no variable name`,
     message: `The key ${name} is no valid variable name, which fails the whole build of ${labelOf(kustomization)} even if nothing uses it; a name holds only letters, digits and _`,
-    chain: [objectLink(resource), keyLink(resource, name, { status: "broken", resource, field }), ...(isInline ? [] : [objectLink(kustomization, { status: "effect" })])],
+    chain: [
+      objectLink(resource),
+      keyLink(resource, name, { status: "broken", resource, field }),
+      ...(isInline ? [] : [objectLink(kustomization, { status: "effect" })]),
+    ],
     fixes: [{ title: `Rename ${name} to ${valid}`, edits: field.at(-1) === name ? [move] : [], uncovers: true }],
   });
 }

@@ -12,13 +12,22 @@ import { BOOTSTRAP, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kind
 import { checkoutOf } from "./repository.ts";
 
 /** Unlike Secrets, these hold nothing that would keep them out of a repository. */
-const KEPT_IN_GIT: readonly Kind[] = [KUSTOMIZATION, HELM_RELEASE, ...SUPPORTING_KINDS, SECRET_STORE, CLUSTER_SECRET_STORE];
+const KEPT_IN_GIT: readonly Kind[] = [
+  KUSTOMIZATION,
+  HELM_RELEASE,
+  ...SUPPORTING_KINDS,
+  SECRET_STORE,
+  CLUSTER_SECRET_STORE,
+];
 const RESOURCE_SET: Kind = { group: "fluxcd.controlplane.io", kind: "ResourceSet" };
 
 const rootOf = (object: Resource): Resource => (object.yieldedBy ? rootOf(object.yieldedBy) : object);
 
 /** When all that a cluster's Flux applies has been built, an object of these kinds that none of it gives is likely a slip. */
-export function explainAbsenceFromTree({ asker, need, holder, certain }: Miss, reader: Reader): MissVerdict | undefined {
+export function explainAbsenceFromTree(
+  { asker, need, holder, certain }: Miss,
+  reader: Reader,
+): MissVerdict | undefined {
   const { target } = need;
   if (certain || holder || !asker.yieldedBy || !KEPT_IN_GIT.some((kind) => isKind(kind, target))) return undefined;
   const root = rootOf(asker);
@@ -26,7 +35,11 @@ export function explainAbsenceFromTree({ asker, need, holder, certain }: Miss, r
   // The engine explains a namesake in another namespace.
   if (peers.length === 0 || peers.some(({ name }) => name === target.name)) return undefined;
   if (!isWhole(root, reader) || mayBeTemplated(target.kind, reader)) return undefined;
-  const names = [...new Set(peers.filter(({ namespace, key }) => namespace === target.namespace && key !== asker.key).map(({ name }) => name))];
+  const names = [
+    ...new Set(
+      peers.filter(({ namespace, key }) => namespace === target.namespace && key !== asker.key).map(({ name }) => name),
+    ),
+  ];
   const meant = didYouMean(target.name, names);
   const edit = (value: string) => ({ op: "set", resource: asker, path: need.at.field, value }) as const;
   return {

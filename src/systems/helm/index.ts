@@ -18,10 +18,20 @@ function excuseHookOutput({ need: { target }, holder }: Miss, reader: Reader): M
   if (reader.coverage === "cluster" || !holdsKeys(target) || holder) return undefined;
   const namesIt = ({ body }: Resource): boolean =>
     [...stringLeaves(at(body, "spec", "template", "spec"))].some(
-      ({ text, path }) => path.some((step) => step === "args" || step === "command" || step === "value") && text.split(/[^\w.-]+/).includes(target.name),
+      ({ text, path }) =>
+        path.some((step) => step === "args" || step === "command" || step === "value") &&
+        text.split(/[^\w.-]+/).includes(target.name),
     );
-  const hooks = reader.select(JOB, { namespace: target.namespace }).items.filter((job) => /install|upgrade/.test(annotationValue(job, "helm.sh/hook") ?? ""));
+  const hooks = reader
+    .select(JOB, { namespace: target.namespace })
+    .items.filter((job) => /install|upgrade/.test(annotationValue(job, "helm.sh/hook") ?? ""));
   return hooks.some(namesIt) ? { excuse: "a Helm hook may create it" } : undefined;
 }
 
-export const helm: System = { name: "Helm", versions: "3 and 4", kinds: [], onMiss: excuseHookOutput, managedAt: managedByHelm };
+export const helm: System = {
+  name: "Helm",
+  versions: "3 and 4",
+  kinds: [],
+  onMiss: excuseHookOutput,
+  managedAt: managedByHelm,
+};

@@ -1,6 +1,17 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: rewrite targets are written this way
 import { describe, expect, it } from "vitest";
-import { check, configMap, consumer, controller, external, fetches, object, secret, store, summary } from "./objects.ts";
+import {
+  check,
+  configMap,
+  consumer,
+  controller,
+  external,
+  fetches,
+  object,
+  secret,
+  store,
+  summary,
+} from "./objects.ts";
 
 const generator = (kind, spec = {}) => object("generators.external-secrets.io/v1alpha1", kind, "gen", { spec });
 const generates = (kind, rewrite?) => ({ dataFrom: [{ sourceRef: { generatorRef: { kind, name: "gen" } }, rewrite }] });
@@ -21,29 +32,88 @@ describe("the keys that an ExternalSecret writes", () => {
     ["extract is open", [store(), external(extracts())], "open"],
     ["find is open", [store(), external({ dataFrom: [{ find: { path: "x" } }] })], "open"],
     ["the fake provider is read", [fake({ a: "1", "b/c": "2" }), external(extracts())], "a, b_c"],
-    ["Unicode conversion", [fake({ "b/c": "2" }), external(extracts({}, { conversionStrategy: "Unicode" }))], "b_U002f_c"],
+    [
+      "Unicode conversion",
+      [fake({ "b/c": "2" }), external(extracts({}, { conversionStrategy: "Unicode" }))],
+      "b_U002f_c",
+    ],
     ["Password", [generator("Password"), external(generates("Password"))], "password"],
-    ["Password's secretKeys", [generator("Password", { secretKeys: ["x", "y"] }), external(generates("Password"))], "x, y"],
+    [
+      "Password's secretKeys",
+      [generator("Password", { secretKeys: ["x", "y"] }), external(generates("Password"))],
+      "x, y",
+    ],
     ["UUID", [generator("UUID"), external(generates("UUID"))], "uuid"],
     ["SSHKey", [generator("SSHKey"), external(generates("SSHKey"))], "privateKey, publicKey"],
-    ["ECR", [generator("ECRAuthorizationToken"), external(generates("ECRAuthorizationToken"))], "username, password, proxy_endpoint, expires_at"],
-    ["a ClusterGenerator", [generator("ClusterGenerator", { kind: "UUID" }), external(generates("ClusterGenerator"))], "uuid"],
+    [
+      "ECR",
+      [generator("ECRAuthorizationToken"), external(generates("ECRAuthorizationToken"))],
+      "username, password, proxy_endpoint, expires_at",
+    ],
+    [
+      "a ClusterGenerator",
+      [generator("ClusterGenerator", { kind: "UUID" }), external(generates("ClusterGenerator"))],
+      "uuid",
+    ],
     ["another generator", [generator("Webhook"), external(generates("Webhook"))], "open"],
-    ["rewrites in order", [generator("UUID"), external(generates("UUID", [{ regexp: { source: "(.*)", target: "${1}_x" } }, { transform: { template: "{{ .value | upper }}" } }]))], "UUID_X"],
+    [
+      "rewrites in order",
+      [
+        generator("UUID"),
+        external(
+          generates("UUID", [
+            { regexp: { source: "(.*)", target: "${1}_x" } },
+            { transform: { template: "{{ .value | upper }}" } },
+          ]),
+        ),
+      ],
+      "UUID_X",
+    ],
     ["a merge rewrite", [fake({ a: "{}" }), external(extracts({ rewrite: [{ merge: {} }] }))], "open"],
     ["a template closes an open input", [store(), templated({ data: { url: "{{ .any }}" } }, extracts())], "url"],
     ["mergePolicy Merge", [store(), templated({ mergePolicy: "Merge", data: { url: "x" } })], "user, url"],
     ["a template of metadata alone", [store(), templated({ metadata: { labels: { a: "b" } } })], "user"],
     ["a literal", [store(), templated({ templateFrom: [{ literal: "a: {{ .user }}\nb: x" }] })], "a, b"],
-    ["a literal that loops", [store(), templated({ templateFrom: [{ literal: "{{ range $k, $v := . }}\n{{ $k }}: x\n{{ end }}" }] }, extracts())], "open"],
-    ["templateFrom", [store(), configMap("t", { f: "x", g: "k: v" }), templated({ templateFrom: [{ configMap: { name: "t", items: [{ key: "f" }, { key: "g", templateAs: "KeysAndValues" }] } }, { literal: "l: v", target: "Labels" }] })], "f, k"],
-    ["the kubernetes provider", [store({ kubernetes: { remoteNamespace: "app" } }), secret("item", { a: "1" }), external(extracts())], "a"],
-    ["another cluster", [store({ kubernetes: { server: { url: "https://other.example.com" } } }), external(extracts())], "open"],
+    [
+      "a literal that loops",
+      [
+        store(),
+        templated({ templateFrom: [{ literal: "{{ range $k, $v := . }}\n{{ $k }}: x\n{{ end }}" }] }, extracts()),
+      ],
+      "open",
+    ],
+    [
+      "templateFrom",
+      [
+        store(),
+        configMap("t", { f: "x", g: "k: v" }),
+        templated({
+          templateFrom: [
+            { configMap: { name: "t", items: [{ key: "f" }, { key: "g", templateAs: "KeysAndValues" }] } },
+            { literal: "l: v", target: "Labels" },
+          ],
+        }),
+      ],
+      "f, k",
+    ],
+    [
+      "the kubernetes provider",
+      [store({ kubernetes: { remoteNamespace: "app" } }), secret("item", { a: "1" }), external(extracts())],
+      "a",
+    ],
+    [
+      "another cluster",
+      [store({ kubernetes: { server: { url: "https://other.example.com" } } }), external(extracts())],
+      "open",
+    ],
   ])("%s", (_, objects, keys) => expect(written(objects)).toBe(keys));
 
   it("offers mergePolicy Merge for a fetched key that the template drops", () => {
     const { roots } = check([store(), templated({ data: { url: "x" } }), consumer(["user"])]);
-    expect(roots[0].fixes[0]).toMatchObject({ title: expect.stringContaining("mergePolicy: Merge"), status: "simulated" });
+    expect(roots[0].fixes[0]).toMatchObject({
+      title: expect.stringContaining("mergePolicy: Merge"),
+      status: "simulated",
+    });
   });
 
   it("tells a remote name from a secretKey", () => {
@@ -64,7 +134,8 @@ describe("the keys that an ExternalSecret writes", () => {
   });
 
   it("follows the kubernetes provider to its Secret", () => {
-    const reads = (property, target?) => external({ target, data: [{ secretKey: "k", remoteRef: { key: "item", property } }] });
+    const reads = (property, target?) =>
+      external({ target, data: [{ secretKey: "k", remoteRef: { key: "item", property } }] });
     const local = [store({ kubernetes: { remoteNamespace: "app" } }), secret("item", { json: '{"a":1}' })];
     expect(summary(check([...local, reads("json.a")]))).toEqual([]);
     expect(summary(check([...local, reads("jsno")]))).toEqual(["key-missing ExternalSecret/db"]);
@@ -75,19 +146,33 @@ describe("the keys that an ExternalSecret writes", () => {
   });
 
   it("hides the fake provider's values", () => {
-    const result = check([fake({ a: "correct-horse-battery" }), templated({ data: { x: "{{ fail .a }}" } }, extracts())]);
+    const result = check([
+      fake({ a: "correct-horse-battery" }),
+      templated({ data: { x: "{{ fail .a }}" } }, extracts()),
+    ]);
     expect(summary(result)).toEqual(["template-eval ExternalSecret/db"]);
     expect(JSON.stringify(result.report)).not.toContain("correct-horse");
   });
 });
 
 describe("an ExternalSecret's templates", () => {
-  const codes = (text, ...more) => check([store(), templated({ data: { out: text } }, { data: fetches("a", "tls.crt") }), ...more]).roots.map(({ code }) => code);
+  const codes = (text, ...more) =>
+    check([store(), templated({ data: { out: text } }, { data: fetches("a", "tls.crt") }), ...more]).roots.map(
+      ({ code }) => code,
+    );
 
   it.each([
     ...[".x", '.x | default "d"', ".tls.crt", 'hasKey . "x"', 'get . "a"'].map((text) => [text, ["template-eval"]]),
     ...[".a-b", ".1pw", 'required "m" .a', 'env "HOME"', 'include "x" .'].map((text) => [text, ["template-syntax"]]),
-    ...['index . "x"', 'index . "x" | default "d"', "(.a | fromJson).b", ".a | pkcs12key | sha512sum", '.a | filterPEM "CERTIFICATE"', ".a | fromYaml | toYaml", ".a | hexdec"].map((text) => [text, []]),
+    ...[
+      'index . "x"',
+      'index . "x" | default "d"',
+      "(.a | fromJson).b",
+      ".a | pkcs12key | sha512sum",
+      '.a | filterPEM "CERTIFICATE"',
+      ".a | fromYaml | toYaml",
+      ".a | hexdec",
+    ].map((text) => [text, []]),
     ['"!" | b64dec', ["template-output"]],
     ['"!" | fromJson', ["template-output"]],
   ])("{{ %s }}", (text, expected) => expect(codes(`{{ ${text} }}`)).toEqual(expected));
@@ -95,9 +180,16 @@ describe("an ExternalSecret's templates", () => {
   it("knows that a fetched value is a string", () => expect(codes("{{ .a.b }}")).toEqual(["template-eval"]));
 
   it("follows the installed version and its delimiters", () => {
-    const old = check([store(), templated({ data: { out: "{{ .x }}" } }), controller("r.example.com/external-secrets:v0.9.18")]);
+    const old = check([
+      store(),
+      templated({ data: { out: "{{ .x }}" } }),
+      controller("r.example.com/external-secrets:v0.9.18"),
+    ]);
     expect(old.roots).toMatchObject([{ severity: "warning", code: "template-output" }]);
-    const square = controller("r.example.com/external-secrets:v2.9.0", ["--template-left-delimiter=[[", "--template-right-delimiter=]]"]);
+    const square = controller("r.example.com/external-secrets:v2.9.0", [
+      "--template-left-delimiter=[[",
+      "--template-right-delimiter=]]",
+    ]);
     expect(codes("{{ .x }} [[ .a ]]", square)).toEqual([]);
     expect(codes("[[ .x ]]", square)).toEqual(["template-eval"]);
   });
@@ -109,13 +201,22 @@ describe("an ExternalSecret's templates", () => {
   });
 
   it("checks templateFrom's object, key, text and output", () => {
-    const from = (data, templateAs?) => summary(check([store(), configMap("t", data), templated({ templateFrom: [{ configMap: { name: "t", items: [{ key: "f", templateAs }] } }] })]));
+    const from = (data, templateAs?) =>
+      summary(
+        check([
+          store(),
+          configMap("t", data),
+          templated({ templateFrom: [{ configMap: { name: "t", items: [{ key: "f", templateAs }] } }] }),
+        ]),
+      );
     expect(from({ g: "x" })).toEqual(["key-missing ExternalSecret/db"]);
     expect(from({ f: "{{ .usr }}" })).toEqual(["template-eval ConfigMap/t"]);
     expect(from({ f: "just text" }, "KeysAndValues")).toEqual(["template-output ConfigMap/t"]);
   });
 
   it("demands the keys of the Secret's type", () => {
-    expect(summary(check([store(), templated({ type: "kubernetes.io/dockerconfigjson" })]))).toEqual(["template-output ExternalSecret/db"]);
+    expect(summary(check([store(), templated({ type: "kubernetes.io/dockerconfigjson" })]))).toEqual([
+      "template-output ExternalSecret/db",
+    ]);
   });
 });

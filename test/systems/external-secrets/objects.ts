@@ -27,7 +27,13 @@ export const failing = (reason, message) => ({
 export const consumer = (keys, name = "db", metadata = {}) => {
   const env = keys.map((key, index) => ({ name: `V${index}`, valueFrom: { secretKeyRef: { name, key } } }));
   const template = { metadata: { labels: { a: "b" } }, spec: { containers: [{ name: "web", image: "web:1", env }] } };
-  return object("apps/v1", "Deployment", "web", { spec: { selector: { matchLabels: { a: "b" } }, template } }, metadata);
+  return object(
+    "apps/v1",
+    "Deployment",
+    "web",
+    { spec: { selector: { matchLabels: { a: "b" } }, template } },
+    metadata,
+  );
 };
 
 export const controller = (image, args = []) => {

@@ -1,5 +1,18 @@
 import { describe, expect, it } from "vitest";
-import { check, configMap, consumer, controller, external, failing, fetches, namespace, object, secret, store, summary } from "../external-secrets/objects.ts";
+import {
+  check,
+  configMap,
+  consumer,
+  controller,
+  external,
+  failing,
+  fetches,
+  namespace,
+  object,
+  secret,
+  store,
+  summary,
+} from "../external-secrets/objects.ts";
 import { kustomization, release, source, URL } from "./repository.ts";
 
 const values = (entry = {}, rest?) => release({ valuesFrom: [{ kind: "Secret", name: "db", ...entry }] }, rest);
@@ -8,7 +21,9 @@ const flux = (...objects) => check([namespace("flux-system"), source(), ...objec
 describe("valuesFrom", () => {
   it("reads values.yaml by default", () => {
     expect(summary(check([values(), secret("db", { "values.yaml": "a: 1" })]))).toEqual([]);
-    expect(check([values(), secret("db", { "x.yml": "a: 1" })]).roots).toMatchObject([{ code: "key-missing", fixes: [{ status: "simulated" }, {}] }]);
+    expect(check([values(), secret("db", { "x.yml": "a: 1" })]).roots).toMatchObject([
+      { code: "key-missing", fixes: [{ status: "simulated" }, {}] },
+    ]);
   });
 
   it("lets optional forgive the object and the key", () => {
@@ -18,7 +33,9 @@ describe("valuesFrom", () => {
 
   it("reads from its own namespace", () => {
     const elsewhere = release({ targetNamespace: "b", valuesFrom: [{ kind: "ConfigMap", name: "v" }] });
-    expect(summary(check([namespace("b"), elsewhere, configMap("v", { "values.yaml": "" }, { namespace: "b" })]))).toEqual(["object-missing HelmRelease/shop"]);
+    expect(
+      summary(check([namespace("b"), elsewhere, configMap("v", { "values.yaml": "" }, { namespace: "b" })])),
+    ).toEqual(["object-missing HelmRelease/shop"]);
   });
 
   it.each([
@@ -36,20 +53,27 @@ describe("valuesFrom", () => {
   });
 
   it("leaves {{ }} in values to the chart, and warns of a key that a pod there will miss", () => {
-    const env = (key) => release({ values: { a: "{{ .Nope", env: { A: { valueFrom: { secretKeyRef: { name: "db", key } } } } } });
+    const env = (key) =>
+      release({ values: { a: "{{ .Nope", env: { A: { valueFrom: { secretKeyRef: { name: "db", key } } } } } });
     expect(summary(check([env("user"), secret("db", { user: "x" })]))).toEqual([]);
-    expect(check([env("usr"), secret("db", { user: "x" })]).roots).toMatchObject([{ code: "key-missing", severity: "warning" }]);
+    expect(check([env("usr"), secret("db", { user: "x" })]).roots).toMatchObject([
+      { code: "key-missing", severity: "warning" },
+    ]);
   });
 });
 
 describe("what a chart may create", () => {
   it("excuses a Secret in the release's namespace", () => {
     expect(summary(check([release(), consumer(["k"], "shop-admin")]))).toEqual([]);
-    expect(summary(check([release({ targetNamespace: "b" }), consumer(["k"], "shop-admin")]))).toEqual(["object-missing Deployment/web"]);
+    expect(summary(check([release({ targetNamespace: "b" }), consumer(["k"], "shop-admin")]))).toEqual([
+      "object-missing Deployment/web",
+    ]);
   });
 
   it("does not excuse a near miss, or the release's own values", () => {
-    expect(summary(check([release(), consumer(["k"], "login"), secret("logins", { k: "x" })]))).toEqual(["object-missing Deployment/web"]);
+    expect(summary(check([release(), consumer(["k"], "login"), secret("logins", { k: "x" })]))).toEqual([
+      "object-missing Deployment/web",
+    ]);
     expect(summary(check([values()]))).toEqual(["object-missing HelmRelease/shop"]);
   });
 });
@@ -60,36 +84,59 @@ describe("statuses and dependencies", () => {
 
   it("follows DependencyNotReady to its cause", () => {
     const broken = kustomization("infra", {}, failing("ReconciliationFailed", "the server refused"));
-    expect(summary(flux(broken, waits("apps", "infra", notReady), waits("more", "apps", notReady)))).toEqual(["not-ready Kustomization/infra"]);
+    expect(summary(flux(broken, waits("apps", "infra", notReady), waits("more", "apps", notReady)))).toEqual([
+      "not-ready Kustomization/infra",
+    ]);
     expect(summary(flux(waits("apps", "infra", notReady)))).toEqual(["object-missing Kustomization/apps"]);
   });
 
   it.each([[{}], [notReady]])("reports a ring of dependsOn once", (rest) => {
-    expect(flux(waits("a", "b", rest), waits("b", "a", rest)).roots.map(({ code }) => code)).toEqual(["dependency-cycle"]);
+    expect(flux(waits("a", "b", rest), waits("b", "a", rest)).roots.map(({ code }) => code)).toEqual([
+      "dependency-cycle",
+    ]);
   });
 
   it("follows a failed health check, and a failing source", () => {
     const unhealthy = failing("HealthCheckFailed", "timeout waiting for: [HelmRelease/app/shop status: 'InProgress']");
-    expect(summary(flux(kustomization("apps", {}, unhealthy), release({}, failing("InstallFailed", "no"))))).toEqual(["not-ready HelmRelease/shop"]);
-    const user = kustomization("apps", { sourceRef: { kind: "GitRepository", name: "git" } }, failing("ArtifactFailed", "not ready"));
-    expect(summary(flux({ ...source("git"), ...failing("GitOperationFailed", "auth") }, user))).toEqual(["not-ready GitRepository/git"]);
+    expect(summary(flux(kustomization("apps", {}, unhealthy), release({}, failing("InstallFailed", "no"))))).toEqual([
+      "not-ready HelmRelease/shop",
+    ]);
+    const user = kustomization(
+      "apps",
+      { sourceRef: { kind: "GitRepository", name: "git" } },
+      failing("ArtifactFailed", "not ready"),
+    );
+    expect(summary(flux({ ...source("git"), ...failing("GitOperationFailed", "auth") }, user))).toEqual([
+      "not-ready GitRepository/git",
+    ]);
   });
 
   it("takes neither a suspended nor a progressing object for a failure", () => {
     const progressing = { status: { conditions: [{ type: "Ready", status: "Unknown", reason: "Progressing" }] } };
-    expect(summary(flux(kustomization("a", { suspend: true }, failing("BuildFailed", "old")), kustomization("b", {}, progressing)))).toEqual([]);
+    expect(
+      summary(
+        flux(kustomization("a", { suspend: true }, failing("BuildFailed", "old")), kustomization("b", {}, progressing)),
+      ),
+    ).toEqual([]);
   });
 
   it("blocks a source in another namespace only under --no-cross-namespace-refs", () => {
-    const across = release({ chart: { spec: { sourceRef: { kind: "GitRepository", name: "flux-system", namespace: "flux-system" } } } });
+    const across = release({
+      chart: { spec: { sourceRef: { kind: "GitRepository", name: "flux-system", namespace: "flux-system" } } },
+    });
     expect(summary(flux(across))).toEqual([]);
-    expect(summary(flux(across, controller("r.example.com/fluxcd/helm-controller:v1.6.0", ["--no-cross-namespace-refs=true"])))).toEqual(["access-denied HelmRelease/shop"]);
+    expect(
+      summary(
+        flux(across, controller("r.example.com/fluxcd/helm-controller:v1.6.0", ["--no-cross-namespace-refs=true"])),
+      ),
+    ).toEqual(["access-denied HelmRelease/shop"]);
   });
 
   it("says where the lasting edit goes", () => {
     const caveat = (group, name, namespace) => {
       const labels = { [`${group}.toolkit.fluxcd.io/name`]: name, [`${group}.toolkit.fluxcd.io/namespace`]: namespace };
-      return flux(kustomization("apps"), release(), secret("db", { user: "x" }), consumer(["usr"], "db", { labels })).roots[0].fixes[0].caveat;
+      return flux(kustomization("apps"), release(), secret("db", { user: "x" }), consumer(["usr"], "db", { labels }))
+        .roots[0].fixes[0].caveat;
     };
     expect(caveat("kustomize", "apps", "flux-system")).toContain(`${URL}, under ./apps`);
     expect(caveat("helm", "shop", "app")).toContain("values of HelmRelease app/shop");
@@ -97,13 +144,25 @@ describe("statuses and dependencies", () => {
 });
 
 it("makes one problem of SealedSecret → store → ExternalSecret → HelmRelease and pod", () => {
-  const sealed = (rest) => object("bitnami.com/v1alpha1", "SealedSecret", "token", { spec: { encryptedData: { t: "AgBy" } }, ...rest });
-  const unsealable = { status: { conditions: [{ type: "Synced", status: "False", message: "no key could decrypt secret (t)" }] } };
-  const chain = [store({ vault: { auth: { tokenSecretRef: { name: "token", key: "t" } } } }), external({ data: fetches("values.yaml") }), values(), consumer(["values.yaml"])];
+  const sealed = (rest) =>
+    object("bitnami.com/v1alpha1", "SealedSecret", "token", { spec: { encryptedData: { t: "AgBy" } }, ...rest });
+  const unsealable = {
+    status: { conditions: [{ type: "Synced", status: "False", message: "no key could decrypt secret (t)" }] },
+  };
+  const chain = [
+    store({ vault: { auth: { tokenSecretRef: { name: "token", key: "t" } } } }),
+    external({ data: fetches("values.yaml") }),
+    values(),
+    consumer(["values.yaml"]),
+  ];
   expect(summary(check([sealed({}), ...chain]))).toEqual([]);
 
   const { roots, findings } = check([sealed(unsealable), ...chain]);
   expect(roots.map(({ resource }) => resource.kind)).toEqual(["SealedSecret"]);
-  const effects = findings.filter(({ causedBy }) => causedBy.length > 0).flatMap(({ resource, affected }) => [resource, ...affected]);
-  expect(new Set(effects.map(({ kind }) => kind))).toEqual(new Set(["SecretStore", "ExternalSecret", "HelmRelease", "Deployment"]));
+  const effects = findings
+    .filter(({ causedBy }) => causedBy.length > 0)
+    .flatMap(({ resource, affected }) => [resource, ...affected]);
+  expect(new Set(effects.map(({ kind }) => kind))).toEqual(
+    new Set(["SecretStore", "ExternalSecret", "HelmRelease", "Deployment"]),
+  );
 });

@@ -24,7 +24,14 @@ describe("post-build substitution", () => {
 
   it("reports an unset variable in its file, with a simulated fix", async () => {
     const { roots } = await applying(sets({ DOMAIN: "x" }), [uses("a.${DOMIAN}")]);
-    expect(roots).toMatchObject([{ code: "template-eval", severity: "error", field: "data.k", location: { file: expect.stringContaining("apps/all.yaml") } }]);
+    expect(roots).toMatchObject([
+      {
+        code: "template-eval",
+        severity: "error",
+        field: "data.k",
+        location: { file: expect.stringContaining("apps/all.yaml") },
+      },
+    ]);
     expect(roots[0].fixes[0]).toMatchObject({ title: "Use the variable DOMAIN", status: "simulated" });
   });
 
@@ -48,7 +55,12 @@ describe("post-build substitution", () => {
   ])("accepts %s", async (_, spec, body) => expect(summary(await applying(spec, [body]))).toEqual([]));
 
   it.each([
-    ["substituteStrategy Always", { postBuild: { substituteStrategy: "Always" } }, uses("${A}"), "template-eval ConfigMap/c"],
+    [
+      "substituteStrategy Always",
+      { postBuild: { substituteStrategy: "Always" } },
+      uses("${A}"),
+      "template-eval ConfigMap/c",
+    ],
     ["a bad tag", sets({ A: "x" }), uses("${a.b}"), "template-syntax ConfigMap/c"],
     ["a bad inline name", sets({ "a-b": "x" }), uses("x"), "field-invalid Kustomization/apps"],
     ["a name that stays a variable", {}, configMap("${APP}", {}), "template-eval Kustomization/apps"],
@@ -64,20 +76,29 @@ describe("post-build substitution", () => {
     const withSource = async (vars) => summary(await applying(spec, [uses("v${A}")], [vars], { complete: true }));
     expect(await withSource(configMap("vars", { A: "x" }))).toEqual(["object-missing Kustomization/apps"]);
     expect(await withSource(configMap("vars", { A: "x", "a-b": "y" }, FLUX))).toEqual(["value-invalid ConfigMap/vars"]);
-    expect(await withSource({ ...configMap("vars", { B: "x" }, FLUX), binaryData: { A: "eA==" } })).toEqual(["template-eval ConfigMap/c"]);
+    expect(await withSource({ ...configMap("vars", { B: "x" }, FLUX), binaryData: { A: "eA==" } })).toEqual([
+      "template-eval ConfigMap/c",
+    ]);
   });
 
   it("judges names after substitution, and keeps secret values out of them", async () => {
     const objects = [secret("db-${S}", { user: "x" }), consumer(["usr"], "db-prod")];
     expect(summary(await applying(sets({ S: "prod" }), objects))).toEqual(["key-missing Deployment/web"]);
     const spec = { postBuild: { substituteFrom: [{ kind: "Secret", name: "vars" }] } };
-    const hidden = await applying(spec, [consumer(["k"], "db-${S}")], [secret("vars", { S: "hunter2" }, FLUX)], { complete: true });
+    const hidden = await applying(spec, [consumer(["k"], "db-${S}")], [secret("vars", { S: "hunter2" }, FLUX)], {
+      complete: true,
+    });
     expect(hidden.roots).toEqual([]);
     expect(JSON.stringify(hidden.report)).not.toContain("hunter2");
   });
 
   it("raises no alarm over variables in names when there is no build", async () => {
-    const objects = [namespace("app"), secret("db-${S}", { "${K}": "x" }), consumer(["k"], "db-prod"), consumer(["k"], "x-${S}", { name: "other" })];
+    const objects = [
+      namespace("app"),
+      secret("db-${S}", { "${K}": "x" }),
+      consumer(["k"], "db-prod"),
+      consumer(["k"], "x-${S}", { name: "other" }),
+    ];
     expect(summary(await scan({ "all.yaml": objects }, { complete: true }))).toEqual([]);
   });
 });
@@ -89,48 +110,71 @@ describe("sources and paths", () => {
   });
 
   it("does not take the checkout for somebody else's repository", async () => {
-    const foreign = kustomization("deploy", { sourceRef: { kind: "GitRepository", name: "vendor" }, ...sets({ A: "x" }) });
+    const foreign = kustomization("deploy", {
+      sourceRef: { kind: "GitRepository", name: "vendor" },
+      ...sets({ A: "x" }),
+    });
     const result = await scan({ "sync.yaml": [source("vendor"), foreign], "deploy/c.yaml": [uses("${B}")] });
     expect(result.roots).toEqual([]);
   });
 
   it("fails a generated kustomization over a file that is no manifest", async () => {
-    const files = { "sync.yaml": [...base, kustomization("apps")], "apps/c.yaml": [uses("x")], "apps/values.yaml": "replicas: 2\n" };
+    const files = {
+      "sync.yaml": [...base, kustomization("apps")],
+      "apps/c.yaml": [uses("x")],
+      "apps/values.yaml": "replicas: 2\n",
+    };
     const { roots, findings } = await scan(files);
     expect([...roots, ...findings].some(({ resource }) => resource.kind === "Kustomization")).toBe(true);
   });
 
   it("lets the bootstrap Kustomization apply itself, with objects that are in no file", async () => {
     const decryption = { provider: "sops", secretRef: { name: "sops-age" } };
-    const objects = [namespace("flux-system"), source("flux-system", { secretRef: { name: "flux-system" } }), kustomization("flux-system", { decryption })];
+    const objects = [
+      namespace("flux-system"),
+      source("flux-system", { secretRef: { name: "flux-system" } }),
+      kustomization("flux-system", { decryption }),
+    ];
     expect(summary(await scan({ "flux-system/sync.yaml": objects }, { complete: true }))).toEqual([]);
   });
 });
 
 describe("SOPS", () => {
-  const encrypted = { ...object("v1", "Secret", "db", { data: { user: "ENC[AES256_GCM,data:abc,type:str]" } }), sops: { mac: "ENC[AES256_GCM,data:m,type:str]" } };
+  const encrypted = {
+    ...object("v1", "Secret", "db", { data: { user: "ENC[AES256_GCM,data:abc,type:str]" } }),
+    sops: { mac: "ENC[AES256_GCM,data:m,type:str]" },
+  };
   const decryption = { provider: "sops", secretRef: { name: "sops" } };
 
   it("knows an encrypted Secret's keys", async () => {
     expect(summary(await applying({ decryption }, [encrypted, consumer(["user"])]))).toEqual([]);
-    expect(summary(await applying({ decryption }, [encrypted, consumer(["usr"])]))).toEqual(["key-missing Deployment/web"]);
+    expect(summary(await applying({ decryption }, [encrypted, consumer(["usr"])]))).toEqual([
+      "key-missing Deployment/web",
+    ]);
   });
 
   it("demands decryption", async () => {
-    expect((await applying({}, [encrypted])).roots).toMatchObject([{ field: "spec.decryption", fixes: [{ status: "simulated" }] }]);
+    expect((await applying({}, [encrypted])).roots).toMatchObject([
+      { field: "spec.decryption", fixes: [{ status: "simulated" }] },
+    ]);
     expect((await applying({ decryption: { provider: "sops" } }, [encrypted])).roots).toEqual([]);
   });
 
   it("demands a key that Flux does not ignore", async () => {
     const withKey = (key) => applying({ decryption }, [encrypted], [secret("sops", { [key]: "x" }, FLUX)]);
-    expect((await withKey("keys.txt")).roots).toMatchObject([{ code: "key-missing", fixes: [{ status: "simulated" }] }]);
+    expect((await withKey("keys.txt")).roots).toMatchObject([
+      { code: "key-missing", fixes: [{ status: "simulated" }] },
+    ]);
     for (const key of ["a.agekey", "a.asc", "sops.aws-kms"]) expect((await withKey(key)).roots).toEqual([]);
   });
 });
 
 describeWith(["kustomize"], "Kustomizations that need kustomize", () => {
   const tree = (patch) => ({
-    "cluster/root.yaml": [...base, kustomization("children", patch ? { patches: [{ target: { kind: "Kustomization" }, patch }] } : {})],
+    "cluster/root.yaml": [
+      ...base,
+      kustomization("children", patch ? { patches: [{ target: { kind: "Kustomization" }, patch }] } : {}),
+    ],
     "children/apps.yaml": [kustomization("apps", sets({ A: "x" }))],
     "apps/all.yaml": [uses("${A}${B}")],
   });
@@ -143,7 +187,8 @@ describeWith(["kustomize"], "Kustomizations that need kustomize", () => {
   it("drops the sops_ lines of an encrypted env file", async () => {
     const result = await scan({
       "sync.yaml": [...base, kustomization("apps", { decryption: { provider: "sops" } })],
-      "apps/kustomization.yaml": "secretGenerator: [{name: db, envs: [db.env], options: {disableNameSuffixHash: true}}]\n",
+      "apps/kustomization.yaml":
+        "secretGenerator: [{name: db, envs: [db.env], options: {disableNameSuffixHash: true}}]\n",
       "apps/db.env": "user=ENC[AES256_GCM,data:a,type:str]\nsops_mac=ENC[AES256_GCM,data:m,type:str]\nsops_version=3\n",
     });
     const made = [...result.diagnosis.objects()].find(({ name, yieldedBy }) => name === "db" && yieldedBy);

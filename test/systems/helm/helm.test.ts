@@ -8,7 +8,12 @@ it("sends the lasting edit to the release's values", () => {
 });
 
 it("lets a hook create the Secret that it names", () => {
-  const template = { spec: { restartPolicy: "Never", containers: [{ name: "c", image: "certgen:1", args: ["create", "--secret-name=db"] }] } };
+  const template = {
+    spec: {
+      restartPolicy: "Never",
+      containers: [{ name: "c", image: "certgen:1", args: ["create", "--secret-name=db"] }],
+    },
+  };
   const job = (annotations) => object("batch/v1", "Job", "certgen", { spec: { template } }, { annotations });
   expect(summary(check([job({ "helm.sh/hook": "pre-install" }), consumer(["cert"])]))).toEqual([]);
   expect(summary(check([job({}), consumer(["cert"])]))).toEqual(["object-missing Deployment/web"]);
