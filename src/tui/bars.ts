@@ -80,6 +80,6 @@ export function hintLine(hints: readonly Hint[], width: number): Line {
   let room = width - lineWidth(hints.filter(({ essential }) => essential).flatMap(drawn));
   return hints.flatMap((hint) => {
     if (!hint.essential) room -= lineWidth(drawn(hint));
-    return hint.essential || room >= -1 ? drawn(hint) : [];
+    return hint.essential || room >= 0 ? drawn(hint) : [];
   });
 }

@@ -12,7 +12,7 @@ import { valueLines } from "../value.ts";
 import { type Completion, completionAt } from "./completion.ts";
 import { cursorAfter, type Draft, deletedBy } from "./draft.ts";
 import { drawWorkbench } from "./panes.ts";
-import { overlaps, type Run, runOf } from "./run.ts";
+import { type Run, runOf } from "./run.ts";
 import { failureLines } from "./step-lines.ts";
 
 interface EditorState extends Draft {
@@ -31,11 +31,15 @@ function currentRun({ original, text, inputSet }: EditorState): Run {
   return runWith(original, text, inputSet);
 }
 
-/** A hidden value that lost a character would no longer be known as secret, and so would be shown. */
+function hiddenLength(text: string, gate: Gate): number {
+  return gate.secretSpans(text).reduce((sum, { start, end }) => sum + end - start, 0);
+}
+
+/** A hidden value that lost a character, or the words around it, would no longer be known as secret, and would show. */
 function replaced(state: EditorState, span: Span, text: string, gate: Gate): Outcome<EditorState> {
-  if (gate.secretSpans(state.text).some((secret) => overlaps(secret, span)))
-    return { notice: "That part is a hidden value. Start kt with --show-secrets to edit it." };
   const draft = { text: spliceText(state.text, span, text), cursor: span.start + text.length };
+  if (hiddenLength(draft.text, gate) < hiddenLength(state.original.text, gate))
+    return { notice: "That would uncover a hidden value. Start kt with --show-secrets to edit it." };
   return { state: { ...state, ...draft, completing: undefined } };
 }
 

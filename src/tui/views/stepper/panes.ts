@@ -61,9 +61,11 @@ function mainPanes(bench: Workbench, gate: Gate, size: Size): Row[] {
 }
 
 export function drawWorkbench(bench: Workbench, gate: Gate, size: Size): Row[] {
-  const { template, inputSet, steps } = bench.run;
-  const writes = template.language !== "shell" || steps.some(({ wrote }) => wrote);
-  const sides = [...(template.inputSets[inputSet]?.data ? [inputPane] : []), ...(writes ? [outputPane] : [])];
+  const { template, inputSet, steps, trace } = bench.run;
+  const reads = Boolean(template.inputSets[inputSet]?.data);
+  // A template that fails at once keeps its output pane, so that the layout holds still when an edit mends it.
+  const writes = steps.some(({ wrote }) => wrote) || (template.language !== "shell" && (reads || trace.output));
+  const sides = [...(reads ? [inputPane] : []), ...(writes ? [outputPane] : [])];
   if (sides.length === 0 || size.height < 18) return mainPanes(bench, gate, size);
   const share = (total: number, index: number): number => Math.floor((total + sides.length - 1 - index) / sides.length);
   if (isWide(size)) {

@@ -16,11 +16,17 @@ export interface Pointed {
 const REACH = 2000;
 
 /** Carets under the marked part of a row, so that it shows without colour or underlining. */
-function caretsUnder(row: Line, style: Style): Line[] {
+function caretsUnder(row: Line, gutter: Line, style: Style): Line[] {
   const index = row.findIndex((segment) => segment.style === style);
   if (index < 0 || style === "selected") return [];
   const carets = "^".repeat(lineWidth(row.filter((segment) => segment.style === style)));
-  return [[spaces(lineWidth(row.slice(0, index))), styled(carets, style === "marked" ? "accent" : "error")]];
+  return [
+    [
+      ...gutter,
+      spaces(lineWidth(row.slice(0, index)) - lineWidth(gutter)),
+      styled(carets, style === "marked" ? "accent" : "error"),
+    ],
+  ];
 }
 
 /** The lines around a span, numbered and wrapped. */
@@ -47,9 +53,10 @@ export function sourceExcerpt({ text, span, style }: Pointed, width: number, hei
     ];
     const number = digits > 0 ? `${String(index + 1).padStart(digits)} │ ` : "";
     const first = [styled(number, index === current ? "accent" : "dim")];
-    const rows = wrap(parts, width, { first, rest: [styled(number.replace(/\d/g, " "), "dim")] });
+    const rest = [styled(number.replace(/\d/g, " "), "dim")];
+    const rows = wrap(parts, width, { first, rest });
     if (index !== current) return rows;
-    const marked = rows.flatMap((row) => [row, ...caretsUnder(row, style)]);
+    const marked = rows.flatMap((row) => [row, ...caretsUnder(row, rest, style)]);
     const at = marked.findIndex((row) => row.some((segment) => segment.style === style));
     return marked.length <= height ? marked : [...scrolled(marked, at - Math.floor(height / 3), height).lines];
   };

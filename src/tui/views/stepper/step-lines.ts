@@ -22,7 +22,7 @@ export function failureLines(run: Run, gate: Gate, width: number, first: Line): 
   return [
     ...paragraph(plain, "error", width, { first }),
     ...(original && !plain.includes(original)
-      ? paragraph(`${run.template.language}: ${original}`, "dim", width, indent)
+      ? paragraph(`${run.template.language} says: ${original}`, "dim", width, indent)
       : []),
   ];
 }
@@ -47,14 +47,14 @@ export function stepsExcerpt(
       styled(`${String(index + 1).padStart(digits)} `, "dim"),
       symbolOf(LINK_STATUSES[verdict]),
     ];
-    const words = clip([styled(expression.replace(/\s+/g, " "), selected ? "selected" : "plain")], column);
+    const words = [styled(expression.replace(/\s+/g, " "), selected ? "selected" : "plain")];
     const head = [...lead, ...pad(words, column), spaces(2)];
     const shown = step.value && value && valueText(step.value, value).replace(/\n$/, "↵");
     const parts = [styled(shown ?? "", "accent"), styled(error ?? note ?? "", error === undefined ? "dim" : "error")];
     // A long value would push the note, which says what it is, out of sight.
     if ((shown?.length ?? 0) > LONG_VALUE) parts.reverse();
     const result = parts.filter(({ text }) => text !== "").flatMap((part, at) => (at > 0 ? [spaces(2), part] : [part]));
-    const fitsBeside = lineWidth(clip([...head, ...result], width + 1)) <= width;
+    const fitsBeside = lineWidth(words) <= column && lineWidth(clip([...head, ...result], width + 1)) <= width;
     if (!selected) return [[...head, ...result]];
     const indent = [spaces(lineWidth(lead))];
     if (index === run.failure) return [[...lead, ...words], ...failureLines(run, currentGate, width, indent)];

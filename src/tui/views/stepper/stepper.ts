@@ -123,7 +123,7 @@ export const stepperView: ViewType<StepperState> = {
     {
       keys: ["e"],
       help: "Try an edit, rendered on every key against the real inputs",
-      hint: () => ["e", "try an edit"],
+      hint: ({ run }) => (run.template.readOnly ? undefined : ["e", "try an edit"]),
       run: ({ run, step, finding }, { gate }) => editAt(run, step, finding, gate),
     },
     { keys: ["[", "]"], help: "The previous or the next templated field of this object", run: toNextField },
