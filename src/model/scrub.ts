@@ -8,6 +8,9 @@ const SHORTEST = 8;
 /** A longer value is found by its lines and leaves. */
 const LONGEST = 16_384;
 const URL_PASSWORD = /(?<=:\/\/[^\s:/@"']{0,256}:)[^\s/"']{1,512}(?=@)/g;
+/** Inside a value that is secret anyway, a wrong guess costs nothing. */
+const URL_PASSWORD_IN_SECRET = /(?<=:\/\/[^\s:/@]{0,256}:)\S{1,512}(?=@)/g;
+const RANDOM_WORD = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z]).{12,}$/;
 const SETTING = /^\s*(?:-\s+|export\s+)?(?:["']?[\w./-]+["']?\s*(?:=|:\s))?\s*(.*?)[\s,]*$/;
 
 /** Finds known secret values in foreign text: whole, trimmed, escaped, encoded, or as one leaf of a JSON or YAML value. */
@@ -63,9 +66,10 @@ function partsOf(value: string, depth = 0): Set<string> {
       if (line.length > 2048 || line.startsWith("-----")) continue;
       const leaf = SETTING.exec(line)?.[1] ?? "";
       parts.add(leaf.replace(/^(["'])(.*)\1$/, "$2"));
+      for (const word of line.split(/\s+/)) if (RANDOM_WORD.test(word)) parts.add(word);
     }
   }
-  for (const [password] of value.slice(0, LONGEST).matchAll(URL_PASSWORD))
+  for (const [password] of value.slice(0, LONGEST).matchAll(URL_PASSWORD_IN_SECRET))
     parts.add(password).add(percentDecoded(password));
   const decoded = value.length <= LONGEST ? decodeBase64(value.trim()) : undefined;
   if (decoded && /^[\t\n\r -~]+$/.test(decoded)) inner.push(decoded);
