@@ -28,7 +28,7 @@ export function flowYaml(value: Json): string {
     return `{${entriesOf(value, AS_GIVEN)
       .map(([key, item]) => `${flowYaml(key)}: ${flowYaml(item)}`)
       .join(", ")}}`;
-  return typeof value === "string" && /[\n,?[\]{}]/.test(value) ? doubleQuoted(value) : blockYaml(value);
+  return typeof value === "string" && /^:|[\n,?[\]{}]/.test(value) ? doubleQuoted(value) : blockYaml(value);
 }
 
 function isFilled(value: Json): boolean {

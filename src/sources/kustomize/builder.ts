@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { locateOffset } from "../../languages/yaml/locate.ts";
 import { blockYaml } from "../../languages/yaml/stringify.ts";
+import { formatPath } from "../../model/field-path.ts";
 import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import type { Origin } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
@@ -99,7 +100,7 @@ export class Builder {
     const run = { plan, folder, texts, lax, component: isComponent(root), schemaless: needsNoSchema(plan, members) };
     const result = await this.limit(() => runBuild(program, run, signal));
     if ("stopped" in result) return { leftOut: result.stopped };
-    if ("error" in result) return { failure: { message: result.error } };
+    if ("error" in result) return { failure: duplicateKey(result.error, members) ?? { message: result.error } };
     const outputs = matchOutput(result.output, result.realPath, members);
     return outputs ? { outputs } : { leftOut: "gives output that is past the limits on YAML" };
   }
@@ -128,6 +129,17 @@ function brokenResource(plan: Plan): Failure | undefined {
       const location = locateOffset(part, broken.at);
       return { message: `${part.path}:${location.line} does not parse: ${broken.problem}`, location };
     }
+  return undefined;
+}
+
+/** kustomize counts this line from the document too. */
+function duplicateKey(error: string, members: readonly Member[]): Failure | undefined {
+  for (const { manifest } of error.includes("already defined") ? members : []) {
+    const duplicate = manifest?.surprises.find(({ type }) => type === "duplicate-key");
+    if (!manifest || !duplicate) continue;
+    const location = locateOffset(manifest.document.file, manifest.document.start + duplicate.at);
+    return { message: `${location.file}:${location.line} repeats the key ${formatPath(duplicate.path)}`, location };
+  }
   return undefined;
 }
 
