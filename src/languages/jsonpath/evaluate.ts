@@ -4,7 +4,7 @@ import type { Step } from "../../model/trace.ts";
 import { known, textOf, unknown, type Value } from "../../model/value.ts";
 import { counted } from "../../model/wording.ts";
 import { type Item, itemOf, shapeOf } from "./item.ts";
-import { printItems } from "./print.ts";
+import { printItems, showItems } from "./print.ts";
 import { fail, type Selector } from "./select.ts";
 import { LIMITS, overLimit, type Part } from "./syntax.ts";
 
@@ -99,5 +99,5 @@ export class Evaluation {
 function describe(items: readonly Item[]): Partial<Step> {
   const [first] = items;
   const note = !first ? "nothing matches" : items.length > 1 ? counted(items.length, "result") : shapeOf(first).label;
-  return { value: printItems(items), note };
+  return { value: showItems(items), note };
 }

@@ -1,5 +1,15 @@
 import { isDataList, Unknown } from "../../model/data.ts";
-import { HIDDEN_TEXT, joinValues, known, maskedText, UNKNOWN_TEXT, unknown, type Value } from "../../model/value.ts";
+import {
+  HIDDEN_TEXT,
+  isSecret,
+  joinValues,
+  known,
+  maskedText,
+  textOf,
+  UNKNOWN_TEXT,
+  unknown,
+  type Value,
+} from "../../model/value.ts";
 import { childrenOf, type Item, shapeOf, unlistedOf } from "./item.ts";
 import { LIMITS } from "./syntax.ts";
 
@@ -19,6 +29,17 @@ function printItem(item: Item): Value {
   const json = joinValues([...jsonPieces(item, 0)]);
   if (json.state === "known") return json;
   return json.state === "hidden" ? { ...json, masked: preview(item) } : { ...json, partial: preview(item) };
+}
+
+/** Results as a step shows them: a map or list is there, even when some of what it holds is not known. */
+export function showItems(items: readonly Item[]): Value {
+  const [only] = items;
+  if (!only || items.length > 1 || only.data instanceof Unknown || isScalar(only)) return printItems(items);
+  const pieces = [...jsonPieces(only, 0)];
+  const json = joinValues(pieces.map((piece) => (piece.state === "unknown" ? known(UNKNOWN_TEXT) : piece)));
+  return json.state === "hidden" || pieces.some(isSecret)
+    ? { state: "hidden", text: textOf(json) ?? "", masked: preview(only) }
+    : json;
 }
 
 function isScalar({ data }: Item): boolean {

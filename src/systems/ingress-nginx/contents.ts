@@ -57,7 +57,7 @@ function checkHeaderNames({ rule, field }: Reference, holder: Holder, world: Wor
 function checkAllowedHeaders({ rule, field, controller }: Reference, holder: Holder, world: World): void {
   const lookup = setting(controller, ALLOWED_HEADERS, world);
   if (lookup.state === "unknown") {
-    world.unverified(`the allowed response headers are not known: ${lookup.reason}`, { field });
+    world.unverified(`the allowed response headers are not known: ${lookup.reason}`);
     return;
   }
   const allowed = (found(lookup) ?? "").split(",").map((name) => name.trim());

@@ -13,7 +13,10 @@ export const ingressNginx: System = {
   reads: [INGRESS_CLASS, SERVICE],
 
   describe(object, world): void {
-    if (!isKind(object, INGRESS)) return checkSettings(object, world);
+    if (!isKind(object, INGRESS)) {
+      checkSettings(object, world);
+      return;
+    }
     const ingressClass = classOf(object, world);
     if (ingressClass.isNginx) checkAnnotations(object, ingressClass, world);
     checkTls(object, ingressClass, world);

@@ -80,7 +80,9 @@ function reportForm({ ingress, rule, field, text }: Reference, written: Target |
     const value = rule.form === "bare" ? written.name : namespace && `${namespace}/${text}`;
     const edits = value ? [{ resource: ingress, op: "set", path: field, value } as const] : [];
     fixes.push(
-      value ? { title: `Write ${value}`, edits } : { title: `Write <namespace>/${text}`, status: "needs-value" },
+      value
+        ? { title: `Write ${value}`, edits, uncovers: true }
+        : { title: `Write <namespace>/${text}`, status: "needs-value" },
     );
     world.need({ target: { ...written, namespace: ingress.namespace }, at: { field }, optional: true });
   }

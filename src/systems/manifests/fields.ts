@@ -6,7 +6,7 @@ import type { Resource } from "../../model/resource.ts";
 import { blockOf } from "../secretgen/block.ts";
 import { SECRET_TEMPLATE } from "../secretgen/kinds.ts";
 import type { Fault, Reader, World } from "../world.ts";
-import { LAST_APPLIED_FIELD, lastApplied, reapplyCommand } from "./last-applied.ts";
+import { LAST_APPLIED_FIELD, lastApplied, REAPPLY_CAVEAT, reapplyCommand } from "./last-applied.ts";
 import { type Schema, schemaOf } from "./schema.ts";
 import { droppedFrom, type Stray, straysIn } from "./strays.ts";
 
@@ -70,8 +70,12 @@ function droppedStrays(object: Resource, applied: JsonObject, reader: Reader): (
   const sameVersion = apiVersion === object.apiVersion;
   if (schema.source !== "crd" && !sameVersion) return [];
   const strays = straysIn(applied, schema.root).filter(({ path }) => lost.some((other) => samePath(other, path)));
-  // Whoever has since set the right field by hand has mended it.
-  const proven = strays.filter(({ home }) => !home || at(object.body, ...home) === undefined || !isEdited(object));
+  // Whoever has since set the right field by hand has mended it. Without an edit, what is there is a default.
+  const isMended = ({ path, home }: Stray): boolean => {
+    const value = home && at(object.body, ...home);
+    return value !== undefined && (isEdited(object) || typeof value === "object" || value === at(applied, ...path));
+  };
+  const proven = strays.filter((stray) => !isMended(stray));
   const suspected =
     schema.source === "none" && !isEdited(object) && reader.coverage !== "cluster"
       ? lost.filter((path) => path.length > 1)
@@ -104,9 +108,10 @@ function dropped(
       .slice(gap, -1)
       .map((_, index) => ({ op: "set", path: home.slice(0, gap + index + 1), value: {} }) as const);
     const command = reapplyCommand(reader, object, [...parents, { op: "move", path, to: home }]);
-    const caveat = "Make the same change in the manifest, or the next apply brings the fault back.";
-    // The value may be a credential, so it stays in the cluster: the command moves it without quoting it.
-    fixes.push({ title: moveTitle(path, home), command, caveat, status: "advice" });
+    const edits = [{ resource: object, op: "set", path: home, value } as const];
+    const sameVersion = applied.apiVersion === object.apiVersion;
+    const caveat = `${command && isEdited(object) ? "It applies the last manifest again, over any later edit. " : ""}${REAPPLY_CAVEAT}`;
+    fixes.push({ title: moveTitle(path, home), edits: sameVersion ? edits : [], command, caveat, uncovers: true });
   }
   return {
     code: "field-invalid",

@@ -15,6 +15,8 @@ export function lastApplied(object: Resource): JsonObject | undefined {
   return isObject(applied) && same ? applied : undefined;
 }
 
+export const REAPPLY_CAVEAT = "Make the same change in the manifest, or the next apply brings the fault back.";
+
 type Correction = Extract<Change, { op: "move" | "set" }>;
 
 /**
@@ -38,6 +40,6 @@ export function reapplyCommand(
   return [
     `${kubectl} apply view-last-applied ${shellQuote(`${kindKey(object).toLowerCase()}/${object.name}`)} -o json`,
     `${kubectl} patch --local -f - --type json -p ${shellQuote(JSON.stringify(patch))} -o json`,
-    `${kubectl} apply -f -`,
+    `${kubectl} apply --validate=warn -f -`,
   ].join(" | ");
 }

@@ -28,7 +28,7 @@ export function checkInputs(template: Resource, inputs: Inputs, world: World): v
     if (scope) {
       const earlier = { list: inputs.list.slice(0, index), root: scope };
       const later = inputs.list.slice(index).map(({ name }) => name);
-      declareValue(template, world, { field, text: input.nameText, inputs: earlier, later });
+      declareValue(world, { field, text: input.nameText, inputs: earlier, later });
     }
     if (!target) {
       checkUnusableName(input, world);

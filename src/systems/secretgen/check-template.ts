@@ -34,7 +34,7 @@ export function checkTemplate(template: Resource, world: World): void {
       if (!readOnly) world.report(notAString(template, field));
       continue;
     }
-    const { trace, stepper } = declareValue(template, world, { field, text, inputs, readOnly, blockFix });
+    const { trace, stepper } = declareValue(world, { field, text, inputs, readOnly, blockFix });
     if (trace.error) continue;
     const flaw = flawOf({ template, entry, text, block: place, field, inputs, trace, stepper });
     if (flaw) world.report(readOnly ? { ...flaw, fixes: [] } : flaw);

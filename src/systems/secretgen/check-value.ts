@@ -2,8 +2,8 @@ import { escapeKey } from "../../languages/jsonpath/index.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { StepperStart } from "../../model/finding.ts";
 import type { Proposal } from "../../model/fix.ts";
-import { labelOf, type Resource } from "../../model/resource.ts";
 import type { Trace, TraceError } from "../../model/trace.ts";
+import { counted } from "../../model/wording.ts";
 import type { KeyAdvice } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { explainGeneratedKey } from "./generators.ts";
@@ -34,7 +34,7 @@ export function evaluatorFor(
     return producers.map((producer) => explainGeneratedKey(producer, name, reader)).find(Boolean);
   };
   return (text, record) => {
-    const trace = renderValue(text, inputs.root, record);
+    const trace = renderValue(text, inputs.root, { record });
     const advice = trace.error && !trace.error.limit && advise(text, trace.error, inputs, later, explainKey);
     if (!trace.error || !advice) return trace;
     const steps = trace.steps.map((step) => (step.error ? { ...step, note: advice.explanation } : step));
@@ -43,11 +43,7 @@ export function evaluatorFor(
 }
 
 /** Declares one templated value and a need for each key that it reads. A key that is not there is that need's fault. */
-export function declareValue(
-  template: Resource,
-  world: World,
-  value: TemplatedValue,
-): { trace: Trace; stepper: StepperStart } {
+export function declareValue(world: World, value: TemplatedValue): { trace: Trace; stepper: StepperStart } {
   const { field, text, inputs, readOnly, blockFix } = value;
   const run = evaluatorFor(inputs, world, value.later);
   const lacksKey = (error: TraceError): boolean =>
@@ -57,14 +53,19 @@ export function declareValue(
     language: "jsonpath",
     text,
     readOnly,
-    inputSets: [{ label: `the inputs of ${labelOf(template)}`, data: inputs.root, run }],
+    inputSets: [{ label: counted(inputs.list.length, "input resource"), data: inputs.root, run }],
     onError: (error) => (lacksKey(error) ? false : readOnly && blockFix ? { fixes: [blockFix] } : undefined),
   });
   const stepper = { template: rendered.template, inputSet: 0 };
   const trace = run(text, true);
-  for (const { path, span, found } of trace.reads ?? []) {
+  // The controller stops at the first key that it misses. The user is told of all of them.
+  const stopped = trace.error !== undefined && lacksKey(trace.error);
+  const { reads = [] } = stopped ? renderValue(text, inputs.root, { allowMissingKeys: true }) : trace;
+  for (const { path, span, found } of reads) {
     const { input, key } = keyAt(inputs, path) ?? {};
-    if (!input?.target || !input.holder || (!found && !(trace.error && lacksKey(trace.error)))) continue;
+    if (!input?.target || !input.holder) continue;
+    const unescaped = (name: string): boolean => text.startsWith(name, span.start) && name.startsWith(`${key}.`);
+    if (!found && (!stopped || [...input.holder.keys.keys()].some(unescaped))) continue;
     world.need({
       target: input.target,
       at: { field: [...input.path, "ref", "name"] },

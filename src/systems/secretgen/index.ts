@@ -7,7 +7,9 @@ import {
   ROLE_BINDING,
   SECRET,
 } from "../../model/kinds.ts";
+import type { Resource } from "../../model/resource.ts";
 import type { Provision, System } from "../system.ts";
+import type { World } from "../world.ts";
 import { checkGenerator } from "./check-generator.ts";
 import { checkTemplate } from "./check-template.ts";
 import { followCulprit } from "./controller.ts";
@@ -16,6 +18,15 @@ import { PRODUCERS, SECRET_EXPORT, SECRET_IMPORT, SECRET_TEMPLATE, SECRETGEN_KIN
 import { checkExport, checkImport, checkPlaceholder, explainUnimported, provideImported } from "./sharing.ts";
 import { checkStatus } from "./status.ts";
 import { literalSecrets, provideTemplated } from "./templated-secret.ts";
+
+function checkOwnKind(object: Resource, world: World): void {
+  const generator = generatorOf(object);
+  if (generator) checkGenerator(object, generator, world);
+  else if (isKind(object, SECRET_TEMPLATE)) checkTemplate(object, world);
+  else if (isKind(object, SECRET_EXPORT)) checkExport(object, world);
+  else checkImport(object, world);
+  checkStatus(object, world);
+}
 
 export const secretgen: System = {
   name: "Carvel secretgen",
@@ -32,14 +43,9 @@ export const secretgen: System = {
   },
 
   describe(object, world): void {
-    if (isKind(object, SECRET)) return checkPlaceholder(object, world);
-    if (isKind(object, DEPLOYMENT)) return followCulprit(object, world);
-    const generator = generatorOf(object);
-    if (generator) checkGenerator(object, generator, world);
-    else if (isKind(object, SECRET_TEMPLATE)) checkTemplate(object, world);
-    else if (isKind(object, SECRET_EXPORT)) checkExport(object, world);
-    else checkImport(object, world);
-    checkStatus(object, world);
+    if (isKind(object, SECRET)) checkPlaceholder(object, world);
+    else if (isKind(object, DEPLOYMENT)) followCulprit(object, world);
+    else checkOwnKind(object, world);
   },
 
   onMiss: explainUnimported,

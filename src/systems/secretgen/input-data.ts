@@ -64,13 +64,10 @@ export function holderData(holder: Holder): Data {
   const data = new Shaped(Object.fromEntries(values), { open, openIsSecret: secret });
   const writers = producers.map((producer) => `${producer.kind} ${producer.name}`).join(" and ");
   const entries = {
-    apiVersion: "v1",
-    kind,
+    ...(values.length > 0 || open ? { data } : {}),
+    ...(secret ? { type: holder.type ?? new Unknown(SERVER_FILLED) } : {}),
+    ...mapOf({ binaryData: secret ? undefined : body.binaryData, immutable: body.immutable, apiVersion: "v1", kind }),
     metadata: metadataOf(body, secret),
-    type: secret ? (holder.type ?? new Unknown(SERVER_FILLED)) : undefined,
-    immutable: typeof body.immutable === "boolean" ? body.immutable : undefined,
-    data: values.length > 0 || open ? data : undefined,
-    binaryData: secret || body.binaryData === undefined ? undefined : dataFrom(binary),
   };
   return new Shaped(entries, { label: labelOf(target) + (writers && `, written by ${writers}`) });
 }

@@ -45,7 +45,7 @@ export function readInputs(template: Resource, reader: Reader): Inputs {
     };
     const nameText = stringAt(item, "ref", "name") ?? "";
     const scope = translate(nameText).text.includes("{") ? Object.fromEntries(root) : undefined;
-    const { output: nameValue, reads = [] } = renderValue(nameText, scope ?? {}, false);
+    const { output: nameValue, reads = [] } = renderValue(nameText, scope ?? {});
     const nameFromSecret = reads.some((read) => secretKeyAt({ list }, read.path) !== undefined);
     // A name made from a Secret's data is itself secret, so it is never looked up or shown.
     const named = nameValue?.state === "known" && nameValue.text !== "" && !nameValue.text.includes("/");

@@ -4,7 +4,7 @@ import type { Edit, Proposal } from "../../model/fix.ts";
 import { objectLink, partLink } from "../../model/graph.ts";
 import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
 import { counted } from "../../model/wording.ts";
-import { LAST_APPLIED_FIELD, reapplyCommand } from "../manifests/last-applied.ts";
+import { LAST_APPLIED_FIELD, REAPPLY_CAVEAT, reapplyCommand } from "../manifests/last-applied.ts";
 import type { Reader, World } from "../world.ts";
 import { type Block, entriesOfBlock, TEMPLATE_FIELD } from "./block.ts";
 import { evaluatorFor } from "./check-value.ts";
@@ -53,7 +53,7 @@ export function reportMissingBlock(
       objectLink(template),
       partLink(template, "field", "spec.template", {
         status: "broken",
-        detail: block ? `is written as ${where}` : "is absent",
+        detail: block ? `is written as ${describePlace(block, where)}` : "is absent",
         field: TEMPLATE_FIELD,
       }),
     ],
@@ -64,7 +64,7 @@ export function reportMissingBlock(
 }
 
 function describePlace(block: Block, where: string | undefined): string {
-  return block.path.length === 1 ? "a top-level template, beside spec" : `${where}`;
+  return block.path[0] === "template" ? "a top-level template, beside spec" : `${where}`;
 }
 
 function countOthers(reader: Reader): number {
@@ -100,6 +100,6 @@ function restore(template: Resource, block: Block, inputs: Inputs, reader: Reade
     edits: [{ resource: template, op: "set", path: TEMPLATE_FIELD, value: applyChanges(block.body, corrections) }],
     command: reapplyCommand(reader, template, [...parent, ...moves, ...placed]),
     uncovers: true,
-    caveat: "Make the same change in the manifest, or the next apply brings the fault back.",
+    caveat: REAPPLY_CAVEAT,
   };
 }

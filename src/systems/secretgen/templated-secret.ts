@@ -29,7 +29,7 @@ export function templatedContents(block: Block, inputs: Inputs): Contents {
   const metadata = { labels: new Map<string, string>(), annotations: new Map<string, string>() };
   let type: string | undefined = "Opaque";
   for (const { section, key, text } of entriesOfBlock(block)) {
-    const output = text === undefined ? undefined : renderValue(text, inputs.root, false).output;
+    const output = text === undefined ? undefined : renderValue(text, inputs.root).output;
     const visible = output?.state === "known" ? output.text : undefined;
     if (section === "type") type = visible === "" ? "Opaque" : visible;
     else if (section === "labels" || section === "annotations") metadata[section].set(key, visible ?? "");

@@ -1,4 +1,4 @@
-import { renderJsonPath } from "../../languages/jsonpath/index.ts";
+import { type JsonPathOptions, renderJsonPath } from "../../languages/jsonpath/index.ts";
 import type { Data } from "../../model/data.ts";
 import type { Span } from "../../model/field-path.ts";
 import type { Trace } from "../../model/trace.ts";
@@ -27,10 +27,10 @@ export function translate(source: string): Translation {
 }
 
 /** Evaluates one value of a SecretTemplate. Every span points into the text as the user wrote it. */
-export function renderValue(source: string, inputs: Data, record: boolean): Trace {
+export function renderValue(source: string, inputs: Data, options: JsonPathOptions = {}): Trace {
   const { text, origins } = translate(source);
   const back = ({ start, end }: Span): Span => ({ start: origins[start] ?? 0, end: origins[end] ?? source.length });
-  const { steps, reads, output, error } = renderJsonPath(text, inputs, { record });
+  const { steps, reads, output, error } = renderJsonPath(text, inputs, options);
   return {
     steps: steps.map((step) => {
       const span = back(step.span);

@@ -91,7 +91,7 @@ describe("a field that was applied and is gone", () => {
       "field-invalid",
       "belongs at spec.storage.size",
     );
-    expect(finding.fixes[0].command).toContain('"from":"/spec/size"');
+    expectSimulated(finding, '"from":"/spec/size"');
     expect(JSON.stringify(finding)).not.toContain("77Gi");
   });
   it("is certain beside spec, with no CRD", () =>

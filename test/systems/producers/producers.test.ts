@@ -66,7 +66,7 @@ it("leaves Kafka's further Secrets unknown", () => expectHealthy([kafka(), consu
 
 it("has Vault create its destination only when told to", () => {
   expectHealthy([vault({ destination: { name: "s", create: true } }), consumer("app/s", "any")]);
-  expectHealthy([vault({ destination: { name: "s" } }), secret("app/s"), consumer("app/s", "any")]);
+  expectHealthy([vault({ destination: { name: "s" } }), secret("app/s", { any: "x" }), consumer("app/s", "any")]);
   expectSimulated(
     expectProblem(
       [vault({ destination: { name: "s" } }), consumer("app/s", "any")],

@@ -18,6 +18,11 @@ it.each([
   for (const root of roots) expectSimulated(root, "ssh-authorizedkey");
 });
 
+it("mends a dropped block on an object that was never edited", () => {
+  const { roots } = examine([key, { ...pruned, metadata: { ...pruned.metadata, generation: 1 } }]);
+  expect(roots.map(({ fixes }) => fixes[0]?.status)).toEqual(Array(3).fill("simulated"));
+});
+
 it("finds a block whose parts stand directly in spec", () => {
   const object = template([], undefined, { stringData: { a: "b" } });
   expectSimulated(expectProblem([object], "field-invalid", "spec.stringData"), "/spec/template");

@@ -47,7 +47,7 @@ describe("translation to JSONPath", () => {
     ["$(.v.spec.ports[5])", "array index out of bounds: index 5, length 2"],
     ["$(range .v.spec.ports[*])$(.name),$(end)", "a,b,"],
   ])("%j gives %j", (text, result) => {
-    const { output, error } = renderValue(text, root, false);
+    const { output, error } = renderValue(text, root);
     expect(output?.text ?? unmarked(error.message)).toBe(result);
   });
 });
@@ -125,6 +125,13 @@ describe("values that fail, or go wrong in silence", () => {
     [{ stringData: { k: "$(.v.spec.portz)" } }, "template-eval", "portz"],
     [{ metadata: { labels: { owner: "a b" } } }, "template-output", "label owner"],
   ])("%j", (block, code, says) => void expectProblem(withBlock(block), code, says));
+
+  it("reports every wrong key of one value, each with its fix", () => {
+    const { roots } = examine(withBlock({ stringData: { k: "$(.c.data.User)@$(.c.data.hots)" } }));
+    expect(roots.map(({ code, fixes }) => [code, fixes[0].status])).toEqual(
+      Array(2).fill(["key-missing", "simulated"]),
+    );
+  });
 
   it("makes base64 under stringData a warning, since some readers want it", () => {
     expect(
