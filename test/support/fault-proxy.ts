@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { Agent, createServer, request as forwardRequest } from "node:https";
+import { Server } from "node:net";
 import { join } from "node:path";
 import { afterEach, beforeEach } from "vitest";
 
@@ -62,7 +63,8 @@ class FaultProxy {
 
   /** Refuses connections until `listen`. */
   close() {
-    this.#listener.close();
+    // The HTTPS server's own `close` can trip over a connection that is being torn down.
+    Server.prototype.close.call(this.#listener);
     this.cutConnections();
   }
 

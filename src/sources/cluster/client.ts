@@ -5,7 +5,7 @@ import { ApiError, failureOf, toApiError } from "./api-error.ts";
 import type { Login } from "./login.ts";
 import { type Call, get } from "./transport.ts";
 
-export interface ReadOptions {
+interface ReadOptions {
   readonly accept?: string;
   /** For what is not worth a wait: a short time limit, and no second try after a failure. */
   readonly brief?: boolean;

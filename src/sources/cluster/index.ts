@@ -42,7 +42,7 @@ export async function openCluster(options: ClusterOptions): Promise<Source> {
   const settings = { place, contextNamespace: context.namespace, allNamespaces: options.allNamespaces };
   // Objects and logs have a lane of their own, so that they never wait behind a long list.
   const [quickLane, listLane] = [pLimit(FETCHES_AT_ONCE), pLimit(FETCHED_LISTS_AT_ONCE)];
-  let mirror = new Mirror(client, discovery, new Store(snapshot));
+  const mirror = new Mirror(client, discovery, new Store(snapshot));
 
   return {
     label: context.name ?? "in-cluster",
@@ -51,8 +51,6 @@ export async function openCluster(options: ClusterOptions): Promise<Source> {
 
     async load(scope, progress, signal) {
       setMaxListeners(0, signal);
-      mirror = new Mirror(client, discovery, new Store(snapshot));
-      mirror.store.clear();
       progress({ reading: "the server's kinds" });
       await discovery.refresh(signal).catch((thrown) => {
         const error = failureOf(thrown);
@@ -63,12 +61,11 @@ export async function openCluster(options: ClusterOptions): Promise<Source> {
 
     async fetch(wants, signal) {
       setMaxListeners(0, signal);
-      const current = mirror;
       await Promise.all(
         wants.map(async (want) => {
-          if (want.type === "log") await quickLane(() => current.readLog(want, signal));
-          else if (want.type === "object") await quickLane(() => current.read(want, signal));
-          else if (want.type === "list") await listLane(() => current.read(want, signal));
+          if (want.type === "log") await quickLane(() => mirror.readLog(want, signal));
+          else if (want.type === "object") await quickLane(() => mirror.read(want, signal));
+          else if (want.type === "list") await listLane(() => mirror.read(want, signal));
         }),
       );
     },

@@ -1,9 +1,20 @@
-import { isList, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from "../../model/json.ts";
-import { CONFIG_MAP, isKind, type Kind, SECRET } from "../../model/kinds.ts";
+import { setImmediate as letRequestLeave } from "node:timers/promises";
+import {
+  at,
+  isList,
+  isObject,
+  type Json,
+  type JsonObject,
+  listAt,
+  objectAt,
+  parseJson,
+  stringAt,
+} from "../../model/json.ts";
+import { CONFIG_MAP, isKind, type Kind, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import type { Origin } from "../../model/origin.ts";
 import { type Resource, toResource } from "../../model/resource.ts";
 import { ApiError, failureOf } from "./api-error.ts";
-import type { Client, ReadOptions } from "./client.ts";
+import type { Client } from "./client.ts";
 import type { Endpoint } from "./discovery.ts";
 import { collectionPath, objectPath, type Query } from "./query.ts";
 
@@ -13,28 +24,26 @@ const PAGE_SIZE = 500;
 const DATA_PAGE_SIZE = 250;
 const RESTARTS_OF_EXPIRED_LIST = 2;
 
-export interface Page {
+/** Quotes inside a JSON string are escaped, so these two match only real members. */
+const MANAGED_FIELDS = /,"managedFields":\[[^"\]]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^"\]]*)*\]/g;
+const LEADING_TOKEN = /^\{"kind":"\w+","apiVersion":"[^"]+","metadata":\{"resourceVersion":"\d+","continue":"([\w-]+)"/;
+
+interface Page {
   readonly objects: readonly Resource[];
   readonly resourceVersion: string | undefined;
   /** The token for the next page. */
   readonly next: string | undefined;
 }
 
-export async function readPage(
+/** The first few objects of a list, if they come quickly. */
+export async function readSample(
   client: Client,
   query: Query,
-  paging: { limit: number; continue?: string | undefined },
+  limit: number,
   signal: AbortSignal,
-  options?: ReadOptions,
-): Promise<Page> {
-  const list = await client.json(collectionPath(query, paging), signal, options);
-  // Anything else, taken for an empty list, would make every object look absent.
-  if (!isList(list.items) && list.items !== null) throw new ApiError("lasting", "the server's reply is no list");
-  return {
-    objects: listAt(list, "items").flatMap((item) => adopt(query.endpoint, item) ?? []),
-    resourceVersion: stringAt(list, "metadata", "resourceVersion"),
-    next: stringAt(list, "metadata", "continue") || undefined,
-  };
+): Promise<readonly Resource[]> {
+  return parsePage(query.endpoint, await client.text(collectionPath(query, { limit }), signal, { brief: true }))
+    .objects;
 }
 
 /** Hands over each page, and resolves to the ids of the whole list and the version to watch from. */
@@ -44,23 +53,54 @@ export async function readList(
   onPage: (objects: readonly Resource[], total: number) => void,
   signal: AbortSignal,
 ): Promise<{ ids: Set<string>; resourceVersion: string | undefined }> {
-  const limit = holdsData(query.endpoint) ? DATA_PAGE_SIZE : PAGE_SIZE;
-  const ids = new Set<string>();
-  let next: string | undefined;
-  for (let restarts = 0; ; ) {
+  for (let restarts = 0; ; restarts++) {
+    const ids = new Set<string>();
+    let resourceVersion: string | undefined;
     try {
-      const page = await readPage(client, query, { limit, continue: next }, signal);
-      for (const { id } of page.objects) ids.add(id);
-      onPage(page.objects, ids.size);
-      if (!page.next) return { ids, resourceVersion: page.resourceVersion };
-      if (page.next === next) throw new ApiError("lasting", "the server repeats a page");
-      next = page.next;
+      for await (const page of pagesOf(client, query, signal)) {
+        for (const { id } of page.objects) ids.add(id);
+        resourceVersion = page.resourceVersion;
+        onPage(page.objects, ids.size);
+      }
+      return { ids, resourceVersion };
     } catch (thrown) {
-      if (failureOf(thrown).status !== 410 || restarts++ === RESTARTS_OF_EXPIRED_LIST) throw thrown;
-      next = undefined;
-      ids.clear();
+      if (failureOf(thrown).status !== 410 || restarts === RESTARTS_OF_EXPIRED_LIST) throw thrown;
     }
   }
+}
+
+/** Where a page begins with the token for the next, the server prepares that one while this one is parsed. */
+async function* pagesOf(client: Client, query: Query, signal: AbortSignal): AsyncGenerator<Page> {
+  const limit = holdsData(query.endpoint) ? DATA_PAGE_SIZE : PAGE_SIZE;
+  const ask = (token: string | undefined): Promise<string> =>
+    client.text(collectionPath(query, { limit, continue: token }), signal);
+  let token: string | undefined;
+  let coming: Promise<string> | undefined;
+  do {
+    const text = await (coming ?? ask(token));
+    const leadingToken = LEADING_TOKEN.exec(text)?.[1];
+    coming = leadingToken === undefined ? undefined : ask(leadingToken);
+    coming?.catch(() => {}); // It is awaited above, unless this page is the one that fails.
+    await letRequestLeave();
+    const page = parsePage(query.endpoint, text);
+    if (page.next !== undefined && page.next === token) throw new ApiError("lasting", "the server repeats a page");
+    token = page.next;
+    yield page;
+  } while (token !== undefined);
+}
+
+function parsePage(endpoint: Endpoint, text: string): Page {
+  // They are half of a pod's text, and cutting them out costs a fraction of parsing them.
+  const isWorkload = WORKLOAD_KINDS.some((kind) => isKind(kind, endpoint));
+  const list = parseJson(isWorkload ? text.replace(MANAGED_FIELDS, "") : text);
+  const items = at(list, "items");
+  // Anything else, taken for an empty list, would make every object look absent.
+  if (!isList(items) && items !== null) throw new ApiError("lasting", "the server's reply is no list");
+  return {
+    objects: listAt(items).flatMap((item) => adopt(endpoint, item) ?? []),
+    resourceVersion: stringAt(list, "metadata", "resourceVersion"),
+    next: stringAt(list, "metadata", "continue") || undefined,
+  };
 }
 
 /** Undefined when the server says that there is no such object. */

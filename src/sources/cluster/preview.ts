@@ -1,9 +1,9 @@
 import { stringAt } from "../../model/json.ts";
-import { EVENT, POD } from "../../model/kinds.ts";
+import { EVENT, type Kind, POD } from "../../model/kinds.ts";
 import { keyOf, ownerOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { failureOf } from "./api-error.ts";
 import type { Mirror } from "./mirror.ts";
-import { readPage } from "./objects.ts";
+import { readSample } from "./objects.ts";
 import { objectWant } from "./store.ts";
 
 const SAMPLE_SIZE = 25;
@@ -20,12 +20,12 @@ export async function previewFailures(
   namespace: string | undefined,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const sample = async (kind: typeof POD, fieldSelector: string): Promise<readonly Resource[]> => {
+  const sample = async (kind: Kind, fieldSelector: string): Promise<readonly Resource[]> => {
     const served = await mirror.discovery.find(kind, signal);
     if (served.state !== "present") return [];
     const query = { endpoint: served.value, namespace, fieldSelector };
     try {
-      return (await readPage(mirror.client, query, { limit: SAMPLE_SIZE }, signal, { brief: true })).objects;
+      return await readSample(mirror.client, query, SAMPLE_SIZE, signal);
     } catch (thrown) {
       failureOf(thrown); // The whole list meets the same failure, and reports it.
       return [];

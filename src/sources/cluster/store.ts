@@ -48,14 +48,6 @@ export class Store {
     this.snapshot.answer(want, answer);
   }
 
-  /** What an earlier load left behind is no longer followed, so it must not pass for current. */
-  clear(): void {
-    const { snapshot } = this;
-    for (const id of [...snapshot.objects.byId.keys()]) snapshot.remove(id);
-    for (const { want } of [...snapshot.answers.values()]) snapshot.forget(want);
-    snapshot.notices.clear();
-  }
-
   private changed(object: Resource): void {
     if (isKind(object, POD)) {
       for (const want of this.logsOfPod.get(object.key) ?? []) this.snapshot.forget(want);

@@ -45,14 +45,15 @@ export function get(server: URL, { options }: Access, call: Call, signal: AbortS
       },
     });
 
-    const end = (error?: unknown): void => {
+    const cleanUp = (): void => {
       for (const timer of [connecting, silence, deadline]) clearTimeout(timer);
       signal.removeEventListener("abort", fail);
-      if (error === undefined) return resolve();
+    };
+    const fail = (error: unknown): void => {
+      cleanUp();
       request.destroy();
       reject(signal.aborted ? signal.reason : toApiError(error));
     };
-    const fail = (error: unknown): void => end(error);
     const limit = (milliseconds: number): NodeJS.Timeout | undefined => {
       const expire = (): void => fail(new ApiError("silence", `no answer within ${milliseconds / 1000} s`));
       return milliseconds > 0 ? setTimeout(expire, milliseconds) : undefined;
@@ -85,7 +86,11 @@ export function get(server: URL, { options }: Access, call: Call, signal: AbortS
           body.destroy();
         }
       });
-      body.on("end", () => end(status === 200 ? undefined : statusError(status, parseJson(refusal), response)));
+      body.on("end", () => {
+        cleanUp();
+        if (status === 200) resolve();
+        else reject(statusError(status, parseJson(refusal), response));
+      });
     });
     request.end();
   });

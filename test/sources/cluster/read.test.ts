@@ -9,7 +9,9 @@ import { eventually, loaded, object, objectWant } from "./open.ts";
 
 const WIDGET = { group: "example.com", kind: "Widget" };
 const HELM_RELEASE = "sh.helm.release.v1.shop.v1";
-const containers = [{ name: "app", image: "app" }];
+const AWKWARD = { text: '{"a":1,"managedFields":[{"b":"\\"}]}', managedFields: "]" };
+const env = [{ name: 'a"]}\\', value: "x" }];
+const containers = [{ name: "app", image: "app", env }];
 const crashed = { name: "app", image: "app", imageID: "", ready: false, restartCount: 3 };
 const pod = (name, phase, containerStatuses, metadata) =>
   object("Pod", "shop", name, { spec: { containers }, status: { phase, containerStatuses } }, metadata);
@@ -44,7 +46,7 @@ describeWith(SERVER_PROGRAMS, "reading a cluster", () => {
         { ...object("Widget", "shop", "w", { spec: { from: 1, unknown: [true] } }), apiVersion: "example.com/v1" },
         deployment("shop"),
         deployment("many"),
-        pod("crashing", "Running", terminated),
+        pod("crashing", "Running", terminated, { annotations: AWKWARD }),
         pod("wordy", "Running", terminated),
         pod("pending", "Pending", [{ ...crashed, state: { waiting: { reason: "X" } } }], { ownerReferences }),
         event("warning", "Warning"),
@@ -88,20 +90,24 @@ describeWith(SERVER_PROGRAMS, "reading a cluster", () => {
     expect(stored(`Secret/shop/${HELM_RELEASE}`)).toBeUndefined();
     expect([stored("Event/shop/warning")?.name, stored("Event/shop/normal")]).toEqual(["warning", undefined]);
     expect(stored("Pod/shop/crashing").body.metadata).not.toHaveProperty("managedFields");
+    expect(stored("Pod/shop/crashing").body).toMatchObject({
+      metadata: { annotations: AWKWARD },
+      spec: { containers },
+    });
     expect(stored("Secret/shop/db").body.metadata.managedFields).toEqual([{ time: expect.stringMatching(/^20/) }]);
     await fetch({ type: "list", kind: SECRET, namespace: "shop", labelSelector: "owner=helm" });
     expect(stored(`Secret/shop/${HELM_RELEASE}`)).toBeDefined();
   });
 
   it("shows failing pods and their owners, and fetches, while the list of pods is unanswered", async () => {
-    let release;
+    let release = null;
     proxy.spoil(/\/pods\?limit=500/, ({ pass }) => (release = pass));
-    let early;
+    let early = null;
     const onProgress = async ({ worthShowing }, source, signal) => {
       const { snapshot } = source;
       if (!worthShowing || early || !snapshot.objects.byId.has("Pod/shop/pending")) return;
       early = { ids: [...snapshot.objects.byId.keys()] };
-      await eventually(() => expect(release).toBeDefined());
+      await eventually(() => expect(release).not.toBeNull());
       await source.fetch([logWant("crashing", true)], signal);
       early.log = snapshot.answerTo(logWant("crashing", true));
       early.pods = snapshot.answerTo({ type: "list", kind: POD });
@@ -176,13 +182,6 @@ describeWith(SERVER_PROGRAMS, "reading a cluster", () => {
     expect((await fetch(objectWant(WIDGET, "shop", "w"))).state).toBe("present");
     expect(proxy.matching(/^\/apis\/apps\/v1$/)).toHaveLength(1);
     expect(proxy.matching(/^\/apis\/autoscaling/)).toEqual([]);
-  });
-
-  it("forgets an earlier scope when it loads another", async () => {
-    const { source, signal, stored, listAnswer } = await loaded(proxy.kubeconfig);
-    await source.load({ namespace: "many" }, () => {}, signal);
-    expect([stored("Secret/shop/db"), listAnswer(SECRET)]).toEqual([undefined, undefined]);
-    expect(stored("Deployment.apps/many/web")).toBeDefined();
   });
 
   it("points kubectl at the same cluster", async () => {

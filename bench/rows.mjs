@@ -1,0 +1,170 @@
+// Each function measures one or more rows of the table: `{ work, ours, peer, target, met }`.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { applicationSetOf, dumpOf, dumpsOf, faultsAmong, PODS } from "./inputs.mjs";
+import { CACHE, cost, count, cpuSeconds, KT, medians, percentile, time, timed, timedDoctor } from "./measure.mjs";
+import { inTerminal, keyLatencies, timeToScreen } from "./terminal.mjs";
+
+const FAULTS = faultsAmong(PODS);
+const IDLE_SECONDS = 60;
+const times = (ours, theirs) => `${(ours / theirs).toFixed(2)}×`;
+const repeat = (items, rounds) => Array.from({ length: rounds }, () => items).flat();
+
+async function demo({ runs }) {
+  const isFull = (screen) => /\d+ problems?/.test(screen) && screen.includes("q quit");
+  const [ours, bare] = await medians(
+    runs * 3,
+    () => timeToScreen([...KT, "doctor", "--demo"], {}, isFull, 15),
+    () => timeToScreen([process.execPath, "-e", "console.log('up'); setTimeout(() => {}, 1e5)"], {}, "up", 15),
+  );
+  const work = "the demo's first full screen";
+  return [{ work, ours: time(ours), peer: `bare Node: ${time(bare)}`, target: "0.7 s", met: ours.seconds <= 0.7 }];
+}
+
+async function whole({ runs, cluster }) {
+  const env = await cluster();
+  const [ours, kubectl] = await medians(
+    runs,
+    () => timedDoctor([], FAULTS, env),
+    () => timed(["kubectl", "get", "pods", "-A"], { env }),
+  );
+  return [
+    {
+      work: `whole diagnosis of ${count(PODS)} pods (${count(ours.objects)} objects, ${FAULTS} faults)`,
+      ours: cost(ours),
+      peer: `\`kubectl get pods -A\`: ${cost(kubectl)}`,
+      target: "no slower; under 450 MB",
+      met: ours.seconds <= kubectl.seconds && ours.megabytes < 450,
+    },
+  ];
+}
+
+async function first({ runs, cluster }) {
+  const env = await cluster();
+  const K9S_CONFIG_DIR = join(CACHE, "k9s");
+  mkdirSync(K9S_CONFIG_DIR, { recursive: true });
+  writeFileSync(join(K9S_CONFIG_DIR, "config.yaml"), "k9s: {skipLatestRevCheck: true}\n");
+  const k9sCommand = ["k9s", "--all-namespaces", "--command", "pods", "--readonly", "--splashless"];
+  const [ours, k9s] = await medians(
+    runs,
+    () => timeToScreen([...KT, "doctor"], env, /db-password/, 50),
+    () => timeToScreen(k9sCommand, { ...env, K9S_CONFIG_DIR }, /app-\d+-/, 50),
+  );
+  return [
+    {
+      work: "first problem on screen there, with its cause",
+      ours: `${time(ours)} (${times(ours.seconds, k9s.seconds)})`,
+      peer: `k9s to its first rows: ${cost(k9s)}`,
+      target: "a third of k9s",
+      met: ours.seconds <= k9s.seconds / 3,
+    },
+  ];
+}
+
+async function focus({ runs, cluster }) {
+  const env = await cluster();
+  const object = ["deploy/app-100", "-n", "team-5"];
+  const [ours, kubectl] = await medians(
+    runs * 3,
+    () => timedDoctor(object, 1, env),
+    () => timed(["kubectl", "get", ...object], { env }),
+  );
+  return [
+    {
+      work: "`kt doctor deploy/NAME -n NS` there",
+      ours: `${time(ours)}, ${ours.objects} objects read`,
+      peer: `\`kubectl get\` of it: ${time(kubectl)}`,
+      target: "under 1 s",
+      met: ours.seconds < 1,
+    },
+  ];
+}
+
+async function ui({ cluster }) {
+  return inTerminal([...KT, "doctor"], await cluster(), async (terminal, waitFor) => {
+    await waitFor((screen) => screen.includes("watching") && screen.includes(`${FAULTS} problems`), 500);
+    await sleep(15_000); // The garbage of loading is collected meanwhile.
+    const before = cpuSeconds(terminal.pid());
+    await sleep(IDLE_SECONDS * 1000);
+    const idle = ((cpuSeconds(terminal.pid()) - before) / IDLE_SECONDS) * 100;
+
+    const moves = repeat([...repeat(["j"], 10), ...repeat(["k"], 10)], 3);
+    const inList = await keyLatencies(terminal, moves);
+    await keyLatencies(terminal, ["g"]);
+    const inGraph = await keyLatencies(terminal, repeat(["j", "j", "k", "k"], 10));
+    const key = percentile([...inList, ...inGraph], 0.95);
+
+    await keyLatencies(terminal, ["Escape"]);
+    terminal.type("/");
+    await waitFor((screen) => !screen.includes("q quit"), 100);
+    await waitFor((screen) => !screen.includes("indexing"), 200);
+    const typed = ["app-1234-db", "team-77", "password"].flatMap((word) => [
+      ...word,
+      ...repeat(["BSpace"], word.length),
+    ]);
+    const search = percentile(await keyLatencies(terminal, typed), 0.95);
+    terminal.type("app-1234");
+    await waitFor(/\d match/, 100);
+
+    const row = (work, figure, unit, limit) => {
+      const ours = `${figure.toFixed(unit === "%" ? 1 : 0)} ${unit}`;
+      return { work, ours, peer: "", target: `${limit} ${unit}`, met: figure <= limit };
+    };
+    return [
+      row("a key to the screen there, at 120×40 (95th percentile)", key, "ms", 50),
+      row("a search key to its results (95th percentile)", search, "ms", 100),
+      row("an idle UI's share of a core", idle, "%", 2),
+    ];
+  });
+}
+
+async function dump({ runs }) {
+  const file = await dumpOf(PODS);
+  const [ours, bare] = await medians(
+    runs,
+    () => timedDoctor(["--complete", "-f", file], FAULTS),
+    () => timed([process.execPath, "-e", "JSON.parse(fs.readFileSync(process.argv[1], 'utf8'))", file]),
+  );
+  return [
+    {
+      work: `${count(PODS)} pods from a JSON dump`,
+      ours: `${cost(ours)} (${times(ours.seconds, bare.seconds)})`,
+      peer: `bare \`JSON.parse\`: ${cost(bare)}`,
+      target: "3× its time",
+      met: ours.seconds <= bare.seconds * 3,
+    },
+  ];
+}
+
+async function growth(runs, work, diagnose, size) {
+  const [large, small] = await medians(runs, await diagnose(size), await diagnose(size / 10));
+  return [
+    {
+      work,
+      ours: `${cost(large)} (${times(large.seconds, small.seconds)}, ${times(large.megabytes, small.megabytes)})`,
+      peer: `a tenth the size: ${cost(small)}`,
+      target: "11× its time and memory",
+      met: large.seconds <= small.seconds * 11 && large.megabytes <= small.megabytes * 11,
+    },
+  ];
+}
+
+function manyPods({ runs }) {
+  const diagnose = async (pods) => {
+    const folder = await dumpsOf(pods);
+    return () => timedDoctor(["--complete", "-f", folder], faultsAmong(pods));
+  };
+  return growth(runs, "50,000 pods from dumps", diagnose, 50_000);
+}
+
+function manyInputSets({ runs }) {
+  const diagnose = async (inputSets) => {
+    const file = await applicationSetOf(inputSets);
+    return () => timedDoctor(["-f", file], 1);
+  };
+  return growth(runs, "an ApplicationSet of 2,000 input sets", diagnose, 2000);
+}
+
+/** Those that need no server come first, so that an idle one does not take their memory or time. */
+export const ROWS = { demo, dump, pods: manyPods, applicationset: manyInputSets, whole, first, focus, ui };
