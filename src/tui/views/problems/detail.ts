@@ -115,7 +115,7 @@ function digest(problem: Problem, { width, height }: Size): Line[] {
     return taken;
   };
 
-  const least = fix ? fixPreview(fix, width, 2).length : 0;
+  const least = fix ? fixPreview(fix, width, fix.command === undefined ? 2 : 1).length : 0;
   const links = Math.max(0, Math.min(finding.chain.length, spare - least));
   spare -= links + least;
   const caveat = take(fix ? fixCaveat(fix, gate, width, Math.min(2, Math.max(1, spare))) : []);
