@@ -38,7 +38,13 @@ export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate
     [spotOf(claim).resource, claim.describer].some((object) => isIgnored(claim.fault.code, object, ignore, registry));
   const { causesOf, silenced } = linkCauses(withoutUsedLookalikes(descriptions), isSilenced);
   const problems = problemsInScope(mergeIntoProblems(causesOf, store), scope, focus);
-  const fixer = new Fixer(analysis, gate);
+  const faultyLines = (file: string): Set<number> =>
+    new Set(
+      findings.flatMap(({ location, severity }) =>
+        location?.file === file && severity !== "info" ? [location.line] : [],
+      ),
+    );
+  const fixer = new Fixer(analysis, gate, faultyLines);
   const problemOf = toFindings(problems, (problem) => fixer.fixesOf(problem));
 
   const isShown = (object: Resource): boolean => (focus ? focus.keys.has(object.key) : inNamespace(scope, object));
@@ -49,7 +55,7 @@ export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate
     .filter(({ resource }) => !resource.namespace || inNamespace(scope, resource));
   const aside = [...notices, ...unverifiedFindings(heard, store.snapshot)];
   const keptAside = aside.filter(({ code, resource }) => !isIgnored(code, resource, ignore, registry));
-  const findings = ordered([...problemOf.keys()], keptAside);
+  const findings: Finding[] = ordered([...problemOf.keys()], keptAside);
 
   const silencedProblems = problemsInScope(
     mergeIntoProblems(new Map(silenced.map((claim) => [claim, new Set<Claim>()])), store),

@@ -21,8 +21,11 @@ const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 
 /** Decodes as Go does: the standard alphabet, padding required, line breaks skipped. Undefined when it cannot. */
 export function decodeBase64(text: string): string | undefined {
+  const bytes = Buffer.from(text, "base64");
+  // Encoding again is many times quicker than the pattern, and settles nearly every value.
+  if (bytes.toString("base64") === text) return bytes.toString();
   const packed = text.replace(/[\r\n]/g, "");
-  return packed.length % 4 === 0 && BASE64.test(packed) ? Buffer.from(packed, "base64").toString() : undefined;
+  return packed.length % 4 === 0 && BASE64.test(packed) ? bytes.toString() : undefined;
 }
 
 export function encodeBase64(text: string): string {

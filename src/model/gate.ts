@@ -2,7 +2,8 @@ import { type FieldPath, type Span, startsWithPath } from "./field-path.ts";
 import { isList, isObject, type Json, stringAt } from "./json.ts";
 import { resolveMarks } from "./marks.ts";
 import type { Resource } from "./resource.ts";
-import { credentialSpans, looksLikeCredential, Scrubber } from "./scrub.ts";
+import { credentialSpans, looksLikeCredential } from "./scrub.ts";
+import { Scrubber } from "./scrubber.ts";
 import { HIDDEN_TEXT, maskedText, type Value } from "./value.ts";
 
 /** What the gate must know of a snapshot. It asks only when it first meets foreign text. */

@@ -1,8 +1,12 @@
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { kt } from "../support/kt.ts";
+import { describeWith } from "../support/programs.ts";
 
 const cwd = "test/cases/seed-secretgen-wrong-keys";
 const doctor = (...args) => kt(["doctor", ...args], { cwd });
@@ -115,6 +119,17 @@ describe.concurrent("reports", () => {
       new Set(["SecretTemplate", "GitLab", "ApplicationSet", "EventTrigger", "Ingress"]),
     );
     expect(roots.map(({ fixes }) => fixes[0].status)).toEqual(roots.map(() => "simulated"));
+  });
+});
+
+describeWith(["git"], "the diffs of one report", () => {
+  it("apply one after another, though their lines touch", async () => {
+    const copy = mkdtempSync(join(tmpdir(), "kt-diffs-"));
+    onTestFinished(() => rmSync(copy, { recursive: true }));
+    cpSync(`${cwd}/broken`, copy, { recursive: true });
+    const { findings } = JSON.parse((await kt(["doctor", "-f", ".", "-o", "json"], { cwd: copy })).stdout);
+    for (const { fixes } of findings) execFileSync("git", ["apply", "-"], { cwd: copy, input: fixes[0].diff });
+    expect(readFileSync(join(copy, "secrets.yaml"), "utf8")).toBe(readFileSync(`${cwd}/fixed/secrets.yaml`, "utf8"));
   });
 });
 

@@ -18,8 +18,16 @@ interface Block {
 
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-/** A unified diff that `git apply` takes. Its context stops short of secret values; undefined when that is not enough. */
-export function safeDiff({ file, text }: FileChange, objects: readonly Resource[], gate: Gate): string | undefined {
+/**
+ * A unified diff that `git apply` takes. Its context stops short of secret values; undefined when that is not enough.
+ * It also stops short of other findings' lines, so that a report's diffs apply one after another.
+ */
+export function safeDiff(
+  { file, text }: FileChange,
+  objects: readonly Resource[],
+  gate: Gate,
+  faultyLines: ReadonlySet<number> = new Set(),
+): string | undefined {
   if (!file.patchable || printable(file.path) !== file.path || /["\n\t\\]/.test(file.path)) return undefined;
   const old = linesOf(file.text);
   const blocks = changedBlocks(old, linesOf(text));
@@ -66,8 +74,21 @@ export function safeDiff({ file, text }: FileChange, objects: readonly Resource[
   for (const hunk of hunks) {
     const [first, last] = [hunk[0]?.start ?? 0, hunk.at(-1)?.end ?? 0];
     let [from, to] = [first, last];
-    while (from > 0 && first - from < CONTEXT && isSafe(from - 1) && (from === first || !isSeparator(from))) from--;
-    while (to < old.length && to - last < CONTEXT && isSafe(to) && (to === last || !isSeparator(to - 1))) to++;
+    while (
+      from > 0 &&
+      first - from < CONTEXT &&
+      isSafe(from - 1) &&
+      !faultyLines.has(from) &&
+      (from === first || !isSeparator(from))
+    )
+      from--;
+    while (
+      to < old.length &&
+      to - last < CONTEXT &&
+      isSafe(to) &&
+      (to === last || (!isSeparator(to - 1) && !faultyLines.has(to + 1)))
+    )
+      to++;
     // To git, a hunk with no line after it stands at the end of the file.
     if ((to === last && to < old.length) || (to === from && old.length > 0)) return undefined;
     const rows: string[] = [];

@@ -65,6 +65,7 @@ export class Fixer {
     private readonly analysis: Analysis,
     /** It hides secrets even under --show-secrets: a command ends up in a shell's history. */
     private readonly gate: Gate,
+    private readonly faultyLines: (file: string) => ReadonlySet<number>,
   ) {}
 
   fixesOf(problem: Problem): Fix[] {
@@ -156,7 +157,9 @@ export class Fixer {
   }
 
   private print(proposal: Proposal, plan: Plan, home: Resource): Printed {
-    const diffs = (plan.files ?? []).map((change) => safeDiff(change, this.objectsIn(change.file.path), this.gate));
+    const diffs = (plan.files ?? []).map((change) =>
+      safeDiff(change, this.objectsIn(change.file.path), this.gate, this.faultyLines(change.file.path)),
+    );
     const diff = diffs.length > 0 && !diffs.includes(undefined) ? diffs.join("") : undefined;
     if (proposal.command !== undefined) return { command: this.checked(proposal.command), diff };
 

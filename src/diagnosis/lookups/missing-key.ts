@@ -36,7 +36,7 @@ export function missingKeyFault(
     ...placeOf(need, place),
     subject: `${target.kind} ${target.name} ${key}`,
     mergeKey: `${keyOf(target)} ${key}`,
-    title: `key ${key} does not exist`,
+    title: `${target.name} has no key ${key}`,
     message: sentences(
       `${target.kind} ${target.name} has no key ${key}${knowsKeys ? `; ${has}` : ""}`,
       advice?.explanation,
@@ -46,7 +46,7 @@ export function missingKeyFault(
     chain: [
       ...(explanation?.chain ?? []),
       ...(holder?.writes ?? []).map(({ producer, provision }) =>
-        objectLink(producer, { detail: "writes", field: provision.field }),
+        objectLink(producer, { detail: "writes it", field: provision.field }),
       ),
       objectLink(
         holder?.stored ?? target,
@@ -65,7 +65,7 @@ export function missingKeyFault(
       ...(need.fixes?.("key", holder) ?? []),
       ...(meant === undefined ? [] : useOtherKey(world, need, key, meant, holder)),
       ...(advice?.fixes ?? []),
-      addKey(world, need, key, holder),
+      ...(advice ? [] : [addKey(world, need, key, holder)]),
     ],
     stepper: need.stepper ?? explanation?.stepper,
     causes: explanation?.causes,
