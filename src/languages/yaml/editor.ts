@@ -7,6 +7,8 @@ import { blockYaml, doubleQuoted, flowYaml } from "./stringify.ts";
 export interface Dialect {
   readonly json: boolean;
   readonly newline: string;
+  /** See DocumentEdit. */
+  readonly keepLast: readonly string[];
 }
 
 /** Makes one edit to a document's text. Each method returns the new text, which the caller must check. */
@@ -51,7 +53,10 @@ export class Editor {
 
   addPair(map: MapNode, key: string, value: Json): string {
     if (map.flow) return this.addInFlow(map, map.pairs.length, `${this.inline(key)}: ${this.inline(value)}`);
-    return this.appendInBlock(map, `${flowYaml(key)}:${afterKey(value)}`);
+    const last = map.pairs.findLastIndex(
+      (pair) => pair.key.type === "scalar" && this.dialect.keepLast.includes(pair.key.value),
+    );
+    return this.addInBlock(map, last < 0 ? map.pairs.length : last, `${flowYaml(key)}:${afterKey(value)}`);
   }
 
   /** Gives a block pair the text from `writtenValue`. */
@@ -68,10 +73,7 @@ export class Editor {
 
   addItem(list: ListNode, index: number, value: Json): string {
     if (list.flow) return this.addInFlow(list, index, this.inline(value));
-    const item = blockYaml([value]);
-    const start = list.starts[index];
-    if (start === undefined) return this.appendInBlock(list, item);
-    return this.put({ start, end: start }, `${this.indented(item, start)}\n${" ".repeat(this.column(start))}`);
+    return this.addInBlock(list, index, blockYaml([value]));
   }
 
   /** The collection must have another entry. */
@@ -85,10 +87,12 @@ export class Editor {
     return this.text.slice(0, this.lineStart(start)).replace(/\r?\n$/, "");
   }
 
-  private appendInBlock(parent: MapNode | ListNode, entry: string): string {
-    const at = this.lineEnd(parent.end);
+  private addInBlock(parent: MapNode | ListNode, index: number, entry: string): string {
     const first = startOf(parent, 0);
-    return this.put({ start: at, end: at }, `\n${" ".repeat(this.column(first))}${this.indented(entry, first)}`);
+    const [written, newLine] = [this.indented(entry, first), `\n${" ".repeat(this.column(first))}`];
+    const inside = index < sizeOf(parent);
+    const at = inside ? startOf(parent, index) : this.lineEnd(parent.end);
+    return this.put({ start: at, end: at }, inside ? written + newLine : newLine + written);
   }
 
   private addInFlow(parent: MapNode | ListNode, index: number, entry: string): string {

@@ -15,6 +15,8 @@ export interface DocumentEdit {
   readonly changes: readonly Change[];
   /** The object that the changes were made for. After a build it may differ from the document. */
   readonly body: JsonObject;
+  /** A new key goes before these, so that the lines around it need not show their values. */
+  readonly keepLast?: readonly string[];
 }
 
 /**
@@ -28,11 +30,11 @@ export function rewriteFile(
 ): string | undefined {
   const newline = /^[^\n]*\r\n/.test(file.text) ? "\r\n" : "\n";
   const rewritten = new Map<number, { end: number; text: string }>();
-  for (const { document, changes, body } of edits) {
+  for (const { document, changes, body, keepLast = [] } of edits) {
     const { start, end } = document;
     let text: string | undefined = rewritten.get(start)?.text ?? file.text.slice(start, end);
     let built: Json | undefined = body;
-    const dialect = { newline, json: isJson(text) };
+    const dialect = { newline, keepLast, json: isJson(text) };
     for (const change of inApplyOrder(changes)) {
       const value = read(text, dialect);
       const written = asWritten(change, built, value, document.path);

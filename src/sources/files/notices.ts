@@ -13,7 +13,10 @@ import { kindOf, knownKind } from "./objects.ts";
 /** How sure it is that a file holds manifests: the user or a kustomization named it, or a scan came across it. */
 export type Standing = "named" | "found";
 
-const MANIFEST_KEYS = [/^[\s{,-]*"?apiVersion"? *:/m, /^[\s{,-]*"?kind"? *:/m];
+/** At the top level, or anywhere in a document that opens with a brace. */
+const MANIFEST_KEYS = [/^apiVersion *:/m, /^kind *:/m];
+const JSON_MANIFEST = /^\s*\{\s*"?(?:apiVersion|kind)"? *:/;
+const MOST_BROKEN_DOCUMENTS = 100;
 const TEMPLATE_PROGRAM =
   /\{\{-|\{\{ *(?:\.Values|\.Release|\.Chart|(?:if|range|with|end|include|template|toYaml)\b)|\{%|<%|%\{|^#@/m;
 const HINTS: readonly [RegExp, string][] = [
@@ -44,11 +47,17 @@ export function fileNotice(
 
 /** The documents of a file that do not parse, but for those that were never meant as manifests. */
 export function brokenDocuments(file: SourceFile, standing: Standing): Notice[] {
-  const meant = ({ start, end }: Broken): boolean =>
-    standing === "named" || MANIFEST_KEYS.every((key) => key.test(file.text.slice(start, end)));
-  return documentsOf(file)
-    .broken.filter(meant)
-    .map((broken, index) => brokenDocument(file, broken, standing, `broken document ${index + 1}`));
+  const { manifests, broken } = documentsOf(file);
+  if (broken.length === 0) return [];
+  const holdsObjects =
+    standing === "named" ||
+    manifests.some(({ value }) => stringAt(value, "metadata", "name") && stringAt(value, "kind"));
+  const looksLikeOne = (text: string): boolean =>
+    JSON_MANIFEST.test(text) || MANIFEST_KEYS.every((key) => key.test(text));
+  return broken
+    .filter(({ start, end }) => holdsObjects || looksLikeOne(file.text.slice(start, end)))
+    .slice(0, MOST_BROKEN_DOCUMENTS)
+    .map((one, index) => brokenDocument(file, one, standing, `broken document ${index + 1}`));
 }
 
 function brokenDocument(file: SourceFile, broken: Broken, standing: Standing, subject: string): Notice {
@@ -60,9 +69,7 @@ function brokenDocument(file: SourceFile, broken: Broken, standing: Standing, su
   if (standing === "found" && TEMPLATE_PROGRAM.test(file.text))
     return notice("info", "is a template, and was not read. Pipe its output to kt doctor -f -");
   const hint = HINTS.find(([problem]) => problem.test(broken.problem))?.[1];
-  const placeholder = /\{\{|\$\{/.test(
-    text.split("\n", text.slice(0, broken.at - broken.start).split("\n").length).at(-1) ?? "",
-  );
+  const placeholder = /\{\{|\$\{/.test(text);
   const message = `does not parse, so this document was not read: ${broken.problem}${hint ? `. ${hint}` : ""}`;
   return notice(standing === "found" && placeholder ? "warning" : "error", message);
 }

@@ -91,7 +91,7 @@ export class Repositories {
   }
 
   private tree(root: string): string[] {
-    const listing = this.listings.get(root) ?? listFolder(root, this.store);
+    const listing = this.listings.get(root) ?? listFolder(root, root, this.store);
     this.listings.set(root, listing);
     return listing.files.filter((path) => isWithin(root, path)).map((path) => withSlashes(relative(root, path)));
   }

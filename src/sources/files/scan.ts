@@ -89,10 +89,11 @@ export function isKustomization(path: string, file: TextFile): boolean {
 
 /** The YAML and JSON files of a folder, less Helm's templates. */
 function candidatesIn(folder: string, { store, reading }: ScanContext): string[] {
-  const listing = listFolder(folder, store);
+  const checkout = checkoutOf(folder);
+  const listing = listFolder(folder, checkout, store);
   for (const entered of listing.folders) reading.folders.push(entered);
   reading.logFolders.push(join(folder, "logs"), ...listing.logFolders);
-  reading.checkouts.push(checkoutOf(folder));
+  reading.checkouts.push(checkout);
   for (const path of listing.unreadable.map(shownPath)) {
     reading.partial = true;
     reading.note(fileNotice(path, "info", "unreadable", `${path} cannot be listed, so its files were not read`));

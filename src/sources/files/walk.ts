@@ -34,8 +34,7 @@ export function checkoutOf(folder: string): string {
 }
 
 /** The files below a real folder that Git does not ignore. It follows links only within the checkout, and enters no folder twice. */
-export function listFolder(root: string, store: FileStore): Listing {
-  const checkout = checkoutOf(root);
+export function listFolder(root: string, checkout: string, store: FileStore): Listing {
   const listing = { files: [] as string[], logFolders: [] as string[], unreadable: [] as string[] };
   const entered = new Set<string>();
   const linked: { real: string; rules: readonly Rules[] }[] = [];

@@ -2,17 +2,15 @@ import { createHash } from "node:crypto";
 import { availableParallelism } from "node:os";
 import { join, resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import { locateOffset } from "../../languages/yaml/locate.ts";
 import { blockYaml } from "../../languages/yaml/stringify.ts";
-import { formatPath } from "../../model/field-path.ts";
 import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import type { Origin } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
 import { type Build, type BuildRequest, wantKey } from "../../model/wants.ts";
-import { documentsOf } from "../files/documents.ts";
 import { isBuiltInGroup, objectOf } from "../files/objects.ts";
 import { type FileStore, isWithin, shownPath } from "../files/store.ts";
 import { assemble, type Output, onlyGathers } from "./assemble.ts";
+import { brokenResource, duplicateKey } from "./errors.ts";
 import { matchOutput } from "./match.ts";
 import { type Member, MOST_MEMBERS, mayPatch, membersOf } from "./members.ts";
 import { generatedKustomization, overlaid } from "./overlay.ts";
@@ -101,7 +99,11 @@ export class Builder {
     const result = await this.limit(() => runBuild(program, run, signal));
     if ("stopped" in result) return { leftOut: result.stopped };
     if ("error" in result) return { failure: duplicateKey(result.error, members) ?? { message: result.error } };
-    const outputs = matchOutput(result.output, result.realPath, members);
+    const outputs = matchOutput(
+      result.output,
+      (path) => this.store.entry(result.original(path))?.real ?? path,
+      members,
+    );
     return outputs ? { outputs } : { leftOut: "gives output that is past the limits on YAML" };
   }
 }
@@ -118,29 +120,6 @@ function needsNoSchema(plan: Plan, members: readonly Member[]): boolean {
   return !members.some(
     (member) => isBuiltInGroup(member.group) && member.layers.some((layer) => mayPatch(layer, member)),
   );
-}
-
-/** Found here, since kustomize counts lines from the document, and must not be fed an alias bomb. */
-function brokenResource(plan: Plan): Failure | undefined {
-  for (const { resources } of plan.layers.values())
-    for (const part of resources) {
-      const broken = "fields" in part ? undefined : documentsOf(part).broken[0];
-      if (!broken || "fields" in part) continue;
-      const location = locateOffset(part, broken.at);
-      return { message: `${part.path}:${location.line} does not parse: ${broken.problem}`, location };
-    }
-  return undefined;
-}
-
-/** kustomize counts this line from the document too. */
-function duplicateKey(error: string, members: readonly Member[]): Failure | undefined {
-  for (const { manifest } of error.includes("already defined") ? members : []) {
-    const duplicate = manifest?.surprises.find(({ type }) => type === "duplicate-key");
-    if (!manifest || !duplicate) continue;
-    const location = locateOffset(manifest.document.file, manifest.document.start + duplicate.at);
-    return { message: `${location.file}:${location.line} repeats the key ${formatPath(duplicate.path)}`, location };
-  }
-  return undefined;
 }
 
 function objectsOf(outputs: readonly Output[], { request: asked, namespace }: Job): Resource[] {

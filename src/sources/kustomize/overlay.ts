@@ -41,7 +41,7 @@ export function generatedKustomization(folder: string, checkout: string, store: 
   const excluded = ignore()
     .add(NOT_IN_ARTIFACT)
     .add(patternsIn(checkout, ".sourceignore") ?? []);
-  const files = listFolder(folder, store).files.filter(
+  const files = listFolder(folder, checkout, store).files.filter(
     (path) => isWithin(folder, path) && !excluded.ignores(withSlashes(relative(checkout, path))),
   );
   const wholes = new Set(

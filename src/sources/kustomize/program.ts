@@ -14,6 +14,7 @@ import {
 import { tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
 import { LARGEST_FILE, shownPath, withSlashes } from "../files/store.ts";
+import { tidyError } from "./errors.ts";
 import type { Plan } from "./plan.ts";
 
 export interface Program {
@@ -33,8 +34,8 @@ export interface Run {
 }
 
 export type RunResult =
-  /** `realPath` resolves a path of an origin annotation. */
-  | { readonly output: string; realPath(path: string): string }
+  /** `original` gives the user's file for the path in an origin annotation. */
+  | { readonly output: string; original(path: string): string }
   | { readonly error: string }
   /** A clause: why there is no verdict. */
   | { readonly stopped: string };
@@ -67,8 +68,11 @@ export async function runBuild(program: Program, run: Run, signal: AbortSignal):
     const flags = run.lax ? ["--load-restrictor", "LoadRestrictionsNone"] : [];
     const result = await execute(program.path, [program.command, wrapper, ...flags], signal);
     if ("stopped" in result) return result;
-    if ("stderr" in result) return { error: tidyError(result.stderr, mirror) };
-    return { output: result.stdout, realPath: (path) => fromMirror(mirror, join(wrapper, path)) };
+    if ("stderr" in result)
+      return {
+        error: tidyError(result.stderr.replace(pathsBelow(mirror), (path) => shownPath(fromMirror(mirror, path)))),
+      };
+    return { output: result.stdout, original: (path) => fromMirror(mirror, join(wrapper, path)) };
   } catch (thrown) {
     signal.throwIfAborted();
     return { stopped: `could not be copied for building (${(thrown as NodeJS.ErrnoException).code})` };
@@ -107,6 +111,10 @@ function writeCopy({ plan, folder, component, texts, schemaless }: Run, mirror: 
   return wrapper;
 }
 
+function pathsBelow(mirror: string): RegExp {
+  return new RegExp(`${mirror.replace(/\W/g, "\\$&")}[^\\s'":]*`, "g");
+}
+
 function toMirror(mirror: string, path: string): string {
   return join(mirror, path.replace(/^([A-Za-z]):/, "$1"));
 }
@@ -143,23 +151,6 @@ function execute(
         });
     });
   });
-}
-
-/** One line with the user's own paths, less the trail of includes and whatever quotes an object, a patch or a literal. */
-function tidyError(stderr: string, mirror: string): string {
-  const lines = stderr.split("\n").filter((line) => !line.startsWith("# Warning"));
-  const text = lines.join(" ").replace(/\s+/g, " ").trim();
-  const cause = text.replace(
-    /^(?:error: )?(?:.*(?:recursed accumulation of path|accumulating resources from) '[^']*': )?/i,
-    "",
-  );
-  const pathPattern = new RegExp(`${mirror.replace(/[^\w]/g, "\\$&")}[^\\s'":]*`, "g");
-  return cause
-    .replace(pathPattern, (path) => shownPath(fromMirror(mirror, path)))
-    .replace(/literal sources? .*/, "a generator has a literal that is not KEY=VALUE")
-    .replace(/(?:env source files|invalid utf8 bytes).*/, "a generator's env file has a line that is not KEY=VALUE")
-    .replace(/(?:\[patch: |map\[|[{`]|\\n|apiVersion: |unknown anchor ).*/, "…")
-    .slice(0, 400);
 }
 
 function isExecutable(path: string): boolean {

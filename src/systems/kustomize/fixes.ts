@@ -16,7 +16,8 @@ export function fixesFor(stale: Stale): Proposal[] {
   const proposals = stale.apart
     ? [joinNamespaces(stale)]
     : [nameReference(stale) ?? replacements(stale), dropHash(stale), builtName(stale)];
-  return proposals.filter((proposal) => proposal !== undefined);
+  // Once the object is found, its keys can be checked. A fault after a move is the move's own doing.
+  return proposals.flatMap((proposal) => (proposal ? { ...proposal, uncovers: !stale.apart } : []));
 }
 
 function proposalOf(

@@ -1,7 +1,7 @@
 import { parseYamlStream } from "../../languages/yaml/parse.ts";
 import { rewriteFile } from "../../languages/yaml/rewrite.ts";
 import type { Change, FileChange } from "../../model/fix.ts";
-import { isObject, type Json, type JsonObject, listAt } from "../../model/json.ts";
+import { isObject, itemsAt, type Json, type JsonObject, listAt } from "../../model/json.ts";
 import type { SourceFile } from "../../model/origin.ts";
 
 /** Changes to one kustomization file, worked out from its fields. Undefined when they cannot be made. */
@@ -28,10 +28,14 @@ export function applyEdits(edits: readonly KustomizationEdit[]): FileChange[] | 
     const [span] = parseYamlStream(file.text);
     const body = fieldsOf(file);
     const changes = edit.changes(body);
+    // A diff needs a line of context on each side, and a literal cannot be one.
+    const keepLast = itemsAt(body, "secretGenerator").some(({ item }) => item.literals)
+      ? ["secretGenerator", "literals"]
+      : [];
     const text =
       span &&
       changes &&
-      rewriteFile(file, [{ document: { file, start: span.start, end: span.end, path: [] }, changes, body }]);
+      rewriteFile(file, [{ document: { file, start: span.start, end: span.end, path: [] }, changes, body, keepLast }]);
     if (text === undefined) return undefined;
     changed.set(file.path, { file: edit.file, text });
   }

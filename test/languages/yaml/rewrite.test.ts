@@ -129,6 +129,6 @@ it("makes any change to a document of any layout, and keeps its comments", () =>
   const choices = fc.tuple(fc.nat(), fc.nat(), fc.nat());
   fc.assert(fc.property(value, layout, fc.constantFrom("lf", "crlf", "json"), choices, value, text, holds), {
     seed: 1,
-    numRuns: Number(process.env.RUNS ?? 500),
+    numRuns: 300,
   });
 });

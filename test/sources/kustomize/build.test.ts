@@ -181,7 +181,6 @@ patches:
       () => ({ message: "built" }),
       (thrown) => thrown,
     );
-    if (process.env.SHOW) console.log(message);
     expect(message).toMatch(/^kustomize cannot build \.: .+$/);
     expect(message).not.toMatch(/hunter2|kt-build/);
   });

@@ -34,7 +34,7 @@ spec: {rules: [{host: example.com}]}
 `;
 
 const examine = (folder = ".", complete = true) => diagnoseFiles({ kustomizations: [folder], complete });
-const apply = ({ diff }) => execFileSync("git", ["apply"], { input: diff });
+const apply = ({ diff }) => execFileSync("git", ["apply"], { input: diff, stdio: "pipe" });
 
 describeWith(["kustomize", "git"], "stale references", () => {
   it("repairs the annotation that kustomize leaves behind", async () => {
@@ -117,7 +117,7 @@ describeWith(["kustomize", "git"], "stale references", () => {
         "kustomization.yaml": "namespace: prod\nresources: [base]\n",
         "base/kustomization.yaml":
           "namespace: shop\nnameSuffix: -v2\nsecretGenerator:\n- name: users\n  envs: [e]\nresources: [a.yaml]\n",
-        "base/e": "auth=x",
+        "base/e": "auth=user:$apr1$salt$hash",
         "base/a.yaml": ingress("shop/users"),
       },
       "`nameSuffix`, `namespace` and the hash suffix made this Secret prod/users-v2-",
@@ -132,7 +132,7 @@ describeWith(["kustomize", "git"], "stale references", () => {
     for (const fix of simulated) {
       apply(fix);
       expect((await examine()).roots).toEqual([]);
-      execFileSync("git", ["apply", "-R"], { input: fix.diff });
+      execFileSync("git", ["apply", "-R"], { input: fix.diff, stdio: "pipe" });
     }
   });
 

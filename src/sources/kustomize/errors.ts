@@ -1,0 +1,48 @@
+import { locateOffset } from "../../languages/yaml/locate.ts";
+import { formatPath } from "../../model/field-path.ts";
+import { documentsOf } from "../files/documents.ts";
+import type { Member } from "./members.ts";
+import type { Failure, Plan } from "./plan.ts";
+
+/** In order. kustomize quotes whole objects, patches and literals, any of which may be secret. */
+const TIDYING: readonly [RegExp, string][] = [
+  [/^error: /i, ""],
+  [/^.*(?:recursed accumulation of path|accumulating resources from|couldn't make target for path) '[^']*': /, ""],
+  [/^.*(mapping key "[^"]*" already defined).*/, "$1"],
+  [/literal sources? .*/, "a generator has a literal that is not KEY=VALUE"],
+  [/(?:env source files|invalid utf8 bytes).*/, "a generator's env file has a line that is not KEY=VALUE"],
+  [/(repeats the key) `([\w.-]+)`/, "$1 $2"],
+  [/ with config: .*/, ": check its syntax, and that a patch has a kind and a name"],
+  [/(?:\[patch: |map\[|[{`]|\\n|apiVersion: |unknown anchor |node contents|with value).*/, "…"],
+];
+const LONGEST_MESSAGE = 400;
+
+/** kustomize's complaint on one line, less the trail of includes and whatever it quotes. */
+export function tidyError(stderr: string): string {
+  const lines = stderr.split("\n").filter((line) => !line.startsWith("# Warning"));
+  const text = lines.join(" ").replace(/\s+/g, " ").trim();
+  return TIDYING.reduce((tidied, [pattern, plain]) => tidied.replace(pattern, plain), text).slice(0, LONGEST_MESSAGE);
+}
+
+/** Found here, since kustomize counts lines from the document, and must not be fed an alias bomb. */
+export function brokenResource(plan: Plan): Failure | undefined {
+  for (const { resources } of plan.layers.values())
+    for (const part of resources) {
+      const broken = "fields" in part ? undefined : documentsOf(part).broken[0];
+      if (!broken || "fields" in part) continue;
+      const location = locateOffset(part, broken.at);
+      return { message: `${part.path}:${location.line} does not parse: ${broken.problem}`, location };
+    }
+  return undefined;
+}
+
+/** kustomize counts this line from the document too. */
+export function duplicateKey(error: string, members: readonly Member[]): Failure | undefined {
+  for (const { manifest } of error.includes("already defined") ? members : []) {
+    const duplicate = manifest?.surprises.find(({ type }) => type === "duplicate-key");
+    if (!manifest || !duplicate) continue;
+    const location = locateOffset(manifest.document.file, manifest.document.start + duplicate.at);
+    return { message: `${location.file}:${location.line} repeats the key ${formatPath(duplicate.path)}`, location };
+  }
+  return undefined;
+}
