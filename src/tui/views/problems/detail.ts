@@ -22,7 +22,7 @@ function placeLines({ location, field, resource, affected }: Finding, gate: Gate
   return [place, others].flatMap((text) => (text ? paragraph(gate.text(text), "dim", width, { most: 3 }) : []));
 }
 
-/** The chain is a staircase where that leaves room for its words, and otherwise one rail. */
+/** The chain is a staircase, which gets steeper to leave room for its words. */
 function linkLines(
   { chain }: Finding,
   index: number,
@@ -33,10 +33,10 @@ function linkLines(
 ): Line[] {
   const link = chain[index];
   if (!link) return [];
-  const stairs = 2 * chain.length <= width / 5;
-  const last = index === chain.length - 1;
-  const connector = index === 0 ? "" : stairs ? `${"  ".repeat(index - 1)}└─` : last ? "└─" : "├─";
-  const rail = `${" ".repeat(stairs ? connector.length : 0)}${last ? " " : "│"}`.padEnd(connector.length + 2);
+  const deepest = Math.floor(width / 4);
+  const tread = 2 * chain.length <= deepest ? "└─" : "└";
+  const connector = index === 0 ? "" : " ".repeat(Math.min(deepest, tread.length * (index - 1))) + tread;
+  const rail = `${" ".repeat(connector.length)}${index === chain.length - 1 ? " " : "│"} `;
   return wrap(linkText(link, gate, selected), width + 1, {
     first: [pointer(selected), styled(connector, "dim"), symbolOf(LINK_STATUSES[link.status])],
     rest: [spaces(1), styled(rail, "dim")],

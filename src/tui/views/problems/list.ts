@@ -1,9 +1,20 @@
+import { formatPath } from "../../../model/field-path.ts";
 import type { Impact } from "../../../model/finding.ts";
 import { age, counted } from "../../../model/wording.ts";
 import { aroundItem, type Excerpt, type Size } from "../../frame.ts";
 import { type Problem, selectedIndex, UNCHECKED_GROUP } from "../../problem-list.ts";
 import { pointer, RESOLVED, SEVERITIES, type Status, symbolOf } from "../../status.ts";
-import { clip, type Line, lineWidth, selectedRow, spaces, spread, styled, wrap } from "../../text/line.ts";
+import {
+  clip,
+  type Line,
+  lineWidth,
+  type Segment,
+  selectedRow,
+  spaces,
+  spread,
+  styled,
+  wrap,
+} from "../../text/line.ts";
 import { textWidth } from "../../text/width.ts";
 import type { Context } from "../../view.ts";
 
@@ -22,6 +33,15 @@ function membersFrom(problems: readonly Problem[], first: number): Problem[] {
   let end = first + 1;
   while (end < problems.length && problems[end]?.group === problems[first]?.group) end++;
   return problems.slice(first, end);
+}
+
+/** Problems of one object may have one title, and then only the field tells them apart. */
+function distinction(problems: readonly Problem[], index: number): Segment {
+  const [before, problem, after] = [problems[index - 1], problems[index], problems[index + 1]];
+  const isTwin = (other: Problem | undefined): boolean =>
+    other?.group === problem?.group && other?.finding.title === problem?.finding.title;
+  const field = isTwin(before) || isTwin(after) ? problem?.finding.field : undefined;
+  return styled(field && problem ? problem.gate.text(` (${formatPath(field.slice(-1))})`) : "", "dim");
 }
 
 /** The longest remark that fits. The object's name matters more than any of them. */
@@ -73,11 +93,8 @@ export function listExcerpt(context: Context, { width, height }: Size, active: b
       return [marked(spread([symbolOf(statusOf(problem)), ...name, spaces(2), title], remark, width - 1))];
     }
     const lead = [spaces(2), ...(members.length === 1 ? [] : [symbolOf(statusOf(problem))])];
-    // Problems of one object often have one title, and then only the field tells them apart.
-    const step = members.length === 1 || problem.group === UNCHECKED_GROUP ? undefined : problem.finding.field?.at(-1);
-    const field = styled(typeof step === "string" ? `  in ${problem.gate.text(step)}` : "", "dim");
-    const rows = wrap([title, field], width - 1, { first: lead, most: oneRow ? 1 : 3 }).map((row, at) =>
-      at === 0 ? marked(row) : [spaces(1), ...marked(row).slice(1)],
+    const rows = wrap([title, distinction(problems, index)], width - 1, { first: lead, most: oneRow ? 1 : 3 }).map(
+      (row, at) => (at === 0 ? marked(row) : [spaces(1), ...marked(row).slice(1)]),
     );
     if (!first) return rows;
     const heading = [

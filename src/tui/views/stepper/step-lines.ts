@@ -47,7 +47,7 @@ export function stepsExcerpt(
       styled(`${String(index + 1).padStart(digits)} `, "dim"),
       symbolOf(LINK_STATUSES[verdict]),
     ];
-    const words = [styled(expression.replace(/\s+/g, " "), selected ? "selected" : "plain")];
+    const words = [styled(expression.replace(/\n +/g, "\n"), selected ? "selected" : "plain")];
     const head = [...lead, ...pad(words, column), spaces(2)];
     const shown = step.value && value && valueText(step.value, value).replace(/\n$/, "↵");
     const parts = [styled(shown ?? "", "accent"), styled(error ?? note ?? "", error === undefined ? "dim" : "error")];
