@@ -1,20 +1,23 @@
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, booleanAt, isObject, itemsAt, type Json, stringAt } from "../../model/json.ts";
-import { DEPLOYMENT, isKind, NAMESPACE, SECRET } from "../../model/kinds.ts";
+import { isKind, SECRET } from "../../model/kinds.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
+import { type Home, namespaceAt, needAt } from "../producers/home.ts";
 import { reportStatus } from "../report-status.ts";
 import { ANY, type Provision } from "../system.ts";
-import { type ControllerQuery, findControllers, flagOf } from "../workloads/controller.ts";
 import type { Need, Reader, World } from "../world.ts";
 import { CLUSTER_ISSUER } from "./kinds.ts";
 
-const FLAG = "cluster-resource-namespace";
-const USUAL_NAMESPACE = "cert-manager";
-const QUERY: ControllerQuery = {
-  image: /cert-manager-controller$/,
-  labels: [{ "app.kubernetes.io/name": "cert-manager", "app.kubernetes.io/component": "controller" }],
-  kinds: [DEPLOYMENT],
+const RESOURCE_NAMESPACE: Home = {
+  controller: {
+    image: /cert-manager-controller$/,
+    labels: [{ "app.kubernetes.io/name": "cert-manager", "app.kubernetes.io/component": "controller" }],
+  },
+  flag: "cluster-resource-namespace",
+  byDefault: "kube-system",
+  usual: "cert-manager",
+  reader: "A ClusterIssuer",
 };
 const ACCOUNT_KEY = ["spec", "acme", "privateKeySecretRef"];
 
@@ -24,16 +27,9 @@ interface Input {
   readonly keys: readonly string[];
 }
 
-/** Where an issuer reads its Secrets; `guessed` when that is a ClusterIssuer's and its controller is not in view. */
-function homeOf(issuer: Resource, reader: Reader): { namespace: string | undefined; guessed: boolean } {
-  if (!isKind(issuer, CLUSTER_ISSUER)) return { namespace: issuer.namespace, guessed: false };
-  const values = new Set(
-    findControllers(reader, QUERY).items.map((controller) => flagOf(controller, FLAG)?.value ?? "kube-system"),
-  );
-  const [namespace] = values;
-  return values.size === 1 && !namespace?.includes("$")
-    ? { namespace, guessed: false }
-    : { namespace: USUAL_NAMESPACE, guessed: true };
+function namespaceOf(issuer: Resource, reader: Reader): string | undefined {
+  if (!isKind(issuer, CLUSTER_ISSUER)) return issuer.namespace;
+  return namespaceAt(RESOURCE_NAMESPACE, reader) ?? RESOURCE_NAMESPACE.usual;
 }
 
 function generatesAccountKey({ body }: Resource): boolean {
@@ -55,7 +51,7 @@ export function provideAccountKey(issuer: Resource): Provision[] {
     field,
     mode: "once",
     contents: (reader, target) =>
-      target.namespace === homeOf(issuer, reader).namespace ? { keys, type: "Opaque" } : undefined,
+      target.namespace === namespaceOf(issuer, reader) ? { keys, type: "Opaque" } : undefined,
   };
   return [provision];
 }
@@ -104,35 +100,12 @@ function checkInput(
   proven: boolean,
   world: World,
 ): void {
-  const { namespace, guessed } = homeOf(issuer, world);
-  const target = targetOf(SECRET, namespace, name);
-  const rule = `A ClusterIssuer reads Secrets only from cert-manager's --${FLAG}, which is ${guessed ? "usually " : ""}${namespace}`;
-  const need: Need = {
-    target,
+  const own: Need = {
+    target: targetOf(SECRET, issuer.namespace, name),
     at: { field: nameField },
     provenMissing: proven ? "object" : undefined,
-    note: isKind(issuer, CLUSTER_ISSUER) ? rule : undefined,
   };
-  // Where the namespace is a guess, a Secret of that name anywhere else may be the right one.
-  if (
-    guessed &&
-    !proven &&
-    world.holder(target).state !== "present" &&
-    (world.coverage !== "complete" || isElsewhere(name, world))
-  ) {
-    world.unverified("cert-manager's controller is not in view, so the namespace of its Secrets is not known", {
-      field: nameField,
-    });
-    return;
-  }
-  if (world.need(need).holder)
-    for (const key of keys) world.need({ ...need, key, keyAt: keyField && { field: keyField } });
-}
-
-function isElsewhere(name: string, reader: Reader): boolean {
-  const namespaces = reader.select(NAMESPACE).items.map((item) => item.name);
-  return (
-    reader.named(SECRET, name).length > 0 ||
-    namespaces.some((namespace) => reader.holder(targetOf(SECRET, namespace, name)).state === "present")
-  );
+  const need = isKind(issuer, CLUSTER_ISSUER) ? needAt(RESOURCE_NAMESPACE, own, world) : own;
+  if (!need || !world.need(need).holder) return;
+  for (const key of keys) world.need({ ...need, key, keyAt: keyField && { field: keyField } });
 }

@@ -2,6 +2,7 @@ import type { Contents } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, itemsAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
 import { conditionOf, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
 import { unknown } from "../../model/value.ts";
@@ -9,6 +10,7 @@ import { reportStatus } from "../report-status.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import { podSpecOf } from "../workloads/workload.ts";
 import type { Reader, World } from "../world.ts";
+import { checkInput } from "./inputs.ts";
 import { namespaceLabels } from "./namespaces.ts";
 import { fieldsAt, holds, textsAt } from "./paths.ts";
 import { type Output, PRODUCERS, type Producer } from "./table.ts";
@@ -41,7 +43,7 @@ export function provideRow(object: Resource, row: Producer): Provision[] {
       name,
       field,
       // Fixed keys differ between an operator's versions, so what it has written outranks the table.
-      mode: holds(body, output.creates) === false ? "merge-only" : output.keys ? "once" : "replace",
+      mode: holds(body, output.creates) === false ? "merge" : output.keys ? "once" : "replace",
       contents(reader, target): Contents | undefined {
         if (!reaches(object, output, target, reader)) return undefined;
         const keys = [
@@ -76,40 +78,36 @@ function mountedClasses(namespace: string | undefined, outer: Reader): ReadonlyS
 }
 
 export function describeRow(object: Resource, row: Producer, world: World): void {
-  const { body, namespace } = object;
-  for (const { nameAt, keys, when } of row.reads ?? []) {
-    const [field = []] = fieldsAt(body, nameAt);
-    const name = stringAt(body, ...field);
-    if (!name || holds(body, when) === false) continue;
-    // An operator that is up and running has done without it so far.
-    const severity = conditionOf(object, "Ready")?.status === "True" ? "warning" : "error";
-    const need = { target: targetOf(SECRET, namespace, name), at: { field }, severity } as const;
-    if (world.need(need).holder) for (const key of keys) world.need({ ...need, key });
-  }
-  for (const { output, field, name } of candidatesOf(object, row)) {
-    if (holds(body, output.creates) !== false) continue;
-    const [path = []] = fieldsAt(body, output.creates?.at[0] ?? "");
-    const fix = {
-      title: "Let it create the Secret",
-      edits: [{ resource: object, op: "set", path, value: true } as const],
-    };
-    world.need({
-      target: targetOf(SECRET, namespace, name),
-      at: { field },
-      note: output.otherwise,
-      fixes: () => [fix],
-    });
-  }
+  const { body } = object;
+  for (const input of row.reads ?? []) checkInput(object, input, world);
+  for (const candidate of candidatesOf(object, row))
+    if (holds(body, candidate.output.creates) === false) checkDestination(object, candidate, world);
   const condition = row.failing && conditionOf(object, row.failing.type);
   if (condition && condition.status === row.failing?.status && !holds(body, row.failing.unless))
     reportStatus(world, object, condition);
 }
 
+/** The producer only fills its destination. Those who wait for that wait for the producer, so the fault is here. */
+function checkDestination(object: Resource, { output, field, name }: Candidate, world: World): void {
+  const target = targetOf(SECRET, object.namespace, name);
+  if (
+    world.get(target).state !== "absent" ||
+    found(world.holder(target))?.producers.some(({ key }) => key !== object.key)
+  )
+    return;
+  const [path = []] = fieldsAt(object.body, output.creates?.at[0] ?? "");
+  world.report({
+    code: "object-missing",
+    field,
+    subject: labelOf(target),
+    title: `Secret ${name} does not exist`,
+    message: `${labelOf(target)} does not exist. ${output.otherwise}`,
+    fixes: [{ title: "Let it create the Secret", edits: [{ resource: object, op: "set", path, value: true }] }],
+  });
+}
+
 /** Names the producer that a missing object's name points to, and why it does not write it. */
-export function explainUnwritten(
-  { asker, need: { target }, holder, certain }: Miss,
-  reader: Reader,
-): MissVerdict | undefined {
+export function explainUnwritten({ need: { target }, holder, certain }: Miss, reader: Reader): MissVerdict | undefined {
   if (holder || !certain) return undefined;
   for (const row of PRODUCERS) {
     if (!row.writes.some((output) => isKind(output.kind ?? SECRET, target))) continue;
@@ -121,8 +119,7 @@ export function explainUnwritten(
         ({ output, name }) => name === target.name && isKind(output.kind ?? SECRET, target),
       );
       if (!meant?.output.otherwise) continue;
-      // Where the producer itself misses the object, that is the cause, and it says so.
-      if (object.key === asker.key) return undefined;
+
       return { explanation: `${labelOf(object)} does not create it. ${meant.output.otherwise}` };
     }
   }

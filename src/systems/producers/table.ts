@@ -1,4 +1,5 @@
 import { CONFIG_MAP, type Kind, type KindInfo } from "../../model/kinds.ts";
+import type { Home } from "./home.ts";
 
 /**
  * A kind whose controller writes Secrets or ConfigMaps by simple rules. Paths are dotted, `[]` means each item of a
@@ -7,12 +8,24 @@ import { CONFIG_MAP, type Kind, type KindInfo } from "../../model/kinds.ts";
 export interface Producer {
   readonly kind: KindInfo;
   readonly writes: readonly Output[];
-  /** Secrets in its own namespace that it needs. */
-  readonly reads?: readonly { readonly nameAt: string; readonly keys: readonly string[]; readonly when?: Test }[];
+  readonly reads?: readonly Input[];
   /** It may write further Secrets whose names start with its own and a dash. */
   readonly writesMore?: boolean;
   /** The condition that shows a failure. */
   readonly failing?: { readonly type: string; readonly status: string; readonly unless?: Test };
+}
+
+/** A Secret or ConfigMap that it needs. */
+export interface Input {
+  /** By default a Secret. */
+  readonly kind?: Kind;
+  readonly nameAt: string;
+  readonly keys?: readonly string[];
+  /** The field beside the name that holds a key. */
+  readonly keyIn?: string;
+  readonly when?: Test;
+  /** Where it is read, when that is not the producer's own namespace. */
+  readonly home?: Home;
 }
 
 /** Holds when a field at any of the paths is set, or has this value. */
@@ -91,6 +104,14 @@ const bundle = (target: string, kind?: Kind): Output => ({
   otherwise: "It writes only what spec.target names, in the namespaces that its namespaceSelector matches",
 });
 
+const TRUST_NAMESPACE: Home = {
+  controller: { image: /trust-manager$/ },
+  flag: "trust-namespace",
+  byDefault: "cert-manager",
+  usual: "cert-manager",
+  reader: "trust-manager",
+};
+
 const kafkaUser = (type: string, keys: readonly string[]): Output => ({
   when: { at: ["spec.authentication.type"], is: type },
   keys,
@@ -159,6 +180,10 @@ export const PRODUCERS: readonly Producer[] = [
   {
     kind: { group: "trust.cert-manager.io", kind: "Bundle", plural: "bundles", clusterScoped: true },
     writes: [bundle("configMap", CONFIG_MAP), bundle("secret")],
+    reads: [
+      { nameAt: "spec.sources[].secret.name", keyIn: "key", home: TRUST_NAMESPACE },
+      { kind: CONFIG_MAP, nameAt: "spec.sources[].configMap.name", keyIn: "key", home: TRUST_NAMESPACE },
+    ],
     failing: { type: "Synced", status: "False" },
   },
   {

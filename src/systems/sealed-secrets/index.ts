@@ -6,7 +6,7 @@ import { type KindInfo, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationValue, conditionOf, labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
 import { checkWritten } from "../manifests/written-secret.ts";
-import { reportStatus } from "../report-status.ts";
+import { type FailingStatus, reportStatus } from "../report-status.ts";
 import type { System } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { checkCiphertexts, checkScope, PREFIX } from "./seal.ts";
@@ -33,7 +33,8 @@ export const sealedSecrets: System = {
 
   describe(sealed, world): void {
     const synced = conditionOf(sealed, "Synced");
-    const failure = synced?.status === "False" ? synced : undefined;
+    const failure =
+      synced?.status === "False" ? { ...synced, reason: synced.reason || "Synced=False" } : failedEvent(sealed, world);
     checkTemplates(sealed, world);
     // That the controller opened it overrules all that can be guessed from outside.
     if (synced?.status === "True") return;
@@ -49,9 +50,18 @@ export const sealedSecrets: System = {
       fieldOfKey,
     });
     checkOwner(sealed, world);
-    if (failure) reportStatus(world, sealed, { ...failure, reason: failure.reason || "Synced=False" });
+    if (failure) reportStatus(world, sealed, failure);
   },
 };
+
+/** A controller that does not update statuses tells of a failure only in an Event, which outlives the repair. */
+function failedEvent(sealed: Resource, reader: Reader): FailingStatus | undefined {
+  if (reader.get(targetOf(SECRET, sealed.namespace, sealed.name)).state !== "absent") return undefined;
+  const event = reader
+    .events(sealed)
+    .findLast(({ body }) => body.reason === "ErrUnsealFailed" || body.reason === "ErrUpdateFailed");
+  return event && { reason: String(event.body.reason), message: stringAt(event.body, "message") ?? "" };
+}
 
 /** A Secret of the same name that the controller will leave alone. In a repository, that is the plain source. */
 function secretInTheWay(sealed: Resource, reader: Reader): Resource | undefined {

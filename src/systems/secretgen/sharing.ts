@@ -144,6 +144,16 @@ export function checkExport(exported: Resource, world: World): void {
   });
 }
 
+function loginExports(outer: Reader): Resource[] {
+  return outer.memo("secretgen: exported logins", (reader) =>
+    reader
+      .select(SECRET_EXPORT)
+      .items.filter(
+        ({ namespace, name }) => found(reader.holder(targetOf(SECRET, namespace, name)))?.type === PULL_SECRET_TYPE,
+      ),
+  );
+}
+
 /** A Secret that asks to be filled with the registry logins exported to its namespace. */
 export function checkPlaceholder(secret: Resource, world: World): void {
   if (annotationValue(secret, PLACEHOLDER) === undefined) return;
@@ -158,6 +168,9 @@ export function checkPlaceholder(secret: Resource, world: World): void {
       fixes: [{ title: `Create it again with type ${PULL_SECRET_TYPE} and .dockerconfigjson: e30K`, status: "advice" }],
     });
   }
+  // No match is a success too, so the exports only appear in the graph.
+  const offers = loginExports(world).filter((exported) => admission(exported, secret.namespace, world) === "admitted");
+  world.draw(() => offers.map((exported) => [objectLink(exported), objectLink(secret)]));
   const status = parseJson(annotationValue(secret, "secretgen.carvel.dev/status") ?? "");
   const failure = itemsAt(status, "conditions").find(({ item }) => item.type === "ReconcileFailed");
   if (failure)

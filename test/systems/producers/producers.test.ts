@@ -100,6 +100,18 @@ it("writes a Bundle to the namespaces that match", () => {
   expectProblem([...objects, namespace("app")], "object-missing", "namespaceSelector");
 });
 
+it("reads a Bundle's sources in the trust namespace", () => {
+  const reads = bundle({ sources: [{ useDefaultCAs: true }, { secret: { name: "root", key: "ca.crt" } }] });
+  const manager = deployment("pki/trust", {
+    image: "example.com/trust-manager:v0.20.0",
+    args: ["--trust-namespace=pki"],
+  });
+  expectHealthy([reads, manager, secret("pki/root", { "ca.crt": "c" })]);
+  expectHealthy([reads, secret("pki/root", { "ca.crt": "c" })]);
+  expectProblem([reads, manager, secret("app/root", { "ca.crt": "c" })], "object-missing", "--trust-namespace");
+  expectProblem([reads, secret("cert-manager/root", { "tls.crt": "c" })], "key-missing", "ca.crt");
+});
+
 it("reports a failing producer, but not a sleeping one", () => {
   const down = condition("Ready", "False", "Cluster Is Not Ready");
   expectProblem([postgres({}, down), consumer("app/pg-app", "uri")], "not-ready", "Cluster Is Not Ready");

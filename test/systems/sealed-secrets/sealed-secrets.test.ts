@@ -71,6 +71,18 @@ describe("scope", () => {
 it("reports a failure that it cannot explain", () =>
   void expectProblem([sealed({}, UNOPENED)], "not-ready", "no key could decrypt"));
 
+it("reads a failure from an Event while there is no Secret", () => {
+  const involvedObject = { kind: "SealedSecret", namespace: "app", name: "db" };
+  const event = manifest("v1", "Event", "app/e", {
+    involvedObject,
+    type: "Warning",
+    reason: "ErrUnsealFailed",
+    message: "Failed to unseal",
+  });
+  expectProblem([sealed({}), event], "not-ready", "Failed to unseal");
+  expectHealthy([sealed({}), event, secret("app/db", { password: "x" }, scoped("managed"))]);
+});
+
 it("leaves alone a Secret that it does not manage", () => {
   const existing = (rest) => secret("app/db", { other: "x" }, rest);
   expectSimulated(expectProblem([sealed({}), existing({})], "ownership-conflict", "exists already"), "managed");

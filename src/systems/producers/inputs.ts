@@ -1,0 +1,25 @@
+import { stringAt } from "../../model/json.ts";
+import { SECRET } from "../../model/kinds.ts";
+import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
+import type { Need, World } from "../world.ts";
+import { needAt } from "./home.ts";
+import { fieldsAt, holds } from "./paths.ts";
+import type { Input } from "./table.ts";
+
+export function checkInput(object: Resource, input: Input, world: World): void {
+  const { body } = object;
+  if (holds(body, input.when) === false) return;
+  // An operator that is up and running has done without it so far.
+  const severity = conditionOf(object, "Ready")?.status === "True" ? "warning" : "error";
+  for (const field of fieldsAt(body, input.nameAt)) {
+    const name = stringAt(body, ...field);
+    if (!name) continue;
+    const own: Need = { target: targetOf(input.kind ?? SECRET, object.namespace, name), at: { field }, severity };
+    const need = input.home ? needAt(input.home, own, world) : own;
+    if (!need || !world.need(need).holder) continue;
+    for (const key of input.keys ?? []) world.need({ ...need, key });
+    const keyField = input.keyIn === undefined ? undefined : [...field.slice(0, -1), input.keyIn];
+    const key = keyField && stringAt(body, ...keyField);
+    if (keyField && key) world.need({ ...need, key, keyAt: { field: keyField } });
+  }
+}
