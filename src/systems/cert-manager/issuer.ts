@@ -106,6 +106,7 @@ function checkInput(
     provenMissing: proven ? "object" : undefined,
   };
   const need = isKind(issuer, CLUSTER_ISSUER) ? needAt(RESOURCE_NAMESPACE, own, world) : own;
-  if (!need || !world.need(need).holder) return;
+  if (!need) return;
+  if (keys.length === 0) world.need(need);
   for (const key of keys) world.need({ ...need, key, keyAt: keyField && { field: keyField } });
 }

@@ -10,6 +10,8 @@ export interface ReferenceRule {
   readonly guarded: boolean;
   /** It is read only where this annotation is set too. */
   readonly needs?: string;
+  /** The key that it usually reads. */
+  readonly key?: string;
   /** What a client meets when the reference fails. */
   readonly effect: string;
   readonly severity?: "warning";
@@ -18,15 +20,31 @@ export interface ReferenceRule {
 const UNAVAILABLE = "ingress-nginx answers 503";
 
 export const REFERENCE_RULES: readonly ReferenceRule[] = [
-  { annotation: "auth-secret", kind: SECRET, form: "either", guarded: true, needs: "auth-type", effect: UNAVAILABLE },
+  {
+    annotation: "auth-secret",
+    key: "auth",
+    kind: SECRET,
+    form: "either",
+    guarded: true,
+    needs: "auth-type",
+    effect: UNAVAILABLE,
+  },
   {
     annotation: "auth-tls-secret",
+    key: "ca.crt",
     kind: SECRET,
     form: "qualified",
     guarded: true,
     effect: "ingress-nginx answers 403 for the whole host",
   },
-  { annotation: "proxy-ssl-secret", kind: SECRET, form: "qualified", guarded: true, effect: UNAVAILABLE },
+  {
+    annotation: "proxy-ssl-secret",
+    key: "ca.crt",
+    kind: SECRET,
+    form: "qualified",
+    guarded: true,
+    effect: UNAVAILABLE,
+  },
   {
     annotation: "auth-proxy-set-headers",
     kind: CONFIG_MAP,

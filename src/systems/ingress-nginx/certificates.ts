@@ -61,11 +61,10 @@ export function checkTls(ingress: Resource, ingressClass: IngressClass, world: W
       optional: ordered || IGNORES_SECRETS.test(ingressClass.controller),
       note: `${rule}Clients get the controller's default certificate`,
     };
-    const { holder } = world.need(need);
-    if (!holder || need.optional) continue;
-    const text = textOf(world.need({ ...need, key: "tls.crt" }).value);
+    const { holder, value } = world.need({ ...need, key: "tls.crt" });
     world.need({ ...need, key: "tls.key" });
-    if (!text || hasPlaceholder(text)) continue;
+    const text = textOf(value);
+    if (!holder || need.optional || !text || hasPlaceholder(text)) continue;
     const certificate = certificateIn(text);
     const hosts = stringsAt(item, "hosts").filter((host) => /^[\w.*-]+$/.test(host) && !covers(certificate, host));
     const why = certificate ? `is not valid for ${listed(hosts)}` : "holds no PEM certificate";

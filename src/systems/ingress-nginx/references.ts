@@ -62,7 +62,11 @@ function checkReference(reference: Reference, world: World): void {
     note: `It is named in ${rule.annotation}${ownOnly}, so ${rule.effect}`,
   };
   const resolution = world.need(need);
-  if (resolution.state === "absent") return;
+  if (resolution.state === "absent") {
+    // So that the command that creates it has the right key.
+    if (rule.key) world.need({ ...need, key: rule.key, optional: true });
+    return;
+  }
   const crosses = ingress.namespace !== undefined && written.namespace !== ingress.namespace;
   // A miss that is already explained, as by a kustomize rename, needs no second finding about the same words.
   if (rule.guarded && crosses && (resolution.state === "present" || !resolution.fault))

@@ -75,7 +75,7 @@ function checkSetting(
       severity: "warning",
       note: `${name} names it, so ${effect}`,
     } as const;
-    if (world.need(need).holder) for (const key of keys ?? []) world.need({ ...need, key });
+    for (const key of keys ?? [undefined]) world.need({ ...need, key });
     return;
   }
   const value = spell(text, writtenIn.namespace);

@@ -1,5 +1,5 @@
 import { type FieldPath, formatPath, samePath } from "../../model/field-path.ts";
-import type { Proposal } from "../../model/fix.ts";
+import type { Edit, Proposal } from "../../model/fix.ts";
 import { at, type JsonObject, numberAt, stringAt } from "../../model/json.ts";
 import { isKind } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
@@ -33,13 +33,10 @@ export function isMisplaced(object: Resource, home: FieldPath, reader: Reader): 
   );
 }
 
-function written(object: Resource, { path, home }: Stray, { source }: Schema): Fault {
-  const place =
-    home ?? (source === "none" && at(object.body, "spec", ...path) === undefined ? ["spec", ...path] : undefined);
+function written(object: Resource, stray: Stray, { source }: Schema): Fault {
+  const { path, home } = stray;
   const certain = source === "crd" || home !== undefined;
   const verdict = certain || path.length === 1 ? "has no field" : "has, in the versions known here, no field";
-  const hint = home ? `; it belongs at ${formatPath(home)}` : "";
-  const remove: Proposal = { title: `Remove ${formatPath(path)}`, edits: [{ resource: object, op: "remove", path }] };
   return {
     code: "field-invalid",
     severity: certain ? "error" : "warning",
@@ -47,18 +44,30 @@ function written(object: Resource, { path, home }: Stray, { source }: Schema): F
     field: path,
     subject: "unknown field",
     title: `${path.at(-1)} is ${home ? "misplaced or misspelt" : "no field here"}`,
-    message: `${object.kind} ${verdict} ${formatPath(path)}${hint}. The API server refuses the object, or drops the field where validation is off`,
-    fixes: place
-      ? [
-          {
-            title: moveTitle(path, place),
-            edits: [{ resource: object, op: "move", path, to: place }],
-            uncovers: true,
-            ...(home ? {} : { status: "advice" }),
-          },
-        ]
-      : [remove],
+    message: `${object.kind} ${verdict} ${formatPath(path)}${homeHint(stray)}. The API server refuses the object, or drops the field where validation is off`,
+    fixes: [mend(object, stray, source)],
   };
+}
+
+function mend(resource: Resource, { path, home, needsList }: Stray, source: Schema["source"]): Proposal {
+  if (home) {
+    const edits: Edit[] = needsList
+      ? [
+          { resource, op: "remove", path },
+          { resource, op: "set", path: home, value: [at(resource.body, ...path) ?? null] },
+        ]
+      : [{ resource, op: "move", path, to: home }];
+    return { title: moveTitle(path, home), edits, uncovers: true };
+  }
+  const to = ["spec", ...path];
+  // With no schema, whether `spec` takes it is a guess.
+  if (source === "none" && at(resource.body, ...to) === undefined)
+    return { title: moveTitle(path, to), edits: [{ resource, op: "move", path, to }], status: "advice" };
+  return { title: `Remove ${formatPath(path)}`, edits: [{ resource, op: "remove", path }] };
+}
+
+function homeHint({ home, needsList }: Stray): string {
+  return home ? `; it belongs at ${formatPath(home)}${needsList ? ", as a list" : ""}` : "";
 }
 
 /** A later edit, a webhook or a conversion can remove a field too, so a loss alone proves nothing. */
@@ -90,19 +99,15 @@ function isEdited({ body }: Resource): boolean {
   return numberAt(body, "metadata", "generation") !== 1;
 }
 
-function dropped(
-  object: Resource,
-  applied: JsonObject,
-  { path, home, proven }: Stray & { proven: boolean },
-  reader: Reader,
-): Fault {
+function dropped(object: Resource, applied: JsonObject, stray: Stray & { proven: boolean }, reader: Reader): Fault {
+  const { path, home, proven } = stray;
   const name = formatPath(path);
   const value = at(applied, ...path);
   const why = proven
     ? `the API server dropped it, since ${object.kind} has no such field`
     : "the object has never held it: the API server dropped it as unknown, or a webhook removed it";
   const fixes: Proposal[] = [];
-  if (home && value !== undefined) {
+  if (home && value !== undefined && !stray.needsList) {
     const gap = home.findIndex((_, index) => at(applied, ...home.slice(0, index + 1)) == null);
     const parents = home
       .slice(gap, -1)
@@ -119,7 +124,7 @@ function dropped(
     field: LAST_APPLIED_FIELD,
     subject: name,
     title: `${path.at(-1)} was dropped on apply`,
-    message: `${name} was applied, but ${why}${home ? `; it belongs at ${formatPath(home)}` : ""}`,
+    message: `${name} was applied, but ${why}${homeHint(stray)}`,
     fixes,
   };
 }

@@ -26,16 +26,17 @@ const GENERATED = "secretTemplate.{type,stringData} secretTemplate.metadata.{lab
 const OUTLINES: Readonly<Record<string, string>> = {
   "SecretTemplate.secretgen.carvel.dev": `serviceAccountName inputResources[].name inputResources[].ref.{apiVersion,kind,name}
     template.{type,data,stringData} template.metadata.{labels,annotations}`,
-  "SecretExport.secretgen.carvel.dev": "toNamespace toNamespaces dangerousToNamespacesSelector[].{key,operator,values}",
+  "SecretExport.secretgen.carvel.dev":
+    "toNamespace toNamespaces[] dangerousToNamespacesSelector[].{key,operator,values[]}",
   "SecretImport.secretgen.carvel.dev": "fromNamespace",
   "Password.secretgen.k14s.io": `length digits symbols symbolCharSet lowercaseLetters uppercaseLetters ${GENERATED}`,
   "SSHKey.secretgen.k14s.io": GENERATED,
   "RSAKey.secretgen.k14s.io": GENERATED,
-  "Certificate.secretgen.k14s.io": `isCA caRef.name commonName organization alternativeNames extendedKeyUsage duration ${GENERATED}`,
+  "Certificate.secretgen.k14s.io": `isCA caRef.name commonName organization alternativeNames[] extendedKeyUsage[] duration ${GENERATED}`,
   "SealedSecret.bitnami.com": "data encryptedData template.{type,data,immutable,metadata}",
   "Certificate.cert-manager.io": `secretName issuerRef.{name,kind,group} secretTemplate.{labels,annotations} commonName
-    dnsNames ipAddresses uris emailAddresses otherNames subject literalSubject duration renewBefore renewBeforePercentage
-    renewal isCA usages encodeUsagesInRequest privateKey keystores additionalOutputFormats nameConstraints
+    dnsNames[] ipAddresses[] uris[] emailAddresses[] otherNames subject literalSubject duration renewBefore renewBeforePercentage
+    renewal isCA usages[] encodeUsagesInRequest privateKey keystores additionalOutputFormats nameConstraints
     revisionHistoryLimit signatureAlgorithm`,
 };
 

@@ -7,6 +7,7 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { documentOf } from "../../model/origin.ts";
 import { annotationsOf, type Resource } from "../../model/resource.ts";
 import type { Fault, World } from "../world.ts";
+import { isValidKey } from "./secret-rules.ts";
 import { checkWritten } from "./written-secret.ts";
 
 /** Text that a tool replaces before the API server sees it: SOPS, a Go template, a vault plugin's `<path:…>`, `$VAR`. */
@@ -82,7 +83,9 @@ export function notAString(object: Resource, field: FieldPath): Fault {
 function asWritten(object: Resource, field: FieldPath): string | undefined {
   const document = documentOf(object.origin);
   if (!document) return String(at(object.body, ...field));
-  const pairs = document.file.text.slice(document.start, document.end).matchAll(/([-\w.]{1,253})["']?: +([-+\w.]+)/g);
-  const values = [...pairs].filter((pair) => pair[1] === field.at(-1));
-  return values.length === 1 ? values[0]?.[2] : undefined;
+  const key = String(field.at(-1));
+  if (!isValidKey(key)) return undefined;
+  const pair = new RegExp(`[\\s{,"']${key.replaceAll(".", "\\.")}["']?: +([-+\\w.]+)`, "g");
+  const values = [...document.file.text.slice(document.start, document.end).matchAll(pair)];
+  return values.length === 1 ? values[0]?.[1] : undefined;
 }

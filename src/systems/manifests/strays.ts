@@ -8,6 +8,8 @@ export interface Stray {
   readonly path: FieldPath;
   /** Where it belongs, when that is evident. */
   readonly home?: FieldPath | undefined;
+  /** The field at home is a list, and the value is none. */
+  readonly needsList?: boolean | undefined;
 }
 
 interface Level {
@@ -36,8 +38,11 @@ export function straysIn(manifest: JsonObject, root: JsonObject): Stray[] {
       const inner = at(schema, "properties", name);
       if (inner !== undefined || !closed)
         walk(item, { path: [...path, name], schema: inner ?? schema.additionalProperties }, [level, ...above]);
-      else if (item !== null && !TOOLING.test(name))
-        strays.push({ path: [...path, name], home: homeOf(name, manifest, level, above) });
+      else if (item !== null && !TOOLING.test(name)) {
+        const home = homeOf(name, manifest, level, above);
+        const needsList = home && !isList(item) && at(schemaAt(root, home), "items") !== undefined;
+        strays.push({ path: [...path, name], home, needsList });
+      }
     }
   };
   walk(
@@ -68,6 +73,10 @@ function homeOf(name: string, manifest: JsonObject, level: Level, above: readonl
     if (homes.length > 0) return homes.length === 1 ? homes.find(isFree) : undefined;
   }
   return undefined;
+}
+
+function schemaAt(root: Json, path: FieldPath): Json | undefined {
+  return at(root, ...path.flatMap((step) => (typeof step === "number" ? ["items"] : ["properties", step])));
 }
 
 function levelsBelow({ path, schema }: Level): Level[] {

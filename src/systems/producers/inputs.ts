@@ -16,10 +16,8 @@ export function checkInput(object: Resource, input: Input, world: World): void {
     if (!name) continue;
     const own: Need = { target: targetOf(input.kind ?? SECRET, object.namespace, name), at: { field }, severity };
     const need = input.home ? needAt(input.home, own, world) : own;
-    if (!need || !world.need(need).holder) continue;
-    for (const key of input.keys ?? []) world.need({ ...need, key });
-    const keyField = input.keyIn === undefined ? undefined : [...field.slice(0, -1), input.keyIn];
-    const key = keyField && stringAt(body, ...keyField);
-    if (keyField && key) world.need({ ...need, key, keyAt: { field: keyField } });
+    if (!need) continue;
+    const keyAt = input.keyIn === undefined ? undefined : { field: [...field.slice(0, -1), input.keyIn] };
+    for (const key of input.keys ?? [keyAt && stringAt(body, ...keyAt.field)]) world.need({ ...need, key, keyAt });
   }
 }

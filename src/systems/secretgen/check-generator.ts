@@ -104,7 +104,7 @@ function checkAuthority(object: Resource, world: World, written: boolean): void 
     const target = targetOf(SECRET, object.namespace, name);
     const need = { target, at: { field }, optional: written, provenMissing: provenMissing(object, target) };
     const note = "A CA's Secret must hold crt.pem and key.pem";
-    for (const key of ["crt.pem", "key.pem"]) if (world.need({ ...need, key, note }).holder === undefined) break;
+    for (const key of ["crt.pem", "key.pem"]) world.need({ ...need, key, note });
   } else if (!written && booleanAt(object.body, "spec", "isCA") !== true) {
     world.report({
       code: "field-invalid",

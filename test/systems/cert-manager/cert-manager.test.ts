@@ -90,7 +90,12 @@ describe("an issuer's inputs", () => {
 
   it("are the root of the chain down to the pod", () => {
     const stuck = certificate({}, condition("Ready", "False", "Issuing certificate as Secret does not exist"));
-    expectProblem([issuer(CA), stuck, consumer("app/tls", "tls.crt")], "object-missing", "Secret app/root");
+    const root = expectProblem(
+      [issuer(CA), stuck, consumer("app/tls", "tls.crt")],
+      "object-missing",
+      "Secret app/root",
+    );
+    expect(root.fixes[0].command).toMatch(/tls.crt.*tls.key/);
     expectProblem([issuer(CA), secret("app/root", { "tls.crt": "c", x: "" })], "key-missing", "tls.key");
   });
   it.each([

@@ -46,6 +46,12 @@ describe("a field in a file", () => {
     expectSimulated(expectProblem([object], "field-invalid", `belongs at ${home}`), "move"),
   );
 
+  it("becomes a list where its home is one", () => {
+    const certificate = manifest("secretgen.k14s.io/v1alpha1", "Certificate", "app/c", {
+      spec: { isCA: true, alternativeName: "a" },
+    });
+    expectSimulated(expectProblem([certificate], "field-invalid", "as a list"), '["a"]');
+  });
   it("may be from a newer version", () => {
     expect(expectProblem([password({ rotation: "1d" })], "field-invalid", "versions known here").severity).toBe(
       "warning",

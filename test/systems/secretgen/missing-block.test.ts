@@ -73,6 +73,12 @@ it("ties the panic to its object, with all that waits for the controller", () =>
   expectProblem(objects, "field-invalid", "panics", { ...options, namespace: "sg" });
 });
 
+it("reads the culprit from a newer controller's log", () => {
+  const line = '{"msg":"Observed a panic in reconciler","controller":"sg-template","namespace":"ci","name":"out"}';
+  const logs = { "sg/pod/app": [line, ...PANIC.split("\n").slice(2)].join("\n") };
+  expectProblem([key, template([input("host")], undefined), ...crashing], "field-invalid", "panics", { logs });
+});
+
 it("does not claim a crash with another log", () => {
   const { roots } = examine([key, stuck, ...crashing], { logs: { "sg/pod/app": "no leader lease" } });
   expect(roots.map(({ code }) => code).sort()).toEqual(["field-invalid", "pod-crashloop"]);
