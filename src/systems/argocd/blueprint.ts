@@ -8,6 +8,7 @@ import { holdsHelmValues } from "./places.ts";
 const BASE: FieldPath = ["spec", "template"];
 /** The controller overwrites `namespace`, and the CRD drops every other field. */
 const METADATA = ["name", "labels", "annotations", "finalizers"];
+const HALF_OPENED = /(?<!\$)\{ ?[\w./[\]-]{1,253} ?\}\}/;
 
 /** The template of one entry of `spec.generators`: the generator's own, with its gaps filled from `spec.template`. */
 export class Blueprint {
@@ -36,10 +37,11 @@ export class Blueprint {
   enter(fields: FieldTable, sets: readonly ParameterSet[]): (set: ParameterSet) => Json | undefined {
     const text = (written: string, place: FieldPath, part: Part): ((set: ParameterSet) => string) => {
       // Inline values without a tag are entered too, to be checked as YAML.
-      if (!isTemplated(written) && !(part === "value" && holdsHelmValues(place))) return () => written;
+      const tagged = isTemplated(written) || HALF_OPENED.test(written);
+      if (!tagged && !(part === "value" && holdsHelmValues(place))) return () => written;
       const entry: TemplatedField = fields.enter(this.fieldOf(place), written, part);
       entry.place = part === "value" || place[1] === "labels" ? place : [...place, "(key)"];
-      for (const set of isTemplated(written) ? sets : sets.slice(0, 1)) entry.add(set);
+      for (const set of tagged ? sets : sets.slice(0, 1)) entry.add(set);
       return (set) => entry.outputFor(set);
     };
     const compile = (value: Json | undefined, place: FieldPath): ((set: ParameterSet) => Json | undefined) => {

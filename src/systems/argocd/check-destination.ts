@@ -1,9 +1,7 @@
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { stringAt } from "../../model/json.ts";
-import { SECRET } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
-import { targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { listed } from "../../model/wording.ts";
 import { LOCAL_NAME, LOCAL_SERVER, withoutSlash } from "./clusters.ts";
@@ -67,7 +65,7 @@ function judgeCluster(run: Reconcile, key: "server" | "name", value: string): Ve
     clusters.incomplete ??
     (world.coverage === "cluster" && !installation.isSeen ? "Argo CD's own namespace was not found" : undefined);
   if (unseen !== undefined) {
-    world.unverified(unseen, { target: targetOf(SECRET, installation.namespace, "of a cluster") });
+    world.unverified(`its clusters are not known: ${unseen}`);
     return [];
   }
   const known = (most?: number): string[] => [

@@ -14,7 +14,7 @@ export const argocd: System = {
   versions: "v2.5 to v3.5",
   kinds: [APPLICATION_SET, APPLICATION, APP_PROJECT, CONFIG_MAP, SECRET, DEPLOYMENT],
 
-  describe(object, world) {
+  describe(object, world): void {
     if (isKind(object, APPLICATION_SET)) describeApplicationSet(object, world);
     else if (isKind(object, APPLICATION)) reportApplicationStatus(object, world);
     else if (isKind(object, DEPLOYMENT)) followSuspects(object, world);
@@ -25,7 +25,7 @@ export const argocd: System = {
 
   managedAt,
 
-  publicKeys(secret) {
+  publicKeys(secret): string[] {
     if (secret.name === DEFAULT_SECRET) return [...webhookReferences(secret).keys()];
     const type = labelValue(secret, SECRET_TYPE);
     if (type === "cluster") return ["name", "server", "project", "namespaces"];

@@ -82,11 +82,20 @@ export function printed(data: Data): string {
 export function combined(loser: ParameterSet, winner: ParameterSet, label: string): ParameterSet {
   return {
     label,
-    values: mergeEntries(loser.values, winner.values),
+    values: mergeEntries(opened(loser.values, winner.open), opened(winner.values, loser.open)),
     open: winner.open ?? loser.open,
     openPrefixes: [...(loser.openPrefixes ?? []), ...(winner.openPrefixes ?? [])],
     invented: loser.invented || winner.invented,
   };
+}
+
+/** A set that may hold any key may also add to the other set's maps. */
+function opened(entries: DataMap, open: string | undefined): DataMap {
+  if (open === undefined) return entries;
+  return mapEntries(entries, (data) => {
+    const inner = data instanceof Hidden ? undefined : entriesOf(data);
+    return inner ? new Shaped(opened(inner, open), { ...(data instanceof Shaped && data.shape), open }) : data;
+  });
 }
 
 function mergeEntries(loser: DataMap, winner: DataMap): DataMap {

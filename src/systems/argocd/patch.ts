@@ -34,7 +34,7 @@ const TYPES: readonly (readonly [string, RegExp])[] = [
 const DEEPEST_TYPED = 7;
 
 export const PATCH: YamlReader = {
-  subject: "the patch",
+  subject: "The patch",
   judge: (document) => (document === null || isObject(document) ? wrongType(document, []) : "is not a YAML map"),
 };
 

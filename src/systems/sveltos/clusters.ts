@@ -46,7 +46,7 @@ export function matchingClusters(owner: Resource, selectorField: string, world: 
   const objects = [...new Set([...selections.flatMap(({ items }) => items), ...referenced])].filter(isReady);
   if (objects.length > 0) return objects.map(toCluster);
   const unseen = selections.find(({ incomplete }) => incomplete)?.incomplete;
-  if (unseen) world.unverified(unseen, { target: targetOf(SVELTOS_CLUSTER, namespace, `for ${owner.name}`) });
+  if (unseen) world.unverified(`its clusters are not known: ${unseen}`);
   return [anyCluster(unseen ?? "no cluster matches yet", namespace)];
 }
 

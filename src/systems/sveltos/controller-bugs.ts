@@ -71,7 +71,9 @@ function account(reader: Reader, template: TemplateField, quirk: Quirk): { how: 
   if (quirk === "json") {
     const manager = installed(reader, "event-manager");
     const rewritten = proposeReplacing(
-      "Write the actions so that JSON leaves them alone: backquotes, on one line",
+      actions.every((action) => forJson(action) === backquoted(action) && !action.text.includes("\n"))
+        ? "Use backquotes"
+        : "Use backquotes, one line for each action, and no quote function",
       template,
       rewrite(actions, forJson),
     );

@@ -131,7 +131,17 @@ function runOver(source: StepSource, fieldStart: number, field: string, quirk: Q
     start: 0,
     end: field.length,
   };
-  return { steps, error: movedTo(span, trace.error, quirk) };
+  const error = movedTo(span, trace.error, quirk);
+  if (trace.error.stage !== "parse" || steps.length === 0) return { steps, error };
+  // Nothing ran, so the one step would show a lone backslash. This shows the action as the parser met it.
+  const from = source.text.lastIndexOf("{{", trace.error.span.start);
+  const to = source.text.indexOf("}}", trace.error.span.start);
+  const encoded = { start: Math.max(from, 0), end: to < 0 ? source.text.length : to + 2 };
+  const note = `the action in ${source.label}`;
+  return {
+    steps: [{ span: encoded, expression: source.text.slice(encoded.start, encoded.end), note, source }, ...steps],
+    error,
+  };
 }
 
 function undecodable(
@@ -150,5 +160,8 @@ function undecodable(
         }
       : { span };
   const last = { ...place, expression: `decode the ${quirk.toUpperCase()}`, error: message };
-  return { steps: steps.length > 0 ? [...steps, last] : [], error: { stage: "exec", message, span, quirk } };
+  return {
+    steps: steps.length > 0 ? [...steps, last] : [],
+    error: movedTo(span, { stage: "exec", message, span }, quirk),
+  };
 }

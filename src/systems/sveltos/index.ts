@@ -25,7 +25,7 @@ export const sveltos: System = {
 
   provides: (object) => (isKind(object, EVENT_TRIGGER) ? generatedBy(object) : []),
 
-  describe(object, world) {
+  describe(object, world): void {
     if (isKind(object, EVENT_TRIGGER)) describeTrigger(object, world);
     else if (isKind(object, CLUSTER_PROFILE) || isKind(object, PROFILE)) describeProfile(object, world);
     else if (isKind(object, EVENT_REPORT)) describeReport(object, world);

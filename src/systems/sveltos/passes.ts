@@ -10,6 +10,12 @@ export type Pass = (text: string, record: boolean, secret: boolean) => Trace;
 /** How a controller mishandles a valid template: it renders the field's JSON or YAML encoding, or renders it twice. */
 export type Quirk = "json" | "yaml" | "twice";
 
+const EXPLANATIONS: Readonly<Record<Quirk, string>> = {
+  json: "The template is valid. event-manager before v1.13.0 renders its JSON encoding, which is not.",
+  yaml: "The template is valid. addon-controller renders its YAML encoding, which is not.",
+  twice: "addon-controller renders the values a second time, and this is what the first rendering left.",
+};
+
 export interface QuirkError extends TraceError {
   readonly quirk?: Quirk | undefined;
 }
@@ -26,7 +32,8 @@ export function over(source: StepSource, steps: readonly Step[]): Step[] {
 
 /** The same error, pointing into the field. Its repairs were for another text. */
 export function movedTo(span: Span, error: QuirkError, quirk: Quirk | undefined): QuirkError {
-  return { ...error, span, repairs: [], quirk: error.quirk ?? quirk };
+  const cause = error.quirk ?? quirk;
+  return { ...error, span, repairs: [], quirk: cause, ...(cause && { explanation: EXPLANATIONS[cause] }) };
 }
 
 /** Renders what `first` gives with `second`, where anything is left to render. */

@@ -12,7 +12,7 @@ import { type YamlRepair, yamlRepairs } from "./yaml-repairs.ts";
 
 /** What a field's reader expects of its output. */
 export interface YamlReader {
-  /** "the Helm values block" */
+  /** "The Helm values block" */
   readonly subject: string;
   /** Several documents may follow each other. */
   readonly stream?: boolean;
@@ -21,12 +21,12 @@ export interface YamlReader {
 }
 
 export const HELM_VALUES: YamlReader = {
-  subject: "the Helm values block",
+  subject: "The Helm values block",
   judge: (document) => (document === null || isObject(document) ? undefined : "is not a YAML map"),
 };
 
 export const KUBERNETES_OBJECTS: YamlReader = {
-  subject: "the content",
+  subject: "The content",
   stream: true,
   judge: (document) => (stringAt(document, "kind") ? undefined : "holds a document that is no Kubernetes object"),
 };

@@ -1,7 +1,6 @@
 import { type DataMap, Hidden } from "../../../model/data.ts";
 import { at, booleanAt, type Json, listAt, objectAt } from "../../../model/json.ts";
-import { SECRET } from "../../../model/kinds.ts";
-import { LAST_APPLIED, targetOf } from "../../../model/resource.ts";
+import { LAST_APPLIED } from "../../../model/resource.ts";
 import { isCertain, textData } from "../../templating/rendered-text.ts";
 import { type Cluster, LOCAL_NAME, LOCAL_SERVER } from "../clusters.ts";
 import { flatten, mapEntries, normalize, type ParameterSet, stringMap, unknowns } from "../parameters.ts";
@@ -20,7 +19,7 @@ export function clusterGenerator(site: Site): ParameterSet[] {
 
   const unseen = decided ? clusters.incomplete : "its selector depends on a parameter that is not known";
   if (unseen !== undefined && sets.length === 0)
-    run.world.unverified(unseen, { target: targetOf(SECRET, run.installation.namespace, "of a cluster"), field: path });
+    run.world.unverified(`its clusters are not known: ${unseen}`, { field: path });
   if (isEmpty(selector) && clusters.at(LOCAL_SERVER).length === 0)
     sets.push(unseen === undefined ? localSet(run) : anyCluster(run, unseen));
   if (sets.length === 0) sets.push(anyCluster(run, unseen ?? "no cluster matches yet"));

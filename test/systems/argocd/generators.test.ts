@@ -1,0 +1,330 @@
+import { describe, expect, test } from "vitest";
+import {
+  appSet,
+  cluster,
+  configMap,
+  controller,
+  diagnose,
+  expectFault,
+  expectHealthy,
+  fleet,
+  GO,
+  git,
+  list,
+  matrix,
+  merge,
+  project,
+  STRICT,
+  secret,
+  settings,
+} from "./objects.ts";
+
+const CLUSTERS = [cluster("eu", { env: "prod" }), cluster("us", { env: "test" })];
+const files = {
+  "apps/a/app.yaml": "port: 1000000\non_call: no\ntags: [x, y]",
+  "apps/a/deep/app.yaml": "- {port: 1}\n- {port: 2}",
+  "apps/B_b/k.txt": "",
+  "apps/.hidden/k.txt": "",
+  "bad/text.yaml": "just words",
+};
+const probed = (generator, probe, options = {}, others = []) =>
+  diagnose([appSet(generator, { probe, ...options }), CLUSTERS, others], { files }).outputs("probe");
+
+describe("parameters", () => {
+  const folders = (...directories) => git({ directories: directories.map((path) => (path.path ? path : { path })) });
+  const found = (path) => git({ files: [{ path }] });
+  const envIs = (key) => ({ matchLabels: { [key]: "prod" } });
+  test.each([
+    ["list values", list({ a: "1", values: { b: "2" } }), "{{a}}{{values.b}}", {}, ["12"]],
+    ["elementsYaml", { list: { elements: [{ a: "1" }], elementsYaml: "- a: x" } }, "{{a}}", {}, ["1", "x"]],
+    [
+      "clusters",
+      fleet({ values: { v: "{{name}}!" } }),
+      "{{values.v}} {{metadata.labels.env}}",
+      {},
+      ["eu! prod", "us! test"],
+    ],
+    ["the local cluster", { clusters: {} }, "{{nameNormalized}}", {}, ["eu", "us", "in-cluster"]],
+    ["flatList", fleet({ flatList: true }), "{{range .clusters}}{{.name}},{{end}}", GO, ["eu,us,"]],
+    [
+      "folders",
+      folders("apps/*"),
+      "{{path}} {{path[1]}} {{path.basenameNormalized}}",
+      {},
+      ["apps/B_b B_b b-b", "apps/a a a"],
+    ],
+    [
+      "** stops at a slash",
+      folders("apps/**", { path: "apps/B*", exclude: true }),
+      "{{.path.segments | last}}",
+      GO,
+      ["a"],
+    ],
+    ["a prefix", git({ directories: [{ path: "apps/a" }], pathParamPrefix: "p" }), "{{.p.path.path}}", GO, ["apps/a"]],
+    [
+      "* crosses slashes",
+      found("apps/*.yaml"),
+      "{{path}} {{port}}",
+      {},
+      ["apps/a 1e+06", "apps/a/deep 1", "apps/a/deep 2"],
+    ],
+    ["a/**/f misses a/f", found("apps/a/**/app.yaml"), "{{path.basename}}", {}, ["deep", "deep"]],
+    [
+      "flattened YAML 1.1",
+      found("apps/a/app.yaml"),
+      "{{on_call}} {{tags.1}} {{path.filename}}",
+      {},
+      ["false true app.yaml"],
+    ],
+    [
+      "a templated second child",
+      matrix(list({ e: "test" }), { clusters: { selector: { matchLabels: { env: "{{e}}" } } } }),
+      "{{name}}",
+      {},
+      ["us"],
+    ],
+    [
+      "elementsYaml from the first child",
+      matrix(list({ l: [{ n: "a" }, { n: "b" }] }), { list: { elementsYaml: "{{ .l | toJson }}" } }),
+      "{{.n}}",
+      GO,
+      ["a", "b"],
+    ],
+    [
+      "the first child wins",
+      matrix(list({ m: { a: "1" } }), list({ m: { a: "2", b: "3" } })),
+      "{{.m.a}}{{.m.b}}",
+      GO,
+      ["13"],
+    ],
+    [
+      "a second child's values",
+      matrix(list({ e: "x" }), fleet({ values: { v: "{{.e}}{{.name}}" } })),
+      "{{.values.v}}",
+      STRICT,
+      ["xeu", "xus"],
+    ],
+    [
+      "merge",
+      merge(["name"], fleet({ values: { v: "1" } }), list({ name: "us", "values.v": "2" }, { name: "none" })),
+      "{{values.v}}",
+      {},
+      ["1", "2"],
+    ],
+    ["a selector", { ...fleet(), selector: envIs("metadata.labels.env") }, "{{.name}}", GO, ["eu"]],
+    [
+      "Argo CD's functions",
+      list({ b: "Feature/Long_Name.here" }),
+      "{{normalize .b}} {{slugify 14 .b}} {{slugify 10 false .b}}",
+      GO,
+      ["feature-long-name.here feature-long feature-lo"],
+    ],
+  ])("%s", (_, generator, probe, options, outputs) => expect(probed(generator, probe, options)).toEqual(outputs));
+
+  test("the new globbing setting keeps * within a folder", () => {
+    const others = [settings({ "enable.new.git.file.globbing": "true" })];
+    expect(probed(found("apps/*/app.yaml"), "{{path}}", {}, others)).toEqual(["apps/a"]);
+  });
+
+  test("a placement decision gives its clusters, and skips unknown ones", () => {
+    const others = [
+      configMap("duck", {
+        apiVersion: "x.io/v1",
+        kind: "placementrules",
+        matchKey: "clusterName",
+        statusListKey: "decisions",
+      }),
+      {
+        apiVersion: "x.io/v1",
+        kind: "PlacementRule",
+        metadata: { name: "p", namespace: "argocd" },
+        status: { decisions: [{ clusterName: "us" }, { clusterName: "gone" }] },
+      },
+    ];
+    const generator = { clusterDecisionResource: { configMapRef: "duck", name: "p" } };
+    expect(probed(generator, "{{server}}", {}, others)).toEqual(["https://us.example.com"]);
+  });
+});
+
+describe("faults", () => {
+  const one = list({ a: "x" });
+  const named = { name: "{{name}}" };
+  const goNamed = { ...GO, name: "{{.name}}" };
+  const pulls = (github) => ({ pullRequest: { github: { owner: "o", repo: "r", ...github } } });
+  const plugin = appSet({ plugin: { configMapRef: { name: "plug" } } });
+  const token = pulls({ tokenRef: { secretName: "git", key: "token" } });
+  test.each([
+    [
+      "a number in a list",
+      appSet(list({ a: "x", n: 3 })),
+      "field-invalid",
+      /elements\[0\].n is not a string/,
+      /as strings/,
+    ],
+    ["values that are no map", appSet(list({ values: "x" })), "field-invalid", /error parsing values map/],
+    ["broken elementsYaml", appSet({ list: { elementsYaml: "a: b" } }), "template-output", /not a list of maps/],
+    [
+      "a misspelt generator",
+      appSet({ cluster: { selector: { matchLabels: { env: "prod" } } } }),
+      "field-invalid",
+      /none of the generators/,
+      /clusters/,
+    ],
+    ["three in a matrix", appSet(matrix(one, one, one)), "field-invalid", /exactly two/],
+    ["deep nesting", appSet(matrix(one, matrix(one, matrix(one, one)))), "field-invalid", /nested too deeply/],
+    ["a shared key", appSet(matrix(one, list({ a: "y" }))), "field-invalid", /found duplicate key a/],
+    [
+      "a dotted merge key",
+      appSet(merge(["metadata.labels.env"], fleet(), one), goNamed),
+      "field-invalid",
+      /cannot reach into a map/,
+    ],
+    [
+      "a merge that panics",
+      appSet(merge(["name"], fleet({ values: { v: "1" } }), list({ name: "eu", values: { v: "2" } })), goNamed),
+      "field-invalid",
+      /SetMapIndex/,
+    ],
+    [
+      "values that use values",
+      appSet(fleet({ values: { a: "1", b: "{{values.a}}" } }), named),
+      "template-eval",
+      /cannot refer to each other/,
+    ],
+    [
+      "values rendered too early",
+      [appSet(matrix(one, fleet({ values: { v: "{{.name}}" } })), { ...goNamed, ...STRICT }), controller("3.3.0")],
+      "controller-bug",
+      /first child's parameters only/,
+    ],
+    [
+      "a blind selector",
+      [
+        appSet({ ...fleet(), selector: { matchLabels: { "metadata.labels.env": "prod" } } }, goNamed),
+        controller("3.3.0"),
+      ],
+      "controller-bug",
+      /cannot see into/,
+    ],
+    [
+      "a bad selector",
+      appSet({ ...one, selector: { matchLabels: { "path[0]": "x" } } }),
+      "field-invalid",
+      /not a valid label key/,
+    ],
+    [
+      "a nested selector",
+      [appSet(matrix(one, matrix({ ...one, selector: { matchLabels: { a: "x" } } }, one))), controller("2.12.0")],
+      "field-invalid",
+      /applyNestedSelectors/,
+      /Set/,
+    ],
+    [
+      "a leading ./",
+      appSet(git({ directories: [{ path: "./apps/a" }] })),
+      "field-invalid",
+      /matches no folder/,
+      /apps\/a/,
+    ],
+    ["a file that is no map", appSet(git({ files: [{ path: "bad/*" }] })), "value-invalid", /bad\/text.yaml/],
+    [
+      "no revision",
+      appSet({ git: { repoURL: "u", directories: [{ path: "*" }] } }),
+      "field-invalid",
+      /revision is required/,
+      /HEAD/,
+    ],
+    ["no such provider parameter", appSet(pulls({}), { name: "pr-{{numbr}}" }), "template-eval", /numbr/, /number/],
+    ["labels outside Go mode", appSet(pulls({}), { name: "{{labels}}" }), "template-eval", /labels/],
+    [
+      "a parameter that is too new",
+      [appSet(pulls({}), { ...STRICT, name: "{{.author}}" }), controller("2.12.0")],
+      "template-eval",
+      /author/,
+    ],
+    ["a token's key", [appSet(token), secret("git", { tokn: "abcdefghij" })], "key-missing", /token/, /tokn/],
+    [
+      "strict tokens",
+      [appSet(token), secret("git", { token: "abcdefghij" }), settings({ "enable.tokenref.strict.mode": "true" })],
+      "access-denied",
+      /scm-creds/,
+      /Label/,
+    ],
+    [
+      "a GitHub app's key",
+      [
+        appSet(pulls({ appSecretName: "gh", tokenRef: { secretName: "unused", key: "k" } })),
+        secret("gh", { githubAppID: "1", githubAppInstallationID: "2" }),
+      ],
+      "key-missing",
+      /githubAppPrivateKey/,
+    ],
+    [
+      "a CA",
+      appSet({ scmProvider: { gitlab: { caRef: { configMapName: "ca", key: "crt" } } } }),
+      "object-missing",
+      /ConfigMap argocd\/ca/,
+    ],
+    [
+      "a literal plugin token",
+      [plugin, configMap("plug", { baseUrl: "u", token: "literal" })],
+      "value-invalid",
+      /must name a Secret's key/,
+    ],
+    [
+      "a plugin token's key",
+      [plugin, configMap("plug", { baseUrl: "u", token: "$plug:tokn" }), secret("plug", { token: "abcdefghij" })],
+      "key-missing",
+      /tokn/,
+      /token/,
+    ],
+    [
+      "a decision without a name",
+      [
+        appSet({ clusterDecisionResource: { configMapRef: "d" } }),
+        configMap("d", { apiVersion: "a/v1", kind: "ducks", matchKey: "k" }),
+      ],
+      "field-invalid",
+      /exactly one/,
+    ],
+  ])("%s", (_, objects, ...expected) => expectFault(diagnose([objects, CLUSTERS], { files }), ...expected));
+});
+
+describe("what looks wrong but is fine", () => {
+  const unread = { git: { repoURL: "https://git.example.com/other", revision: "HEAD", files: [{ path: "*.json" }] } };
+  test.each([
+    [
+      "a selector that matches nothing",
+      appSet({ clusters: { selector: { matchLabels: { no: "ne" } } } }, { name: "{{name}}-{{metadata.labels.x}}" }),
+    ],
+    [
+      "anonymous access and invented names",
+      appSet({ scmProvider: { github: {} } }, { name: "{{repository}}", destination: { name: "{{branch}}" } }),
+    ],
+    ["any key of an unread file", appSet(unread, { ...STRICT, name: "{{.a.b}}", project: "{{.p}}" })],
+    [
+      "an unread file's part of a shared map",
+      appSet(matrix(unread, list({ m: { a: "1" } })), { ...STRICT, name: "{{.m.b}}" }),
+    ],
+    [
+      "an override that may or may not apply",
+      appSet(merge(["name"], fleet(), unread), { ...STRICT, name: "{{.name}}-{{.extra}}" }),
+    ],
+    ["numbers under goTemplate", [appSet(list({ n: 3, p: "x" }), { ...GO, project: "{{.p}}" }), project("x")]],
+    [
+      "a child's template",
+      appSet(
+        matrix({ list: { elements: [{ a: "x" }], template: { metadata: { name: "{{nope}}" } } } }, list({ b: "y" })),
+      ),
+    ],
+  ])("%s", (_, objects) => expectHealthy(diagnose([objects, CLUSTERS])));
+
+  test("clusters that are not in partial files are unverified", () => {
+    const result = diagnose(
+      appSet({ clusters: {} }, { ...STRICT, name: "{{.metadata.labels.x}}", destination: { name: "far" } }),
+      { complete: false },
+    );
+    expectHealthy(result);
+    expect(result.findings[0].message).toMatch(/its clusters are not known/);
+  });
+});
