@@ -51,7 +51,7 @@ export class Client {
         if (givenUp && !options.brief && ++this.unanswered >= OUTAGE_AFTER)
           this.outage = { error, until: Date.now() + OUTAGE_MS };
         if (delay === undefined) throw error;
-        await sleep(delay, undefined, { signal });
+        await sleep(delay, undefined, { signal }).catch(() => signal.throwIfAborted());
       }
     }
   }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { resolve } from "node:path";
 import pLimit from "p-limit";
+import type { Scope } from "../../model/diagnosis.ts";
 import { Snapshot } from "../../model/snapshot.ts";
 import { UserError } from "../../model/user-error.ts";
 import type { Source } from "../source.ts";
@@ -49,7 +50,7 @@ export async function openCluster(options: ClusterOptions): Promise<Source> {
     snapshot,
     contexts: context.choices,
 
-    async load(scope, progress, signal) {
+    async load(scope, progress, signal): Promise<Scope> {
       setMaxListeners(0, signal);
       progress({ reading: "the server's kinds" });
       await discovery.refresh(signal).catch((thrown) => {
@@ -59,7 +60,7 @@ export async function openCluster(options: ClusterOptions): Promise<Source> {
       return new Load(mirror, settings, progress, signal).run(scope);
     },
 
-    async fetch(wants, signal) {
+    async fetch(wants, signal): Promise<void> {
       setMaxListeners(0, signal);
       await Promise.all(
         wants.map(async (want) => {
@@ -70,7 +71,7 @@ export async function openCluster(options: ClusterOptions): Promise<Source> {
       );
     },
 
-    watch(listener, signal) {
+    watch(listener, signal): void {
       setMaxListeners(0, signal);
       new Watcher(mirror, listener, signal).start();
     },

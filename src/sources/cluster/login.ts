@@ -32,6 +32,7 @@ export class Login {
   private expires = 0;
   private renewal: Promise<Access> | undefined;
   private lastRejection = 0;
+  private failures = 0;
 
   constructor(
     private readonly context: KubeContext,
@@ -51,8 +52,11 @@ export class Login {
       const clear = (): void => {
         this.renewal = undefined;
       };
+      // Each try may open a browser, so the pause doubles.
+      const holdFailure = (): unknown =>
+        setTimeout(clear, RENEWAL_PAUSE_MS * 2 ** Math.min(5, this.failures++)).unref();
       this.renewal = this.logIn(signal);
-      this.renewal.then(clear, () => (signal.aborted ? clear() : setTimeout(clear, RENEWAL_PAUSE_MS).unref()));
+      this.renewal.then(clear, () => (signal.aborted ? clear() : holdFailure()));
     }
     return this.renewal;
   }
@@ -74,6 +78,7 @@ export class Login {
     if (this.current && this.current.credential.certificate === credential.certificate)
       options.agent = this.current.options.agent;
     this.current = { options, credential };
+    this.failures = 0;
     this.expires = Math.max(credential.expires ?? Number.POSITIVE_INFINITY, Date.now() + SHORTEST_LIFETIME_MS);
     return this.current;
   }

@@ -98,6 +98,24 @@ export class Mirror {
       .some((key) => key !== wantKey(want) && this.feeds.get(key)?.whole);
   }
 
+  /** Makes the snapshot hold what the list holds, and notes the version to watch from. */
+  async syncList(feed: Feed, query: Query, signal: AbortSignal, onCount?: OnCount): Promise<void> {
+    const before = this.heldFor(feed, query);
+    const onPage = (objects: readonly Resource[], total: number): void => {
+      for (const object of objects) {
+        this.store.put(object);
+        // A list that expires starts again, and what its first pages held may be gone by then.
+        before.set(object.id, this.store.stored(object.id) ?? object);
+      }
+      onCount?.(total);
+    };
+    const { ids, resourceVersion } = await readList(this.client, query, onPage, signal);
+    feed.resourceVersion = resourceVersion;
+    if (query.labelSelector) feed.members = ids;
+    for (const [id, object] of before)
+      if (!ids.has(id) && this.store.stored(id) === object) await this.departed(feed, object, signal);
+  }
+
   /** An object has left a feed. One that has left a list by label may only have lost the label, so ask. */
   async departed(feed: Feed, object: Resource, signal: AbortSignal): Promise<void> {
     if (!feed.members || !feed.query) return this.store.remove(object.id);
@@ -136,29 +154,14 @@ export class Mirror {
     return this.store.stored(id) !== undefined;
   }
 
-  private async syncList(feed: Feed, query: Query, signal: AbortSignal, onCount: OnCount | undefined): Promise<void> {
-    const before = this.heldFor(feed, query);
-    const onPage = (objects: readonly Resource[], total: number): void => {
-      for (const object of objects) {
-        this.store.put(object);
-        // A list that expires starts again, and what its first pages held may be gone by then.
-        before.set(object.id, this.store.stored(object.id) ?? object);
-      }
-      onCount?.(total);
-    };
-    const { ids, resourceVersion } = await readList(this.client, query, onPage, signal);
-    feed.resourceVersion = resourceVersion;
-    if (query.labelSelector) feed.members = ids;
-    for (const [id, object] of before)
-      if (!ids.has(id) && this.store.stored(id) === object) await this.departed(feed, object, signal);
-  }
-
   /** What the snapshot holds of a list, by id. */
-  private heldFor({ members }: Feed, { endpoint, namespace, labelSelector }: Query): Map<string, Resource> {
+  private heldFor({ members }: Feed, { endpoint, namespace, name, labelSelector }: Query): Map<string, Resource> {
+    const ids = name === undefined ? [...(members ?? [])] : [keyOf(targetOf(endpoint, namespace, name))];
     const topic = namespace === undefined ? topics.ofKind(endpoint) : topics.inNamespace(endpoint, namespace);
-    const held = labelSelector
-      ? [...(members ?? [])].flatMap((id) => this.store.stored(id) ?? [])
-      : this.store.snapshot.objects.under(topic).filter(isListed);
+    const held =
+      name !== undefined || labelSelector
+        ? ids.flatMap((id) => this.store.stored(id) ?? [])
+        : this.store.snapshot.objects.under(topic).filter(isListed);
     return new Map(held.map((object) => [object.id, object]));
   }
 }

@@ -100,35 +100,34 @@ export class Watcher {
   /** Resolves when the watch ends. */
   private async watch(feed: Feed, query: Query, troubled: boolean): Promise<Step> {
     this.signal.throwIfAborted();
+    const connection = new AbortController();
+    let opened = false;
+    const onOpen = (): void => {
+      opened = true;
+      this.setBehind(feed, undefined);
+    };
+    this.open.add(connection);
+    const error = await this.stream(feed, query, onOpen, connection.signal).catch(failureOf);
+    this.open.delete(connection);
+    if (!error) return "watch";
+    if (isRefusal(error)) return "wait";
+    if (error.status === 410) return "read";
+    // Load balancers cut quiet connections, which is no news unless it happens again.
+    if (!opened || troubled) this.setBehind(feed, error.message);
+    await this.pause(Math.min(error.reply?.retryAfterMs ?? 0, POLL.leastMs));
+    // 504 is for a version newer than the server's own, as after a restore.
+    return error.status === 504 || error.failure === "lasting" ? "read" : "watch";
+  }
+
+  private async stream(feed: Feed, query: Query, onOpen: () => void, signal: AbortSignal): Promise<undefined> {
+    // A get gives no version to watch from, but a list of that one name does.
+    if (feed.resourceVersion === undefined) await this.limit(() => this.mirror.syncList(feed, query, signal));
     // Spread out, so that all watches do not end together.
     const timeoutSeconds = Math.round(WATCH_SECONDS * (1 + Math.random()));
     const { resourceVersion } = feed;
-    let opened = false;
-    const call = {
-      path: collectionPath(query, { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds }),
-      silenceMs: timeoutSeconds * 1000 + HEARTBEAT_MS,
-      onOpen: () => {
-        opened = true;
-        this.setBehind(feed, undefined);
-      },
-    };
-    const connection = new AbortController();
-    this.open.add(connection);
-    const error = await this.mirror.client
-      .lines(call, (line) => this.apply(feed, query, line), connection.signal)
-      .catch(failureOf)
-      .finally(() => this.open.delete(connection));
-    if (error) {
-      if (isRefusal(error)) return "wait";
-      if (error.status === 410) return "read";
-      // Load balancers cut quiet connections, which is no news unless it happens again.
-      if (!opened || troubled) this.setBehind(feed, error.message);
-      await this.pause(Math.min(error.reply?.retryAfterMs ?? 0, POLL.leastMs));
-      // 504 is for a version newer than the server's own, as after a restore.
-      if (error.status === 504 || error.failure === "lasting") return "read";
-    }
-    // Without a version to resume from, a deletion between two watches would be missed.
-    return feed.resourceVersion === undefined ? "read" : "watch";
+    const path = collectionPath(query, { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds });
+    const call = { path, silenceMs: timeoutSeconds * 1000 + HEARTBEAT_MS, onOpen };
+    await this.mirror.client.lines(call, (line) => this.apply(feed, query, line), signal);
   }
 
   private apply(feed: Feed, query: Query, line: string): void {

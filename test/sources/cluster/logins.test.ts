@@ -291,18 +291,32 @@ describeWith(SERVER_PROGRAMS, "logging in", () => {
       expect(hopeless.runs()).toHaveLength(2);
     });
 
+    it("that cannot renew leaves answers unknown, with the reason", async () => {
+      const plugin = kit.plugin(`test -e ${kit.dir}/locked && exit 1`);
+      plugin.answer({ token: alice, expirationTimestamp: new Date(0).toISOString() });
+      const cluster = await loaded(kit.kubeconfig({ exec: plugin.exec }), { namespace: "flags" });
+      kit.write("locked", "");
+      let tries = 0;
+      await eventually(async () => expect((await fetchOne(cluster, `s${tries++}`)).reason).toMatch(/start kt again/));
+      const runs = plugin.runs().length;
+      await fetchOne(cluster, "another");
+      expect(plugin.runs()).toHaveLength(runs);
+    });
+
     it.runIf(isInstalled("tmux"))("prompts before the UI opens, and never while it is open", async () => {
       const plugin = kit.plugin(
         'printf "Password: " >&2; read password < /dev/tty && test "$password" = open || exit 1',
       );
-      plugin.answer({ token: alice, expirationTimestamp: new Date(0).toISOString() });
+      plugin.answer({ token: alice, expirationTimestamp: new Date(Date.now() + 15_000).toISOString() });
       const kubeconfig = kit.kubeconfig({ exec: plugin.exec });
       const terminal = openTerminal([process.execPath, KT, "doctor"], { env: { KUBECONFIG: kubeconfig } });
       onTestFinished(() => terminal.close());
       await terminal.waitFor("Password:");
       terminal.type("open\r");
-      const screen = await terminal.waitFor(/login\s+plugin|stale/);
-      expect(screen).not.toContain("Password:");
+      await terminal.waitFor("q quit");
+      await eventually(() => expect(plugin.runs().length).toBeGreaterThan(1));
+      terminal.press("?");
+      expect(await terminal.waitFor(/esc/)).not.toContain("Password:");
       expect(
         plugin
           .runs()

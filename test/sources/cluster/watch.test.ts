@@ -57,7 +57,7 @@ describeWith(SERVER_PROGRAMS, "watching a cluster", () => {
   it("keeps the answer about an object true as it comes and goes", async () => {
     for (const scope of [{}, NARROW]) {
       const cluster = await loaded(proxy.kubeconfig, scope);
-      cluster.watch();
+      const heard = cluster.watch();
       const want = objectWant(SECRET, "shop", "late");
       expect((await cluster.fetch(want)).state).toBe("absent");
       await create("late");
@@ -65,6 +65,7 @@ describeWith(SERVER_PROGRAMS, "watching a cluster", () => {
       await remove("late");
       await eventually(() => expect(cluster.stored("Secret/shop/late")).toBeUndefined());
       expect((await cluster.fetch(want)).state).toBe("absent");
+      expect(heard.stale).toEqual([]);
     }
   });
 
