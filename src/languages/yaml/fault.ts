@@ -1,10 +1,12 @@
 import type { Span } from "../../model/field-path.ts";
 
 export const YAML_LIMITS = {
-  /** Characters in one document. */
-  size: 64 * 1024 * 1024,
+  /** Documents, or items of a large List, in one stream. */
+  documents: 300_000,
+  /** Characters in one document, and in the strings that its aliases stand for. */
+  size: 16 * 1024 * 1024,
   /** Keys, values and collections written in one document. */
-  nodes: 1_500_000,
+  nodes: 1_000_000,
   /** Collections inside each other, through aliases too. */
   depth: 500,
   /** Values that aliases may add to a document: this many in all, and `aliasRatio` for each one that is written. */

@@ -6,11 +6,13 @@ export interface JsonValue extends Span {
   readonly items: readonly Span[];
 }
 
+export type StopReason = "depth" | "count" | "unclosed" | "other-text";
+
 export interface JsonStream {
   readonly values: readonly JsonValue[];
   /** Why and where the scan stopped early. `items` are those of the unfinished value. */
   readonly stop?: {
-    readonly reason: "depth" | "unclosed" | "other-text";
+    readonly reason: StopReason;
     readonly at: number;
     readonly items: readonly Span[];
   };
@@ -33,7 +35,7 @@ export function scanJson(text: string): JsonStream {
   let items: Span[] = [];
   let [depth, start, itemStart, lastKey] = [0, 0, 0, 0];
   let inItems = false;
-  const stop = (reason: "depth" | "unclosed" | "other-text", at: number): JsonStream => ({
+  const stop = (reason: StopReason, at: number): JsonStream => ({
     values,
     stop: { reason, at, items },
   });
@@ -55,6 +57,7 @@ export function scanJson(text: string): JsonStream {
         values.push({ start, end: at + 1, items });
         items = [];
       }
+      if (values.length + items.length > YAML_LIMITS.documents) return stop("count", at);
     }
   }
   return depth === 0 ? { values } : stop("unclosed", text.trimEnd().length);

@@ -19,7 +19,7 @@ export function parseYaml(text: string): ParsedYaml {
 
 /** Every document, split as kubectl splits them. Empty ones are left out, and a broken one costs no other. */
 export function parseYamlStream(text: string): YamlDocument[] {
-  return splitDocuments(text).flatMap(({ start, end, line }): YamlDocument[] => {
+  return [...splitDocuments(text)].flatMap(({ start, end, line }): YamlDocument[] => {
     const parsed = parseYaml(text.slice(start, end));
     if ("value" in parsed) return parsed.value === null ? [] : [{ start, end, value: parsed.value }];
     const { error } = parsed;
@@ -47,8 +47,7 @@ export function readDocument(text: string): { value: Json; surprises: readonly S
  * The stretches between `---` lines, each with its first line's number. A marker with content after it stays with
  * its document.
  */
-export function splitDocuments(text: string): (Span & { line: number })[] {
-  const documents: (Span & { line: number })[] = [];
+export function* splitDocuments(text: string): Generator<Span & { line: number }> {
   const bare = /---[ \t]*(?:#.*)?(?:\r?\n|$)/y;
   let start = 0;
   let startLine = 1;
@@ -58,13 +57,12 @@ export function splitDocuments(text: string): (Span & { line: number })[] {
       bare.lastIndex = at;
       const alone = bare.test(text);
       if (alone || /[ \t]/.test(text.charAt(at + 3))) {
-        if (at > start) documents.push({ start, end: at, line: startLine });
+        if (at > start) yield { start, end: at, line: startLine };
         start = alone ? next : at;
         startLine = alone ? line + 1 : line;
       }
     }
     at = next;
   }
-  if (start < text.length) documents.push({ start, end: text.length, line: startLine });
-  return documents;
+  if (start < text.length) yield { start, end: text.length, line: startLine };
 }

@@ -26,6 +26,7 @@ interface Anchored {
 }
 
 const FREE_ALIASED_VALUES = 1000;
+const MOST_SURPRISES = 1000;
 
 export function isMerge({ key }: Pair): boolean {
   return key.type === "scalar" && key.value === "<<" && (key.tag ? key.tag === "!!merge" : key.style === "plain");
@@ -73,8 +74,7 @@ export class ValueReader {
     const value = resolveScalar(node);
     if (typeof value === "number" && !Number.isFinite(value))
       throw new YamlFault("value", "unsupported value: JSON has no infinity and no NaN", node.start);
-    if (typeof value === "boolean" && node.value.length <= 3)
-      this.surprises.push({ type: "word-as-boolean", path: [...this.path], at: node.start });
+    if (typeof value === "boolean" && node.value.length <= 3) this.surprise("word-as-boolean", [], node.start);
     return value;
   }
 
@@ -96,7 +96,7 @@ export class ValueReader {
       }
       const key = keyOfPair(pair);
       const value = this.child(key, pair.value);
-      if (pair.key.type === "scalar" && key !== pair.key.value) this.surprise("key-changed", key, pair);
+      if (pair.key.type === "scalar" && key !== pair.key.value) this.surprise("key-changed", [key], pair.start);
       if (!merged?.delete(key)) this.noteLoss("duplicate-key", map, key, value, pair);
       setKey(map, key, value);
     }
@@ -118,11 +118,11 @@ export class ValueReader {
 
   private noteLoss(type: Surprise["type"], map: JsonObject, key: string, value: Json, pair: Pair): void {
     if (Object.hasOwn(map, key) && map[key] !== null && !isDeepStrictEqual(map[key], value))
-      this.surprise(type, key, pair);
+      this.surprise(type, [key], pair.start);
   }
 
-  private surprise(type: Surprise["type"], key: string, pair: Pair): void {
-    this.surprises.push({ type, path: [...this.path, key], at: pair.start });
+  private surprise(type: Surprise["type"], below: FieldPath, at: number): void {
+    if (this.surprises.length < MOST_SURPRISES) this.surprises.push({ type, path: [...this.path, ...below], at });
   }
 
   private alias({ target, start }: AliasNode): Json {

@@ -1,6 +1,6 @@
 import type { YamlError } from "../../languages/yaml/fault.ts";
 import { YAML_LIMITS } from "../../languages/yaml/fault.ts";
-import { scanJson } from "../../languages/yaml/json-stream.ts";
+import { type StopReason, scanJson } from "../../languages/yaml/json-stream.ts";
 import { readDocument, splitDocuments } from "../../languages/yaml/parse.ts";
 import type { Surprise } from "../../languages/yaml/values.ts";
 import { type FieldPath, type Span, startsWithPath } from "../../model/field-path.ts";
@@ -31,6 +31,14 @@ export interface Documents {
 
 /** A larger List is read item by item, so that neither reading nor locating holds all its nodes. */
 const LARGE_DOCUMENT = 256 * 1024;
+/** A file with more broken documents than this is no manifest worth reading on. */
+const MOST_BROKEN = 1000;
+const STOPS: Readonly<Record<StopReason, string>> = {
+  depth: `exceeded max depth of ${YAML_LIMITS.depth}`,
+  count: `the file holds more than ${YAML_LIMITS.documents} documents`,
+  unclosed: "the JSON ends before its brackets close",
+  "other-text": "text that is no JSON object follows",
+};
 const cache: WeakMap<SourceFile, Documents> = new WeakMap();
 
 /** What a YAML or JSON file holds, with Lists unwrapped. */
@@ -50,7 +58,7 @@ function readJson(file: SourceFile): Documents | undefined {
   if (stop && (text.length < LARGE_DOCUMENT || stop.reason === "other-text") && values.length < 2) return undefined;
   const found: Documents = { manifests: [], broken: [] };
   const read = (span: Span, list?: Json): void => {
-    const value = parseJson(text.slice(span.start, span.end));
+    const value = span.end - span.start > YAML_LIMITS.size ? undefined : parseJson(text.slice(span.start, span.end));
     if (value === undefined) readYamlDocument(file, span, found, list);
     else add(found, value, { file, start: span.start, end: span.end, path: [] }, [], list);
   };
@@ -62,27 +70,20 @@ function readJson(file: SourceFile): Documents | undefined {
   }
   if (stop) {
     for (const item of stop.items) read(item, {});
-    const problem = {
-      depth: `exceeded max depth of ${YAML_LIMITS.depth}`,
-      unclosed: "the JSON ends before its brackets close",
-      "other-text": "text that is no JSON object follows",
-    }[stop.reason];
-    found.broken.push({
-      start: values.at(-1)?.end ?? 0,
-      end: text.length,
-      problem,
-      at: stop.at,
-      limit: stop.reason === "depth",
-    });
+    found.broken.push(stoppedAt(values.at(-1)?.end ?? 0, stop.at, text, stop.reason));
   }
   return found;
 }
 
 function readYaml(file: SourceFile): Documents {
   const found: Documents = { manifests: [], broken: [] };
-  for (const span of splitDocuments(file.text))
+  let count = 0;
+  for (const span of splitDocuments(file.text)) {
+    if (++count > YAML_LIMITS.documents) found.broken.push(stoppedAt(span.start, span.start, file.text, "count"));
+    if (count > YAML_LIMITS.documents || found.broken.length >= MOST_BROKEN) break;
     if (span.end - span.start < LARGE_DOCUMENT || !readLargeList(file, span, found))
       readYamlDocument(file, span, found);
+  }
   return found;
 }
 
@@ -108,7 +109,7 @@ function readLargeList(file: SourceFile, span: Span, found: Documents): boolean 
   for (; match && match[1] === undefined; match = boundary.exec(text)) starts.push(match.index + 1);
   const end = match ? match.index + 1 : text.length;
   const shell = readDocument(`${text.slice(0, head.index)}items: []\n${text.slice(end)}`);
-  if ("error" in shell || !isListKind(shell.value)) return false;
+  if ("error" in shell || !isListKind(shell.value) || starts.length > YAML_LIMITS.documents) return false;
 
   const items: Documents = { manifests: [], broken: [] };
   for (const [index, from] of starts.entries()) {
@@ -159,4 +160,8 @@ function below(surprises: readonly Surprise[], path: FieldPath): Surprise[] {
 
 function brokenAt(span: Span, { problem, span: place, limit }: YamlError): Broken {
   return { ...span, problem, at: span.start + place.start, limit: limit === true };
+}
+
+function stoppedAt(start: number, at: number, text: string, reason: StopReason): Broken {
+  return { start, end: text.length, problem: STOPS[reason], at, limit: reason === "depth" || reason === "count" };
 }

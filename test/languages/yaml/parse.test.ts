@@ -92,7 +92,7 @@ describe("limits", () => {
       `a: &a ${"[".repeat(400)}${"]".repeat(400)}\nb: ${"[".repeat(400)}*a${"]".repeat(400)}`,
       /max depth/,
     ],
-    ["too many values", `[${"a,".repeat(1_600_000)}]`, /more than/],
+    ["too many values", `[${"a,".repeat(1_100_000)}]`, /more than/],
   ])("refuses %s", (_, text, message) => {
     expect(parseYaml(text).error).toMatchObject({ limit: true, message: expect.stringMatching(message) });
   });
