@@ -1,7 +1,7 @@
 import type { Span } from "../../model/field-path.ts";
 import type { DataRead, Step, Trace, TraceError } from "../../model/trace.ts";
 import { hidden, isSecret, joinValues, known, textOf, unknown, type Value } from "../../model/value.ts";
-import { syntaxError, unsetError } from "./explain.ts";
+import { shownName, syntaxError, unsetError } from "./explain.ts";
 import { applyOperator } from "./operators.ts";
 import { isDefault, type Part, parseEnvsubst, type Substitution } from "./parse.ts";
 
@@ -40,7 +40,7 @@ export function renderEnvsubst(text: string, variables: Variables, options: Envs
   const run = new Run(text, variables, options);
   const pieces: { span: Span; value: Value }[] = [];
   try {
-    if ("failure" in parsed) throw new Stop(syntaxError(text, parsed.failure));
+    if ("failure" in parsed) throw new Stop(syntaxError(text, parsed.failure, options.secret === true));
     for (const part of parsed.parts) pieces.push({ span: part.span, value: run.write(part) });
     return { steps: run.steps, reads: run.reads, pieces, output: joinValues(pieces.map(({ value }) => value)) };
   } catch (thrown) {
@@ -84,11 +84,12 @@ class Run {
       operand.type === "literal" ? this.literal(operand.text) : this.substitute(operand, outermost),
     );
     const { values, open } = this.variables;
+    const { secret = false } = this.options;
     const given = values.get(part.name) ?? (open === undefined ? undefined : unknown(open));
     this.reads.push({ path: [part.name], span: part.nameSpan, found: given !== undefined });
     const defaults = isDefault(part.operator);
     if (!given && !defaults && this.options.strict)
-      throw new Stop(unsetError(part, outermost.span, [...values.keys()]));
+      throw new Stop(unsetError(part, outermost.span, [...values.keys()], secret));
 
     const subject = given ?? known("");
     const fallsBack = defaults && textOf(subject) === "";
@@ -96,7 +97,7 @@ class Run {
     this.produced += textOf(value)?.length ?? 0;
     if (this.produced > MAX_OUTPUT) throw overLimit(part, `${MAX_OUTPUT} characters of output`);
 
-    const state = `${part.name} is ${given ? "empty" : "not set"}`;
+    const state = `${shownName(part.name, secret)} is ${given ? "empty" : "not set"}`;
     const note = fallsBack ? `${state}: the default is used` : given ? undefined : `${state}: it reads as empty`;
     this.note(part.span, { value, note, wrote: part === outermost ? value : undefined });
     return value;

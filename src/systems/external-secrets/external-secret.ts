@@ -58,8 +58,7 @@ function checkRemoteKeys(secret: Resource, notes: Notes, world: World): void {
   const name = /map has no entry for key \\?"([^"\\]+)/.exec(event)?.[1];
   for (const { template, key, trace } of notes.runs) {
     const unseen = trace.reads?.filter(({ path }) => path.length > 0 && !input.keys.has(String(path[0]))) ?? [];
-    if (unseen.length > 0)
-      world.unverified(`a template reads fetched keys, and ${input.open}`, { field: template.field });
+    if (unseen.length > 0) world.unverified("a template reads keys that only the store or generator knows");
     const read = unseen.find(({ path }) => path[0] === name);
     if (!read || !name || (key !== undefined && !event.includes(`at key ${key}:`))) continue;
     const resource = template.resource ?? secret;

@@ -29,7 +29,7 @@ export const externalSecrets: System = {
   producers: [EXTERNAL_SECRET],
   reads: [NAMESPACE, ...GENERATOR_KINDS],
   provides: (object) => (isKind(object, EXTERNAL_SECRET) ? provisionsOf(object) : []),
-  describe(object, world) {
+  describe(object, world): void {
     if (isKind(object, EXTERNAL_SECRET)) describeExternalSecret(object, world);
     else if (isKind(object, CLUSTER_EXTERNAL_SECRET)) describeClusterExternalSecret(object, world);
     else if (isKind(object, PUSH_SECRET)) describePushSecret(object, world);

@@ -7,7 +7,7 @@ import { keyOf, labelOf, ownerOf, type Resource, type Target } from "../../model
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Holder, Reader, World } from "../world.ts";
 import { EXTERNAL_SECRET } from "./kinds.ts";
-import { CREATION_POLICY, creationPolicyOf, TARGET_NAME, targetWrittenBy } from "./target.ts";
+import { CREATION_POLICY, creationPolicyOf, isDeleted, TARGET_NAME, targetWrittenBy } from "./target.ts";
 
 const MERGE_RULE = "creationPolicy Merge never creates the Secret, although the ExternalSecret shows Ready.";
 
@@ -20,7 +20,6 @@ export function checkOwnership(secret: Resource, world: World): void {
     world.need({
       target,
       at: { field: TARGET_NAME },
-      severity: "warning",
       note: MERGE_RULE,
       fixes: () => [createToo(secret)],
     });
@@ -99,12 +98,21 @@ export function explainUnwritten({ asker, need, holder, certain }: Miss, reader:
     .select(EXTERNAL_SECRET, { namespace: target.namespace })
     .items.filter(({ namespace }) => namespace === target.namespace);
   const idle = neighbours.find((secret) => targetWrittenBy(secret).name === target.name);
+  if (idle && isDeleted(idle)) {
+    const explanation = `${labelOf(idle)} deleted it, since its remote secret is gone (deletionPolicy: Delete).`;
+    return {
+      explanation,
+      chain: [objectLink(idle, { detail: "deleted it" })],
+      fixes: [{ title: "Restore the remote secret" }],
+    };
+  }
   if (idle && certain) {
     const explanation = `${labelOf(idle)} names it, but creationPolicy ${creationPolicyOf(idle)} never creates the Secret.`;
     return {
       explanation,
       chain: [objectLink(idle, { detail: "does not create it", field: CREATION_POLICY })],
       fixes: [createToo(idle)],
+      causes: [{ on: idle, codes: ["object-missing"] }],
     };
   }
   const namesake = neighbours.find(({ name, bundle }) => name === target.name && (certain || bundle === asker.bundle));

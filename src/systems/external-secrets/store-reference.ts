@@ -81,8 +81,8 @@ function checkAdmission(user: Resource, namespace: string, store: Resource, path
   const selectors = conditions.flatMap((condition) => objectAt(condition, "namespaceSelector") ?? []);
   if (selectors.length > 0) {
     const home = found(world.get(targetOf(NAMESPACE, undefined, namespace)));
-    if (!home) return world.unverified("the labels of its namespace, which a store selects by, are not known");
-    if (selectors.some((selector) => matchesSelector(selector, namespaceLabels(home)))) return;
+    if (!home) world.unverified("the labels of its namespace, which a store selects by, are not known");
+    if (!home || selectors.some((selector) => matchesSelector(selector, namespaceLabels(home)))) return;
   }
   const field = [...path, "name"];
   world.report({

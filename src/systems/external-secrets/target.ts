@@ -4,6 +4,7 @@ import { at, itemsAt, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import {
   annotationsOf,
+  conditionOf,
   groupOf,
   labelOf,
   labelsOf,
@@ -36,9 +37,14 @@ export function targetWrittenBy(secret: Resource): Target {
   return targetOf(kind, secret.namespace, stringAt(secret.body, ...TARGET_NAME) || secret.name);
 }
 
+/** It shows Ready, and its Secret is gone with the remote one. */
+export function isDeleted(secret: Resource): boolean {
+  return conditionOf(secret, "Ready")?.reason === "SecretDeleted";
+}
+
 export function provisionsOf(secret: Resource): Provision[] {
   const policy = creationPolicyOf(secret);
-  if (policy === "None") return [];
+  if (policy === "None" || isDeleted(secret)) return [];
   const target = targetWrittenBy(secret);
   // A restore from a backup: it writes once, and leaves the Secret to its real producer.
   const isSeed = policy === "Orphan" && stringAt(secret.body, "spec", "refreshPolicy") === "CreatedOnce";

@@ -10,7 +10,7 @@ import { hidden, isSecret, known, maskedText, textOf, unknown, type Value } from
 import type { Fault, TemplateDeclaration } from "../world.ts";
 import { type Dialect, dotOf, FUNCTIONS } from "./engine.ts";
 import type { Notes } from "./notes.ts";
-import type { TemplateSource } from "./template-sources.ts";
+import { TEMPLATE, type TemplateSource } from "./template-sources.ts";
 
 export interface Rendering {
   readonly secret: Resource;
@@ -36,7 +36,10 @@ export function renderSource(source: TemplateSource, rendering: Rendering): Cont
 function outputOf(source: TemplateSource, rendering: Rendering): Value | undefined {
   const { secret, input, dialect, notes } = rendering;
   const text = textOf(source.text);
-  if (text === undefined) return undefined;
+  // The first engine had other functions, and bytes for values.
+  const engine =
+    stringAt(secret.body, ...TEMPLATE, "engineVersion") ?? (secret.apiVersion.endsWith("/v1alpha1") ? "v1" : "v2");
+  if (text === undefined || engine === "v1") return undefined;
   const isRaw = source.resource.origin.type !== "cluster" && hasPlaceholder(text);
   const data = dotOf(input);
   const options = { ...dialect, name: source.key ?? "literal", functions: FUNCTIONS, secret: isSecret(source.text) };

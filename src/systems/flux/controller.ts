@@ -1,5 +1,5 @@
 import { isKind } from "../../model/kinds.ts";
-import type { Resource } from "../../model/resource.ts";
+import { conditionOf, type Resource } from "../../model/resource.ts";
 import { type Controller, findControllers, flagOf } from "../workloads/controller.ts";
 import type { Reader } from "../world.ts";
 import { HELM_RELEASE } from "./kinds.ts";
@@ -28,6 +28,8 @@ export function strictnessOf(kustomization: Resource, reader: Reader): Strictnes
     .map(({ text }) => /StrictPostBuildSubstitutions=(\w+)/.exec(text)?.[1])
     .findLast(Boolean);
   if (gate !== undefined) return { strict: gate === "true", assumed: false };
-  if (controller?.version === undefined) return { strict: true, assumed: true };
+  // A strict controller would not show Ready over an unset variable.
+  if (controller?.version === undefined)
+    return { strict: conditionOf(kustomization, "Ready")?.status !== "True", assumed: true };
   return { strict: !/^(0\.|1\.[0-8]\.)/.test(controller.version), assumed: false };
 }

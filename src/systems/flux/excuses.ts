@@ -3,7 +3,8 @@ import { hasPlaceholder, mayBecome } from "../../languages/envsubst/placeholder.
 import { samePath } from "../../model/field-path.ts";
 import { itemsAt } from "../../model/json.ts";
 import { BUILT_IN_KINDS, isKind, NAMESPACE, SECRET } from "../../model/kinds.ts";
-import type { Resource, Target } from "../../model/resource.ts";
+import { groupBy } from "../../model/multimap.ts";
+import type { Target } from "../../model/resource.ts";
 import { EXTERNAL_SECRET } from "../external-secrets/kinds.ts";
 import { targetWrittenBy } from "../external-secrets/target.ts";
 import type { Miss, MissVerdict } from "../system.ts";
@@ -46,33 +47,25 @@ function isBootstrapped({ asker, need: { target, at }, certain }: Miss, reader: 
   return samePath(at.field, DECRYPTION_SECRET) && (!certain || scannedSources(reader).size > 0);
 }
 
-function chartMayCreate({ asker, need, certain }: Miss, outer: Reader): boolean {
+function chartMayCreate(miss: Miss, outer: Reader): boolean {
+  const { asker, need } = miss;
   const { target } = need;
   if (isKind(target, NAMESPACE) || !BUILT_IN_KINDS.some((kind) => isKind(kind, target))) return false;
-  const byNamespace = outer.memo("flux releases", (reader) => {
-    const releases = new Map<string | undefined, Resource[]>();
-    for (const release of reader.select(HELM_RELEASE).items.filter((each) => !isRemote(each))) {
-      releases.set(releaseNamespace(release), [...(releases.get(releaseNamespace(release)) ?? []), release]);
-    }
-    return releases;
-  });
+  const byNamespace = outer.memo("flux releases", (reader) =>
+    groupBy(
+      reader.select(HELM_RELEASE).items.filter((release) => !isRemote(release)),
+      releaseNamespace,
+    ),
+  );
   const releases = byNamespace.get(target.namespace) ?? [];
   // What a release needs before it installs can only come from a release that it waits for.
   const isPrerequisite = isKind(asker, HELM_RELEASE) && need.at.field[1] !== "values";
   const awaited = itemsAt(asker.body, "spec", "dependsOn").map(({ item }) => item.name);
   if (!releases.some(({ name }) => !isPrerequisite || awaited.includes(name))) return false;
-  return !isNearMiss(target, certain ? undefined : asker, outer);
+  return !isNearMiss(miss);
 }
 
-/** In a whole cluster any lookalike counts. In a repository, only a misspelling of what is applied with the asker. */
-function isNearMiss(target: Target, beside: Resource | undefined, reader: Reader): boolean {
-  const stored = reader.select(target, { namespace: target.namespace }).items;
-  const producers = isKind(target, SECRET) ? reader.select(EXTERNAL_SECRET, { namespace: target.namespace }).items : [];
-  const counts = ({ bundle }: Resource): boolean => !beside || bundle === beside.bundle;
-  const names = [...stored.filter(counts), ...producers.filter(counts).map(targetWrittenBy)].map(({ name }) => name);
-  if (
-    names.some((name) => distance(name, target.name) <= 2 || name.replace(/-[2-9bcdfghkmt]{10}$/, "") === target.name)
-  )
-    return true;
-  return !beside && reader.named(target, target.name).length > 0;
+/** In a whole cluster, a namesake elsewhere counts too. */
+function isNearMiss({ need, similar, elsewhere = [], certain }: Miss): boolean {
+  return (similar !== undefined && distance(similar, need.target.name) <= 2) || (certain && elsewhere.length > 0);
 }

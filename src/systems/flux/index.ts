@@ -13,7 +13,7 @@ export const flux: System = {
   versions: "2.0 to 2.9",
   kinds: [KUSTOMIZATION, HELM_RELEASE, ...SUPPORTING_KINDS],
   reads: [EXTERNAL_ARTIFACT],
-  describe(object, world) {
+  describe(object, world): void {
     if (isKind(object, KUSTOMIZATION)) describeKustomization(object, world);
     else if (isKind(object, HELM_RELEASE)) describeHelmRelease(object, world);
     else describeSupporting(object, world);

@@ -8,7 +8,7 @@ import { isRemote, needPrerequisites, needSource, SOURCE_REF } from "./reference
 import { checkoutOf } from "./repository.ts";
 import { checkDecryptionKey, checkEncrypted, decrypts, withEncryptedInputs } from "./sops.ts";
 import { reportFailure } from "./status.ts";
-import { optsOut, substitute } from "./substitute.ts";
+import { optsOut, substitute, type Use } from "./substitute.ts";
 import { reportUnsubstituted, SubstitutionJudge } from "./substitution-faults.ts";
 import { variablesOf } from "./variables.ts";
 
@@ -36,7 +36,7 @@ function apply(kustomization: Resource, objects: readonly Resource[], world: Wor
   if (objects.length === 0) return;
   const isFinal = !mayBePatched(kustomization, world);
   const variables = own && !isFinal ? { ...own, open: "a parent Kustomization may add variables" } : own;
-  const judge = variables && new SubstitutionJudge(kustomization, variables, strictnessOf(kustomization, world), world);
+  const uses: Use[] = [];
   if (isFinal) checkEncrypted(kustomization, objects, world);
   const bundle = `flux:${kustomization.id}`;
   for (const built of objects) {
@@ -44,7 +44,8 @@ function apply(kustomization: Resource, objects: readonly Resource[], world: Wor
     const substituted = variables && !optsOut(object) ? substitute(object, variables) : undefined;
     if (!variables && isFinal) reportUnsubstituted(kustomization, object, world);
     const result = toResource(substituted?.body ?? object.body, object.origin, bundle) ?? object;
-    judge?.judge({ ...result, body: object.body }, substituted?.sites ?? []);
+    for (const site of substituted?.sites ?? []) uses.push({ object: { ...result, body: object.body }, site });
     if (!isRemote(kustomization)) world.yields(result);
   }
+  if (variables) new SubstitutionJudge(kustomization, variables, strictnessOf(kustomization, world), world).judge(uses);
 }

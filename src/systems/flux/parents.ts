@@ -1,14 +1,15 @@
 import { itemsAt, stringAt } from "../../model/json.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { documentOf } from "../../model/origin.ts";
-import type { Resource } from "../../model/resource.ts";
+import { conditionOf, type Resource } from "../../model/resource.ts";
 import type { Reader } from "../world.ts";
 import { BOOTSTRAP, KUSTOMIZATION } from "./kinds.ts";
 import { type Checkout, checkoutOf, pathIn, withAncestors } from "./repository.ts";
 
 /** It is read as it stands in a file, without whatever a parent would add. */
 function isRaw(kustomization: Resource): boolean {
-  const isDumped = stringAt(kustomization.body, "metadata", "uid") !== undefined;
+  const isDumped =
+    stringAt(kustomization.body, "metadata", "uid") !== undefined || conditionOf(kustomization, "Ready") !== undefined;
   return !kustomization.yieldedBy && !isDumped && documentOf(kustomization.origin) !== undefined;
 }
 

@@ -21,7 +21,17 @@ export interface Site {
   readonly spoiled: string | undefined;
 }
 
+export interface Use {
+  /** Under its final name, with its body as it was built. */
+  readonly object: Resource;
+  readonly site: Site;
+}
+
 type Reread = { readonly value: Json } | { readonly problem: string };
+
+export function isSecretField(object: Resource, field: FieldPath): boolean {
+  return isKind(object, SECRET) && (field[0] === "data" || field[0] === "stringData");
+}
 
 export function optsOut(object: Resource): boolean {
   return labelValue(object, SUBSTITUTE) === "disabled" || annotationValue(object, SUBSTITUTE) === "disabled";
@@ -36,17 +46,19 @@ export function substitute(object: Resource, variables: Variables): { body: Json
   const sites: Site[] = [];
   const visitText = (text: string, field: FieldPath, isKey: boolean): Json => {
     if (!text.includes("${") && !text.includes("$$")) return text;
-    const trace = renderEnvsubst(text, variables, { strict: true });
+    const secret = !isKey && isSecretField(object, field);
+    const trace = renderEnvsubst(text, variables, { strict: true, secret });
     const output = textOf(trace.output);
     const reread = output === undefined || isKey ? undefined : rereadAs(text, output, variables);
     const spoiled = reread && spoilage(reread, object, field);
     sites.push({ field, text, isKey, trace, spoiled });
     if (!trace.output || spoiled) return text;
-    const holdsSecrets = !isKey && isKind(object, SECRET) && (field[0] === "data" || field[0] === "stringData");
-    if (output !== undefined && (trace.output.state === "known" || holdsSecrets))
+    if (output !== undefined && (trace.output.state === "known" || secret))
       return reread && "value" in reread ? reread.value : output;
     return trace.pieces
-      .map(({ span, value }) => (value.state === "known" ? value.text : text.slice(span.start, span.end)))
+      .map(({ span, value }) =>
+        value.state === "known" || (secret && value.state === "hidden") ? value.text : text.slice(span.start, span.end),
+      )
       .join("");
   };
   const visit = (value: Json | undefined, field: FieldPath): Json => {

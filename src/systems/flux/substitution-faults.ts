@@ -1,21 +1,26 @@
+import { shownName } from "../../languages/envsubst/explain.ts";
 import { renderEnvsubst, type Variables } from "../../languages/envsubst/index.ts";
 import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
-import { holdsKeys } from "../../model/contents.ts";
 import { dataOf, Shaped } from "../../model/data.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
-import type { Proposal } from "../../model/fix.ts";
 import { type Link, objectLink, partLink } from "../../model/graph.ts";
 import { at } from "../../model/json.ts";
-import { isKind, SECRET } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
+import { groupBy } from "../../model/multimap.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { TemplateField } from "../../model/template-field.ts";
 import type { TraceError } from "../../model/trace.ts";
-import { listed } from "../../model/wording.ts";
+import { counted, listed } from "../../model/wording.ts";
 import type { World } from "../world.ts";
 import type { Strictness } from "./controller.ts";
-import { type Site, SUBSTITUTE } from "./substitute.ts";
+import { isSecretField, type Site, type Use } from "./substitute.ts";
+import { defineVariable, repairsFor } from "./substitution-fixes.ts";
 import { POST_BUILD } from "./variables.ts";
+
+function outcomeOf({ strict, assumed }: Strictness): string {
+  if (!strict) return "Flux replaces it with nothing";
+  return assumed ? "Flux 2.9 (assumed) fails the build, and older versions replace it with nothing" : "The build fails";
+}
 
 /** Judges the substitutions in the objects of one Kustomization. */
 export class SubstitutionJudge {
@@ -26,17 +31,20 @@ export class SubstitutionJudge {
     private readonly world: World,
   ) {}
 
-  /** `object` is the object as it was built. */
-  judge(object: Resource, sites: readonly Site[]): void {
-    if (sites.length > 0) this.world.offer(() => sites.map((site) => this.templateOf(object, site)));
-    for (const site of sites) {
+  judge(uses: readonly Use[]): void {
+    const { world, variables } = this;
+    if (uses.length > 0) world.offer(() => uses.map(({ object, site }) => this.templateOf(object, site)));
+    for (const { object, site } of uses) {
       const { error, reads = [] } = site.trace;
-      if (error?.limit) this.world.unverified(`substitution stopped at ${error.limit}`);
-      else if (error) this.reportError(object, site, error);
+      if (error?.limit) world.unverified(`substitution stopped at ${error.limit}`);
+      else if (error && !error.missing) this.reportBadTag(object, site, error);
       else if (site.spoiled) this.reportSpoiled(object, site, site.spoiled);
-      else if (this.variables.open && reads.some(({ path }) => !this.variables.values.has(String(path[0])))) {
-        this.world.unverified(this.variables.open, { field: POST_BUILD });
+      else if (variables.open && reads.some(({ path }) => !variables.values.has(String(path[0])))) {
+        world.unverified(variables.open, { field: POST_BUILD });
       }
+    }
+    for (const [name, same] of groupBy(uses, ({ site }) => site.trace.error?.missing?.name)) {
+      if (name !== undefined) this.reportUnset(name, same);
     }
   }
 
@@ -45,7 +53,7 @@ export class SubstitutionJudge {
     const data = new Shaped(Object.fromEntries([...variables.values].map(([name, value]) => [name, dataOf(value)])), {
       open: variables.open,
     });
-    const secret = isKind(resource, SECRET) && field[0] !== "metadata";
+    const secret = isSecretField(resource, field) && !isKey;
     return {
       resource,
       field,
@@ -71,65 +79,47 @@ export class SubstitutionJudge {
     ];
   }
 
-  private reportError(object: Resource, site: Site, error: TraceError): void {
-    const template = this.templateOf(object, site);
-    const { strict, assumed } = this.strictness;
-    const name = error.missing?.name;
-    const where = `${formatPath(site.field)} of ${labelOf(object)}`;
-    const defined = `it defines ${listed(error.missing?.available ?? []) || "none"}`;
-    const outcome = !strict
-      ? "Flux replaces it with nothing"
-      : assumed
-        ? "Flux 2.9 (assumed) fails the build, and older versions replace it with nothing"
-        : "The build fails";
-    const why = template.secret || !error.explanation ? error.message : `${error.explanation} (${error.message})`;
+  private reportBadTag(object: Resource, site: Site, error: TraceError): void {
+    const why = error.explanation ? `${error.explanation} (${error.message})` : error.message;
     this.world.report({
       code: error.stage === "parse" ? "template-syntax" : "template-eval",
-      severity: name && !strict ? "warning" : "error",
       resource: object,
       field: site.field,
       span: site.isKey ? undefined : error.span,
-      subject: name ?? error.message,
-      mergeKey: name && `${this.kustomization.key} ${name}`,
-      title: name ? `the variable ${name} is not set` : "Flux cannot substitute a field",
-      message: name
-        ? `${where} uses \${${name}}, which ${labelOf(this.kustomization)} does not set; ${defined}. ${outcome}`
-        : `${labelOf(this.kustomization)} fails on ${where}: ${why}`,
-      chain: this.chain(object, site.field, name ? `${name} is not set` : error.message),
-      fixes: this.fixesFor(object, site, error),
-      stepper: { template, inputSet: 0 },
+      subject: error.message,
+      title: "Flux cannot substitute a field",
+      message: `${labelOf(this.kustomization)} fails on ${formatPath(site.field)} of ${labelOf(object)}: ${why}`,
+      chain: this.chain(object, site.field, error.message),
+      fixes: repairsFor([{ object, site }], this.variables),
+      stepper: { template: this.templateOf(object, site), inputSet: 0 },
     });
   }
 
-  private fixesFor(resource: Resource, { field, isKey }: Site, { repairs = [], missing }: TraceError): Proposal[] {
-    const edits = repairs.map(
-      ({ title, span, text }): Proposal => ({
-        title,
-        edits: isKey ? [] : [{ op: "splice", resource, path: field, span, text }],
-        uncovers: true,
-      }),
-    );
-    const optOut: Proposal = {
-      title: `Turn substitution off for ${labelOf(resource)}`,
-      edits: [{ op: "set", resource, path: ["metadata", "annotations", SUBSTITUTE], value: "disabled" }],
-      caveat: "No variable in this object is filled in after that.",
-    };
-    // Scripts and dashboards have placeholders of their own. A short field rarely does.
-    const isEmbedded = holdsKeys(resource) || String(at(resource.body, ...field)).includes("\n");
-    if (!missing) return isEmbedded ? [...edits, optOut] : edits;
-    const define: Proposal = {
-      title: `Set ${missing.name} in ${labelOf(this.kustomization)}`,
-      edits: [
-        {
-          op: "set",
-          resource: this.kustomization,
-          path: [...POST_BUILD, "substitute", missing.name],
-          value: "<VALUE>",
-        },
-      ],
-      status: "needs-value",
-    };
-    return isEmbedded ? [...edits, optOut, define] : [...edits.slice(0, -1), define];
+  /** One finding for each variable. When several objects use it, the Kustomization is what lacks something. */
+  private reportUnset(name: string, uses: readonly Use[]): void {
+    const [first] = uses;
+    if (!first) return;
+    const { object, site } = first;
+    const { kustomization, variables, strictness } = this;
+    const template = this.templateOf(object, site);
+    const shown = shownName(name, template.secret === true);
+    const others = new Set(uses.map((use) => use.object.key)).size - 1;
+    const place =
+      others > 0
+        ? { resource: kustomization, field: POST_BUILD }
+        : { resource: object, field: site.field, span: site.isKey ? undefined : site.trace.error?.span };
+    const users = `${formatPath(site.field)} of ${labelOf(object)}${others > 0 ? ` (and ${counted(others, "more object")})` : ""}`;
+    this.world.report({
+      code: "template-eval",
+      severity: strictness.strict ? "error" : "warning",
+      ...place,
+      subject: shown === name ? name : "a variable",
+      title: `the variable ${shown} is not set`,
+      message: `${labelOf(kustomization)} does not set the variable ${shown}, which ${users} uses; it sets ${listed([...variables.values.keys()]) || "none"}. ${outcomeOf(strictness)}`,
+      chain: this.chain(object, site.field, `${shown} is not set`),
+      fixes: [...repairsFor(uses, variables), ...(shown === name ? [defineVariable(kustomization, name)] : [])],
+      stepper: { template, inputSet: 0 },
+    });
   }
 
   private reportSpoiled(object: Resource, site: Site, result: string): void {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { scan } from "../flux/repository.ts";
 import { check, consumer, external, failing, fetches, namespace, object, secret, store, summary } from "./objects.ts";
 
 const V1 = "external-secrets.io/v1";
@@ -97,16 +98,16 @@ describe("creation policies", () => {
     ["Merge with no Secret", [policy("Merge")], ["object-missing ExternalSecret/db"]],
     ["Merge with no Secret, and a reader", [policy("Merge"), consumer(["user"])], ["object-missing ExternalSecret/db"]],
     [
-      "Owner wipes other keys",
-      [secret("db", { a: "1" }), policy("Owner"), consumer(["a"])],
-      ["key-missing Deployment/web"],
-    ],
-    [
       "a target.manifest",
       [external({ target: { manifest: { apiVersion: "v1", kind: "ConfigMap" } } }), consumer(["user"])],
       ["object-missing Deployment/web"],
     ],
   ])("%s", (_, objects, expected) => expect(summary(check([store(), ...objects]))).toEqual(expected));
+
+  it("knows that Owner wipes the keys of a manifest", async () => {
+    const objects = [store(), secret("db", { a: "1" }), policy("Owner"), consumer(["a"])];
+    expect(summary(await scan({ "all.yaml": objects }))).toEqual(["key-missing Deployment/web"]);
+  });
 
   it("lets an Orphan restore what a Certificate writes", () => {
     const restore = external({
@@ -208,6 +209,11 @@ describe("statuses", () => {
     expect(check([store(), external(spec, "db", broken), said]).roots).toMatchObject([
       { code: "template-eval", field: "spec.target.template.data.b" },
     ]);
+  });
+
+  it("knows that a Ready ExternalSecret may have deleted its Secret", () => {
+    const deleted = { status: { conditions: [{ type: "Ready", status: "True", reason: "SecretDeleted" }] } };
+    expect(check([store(), external({}, "db", deleted), consumer(["user"])]).roots[0].message).toContain("deleted it");
   });
 
   it("blames a failing store for its users", () => {

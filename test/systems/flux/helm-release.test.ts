@@ -62,6 +62,15 @@ describe("valuesFrom", () => {
   });
 });
 
+it("works out the release's name and namespace", () => {
+  const env = { A: { valueFrom: { secretKeyRef: { name: "{{ .Release.Name }}-env", key: "k" } } } };
+  const lacking = (name) => secret(name, { other: "x" }, { namespace: "b" });
+  const keyMissing = (spec, name) =>
+    summary(check([namespace("b"), release({ targetNamespace: "b", values: { env }, ...spec }), lacking(name)]));
+  expect(keyMissing({}, "b-shop-env")).toEqual(["key-missing HelmRelease/shop"]);
+  expect(keyMissing({ releaseName: "own" }, "own-env")).toEqual(["key-missing HelmRelease/shop"]);
+});
+
 describe("what a chart may create", () => {
   it("excuses a Secret in the release's namespace", () => {
     expect(summary(check([release(), consumer(["k"], "shop-admin")]))).toEqual([]);
@@ -145,7 +154,10 @@ describe("statuses and dependencies", () => {
 
 it("makes one problem of SealedSecret → store → ExternalSecret → HelmRelease and pod", () => {
   const sealed = (rest) =>
-    object("bitnami.com/v1alpha1", "SealedSecret", "token", { spec: { encryptedData: { t: "AgBy" } }, ...rest });
+    object("bitnami.com/v1alpha1", "SealedSecret", "token", {
+      spec: { encryptedData: { t: Buffer.concat([Buffer.from([2, 0]), Buffer.alloc(560, 7)]).toString("base64") } },
+      ...rest,
+    });
   const unsealable = {
     status: { conditions: [{ type: "Synced", status: "False", message: "no key could decrypt secret (t)" }] },
   };

@@ -35,6 +35,22 @@ describe("post-build substitution", () => {
     expect(roots[0].fixes[0]).toMatchObject({ title: "Use the variable DOMAIN", status: "simulated" });
   });
 
+  it("escapes every use of a foreign placeholder", async () => {
+    const { roots } = await applying(sets({ A: "x" }), [uses("${DS} ${A}\n${DS}")]);
+    expect(roots[0].fixes[0]).toMatchObject({ title: expect.stringContaining("$${"), status: "simulated" });
+  });
+
+  it("makes one problem of a variable that several objects use", async () => {
+    const result = await applying(sets({ A: "x" }), [configMap("a-${APP}", {}), configMap("b-${APP}", {})]);
+    expect(summary(result)).toEqual(["template-eval Kustomization/apps"]);
+  });
+
+  it.each(["pa${zk9qv}ss", "pa${zk9qv-ss}"])("keeps a password that looks like %s hidden", async (password) => {
+    const { roots, report } = await applying(sets({ A: "x" }), [secret("db", { password })]);
+    expect(roots).toHaveLength(1);
+    expect(JSON.stringify(report)).not.toContain("zk9qv");
+  });
+
   it.each([
     ["v1.8.5", [], "warning"],
     ["v1.8.5", ["--feature-gates=StrictPostBuildSubstitutions=true"], "error"],
@@ -118,14 +134,35 @@ describe("sources and paths", () => {
     expect(result.roots).toEqual([]);
   });
 
-  it("fails a generated kustomization over a file that is no manifest", async () => {
+  it("follows an artifact that is packed or generated from a folder", async () => {
+    const artifacts = [{ name: "made", copy: [{ from: "@repo/kube/**", to: "@artifact/" }] }];
+    const generator = object(
+      "source.extensions.fluxcd.io/v1beta1",
+      "ArtifactGenerator",
+      "g",
+      { spec: { artifacts } },
+      FLUX,
+    );
+    for (const sourceRef of [
+      { kind: "OCIRepository", name: "flux-system" },
+      { kind: "ExternalArtifact", name: "made" },
+    ]) {
+      const sync = [generator, kustomization("apps", { sourceRef, ...sets({ A: "x" }) })];
+      expect(summary(await scan({ "sync.yaml": sync, "kube/apps/c.yaml": [uses("${B}")] }))).toEqual([
+        "template-eval ConfigMap/c",
+      ]);
+    }
+  });
+
+  it("warns of a dependency that a whole tree lacks, but not of one that a part lacks", async () => {
+    const apps = kustomization("apps", { dependsOn: [{ name: "platform" }] });
     const files = {
-      "sync.yaml": [...base, kustomization("apps")],
+      "flux-system/sync.yaml": [...base, kustomization("flux-system"), apps],
       "apps/c.yaml": [uses("x")],
-      "apps/values.yaml": "replicas: 2\n",
     };
-    const { roots, findings } = await scan(files);
-    expect([...roots, ...findings].some(({ resource }) => resource.kind === "Kustomization")).toBe(true);
+    expect((await scan(files)).roots).toMatchObject([{ code: "object-missing", severity: "warning" }]);
+    const vendor = kustomization("vendor", { sourceRef: { kind: "GitRepository", name: "vendor" } });
+    expect((await scan({ ...files, "flux-system/more.yaml": [source("vendor"), vendor] })).roots).toEqual([]);
   });
 
   it("lets the bootstrap Kustomization apply itself, with objects that are in no file", async () => {
@@ -182,6 +219,15 @@ describeWith(["kustomize"], "Kustomizations that need kustomize", () => {
   it("judges a child with its parent's patches", async () => {
     expect(summary(await scan(tree("- {op: add, path: /spec/postBuild/substitute/B, value: z}")))).toEqual([]);
     expect(summary(await scan(tree(undefined)))).toEqual(["template-eval ConfigMap/c"]);
+  });
+
+  it("fails a generated kustomization over a file that is no manifest", async () => {
+    const files = {
+      "sync.yaml": [...base, kustomization("apps")],
+      "apps/c.yaml": [uses("x")],
+      "apps/values.yaml": "replicas: 2\n",
+    };
+    expect(summary(await scan(files))).toEqual(["field-invalid Kustomization/apps"]);
   });
 
   it("drops the sops_ lines of an encrypted env file", async () => {
