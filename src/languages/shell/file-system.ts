@@ -17,8 +17,8 @@ export interface MountPoint {
   /** Absolute, without a final slash. */
   readonly path: string;
   readonly volume: string;
-  /** The part of the volume that is mounted. */
-  readonly inside: readonly string[];
+  /** The part of the volume that is mounted; undefined when it may be any part. */
+  readonly inside: readonly string[] | undefined;
   readonly readOnly: boolean;
 }
 
@@ -38,6 +38,7 @@ const MOST_LINKS = 40;
 const DEEPEST_PATH = 64;
 const IMAGE = "";
 const FROM_IMAGE = "it may come from the image";
+const ANY_PART = "a mount names a part of the volume that is not known";
 const IMAGE_MOUNT: MountPoint = { path: "/", volume: IMAGE, inside: [], readOnly: false };
 const IMAGE_ROOT: Folder = { ...openFolder(FROM_IMAGE), entries: new Map([["tmp", openFolder(FROM_IMAGE)]]) };
 /** Text that a later tool will replace, or that a shell left unexpanded. */
@@ -123,8 +124,9 @@ export class FileSystem {
 
   /** Sets or removes what is at a resolved path. */
   put(path: string, node: Node | undefined): FileSystem {
-    const { volume, inside } = this.placeOf(path);
-    const root = withNode(this.rootOf(volume), inside, node) ?? EMPTY_FOLDER;
+    const { volume, inside, mount } = this.placeOf(path);
+    const old = this.rootOf(volume);
+    const root = mount.inside ? (withNode(old, inside, node) ?? EMPTY_FOLDER) : disturbed(old, ANY_PART);
     return new FileSystem(this.mounts, new Map(this.volumes).set(volume, root));
   }
 
@@ -136,7 +138,7 @@ export class FileSystem {
     ];
     return places.reduce<FileSystem>((files, place) => {
       const node = files.nodeAt(place);
-      if (files.isReadOnly(place) || node?.type === "unknown") return files;
+      if (files.isReadOnly(place) || (node?.type === "unknown" && files.placeOf(place).mount.inside)) return files;
       return files.put(place, node ? disturbed(node, reason) : mystery(reason));
     }, this);
   }
@@ -161,12 +163,17 @@ export class FileSystem {
 
   private placeOf(path: string): { volume: string; inside: string[]; mount: MountPoint } {
     const mount = this.mountOf(path) ?? IMAGE_MOUNT;
-    return { volume: mount.volume, inside: [...mount.inside, ...namesOf(path.slice(mount.path.length))], mount };
+    return {
+      volume: mount.volume,
+      inside: [...(mount.inside ?? []), ...namesOf(path.slice(mount.path.length))],
+      mount,
+    };
   }
 
   /** The node at a path that holds no links. */
   private nodeAt(path: string): Node | undefined {
     const { volume, inside, mount } = this.placeOf(path);
+    if (!mount.inside) return mystery(ANY_PART);
     let node: Node | undefined = this.rootOf(volume);
     for (const [depth, name] of inside.entries()) {
       node = node && childOf(node, name);

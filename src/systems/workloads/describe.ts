@@ -1,15 +1,28 @@
+import { type PodView, viewPod } from "../../containers/pod-view.ts";
 import { objectLink } from "../../model/graph.ts";
 import { at, numberAt } from "../../model/json.ts";
 import { ownerOf, type Resource } from "../../model/resource.ts";
 import type { World } from "../world.ts";
 import { reportShortfall, type Shortfall, shortfallOf } from "./availability.ts";
+import { checkContainers } from "./containers.ts";
 import { crashLog } from "./crash-log.ts";
 import { type Failure, failuresOf, mayFail, warningsOf } from "./failures.ts";
+import { filePaths, filesPanel, templateFields } from "./files/pictures.ts";
 import { containerLink } from "./links.ts";
-import { statusWord } from "./pod-status.ts";
+import { isReady, statusWord } from "./pod-status.ts";
 import { declareReferences } from "./references.ts";
+import { checkSpec, isWhole } from "./refusals.ts";
 import { causesOf, type Incident, logPanel, reportFailure } from "./symptoms.ts";
-import { type Family, familyOf, isFinished, isOwnedByWorkload, podSpecOf, topWorkload } from "./workload.ts";
+import {
+  type Family,
+  familyOf,
+  holderFinder,
+  isFinished,
+  isIdle,
+  isOwnedByWorkload,
+  podSpecOf,
+  topWorkload,
+} from "./workload.ts";
 
 /** Only the top workload is analysed, by its template: its pods and ReplicaSets are evidence. */
 export function describeWorkload(workload: Resource, world: World): void {
@@ -35,6 +48,15 @@ export function describeWorkload(workload: Resource, world: World): void {
 
   const suspects = declareReferences(workload, spec, complaintsOf(failures, shortfall, world), world);
 
+  const view = (): PodView => viewPod(workload.body, spec, holderFinder(world, workload.namespace));
+  if (isWhole(workload, spec) || failures.length > 0) {
+    if (workload.origin.type !== "cluster" || !at(workload.body, "metadata", "uid")) checkSpec(workload, spec, world);
+    const hasReadyPods = family.pods.some(isReady) || Boolean(numberAt(workload.body, "status", "readyReplicas"));
+    const isRunning = isIdle(workload) || (hasReadyPods && !shortfall && failures.length === 0) || hasSucceeded(family);
+    const admitted = at(family.pods[0]?.body, "spec", "securityContext");
+    checkContainers({ workload, pod: view(), world, incidents, isRunning, admitted, suspects });
+  }
+
   const certain = suspects.filter(({ isPending }) => !isPending);
   let isReported = false;
   for (const incident of incidents) {
@@ -59,8 +81,15 @@ export function describeWorkload(workload: Resource, world: World): void {
     reportShortfall(workload, shortfall, blocking, world);
   }
 
-  world.attach(() => incidents.flatMap(logPanel));
+  // The view is made again when someone looks, so that thousands of them are not kept.
+  world.offer(() => templateFields(workload, view()));
+  world.attach(() => {
+    const pod = view();
+    const mounting = pod.containers.filter(({ container }) => container.mounts.length > 0);
+    return [...incidents.flatMap(logPanel), ...mounting.map((container) => filesPanel(pod, container))];
+  });
   world.draw(() => [
+    ...filePaths(workload, view()),
     ...spec.containers.map((container) => [containerLink(workload, container), objectLink(workload)]),
     ...family.pods
       .filter((pod) => pod !== workload)
@@ -72,6 +101,10 @@ export function describeWorkload(workload: Resource, world: World): void {
         ];
       }),
   ]);
+}
+
+function hasSucceeded({ children: [latest] }: Family): boolean {
+  return latest?.kind === "Job" && isFinished(latest);
 }
 
 /** A pod that was evicted, or whose Job tried again, stays in the list. It counts only while nothing replaces it. */

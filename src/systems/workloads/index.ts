@@ -10,7 +10,7 @@ export const workloads: System = {
   name: "Workloads",
   versions: "Kubernetes 1.34",
   kinds: [...WORKLOAD_KINDS, SECRET, CONFIG_MAP, SERVICE_ACCOUNT, EVENT, NAMESPACE],
-  describe(object, world) {
+  describe(object, world): void {
     if (isWorkload(object)) describeWorkload(object, world);
   },
   secrets: (object) => (isWorkload(object) ? literalCredentials(object) : []),

@@ -79,7 +79,7 @@ export function reportFailure(patient: Patient, incident: Incident, causes: read
     ...partLink(pod, kind, label, { detail, status: "effect" }),
     id: `${pod.key}#${label} ${container}`,
   });
-  const clues = causes.length > 0 ? [] : cluesOf(incident, world);
+  const clues = causes.length > 0 && !isOom ? tellingLine(incident) : cluesOf(incident, world);
   const who = workload === pod ? labelOf(pod) : `${counted(pods.length, "pod")} of ${labelOf(workload)}`;
   const state = stage === "ready" ? `${status} but not ready` : `in ${status}`;
   const sentences = [
@@ -167,8 +167,13 @@ function cluesOf({ failure, log }: Incident, world: World): [label: string, deta
   return clues;
 }
 
+function tellingLine({ log, telling }: Incident): ReturnType<typeof cluesOf> {
+  const line = telling === undefined ? undefined : found(log)?.split("\n")[telling];
+  return line ? [["log", quoteLine(line), "log"]] : [];
+}
+
 /** Cutting a line could cut a secret in it short, so that it is no longer recognised. */
-export function quoteLine(line: string): string {
+function quoteLine(line: string): string {
   return line.length > LONGEST_LINE ? `a line of ${line.length} characters` : foreign(line.trim());
 }
 

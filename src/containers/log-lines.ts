@@ -1,0 +1,116 @@
+/** What one line of a crash log complains of. */
+export interface Clue {
+  readonly kind: "missing" | "folder" | "denied" | "too-open" | "unset";
+  /** A path, or for `unset` a variable's name. Undefined where the runtime gives none. */
+  readonly name: string | undefined;
+  /** Its index in the log. */
+  readonly line: number;
+  /** It is among the last things said, and is not logged as harmless. */
+  readonly isFinal: boolean;
+}
+
+const MOST_LINES = 300;
+const LONGEST_LINE = 4000;
+/** How many lines may follow a final one, stack frames apart. */
+const MOST_LINES_AFTER = 6;
+
+const P = String.raw`([^\s"'\x60:,;()<>]{1,512})`;
+const X = "([A-Z][A-Z0-9_]{1,120})";
+const QUOTE = String.raw`["'\x60‘’]`;
+
+/** `%P` stands for a path and `%X` for a variable. The first match in a line decides. */
+const SHAPES: readonly (readonly [Clue["kind"], string])[] = [
+  ["too-open", `key file "%P" has group or world access`],
+  ["too-open", "Permissions \\d+ for '%P' are too open"],
+  ["too-open", "permissions on %P are too open"],
+  ...(
+    [
+      ["missing", "[Nn]o such file(?: or directory)?"],
+      ["folder", "[Ii]s a directory"],
+      ["denied", "[Pp]ermission denied"],
+    ] as const
+  ).flatMap(([kind, words]): [Clue["kind"], string][] => [
+    [kind, `${words} @ \\w+ - (?:fd:\\d+ )?%P`],
+    [kind, `${words}(?::|, \\w+) ${QUOTE}%P${QUOTE}`],
+    [kind, `(?:^|[\\s"'\`‘=])%P${QUOTE}?(?:: | \\(| failed \\(\\d+: )${words}`],
+  ]),
+  ["missing", "NoSuchFileException: %P"],
+  ["missing", `cannot load certificate(?: key)? "%P": BIO_new_file\\(\\) failed`],
+  ["missing", "Could not find (?:file|a part of the path) '%P'"],
+  ["missing", `(?:[Ff]ile|[Pp]ath|[Cc]onfig(?:uration)?) ${QUOTE}?%P${QUOTE}? (?:does not exist|(?:was )?not found)`],
+  ["missing", "(?:[Ff]ile not found|[Ff]ile does not exist): %P"],
+  ["missing", "sh: (?:(?:line )?\\d+: )?(/[^\\s:]{1,512}): not found"],
+  ["denied", "AccessDeniedException: %P"],
+  ["denied", "Access to the path '%P' is denied"],
+  ["missing", "\\(os error 2\\)|code: 2, kind: NotFound"],
+  ["folder", "\\(os error 21\\)|EISDIR"],
+  ["denied", "\\(os error 13\\)|code: 13, kind: PermissionDenied"],
+  ["unset", `key not found: "%X"`],
+  ["unset", "KeyError: '%X'"],
+  ["unset", "Could not resolve placeholder '%X'"],
+  ["unset", "\\b(\\w{1,120}): (?:unbound variable|parameter (?:null or )?not set)"],
+  [
+    "unset",
+    `\\b%X${QUOTE}?(?: (?:environment |env )?var(?:iable)?)? (?:must be (?:provided|defined|set|specified)|(?:is )?not (?:set|defined)|is (?:required|missing|unset))`,
+  ],
+  ["unset", `[Mm]issing (?:required )?(?:environment|env) var(?:iable)?s?:? ${QUOTE}?%X`],
+  ["unset", `required key %X missing value`],
+  ["unset", "\\b%X\\b.{0,80}(?:NotPresent|environment variable not found)"],
+  ["unset", `unknown "(\\w{1,120})" variable`],
+];
+
+const HARMLESS =
+  /^[IW]\d{4} |\b(?:level|lvl|severity)"?[=:] ?"?(?:info|debug|trace|warn|notice)|^.{0,60}?(?:\b(?:INFO|DEBUG|TRACE|WARN|WARNING|NOTICE)\b|\[(?:info|debug|warn|warning|notice)\]|\b(?:info|[Ww]arning): )|\b(?:using defaults?|skipping|ignoring|ignored|falling back|continuing)\b/;
+const STACK_FRAME = /^(?:\s|$|[})\]]|from |goroutine |Node\.js v|exit status|note: |[\w./*()-]+\(.*\)$)/;
+
+let patterns: (readonly [Clue["kind"], RegExp])[] | undefined;
+
+/** Last line first. */
+export function cluesIn(log: string): Clue[] {
+  patterns ??= SHAPES.map(([kind, shape]) => [kind, new RegExp(shape.replace("%P", () => P).replace("%X", () => X))]);
+  const lines = log.split("\n");
+  const clues: Clue[] = [];
+  let after = 0;
+  for (let line = lines.length - 1; line >= Math.max(0, lines.length - MOST_LINES); line--) {
+    const text = plainLine(lines[line] ?? "");
+    const isFinal = after <= MOST_LINES_AFTER && !HARMLESS.test(text);
+    if (!STACK_FRAME.test(text)) after++;
+    if (text.includes("superuser password is not specified"))
+      clues.push({ kind: "unset", name: "POSTGRES_PASSWORD", line, isFinal });
+    for (const [kind, pattern] of patterns) {
+      const match = pattern.exec(text);
+      if (!match) continue;
+      // In "Error: No such file…" the word before the colon is no path.
+      const isName = kind === "unset" || /[/.]/.test(match[1] ?? "");
+      const isNginxVariable = match[0].startsWith("unknown ");
+      clues.push({
+        kind,
+        name: isName ? (isNginxVariable ? match[1]?.toUpperCase() : match[1]) : undefined,
+        line,
+        isFinal,
+      });
+      break;
+    }
+  }
+  return clues;
+}
+
+/** The index of the last line that passes a test. */
+export function findLine(log: string, passes: (line: string) => boolean): number | undefined {
+  const lines = log.split("\n");
+  const index = lines.findLastIndex((line, place) => place >= lines.length - MOST_LINES && passes(plainLine(line)));
+  return index < 0 ? undefined : index;
+}
+
+/** Without colours, and without the escapes of JSON and logfmt. */
+function plainLine(line: string): string {
+  return (
+    line
+      .slice(0, LONGEST_LINE)
+      // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour sequence
+      .replace(/\u001b\[[\d;]*m|\r/g, "")
+      .replace(/\\{1,3}(["/])/g, "$1")
+      .replaceAll("\\u0027", "'")
+      .replace(/\\[nt]/g, " ")
+  );
+}

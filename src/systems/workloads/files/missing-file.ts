@@ -1,0 +1,222 @@
+import { posix } from "node:path";
+import { type Gap, pathInside } from "../../../containers/gaps.ts";
+import { containerLabel } from "../../../containers/pod-spec.ts";
+import type { Read } from "../../../containers/reads.ts";
+import type { VolumeFile } from "../../../containers/volumes.ts";
+import { namesOf } from "../../../languages/shell/file-system.ts";
+import type { Proposal } from "../../../model/fix.ts";
+import type { Link } from "../../../model/graph.ts";
+import { foreign } from "../../../model/marks.ts";
+import type { TemplateField } from "../../../model/template-field.ts";
+import { textOf } from "../../../model/value.ts";
+import { listed } from "../../../model/wording.ts";
+import type { Fault } from "../../world.ts";
+import type { Subject } from "../examination.ts";
+import { containerLink, insideLink, keyLinks, volumeLink } from "../links.ts";
+import { copyItToo, followLinks, mountIt, mountSingly, projectIt, readInstead, renameItem } from "./repairs.ts";
+import { readerLinks, readerName, scriptField, siteLabel, siteLink, siteText, templateField } from "./texts.ts";
+
+/** Folders that images fill, which a mount is more likely to hide than to replace. */
+const IMAGE_FOLDER =
+  /^\/(?:etc|app|opt|srv|home|usr(?:\/.*)?|var\/www(?:\/html)?|etc\/(?:nginx|apache2|httpd|ssl(?:\/certs)?|ssh|php.*))$/;
+
+/** The part of a fault that depends on why the file is missing. */
+interface Account extends Partial<Pick<Fault, "code" | "field" | "title">> {
+  /** A sentence. */
+  readonly why: string;
+  /** The links before the file, one of them broken. With none broken, the file is. */
+  readonly links: readonly Link[];
+  readonly fixes: readonly Proposal[];
+  readonly script?: TemplateField | undefined;
+}
+
+export function missingFileFault(subject: Subject, read: Read, gap: Gap): Fault {
+  const { workload, view } = subject;
+  const { why, links, fixes, script, ...overrides } = accountOf(subject, read, gap);
+  const path = foreign(read.path);
+  const isBrokenBefore = links.some(({ status }) => status === "broken");
+  const template = script ?? readerField(subject, read);
+  return {
+    code: "mount-missing",
+    field: read.by === "setting" ? read.field : view.container.field,
+    subject: read.path,
+    mergeKey: `${read.path} ${gap.type}`,
+    title: `${read.path.length <= 31 ? path : foreign(posix.basename(read.path))} is not there`,
+    message: `${path} is not there for ${readerName(view, read)}. ${why}.`,
+    chain: [
+      ...links,
+      insideLink(workload, view.container, "file", path, {
+        status: isBrokenBefore ? "effect" : "broken",
+        detail: "is not there",
+      }),
+      ...readerLinks(subject, read),
+      containerLink(workload, view.container, {
+        status: "effect",
+        detail: read.by === "setting" ? `names it in ${read.label}` : undefined,
+      }),
+    ],
+    fixes,
+    stepper: template && { template, inputSet: 0 },
+    ...overrides,
+  };
+}
+
+function readerField(subject: Subject, read: Read): TemplateField | undefined {
+  if (read.by === "template") return templateField(subject, subject.view, read.template);
+  if (read.by !== "script") return undefined;
+  const { script, step } = read.access.site;
+  return scriptField(subject, subject.view, script, { step, message: `${foreign(read.path)} is not there` });
+}
+
+export function sourceLinks({ workload }: Subject, file: VolumeFile | undefined, extras: Partial<Link> = {}): Link[] {
+  return file ? [...(file.key ? keyLinks(workload, file.key) : []), volumeLink(workload, file.volume, extras)] : [];
+}
+
+export function sourceName({ key, volume }: VolumeFile): string {
+  return key ? `key ${key.key} of ${key.kind.kind} ${key.name}` : `a file of volume ${volume.name}`;
+}
+
+function accountOf(subject: Subject, read: Read, gap: Gap): Account {
+  const { workload, pod, view } = subject;
+  switch (gap.type) {
+    case "dangling": {
+      const { site, by } = gap.write;
+      const copier = pod.containers.find(({ container }) => container.name === by) ?? view;
+      const message = "it copies the kubelet's links, and not the hidden folder that they point into";
+      return {
+        title: `${foreign(posix.basename(read.path))} is a dangling link`,
+        field: copier.container.field,
+        why: `It is a dangling link: ${containerLabel(copier.container)} runs ${siteText(site) || "cp without -L"}, which copies a volume's links and not the files behind them`,
+        links: [
+          ...sourceLinks(subject, gap.file),
+          containerLink(workload, copier.container),
+          siteLink(subject, site, "broken"),
+        ],
+        fixes: site.script.text === "" ? followLinksInCommand(subject, copier) : followLinks(subject, gap.write),
+        script: scriptField(subject, copier, site.script, { step: site.step, message }),
+      };
+    }
+    case "not-copied": {
+      const { init, file, from } = gap;
+      const loop =
+        init.run?.steps.findLastIndex(({ script, span }) => script.text.startsWith("for ", span.start)) ?? -1;
+      const step = loop >= 0 ? loop : (init.run?.steps.length ?? 1) - 1;
+      const script = init.run?.steps[step]?.script;
+      return {
+        title: `${posix.basename(from)} is never copied`,
+        field: init.container.field,
+        why: `The ${containerLabel(init.container)} has ${sourceName(file)} at ${from}, and never copies it to ${gap.to}`,
+        links: [
+          ...sourceLinks(subject, file),
+          containerLink(workload, init.container, { status: "broken", detail: `never copies ${from}` }),
+        ],
+        fixes: copyItToo(subject, gap),
+        script: script && scriptField(subject, init, script, { step, message: `nothing here copies ${from}` }),
+      };
+    }
+    case "not-projected": {
+      const { init, volume, path, test } = gap;
+      const message = `volume ${volume.name} has no ${foreign(path)}, so it is not copied`;
+      const advice: Proposal = { title: `Add a source that writes ${foreign(path)} to the volume`, status: "advice" };
+      const fixes = projectIt(subject, volume, path);
+      return {
+        field: volume.field,
+        why: `Volume ${volume.name} has no source for ${foreign(path)}, so ${containerLabel(init.container)} has nothing to copy (${siteLabel(test.site)})`,
+        links: [
+          volumeLink(workload, volume, { status: "broken", detail: `has no source for ${foreign(path)}` }),
+          containerLink(workload, init.container, {
+            status: "effect",
+            detail: `copies ${foreign(posix.basename(test.path))} if it is there`,
+          }),
+          siteLink(subject, test.site, "effect"),
+        ],
+        fixes: fixes.length > 0 ? fixes : [advice],
+        script: scriptField(subject, init, test.site.script, { step: test.site.step, message }),
+      };
+    }
+    case "misnamed": {
+      const { file, path, seenAt } = gap;
+      const isItemWrong = file.key?.key === posix.basename(path);
+      const fixes = [...renameItem(subject, file, path), ...readInstead(subject, read, seenAt)];
+      return {
+        ...(isItemWrong && file.item && { field: [...file.item.field, "path"] }),
+        why: `Volume ${file.volume.name} writes ${sourceName(file)} as ${seenAt}`,
+        links: sourceLinks(subject, file, { status: "broken", detail: `writes it as ${file.path}` }),
+        fixes: [...projectIt(subject, file.volume, path), ...(isItemWrong ? fixes : fixes.reverse())],
+      };
+    }
+    case "elsewhere": {
+      const { file, seenAt } = gap;
+      const where = seenAt ? `is at ${seenAt}` : `is not mounted in ${containerLabel(view.container)}`;
+      const own = pod.spec.volumes.find(({ name }) => name === read.files.mountOf(read.path)?.volume);
+      if (own?.sources && !seenAt && read.by === "log") return unexplained(subject, read);
+      return {
+        why: `Volume ${file.volume.name} has ${sourceName(file)}, which ${where}`,
+        links: sourceLinks(subject, file, { status: "broken", detail: where }),
+        fixes: [...(seenAt ? readInstead(subject, read, seenAt) : []), ...mountIt(subject, file, read.path)],
+      };
+    }
+    default:
+      return unexplained(subject, read);
+  }
+}
+
+/** `command: [cp, -r, …]` has no script to edit. */
+function followLinksInCommand({ workload }: Subject, { args }: Subject["view"]): Proposal[] {
+  const operand = args.find(({ text }, index) => index > 0 && !text.startsWith("-"));
+  if (!operand) return [];
+  return [
+    {
+      title: "Copy with cp -L, which follows the links",
+      edits: [{ resource: workload, op: "insert", path: operand.field, value: "-L" }],
+    },
+  ];
+}
+
+function unexplained(subject: Subject, read: Read): Account {
+  const { workload, pod, view } = subject;
+  const point = read.files.mountOf(read.path);
+  const mount = view.container.mounts.findLast(({ path }) => path === point?.path);
+  const volume = pod.spec.volumes.find(({ name }) => name === point?.volume);
+  if (!point || !mount || !volume) {
+    const why = point
+      ? `It lies in volume ${point.volume}`
+      : "No mount provides it, and by the log the image does not have it";
+    return { why, links: [], fixes: [] };
+  }
+  const folder = read.files.resolve(mount.path);
+  const names =
+    folder.state === "present" && folder.node.type === "folder" ? read.files.list(folder.path, folder.node) : [];
+  const held = names.filter((name) => !name.startsWith(".."));
+  const isWhole = read.files.resolve(read.path).state === "absent";
+  const holds = held.length > 0 ? `holds only ${foreign(listed(held))}` : "is empty";
+  const files = pod.volumes.get(volume.name)?.files ?? [];
+  const fixes = projectIt(subject, volume, pathInside(point, read.path) ?? "");
+  const isIncluded = files.some(({ content }) => textOf(content)?.includes(posix.basename(read.path)));
+  const hides =
+    read.by === "log" &&
+    isWhole &&
+    fixes.length === 0 &&
+    (IMAGE_FOLDER.test(mount.path) || (isIncluded && namesOf(mount.path)[0] === "etc"));
+  if (hides) {
+    return {
+      code: "mount-conflict",
+      field: [...mount.field, "mountPath"],
+      title: `a mount hides ${foreign(posix.basename(read.path))}`,
+      why: `Volume ${volume.name} is mounted over the whole of ${mount.path}, which hides what the image has there, and it ${holds}`,
+      links: [volumeLink(workload, volume, { status: "broken", detail: `is mounted over ${mount.path}` })],
+      fixes: mountSingly(subject, mount),
+    };
+  }
+  const origin = [
+    ...new Set(volume.sources?.flatMap(({ holder }) => (holder ? [`${holder.kind.kind} ${holder.name}`] : []))),
+  ];
+  const named = `Volume ${volume.name}${origin.length > 0 ? ` (${listed(origin, 3)})` : ""}`;
+  return {
+    why: isWhole
+      ? `${named} is mounted at ${mount.path} and ${holds}`
+      : `${named} is mounted at ${mount.path}, and by the log it lacks the file`,
+    links: [volumeLink(workload, volume, { status: "broken", detail: isWhole ? holds : "lacks the file" })],
+    fixes,
+  };
+}

@@ -1,0 +1,167 @@
+import { findLine } from "../../containers/log-lines.ts";
+import { containerLabel, type KeySource } from "../../containers/pod-spec.ts";
+import type { Read } from "../../containers/reads.ts";
+import type { VolumeFile } from "../../containers/volumes.ts";
+import { decodeBase64, fieldOfKey } from "../../model/contents.ts";
+import type { Proposal } from "../../model/fix.ts";
+import type { Link } from "../../model/graph.ts";
+import { SECRET } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
+import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
+import { shellQuote } from "../../model/shell-quote.ts";
+import { textOf } from "../../model/value.ts";
+import { accuse, asEffects, type Subject } from "./examination.ts";
+import { readerName } from "./files/texts.ts";
+import { containerLink, insideLink, keyLinks } from "./links.ts";
+
+const ENCODED_PEM = "LS0tLS1CRUdJTi";
+const URL_START = /^[a-z][\w+.:-]{1,30}:\/\//i;
+const PASSWORD_NAME = /pass(?:word|wd)?$|pwd$|token$|api_?key$|secret(?:_?key)?$|access_?key(?:_id)?$|user(?:name)?$/i;
+const BAD_URL =
+  /invalid control character|invalid (?:URL|URI|port|header)|Illegal character|bad URI|InvalidURL|ERR_INVALID_(?:URL|CHAR)|unsupported protocol scheme|missing (?:protocol )?scheme|could not parse.{0,30}URL/i;
+const BAD_LOGIN =
+  /authentication fail|access denied for user|invalid (?:password|credentials|token|header)|WRONGPASS|login failed|unauthorized|SignatureDoesNotMatch/i;
+const BAD_PEM = /failed to find any PEM data|no start line|PEM routines|(?:decode|parse|invalid).{0,20}PEM/i;
+
+interface Flaw {
+  /** Completes "its value …". */
+  readonly problem: string;
+  readonly sign: RegExp;
+  /** It is wrong whatever the program, so it is worth a warning without a log. */
+  readonly isPlain: boolean;
+  readonly cure?: "trim" | "decode";
+}
+
+export function checkVariableValues(subject: Subject): void {
+  const { workload, view } = subject;
+  for (const [name, { value, source, field }] of view.environment.variables) {
+    const flaw = source && flawOfVariable(name, textOf(value) ?? "");
+    if (!flaw) continue;
+    const user = `variable ${name} of ${containerLabel(view.container)}`;
+    reportFlaw(subject, source, flaw, user, insideLink(workload, view.container, "variable", name, { field }));
+  }
+}
+
+export function checkFileValue(subject: Subject, read: Read, file: VolumeFile | undefined): void {
+  if (!file?.key) return;
+  const unusable = read.by === "template" && read.isRequired ? read.read.unusable : undefined;
+  const flaw: Flaw | undefined = unusable
+    ? { problem: unusable, sign: /Psych::|NoMethodError/, isPlain: true }
+    : flawOfFile(file);
+  const link = insideLink(subject.workload, subject.view.container, "file", read.path);
+  if (flaw) reportFlaw(subject, file.key, flaw, readerName(subject.view, read), link, unusable !== undefined);
+}
+
+/** A program finds its certificates by itself, and its complaint names none of them. */
+export function checkCertificates(subject: Subject): void {
+  const { workload, pod, view, crash } = subject;
+  if (!crash?.text || !BAD_PEM.test(crash.text)) return;
+  for (const file of view.container.mounts.flatMap(({ volume }) => pod.volumes.get(volume)?.files ?? [])) {
+    const flaw = flawOfFile(file);
+    if (flaw && file.key)
+      reportFlaw(
+        subject,
+        file.key,
+        flaw,
+        containerLabel(view.container),
+        insideLink(workload, view.container, "file", file.path),
+      );
+  }
+}
+
+function flawOfFile({ content, path }: VolumeFile): Flaw | undefined {
+  if (!textOf(content)?.startsWith(ENCODED_PEM)) return undefined;
+  return {
+    problem: "is PEM that was encoded in base64 twice",
+    sign: BAD_PEM,
+    isPlain: /\.(?:crt|pem|key)$/.test(path),
+    cure: "decode",
+  };
+}
+
+function flawOfVariable(name: string, text: string): Flaw | undefined {
+  const line = text.replace(/\r?\n$/, "");
+  if (line !== text && !line.includes("\n")) {
+    const problem = "ends in a line break, which a variable keeps";
+    if (URL_START.test(line)) return { problem, sign: BAD_URL, isPlain: true, cure: "trim" };
+    if (PASSWORD_NAME.test(name)) return { problem, sign: BAD_LOGIN, isPlain: true, cure: "trim" };
+    return {
+      problem,
+      sign: /invalid control character|invalid header field value|\\n["']|%0A/,
+      isPlain: false,
+      cure: "trim",
+    };
+  }
+  if (/b(?:ase)?64|encoded/i.test(name) || text.length < 8 || text.length % 4 !== 0) return undefined;
+  const problem = "was encoded in base64 twice";
+  if (text.startsWith(ENCODED_PEM)) return { problem, sign: BAD_PEM, isPlain: false, cure: "decode" };
+  if (!/url|uri|dsn|pass|pwd/i.test(name)) return undefined;
+  const decoded = decodeBase64(text) ?? "";
+  if (URL_START.test(decoded)) return { problem, sign: BAD_URL, isPlain: true, cure: "decode" };
+  // Random text hardly ever decodes to printable characters.
+  return /^[!-~]{8,}\n?$/.test(decoded)
+    ? { problem: `looks as if it ${problem}`, sign: BAD_LOGIN, isPlain: false, cure: "decode" }
+    : undefined;
+}
+
+function reportFlaw(subject: Subject, source: KeySource, flaw: Flaw, user: string, link: Link, isFatal = false): void {
+  const { workload, world, view, crash, isRunning } = subject;
+  const holder = found(world.holder(targetOf(source.kind, workload.namespace, source.name)));
+  const stored = holder?.stored;
+  const raw = crash?.text?.split("\n") ?? [];
+  const line =
+    findLine(crash?.text ?? "", (text) => flaw.sign.test(text)) ??
+    (raw.some((text) => flaw.sign.test(text)) ? raw.length - 1 : undefined);
+  const explains = isFatal || line !== undefined;
+  // What a producer writes is that producer's to explain, unless a crash points here.
+  if (!stored || !(explains || (flaw.isPlain && !isRunning && holder.producers.length === 0))) return;
+  accuse(
+    subject,
+    {
+      code: "value-invalid",
+      severity: explains && !isRunning ? "error" : "warning",
+      resource: stored,
+      field: fieldOfKey(stored, source.key),
+      subject: source.key,
+      title: `${source.key} ${flaw.cure === "trim" ? "ends in a line break" : flaw.cure ? "is encoded twice" : flaw.problem}`,
+      message: `Key ${source.key} of ${labelOf(stored)} ${flaw.problem}. It is read by ${user} in ${labelOf(workload)}.`,
+      chain: [
+        ...keyLinks(workload, source, { status: "broken", detail: flaw.problem }),
+        ...asEffects([link, containerLink(workload, view.container)]),
+      ],
+      fixes: flaw.cure ? [cureFor(subject, stored, source, flaw.cure, textOf(holder.keys.get(source.key)) ?? "")] : [],
+    },
+    { explains, line },
+  );
+}
+
+function cureFor(
+  { world }: Subject,
+  stored: Resource,
+  { kind, key }: KeySource,
+  cure: "trim" | "decode",
+  text: string,
+): Proposal {
+  const title = cure === "trim" ? `Store ${key} without the line break` : `Store ${key} encoded once`;
+  const caveat = "A container reads its variables when it starts, so restart the workload";
+  if (kind !== SECRET) {
+    const value = cure === "trim" ? text.replace(/\r?\n$/, "") : (decodeBase64(text) ?? text);
+    return { title, edits: [{ resource: stored, op: "set", path: fieldOfKey(stored, key), value }], caveat };
+  }
+  if (stored.origin.type !== "cluster") {
+    const hint =
+      cure === "trim"
+        ? "Encode it with printf %s, not echo"
+        : "Encode it once under data, or not at all under stringData";
+    return { title, status: "needs-value", caveat: `${hint}. There is no diff, since it would hold the value` };
+  }
+  // The value goes from kubectl to kubectl, and is never printed.
+  const [kubectl, name] = [world.kubectl(stored.namespace), shellQuote(stored.name)];
+  const read = `${kubectl} get secret ${name} -o ${shellQuote(`go-template={{index .data ${JSON.stringify(key)} | base64decode}}`)}`;
+  const change =
+    cure === "trim"
+      ? String.raw`printf %s "$value" | tr -d '\r\n' | base64 | tr -d '\n'`
+      : String.raw`printf %s "$value" | tr -d '\r\n'`;
+  const patch = `printf ${shellQuote(`{"data":{${JSON.stringify(key)}:"%s"}}`)} "$(${change})" | ${kubectl} patch secret ${name} --type merge --patch-file /dev/stdin`;
+  return { title, status: "advice", command: `(value=$(${read}) && ${patch})`, caveat };
+}
