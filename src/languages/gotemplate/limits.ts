@@ -5,6 +5,8 @@ export const LIMITS = {
   nesting: 200,
   /** Blocks and `template` calls that are open at once. */
   depth: 600,
+  /** Variables in scope, and arguments in one call. */
+  names: 2000,
   steps: 250_000,
   recordedSteps: 20_000,
 } as const;

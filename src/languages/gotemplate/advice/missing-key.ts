@@ -29,7 +29,7 @@ export function adviseOnBlank(state: State, { miss }: Blank): Advice {
 /** For a key that a map lacks, or a field that a struct lacks. */
 export function adviseOnMiss(state: State, miss: Miss, noun = "key"): Advice {
   const { map, key, secret, lookup, link = 0 } = miss;
-  const keys = map.listedKeys().sort();
+  const keys = map.listedKeys().toSorted();
   const written = lookup && textBefore(state, lookup, link);
   const path = secret ? undefined : map.path;
   const place = written
@@ -101,6 +101,10 @@ function otherSpelling(
   }
   const near = didYouMean(key, keys);
   if (near === undefined) return undefined;
+  // `.Values.a` is Helm's, unless `.values` has that key.
+  const nearValue = bare(map.listed(near));
+  if (HELM_OBJECTS.includes(key) && nearValue instanceof GoMap && nearValue.listed(names[1] ?? "") === undefined)
+    return undefined;
   const at = template.source.slice(span.start, span.end).indexOf(quoteGo(key));
   const literal = { start: span.start + at, end: span.start + at + quoteGo(key).length };
   const title = `Read ${near} instead`;

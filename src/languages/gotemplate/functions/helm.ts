@@ -1,4 +1,4 @@
-import { type Data, isDataList } from "../../../model/data.ts";
+import type { Data } from "../../../model/data.ts";
 import { isList, isObject, type Json } from "../../../model/json.ts";
 import { unmarked } from "../../../model/marks.ts";
 import { parseYaml } from "../../yaml/parse.ts";
@@ -6,10 +6,10 @@ import { stringifyYaml } from "../../yaml/stringify.ts";
 import { FunctionError, orElse } from "../go/failure.ts";
 import { decodeJson } from "../go/json-decode.ts";
 import { encodeJson } from "../go/json-encode.ts";
-import { toml } from "../go/lazy.ts";
 import { toPlainData } from "../go/to-data.ts";
+import { decodeToml, encodeToml } from "../go/toml.ts";
 import { ANY_LIST, ANY_MAP, fromData, type GoValue, type Plain, zeroOf } from "../go/values.ts";
-import { descend, spend } from "../limits.ts";
+import { spend } from "../limits.ts";
 import { fn, type TemplateFunction } from "./define.ts";
 
 type Name = `${"to" | "from"}${"Yaml" | "Json" | "Toml"}` | `from${"Yaml" | "Json"}Array`;
@@ -44,7 +44,7 @@ export function helmFunctions(onError: "fail" | "swallow"): Readonly<Record<Name
     ),
     toToml: fn(["any"], (value) =>
       guarded(
-        () => toToml(value),
+        () => encodeToml(toPlainData(value)),
         (message) => message,
       ),
     ),
@@ -52,7 +52,7 @@ export function helmFunctions(onError: "fail" | "swallow"): Readonly<Record<Name
     fromYamlArray: reader(fromYaml, ANY_LIST),
     fromJson: reader(fromJson, ANY_MAP),
     fromJsonArray: reader(fromJson, ANY_LIST),
-    fromToml: reader(fromToml, ANY_MAP),
+    fromToml: reader((text) => fromData(decodeToml(text)), ANY_MAP),
   };
 }
 
@@ -65,7 +65,7 @@ function toYaml(value: Plain): string {
 function fromYaml(text: string, type: string): GoValue {
   const parsed = parseYaml(text);
   if ("error" in parsed) throw new FunctionError(`error converting YAML to JSON: ${unmarked(parsed.error.message)}`);
-  return asType(parsed.value, type, "error unmarshaling JSON: while decoding JSON: ");
+  return asType(parsed.value ?? (type === ANY_LIST ? [] : {}), type, "error unmarshaling JSON: while decoding JSON: ");
 }
 
 function fromJson(text: string, type: string): GoValue {
@@ -77,46 +77,4 @@ function asType(json: Json, type: string, context: string): GoValue {
   if (type === ANY_LIST ? isList(json) : isObject(json)) return fromData(json);
   const kind = isList(json) ? "array" : typeof json === "boolean" ? "bool" : typeof json;
   throw new FunctionError(`${context}json: cannot unmarshal ${kind} into Go value of type ${type}`);
-}
-
-function toToml(value: Plain): string {
-  const data = toPlainData(value);
-  if (typeof data !== "object" || data === null || isDataList(data))
-    throw new FunctionError("toml: top-level values must be Go maps or structs");
-  const text = withTomlErrors(() => toml().stringify(data, { numbersAsFloat: true }));
-  return text.trim() === "" ? "" : indentTables(text);
-}
-
-/** Go's encoder indents each table by its depth. */
-function indentTables(text: string): string {
-  let depth = 0;
-  const lines = text.split("\n").map((line) => {
-    const isHeader = line.startsWith("[");
-    if (isHeader) depth = line.replace(/"(?:[^"\\]|\\.)*"/g, "").split(".").length;
-    return line && "  ".repeat(isHeader ? depth - 1 : depth) + line.replace(/^([^=]+= )\[ (.*) \]$/, "$1[$2]");
-  });
-  return lines.join("\n");
-}
-
-function fromToml(text: string): GoValue {
-  const convert = (value: unknown, depth: number): Data => {
-    if (value instanceof Date) return value.toISOString();
-    if (Array.isArray(value)) return value.map((item) => convert(item, descend(depth)));
-    if (!isObject(value)) return value as Data;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, convert(item, descend(depth))]));
-  };
-  return fromData(
-    convert(
-      withTomlErrors(() => toml().parse(text, { integersAsBigInt: true })),
-      0,
-    ),
-  );
-}
-
-function withTomlErrors<T>(work: () => T): T {
-  try {
-    return work();
-  } catch (thrown) {
-    throw new FunctionError(`toml: ${thrown instanceof Error ? thrown.message.split("\n")[0] : thrown}`);
-  }
 }

@@ -18,7 +18,7 @@ export function encodeJson(marked: GoValue, style: JsonStyle = {}, depth = 0): s
   if (isNil(value)) return "null";
   if (typeof value === "string") return encodeString(value, style);
   if (typeof value === "number") {
-    if (!Number.isFinite(value)) throw new FunctionError(`json: unsupported value: ${formatFloat(value, "g")}`);
+    if (!Number.isFinite(value)) throw new FunctionError(`json: unsupported value: ${formatFloat(value)}`);
     return Object.is(value, -0) ? "-0" : String(value);
   }
   if (typeof value !== "object") return String(value);

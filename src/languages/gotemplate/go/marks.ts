@@ -1,5 +1,5 @@
 import { Unknown } from "../../../model/data.ts";
-import { spendOnText } from "../limits.ts";
+import { spend, spendOnText } from "../limits.ts";
 import { compareText } from "./bytes.ts";
 import {
   Complex,
@@ -111,9 +111,10 @@ export function entryOf(map: GoMap, key: string): GoValue {
 /** All entries, in Go's order for printing and ranging. */
 export function entriesOf(map: GoMap): [string, GoValue][] {
   if (map.open) giveUp(map.open);
+  spend(map.listedKeys().length / 2);
   return map
     .listedKeys()
-    .sort(compareText)
+    .toSorted(compareText)
     .map((key) => [key, map.listed(key)]);
 }
 
@@ -135,6 +136,7 @@ export function forget(value: GoValue, why: Unknown): void {
   const seen = new Set<unknown>();
   while (pending.length > 0) {
     const next = bare(pending.pop());
+    spend(1 / 8);
     if (seen.has(next)) continue;
     seen.add(next);
     if (next instanceof GoList) for (const item of next.items) pending.push(item);

@@ -33,13 +33,10 @@ export function truncateToInt64(value: number): bigint {
   return Math.abs(value) < 2 ** 63 ? BigInt(Math.trunc(value)) : -(2n ** 63n);
 }
 
-/** Go's `strconv.FormatFloat` for a finite value that is not negative. Without a precision, the shortest exact form. */
+/** Go's `strconv.FormatFloat` for a finite value that is not negative. Without a precision, `g` is as short as is exact. */
 export function formatMagnitude(value: number, style: "e" | "f" | "g", precision?: number): string {
-  if (style === "f") return precision === undefined ? plainDigits(value) : exact(value).toFixed(precision, HALF_EVEN);
-  if (style === "e")
-    return padExponent(
-      precision === undefined ? value.toExponential() : exact(value).toExponential(precision, HALF_EVEN),
-    );
+  if (style === "f") return exact(value).toFixed(precision ?? 6, HALF_EVEN);
+  if (style === "e") return padExponent(exact(value).toExponential(precision ?? 6, HALF_EVEN));
   const significant = precision === undefined ? undefined : Math.max(precision, 1);
   const rounded = significant === undefined ? value : exact(value).toSignificantDigits(significant, HALF_EVEN);
   const scientific = rounded.toExponential();
@@ -57,18 +54,14 @@ function exact(value: number): InstanceType<ReturnType<typeof Decimal>> {
   return new (Decimal())(`${BigInt(scaled) * 5n ** BigInt(halvings)}e-${halvings}`);
 }
 
-function plainDigits(value: number): string {
-  return String(value).includes("e") ? new (Decimal())(value).toFixed() : String(value);
-}
-
 function padExponent(text: string): string {
   return text.replace(/e([+-])(\d)$/, "e$10$2");
 }
 
-/** A float with its sign, as `%v` (style `g`) or `strconv.FormatFloat(x, 'f', -1, 64)` writes it. */
-export function formatFloat(value: number, style: "f" | "g"): string {
+/** A float as `%v` writes it. */
+export function formatFloat(value: number): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
-  return (isNegative(value) ? "-" : "") + formatMagnitude(Math.abs(value), style);
+  return (isNegative(value) ? "-" : "") + formatMagnitude(Math.abs(value), "g");
 }
 
 export function isNegative(value: number): boolean {

@@ -10,8 +10,8 @@ export interface Directive {
   readonly flags: string;
   readonly width?: number | undefined;
   readonly precision?: number | undefined;
-  /** Whether `+` forces a sign even with `%v`, where it otherwise asks for field names. */
-  readonly signed?: boolean;
+  /** With `%v`, `+` and `#` ask for field names and Go syntax, unless the verb only stands in for a wrong one. */
+  readonly standIn?: boolean;
 }
 
 export const PLAIN: Directive = { verb: "v", flags: "" };
@@ -32,14 +32,22 @@ export function formatScalar(value: Plain, directive: Directive): string | undef
   if (typeof value === "boolean") return "tv".includes(directive.verb) ? pad(String(value), directive) : undefined;
   if (typeof value === "number") return formatFloat(value, directive);
   if (value instanceof Complex) {
-    const imaginary = formatFloat(value.imaginary, { ...directive, flags: `${directive.flags}+`, signed: true });
+    const imaginary = formatFloat(value.imaginary, { ...directive, flags: `${verbFlags(directive)}+`, standIn: true });
     return imaginary && `(${formatFloat(value.real, directive)}${imaginary}i)`;
   }
   const integer = integerOf(value);
   if (integer === undefined) return undefined;
-  const asHex =
-    value instanceof Int && value.type.startsWith("u") && directive.verb === "v" && directive.flags.includes("#");
+  const asHex = value instanceof Int && value.type.startsWith("u") && asksFor("#", directive);
   return formatInteger(integer, asHex ? { ...directive, verb: "x" } : directive);
+}
+
+export function asksFor(flag: "+" | "#", { verb, flags, standIn }: Directive): boolean {
+  return verb === "v" && !standIn && flags.includes(flag);
+}
+
+/** The flags that keep their plain meaning. */
+function verbFlags({ verb, flags, standIn }: Directive): string {
+  return verb === "v" && !standIn ? flags.replace(/[+#]/g, "") : flags;
 }
 
 export function pad(text: string, { flags, width }: Directive, zeros = flags.includes("0")): string {
@@ -59,16 +67,17 @@ function formatString(whole: string, directive: Directive): string | undefined {
     return pad(verb === "X" ? text.toUpperCase() : text, directive);
   }
   const text = precision === undefined ? whole : [...whole].slice(0, precision).join("");
-  if (verb === "s" || (verb === "v" && !sharp)) return pad(text, directive);
+  if (verb === "s" || (verb === "v" && !asksFor("#", directive))) return pad(text, directive);
   if (verb === "v") return pad(quoteGo(text), directive);
   if (verb !== "q") return undefined;
   const raw = sharp && /^[\t -_a-~\u0080-\ud7ff\ue000-\ufefe\uff00-\u{10ffff}]*$/u.test(text);
   return pad(raw ? `\`${text}\`` : quoteGo(text, '"', flags.includes("+")), directive);
 }
 
-function signOf(negative: boolean, { verb, flags, signed }: Directive): string {
+function signOf(negative: boolean, directive: Directive): string {
+  const flags = verbFlags(directive);
   if (negative) return "-";
-  return flags.includes("+") && (verb !== "v" || signed) ? "+" : flags.includes(" ") ? " " : "";
+  return flags.includes("+") ? "+" : flags.includes(" ") ? " " : "";
 }
 
 function formatInteger(value: bigint, directive: Directive): string | undefined {
@@ -104,16 +113,20 @@ function formatFloat(value: number, directive: Directive): string | undefined {
   return sign + pad(cased, { ...directive, width: width - sign.length });
 }
 
-function floatDigits(magnitude: number, { verb, flags, precision }: Directive): string {
+function floatDigits(magnitude: number, directive: Directive): string {
+  const { verb, precision } = directive;
   const letter = verb.toLowerCase();
   if (precision !== undefined) spend(precision / 8);
-  if (letter === "b" || letter === "x") return binaryDigits(magnitude, letter, precision);
   const style = letter === "e" || letter === "f" ? letter : "g";
-  const digits = formatMagnitude(magnitude, style, style === "g" ? precision : (precision ?? 6));
-  if (!flags.includes("#") || verb === "v") return digits;
-  const [number = "", exponent = ""] = digits.split(/(?=e)/);
-  const significant = magnitude === 0 ? 1 : number.replace(".", "").replace(/^0+/, "").length;
-  const zeros = style === "g" ? Math.max(0, (precision ?? 6) - significant) : 0;
+  const digits =
+    letter === "b" || letter === "x"
+      ? binaryDigits(magnitude, letter, precision)
+      : formatMagnitude(magnitude, style, precision);
+  if (!verbFlags(directive).includes("#") || verb === "b") return digits;
+  // `#` keeps the point, and the zeros that the short forms drop.
+  const [number = "", exponent = ""] = digits.split(letter === "x" ? /(?=p)/ : /(?=e)/);
+  const significant = number === "0" ? 1 : number.replace(".", "").replace(/^0+/, "").length;
+  const zeros = "vgGx".includes(verb) ? Math.max(0, (precision ?? 6) - significant) : 0;
   return (number.includes(".") ? number : `${number}.`) + "0".repeat(zeros) + exponent;
 }
 

@@ -1,7 +1,7 @@
 import { Unknown } from "../../../model/data.ts";
 import { descend, joinWithinLimit, spend, spendOnText } from "../limits.ts";
 import { entriesOf, fieldsOf, giveUp, reveal } from "./marks.ts";
-import { type Directive, formatScalar, PLAIN, pad } from "./printf-scalars.ts";
+import { asksFor, type Directive, formatScalar, PLAIN, pad } from "./printf-scalars.ts";
 import { GoList, GoMap, GoStruct, type GoValue, integerOf, isNil, type Plain, typeOf } from "./values.ts";
 
 const WIDEST = 1_000_000;
@@ -31,8 +31,8 @@ function formatArgument(value: Plain, directive: Directive): string {
 }
 
 function formatNested(value: Plain, directive: Directive, depth: number): string {
-  const { verb, flags } = directive;
-  const asCode = verb === "v" && flags.includes("#");
+  const { verb } = directive;
+  const asCode = asksFor("#", directive);
   if (isNil(value)) return asCode ? "interface {}(nil)" : "<nil>";
   const inner = (item: GoValue): string => formatNested(reveal(item), directive, descend(depth));
   const join = (parts: readonly string[]): string => joinWithinLimit(parts, asCode ? ", " : " ");
@@ -49,7 +49,7 @@ function formatNested(value: Plain, directive: Directive, depth: number): string
       if (value.fields.nil) return "<nil>";
       const { text } = value.behaviour;
       if (text !== undefined) return !asCode && "vsqxX".includes(verb) ? inner(text) : giveUp(INTERNALS);
-      const named = verb === "v" && /[+#]/.test(flags);
+      const named = asCode || asksFor("+", directive);
       const fields = join(fieldsOf(value).map(([name, item]) => (named ? `${name}:` : "") + inner(item)));
       return `${value.isPointer ? "&" : ""}${asCode ? value.type.replace("*", "") : ""}{${fields}}`;
     }
@@ -58,7 +58,7 @@ function formatNested(value: Plain, directive: Directive, depth: number): string
     giveUp(new Unknown("it is a memory address"));
   const text = formatScalar(value, directive);
   if (text !== undefined) return text;
-  const fallback = { ...directive, verb: "v", flags: flags.replaceAll("#", ""), signed: true };
+  const fallback = { ...directive, verb: "v", standIn: true };
   return `%!${verb}(${typeOf(value)}=${formatNested(value, fallback, depth)})`;
 }
 

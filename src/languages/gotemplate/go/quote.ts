@@ -1,3 +1,4 @@
+import { spend } from "../limits.ts";
 import { byteAsText, fromBytes, strayByte, toBytes } from "./bytes.ts";
 
 const LETTER_ESCAPES: Readonly<Record<string, string>> = {
@@ -23,9 +24,10 @@ export function hex(value: number, digits: number): string {
 /** Go's `%q`. */
 export function quoteGo(text: string, mark = '"', asciiOnly = false): string {
   const escaped = text.replace(/[^ !#-&(-[\]-~]/gu, (character) => {
-    if (character === mark) return `\\${mark}`;
+    spend(1 / 8);
+    if (character === mark || character === "\\") return `\\${character}`;
     const code = character.codePointAt(0) ?? 0;
-    if (character !== "\\" && isPrintable(character) && !(asciiOnly && code > 0x7f)) return character;
+    if (isPrintable(character) && !(asciiOnly && code > 0x7f)) return character;
     const letter = Object.keys(LETTER_ESCAPES).find((key) => LETTER_ESCAPES[key] === character);
     if (letter) return `\\${letter}`;
     const byte = code < 0x80 ? code : strayByte(character);

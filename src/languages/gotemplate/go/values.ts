@@ -102,6 +102,7 @@ export class GoMap {
   lost: Unknown | undefined;
   private source: { readonly entries: DataMap; readonly hidden: boolean } | undefined;
   private readonly converted: Map<string, GoValue>;
+  private keys: readonly string[] | undefined;
   private written: Set<string> | undefined;
 
   constructor(
@@ -134,19 +135,19 @@ export class GoMap {
   }
 
   /** In no fixed order, and without regard to `open`. */
-  listedKeys(): string[] {
+  listedKeys(): readonly string[] {
+    if (this.keys) return this.keys;
     const entries = this.source?.entries;
-    const keys = entries
-      ? Object.keys(entries).filter((key) => entries[key] !== undefined)
-      : [...this.converted.keys()];
-    spend(keys.length / 8);
-    return keys;
+    this.keys = entries ? Object.keys(entries).filter((key) => entries[key] !== undefined) : [...this.converted.keys()];
+    return this.keys;
   }
 
   /** Undefined removes the key. */
   write(key: string, value: GoValue): void {
     if (this.source) for (const listed of this.listedKeys()) this.listed(listed);
     this.source = undefined;
+    this.keys = undefined;
+    spend(this.converted.size / 128);
     if (this.path) this.written = (this.written ?? new Set<string>()).add(key);
     if (value === undefined) this.converted.delete(key);
     else this.converted.set(key, value);

@@ -3,7 +3,7 @@ import { conceal, foreign } from "../../../model/marks.ts";
 import { AND, CALL, OR } from "../functions/builtins.ts";
 import { goTypeOf, type Parameter } from "../functions/define.ts";
 import { FunctionError, WrongType } from "../go/failure.ts";
-import { bare, forget, isSecret, isSecretAnswer, observe, secretIf, truthOf } from "../go/marks.ts";
+import { bare, forget, isSecret, isSecretAnswer, observe, reveal, secretIf, truthOf } from "../go/marks.ts";
 import { fitsInt64 } from "../go/numbers.ts";
 import { ANY, factsOf, type GoValue, Int, type Plain, typeOf, zeroOf } from "../go/values.ts";
 import { spendOnText } from "../limits.ts";
@@ -12,6 +12,7 @@ import { printNode } from "../syntax/position.ts";
 import { evaluate } from "./evaluate.ts";
 import type { Call } from "./fault.ts";
 import type { Slot, State } from "./state.ts";
+import { forgetEffects } from "./undecided.ts";
 
 const LITERAL_NAMES: Partial<Record<Parameter, string>> = {
   string: "string",
@@ -56,7 +57,10 @@ function shortCircuit(state: State, dot: Slot, call: Call): GoValue {
     secret ||= isSecretAnswer(value);
     if (index === operands.length - 1 && !piped) break;
     const truth = truthOf(value);
-    if (truth instanceof Unknown) return new Unknown(truth.reason, secret || truth.secret);
+    if (truth instanceof Unknown) {
+      forgetEffects(state, dot, operands.slice(index + 1), truth);
+      return new Unknown(truth.reason, secret || truth.secret);
+    }
     if (truth === (definition === OR)) return secretIf(secret, value);
   }
   return secretIf(secret, piped ? piped.value : value);
@@ -148,6 +152,10 @@ function callValue(state: State, { operands: [operand] }: Call, marked: GoValue)
   const value = bare(marked);
   if (value instanceof Unknown) return value;
   if (value === null || value === undefined) throw new WrongType("call of nil");
-  const written = operand ? printNode(state.template.source, operand) : `<${typeOf(value)} Value>`;
+  const written = operand
+    ? printNode(state.template.source, operand)
+    : typeof value === "string"
+      ? reveal(marked)
+      : `<${typeOf(value)} Value>`;
   throw new FunctionError(`non-function ${written} of type ${typeOf(value)}`);
 }

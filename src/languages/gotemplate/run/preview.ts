@@ -1,7 +1,8 @@
 import { Unknown } from "../../../model/data.ts";
-import { HIDDEN_TEXT, hidden, joinValues, known, maskedText, unknown, type Value } from "../../../model/value.ts";
+import { hidden, joinValues, known, maskedText, unknown, type Value } from "../../../model/value.ts";
 import { compareText } from "../go/bytes.ts";
-import { bare, isSecret } from "../go/marks.ts";
+import { bare, isSecret, observe } from "../go/marks.ts";
+import { formatValue } from "../go/printf.ts";
 import { formatScalar, PLAIN } from "../go/printf-scalars.ts";
 import { GoList, GoMap, GoStruct, type GoValue } from "../go/values.ts";
 import { withStepLimit } from "../limits.ts";
@@ -38,7 +39,17 @@ function describe(marked: GoValue, depth: number, room: { itemsLeft: number }): 
     const items = value.items.slice(0, MOST_ITEMS + 1).map((item) => ["", item] as const);
     shown = group("[", items, false);
   } else if (value instanceof GoMap) {
-    shown = group("map[", entriesOf(value, value.listedKeys().sort(compareText)), value.open !== undefined);
+    shown = group(
+      "map[",
+      entriesOf(
+        value,
+        value
+          .listedKeys()
+          .slice(0, MOST_ITEMS + 1)
+          .sort(compareText),
+      ),
+      value.open !== undefined,
+    );
   } else if (value instanceof GoStruct) {
     const { fields, behaviour } = value;
     const text = fields.nil ? "<nil>" : behaviour.text;
@@ -54,10 +65,14 @@ export function whollySecret(value: Value): Value {
   return value.state === "unknown" ? unknown(value.reason, true) : hidden(value.text);
 }
 
-/** What a printed value may show of itself while its text is hidden. */
-export function maskOf(value: GoValue): string | undefined {
-  const mask = maskedText(preview(value));
-  return mask === HIDDEN_TEXT ? undefined : mask;
+/** The whole value as an action prints it. A list or map with secret parts keeps its preview as the mask. */
+export function textOf(value: GoValue): Value {
+  const printed = observe(() => formatValue(value));
+  if (printed.unknown) return unknown(printed.unknown.reason, printed.secret);
+  if (!printed.secret) return known(printed.result);
+  return isSecret(value)
+    ? hidden(printed.result)
+    : { state: "hidden", text: printed.result, masked: maskedText(preview(value)) };
 }
 
 export function labelOf(marked: GoValue): string | undefined {

@@ -10,11 +10,14 @@ export function forgetEffects(state: State, dot: Slot, skipped: readonly Node[],
   spend(nodes.length / 8);
   const mutates = (node: Node): boolean =>
     node.type === "identifier" && state.functions.get(node.name)?.mutates === true;
-  const called = nodes.some(({ type }) => type === "template") ? [...state.template.definitions.values()].flat() : [];
+  const called = nodes.some(({ type }) => type === "template")
+    ? descendants([...state.template.definitions.values()].flat())
+    : [];
   const loseAll = (): void => {
     for (const { value } of [dot, ...state.variables.map(({ slot }) => slot)]) forget(value, why);
   };
-  if (descendants(called).some(mutates)) loseAll();
+  spend(called.length / 8);
+  if (called.some(mutates)) loseAll();
   const rebound = new Set(nodes.flatMap((node) => (node.type === "pipeline" ? node.variables : [])));
   for (const node of nodes) {
     if (node.type !== "command" || !mutates(node.operands[0])) continue;

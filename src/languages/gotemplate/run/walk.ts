@@ -1,10 +1,10 @@
 import { Unknown } from "../../../model/data.ts";
 import type { Span } from "../../../model/field-path.ts";
 import { mention } from "../../../model/marks.ts";
-import { known, unknown, type Value } from "../../../model/value.ts";
+import { known, mapValue, unknown, type Value } from "../../../model/value.ts";
 import { escapeHtmlText } from "../go/escape.ts";
-import { bare, entriesOf, isSecret, isSecretAnswer, observe, secretIf, truthOf } from "../go/marks.ts";
-import { formatValue } from "../go/printf.ts";
+import { bare, entriesOf, isSecret, isSecretAnswer, secretIf, truthOf } from "../go/marks.ts";
+
 import { quoteGo } from "../go/quote.ts";
 import { ANY, fromData, GoList, GoMap, type GoValue, Int, int, integerOf, isNil, type Plain } from "../go/values.ts";
 import { checkSize, LIMITS, LimitError, spend } from "../limits.ts";
@@ -12,9 +12,11 @@ import { type Block, type Statement, spanOf, type TemplateCall } from "../syntax
 import { isBlank } from "../syntax/parse.ts";
 import { evaluatePipeline } from "./evaluate.ts";
 import type { Miss } from "./fault.ts";
-import { labelOf, maskOf, preview, whollySecret } from "./preview.ts";
+import { labelOf, textOf, whollySecret } from "./preview.ts";
 import type { Slot, State } from "./state.ts";
 import { forgetEffects, mayLeaveLoop, mayWrite } from "./undecided.ts";
+
+const MOST_BLANKS = 100;
 
 /** How a statement ends. Unknown means that it may have left the loop. */
 type Exit = undefined | "break" | "continue" | Unknown;
@@ -109,14 +111,10 @@ export class Walker {
   private print(action: Statement, value: GoValue): undefined {
     const { escapeHtml } = this.state.options;
     const blank = bare(value) === undefined;
-    if (blank && !escapeHtml && !this.blanks.has(action))
+    if (blank && !escapeHtml && !this.blanks.has(action) && this.blanks.size < MOST_BLANKS)
       this.blanks.set(action, { span: spanOf(action), miss: this.state.lastMiss });
-    const printed = observe(() => (blank ? (escapeHtml ? "" : "<no value>") : formatValue(value)));
-    if (printed.unknown) return this.write(unknown(printed.unknown.reason, printed.secret));
-    const text = escapeHtml ? escapeHtmlText(printed.result) : printed.result;
-    if (!printed.secret) return this.write(known(text));
-    const masked = isSecret(value) ? undefined : maskOf(value);
-    return this.write({ state: "hidden", text, ...(masked && { masked }) });
+    const printed = blank ? known(escapeHtml ? "" : "<no value>") : textOf(value);
+    return this.write(escapeHtml ? mapValue(printed, escapeHtmlText) : printed);
   }
 
   private write(value: Value): undefined {
@@ -214,7 +212,8 @@ export class Walker {
         subject instanceof Int ? new Int(BigInt(turn), subject.type) : BigInt(turn);
       return { count: Math.max(0, Number(count)), boxed: false, at: (turn) => [undefined, numbered(turn)] };
     }
-    const shown = mention(state.options.secret ? whollySecret(preview(marked)) : preview(marked));
+    const printed = textOf(marked);
+    const shown = mention(state.options.secret ? whollySecret(printed) : printed);
     const detail =
       count === undefined
         ? `range can't iterate over ${shown}`

@@ -4,7 +4,7 @@ import { WrongType } from "../go/failure.ts";
 import { bare, entriesOf, giveUp, reveal, store } from "../go/marks.ts";
 import { formatValue } from "../go/printf.ts";
 import { ANY_MAP, GoList, GoMap, GoStruct, type GoValue, isNil, type Plain, stringList, typeOf } from "../go/values.ts";
-import { descend } from "../limits.ts";
+import { descend, spend } from "../limits.ts";
 import { isEmpty } from "./defaults.ts";
 import { withMustForms } from "./must.ts";
 
@@ -56,6 +56,7 @@ function set(map: GoMap, key: string, value: GoValue): GoMap {
 }
 
 function omit(map: GoMap, keys: readonly string[]): GoMap {
+  spend((map.listedKeys().length * keys.length) / 128);
   const kept = new GoMap(
     map.listedKeys().flatMap((key) => (keys.includes(key) ? [] : [[key, map.listed(key)] as const])),
   );

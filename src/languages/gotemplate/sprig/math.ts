@@ -26,7 +26,7 @@ function decimals(values: readonly Plain[], combine: (a: Exact, b: Exact) => Exa
   const exact = (value: Plain): Exact => {
     const float = toFloat64(value);
     spend(8);
-    if (!Number.isFinite(float)) throw new FunctionError(`Cannot create a Decimal from ${formatFloat(float, "g")}`);
+    if (!Number.isFinite(float)) throw new FunctionError(`Cannot create a Decimal from ${formatFloat(float)}`);
     return new (Decimal())(float);
   };
   const result = values.slice(1).reduce((sum: Exact, value) => combine(sum, exact(value)), exact(values[0]));

@@ -8,7 +8,7 @@ import { withMustForms } from "./must.ts";
 
 /** Go's `reflect.DeepEqual`: the types must match too. */
 export function deepEqual(first: GoValue, second: GoValue, depth = 0): boolean {
-  spend(1 / 8);
+  spend(1 / 2);
   const [a, b] = [reveal(first), reveal(second)];
   if (typeOf(a) !== typeOf(b)) return false;
   if (isNil(a) || typeof a !== "object") return isNil(a) || a === b;

@@ -8,6 +8,9 @@ import { joinWithinLimit, LimitError, spend, spendOnText } from "../limits.ts";
 import { mustName } from "./must.ts";
 
 const LONGEST_PATTERN = 10_000;
+const LARGEST_PROGRAM = 500_000;
+/** RE2 refuses more, also where repeats are nested. */
+const MOST_REPEATS = 1000;
 const MOST_CACHED = 200;
 /** Matching costs a step for this many characters times instructions. */
 const WORK_PER_STEP = 200;
@@ -23,6 +26,9 @@ const compiled: Map<string, RE2JS> = new Map();
 
 function compile(pattern: string): RE2JS {
   if (pattern.length > LONGEST_PATTERN) throw new LimitError(`${LONGEST_PATTERN} characters in a regular expression`);
+  const repeats = [...pattern.matchAll(/(\d+),?\}/g)].reduce((product, [, count]) => product * (Number(count) || 1), 1);
+  if (pattern.length * Math.min(repeats, MOST_REPEATS) > LARGEST_PROGRAM)
+    throw new LimitError(`${LARGEST_PROGRAM} characters in a regular expression with its repeats written out`);
   spend(10 + pattern.length / 4);
   const stray = pattern.search(/[\udc80-\udcff]/u);
   if (stray >= 0) throw new FunctionError(`error parsing regexp: invalid UTF-8: \`${pattern.slice(stray)}\``);

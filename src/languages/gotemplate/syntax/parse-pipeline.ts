@@ -1,4 +1,5 @@
 import { quoteGo, unquoteGo } from "../go/quote.ts";
+import { LIMITS, LimitError } from "../limits.ts";
 import type { Token } from "./lex.ts";
 import { type Command, type Field, type Identifier, type Operand, type Pipeline, spanOf } from "./nodes.ts";
 import { parseNumberLiteral } from "./number-literal.ts";
@@ -59,7 +60,7 @@ export class PipelineParser {
         break;
       }
       variables.push(text);
-      this.variables.push(text);
+      if (this.variables.push(text) > LIMITS.names) throw new LimitError(`${LIMITS.names} variables`);
       if (sign.text !== ",") return { variables, assigns: sign.text === "=" };
       if (context !== "range" || variables.length > 1) tokens.fail(`too many declarations in ${context}`, sign);
       const next = tokens.peekPastSpace();
@@ -73,6 +74,7 @@ export class PipelineParser {
     const { tokens } = this;
     const operands: [Operand, ...Operand[]] = [this.operand()];
     while (tokens.peek().type === "space" && startsOperand(tokens.peekPastSpace())) operands.push(this.operand());
+    if (operands.length > LIMITS.names) throw new LimitError(`${LIMITS.names} arguments`);
     const next = tokens.peek();
     if (isSign(next, "|")) tokens.next();
     else if (next.type !== "close" && !isSign(next, ")")) tokens.unexpected(next, "operand");
