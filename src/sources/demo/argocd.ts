@@ -1,7 +1,8 @@
 import { encodeBase64 } from "../../model/contents.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
-import { addLog, addObjects, minutesAgo } from "./add.ts";
+import { addLog, addObjects } from "./add.ts";
+import { crashLooping, deployment } from "./deployment.ts";
 
 const NAMESPACE = "argocd";
 const CONTROLLER = "argocd-applicationset-controller";
@@ -76,42 +77,6 @@ function cluster(name: string, region: string): JsonObject {
 function controller(): JsonObject[] {
   const labels = { "app.kubernetes.io/name": CONTROLLER };
   const spec = { containers: [{ name: CONTROLLER, image: "quay.io/argoproj/argocd:v2.7.4", args: [CONTROLLER] }] };
-  const workload = { replicas: 1, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } };
-  const replicaSet = POD.slice(0, POD.lastIndexOf("-"));
-  const metadata = (name: string, kind: string, owner: string): JsonObject => ({
-    name,
-    namespace: NAMESPACE,
-    labels,
-    creationTimestamp: minutesAgo(38),
-    ownerReferences: [{ apiVersion: "apps/v1", kind, name: owner, controller: true }],
-  });
-  const crashing = {
-    name: CONTROLLER,
-    ready: false,
-    restartCount: 11,
-    state: { waiting: { reason: "CrashLoopBackOff" } },
-    lastState: { terminated: { reason: "Error", exitCode: 2, finishedAt: minutesAgo(2) } },
-  };
-  const conditions = [{ type: "Ready", status: "False", lastTransitionTime: minutesAgo(37) }];
-  return [
-    {
-      apiVersion: "apps/v1",
-      kind: "Deployment",
-      metadata: { name: CONTROLLER, namespace: NAMESPACE, labels },
-      spec: workload,
-    },
-    {
-      apiVersion: "apps/v1",
-      kind: "ReplicaSet",
-      metadata: metadata(replicaSet, "Deployment", CONTROLLER),
-      spec: workload,
-    },
-    {
-      apiVersion: "v1",
-      kind: "Pod",
-      metadata: metadata(POD, "ReplicaSet", replicaSet),
-      spec,
-      status: { phase: "Running", conditions, containerStatuses: [crashing] },
-    },
-  ];
+  const status = { phase: "Running", containerStatuses: [crashLooping(CONTROLLER, 11, 2)] };
+  return deployment({ namespace: NAMESPACE, name: CONTROLLER, labels, spec, pod: { name: POD, minutes: 37, status } });
 }

@@ -2,13 +2,10 @@ import { encodeBase64 } from "../../model/contents.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import { addObjects, minutesAgo } from "./add.ts";
+import { deployment, ownedBy } from "./deployment.ts";
 
 const namespace = "concourse";
 const GENERATORS = "secretgen.k14s.io/v1alpha1";
-
-const ownedBy = (apiVersion: string, kind: string, name: string): JsonObject[] => [
-  { apiVersion, kind, name, controller: true },
-];
 
 /** A generator that has done its work, and the Secret that it wrote. */
 function generated(kind: string, name: string, type: string, keys: readonly string[]): JsonObject[] {
@@ -61,43 +58,11 @@ function web(): JsonObject[] {
     containers: [{ name: "web", image, volumeMounts: [{ name: "keys", mountPath: "/concourse-keys" }] }],
     volumes: [{ name: "keys", secret: { secretName: "concourse-web" } }],
   };
-  const replicated = { replicas: 1, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } };
-  const [replicaSet, pod] = ["web-6b7d9c5f48", "web-6b7d9c5f48-x4k2p"];
-  const since = minutesAgo(18);
+  const [pod, minutes] = ["web-6b7d9c5f48-x4k2p", 18];
+  const waiting = { name: "web", image, ready: false, state: { waiting: { reason: "ContainerCreating" } } };
+  const status = { phase: "Pending", containerStatuses: [waiting] };
   return [
-    {
-      apiVersion: "apps/v1",
-      kind: "Deployment",
-      metadata: { name: "web", namespace },
-      spec: replicated,
-      status: { replicas: 1, unavailableReplicas: 1 },
-    },
-    {
-      apiVersion: "apps/v1",
-      kind: "ReplicaSet",
-      metadata: { name: replicaSet, namespace, labels, ownerReferences: ownedBy("apps/v1", "Deployment", "web") },
-      spec: replicated,
-      status: { replicas: 1 },
-    },
-    {
-      apiVersion: "v1",
-      kind: "Pod",
-      metadata: {
-        name: pod,
-        namespace,
-        labels,
-        creationTimestamp: since,
-        ownerReferences: ownedBy("apps/v1", "ReplicaSet", replicaSet),
-      },
-      spec,
-      status: {
-        phase: "Pending",
-        conditions: [{ type: "Ready", status: "False", lastTransitionTime: since }],
-        containerStatuses: [
-          { name: "web", image, ready: false, restartCount: 0, state: { waiting: { reason: "ContainerCreating" } } },
-        ],
-      },
-    },
+    ...deployment({ namespace, name: "web", labels, spec, pod: { name: pod, minutes, status } }),
     {
       apiVersion: "v1",
       kind: "Event",
@@ -106,7 +71,7 @@ function web(): JsonObject[] {
       type: "Warning",
       reason: "FailedMount",
       message: 'MountVolume.SetUp failed for volume "keys" : secret "concourse-web" not found',
-      firstTimestamp: since,
+      firstTimestamp: minutesAgo(minutes),
       lastTimestamp: minutesAgo(1),
     },
   ];

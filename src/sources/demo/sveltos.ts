@@ -2,6 +2,7 @@ import { encodeBase64 } from "../../model/contents.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import { addObjects } from "./add.ts";
+import { deployment } from "./deployment.ts";
 
 const LIB = "lib.projectsveltos.io/v1beta1";
 const SOURCE = "control-planes";
@@ -13,18 +14,13 @@ podCIDR: {{ .Resource.spec.podCIDR }}
 /** A valid template that an old event-manager cannot parse, while the trigger says Provisioned. */
 export function addSveltosIncident(snapshot: Snapshot): void {
   const clusters = ["store-12", "store-31"];
-  addObjects(snapshot, [eventManager(), eventSource(), trigger(clusters), ...clusters.flatMap(cluster)]);
+  addObjects(snapshot, [...eventManager(), eventSource(), trigger(clusters), ...clusters.flatMap(cluster)]);
 }
 
-function eventManager(): JsonObject {
+function eventManager(): JsonObject[] {
   const labels = { "control-plane": "event-manager" };
   const containers = [{ name: "manager", image: "projectsveltos/event-manager:v1.12.0" }];
-  return {
-    apiVersion: "apps/v1",
-    kind: "Deployment",
-    metadata: { name: "event-manager", namespace: "projectsveltos", labels },
-    spec: { replicas: 1, selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } },
-  };
+  return deployment({ namespace: "projectsveltos", name: "event-manager", labels, spec: { containers } });
 }
 
 function eventSource(): JsonObject {
