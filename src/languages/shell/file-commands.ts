@@ -40,10 +40,15 @@ export function readFile(machine: Machine, program: string, word: Value): { outc
   return { outcome: machine.fail(`${program}: ${mention(word)}: ${why}`, access), content: known("") };
 }
 
+/** Outside the mounts a script is trusted to make what it names. In a volume, what is unknown may be in its way. */
+function isScratch(machine: Machine, { path, creatable }: Extract<Resolved, { state: "unknown" }>): boolean {
+  return creatable && machine.state.files.mountOf(path) === undefined;
+}
+
 export function writeFile(machine: Machine, word: Value, content: Value, append: boolean): Outcome {
   if (textOf(word)?.startsWith("/dev/")) return SUCCESS;
   const target = machine.resolve(word);
-  if (target.state === "unknown" && !target.creatable) return leaveUnknown(machine, [target], "a write");
+  if (target.state === "unknown" && !isScratch(machine, target)) return leaveUnknown(machine, [target], "a write");
   const old = target.state === "present" ? target.node : undefined;
   if (target.state === "absent" && !target.creatable)
     return machine.fail(`cannot create ${mention(word)}: ${NO_SUCH_FILE}`);
@@ -125,13 +130,13 @@ function makeFolder(machine: Machine, path: string, mayExist: boolean): Outcome 
     if (mayExist && behind.state === "unknown") return UNSURE;
     return mayExist && behind.state === "present" && behind.node.type === "folder" ? SUCCESS : refuse("File exists");
   }
-  const isReadOnly = machine.state.files.isReadOnly(target.path);
   if (target.state === "unknown") {
-    if (!target.creatable || isReadOnly) return leaveUnknown(machine, [target], "mkdir");
+    if (!isScratch(machine, target)) return leaveUnknown(machine, [target], "mkdir");
     machine.put(target.path, openFolder(target.reason));
     return mayExist ? SUCCESS : UNSURE;
   }
-  if (!target.creatable || isReadOnly) return refuse(target.creatable ? "Read-only file system" : NO_SUCH_FILE);
+  if (!target.creatable) return refuse(NO_SUCH_FILE);
+  if (machine.state.files.isReadOnly(target.path)) return refuse("Read-only file system");
   machine.put(target.path, EMPTY_FOLDER);
   return SUCCESS;
 }
