@@ -1,7 +1,7 @@
+import { looksLikeCredential } from "../model/credentials.ts";
 import type { FieldPath, Span } from "../model/field-path.ts";
 import { at, itemsAt, type JsonObject, listAt, stringAt } from "../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../model/kinds.ts";
-import { looksLikeCredential } from "../model/scrub.ts";
 import { hidden, joinValues, known, textOf, unknown, type Value } from "../model/value.ts";
 import {
   type Container,
@@ -91,7 +91,9 @@ export function environmentOf(root: JsonObject, container: Container, find: Find
         source,
       });
     } else if (body.valueFrom) {
-      variables.set(name, { value: unknown("set when the pod starts"), field });
+      const isNamespace = stringAt(body, "valueFrom", "fieldRef", "fieldPath") === "metadata.namespace";
+      const namespace = isNamespace ? stringAt(root, "metadata", "namespace") : undefined;
+      variables.set(name, { value: namespace ? known(namespace) : unknown("set when the pod starts"), field });
     } else {
       const text = typeof body.value === "object" ? "" : String(body.value ?? "");
       const { value, literal } = expand(text, { variables, open });

@@ -61,7 +61,8 @@ const SHAPES: readonly (readonly [Clue["kind"], string])[] = [
 
 const HARMLESS =
   /^[IW]\d{4} |\b(?:level|lvl|severity)"?[=:] ?"?(?:info|debug|trace|warn|notice)|^.{0,60}?(?:\b(?:INFO|DEBUG|TRACE|WARN|WARNING|NOTICE)\b|\[(?:info|debug|warn|warning|notice)\]|\b(?:info|[Ww]arning): )|\b(?:using defaults?|skipping|ignoring|ignored|falling back|continuing)\b/;
-const STACK_FRAME = /^(?:\s|$|[})\]]|from |goroutine |Node\.js v|exit status|note: |[\w./*()-]+\(.*\)$)/;
+const STACK_FRAME =
+  /^(?:\s|$|[})\]]|from |goroutine |created by |Node\.js v|exit status|note: |[\w./*()[\]-]{1,512}\(.*\)$)/;
 
 let patterns: (readonly [Clue["kind"], RegExp])[] | undefined;
 
@@ -93,6 +94,13 @@ export function cluesIn(log: string): Clue[] {
     }
   }
   return clues;
+}
+
+/** The last lines with their indexes, passing over stack frames unless there is nothing else. */
+export function lastWords(log: string, count: number): [index: number, line: string][] {
+  const lines = [...log.split("\n").entries()].filter(([, line]) => line.trim() !== "").slice(-MOST_LINES);
+  const said = lines.filter(([, line]) => !STACK_FRAME.test(plainLine(line)));
+  return (said.length > 0 ? said : lines).slice(-count);
 }
 
 /** The index of the last line that passes a test. */

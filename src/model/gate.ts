@@ -1,8 +1,8 @@
+import { credentialSpans, looksLikeCredential } from "./credentials.ts";
 import { type FieldPath, type Span, startsWithPath } from "./field-path.ts";
 import { isList, isObject, type Json, stringAt } from "./json.ts";
 import { resolveMarks } from "./marks.ts";
 import type { Resource } from "./resource.ts";
-import { credentialSpans, looksLikeCredential } from "./scrub.ts";
 import { Scrubber } from "./scrubber.ts";
 import { HIDDEN_TEXT, maskedText, type Value } from "./value.ts";
 
@@ -24,7 +24,7 @@ export interface ShownValue {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
 const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: whole colour and title sequences, so that no litter stays
-const ESCAPE_SEQUENCE = /\u001b\[[0-?]*[ -/]*[@-~]|\u001b\][^\u0007\u001b\n]{0,4096}(?:\u0007|\u001b\\)/g;
+const ESCAPE_SEQUENCE = /(?:\u001b\[|\u009b)[0-?]*[ -/]*[@-~]|\u001b\][^\u0007\u001b\n]{0,4096}(?:\u0007|\u001b\\)/g;
 
 /** Drops whatever could drive a terminal. Line feeds and tabs stay. */
 export function printable(text: string): string {

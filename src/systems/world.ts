@@ -183,6 +183,8 @@ export interface Fault {
   readonly causes?: readonly Cause[] | undefined;
   /** Faults that other objects or systems report, and that this one causes. */
   readonly explains?: readonly FaultQuery[] | undefined;
+  /** What a symptom says instead when no system finds its cause. */
+  readonly unexplained?: Pick<Fault, "title" | "message" | "chain"> | undefined;
   /** How many pods it keeps down. */
   readonly pods?: number | undefined;
   /** RFC 3339. */

@@ -58,9 +58,9 @@ export function byUrgency(a: Finding, b: Finding): number {
 }
 
 function toFinding(problem: Problem, severity: Severity, fixesOf: (problem: Problem) => readonly Fix[]): Finding {
-  const { fault } = problem.primary;
-  const { resource, field } = spotOf(problem.primary);
   const isRoot = problem.causes.size === 0;
+  const fault = { ...problem.primary.fault, ...(isRoot && problem.primary.fault.unexplained) };
+  const { resource, field } = spotOf(problem.primary);
   const claims = [...(isRoot ? reachable([problem], "effects") : [problem])].flatMap((each) => each.claims);
   const others = new Map(problem.claims.map((claim) => spotOf(claim).resource).map((other) => [other.key, other]));
   others.delete(resource.key);
@@ -78,7 +78,7 @@ function toFinding(problem: Problem, severity: Severity, fixesOf: (problem: Prob
     message: fault.message,
     causedBy: [...problem.causes].map(({ id }) => id),
     affected: [...others.values()].map(nameOf),
-    chain: isRoot ? chainThroughEffects(problem) : chainOf(problem.primary),
+    chain: isRoot ? chainThroughEffects(problem) : chainOf(problem.primary, false),
     // Tried when first read, since a screen shows the fixes of one finding at a time.
     get fixes(): readonly Fix[] {
       fixes ??= fixesOf(problem);
@@ -104,9 +104,10 @@ function severities(problems: ReadonlySet<Problem>): (problem: Problem) => Sever
   return (problem) => (worstSeverity(problem) === "error" && !grave.has(problem) ? "warning" : worstSeverity(problem));
 }
 
-function chainOf(claim: Claim): readonly Link[] {
+function chainOf(claim: Claim, isRoot: boolean): readonly Link[] {
   const { resource, field } = spotOf(claim);
   return (
+    (isRoot ? claim.fault.unexplained?.chain : undefined) ??
     claim.fault.chain ?? [
       objectLink(resource, { status: "broken", field, detail: field ? formatPath(field) : claim.fault.title }),
     ]
@@ -133,7 +134,7 @@ function chainThroughEffects(root: Problem): Link[] {
     const { resource, field } = spotOf(problem.primary);
     const isOwner = onTheWay !== undefined && spotOf(onTheWay).resource.kind !== resource.kind;
     const head = isOwner ? [objectLink(resource, { field, detail: field && formatPath(field) })] : [];
-    for (const link of [...head, ...chainOf(onTheWay ?? problem.primary)]) {
+    for (const link of [...head, ...chainOf(onTheWay ?? problem.primary, problem === root)]) {
       const earlier = links.get(link.id);
       if (!earlier) links.set(link.id, link);
       else if (earlier.status !== "broken" && link.status === "broken" && link.kind === "object")

@@ -1,5 +1,5 @@
 import type { Assignment, Command, CommandNode, CompoundList } from "unbash";
-import { looksLikeCredential } from "../../model/scrub.ts";
+import { looksLikeCredential } from "../../model/credentials.ts";
 import { hidden, joinValues, known, textOf, unknown, type Value } from "../../model/value.ts";
 import { commandLine, runProgram } from "./builtins.ts";
 import { type Machine, type Outcome, SUCCESS } from "./machine.ts";

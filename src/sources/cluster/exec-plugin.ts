@@ -71,11 +71,12 @@ export async function runExecPlugin({ user, cluster }: KubeContext, unattended?:
   });
 
   const status = objectAt(parseJson(output), "status");
+  const expires = Date.parse(stringAt(status, "expirationTimestamp") ?? "");
   const credential = {
     token: stringAt(status, "token"),
     certificate: stringAt(status, "clientCertificateData"),
     key: stringAt(status, "clientKeyData"),
-    expires: Date.parse(stringAt(status, "expirationTimestamp") ?? "") || undefined,
+    expires: Number.isNaN(expires) ? undefined : expires,
   };
   if (!credential.token && !(credential.certificate && credential.key))
     throw failure("printed no ExecCredential with a token, or with a certificate and its key");

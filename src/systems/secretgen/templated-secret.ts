@@ -1,7 +1,7 @@
 import { type Contents, decodeBase64 } from "../../model/contents.ts";
+import { looksLikeCredential } from "../../model/credentials.ts";
 import { SECRET } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
-import { looksLikeCredential } from "../../model/scrub.ts";
 import { hidden, textOf, unknown, type Value } from "../../model/value.ts";
 import type { Provision, SecretField } from "../system.ts";
 import { type Block, blockOf, entriesOfBlock } from "./block.ts";

@@ -72,12 +72,12 @@ export function describeSummary(summary: Resource, world: World): void {
   const { body } = summary;
   const failures = [
     ...itemsAt(body, "status", "featureSummaries").map(({ item }) => ({
-      reason: `${stringAt(item, "featureID")} ${stringAt(item, "status")}`,
+      reason: `${stringAt(item, "featureID") ?? "a feature"} ${stringAt(item, "status") ?? "Failed"}`,
       message: stringAt(item, "failureMessage") ?? "",
     })),
     { reason: "a failure", message: stringAt(body, "status", "failureMessage") ?? "" },
     ...itemsAt(body, "status", "helmReleaseSummaries").map(({ item }) => ({
-      reason: `a failure of the release ${stringAt(item, "releaseName")}`,
+      reason: `a failure of the release ${stringAt(item, "releaseName") ?? "without a name"}`,
       message: stringAt(item, "failureMessage") || (stringAt(item, "conflictMessage") ?? ""),
     })),
   ];

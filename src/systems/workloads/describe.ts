@@ -45,6 +45,9 @@ export function describeWorkload(workload: Resource, world: World): void {
     failure,
     log: failure.pod === logged?.pod ? crashLog(failure, world) : undefined,
   }));
+  for (const { log } of incidents) {
+    if (log?.state === "unknown" && world.coverage === "cluster") world.unverified(`its log: ${log.reason}`);
+  }
 
   const suspects = declareReferences(workload, spec, complaintsOf(failures, shortfall, world), world);
 

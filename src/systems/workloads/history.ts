@@ -1,10 +1,10 @@
 import { envEntries } from "../../containers/environment.ts";
 import type { PodSpec } from "../../containers/pod-spec.ts";
+import { looksLikeCredential } from "../../model/credentials.ts";
 import { at, isList, isObject, type Json, listAt, numberAt, stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import { conceal, foreign } from "../../model/marks.ts";
 import { annotationValue, labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
-import { looksLikeCredential } from "../../model/scrub.ts";
 import { listed } from "../../model/wording.ts";
 import type { Reader } from "../world.ts";
 

@@ -1,7 +1,7 @@
+import { looksLikeCredential } from "../../model/credentials.ts";
 import { listAt, stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, EVENT, NAMESPACE, SECRET, SERVICE_ACCOUNT, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
-import { looksLikeCredential } from "../../model/scrub.ts";
 import type { SecretField, System } from "../system.ts";
 import { describeWorkload } from "./describe.ts";
 import { isWorkload, podSpecField } from "./workload.ts";

@@ -106,6 +106,18 @@ export function checkSpec(workload: Resource, spec: PodSpec, world: World): void
   for (const { name, field, type, sources = [] } of spec.volumes) {
     const items = sources.flatMap((source) => source.items);
     for (const path of [[...field, type, "defaultMode"], ...items.map((item) => [...item.field, "mode"])]) {
+      const quoted = stringAt(workload.body, ...path);
+      if (quoted !== undefined && /^0?[0-7]{3}$/.test(quoted)) {
+        const meant = Number.parseInt(quoted, 8);
+        const message = `Mode "${quoted}" of volume ${name} is a string, and the API server takes only a number.`;
+        refuse(
+          path,
+          name,
+          "a mode is in quotes",
+          message,
+          set(`Write ${meant}, which is ${octal(meant)}`, path, meant),
+        );
+      }
       const mode = numberAt(workload.body, ...path) ?? 0;
       if (mode <= 0o777) continue;
       const meant = /^[0-7]{3}$/.test(String(mode)) ? Number.parseInt(String(mode), 8) : undefined;

@@ -1,3 +1,4 @@
+import { lastWords } from "../../containers/log-lines.ts";
 import type { PodSpec } from "../../containers/pod-spec.ts";
 import type { Code } from "../../model/codes.ts";
 import type { LogPanel } from "../../model/finding.ts";
@@ -28,6 +29,8 @@ const EXIT_MEANINGS: Readonly<Record<number, string>> = {
   139: "segmentation fault",
   143: "asked to stop",
 };
+
+type Clue = readonly [label: string, detail: string, kind: "note" | "log"];
 
 /** A failure with what was read about it. */
 export interface Incident {
@@ -74,39 +77,37 @@ export function reportFailure(patient: Patient, incident: Incident, causes: read
   const code: Code = stage === "run" ? "pod-crashloop" : stage === "ready" ? "not-ready" : "pod-blocked";
   const since = pods.flatMap((member) => failingSince(member) ?? []).sort()[0];
   const changes = recentChanges(workload, spec, children, pod, world);
-  const isUnexplained = causes.length === 0 && !isOom && (stage === "run" || (stage === "ready" && !failure.message));
-  const note = (label: string, detail: string, kind: "note" | "log" = "note"): Link => ({
+  const note = ([label, detail, kind]: Clue): Link => ({
     ...partLink(pod, kind, label, { detail, status: "effect" }),
     id: `${pod.key}#${label} ${container}`,
   });
-  const clues = causes.length > 0 && !isOom ? tellingLine(incident) : cluesOf(incident, world);
+  const chainWith = (clues: readonly Clue[]): Link[] => [
+    ...(workload === pod ? [] : [objectLink(workload, { status: "effect" })]),
+    objectLink(pod, {
+      status: "broken",
+      detail: `${status}${restarts ? ` (${restarts})` : ""}${pods.length > 1 ? `, and ${pods.length - 1} more` : ""}`,
+    }),
+    ...clues.map(note),
+    ...changes.map((change, index) => note([`change ${index + 1}`, change, "note"])),
+  ];
   const who = workload === pod ? labelOf(pod) : `${counted(pods.length, "pod")} of ${labelOf(workload)}`;
   const state = stage === "ready" ? `${status} but not ready` : `in ${status}`;
-  const sentences = [
-    `${who} ${pods.length === 1 ? "is" : "are"} ${state}${since ? ` since ${foreign(since)}` : ""}${explain(spec, failure)}`,
-    ...(isUnexplained ? ["Cause not found"] : []),
-    ...(causes.length === 0 ? changes : []),
-  ];
+  const symptom = `${who} ${pods.length === 1 ? "is" : "are"} ${state}${since ? ` since ${foreign(since)}` : ""}${explain(spec, failure)}`;
+  const title = isOom ? `OOMKilled: ${container} runs out of memory` : titleOf(status, failure);
+  const tellsNothing = !isOom && (stage === "run" || (stage === "ready" && !failure.message));
   world.report({
     code,
     severity: (stage === "ready" || stage === "starting") && isRecent(since) ? "warning" : "error",
     subject: `${stage} ${container ?? "pod"}`,
     field: spec.containers.find(({ name }) => name === container)?.field,
-    title: isOom
-      ? `OOMKilled: ${container} runs out of memory`
-      : isUnexplained
-        ? `${status}, cause not found`
-        : titleOf(status, failure),
-    message: `${sentences.map((sentence) => sentence.replace(/\.(?=\W?$)/, "")).join(". ")}.`,
-    chain: [
-      ...(workload === pod ? [] : [objectLink(workload, { status: "effect" })]),
-      objectLink(pod, {
-        status: "broken",
-        detail: `${status}${restarts ? ` (${restarts})` : ""}${pods.length > 1 ? `, and ${pods.length - 1} more` : ""}`,
-      }),
-      ...clues.map(([label, detail, kind]) => note(label, detail, kind)),
-      ...changes.map((change, index) => note(`change ${index + 1}`, change)),
-    ],
+    title,
+    message: paragraph([symptom]),
+    chain: chainWith(tellingLine(incident)),
+    unexplained: {
+      title: tellsNothing ? `${status}, cause not found` : title,
+      message: paragraph([symptom, ...(tellsNothing ? ["Cause not found"] : []), ...changes]),
+      chain: chainWith(cluesOf(incident, world)),
+    },
     fixes: causes.length > 0 ? [] : adviceFor(patient, failure, world),
     panels: logPanel(incident),
     causes,
@@ -114,6 +115,10 @@ export function reportFailure(patient: Patient, incident: Incident, causes: read
     since,
     observed: true,
   });
+}
+
+function paragraph(sentences: readonly string[]): string {
+  return `${sentences.map((sentence) => sentence.replace(/\.(?=\W?$)/, "")).join(". ")}.`;
 }
 
 function titleOf(status: string, { stage, reason }: Failure): string {
@@ -148,26 +153,23 @@ function explain(spec: PodSpec, { stage, container, reason, message, exit, resta
   return `: container ${container} exits${exit ? ` with code ${exit.code}` : ""}${meaning ? ` (${meaning})` : ""}${again}${said}`;
 }
 
-function cluesOf({ failure, log }: Incident, world: World): [label: string, detail: string, kind: "note" | "log"][] {
+function cluesOf({ failure, log }: Incident, world: World): Clue[] {
   const events = new Map(
     warningsOf(failure.pod, world)
       .toReversed()
       .map(({ reason, message }) => [reason, message]),
   );
-  const clues: ReturnType<typeof cluesOf> = [...events]
+  const clues: Clue[] = [...events]
     .filter(([, message]) => !failure.message || !message.includes(failure.message))
     .map(([reason, message]) => [`event ${foreign(reason)}`, foreign(message), "note"]);
   if (log && log.state !== "present")
     clues.push(["log", `not read: ${log.state === "unknown" ? log.reason : "there is none"}`, "log"]);
-  const lines = (found(log) ?? "").trimEnd().split("\n");
-  for (let index = Math.max(0, lines.length - LAST_LINES); index < lines.length; index++) {
-    const line = lines[index]?.trim();
-    if (line) clues.push([`log line ${index + 1}`, quoteLine(line), "log"]);
-  }
+  for (const [index, line] of lastWords(found(log) ?? "", LAST_LINES))
+    clues.push([`log line ${index + 1}`, quoteLine(line), "log"]);
   return clues;
 }
 
-function tellingLine({ log, telling }: Incident): ReturnType<typeof cluesOf> {
+function tellingLine({ log, telling }: Incident): Clue[] {
   const line = telling === undefined ? undefined : found(log)?.split("\n")[telling];
   return line ? [["log", quoteLine(line), "log"]] : [];
 }

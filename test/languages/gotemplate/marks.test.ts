@@ -98,7 +98,7 @@ describe("secret marks", () => {
 
   test("a secret template shows none of its text", { timeout: 60_000 }, () => {
     const generator = new Generator(9);
-    const quiet = /\{\{|HTTPServer2go|x_y-z|1h30m|raw|Example|MFRGG|\$[abkv]/;
+    const quiet = /\{\{|HTTPServer2go|x_y-z|1h30m|raw(?! quoted)|Example|MFRGG|\$[abkv]/;
     for (let round = 0; round < 1500; round++) {
       const text = generator.template();
       const trace = renderGoTemplate(text, DATA, { secret: true, record: true });

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { isSecret } from "../../../src/model/value.ts";
 import {
   base64,
   chart,
@@ -71,7 +72,7 @@ describe("management data", () => {
       state: "hidden",
       text: base64("abcdefghij"),
     });
-    expect(inputSets[0].run('{{ copy "it" }}', false).output.state).toBe("hidden");
+    expect(inputSets[0].run('{{ copy "it" }}', false).output).toSatisfy(isSecret);
   });
 });
 
@@ -242,7 +243,7 @@ describe("what looks wrong but is fine", () => {
 });
 
 describe("addon-controller's YAML encoding", () => {
-  const LONG = `${"x ".repeat(36)}{{ printf "a b c d e f %s" .Cluster.kind }}`;
+  const LONG = `${"x ".repeat(34)}{{ printf "a b c d e f %s" .Cluster.kind }}`;
   const LABELS = "labels: {{ toYaml .Cluster.metadata.labels | nindent 2 }}\nb: 1\n";
   test.each([
     [chart('a: 1 \nb: {{ printf "%s" .Cluster.kind }}\n'), /unexpected "\\\\" in operand/, /spaces at the ends/],

@@ -48,8 +48,8 @@ describeWith(["tmux", "git"], "the UI on files", () => {
     const steps = [
       [["Home"], "設定設定"],
       [["g"], "┌ Graph"],
-      [["/", ..."shop/web", "Enter", "y"], "note: 設定"],
-      [["l"], /before(?:31m)?after[\s\S]*起動に失敗/],
+      [["/", ..."shop/web", "Enter", "y"], /note: "?設定/],
+      [["l"], /beforeafter[\s\S]*起動に失敗/],
     ];
     for (const [keys, wanted] of steps) {
       terminal.press(...keys);

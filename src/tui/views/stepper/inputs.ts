@@ -1,8 +1,8 @@
+import { looksLikeCredential } from "../../../model/credentials.ts";
 import { type Data, entriesOf, Hidden, isDataList, Unknown } from "../../../model/data.ts";
 import { type FieldPath, startsWithPath } from "../../../model/field-path.ts";
 import { type Gate, printable } from "../../../model/gate.ts";
 import type { Json } from "../../../model/json.ts";
-import { looksLikeCredential } from "../../../model/scrub.ts";
 import { HIDDEN_TEXT, UNKNOWN_TEXT } from "../../../model/value.ts";
 import type { Excerpt } from "../../frame.ts";
 import { memoLast } from "../../memo.ts";
