@@ -81,7 +81,12 @@ export function openTerminal(command, { columns = 120, rows = 40, env = {}, cwd 
       const deadline = Date.now() + timeout;
       for (;;) {
         const screen = terminal.text();
-        if (matches(screen)) return screen;
+        if (matches(screen)) {
+          // The match may have caught a frame that was half drawn.
+          await sleep(interval);
+          const later = terminal.text();
+          return matches(later) ? later : screen;
+        }
         if (Date.now() > deadline) throw new Error(`The screen never showed ${wanted}:\n${screen}`);
         await sleep(interval);
       }

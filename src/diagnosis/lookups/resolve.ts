@@ -121,6 +121,9 @@ function waitForProducers(world: DescribingWorld, need: Need, holder: Prediction
   );
   const on = writes.map(({ producer }) => producer);
   const [first] = on;
+  // What an object generates once, it generates before it uses it.
+  if (writes.some(({ producer, provision }) => producer.id === world.asker.id && provision.mode === "once"))
+    return undefined;
   // An object that we may not read is probably there, left by the producer's last success.
   const mayExist = holder.existence === "unknown" && world.coverage === "cluster" && need.provenMissing === undefined;
   if (!first || mayExist) return undefined;

@@ -1,8 +1,6 @@
-import { holdsKeys } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, stringAt } from "../../model/json.ts";
 import type { Kind } from "../../model/kinds.ts";
-import { found } from "../../model/lookup.ts";
 import { append } from "../../model/multimap.ts";
 import { type Target, targetOf } from "../../model/resource.ts";
 import { isCertain, isTemplated } from "../templating/rendered-text.ts";
@@ -62,8 +60,6 @@ export function resolver(
         : "Without a namespace, a reference means the cluster's.";
   let failed = false;
   return (target, contexts, extra) => {
-    // What a trigger generates is read by the profile that it generates afterwards.
-    const isOwn = holdsKeys(target) && found(world.holder(target))?.producers.some(({ id }) => id === owner.id);
     const resolution = world.need({
       target,
       at: { field: [...path, "name"], ...(!isFixed("name") && { spell: () => undefined }) },
@@ -72,7 +68,7 @@ export function resolver(
       severity: contexts.some(({ cluster }) => cluster.object) ? "error" : "warning",
       note,
       ...extra,
-      optional: failed || isOwn || at(owner.body, ...path, "optional") === true || extra?.optional,
+      optional: failed || at(owner.body, ...path, "optional") === true || extra?.optional,
     });
     failed ||= resolution.state === "absent";
     return resolution;

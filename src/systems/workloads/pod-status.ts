@@ -24,8 +24,8 @@ export function statusWord(pod: Resource): string {
   const word = words.find(Boolean) ?? initializing ?? start;
   if (word !== "Completed") return word;
   const isRunning = statuses.some((status) => at(status, "ready") === true && at(status, "state", "running"));
-  if (isRunning && isReady(pod)) return "Running";
-  return words.find((other) => other && other !== "Completed") ?? (isRunning ? "NotReady" : word);
+  if (!isRunning) return word;
+  return isReady(pod) ? "Running" : "NotReady";
 }
 
 function initWord(pod: Resource): string | undefined {

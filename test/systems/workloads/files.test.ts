@@ -1,0 +1,153 @@
+import { describe, expect, it } from "vitest";
+import { examine } from "../../support/diagnose.ts";
+import { base64, configMap, expectHealthy, expectProblem, expectSimulated, secret } from "../../support/manifests.ts";
+import { copyPod } from "../../support/pod.ts";
+import { app, crashStatus, logging, mounting, podOf, READY } from "./objects.ts";
+
+const KEYS = secret("shop/s", { "app.yaml": "a: 1", token: "tk-0123456789" });
+const WHOLE = { secret: { secretName: "s" } };
+const crashing = (workload, terminated) => [KEYS, workload, podOf(workload, crashStatus(terminated))];
+
+describe("a path that a container names", () => {
+  it("is misspelt", () => {
+    const workload = mounting(WHOLE, { args: ["--config=/etc/app/app.yml"] });
+    expectSimulated(expectProblem([KEYS, workload], "mount-missing", "/etc/app/app.yml"), "/etc/app/app.yaml");
+  });
+  it("is left out of the items", () => {
+    const items = [{ key: "app.yaml", path: "app.yaml" }];
+    const workload = mounting(
+      { secret: { secretName: "s", items } },
+      { env: [{ name: "F", value: "/etc/app/token" }] },
+    );
+    expectSimulated(expectProblem([KEYS, workload], "mount-missing", "holds only app.yaml"), '"key":"token"');
+  });
+  it.each([
+    ["lies outside every mount", { args: ["--config=/opt/app/other.yaml"] }],
+    ["is an output", { args: ["--log-file", "/etc/app/run.txt"] }],
+    ["is tested first", { command: ["sh", "-c", "[ -f /etc/app/no ] && . /etc/app/no; exec app"] }],
+    ["is in a comment", { command: ["sh", "-c", "# cat /etc/app/no\nexec app"] }],
+  ])("is no fault when it %s", (_, container) => expectHealthy([KEYS, mounting(WHOLE, container)]));
+  it("is no fault in a volume that others may fill, or whose Secret is optional", () => {
+    for (const source of [{ emptyDir: {} }, { csi: {} }, { secret: { secretName: "no", optional: true } }])
+      expectHealthy([mounting(source, { args: ["/etc/app/a.yaml"] })]);
+  });
+  it("is no fault while the pods are ready", () => {
+    const workload = mounting(WHOLE, { args: ["/etc/app/extra.pem"] });
+    expectHealthy([KEYS, workload, podOf(workload, READY)]);
+  });
+});
+
+describe("mounts", () => {
+  it("a subPath names nothing", () => {
+    const workload = mounting(WHOLE, {}, { mountPath: "/etc/app.yaml", subPath: "app.yml" });
+    expectSimulated(expectProblem([KEYS, workload], "mount-conflict", "empty folder"), '"app.yaml"');
+  });
+  it("a file is mounted without subPath", () => {
+    const objects = crashing(mounting(WHOLE, {}, { mountPath: "/etc/app.yaml" }));
+    const log = logging("read /etc/app.yaml: is a directory");
+    expectSimulated(expectProblem(objects, "mount-conflict", "without subPath", log), "subPath");
+  });
+  it("a mount hides the image's files", () => {
+    const objects = crashing(mounting(WHOLE, {}, { mountPath: "/etc/nginx" }));
+    const log = logging('open() "/etc/nginx/mime.types" failed (2: No such file or directory)');
+    expectProblem(objects, "mount-conflict", "hides what the image has", log);
+  });
+  it("a mode keeps the user out, unless there is an fsGroup", () => {
+    const runningAs = (securityContext) => [
+      KEYS,
+      mounting(
+        { secret: { secretName: "s", defaultMode: 0o400 } },
+        { args: ["/etc/app/token"] },
+        {},
+        { securityContext },
+      ),
+    ];
+    expectSimulated(expectProblem(runningAs({ runAsUser: 1000 }), "mount-unreadable", "mode 0400"), "fsGroup");
+    expectHealthy(runningAs({ runAsUser: 1000, fsGroup: 1000 }));
+  });
+  it.each([
+    [644, "420"],
+    ["0400", "256"],
+  ])("the mode %j is refused", (defaultMode, meant) => {
+    const workload = mounting({ secret: { secretName: "s", defaultMode } });
+    expectSimulated(expectProblem([KEYS, workload], "field-invalid", "Mode"), meant);
+  });
+});
+
+describe("an init container's script", () => {
+  function copying(script) {
+    const { spec, keys } = copyPod(script, { "db/password": "pw-0123456789", "smtp/password": "pw-9876543210" });
+    const templates = { name: "templates", mountPath: "/templates" };
+    const container = {
+      command: ["sh", "-c", "erb /templates/a.erb > /tmp/a && exec app"],
+      volumeMounts: [{ name: "out", mountPath: "/out", readOnly: true }, templates],
+    };
+    const volumes = [...spec.volumes, { name: "templates", configMap: { name: "t" } }];
+    return [
+      secret("shop/s", keys),
+      configMap("shop/t", { "a.erb": "a: 1\nb: <%= File.read('/out/smtp/password') %>\n" }),
+      app(container, { initContainers: spec.initContainers, volumes }),
+    ];
+  }
+  const loop = (names) => `for n in ${names}; do\n  cp -rL /in/$n /out/\ndone\n`;
+
+  it("copies what the template reads", () => expectHealthy(copying(loop("db smtp"))));
+  it("leaves a folder out of its loop", () => {
+    const finding = expectProblem(copying(loop("db")), "mount-missing", "never copies it");
+    expect(finding.message).toContain("a.erb:2");
+    expectSimulated(finding, "db smtp");
+  });
+  it("copies the kubelet's links", () => {
+    expectSimulated(expectProblem(copying("cp -r /in/* /out/"), "mount-missing", "dangling link"), "cp -r -L");
+  });
+  it("stops on a missing folder, which is one fault", () => {
+    expectProblem(copying(`set -e\n${loop("db mail smtp")}`), "mount-missing", "/in/mail");
+  });
+  it("runs a program that may write the file", () => expectHealthy(copying("fetch-secrets /out")));
+});
+
+describe("a crash log", () => {
+  const LINE = "open /opt/token: no such file or directory";
+  it("proves a path outside every mount missing, and shows the unused volume that has it", () => {
+    const workload = app({}, { volumes: [{ name: "v", ...WHOLE }] });
+    const finding = expectProblem(crashing(workload), "mount-missing", "is not mounted", logging(LINE));
+    expect(finding.evidence.at(-1).text).toContain(LINE);
+  });
+  it("says nothing of a container that ran out of memory", () => {
+    const objects = crashing(app({}), { exitCode: 137, reason: "OOMKilled" });
+    expectProblem(objects, "pod-crashloop", "OOMKilled", logging(LINE));
+  });
+  it("names a variable that is set under a like name", () => {
+    const objects = crashing(app({ env: [{ name: "DATABASE_URI", value: "x" }] }));
+    const { fixes } = expectProblem(objects, "key-missing", "It has DATABASE_URI", logging("KeyError: 'DATABASE_URL'"));
+    expect(fixes).toMatchObject([{ status: "advice", title: "Rename DATABASE_URI to DATABASE_URL" }]);
+  });
+});
+
+describe("values", () => {
+  const using = (name, value) => [
+    secret("shop/s", { k: value }),
+    app({ env: [{ name, valueFrom: { secretKeyRef: { name: "s", key: "k" } } }] }),
+  ];
+  it.each([
+    ["DB_URL", "postgres://db/orders\n", "line break"],
+    ["DB_PASSWORD", "hunter2-0123\n", "line break"],
+    ["DB_URL", base64("postgres://db/orders"), "base64 twice"],
+  ])("%s = %j cannot work, and is not printed", (name, value, problem) => {
+    expectProblem(using(name, value), "value-invalid", problem);
+    expect(JSON.stringify(examine(using(name, value)).report)).not.toContain(value.trim());
+  });
+  it.each([
+    ["CA_CERT", "-----BEGIN X-----\nabc\n-----END X-----\n"],
+    ["GOSSIP_KEY", base64("0123456789abcdef")],
+    ["URL_BASE64", base64("postgres://db/orders")],
+  ])("%s = %j is fine", (name, value) => expectHealthy(using(name, value)));
+  it("a $(NAME) that is declared later stays literal", () => {
+    const env = [
+      { name: "URL", value: "http://$(HOST)/" },
+      { name: "HOST", value: "db" },
+    ];
+    expectSimulated(expectProblem([app({ env })], "field-invalid", "further down"), '"move"');
+    expectHealthy([app({ env: env.toReversed() })]);
+  });
+});
