@@ -12,6 +12,9 @@ import { type BuiltVolume, buildVolume, HIDDEN_FOLDER, type VolumeFile } from ".
 const PLAIN_IMAGE =
   /(?:^|\/)(?:busybox|alpine|bash|debian|ubuntu|minideb|os-shell|bitnami-shell|ubi\d*(?:-minimal|-micro)?|gitlab-base)(?:[:@]|$)/;
 
+/** GitLab's images render the folder in this variable before they run their arguments. */
+export const TEMPLATE_FOLDER = "CONFIG_TEMPLATE_DIRECTORY";
+
 /** What every container of a pod sees, computed from its spec. */
 export interface PodView {
   readonly spec: PodSpec;
@@ -61,7 +64,8 @@ export function viewPod(root: JsonObject, spec: PodSpec, find: FindHolder): PodV
       const files = new FileSystem(mounts, beside.reduce(afterWrites, roots));
       const hasCommand = listAt(container.body, "command").length > 0;
       const startsShell = SHELL.test(args[0]?.text.split("/").at(-1) ?? "");
-      const isPlain = hasCommand || PLAIN_IMAGE.test(stringAt(container.body, "image") ?? "");
+      const isPlain =
+        hasCommand || (PLAIN_IMAGE.test(stringAt(container.body, "image") ?? "") && !variables.has(TEMPLATE_FOLDER));
       const run =
         args.length > 0 && (isPlain || startsShell)
           ? interpret({

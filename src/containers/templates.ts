@@ -5,7 +5,7 @@ import { renderGomplate } from "../languages/gomplate/index.ts";
 import type { FileSystem } from "../languages/shell/file-system.ts";
 import { listAt } from "../model/json.ts";
 import { isSecret, textOf, type Value } from "../model/value.ts";
-import type { ContainerView } from "./pod-view.ts";
+import { type ContainerView, TEMPLATE_FOLDER } from "./pod-view.ts";
 
 /** A mounted template that a container renders. */
 export interface RenderedTemplate {
@@ -20,9 +20,6 @@ export interface RenderedTemplate {
   readonly isCertain: boolean;
   render(text: string, record: boolean): FileTrace;
 }
-
-/** GitLab's images render this folder before they run their command. */
-const TEMPLATE_FOLDER = "CONFIG_TEMPLATE_DIRECTORY";
 
 /** `logged` holds paths that a crash log shows being rendered. */
 export function templatesOf(view: ContainerView, logged: readonly string[] = []): RenderedTemplate[] {

@@ -103,6 +103,11 @@ describe("an init container's script", () => {
   it("stops on a missing folder, which is one fault", () => {
     expectProblem(copying(`set -e\n${loop("db mail smtp")}`), "mount-missing", "/in/mail");
   });
+  it("edits a file that its own entrypoint has rendered", () => {
+    const container = (env) => ({ image: "gitlab-base", args: ["sh", "-ec", "sed -i s/a/b/ /etc/app/a.yml"], env });
+    expectHealthy([mounting({ emptyDir: {} }, container([{ name: "CONFIG_TEMPLATE_DIRECTORY", value: "/t" }]))]);
+    expectProblem([mounting({ emptyDir: {} }, container([]))], "mount-missing", "/etc/app/a.yml");
+  });
   it("runs a program that may write the file", () => expectHealthy(copying("fetch-secrets /out")));
 });
 
