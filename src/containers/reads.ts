@@ -18,7 +18,14 @@ export type Read = {
   | { readonly by: "template"; readonly template: RenderedTemplate; readonly read: FileRead }
   | { readonly by: "script"; readonly access: Access }
   /** `span` is set where the field holds the path as it is. */
-  | { readonly by: "setting"; readonly label: string; readonly field: FieldPath; readonly span?: Span | undefined }
+  | {
+      readonly by: "setting";
+      readonly label: string;
+      readonly field: FieldPath;
+      readonly span?: Span | undefined;
+      /** Programs need the files that they are given, and often get by without a folder. */
+      readonly isFile: boolean;
+    }
   | { readonly by: "log" }
 );
 
@@ -27,6 +34,8 @@ const LONGEST_SETTING = 8192;
 /** Things that a program makes, or looks for only in case. */
 const NOT_AN_INPUT =
   /(?:^|[^a-z])(?:log(?:file)?s?|pid(?:file)?|sock(?:et)?|out(?:put)?|dest(?:ination)?|target|tmp|temp|cache|lock|optional|exclude|ignore|prefix|url|route|endpoint|envsubst)(?:$|[^a-z])/i;
+
+const FILE_SETTING = /file|cert|key|config|secret|token|pass|cred/i;
 
 /** The paths under mounts that the container's templates, scripts, arguments and variables name. */
 export function readsOf(view: ContainerView, templates: readonly RenderedTemplate[]): Read[] {
@@ -57,7 +66,8 @@ export function readsOf(view: ContainerView, templates: readonly RenderedTemplat
       if (!files.mountOf(path) || tested.has(path) || NOT_AN_INPUT.test(context)) continue;
       const start = written?.indexOf(path) ?? -1;
       const span = start < 0 ? undefined : { start, end: start + path.length };
-      reads.push({ by: "setting", path: posix.resolve(path), files, isRequired: false, label, field, span });
+      const isFile = posix.extname(path).length > 2 || FILE_SETTING.test(`${context} ${posix.basename(path)}`);
+      reads.push({ by: "setting", path: posix.resolve(path), files, isRequired: false, label, field, span, isFile });
     }
   };
   const { container, args, run, environment } = view;

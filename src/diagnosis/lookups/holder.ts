@@ -4,6 +4,7 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { ownerOf, type Resource, type Target } from "../../model/resource.ts";
+import type { Coverage } from "../../model/snapshot.ts";
 import { isSecret, known, textOf, unknown, type Value } from "../../model/value.ts";
 import { ANY } from "../../systems/system.ts";
 import type { Holder } from "../../systems/world.ts";
@@ -11,6 +12,8 @@ import { type Offer, provisionTopics } from "../provisions.ts";
 import type { Registry } from "../registry.ts";
 import { areTogether, isLive } from "./alternatives.ts";
 import type { RecordingReader } from "./reader.ts";
+
+const NO_CONTENTS: readonly string[] = ["apiVersion", "kind", "metadata", "type"];
 
 export interface Write extends Offer {
   readonly contents: Contents;
@@ -58,7 +61,8 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
       mode === "replace" && stored !== undefined && (reader.coverage === "complete" || areTogether(stored, producer));
     const start = !settled && writes.some(replaces) ? { ...now, keys: new Map() } : now;
     const contents = settled ? { ...layered([...coming, now]), open: now.open } : layered([start, ...coming]);
-    return present({ ...contents, ...shared, stored, storedKeys: now.keys });
+    const filler = stored && !settled && writes.length === 0 ? fillerOf(stored, reader.coverage) : undefined;
+    return present({ ...contents, open: contents.open ?? filler, ...shared, stored, storedKeys: now.keys });
   }
 
   const creators = writes.filter(({ provision }) => provision.mode !== "merge-only");
@@ -72,6 +76,15 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
   const keepsOthers = reader.coverage === "cluster" || creators.every(({ provision }) => provision.mode === "merge");
   const open = contents.open ?? (lookup.state === "unknown" && keepsOthers ? lookup.reason : undefined);
   return present({ ...contents, ...shared, open, storedKeys: new Map() });
+}
+
+/** Why an object that is yet to be applied will hold more keys than it is written with. */
+function fillerOf({ body }: Resource, coverage: Coverage): string | undefined {
+  if (body.type === "kubernetes.io/service-account-token") return "the control plane fills in its keys";
+  const isEmpty = Object.entries(body).every(
+    ([field, value]) => NO_CONTENTS.includes(field) || Object.keys(value ?? {}).length === 0,
+  );
+  return isEmpty && coverage === "partial" ? "it is written empty, for a controller or a job to fill" : undefined;
 }
 
 function isOfferedWithoutNamespace(reader: RecordingReader, target: Target): boolean {

@@ -60,16 +60,21 @@ export function brokenDocuments(file: SourceFile, standing: Standing): Notice[] 
     .map((one, index) => brokenDocument(file, one, standing, `broken document ${index + 1}`));
 }
 
+/** What a generator copies and fills in need not work where it lies. */
+export function isNamedAsTemplate(path: string): boolean {
+  return /(?:^|[/_.-])(?:templates?|tmpl|skeleton|scaffold(?:ing)?|boilerplate)(?:$|[/_.-])|\{\{/i.test(path);
+}
+
 function brokenDocument(file: SourceFile, broken: Broken, standing: Standing, subject: string): Notice {
   const location = locateOffset(file, broken.at);
   const notice = (severity: Severity, message: string): Notice =>
     fileNotice(file.path, severity, subject, `${file.path}:${location.line} ${message}`, location);
   const text = file.text.slice(broken.start, broken.end);
   if (broken.limit) return notice("error", `is past a limit, so this document was not read: ${broken.problem}`);
-  if (standing === "found" && TEMPLATE_PROGRAM.test(file.text))
+  const placeholder = /\{\{|\$\{/.test(text);
+  if (standing === "found" && (TEMPLATE_PROGRAM.test(file.text) || (placeholder && isNamedAsTemplate(file.path))))
     return notice("info", "is a template, and was not read. Pipe its output to kt doctor -f -");
   const hint = HINTS.find(([problem]) => problem.test(broken.problem))?.[1];
-  const placeholder = /\{\{|\$\{/.test(text);
   const message = `does not parse, so this document was not read: ${broken.problem}${hint ? `. ${hint}` : ""}`;
   return notice(standing === "found" && placeholder ? "warning" : "error", message);
 }

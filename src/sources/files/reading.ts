@@ -8,7 +8,7 @@ import { labelOf, type Resource } from "../../model/resource.ts";
 import type { Job, Outcome } from "../kustomize/builder.ts";
 import { documentsOf, type Manifest } from "./documents.ts";
 import { brokenDocuments, incompleteObject, objectNotice, type Standing, surprisesOf } from "./notices.ts";
-import { isToolSettings, objectOf } from "./objects.ts";
+import { isBuiltInGroup, isToolSettings, knownKind, objectOf } from "./objects.ts";
 
 export interface FileRules {
   readonly standing: Standing;
@@ -65,6 +65,7 @@ export class Reading {
 
 function writtenTwice(earlier: Resource | undefined, later: Resource): Notice | undefined {
   const [first, second] = [earlier && documentOf(earlier.origin), documentOf(later.origin)];
+  if (!knownKind(later) && !isBuiltInGroup(later.group)) return undefined;
   if (!first || !second || isDeepStrictEqual(earlier?.body, later.body)) return undefined;
   if (stringAt(later.body, "metadata", "name") === undefined || stringAt(later.body, "metadata", "uid"))
     return undefined;

@@ -1,4 +1,4 @@
-import { basename, dirname, join, sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { at, isList, isObject, type Json, listAt, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { append } from "../../model/multimap.ts";
@@ -6,7 +6,7 @@ import { counted, listed } from "../../model/wording.ts";
 import { type Builder, NO_PROGRAM, type Outcome } from "../kustomize/builder.ts";
 import { isComponent, KUSTOMIZATION_NAMES, Plan } from "../kustomize/plan.ts";
 import { documentsOf, type Manifest } from "./documents.ts";
-import { brokenDocuments, fileNotice } from "./notices.ts";
+import { brokenDocuments, fileNotice, isNamedAsTemplate } from "./notices.ts";
 import { kindOf } from "./objects.ts";
 import type { Reading } from "./reading.ts";
 import { type Entry, type FileStore, isText, readPart, shownPath, type TextFile } from "./store.ts";
@@ -153,7 +153,11 @@ async function buildAll(
   const leftOut = new Map<string, string[]>();
   for (const { job, outcome } of builds) {
     reading.addBuild(job, outcome);
-    const reason = noteBuild(job.folder, outcome, fluxApplies(job.folder), reading);
+    const isUnbuilt = outcome.failure !== undefined || outcome.leftOut !== undefined;
+    const isTemplate = isUnbuilt && !fluxApplies(job.folder) && isNamedAsTemplate(relative(job.checkout, job.folder));
+    const reason = isTemplate
+      ? "lies among templates, and does not build as it stands"
+      : noteBuild(job.folder, outcome, fluxApplies(job.folder), reading);
     if (reason !== undefined) append(leftOut, reason, job.request.path);
   }
   for (const [reason, paths] of leftOut) {

@@ -2,7 +2,7 @@ import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
-import { at, itemsAt, type JsonObject, listAt, objectAt, stringAt, stringLeaves, stringsAt } from "../../model/json.ts";
+import { at, itemsAt, type Json, listAt, objectAt, stringAt, stringLeaves, stringsAt } from "../../model/json.ts";
 import { isKind, NAMESPACE } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, labelsOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
@@ -76,7 +76,9 @@ export function namespaceLabels(namespace: Resource): Record<string, string> {
 
 function checkAdmission(user: Resource, namespace: string, store: Resource, path: FieldPath, world: World): void {
   const conditions = itemsAt(store.body, "spec", "conditions").map(({ item }) => item);
-  if (conditions.length === 0 || conditions.some((condition) => admitsByName(condition, namespace))) return;
+  // Files may hold one store for each environment, and do not say which of them a folder elsewhere is applied with.
+  const variants = store.bundle === user.bundle ? [store] : world.named(CLUSTER_SECRET_STORE, store.name);
+  if (variants.some((variant) => admitsByName(variant, namespace))) return;
   if ([...stringLeaves(conditions)].some(({ text }) => hasPlaceholder(text))) return;
   const selectors = conditions.flatMap((condition) => objectAt(condition, "namespaceSelector") ?? []);
   if (selectors.length > 0) {
@@ -88,7 +90,7 @@ function checkAdmission(user: Resource, namespace: string, store: Resource, path
   world.report({
     code: "access-denied",
     // Whatever applies a Namespace from a repository may add labels to it.
-    severity: selectors.length > 0 && world.coverage === "partial" ? "warning" : "error",
+    severity: (selectors.length > 0 || variants.length > 1) && world.coverage === "partial" ? "warning" : "error",
     field,
     subject: store.name,
     title: "its store does not admit this namespace",
@@ -101,11 +103,12 @@ function checkAdmission(user: Resource, namespace: string, store: Resource, path
   });
 }
 
-function admitsByName(condition: JsonObject, namespace: string): boolean {
-  return (
+function admitsByName(store: Resource, namespace: string): boolean {
+  const conditions = listAt(store.body, "spec", "conditions");
+  const names = (condition: Json): boolean =>
     stringsAt(condition, "namespaces").includes(namespace) ||
-    stringsAt(condition, "namespaceRegexes").some((pattern) => matchesRegexp(pattern, namespace))
-  );
+    stringsAt(condition, "namespaceRegexes").some((pattern) => matchesRegexp(pattern, namespace));
+  return conditions.length === 0 || conditions.some(names);
 }
 
 function admit(store: Resource, namespace: string): Proposal {

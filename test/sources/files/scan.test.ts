@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
+import { consumer, secret } from "../../support/manifests.ts";
 import { describeWith } from "../../support/programs.ts";
 import { configMap, diagnoseFiles, enterTree, load } from "../../support/tree.ts";
 
@@ -23,6 +24,28 @@ const OVERLAYS = {
 };
 
 afterEach(() => vi.unstubAllEnvs());
+
+it("does not blame a generator's templates for failing where they lie", async () => {
+  enterTree({
+    "app.yaml": configMap("a"),
+    "hack/templates/team/kustomization.yaml": "resources: [../base]\n",
+    "db-template.yaml": configMap("{{cell}}"),
+    "test.yaml": ["1", "2"]
+      .map((n) => `{apiVersion: tests.example.com/v1, kind: T, metadata: {name: t}, spec: ${n}}`)
+      .join("\n---\n"),
+  });
+  expect((await load()).notices.map(({ severity }) => severity)).toEqual(["info", "info"]);
+});
+
+it.each([
+  [{}, false, []],
+  [{}, true, ["key-missing"]],
+  [{ type: "kubernetes.io/service-account-token" }, true, []],
+])("a Secret written without keys, with %j and complete: %s, gives %j", async (rest, complete, codes) => {
+  const items = [secret("shop/s", {}, rest), consumer("shop/s", "token")];
+  enterTree({ "a.json": JSON.stringify({ apiVersion: "v1", kind: "List", items }) });
+  expect((await diagnoseFiles({ complete })).roots.map(({ code }) => code)).toEqual(codes);
+});
 
 it("passes over what is no manifest, in silence", async () => {
   enterTree({

@@ -24,6 +24,7 @@ describe("a path that a container names", () => {
   it.each([
     ["lies outside every mount", { args: ["--config=/opt/app/other.yaml"] }],
     ["is an output", { args: ["--log-file", "/etc/app/run.txt"] }],
+    ["is a folder of extras", { args: ["--web.console.templates=/etc/app/consoles"] }],
     ["is tested first", { command: ["sh", "-c", "[ -f /etc/app/no ] && . /etc/app/no; exec app"] }],
     ["is in a comment", { command: ["sh", "-c", "# cat /etc/app/no\nexec app"] }],
   ])("is no fault when it %s", (_, container) => expectHealthy([KEYS, mounting(WHOLE, container)]));

@@ -72,7 +72,8 @@ function checkRead(subject: Subject, read: Read, clue: Clue | undefined, stops: 
 
   // The container may write there itself, unless it is a script or a template that we have followed up to the read.
   const isSettled = mount?.readOnly === true || read.by === "script" || gap.type === "dangling";
-  const isUnguarded = read.by === "setting" || (read.by === "script" && read.access.isCertain);
+  const isUnguarded =
+    read.by === "setting" ? read.isFile || gap.type !== "unexplained" : read.by === "script" && read.access.isCertain;
   const isSuspicious = isSettled && isUnguarded && !isRunning && !pod.volumes.get(mount?.volume ?? "")?.hasGap;
   if (!isLogged && !read.isRequired && !isSuspicious) return false;
   const isSure = isLogged || read.isRequired || gap.type === "dangling" || gap.type === "misnamed";
