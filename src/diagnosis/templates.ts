@@ -49,7 +49,7 @@ function faultOf(template: TemplateField, { error, inputSets }: Failure): Fault 
       ? ` for ${labels.length} of ${template.inputSets.length} input sets (${listed(labels, 3)})`
       : "";
   const why = error.explanation
-    ? `${error.explanation.replace(/\.$/, "")}. The engine says: ${error.message}`
+    ? `${error.explanation.replace(/(?<![.?])$/, ".")} The engine says: ${error.message}`
     : error.message;
   const shown = expression !== "" && expression.length <= LONGEST_QUOTE && !template.secret;
   return {

@@ -1,3 +1,4 @@
+import { isSymptom } from "../../model/codes.ts";
 import { isKind, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { topics } from "../../model/object-index.ts";
 import { annotationValue, keyOf, labelValue, ownerOf, type Resource } from "../../model/resource.ts";
@@ -46,6 +47,14 @@ function familyOf(resource: Resource, store: Store): string {
     : top.key;
 }
 
+/** One wrong line in a base is one problem, however many overlays build it. */
+function sourceLineOf(claim: Claim): string | undefined {
+  const { resource, field } = spotOf(claim);
+  const { code, title, span } = claim.fault;
+  const document = resource.origin.type === "built" && !isSymptom(code) ? resource.origin.document : undefined;
+  return document && JSON.stringify([code, title, document.file.path, document.start, document.path, field, span]);
+}
+
 export function mergeIntoProblems(causesOf: ReadonlyMap<Claim, ReadonlySet<Claim>>, store: Store): Problem[] {
   const ranked = [...causesOf.keys()]
     .map((claim) => ({ claim, id: idOf(claim), resource: spotOf(claim).resource }))
@@ -57,10 +66,16 @@ export function mergeIntoProblems(causesOf: ReadonlyMap<Claim, ReadonlySet<Claim
   for (const { claim, id, resource } of ranked) {
     const { code, mergeKey } = claim.fault;
     const sharedKey = mergeKey === undefined ? id : `${code} ${mergeKey} ${familyOf(resource, store)}`;
-    const problem = byKey.get(id) ??
-      byKey.get(sharedKey) ?? { id, primary: claim, claims: [], causes: new Set(), effects: new Set() };
+    const keys = [id, sharedKey, sourceLineOf(claim) ?? id];
+    const problem = keys.map((key) => byKey.get(key)).find(Boolean) ?? {
+      id,
+      primary: claim,
+      claims: [],
+      causes: new Set(),
+      effects: new Set(),
+    };
     problem.claims.push(claim);
-    byKey.set(id, problem).set(sharedKey, problem);
+    for (const key of keys) byKey.set(key, problem);
     problemOf.set(claim, problem);
   }
 

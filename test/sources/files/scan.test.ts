@@ -47,6 +47,22 @@ it.each([
   expect((await diagnoseFiles({ complete })).roots.map(({ code }) => code)).toEqual(codes);
 });
 
+describeWith(["kustomize"], "a wrong line in a base", () => {
+  it("is one problem with one diff, however many overlays build it", async () => {
+    const wrong = DEPLOYMENT.replace(
+      "envFrom: [{configMapRef: {name: settings}}]",
+      "env: [{name: A, valueFrom: {configMapKeyRef: {name: plain, key: colr}}}]",
+    );
+    enterTree({ ...OVERLAYS, "base/web.yaml": wrong, "base/plain.yaml": configMap("plain", "data: {color: red}\n") });
+    expect((await diagnoseFiles()).roots).toMatchObject([
+      {
+        affected: [{ namespace: "prod" }],
+        fixes: [{ status: "simulated", diff: expect.stringContaining("key: color") }, {}],
+      },
+    ]);
+  });
+});
+
 it("passes over what is no manifest, in silence", async () => {
   enterTree({
     "app.yaml": configMap("a"),
