@@ -79,7 +79,7 @@ function titleOf(error: TraceError, template: TemplateField): string {
 }
 
 /** The first error hides the later ones, so a repair may uncover more. */
-export function repairProposals(template: TemplateField, error: TraceError): Proposal[] {
+function repairProposals(template: TemplateField, error: TraceError): Proposal[] {
   return (error.repairs ?? []).map(({ title, span, text }) => {
     const edit = templateEdit(template, span, text);
     return { title, edits: edit ? [edit] : [], uncovers: true };

@@ -31,7 +31,7 @@ export function statusOf({ error, output }: Trace): Status {
   return output?.state === "unknown" ? "unknown" : "ok";
 }
 
-export function reportStep({ span, expression, value, error }: ShownStep): ReportStep {
+function reportStep({ span, expression, value, error }: ShownStep): ReportStep {
   return {
     span: { start: span.start, end: span.end },
     expression,

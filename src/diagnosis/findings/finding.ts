@@ -48,7 +48,7 @@ export function toFindings(
   return findings;
 }
 
-export function byUrgency(a: Finding, b: Finding): number {
+function byUrgency(a: Finding, b: Finding): number {
   return (
     SEVERITY_ORDER.indexOf(a.severity) - SEVERITY_ORDER.indexOf(b.severity) ||
     b.impact.pods - a.impact.pods ||

@@ -29,7 +29,7 @@ export interface Prediction extends Holder {
 }
 
 /** The offers that name a target, whether or not they turn out to write it. */
-export function offersFor(reader: RecordingReader, target: Target): readonly Offer[] {
+function offersFor(reader: RecordingReader, target: Target): readonly Offer[] {
   const offers = [
     ...reader.offers(provisionTopics.named(target, target.name)),
     ...reader.offers(provisionTopics.named(target, ANY)),

@@ -2,7 +2,7 @@ import { YamlFault } from "./fault.ts";
 
 export const END = 0;
 export const TAB = 9;
-export const LF = 10;
+const LF = 10;
 export const CR = 13;
 export const SPACE = 32;
 export const HASH = 35;

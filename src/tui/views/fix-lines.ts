@@ -42,11 +42,12 @@ export function fixPreview(fix: Fix, width: number, most: number): Line[] {
   if (most < 1) return [];
   if (fix.command !== undefined) return paragraph(fix.command, "accent", width, { ...INDENT, most });
   const changed = (fix.diff ?? "").split("\n").filter((text) => ["error", "ok"].includes(styleOfDiffLine(text)));
+  const margin = Math.min(...changed.map((text) => text.slice(1).search(/\S|$/)));
   return changed.slice(0, most).map((text, index) => {
     const cut = index === most - 1 && changed.length > most;
     return [
       spaces(3),
-      styled(`${text[0]} ${text.slice(1).trim()}`, styleOfDiffLine(text)),
+      styled(`${text[0]} ${text.slice(1 + margin).trimEnd()}`, styleOfDiffLine(text)),
       styled(cut ? " …" : "", "dim"),
     ];
   });

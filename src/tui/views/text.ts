@@ -33,7 +33,7 @@ function linesOf({ content }: TextState, { size, revealed }: Context): readonly 
   return content(inside(size).width, revealed);
 }
 
-export const textView: ViewType<TextState> = {
+const textView: ViewType<TextState> = {
   name: "Long text",
   bindings: scrollKeys(linesOf),
   subject: ({ secret }) => ({ secret }),

@@ -101,7 +101,7 @@ function labelFor({ workload }: Pod, { container }: ContainerView): string {
 }
 
 /** "gitlab.yml.erb:19" */
-export function lineLabel(name: string, text: string, { start }: Span): string {
+function lineLabel(name: string, text: string, { start }: Span): string {
   return `${name.startsWith("/") ? posix.basename(name) : name}:${text.slice(0, start).split("\n").length}`;
 }
 

@@ -21,8 +21,8 @@ export function failureLines(run: Run, gate: Gate, width: number, first: Line): 
   const indent = { first: [spaces(lineWidth(first))] };
   return [
     ...paragraph(plain, "error", width, { first }),
-    ...(original && !plain.includes(original)
-      ? paragraph(`${run.template.language} says: ${original}`, "dim", width, indent)
+    ...(original && !plain.includes(original) && run.template.language !== "kustomize"
+      ? paragraph(`The engine says: ${original}`, "dim", width, indent)
       : []),
   ];
 }
