@@ -17,6 +17,11 @@ export function isList(value: unknown): value is readonly Json[] {
 }
 
 export function at(root: Json | undefined, ...path: FieldPath): Json | undefined {
+  return valueAt(root, path);
+}
+
+/** Spreading a path a second time costs more than walking it, and these readers run millions of times. */
+function valueAt(root: Json | undefined, path: FieldPath): Json | undefined {
   let value = root;
   for (const step of path) {
     if (typeof step === "number") value = isList(value) ? value[step] : undefined;
@@ -27,27 +32,27 @@ export function at(root: Json | undefined, ...path: FieldPath): Json | undefined
 }
 
 export function stringAt(root: Json | undefined, ...path: FieldPath): string | undefined {
-  const value = at(root, ...path);
+  const value = valueAt(root, path);
   return typeof value === "string" ? value : undefined;
 }
 
 export function numberAt(root: Json | undefined, ...path: FieldPath): number | undefined {
-  const value = at(root, ...path);
+  const value = valueAt(root, path);
   return typeof value === "number" ? value : undefined;
 }
 
 export function booleanAt(root: Json | undefined, ...path: FieldPath): boolean | undefined {
-  const value = at(root, ...path);
+  const value = valueAt(root, path);
   return typeof value === "boolean" ? value : undefined;
 }
 
 export function objectAt(root: Json | undefined, ...path: FieldPath): JsonObject | undefined {
-  const value = at(root, ...path);
+  const value = valueAt(root, path);
   return isObject(value) ? value : undefined;
 }
 
 export function listAt(root: Json | undefined, ...path: FieldPath): readonly Json[] {
-  const value = at(root, ...path);
+  const value = valueAt(root, path);
   return isList(value) ? value : [];
 }
 
@@ -63,7 +68,11 @@ export function stringMapAt(root: Json | undefined, ...path: FieldPath): Record<
 
 /** The maps in a list, each with its own path. */
 export function itemsAt(root: Json | undefined, ...path: FieldPath): { item: JsonObject; path: FieldPath }[] {
-  return listAt(root, ...path).flatMap((item, index) => (isObject(item) ? [{ item, path: [...path, index] }] : []));
+  const list = valueAt(root, path);
+  const items: { item: JsonObject; path: FieldPath }[] = [];
+  if (isList(list))
+    for (const [index, item] of list.entries()) if (isObject(item)) items.push({ item, path: [...path, index] });
+  return items;
 }
 
 /** Every string at or below a value, with its path. */

@@ -18,7 +18,7 @@ const PULLS = /\/(?:reflects|replicate-from)$/;
 /** Reports what the API server would refuse in a Secret or ConfigMap that it has not seen yet. */
 export function checkStoredData(object: Resource, world: World): void {
   const { body } = object;
-  if (stringAt(body, "metadata", "resourceVersion") !== undefined) return;
+  if (stringAt(body, "metadata", "resourceVersion") ?? stringAt(body, "metadata", "uid")) return;
   const secret = isKind(object, SECRET);
   const [encoded, plain] = secret ? ["data", "stringData"] : ["binaryData", "data"];
   for (const section of [encoded, plain]) {
