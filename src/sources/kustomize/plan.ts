@@ -42,8 +42,8 @@ export interface PlanOptions {
 const REMOTE = /^(?:[a-z+]+:\/\/|git::|gh:|[^/]+@[^/]+[:/]|github\.com[:/])/i;
 const MOST_LAYERS_DEEP = 100;
 /** Where a kustomization, or a built-in plugin's settings, names a file. `#` is any index. */
-const FILE_FIELD =
-  /^(?:(?:(?:configMap|secret)Generator\.#\.)?(?:files\.#|envs\.#|env)|(?:crds|configurations)\.#|(?:openapi|replacements\.#)\.path|targetFilePath)$/;
+const DATA_FIELD = /^(?:(?:(?:configMap|secret)Generator\.#\.)?(?:files\.#|envs\.#|env)|openapi\.path)$/;
+const SETTINGS_FIELD = /^(?:(?:crds|configurations)\.#|replacements\.#\.path|targetFilePath)$/;
 const PATCH_FIELD =
   /^(?:(?:patches|patchesJson6902)\.#\.(?:path|patch)|(?:patchesStrategicMerge|patches|paths)\.#|path|patch)$/;
 
@@ -127,8 +127,7 @@ export class Plan {
   private addPlugins(layer: Layer, field: string): void {
     for (const [index, name] of listAt(layer.fields, field).entries()) {
       if (typeof name !== "string") continue;
-      const part = isInline(name) ? undefined : this.part(layer, name, [field, index]);
-      for (const settings of part ? valuesIn(part) : inlineValues(name)) {
+      for (const settings of this.values(layer, name, isInline(name), [field, index])) {
         if (at(settings, "apiVersion") !== "builtin") this.obstacle ??= "needs a plugin";
         else if (at(settings, "kind") === "HelmChartInflationGenerator") this.obstacle ??= "needs Helm";
         else this.addFiles(layer, settings, false);
@@ -141,15 +140,37 @@ export class Plan {
     for (const { text, path } of stringLeaves(fields)) {
       const shape = path.map((step) => (typeof step === "number" ? "#" : step)).join(".");
       const field = own ? path : [];
-      if (FILE_FIELD.test(shape))
+      if (DATA_FIELD.test(shape))
         this.find(layer, shape.endsWith("files.#") ? text.replace(/^[^=]*=/, "") : text, field);
+      if (SETTINGS_FIELD.test(shape)) this.values(layer, text, false, field);
       if (!PATCH_FIELD.test(shape)) continue;
-      const inline = shape.endsWith("patch") || isInline(text);
-      const part = inline ? undefined : this.part(layer, text, field);
       const target = at(fields, ...path.slice(0, -1), "target");
-      for (const value of inline ? inlineValues(text) : part ? valuesIn(part) : [])
+      for (const value of this.values(layer, text, shape.endsWith("patch") || isInline(text), field))
         layer.patches.push({ value, target });
     }
+  }
+
+  /** YAML that is written inline, or in what `text` names. kustomize expands aliases without limit, so ours hold for it. */
+  private values(layer: Layer, text: string, inline: boolean, field: FieldPath): Json[] {
+    const part = inline ? undefined : this.part(layer, text, field);
+    const files = (part ? filesIn(part) : []).map(documentsOf);
+    const documents = inline ? parseYamlStream(text) : [];
+    const runaway = [
+      ...files.flatMap(({ broken }) => broken),
+      ...documents.flatMap((document) => ("error" in document ? [document.error] : [])),
+    ].find(({ limit, problem }) => limit || problem.includes("contains itself"));
+    if (runaway)
+      this.fail(
+        layer,
+        field,
+        `${inline ? "holds YAML that" : `names ${text}, which`} is past a limit: ${runaway.problem}`,
+      );
+    return [
+      ...files.flatMap(({ manifests }) => manifests.map(({ value }) => value)),
+      ...documents.flatMap((document) =>
+        "value" in document && typeof document.value === "object" ? [document.value] : [],
+      ),
+    ];
   }
 
   private find(layer: Layer, name: string, field: FieldPath): Entry | undefined {
@@ -210,15 +231,9 @@ function isInline(text: string): boolean {
   return /\n|: /.test(text) || text.startsWith("{");
 }
 
-function inlineValues(text: string): Json[] {
-  return parseYamlStream(text).flatMap((document) =>
-    "value" in document && typeof document.value === "object" ? [document.value] : [],
-  );
-}
-
-function valuesIn(part: Layer | TextFile, seen: Set<Layer | TextFile> = new Set()): Json[] {
+function filesIn(part: Layer | TextFile, seen: Set<Layer | TextFile> = new Set()): TextFile[] {
   if (seen.has(part)) return [];
   seen.add(part);
-  if (!("fields" in part)) return documentsOf(part).manifests.map(({ value }) => value);
-  return [...part.resources, ...part.components].flatMap((inner) => valuesIn(inner, seen));
+  if (!("fields" in part)) return [part];
+  return [...part.resources, ...part.components].flatMap((inner) => filesIn(inner, seen));
 }

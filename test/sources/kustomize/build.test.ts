@@ -185,3 +185,19 @@ patches:
     expect(message).not.toMatch(/hunter2|kt-build/);
   });
 });
+
+const LEVELS = [1, 2, 3, 4, 5].map((level) => `x${level}: &a${level} [${Array(9).fill(`*a${level - 1}`)}]\n`);
+const BOMB = configMap("a", `x0: &a0 [${Array(9).fill("a")}]\n${LEVELS.join("")}`);
+
+it.each([
+  ["patches: [{path: bomb.yaml}]", BOMB],
+  ["patches: [{path: bomb.yaml}]", configMap("a", "data: &a {k: *a}\n")],
+  ["transformers: [bomb.yaml]", BOMB],
+  ["configurations: [bomb.yaml]", BOMB],
+  ["replacements: [{path: bomb.yaml}]", BOMB],
+  [`patches: [{patch: ${JSON.stringify(BOMB)}}]`, ""],
+])("keeps runaway aliases from kustomize: %#", async (field, bomb) => {
+  vi.stubEnv("PATH", "");
+  enterTree({ "kustomization.yaml": `resources: [a.yaml]\n${field}\n`, "a.yaml": configMap("a"), "bomb.yaml": bomb });
+  await expect(build()).rejects.toThrow("is past a limit");
+});
