@@ -8,7 +8,8 @@ import { labelOf, type Resource } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import type { World } from "../world.ts";
 import { needValuesReferences } from "./chart-values.ts";
-import { holderKindOf, needLocal, needPrerequisites, needSource } from "./references.ts";
+import { needEntry } from "./holder-entry.ts";
+import { needPrerequisites, needSource } from "./references.ts";
 import { reportFailure } from "./status.ts";
 
 const DEFAULT_KEY = "values.yaml";
@@ -23,19 +24,16 @@ export function describeHelmRelease(release: Resource, world: World): void {
 }
 
 function needValues(release: Resource, entry: JsonObject, path: FieldPath, world: World): void {
-  const kind = holderKindOf(entry.kind);
   const chosen = stringAt(entry, "valuesKey");
   const key = chosen || DEFAULT_KEY;
-  const resolution =
-    kind &&
-    needLocal(release, kind, [...path, "name"], world, {
-      key,
-      keyAt: { field: [...path, "valuesKey"] },
-      optional: entry.optional === true,
-      note: chosen
-        ? undefined
-        : `With no valuesKey, Flux reads the key ${DEFAULT_KEY} from the HelmRelease's own namespace.`,
-    });
+  const resolution = needEntry(release, path, world, {
+    key,
+    keyAt: { field: [...path, "valuesKey"] },
+    optional: entry.optional === true,
+    note: chosen
+      ? undefined
+      : `With no valuesKey, Flux reads the key ${DEFAULT_KEY} from the HelmRelease's own namespace.`,
+  });
   const text = textOf(resolution?.value);
   const holder = resolution?.holder;
   if (!holder || text === undefined || (release.origin.type !== "cluster" && hasPlaceholder(text))) return;

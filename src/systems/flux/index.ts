@@ -5,6 +5,7 @@ import { describeHelmRelease } from "./helm-release.ts";
 import { EXTERNAL_ARTIFACT, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
 import { describeKustomization } from "./kustomization.ts";
 import { managedByFlux } from "./managed.ts";
+import { quotingConditions } from "./quoted-secrets.ts";
 import { describeSupporting } from "./sources.ts";
 import { explainAbsenceFromTree } from "./whole-tree.ts";
 
@@ -20,4 +21,5 @@ export const flux: System = {
   },
   onMiss: (miss, reader) => excuseMiss(miss, reader) ?? explainAbsenceFromTree(miss, reader),
   managedAt: managedByFlux,
+  secrets: quotingConditions,
 };

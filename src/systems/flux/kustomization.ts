@@ -9,7 +9,8 @@ import { checkoutOf } from "./repository.ts";
 import { checkDecryptionKey, checkEncrypted, decrypts, withEncryptedInputs } from "./sops.ts";
 import { reportFailure } from "./status.ts";
 import { optsOut, substitute, type Use } from "./substitute.ts";
-import { reportUnsubstituted, SubstitutionJudge } from "./substitution-faults.ts";
+import { SubstitutionJudge } from "./substitution-faults.ts";
+import { reportUnsubstituted } from "./unsubstituted.ts";
 import { variablesOf } from "./variables.ts";
 
 export function describeKustomization(written: Resource, world: World): void {
@@ -38,11 +39,11 @@ function apply(kustomization: Resource, objects: readonly Resource[], world: Wor
   const variables = own && !isFinal ? { ...own, open: "a parent Kustomization may add variables" } : own;
   const uses: Use[] = [];
   if (isFinal) checkEncrypted(kustomization, objects, world);
+  if (!variables && isFinal) reportUnsubstituted(kustomization, objects, world);
   const bundle = `flux:${kustomization.id}`;
   for (const built of objects) {
     const object = decrypts(kustomization) ? withEncryptedInputs(built) : built;
     const substituted = variables && !optsOut(object) ? substitute(object, variables) : undefined;
-    if (!variables && isFinal) reportUnsubstituted(kustomization, object, world);
     const result = toResource(substituted?.body ?? object.body, object.origin, bundle) ?? object;
     for (const site of substituted?.sites ?? []) uses.push({ object: { ...result, body: object.body }, site });
     if (!isRemote(kustomization)) world.yields(result);

@@ -1,16 +1,12 @@
 import type { FieldPath } from "../../model/field-path.ts";
 import { itemsAt, objectAt, stringAt } from "../../model/json.ts";
-import { CONFIG_MAP, type Kind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
+import { type Kind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { conditionOf, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import type { Need, Resolution, World } from "../world.ts";
 import { blocksCrossNamespace } from "./controller.ts";
 import { SOURCE_GROUP } from "./kinds.ts";
 
 export const SOURCE_REF: FieldPath = ["spec", "sourceRef"];
-
-export function holderKindOf(kind: unknown): Kind | undefined {
-  return kind === "Secret" ? SECRET : kind === "ConfigMap" ? CONFIG_MAP : undefined;
-}
 
 export function sourceAt(object: Resource, path: FieldPath): Target | undefined {
   const kind = stringAt(object.body, ...path, "kind");

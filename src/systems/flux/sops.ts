@@ -1,4 +1,4 @@
-import { decodeBase64, fieldOfKey } from "../../model/contents.ts";
+import { decodeBase64, fieldOfKey, holdsKeys } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
@@ -46,23 +46,26 @@ export function checkDecryptionKey(kustomization: Resource, world: World): void 
   });
 }
 
+/** Other kinds, such as a SopsSecret, may be decrypted by a controller of their own. */
 export function checkEncrypted(kustomization: Resource, objects: readonly Resource[], world: World): void {
   if (decrypts(kustomization)) return;
-  const secret = objects.find(
+  const encrypted = objects.find(
     (object) =>
-      isKind(object, SECRET) &&
-      at(object.body, "sops", "mac") !== undefined &&
+      holdsKeys(object) &&
+      (at(object.body, "sops", "mac") ?? at(object.body, "data", "sops_mac")) !== undefined &&
       annotationValue(object, "kustomize.toolkit.fluxcd.io/decrypt") !== "disabled",
   );
-  if (!secret) return;
+  if (!encrypted) return;
+  // What a generator made from an encrypted env file is a valid object.
+  const outcome = at(encrypted.body, "sops") ? "it is refused" : "its values arrive as ciphertext";
   world.report({
     code: "field-invalid",
     field: DECRYPTION,
     subject: "decryption",
     title: "it does not decrypt its Secrets",
-    message: `${labelOf(secret)} is encrypted with SOPS, but ${labelOf(kustomization)} has no spec.decryption, so Flux refuses it; a child does not inherit that setting`,
+    message: `${labelOf(encrypted)} is encrypted with SOPS, but ${labelOf(kustomization)} has no spec.decryption, so ${outcome}; a child does not inherit that setting`,
     chain: [
-      objectLink(secret, { detail: "is encrypted" }),
+      objectLink(encrypted, { detail: "is encrypted" }),
       objectLink(kustomization, { status: "broken", detail: "has no decryption", field: DECRYPTION }),
     ],
     fixes: [addDecryption(kustomization, world)],

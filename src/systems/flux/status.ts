@@ -6,6 +6,7 @@ import { EXTERNAL_SECRET } from "../external-secrets/kinds.ts";
 import { reportStatus } from "../report-status.ts";
 import type { Reader, World } from "../world.ts";
 import { HELM_CHART, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
+import { concealQuoted } from "./quoted-secrets.ts";
 
 const HEALTH_CHECKED: readonly Kind[] = [
   ...WORKLOAD_KINDS,
@@ -27,7 +28,7 @@ export function reportFailure(object: Resource, world: World): void {
   reportStatus(
     world,
     object,
-    ready,
+    { ...ready, message: concealQuoted(ready.message) },
     awaited.filter(({ key }) => key !== object.key).map((on) => ({ on })),
   );
 }

@@ -33,6 +33,10 @@ export function isSecretField(object: Resource, field: FieldPath): boolean {
   return isKind(object, SECRET) && (field[0] === "data" || field[0] === "stringData");
 }
 
+export function isCommand(field: FieldPath): boolean {
+  return field.includes("args") || field.includes("command");
+}
+
 export function optsOut(object: Resource): boolean {
   return labelValue(object, SUBSTITUTE) === "disabled" || annotationValue(object, SUBSTITUTE) === "disabled";
 }

@@ -1,11 +1,9 @@
 import { shownName } from "../../languages/envsubst/explain.ts";
 import { renderEnvsubst, type Variables } from "../../languages/envsubst/index.ts";
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { dataOf, Shaped } from "../../model/data.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { type Link, objectLink, partLink } from "../../model/graph.ts";
 import { at } from "../../model/json.ts";
-import { foreign } from "../../model/marks.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { TemplateField } from "../../model/template-field.ts";
@@ -152,23 +150,4 @@ export class SubstitutionJudge {
       stepper: { template: this.templateOf(object, site), inputSet: 0 },
     });
   }
-}
-
-/** With no variable at all, nothing is substituted, and no server takes such a name. */
-export function reportUnsubstituted(kustomization: Resource, object: Resource, world: World): void {
-  const member = (["name", "namespace"] as const).find((each) => hasPlaceholder(object[each] ?? ""));
-  if (!member) return;
-  const text = object[member] ?? "";
-  world.report({
-    code: "template-eval",
-    field: POST_BUILD,
-    subject: "no variables",
-    title: "it sets no variables",
-    message: `${labelOf(kustomization)} sets no variables, so Flux substitutes nothing, and the API server refuses the ${member} ${foreign(text)} of a ${object.kind}`,
-    chain: [
-      objectLink(kustomization, { status: "broken", detail: "sets no variables", field: POST_BUILD }),
-      objectLink(object, { status: "effect" }),
-    ],
-    fixes: [{ title: "Set the variable under spec.postBuild.substitute" }],
-  });
 }

@@ -3,7 +3,7 @@ import { holdsKeys } from "../../model/contents.ts";
 import type { Edit, Proposal } from "../../model/fix.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { Repair } from "../../model/trace.ts";
-import { SUBSTITUTE, type Use } from "./substitute.ts";
+import { isCommand, isSecretField, SUBSTITUTE, type Use } from "./substitute.ts";
 import { POST_BUILD } from "./variables.ts";
 
 const MOST_REPAIRS = 200;
@@ -11,8 +11,11 @@ const MOST_REPAIRS = 200;
 /** Scripts, dashboards and regular expressions have placeholders of their own. A name or a short setting has none. */
 function isEmbedded({ object, site: { field, text, trace } }: Use): boolean {
   if (field[0] === "metadata" && field[1] !== "annotations") return false;
-  const isCommand = field.includes("args") || field.includes("command");
-  return holdsKeys(object) || isCommand || text.includes("\n") || !/^[A-Z_]/.test(trace.error?.missing?.name ?? "");
+  // Escaping a Secret's whole value would make the variable's name the password.
+  if (isSecretField(object, field) && /^\$\{[A-Z_][A-Z0-9_]*\}$/.test(text)) return false;
+  return (
+    holdsKeys(object) || isCommand(field) || text.includes("\n") || !/^[A-Z_]/.test(trace.error?.missing?.name ?? "")
+  );
 }
 
 /** Edits to the objects for one fault, wherever it occurs in them. */

@@ -7,7 +7,8 @@ import { at, itemsAt, objectAt, stringAt } from "../../model/json.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { isSecret, known, mapValue, textOf, unknown, type Value } from "../../model/value.ts";
 import type { World } from "../world.ts";
-import { holderKindOf, needLocal } from "./references.ts";
+import { needEntry } from "./holder-entry.ts";
+import { provenMissing } from "./references.ts";
 
 export const POST_BUILD: FieldPath = ["spec", "postBuild"];
 const VALID_NAME = /^[A-Za-z_]\w*$/;
@@ -29,12 +30,12 @@ export function variablesOf(kustomization: Resource, world: World): Variables | 
   };
 
   for (const { item, path } of itemsAt(body, ...POST_BUILD, "substituteFrom")) {
-    const kind = holderKindOf(item.kind);
     const optional = item.optional === true;
     const note = at(body, "spec", "targetNamespace") ? NOTE : undefined;
-    const source = kind && needLocal(kustomization, kind, [...path, "name"], world, { optional, note });
+    const source = needEntry(kustomization, path, world, { optional, note });
     if (!source || (optional && source.state === "absent")) continue;
     const { holder } = source;
+    if (holder?.stored && !optional) checkOwnOutput(kustomization, holder.stored, path, world);
     open ??= !holder || holder.open ? "a source of its variables cannot be read in full" : undefined;
     for (const [name, value] of holder?.keys ?? []) {
       const stored = holder?.stored;
@@ -59,6 +60,19 @@ export function variablesOf(kustomization: Resource, world: World): Variables | 
   }
   const isAlways = stringAt(body, ...POST_BUILD, "substituteStrategy") === "Always";
   return values.size > 0 || open !== undefined || isAlways ? { values, open } : undefined;
+}
+
+/** It works once somebody has applied the source by hand, so only the controller's word makes this a fault. */
+function checkOwnOutput(kustomization: Resource, source: Resource, entry: FieldPath, world: World): void {
+  if (source.yieldedBy?.key !== kustomization.key || !provenMissing(kustomization, source)) return;
+  world.report({
+    code: "dependency-cycle",
+    field: [...entry, "name"],
+    subject: labelOf(source),
+    title: "it applies the source of its own variables",
+    message: `${labelOf(kustomization)} reads variables from ${labelOf(source)}, which only it applies; it cannot build until that exists`,
+    fixes: [{ title: `Move ${labelOf(source)} to another Kustomization, and name that one in dependsOn` }],
+  });
 }
 
 function reportName(

@@ -178,3 +178,22 @@ it("makes one problem of SealedSecret → store → ExternalSecret → HelmRelea
     new Set(["SecretStore", "ExternalSecret", "HelmRelease", "Deployment"]),
   );
 });
+
+it.each([
+  "could not resolve Secret chart values reference 'app/db' with key 'pw': key \"tail7\" has no value",
+  "unable to merge value from key 'pw' in Secret 'app/db' into target path 'a': key \"tail7\" has no value",
+  "Secret/app/db dry-run failed: .stringData.pin: expected string, got &value.valueUnstructured{Value:tail7}",
+])("hides the piece of a Secret in: %s", (message) => {
+  const { roots, report } = check([release({}, failing("ValuesError", message))]);
+  expect(roots[0].message).toContain("app/db");
+  expect(JSON.stringify(report)).not.toContain("tail7");
+});
+
+it.each([
+  ["ConfigMap", "object-missing"],
+  ["secret", "field-invalid"],
+])("corrects the kind %s of an entry", (kind, code) => {
+  const { roots } = check([values({ kind }), secret("db", { "values.yaml": "a: 1" })]);
+  expect(roots).toMatchObject([{ code }]);
+  expect(roots[0].fixes[0]).toMatchObject({ title: "Set kind: Secret", status: "simulated" });
+});

@@ -1,7 +1,16 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: Flux variables
 import { describe, expect, it } from "vitest";
 import { describeWith } from "../../support/programs.ts";
-import { configMap, consumer, controller, namespace, object, secret, summary } from "../external-secrets/objects.ts";
+import {
+  configMap,
+  consumer,
+  controller,
+  failing,
+  namespace,
+  object,
+  secret,
+  summary,
+} from "../external-secrets/objects.ts";
 import { FLUX, kustomization, scan, source } from "./repository.ts";
 
 const base = [namespace("app"), namespace("flux-system"), source()];
@@ -240,4 +249,47 @@ describeWith(["kustomize"], "Kustomizations that need kustomize", () => {
     const made = [...result.diagnosis.objects()].find(({ name, yieldedBy }) => name === "db" && yieldedBy);
     expect(Object.keys(made.body.data)).toEqual(["user"]);
   });
+});
+
+describe("a Kustomization with no variables", () => {
+  const ingress = (host) => object("networking.k8s.io/v1", "Ingress", "web", { spec: { rules: [{ host }] } });
+
+  it.each([
+    [{}, ingress("a.${DOMAIN}"), ["error"]],
+    [{ postBuild: {} }, uses("${LEVEL:=info}"), ["warning"]],
+    [{ postBuild: {} }, uses("run --level ${LEVEL:-info}"), []],
+    [{ postBuild: {} }, uses("${LEVEL:=info}", { annotations: OFF }), []],
+    [{}, uses("${LEVEL:=info}"), []],
+  ])("leaves placeholders as written: %#", async (spec, body, severities) => {
+    expect((await applying(spec, [body])).roots.map(({ severity }) => severity)).toEqual(severities);
+  });
+
+  it("can be told to fill in defaults", async () => {
+    const { roots } = await applying({}, [ingress("a.${DOMAIN:=example.com}")]);
+    expect(roots[0].fixes[0]).toMatchObject({ status: "simulated", title: expect.stringContaining("Always") });
+  });
+});
+
+it("does not offer to escape a Secret's whole value", async () => {
+  const { roots } = await applying(sets({ A: "x" }), [secret("db", { password: "${DB_PASSWORD}" })]);
+  expect(roots[0].fixes.map(({ title }) => title)).toEqual([expect.stringContaining("Set DB_PASSWORD")]);
+});
+
+it("calls a variable source that it applies itself a cycle, on the controller's word", async () => {
+  const own = [configMap("vars", { A: "x" }, FLUX)];
+  const status = failing("BuildFailed", `substitute from 'ConfigMap/vars' error: configmaps "vars" not found`);
+  const stuck = await scan({
+    "cluster/a.yaml": [...base, kustomization("apps", from("vars"), status)],
+    "apps/a.yaml": own,
+  });
+  expect(summary(stuck)).toEqual(["dependency-cycle Kustomization/apps"]);
+  expect(summary(await applying(from("vars"), own))).toEqual([]);
+});
+
+it.each([
+  [object("v1", "ConfigMap", "c", { sops: { mac: "ENC[]" } }), ["field-invalid Kustomization/apps"]],
+  [object("v1", "Secret", "s", { data: { sops_mac: "eA==" } }), ["field-invalid Kustomization/apps"]],
+  [object("isindir.github.com/v1alpha3", "SopsSecret", "s", { sops: { mac: "ENC[]" } }), []],
+])("demands decryption only for what Flux must decrypt: %#", async (body, roots) => {
+  expect(summary(await applying({}, [body]))).toEqual(roots);
 });
