@@ -1,24 +1,20 @@
-import type { Contents } from "../../model/contents.ts";
+import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
+import { type Contents, holdsKeys } from "../../model/contents.ts";
 import { formatPath } from "../../model/field-path.ts";
+import { itemsAt, objectAt, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import type { Resource } from "../../model/resource.ts";
 import { listed } from "../../model/wording.ts";
+import { isValidKey, KEY_RULE, unmetByType } from "../manifests/secret-rules.ts";
 import type { World } from "../world.ts";
 import { checkSpec, storeEntries } from "./admission.ts";
 import { inputOf } from "./input.ts";
 import { Notes } from "./notes.ts";
 import { checkOwnership } from "./ownership.ts";
-import { causeInEvents, reportFailure } from "./status.ts";
+import { causeInEvents, reportEventAlone, reportFailure } from "./status.ts";
 import { storeOfEntry, useStore } from "./store-reference.ts";
-import { creationPolicyOf, predict } from "./target.ts";
+import { creationPolicyOf, predict, targetWrittenBy } from "./target.ts";
 import { TEMPLATE } from "./template-sources.ts";
-
-const KEYS_OF_TYPE: ReadonlyMap<string, readonly string[]> = new Map([
-  ["kubernetes.io/dockerconfigjson", [".dockerconfigjson"]],
-  ["kubernetes.io/dockercfg", [".dockercfg"]],
-  ["kubernetes.io/tls", ["tls.crt", "tls.key"]],
-  ["kubernetes.io/ssh-auth", ["ssh-privatekey"]],
-]);
 
 export function describeExternalSecret(secret: Resource, world: World): void {
   checkSpec(secret, world);
@@ -29,16 +25,43 @@ export function describeExternalSecret(secret: Resource, world: World): void {
   const notes = new Notes();
   const contents = predict(secret, world, notes);
   notes.tell(world);
+  if (holdsKeys(targetWrittenBy(secret))) checkKeyNames(secret, contents, world);
   checkType(secret, contents, world);
   checkOwnership(secret, world);
   checkRemoteKeys(secret, notes, world);
   reportFailure(secret, world);
+  reportEventAlone(secret, world);
+}
+
+function checkKeyNames({ body }: Resource, { keys }: Contents, world: World): void {
+  const written = [
+    ...Object.keys(objectAt(body, ...TEMPLATE, "data") ?? {}).map((key) => ({
+      key,
+      field: [...TEMPLATE, "data", key],
+    })),
+    ...itemsAt(body, "spec", "data").map(({ item, path }) => ({
+      key: stringAt(item, "secretKey") ?? "",
+      field: [...path, "secretKey"],
+    })),
+  ];
+  for (const { key, field } of written) {
+    if (!keys.has(key) || isValidKey(key) || hasPlaceholder(key)) continue;
+    const why = key.includes("{{") ? "keys are not templates, except in templateFrom with KeysAndValues" : KEY_RULE;
+    world.report({
+      code: "field-invalid",
+      field,
+      subject: key,
+      title: "a key's name is not allowed",
+      message: `The API server refuses the key ${JSON.stringify(key)}: ${why}`,
+      fixes: [{ title: "Rename the key" }],
+    });
+  }
 }
 
 /** The API server refuses a typed Secret that lacks its keys. */
 function checkType(secret: Resource, { type, keys, open }: Contents, world: World): void {
   if (open !== undefined || !["Owner", "Orphan"].includes(creationPolicyOf(secret))) return;
-  const lacking = KEYS_OF_TYPE.get(type ?? "")?.filter((key) => !keys.has(key)) ?? [];
+  const lacking = unmetByType(type, keys);
   if (lacking.length === 0) return;
   world.report({
     code: "template-output",

@@ -43,3 +43,11 @@ export function decoded(value: Value, strategy: string | undefined): Value {
   const text = strategy === "Base64" && encoded !== undefined ? decodeBase64(encoded) : undefined;
   return text === undefined ? REMOTE_VALUE : hidden(text);
 }
+
+/** The `secretKey` of the entry whose remote key or property has this name. */
+export function localNameOf({ body }: Resource, remote: string): string | undefined {
+  const entry = itemsAt(body, "spec", "data").find(({ item }) =>
+    ["key", "property"].some((member) => stringAt(item, "remoteRef", member) === remote),
+  );
+  return stringAt(entry?.item, "secretKey");
+}

@@ -18,8 +18,12 @@ export function describeStore(store: Resource, world: World): void {
 function checkLocal(store: Resource, credential: Credential, world: World): void {
   const { namespace, name, kind } = credential;
   if (namespace === undefined || store.namespace === undefined || namespace === store.namespace || credential.isCa) {
-    const note = "A SecretStore reads credentials only from its own namespace.";
-    world.need({ ...needOf(credential, store.namespace ?? namespace), note });
+    const need = needOf(credential, store.namespace ?? namespace);
+    const isElsewhere = world.named(kind, name).length > 0 && world.get(need.target).state !== "present";
+    world.need({
+      ...need,
+      note: isElsewhere ? "A SecretStore reads credentials only from its own namespace." : undefined,
+    });
     return;
   }
   const field = [...credential.path, "namespace"];

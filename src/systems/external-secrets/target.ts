@@ -1,6 +1,6 @@
 import type { Contents } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
-import { at, itemsAt, listAt, objectAt, stringAt } from "../../model/json.ts";
+import { at, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import {
   annotationsOf,
@@ -16,7 +16,7 @@ import { hidden, maskedText, unknown, type Value } from "../../model/value.ts";
 import type { KeyAdvice, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { dialectOf } from "./engine.ts";
-import { decoded, inputOf } from "./input.ts";
+import { decoded, inputOf, localNameOf } from "./input.ts";
 import { Notes } from "./notes.ts";
 import { TEMPLATE, templateSources } from "./template-sources.ts";
 import { renderSource } from "./templates.ts";
@@ -112,10 +112,7 @@ function explainKey(secret: Resource, key: string, reader: Reader): KeyAdvice | 
       ],
     };
   }
-  const entry = itemsAt(secret.body, "spec", "data").find(({ item }) =>
-    ["key", "property"].some((member) => stringAt(item, "remoteRef", member) === key),
-  );
-  const meant = stringAt(entry?.item, "secretKey");
+  const meant = localNameOf(secret, key);
   if (!meant || meant === key) return undefined;
   return {
     meant,

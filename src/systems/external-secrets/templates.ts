@@ -3,12 +3,14 @@ import { type GoTrace, renderGoTemplate } from "../../languages/gotemplate/index
 import { parseYaml } from "../../languages/yaml/parse.ts";
 import type { Contents } from "../../model/contents.ts";
 import { formatPath } from "../../model/field-path.ts";
-import { isObject, itemsAt, stringAt } from "../../model/json.ts";
+import { isObject, stringAt } from "../../model/json.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { TraceError } from "../../model/trace.ts";
 import { hidden, isSecret, known, maskedText, textOf, unknown, type Value } from "../../model/value.ts";
 import type { Fault, TemplateDeclaration } from "../world.ts";
 import { type Dialect, dotOf, FUNCTIONS } from "./engine.ts";
+import { checkIndexed } from "./indexed-keys.ts";
+import { localNameOf } from "./input.ts";
 import type { Notes } from "./notes.ts";
 import { TEMPLATE, type TemplateSource } from "./template-sources.ts";
 
@@ -61,6 +63,7 @@ function outputOf(source: TemplateSource, rendering: Rendering): Value | undefin
   notes.templates.push(template);
   notes.runs.push({ template, key: source.key, trace });
   checkOutput(template, source, trace, notes);
+  checkIndexed(template, trace, rendering);
   return isRaw ? undefined : trace.output;
 }
 
@@ -71,10 +74,7 @@ function remoteNameMistake(
   secret: Resource,
 ): Partial<Fault> | undefined {
   if (!missing || missing.path.length > 0 || source.readOnly || isSecret(source.text)) return undefined;
-  const entry = itemsAt(secret.body, "spec", "data").find(({ item }) =>
-    ["key", "property"].some((member) => stringAt(item, "remoteRef", member) === missing.name),
-  );
-  const local = stringAt(entry?.item, "secretKey");
+  const local = localNameOf(secret, missing.name);
   const offset = textOf(source.text)?.indexOf(`.${missing.name}`, span.start) ?? -1;
   if (!local || offset < 0) return undefined;
   const text = /^[A-Za-z_]\w*$/.test(local) ? `.${local}` : `(index . ${JSON.stringify(local)})`;

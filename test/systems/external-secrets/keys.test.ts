@@ -220,3 +220,31 @@ describe("an ExternalSecret's templates", () => {
     ]);
   });
 });
+
+it.each([
+  [external({ data: fetches("a/b") }), "only letters"],
+  [templated({ data: { "{{ .user }}": "x" } }), "keys are not templates"],
+])("refuses a key that no Secret can have: %#", (object, says) => {
+  expect(check([store(), object]).roots).toMatchObject([
+    { code: "field-invalid", message: expect.stringContaining(says) },
+  ]);
+});
+
+it.each([
+  ['{{ index . "db-usr" }}', 1],
+  ['{{ index . "db-usr" | default "x" }}', 0],
+  ['{{ if index . "db-usr" }}{{ index . "db-usr" }}{{ end }}', 0],
+  ['{{ index . "db-user" }}{{ index . "db-user2" }}', 0],
+  ['{{ index . "comment" }}', 0],
+])("warns of %s only where another key was meant", (url, count) => {
+  const { roots } = check([store(), templated({ data: { url } }, { data: fetches("db-user") })]);
+  expect(roots).toMatchObject(Array(count).fill({ severity: "warning", fixes: [{ status: "simulated" }] }));
+});
+
+it("goes by an Event while there is neither a status nor a Secret", () => {
+  const involvedObject = { apiVersion: "external-secrets.io/v1", kind: "ExternalSecret", namespace: "app", name: "db" };
+  const event = object("v1", "Event", "db.1", { type: "Warning", message: "Secret does not exist", involvedObject });
+  const objects = [store(), external({}), event, consumer(["user"])];
+  expect(summary(check(objects))).toEqual(["not-ready ExternalSecret/db"]);
+  expect(summary(check([...objects, secret("db", { user: "u" })]))).toEqual([]);
+});
