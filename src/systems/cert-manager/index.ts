@@ -2,7 +2,7 @@ import { INGRESS, isKind } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
 import type { System } from "../system.ts";
 import { checkCertificate, checkShim } from "./certificate.ts";
-import { provideIssued } from "./issued-secret.ts";
+import { explainCertificateName, provideIssued } from "./issued-secret.ts";
 import { checkIssuer, provideAccountKey } from "./issuer.ts";
 import { explainWrongKind } from "./issuer-ref.ts";
 import { CERTIFICATE, CERTIFICATE_REQUEST, CHALLENGE, CLUSTER_ISSUER, GATEWAY, ISSUER } from "./kinds.ts";
@@ -25,5 +25,5 @@ export const certManager: System = {
     else checkShim(object, world);
   },
 
-  onMiss: explainWrongKind,
+  onMiss: (miss, reader) => explainWrongKind(miss, reader) ?? explainCertificateName(miss, reader),
 };

@@ -5,7 +5,7 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
-import type { KeyAdvice, Provision } from "../system.ts";
+import type { KeyAdvice, Miss, MissVerdict, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { issuerRefOf } from "./issuer-ref.ts";
 import { CERTIFICATE, GROUP } from "./kinds.ts";
@@ -105,5 +105,26 @@ function explainKey(object: Resource, key: string, reader: Reader): KeyAdvice | 
   return {
     explanation: `cert-manager writes ${key} only with the additional output format ${type}`,
     fixes: [{ title: `Add the output format ${type}`, edits }],
+  };
+}
+
+/** A reader that gives the Certificate's name for that of its Secret. */
+export function explainCertificateName(
+  { asker, need, holder, certain }: Miss,
+  reader: Reader,
+): MissVerdict | undefined {
+  const { target, at: place } = need;
+  if (holder || !isKind(target, SECRET)) return undefined;
+  const certificate = reader.named(CERTIFICATE, target.name).find(({ namespace }) => namespace === target.namespace);
+  const name = stringAt(certificate?.body, ...SECRET_NAME_FIELD);
+  if (!certain || !certificate || !name) return undefined;
+  const value = place.spell ? place.spell(name, target.namespace) : name;
+  const resource = need.writtenIn ?? asker;
+  return {
+    explanation: `${labelOf(certificate)} has that name, but writes the Secret ${name}`,
+    fixes:
+      value === undefined || place.span
+        ? []
+        : [{ title: `Use the Secret ${name}`, edits: [{ op: "set", resource, path: place.field, value }] }],
   };
 }

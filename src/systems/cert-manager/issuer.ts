@@ -4,6 +4,7 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
 import { type Home, namespaceAt, needAt } from "../producers/home.ts";
+import { needKeys } from "../producers/key-set.ts";
 import { reportStatus } from "../report-status.ts";
 import { ANY, type Provision } from "../system.ts";
 import type { Need, Reader, World } from "../world.ts";
@@ -24,7 +25,7 @@ const ACCOUNT_KEY = ["spec", "acme", "privateKeySecretRef"];
 interface Input {
   readonly nameField: FieldPath;
   readonly keyField?: FieldPath;
-  readonly keys: readonly string[];
+  readonly keys: readonly (string | undefined)[];
 }
 
 function namespaceOf(issuer: Resource, reader: Reader): string | undefined {
@@ -63,8 +64,7 @@ function inputsOf(issuer: Resource): Input[] {
     if (!isObject(value) || path.at(-1) === "webhook" || path.length > 10) return [];
     if (!/(?:[sS]ecret|credentials)Ref$/.test(String(path.at(-1))))
       return Object.entries(value).flatMap(([name, item]) => selectors(item, [...path, name]));
-    const key = stringAt(value, "key");
-    return [{ nameField: [...path, "name"], keyField: [...path, "key"], keys: key ? [key] : [] }];
+    return [{ nameField: [...path, "name"], keyField: [...path, "key"], keys: [stringAt(value, "key") || undefined] }];
   };
   const roots: FieldPath[] = [
     ...itemsAt(body, "spec", "acme", "solvers").map(({ path }) => [...path, "dns01"]),
@@ -106,7 +106,5 @@ function checkInput(
     provenMissing: proven ? "object" : undefined,
   };
   const need = isKind(issuer, CLUSTER_ISSUER) ? needAt(RESOURCE_NAMESPACE, own, world) : own;
-  if (!need) return;
-  if (keys.length === 0) world.need(need);
-  for (const key of keys) world.need({ ...need, key, keyAt: keyField && { field: keyField } });
+  if (need) needKeys({ ...need, keyAt: keyField && { field: keyField } }, keys, world);
 }

@@ -8,6 +8,7 @@ import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
+import { needKeys } from "../producers/key-set.ts";
 import { flagOf } from "../workloads/controller.ts";
 import type { Holder, Need, World } from "../world.ts";
 import { controllerOf, type IngressClass } from "./controller.ts";
@@ -42,6 +43,11 @@ export function reportUnusable(
   });
 }
 
+/** An Ingress that orders its own certificate waits for the issuer, not for itself. */
+export function isOrderedBy(ingress: Resource, holder: Holder | undefined): boolean {
+  return holder?.producers.some(({ key }) => key === ingress.key) === true;
+}
+
 export function checkTls(ingress: Resource, ingressClass: IngressClass, world: World): void {
   for (const { item, path } of itemsAt(ingress.body, "spec", "tls")) {
     const name = stringAt(item, "secretName");
@@ -52,17 +58,14 @@ export function checkTls(ingress: Resource, ingressClass: IngressClass, world: W
     const tolerated = !ingressClass.isNginx || (controller && flagOf(controller, "default-ssl-certificate"));
     const rule = name.includes("/") ? "secretName takes a bare name in the Ingress's own namespace. " : "";
     const target = targetOf(SECRET, ingress.namespace, name);
-    // An Ingress that orders its own certificate waits for the issuer, not for itself.
-    const ordered = found(world.holder(target))?.producers.some(({ key }) => key === ingress.key);
     const need: Need = {
       target,
       at: { field, spell: (other, namespace) => (namespace === ingress.namespace ? other : undefined) },
       severity: tolerated ? "warning" : "error",
-      optional: ordered || IGNORES_SECRETS.test(ingressClass.controller),
+      optional: isOrderedBy(ingress, found(world.holder(target))) || IGNORES_SECRETS.test(ingressClass.controller),
       note: `${rule}Clients get the controller's default certificate`,
     };
-    const { holder, value } = world.need({ ...need, key: "tls.crt" });
-    world.need({ ...need, key: "tls.key" });
+    const { holder, value } = needKeys(need, ["tls.crt", "tls.key"], world) ?? {};
     const text = textOf(value);
     if (!holder || need.optional || !text || hasPlaceholder(text)) continue;
     const certificate = certificateIn(text);

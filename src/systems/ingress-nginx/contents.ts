@@ -5,7 +5,7 @@ import { labelOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
 import type { Holder, Need, World } from "../world.ts";
-import { certificateIn, reportUnusable } from "./certificates.ts";
+import { certificateIn, isOrderedBy, reportUnusable } from "./certificates.ts";
 import { setting, settingsOf } from "./controller.ts";
 import type { Reference } from "./references.ts";
 
@@ -30,7 +30,7 @@ function checkUsers({ sibling, rule, field }: Reference, need: Need, holder: Hol
     reportUnusable(world, field, holder, "auth", "holds no line of the form user:hash, so nobody can log in");
 }
 
-function checkAuthority({ sibling, rule, field }: Reference, need: Need, holder: Holder, world: World): void {
+function checkAuthority({ ingress, sibling, rule, field }: Reference, need: Need, holder: Holder, world: World): void {
   const forClients = rule.annotation === "auth-tls-secret";
   const failsOpen = holder.keys.has("tls.crt") && holder.keys.has("tls.key");
   if (failsOpen && forClients && sibling("auth-tls-verify-client") === "off") return;
@@ -38,7 +38,8 @@ function checkAuthority({ sibling, rule, field }: Reference, need: Need, holder:
     ? "ingress-nginx silently turns client verification off, and lets every client in"
     : "ingress-nginx silently sends no client certificate and does not verify the backend";
   const note = `${rule.annotation} needs it. ${failsOpen ? `With only a key pair, ${silently}` : `Without it, ${rule.effect}`}`;
-  const authority = textOf(world.need({ ...need, key: "ca.crt", note }).value);
+  const optional = isOrderedBy(ingress, holder) && holder.keys.has("ca.crt");
+  const authority = textOf(world.need({ ...need, key: "ca.crt", note, optional }).value);
   if (authority === undefined || hasPlaceholder(authority) || certificateIn(authority)) return;
   reportUnusable(
     world,

@@ -3,8 +3,9 @@ import { CONFIG_MAP, DAEMON_SET, DEPLOYMENT, type Kind, type KindInfo } from "..
 import { found, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { annotationValue, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
+import { findStale } from "../kustomize/stale.ts";
 import { type Controller, type ControllerQuery, findControllers, flagOf } from "../workloads/controller.ts";
-import type { Reader } from "../world.ts";
+import type { Reader, World } from "../world.ts";
 
 export const INGRESS_CLASS: KindInfo = {
   group: "networking.k8s.io",
@@ -43,6 +44,19 @@ export function classOf(ingress: Resource, reader: Reader): IngressClass {
   const isNginx =
     /^k8s\.io\/.*nginx/.test(controller) || installations(reader).some((item) => classFlag(item) === controller);
   return { controller, isNginx };
+}
+
+/** A class may be named by a flag alone, so its absence is a fault only where kustomize has renamed it. */
+export function checkClassName(ingress: Resource, world: World): void {
+  const field = ["spec", "ingressClassName"];
+  const name = stringAt(ingress.body, ...field);
+  if (!name) return;
+  const need = {
+    target: targetOf(INGRESS_CLASS, undefined, name),
+    at: { field },
+    note: "No controller serves the Ingress",
+  };
+  if (findStale(need, ingress, world)) world.need(need);
 }
 
 export function installations(reader: Reader): Controller[] {

@@ -2,7 +2,7 @@ import { DAEMON_SET, DEPLOYMENT, INGRESS, isKind, SERVICE } from "../../model/ki
 import type { System } from "../system.ts";
 import { checkBackends } from "./backends.ts";
 import { checkTls } from "./certificates.ts";
-import { classOf, INGRESS_CLASS } from "./controller.ts";
+import { checkClassName, classOf, INGRESS_CLASS } from "./controller.ts";
 import { checkAnnotations } from "./references.ts";
 import { checkSettings } from "./settings.ts";
 
@@ -17,6 +17,7 @@ export const ingressNginx: System = {
       checkSettings(object, world);
       return;
     }
+    checkClassName(object, world);
     const ingressClass = classOf(object, world);
     if (ingressClass.isNginx) checkAnnotations(object, ingressClass, world);
     checkTls(object, ingressClass, world);

@@ -7,6 +7,7 @@ import { annotationsOf, annotationValue, labelOf, type Resource, type Target, ta
 import { type Controller, flagOf } from "../workloads/controller.ts";
 import type { Need, World } from "../world.ts";
 import { REFERENCE_RULES, type ReferenceRule } from "./annotations.ts";
+import { isOrderedBy } from "./certificates.ts";
 import { checkReferenced } from "./contents.ts";
 import { controllerOf, crossNamespace, GUARD, type IngressClass, qualified, settingsOf } from "./controller.ts";
 
@@ -61,7 +62,7 @@ function checkReference(reference: Reference, world: World): void {
     severity: rule.severity,
     note: `It is named in ${rule.annotation}${ownOnly}, so ${rule.effect}`,
   };
-  const resolution = world.need(need);
+  const resolution = world.need({ ...need, optional: isOrderedBy(ingress, found(world.holder(target))) });
   if (resolution.state === "absent") {
     // So that the command that creates it has the right key.
     if (rule.key) world.need({ ...need, key: rule.key, optional: true });

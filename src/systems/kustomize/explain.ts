@@ -27,7 +27,7 @@ function whyItStayed({ need, referrer, changed, actual, apart }: Stale): string 
   if (apart)
     return `kustomize rewrites references only within one namespace, but the ${changed.object.kind} ${place(actual.namespace)} and the ${referrer.object.kind} ${place(referrer.object.namespace)}`;
   if (!isKind(changed.object, actual))
-    return `kustomize does not know that a ${changed.object.kind} writes a ${actual.kind}`;
+    return `kustomize does not know which ${actual.kind} the ${changed.object.kind} writes`;
   return `kustomize does not rewrite this ${need.at.field.at(-2) === "annotations" ? "annotation" : "field"}`;
 }
 

@@ -13,9 +13,12 @@ const NO_ROLLOUT = "Without the hash, a change to its contents no longer restart
 
 /** The ways to make a reference follow, best first. Each is tried on a copy of the build before it is offered. */
 export function fixesFor(stale: Stale): Proposal[] {
+  const { need, changed, actual } = stale;
+  // kustomize can copy a whole name, but not one that a producer derives from its own.
+  const canFollow = actual.name === changed.object.name || actual.name === need.target.name;
   const proposals = stale.apart
     ? [joinNamespaces(stale)]
-    : [nameReference(stale) ?? replacements(stale), dropHash(stale), builtName(stale)];
+    : [canFollow ? (nameReference(stale) ?? replacements(stale)) : undefined, dropHash(stale), builtName(stale)];
   // Once the object is found, its keys can be checked. A fault after a move is the move's own doing.
   return proposals.flatMap((proposal) => (proposal ? { ...proposal, uncovers: !stale.apart } : []));
 }

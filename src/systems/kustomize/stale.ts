@@ -45,7 +45,7 @@ export function findStale(need: Need, asker: Resource, reader: Reader): Stale | 
   const namesakes = history.byName.get(target.name) ?? [];
   const candidates = [
     ...namesakes.filter(({ object }) => isKind(object, target)).map((changed) => ({ changed, actual: changed.object })),
-    ...(holdsKeys(target) ? producersOf(target, namesakes, history, reader) : []),
+    ...(holdsKeys(target) ? producersOf(target, history, reader) : []),
   ];
   const stale = candidates.flatMap(({ changed, actual }): Stale[] => {
     const missed = missedChanges(target, changed, actual);
@@ -88,15 +88,15 @@ function missedChanges(
 }
 
 /** Producers that would have written the target, had kustomize left their name and namespace alone. */
-function producersOf(
-  target: Target,
-  namesakes: readonly Built[],
-  { moves }: History,
-  reader: Reader,
-): { changed: Built; actual: Target }[] {
-  const renamed = namesakes.filter(({ object }) => !isKind(object, target) && object.name !== target.name);
+function producersOf(target: Target, { byName, moves }: History, reader: Reader): { changed: Built; actual: Target }[] {
+  // A producer writes its own name, or that name with a suffix such as -app.
+  const renamed = [...target.name.matchAll(/-|$/g)].flatMap(({ index }) =>
+    (byName.get(target.name.slice(0, index)) ?? [])
+      .map(({ object }) => ({ object, name: object.name + target.name.slice(index) }))
+      .filter(({ object, name }) => !isKind(object, target) && name !== target.name),
+  );
   const places = [
-    ...renamed.map(({ object }) => targetOf(target, object.namespace, object.name)),
+    ...renamed.map(({ object, name }) => targetOf(target, object.namespace, name)),
     ...[...(moves.get(target.namespace ?? "") ?? [])].map((namespace) => targetOf(target, namespace, target.name)),
   ];
   return places.flatMap((actual) =>

@@ -1,12 +1,13 @@
 import { type Contents, contentsOf, holdsKeys } from "../../model/contents.ts";
-import type { FieldPath } from "../../model/field-path.ts";
+import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { Edit } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
-import { stringMapAt } from "../../model/json.ts";
-import { kindKey, SECRET } from "../../model/kinds.ts";
+import { at, stringMapAt } from "../../model/json.ts";
+import { isKind, kindKey, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
-import { annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { annotationsOf, annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
+import { EXTERNAL_SECRET } from "../external-secrets/kinds.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { ANNOTATED_OUTPUTS, COPIERS, type Copier, type Gate } from "./copiers.ts";
@@ -23,7 +24,10 @@ interface Source {
 function sourceOf(object: Resource): Source | undefined {
   const output = holdsKeys(object) ? { annotationsAt: "metadata.annotations" } : ANNOTATED_OUTPUTS[kindKey(object)];
   if (!output) return undefined;
-  const [field = []] = fieldsAt(object.body, output.annotationsAt);
+  const [templated = []] = fieldsAt(object.body, output.annotationsAt);
+  // An ExternalSecret with no template hands its own annotations on.
+  const inherits = isKind(object, EXTERNAL_SECRET) && !at(object.body, "spec", "target", "template");
+  const field = inherits ? ["metadata", "annotations"] : templated;
   const [name = object.name] = "nameAt" in output && output.nameAt ? textsAt(object.body, output.nameAt) : [];
   const target = targetOf(holdsKeys(object) ? object : SECRET, object.namespace, name);
   return { target, field, annotations: stringMapAt(object.body, ...field) };
@@ -125,20 +129,41 @@ export function checkStub(stub: Resource, world: World): void {
 }
 
 /** An object that is pushed to other namespaces, but not to the one that misses it. */
-export function explainUncopied({ need: { target }, holder, certain }: Miss, reader: Reader): MissVerdict | undefined {
+export function explainUncopied(
+  { need: { target }, holder, certain, elsewhere = [] }: Miss,
+  reader: Reader,
+): MissVerdict | undefined {
   const { namespace } = target;
   if (holder || !certain || namespace === undefined || !holdsKeys(target)) return undefined;
-  for (const object of reader.named(target, target.name)) {
+  const producers = elsewhere.flatMap((home) => found(reader.holder({ ...target, namespace: home }))?.producers ?? []);
+  for (const object of [...producers, ...reader.named(target, target.name)]) {
     const source = sourceOf(object);
-    for (const copier of source ? pushers(source) : []) {
-      const gate = closedGate(copier, copier.pushed, source?.annotations ?? {}, namespace, reader);
+    if (!source) continue;
+    const misplaced = explainMisplaced(object, source);
+    if (misplaced) return misplaced;
+    for (const copier of pushers(source)) {
+      const gate = closedGate(copier, copier.pushed, source.annotations, namespace, reader);
       if (!gate) continue;
       const { name, edits } = opening(copier, gate, object, namespace);
       return {
-        explanation: `${copier.name} copies ${labelOf(object)} to other namespaces, but its annotation ${name} leaves out ${namespace}`,
+        explanation: `${copier.name} copies ${labelOf(source.target)} to other namespaces, but its annotation ${name} leaves out ${namespace}`,
         fixes: [{ title: `Have it copied to ${namespace} too`, edits }],
       };
     }
   }
   return undefined;
+}
+
+/** A copier's annotations on a producer, which does not hand them on to its Secret. */
+function explainMisplaced(resource: Resource, source: Source): MissVerdict | undefined {
+  const annotations = annotationsOf(resource);
+  const [copier] = pushers(source).length === 0 ? pushers({ ...source, annotations }) : [];
+  if (!copier) return undefined;
+  const edits = Object.entries(annotations)
+    .filter(([name]) => name.startsWith(copier.prefix))
+    .map(([name, value]): Edit => ({ resource, op: "set", path: [...source.field, name], value }));
+  return {
+    explanation: `${copier.name}'s annotations are on ${labelOf(resource)}, and only those under ${formatPath(source.field)} reach its Secret`,
+    fixes: [{ title: `Write them under ${formatPath(source.field)}`, edits }],
+  };
 }

@@ -28,7 +28,8 @@ export function namespaceAt(home: Home, reader: Reader): string | undefined {
 export function needAt(home: Home, need: Need, world: World): Need | undefined {
   const known = namespaceAt(home, world);
   const target = { ...need.target, namespace: known ?? home.usual };
-  const decided = known || need.provenMissing || world.holder(target).state === "present" || isNowhere(target, world);
+  if (world.holder(target).state === "present") return { ...need, target };
+  const decided = known || need.provenMissing || isNowhere(target, world);
   if (!decided) {
     world.unverified(`its controller is not in view, so --${home.flag} is not known`, { field: need.at.field });
     return undefined;

@@ -3,6 +3,7 @@ import { SECRET } from "../../model/kinds.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
 import type { Need, World } from "../world.ts";
 import { needAt } from "./home.ts";
+import { needKeys } from "./key-set.ts";
 import { fieldsAt, holds } from "./paths.ts";
 import type { Input } from "./table.ts";
 
@@ -18,6 +19,6 @@ export function checkInput(object: Resource, input: Input, world: World): void {
     const need = input.home ? needAt(input.home, own, world) : own;
     if (!need) continue;
     const keyAt = input.keyIn === undefined ? undefined : { field: [...field.slice(0, -1), input.keyIn] };
-    for (const key of input.keys ?? [keyAt && stringAt(body, ...keyAt.field)]) world.need({ ...need, key, keyAt });
+    needKeys({ ...need, keyAt }, input.keys ?? [keyAt && stringAt(body, ...keyAt.field)], world);
   }
 }

@@ -1,6 +1,7 @@
 import type { Contents } from "../../model/contents.ts";
-import type { FieldPath } from "../../model/field-path.ts";
-import { at, itemsAt, stringAt } from "../../model/json.ts";
+import { type FieldPath, formatPath } from "../../model/field-path.ts";
+import type { Proposal } from "../../model/fix.ts";
+import { at, itemsAt, type JsonObject, stringAt } from "../../model/json.ts";
 import { isKind, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { conditionOf, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
@@ -70,11 +71,18 @@ function mountedClasses(namespace: string | undefined, outer: Reader): ReadonlyS
   return outer.memo(`producers: CSI volumes in ${namespace}`, (reader) => {
     const selections = WORKLOAD_KINDS.map((kind) => reader.select(kind, { namespace }));
     if (selections.some(({ incomplete }) => incomplete)) return undefined;
-    const volumes = selections
-      .flatMap(({ items }) => items)
-      .flatMap((workload) => itemsAt(podSpecOf(workload).body, "volumes"));
-    return new Set(volumes.map(({ item }) => stringAt(item, "csi", "volumeAttributes", "secretProviderClass")));
+    const volumes = selections.flatMap(({ items }) => items).flatMap(mountedVolumes);
+    return new Set(volumes.map((volume) => stringAt(volume, "csi", "volumeAttributes", "secretProviderClass")));
   });
+}
+
+/** The kubelet passes over a volume that no container mounts. */
+function mountedVolumes(workload: Resource): JsonObject[] {
+  const { body, containers } = podSpecOf(workload);
+  const mounts = containers.flatMap((container) => itemsAt(container.body, "volumeMounts"));
+  return itemsAt(body, "volumes")
+    .map(({ item }) => item)
+    .filter(({ name }) => mounts.some(({ item }) => item.name === name));
 }
 
 export function describeRow(object: Resource, row: Producer, world: World): void {
@@ -119,9 +127,16 @@ export function explainUnwritten({ need: { target }, holder, certain }: Miss, re
         ({ output, name }) => name === target.name && isKind(output.kind ?? SECRET, target),
       );
       if (!meant?.output.otherwise) continue;
-
-      return { explanation: `${labelOf(object)} does not create it. ${meant.output.otherwise}` };
+      const explanation = `${labelOf(object)} does not create it. ${meant.output.otherwise}`;
+      return { explanation, fixes: switchOn(object, meant.output) };
     }
   }
   return undefined;
+}
+
+function switchOn(resource: Resource, { when }: Output): Proposal[] {
+  const [path] = when?.is === true ? fieldsAt(resource.body, when.at[0] ?? "") : [];
+  if (!path) return [];
+  const title = `Set ${formatPath(path)}: true in ${labelOf(resource)}`;
+  return [{ title, edits: [{ op: "set", resource, path, value: true }] }];
 }

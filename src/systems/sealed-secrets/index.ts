@@ -1,13 +1,13 @@
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
-import { at, itemsAt, stringAt } from "../../model/json.ts";
+import { at, itemsAt, stringAt, stringLeaves } from "../../model/json.ts";
 import { type KindInfo, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationValue, conditionOf, labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
 import { checkWritten } from "../manifests/written-secret.ts";
 import { type FailingStatus, reportStatus } from "../report-status.ts";
-import type { System } from "../system.ts";
+import type { SecretField, System } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { checkCiphertexts, checkScope, PREFIX } from "./seal.ts";
 import { checkTemplates, TEMPLATE_DATA, unsealedContents } from "./template.ts";
@@ -30,6 +30,13 @@ export const sealedSecrets: System = {
       contents: (reader) => (secretInTheWay(sealed, reader) ? undefined : unsealedContents(sealed)),
     },
   ],
+
+  // It is no field of a SealedSecret, and whoever writes it there writes plain values.
+  secrets(sealed): SecretField[] {
+    const field = ["spec", "template", "stringData"];
+    const values = [...stringLeaves(at(sealed.body, ...field))].map(({ text }) => text);
+    return values.length > 0 ? [{ field, values }] : [];
+  },
 
   describe(sealed, world): void {
     const synced = conditionOf(sealed, "Synced");

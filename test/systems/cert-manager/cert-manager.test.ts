@@ -179,3 +179,13 @@ describe("what looks wrong but is fine", () => {
     );
   });
 });
+
+it("tells a Certificate's name from its Secret's", () => {
+  const objects = [issuer(SELF), certificate(), consumer("app/web", "tls.crt")];
+  expectSimulated(expectProblem(objects, "object-missing", "writes the Secret tls"), "tls");
+});
+
+it("makes one problem of a CA whose key pair has other names", () => {
+  const root = secret("app/root", { "ca.crt": "c", "ca.key": "k" });
+  expectProblem([issuer({ ca: { secretName: "root" } }), root], "key-missing", "lacks tls.key too");
+});

@@ -237,3 +237,16 @@ it("checks the controller's own references", () => {
   );
   expectHealthy(controller("1.12.0", {}, ["--tcp-services-configmap=edge/tcp"]));
 });
+
+it("makes one problem of a key pair under other names", () => {
+  const objects = [ingress({}, { tls: [{ secretName: "x" }] }), secret("shop/x", { cert: PEM, key: "dummy" })];
+  expectProblem(objects, "key-missing", "lacks tls.key too");
+});
+
+it("may verify clients by the CA of the certificate that it orders", () => {
+  const web = ingress({ "auth-tls-secret": "shop/x" }, { tls: [{ secretName: "x" }] });
+  web.metadata.annotations["cert-manager.io/issuer"] = "signer";
+  const issuer = (spec) => manifest("cert-manager.io/v1", "Issuer", "shop/signer", { spec });
+  expectHealthy([web, issuer({ selfSigned: {} })]);
+  expectProblem([web, issuer({ acme: {} })], "key-missing", "ACME");
+});

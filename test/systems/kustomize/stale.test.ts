@@ -136,6 +136,27 @@ describeWith(["kustomize", "git"], "stale references", () => {
     }
   });
 
+  it.each([
+    [
+      "{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: pg}, spec: {}}",
+      pod().replace("name: db", "name: pg-app"),
+    ],
+    [
+      "{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: edge}, spec: {}}",
+      "apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: web}\nspec: {ingressClassName: edge}\n",
+    ],
+  ])("follows a prefix on %s", async (renamed, referrer) => {
+    enterTree({
+      "kustomization.yaml": "namespace: shop\nnamePrefix: p-\nresources: [a.yaml, b.yaml]\n",
+      "a.yaml": renamed,
+      "b.yaml": referrer,
+    });
+    const { roots } = await examine(".", false);
+    expect(roots).toMatchObject([{ message: expect.stringContaining("`namePrefix` made") }]);
+    apply(roots[0].fixes[0]);
+    expect((await examine()).roots).toEqual([]);
+  });
+
   it("keeps a generator's literals out of the diff", async () => {
     enterTree({
       "kustomization.yaml": "resources: [a.yaml]\nsecretGenerator:\n- name: db\n  literals:\n  - k=hunter2\n",

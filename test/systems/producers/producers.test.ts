@@ -89,6 +89,7 @@ it("writes a CSI Secret only once a pod mounts the volume", () => {
   ];
   expectHealthy([provider, deployment("app/d", { env, volumeMounts: [{ name: "v", mountPath: "/v" }] }, { volumes })]);
   expectProblem([provider, consumer("app/s", "k")], "object-missing", "once a pod mounts it");
+  expectProblem([provider, deployment("app/d", { env }, { volumes })], "object-missing", "once a pod mounts it");
 });
 
 it("writes a Bundle to the namespaces that match", () => {
@@ -176,5 +177,30 @@ describe("copiers", () => {
       "app",
     );
     expectProblem([stub, ...reader], "object-missing", "Secret hub/s");
+  });
+});
+
+it("offers to switch an output on", () => {
+  const root = expectProblem([postgres(), consumer("app/pg-superuser", "password")], "object-missing", "pg-superuser");
+  expectSimulated(root, "enableSuperuserAccess");
+});
+
+describe("a copier's annotations on the producer itself", () => {
+  const pushed = annotated({ "replicator.v1.mittwald.de/replicate-to": "other" });
+
+  it("do not reach a Certificate's Secret", () => {
+    const spec = { secretName: "tls", issuerRef: { name: "x", group: "example.com" } };
+    const objects = [of("cert-manager.io/v1", "Certificate", "app/c")(spec, pushed), consumer("other/tls", "tls.crt")];
+    expectSimulated(expectProblem(objects, "object-missing", "spec.secretTemplate.annotations"), "secretTemplate");
+  });
+
+  it("reach that of an ExternalSecret with no template", () => {
+    const store = of("external-secrets.io/v1", "SecretStore", "app/s")({ provider: { aws: {} } });
+    const spec = { secretStoreRef: { name: "s" }, data: [{ secretKey: "k", remoteRef: { key: "r" } }] };
+    expectHealthy([
+      store,
+      of("external-secrets.io/v1", "ExternalSecret", "app/db")(spec, pushed),
+      consumer("other/db", "k"),
+    ]);
   });
 });

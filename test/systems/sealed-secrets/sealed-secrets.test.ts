@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { examine } from "../../support/diagnose.ts";
 import {
   annotated,
   condition,
@@ -90,4 +91,9 @@ it("leaves alone a Secret that it does not manage", () => {
   for (const rest of [scoped("managed"), { metadata: { ownerReferences } }])
     expectHealthy([sealed({}), existing(rest)]);
   expectHealthy([sealed({}), existing(scoped("patch")), consumer("app/db", ["other", "password"])]);
+});
+
+it("hides plain values under template.stringData", () => {
+  const object = sealed({ stringData: { url: "plain-password" } }, condition("Synced", "False", "got plain-password"));
+  expect(JSON.stringify(examine([object]).findings)).not.toContain("plain-password");
 });
