@@ -16,6 +16,7 @@ import { type Member, MOST_MEMBERS, mayPatch, membersOf } from "./members.ts";
 import { generatedKustomization, overlaid } from "./overlay.ts";
 import { type Failure, isComponent, type Layer, Plan } from "./plan.ts";
 import { findProgram, type Program, runBuild } from "./program.ts";
+import { withoutStrayLines } from "./stray-lines.ts";
 
 export interface Job {
   readonly request: BuildRequest;
@@ -136,6 +137,6 @@ function objectsOf(outputs: readonly Output[], { request: asked, namespace }: Jo
       build: { request, kustomizations, names: member?.names ?? [] },
       document: member?.manifest?.document,
     };
-    return objectOf(body, origin, bundle, namespace) ?? [];
+    return objectOf(member?.manifest ? body : withoutStrayLines(body), origin, bundle, namespace) ?? [];
   });
 }

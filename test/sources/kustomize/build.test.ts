@@ -33,6 +33,15 @@ it.each([
 });
 
 describeWith(["kustomize", "kubectl"], "builds", () => {
+  it("shows no line of a value that an env file spreads over several", async () => {
+    enterTree({
+      "kustomization.yaml": "secretGenerator: [{name: s, envs: [s.env]}]\n",
+      "s.env": "EMPTY=\nPEM=-----BEGIN-----\nprivateOne\nprivate+Two==\n-----END KEY-----\n",
+    });
+    const [{ body }] = (await build()).objects;
+    expect(Object.keys(body.data)).toEqual(["EMPTY", "PEM", expect.stringContaining("not KEY=VALUE")]);
+  });
+
   const TREE = {
     "base/kustomization.yaml":
       "namespace: shop\nresources: [all.yaml]\nconfigMapGenerator: [{name: g, files: [k=g.txt]}]\n",
