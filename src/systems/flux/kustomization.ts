@@ -10,11 +10,12 @@ import { checkDecryptionKey, checkEncrypted, decrypts, withEncryptedInputs } fro
 import { reportFailure } from "./status.ts";
 import { optsOut, substitute, type Use } from "./substitute.ts";
 import { SubstitutionJudge } from "./substitution-faults.ts";
+import { explainUnapplied } from "./unapplied.ts";
 import { reportUnsubstituted } from "./unsubstituted.ts";
 import { variablesOf } from "./variables.ts";
 
 export function describeKustomization(written: Resource, world: World): void {
-  reportFailure(written, world);
+  const failure = reportFailure(written, world);
   const checkout = checkoutOf(written, world);
   if (checkout && isLeftToParent(written, checkout, world)) {
     world.unverified("it lies in another Kustomization's path, and no build of that one gave it");
@@ -28,16 +29,18 @@ export function describeKustomization(written: Resource, world: World): void {
   const applied = at(written.body, "metadata", "uid") ? undefined : objects.find(({ key }) => key === written.key);
   const kustomization = applied ? { ...written, body: applied.body } : written;
   checkDecryptionKey(kustomization, world);
-  apply(kustomization, objects, world);
+  const results = apply(kustomization, objects, world);
+  if (failure) explainUnapplied(failure, results, world);
 }
 
 /** Decrypts, substitutes and yields. Flux applies nothing after a fault; we go on, to find the faults behind it. */
-function apply(kustomization: Resource, objects: readonly Resource[], world: World): void {
+function apply(kustomization: Resource, objects: readonly Resource[], world: World): Resource[] {
   const own = variablesOf(kustomization, world);
-  if (objects.length === 0) return;
+  if (objects.length === 0) return [];
   const isFinal = !mayBePatched(kustomization, world);
   const variables = own && !isFinal ? { ...own, open: "a parent Kustomization may add variables" } : own;
   const uses: Use[] = [];
+  const results: Resource[] = [];
   if (isFinal) checkEncrypted(kustomization, objects, world);
   if (!variables && isFinal) reportUnsubstituted(kustomization, objects, world);
   const bundle = `flux:${kustomization.id}`;
@@ -46,7 +49,9 @@ function apply(kustomization: Resource, objects: readonly Resource[], world: Wor
     const substituted = variables && !optsOut(object) ? substitute(object, variables) : undefined;
     const result = toResource(substituted?.body ?? object.body, object.origin, bundle) ?? object;
     for (const site of substituted?.sites ?? []) uses.push({ object: { ...result, body: object.body }, site });
-    if (!isRemote(kustomization)) world.yields(result);
+    if (!isRemote(kustomization)) results.push(result);
   }
+  for (const result of results) world.yields(result);
   if (variables) new SubstitutionJudge(kustomization, variables, strictnessOf(kustomization, world), world).judge(uses);
+  return results;
 }

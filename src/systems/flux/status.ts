@@ -4,7 +4,7 @@ import { found } from "../../model/lookup.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
 import { EXTERNAL_SECRET } from "../external-secrets/kinds.ts";
 import { reportStatus } from "../report-status.ts";
-import type { Reader, World } from "../world.ts";
+import type { Fault, Reader, World } from "../world.ts";
 import { HELM_CHART, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
 import { concealQuoted } from "./quoted-secrets.ts";
 
@@ -17,15 +17,15 @@ const HEALTH_CHECKED: readonly Kind[] = [
 ];
 const TIMED_OUT = /timed out|timeout|deadline exceeded|not ready|stalled resources/;
 
-export function reportFailure(object: Resource, world: World): void {
+export function reportFailure(object: Resource, world: World): Fault | undefined {
   const ready = conditionOf(object, "Ready");
-  if (ready?.status !== "False") return;
+  if (ready?.status !== "False") return undefined;
   if (booleanAt(object.body, "spec", "suspend")) {
     world.unverified("it is suspended, so its failing status is frozen");
-    return;
+    return undefined;
   }
   const awaited = [...namedIn(ready.message, world), ...partsOfRelease(object, ready.message, world)];
-  reportStatus(
+  return reportStatus(
     world,
     object,
     { ...ready, message: concealQuoted(ready.message) },

@@ -12,7 +12,7 @@ const MOST_REPAIRS = 200;
 function isEmbedded({ object, site: { field, text, trace } }: Use): boolean {
   if (field[0] === "metadata" && field[1] !== "annotations") return false;
   // Escaping a Secret's whole value would make the variable's name the password.
-  if (isSecretField(object, field) && /^\$\{[A-Z_][A-Z0-9_]*\}$/.test(text)) return false;
+  if (isSecretField(object, field) && /^\$\{[A-Z][A-Z0-9_]{2,}\}$/.test(text)) return false;
   return (
     holdsKeys(object) || isCommand(field) || text.includes("\n") || !/^[A-Z_]/.test(trace.error?.missing?.name ?? "")
   );

@@ -293,3 +293,20 @@ it.each([
 ])("demands decryption only for what Flux must decrypt: %#", async (body, roots) => {
   expect(summary(await applying({}, [body]))).toEqual(roots);
 });
+
+it.each([
+  ["db", []],
+  ["other", ["object-missing Pod/web"]],
+])("explains a pod that misses the Secret %s only if the failing build holds it", async (name, more) => {
+  const waiting = { reason: "CreateContainerConfigError", message: `secret "${name}" not found` };
+  const pod = object("v1", "Pod", "web", {
+    spec: { containers: [{ name: "web", image: "web", envFrom: [{ secretRef: { name } }] }] },
+    status: { phase: "Pending", containerStatuses: [{ name: "web", state: { waiting } }] },
+  });
+  const sync = kustomization("apps", sets({ A: "x" }), failing("BuildFailed", "post build failed"));
+  const result = await scan({
+    "cluster/a.yaml": [...base, sync, pod],
+    "apps/a.yaml": [secret("db", { k: "${UNSET}" })],
+  });
+  expect(summary(result).sort()).toEqual([...more, "template-eval Secret/db"]);
+});
