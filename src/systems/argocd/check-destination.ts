@@ -1,11 +1,15 @@
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { stringAt } from "../../model/json.ts";
+import { SECRET } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
+import { labelOf, type Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { listed } from "../../model/wording.ts";
-import { LOCAL_NAME, LOCAL_SERVER, withoutSlash } from "./clusters.ts";
+import type { Reader } from "../world.ts";
+import { LOCAL_NAME, LOCAL_SERVER, toCluster, withoutSlash } from "./clusters.ts";
 import type { Generated } from "./generated.ts";
+import { SECRET_TYPE } from "./kinds.ts";
 import type { Reconcile } from "./reconcile.ts";
 import { certainAt, type Verdict } from "./verdicts.ts";
 
@@ -68,15 +72,24 @@ function judgeCluster(run: Reconcile, key: "server" | "name", value: string): Ve
     world.unverified(`its clusters are not known: ${unseen}`);
     return [];
   }
+  const stray = unregisteredCluster(run, key, value);
+  const byObjectName = clusters.all.find(({ secret }) => secret.name === value);
   const known = (most?: number): string[] => [
     ...clusters.all.slice(0, most).map((cluster) => cluster[key]),
     LOCAL[key],
   ];
   const fixes = (path: FieldPath): Proposal[] => {
-    const meant = stringAt(run.appSet.body, ...path) === value ? didYouMean(value, known()) : undefined;
+    if (stray) return [stray.fix];
+    const meant =
+      stringAt(run.appSet.body, ...path) === value ? (byObjectName?.[key] ?? didYouMean(value, known())) : undefined;
     return meant ? [{ title: `Use ${meant}`, edits: [{ resource: run.appSet, op: "set", path, value: meant }] }] : [];
   };
-  const but = `no cluster Secret has that ${key}; there is ${foreign(known(5).join(", "))}${clusters.all.length > 5 ? " and more" : ""}`;
+  const hint =
+    byObjectName && `Secret ${value} calls its cluster ${foreign(byObjectName.name)}, and only that name counts`;
+  const but =
+    stray?.why ??
+    hint ??
+    `no cluster Secret has that ${key}; there is ${foreign(known(5).join(", "))}${clusters.all.length > 5 ? " and more" : ""}`;
   return [
     {
       code: "object-missing",
@@ -88,4 +101,48 @@ function judgeCluster(run: Reconcile, key: "server" | "name", value: string): Ve
       fixes,
     },
   ];
+}
+
+/** A Secret that describes the cluster, but that Argo CD does not take for one. */
+function unregisteredCluster(
+  { world, installation: { namespace } }: Reconcile,
+  key: "server" | "name",
+  value: string,
+): { why: string; fix: Proposal } | undefined {
+  const find = (name: string, where: Parameters<Reader["select"]>[1]): Resource | undefined =>
+    world
+      .memo(`argocd ${name} clusters ${namespace}`, (reader) => {
+        const clusters = reader
+          .select(SECRET, where)
+          .items.map(toCluster)
+          .filter(({ server }) => server !== "");
+        return new Map(
+          clusters.flatMap(({ secret, name, server }) => [
+            [`name ${name}`, secret],
+            [`server ${withoutSlash(server)}`, secret],
+          ]),
+        );
+      })
+      .get(`${key} ${withoutSlash(value)}`);
+  const unlabelled = find("unlabelled", { namespace });
+  if (unlabelled) {
+    const edit = {
+      resource: unlabelled,
+      op: "set",
+      path: ["metadata", "labels", SECRET_TYPE],
+      value: "cluster",
+    } as const;
+    return {
+      why: `${labelOf(unlabelled)}, which describes it, is not labelled ${SECRET_TYPE}: cluster`,
+      fix: { title: `Label ${labelOf(unlabelled)}`, edits: [edit] },
+    };
+  }
+  const elsewhere = find("misplaced", { selector: { matchLabels: { [SECRET_TYPE]: "cluster" } } });
+  if (!elsewhere || namespace === undefined) return undefined;
+  const title = `Move Secret ${elsewhere.name} to namespace ${namespace}`;
+  const edit = { resource: elsewhere, op: "set", path: ["metadata", "namespace"], value: namespace } as const;
+  return {
+    why: `${labelOf(elsewhere)}, which describes it, is not in Argo CD's namespace, ${namespace}`,
+    fix: elsewhere.origin.type === "file" ? { title, edits: [edit] } : { title },
+  };
 }

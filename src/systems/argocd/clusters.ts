@@ -83,7 +83,7 @@ function willWriteCluster(reader: Reader, namespace: string | undefined): boolea
   return writers.some(({ body }) => JSON.stringify(body).includes(`"${SECRET_TYPE}":"cluster"`));
 }
 
-function toCluster(secret: Resource): Cluster {
+export function toCluster(secret: Resource): Cluster {
   const { keys } = contentsOf(secret);
   const read = (key: string): string => (keys.has(key) ? (textOf(keys.get(key)) ?? UNKNOWN_TEXT) : "");
   return {

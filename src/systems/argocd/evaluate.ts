@@ -1,6 +1,7 @@
 import { samePath } from "../../model/field-path.ts";
 import { at } from "../../model/json.ts";
 import type { TemplateField } from "../../model/template-field.ts";
+import { falseStringFaults } from "../templating/false-strings.ts";
 import { renderedText } from "../templating/rendered-text.ts";
 import { silentDamage } from "../templating/silent-damage.ts";
 import { HELM_VALUES, yamlOutputFault } from "../templating/yaml-output.ts";
@@ -31,6 +32,7 @@ export function evaluateFields(run: Reconcile): Map<TemplatedField, TemplateFiel
         run.report({ ...fault, severity, blocks, ...(set && tooEarlyFault(run, rendered.template, set)) });
         for (const index of inputSets) spoilt.add(index);
       }
+      for (const fault of falseStringFaults(rendered)) run.report(fault);
     } else {
       usesOwnTags ||= rendered.traces[0]?.reads?.some(({ found }) => found) ?? false;
       if (reportUnclosedTags(run, entry, rendered.template)) continue;

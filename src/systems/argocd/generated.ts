@@ -1,13 +1,14 @@
-import type { FieldPath } from "../../model/field-path.ts";
+import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { StepperStart } from "../../model/finding.ts";
 import { at, itemsAt, type Json, stringAt } from "../../model/json.ts";
+import { foreign } from "../../model/marks.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
-import { isTemplated } from "../templating/rendered-text.ts";
+import { isCertain, isTemplated } from "../templating/rendered-text.ts";
 import { Blueprint } from "./blueprint.ts";
 import { evaluateFields } from "./evaluate.ts";
 import { generate, generatorNames } from "./generators/index.ts";
 import { anySet, type ParameterSet } from "./parameters.ts";
-import { PATCH_FIELD, patched, readPatch, unmergeableKey } from "./patch.ts";
+import { droppedField, PATCH_FIELD, patched, readPatch, unmergeableKey } from "./patch.ts";
 import type { Reconcile } from "./reconcile.ts";
 
 /** An Application as the controller would write it. Its strings may hold ‹unknown›. */
@@ -48,6 +49,7 @@ export function generateApplications(run: Reconcile): Generated[] {
       };
       if (patch === undefined) return { set, body: withOnlyProject(unpatched), origin };
       reportUnmergeable(run, unmergeableKey(unpatched, patch));
+      reportIneffective(run, unpatched, patch);
       return { set, body: patch === null ? unpatched : patched(unpatched, patch), origin };
     }),
   );
@@ -71,4 +73,31 @@ function reportUnmergeable(run: Reconcile, key: string | undefined): void {
     blocks: true,
     fixes: [{ title: `Keep ${key} on one side only` }],
   });
+}
+
+function reportIneffective(run: Reconcile, application: Json | undefined, patch: Json): void {
+  const report = (place: FieldPath, why: string, remedy: string): void =>
+    run.report({
+      code: "template-output",
+      severity: "warning",
+      field: PATCH_FIELD,
+      subject: place.length === 1 ? "root field" : formatPath(place),
+      title: "a part of the patch has no effect",
+      message: `spec.templatePatch sets ${foreign(formatPath(place))}, but ${why}`,
+      fixes: [{ title: remedy }],
+    });
+  const dropped = droppedField(patch);
+  if (dropped && isCertain(dropped.join()))
+    report(
+      dropped,
+      "an Application has no such field there, so it is dropped with no error",
+      "Indent it under the field that it belongs to",
+    );
+  const [own, wanted] = [application, patch].map((side) => stringAt(side, "spec", "project"));
+  if (wanted !== undefined && wanted !== own && isCertain(`${own}${wanted}`))
+    report(
+      ["spec", "project"],
+      "the controller puts the template's project back",
+      "Choose the project in spec.template.spec.project",
+    );
 }

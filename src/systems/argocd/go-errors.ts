@@ -4,6 +4,7 @@ import { foreign, unmarked } from "../../model/marks.ts";
 import type { TemplateField } from "../../model/template-field.ts";
 import type { TraceError } from "../../model/trace.ts";
 import {
+  type Action,
   actionAt,
   actionsIn,
   isForOtherEngine,
@@ -14,6 +15,7 @@ import type { Fault } from "../world.ts";
 import { FUNCTION_SINCE } from "./engine.ts";
 import { STOPS_ALL } from "./generators/site.ts";
 import { hasParameter, type ParameterSet } from "./parameters.ts";
+import { takesNoBraces } from "./places.ts";
 import type { Reconcile } from "./reconcile.ts";
 
 const FLAT_NAME = /^[A-Za-z_][\w./-]*(?:\[\d+\])?$/;
@@ -43,6 +45,8 @@ export function amendGoError(
       return form ? [{ span, text: `{{ ${form} }}` }] : [];
     });
     return {
+      // One mistake in many fields merges only under one code, though `values.k` parses where `name` does not.
+      ...(hasUnparsableTag(run, set) && { code: "template-syntax" }),
       title: "a tag lacks its dot under goTemplate",
       message: `${where} is written for the default mode; under goTemplate it is {{ ${goForm(action.body, set)} }}. ${said}`,
       fixes: proposeReplacing("Write the tags as Go templates", template, replacements).map((fix) => ({
@@ -52,13 +56,39 @@ export function amendGoError(
       mergeKey: `fasttemplate tags in ${run.appSet.id}`,
     };
   }
+  const variable = /undefined variable "(\$\w+)"/.exec(unmarked(error.message))?.[1];
+  const declaration = variable && new RegExp(`\\${variable}\\s*:=`);
+  const declaring =
+    declaration && [...run.fields.all()].find(({ text }) => text !== template.text && declaration.test(text));
+  if (declaring) {
+    return {
+      title: "a variable comes from another field",
+      message: `${where} uses a variable of ${formatPath(declaring.field)}, but each string is a template of its own. ${said}`,
+      fixes: [{ title: `Declare ${foreign(variable)} again in this field` }],
+    };
+  }
   const name = /function "(\w+)" not defined/.exec(unmarked(error.message))?.[1] ?? "";
   const since = FUNCTION_SINCE.get(name);
-  if (!since) return undefined;
+  if (!since)
+    return takesNoBraces(run.fields.find(template.field)?.place) ? withoutEscaping(template, error) : undefined;
   return {
     message: `${where} calls ${name}, which Argo CD v${run.installation.version} does not have yet. ${said}`,
     fixes: [{ title: `Upgrade Argo CD to v${since} or later` }],
   };
+}
+
+function hasUnparsableTag({ engine, fields }: Reconcile, set: ParameterSet): boolean {
+  const functions = engine.functions?.() ?? [];
+  const fails = ({ body }: Action): boolean =>
+    goForm(body, set) !== undefined && !functions.includes(body.replace(/\..*/s, ""));
+  return [...fields.all()].some(({ text }) => actionsIn(text).some(fails));
+}
+
+/** No other engine reads a name or an address, so passing the action on would only move the fault. */
+function withoutEscaping(template: TemplateField, { repairs = [] }: TraceError): Partial<Fault> | undefined {
+  const useful = repairs.filter(({ text }) => !/^\{\{[`"]\{\{/.test(text));
+  if (useful.length === repairs.length) return undefined;
+  return { fixes: useful.flatMap((repair) => proposeReplacing(repair.title, template, [repair])) };
 }
 
 /** A generator's `values` that a matrix rendered before its own parameters were there. */
@@ -74,7 +104,9 @@ export function tooEarlyFault(run: Reconcile, template: TemplateField, set: Para
 }
 
 /** The Go spelling of a flat parameter name, if the set has such a parameter. */
-function goForm(name: string, set: ParameterSet): string | undefined {
+function goForm(written: string, set: ParameterSet): string | undefined {
+  // A dot alone does not convert path[0]: the segments have moved.
+  const name = entriesOf(set.values.path)?.segments ? written.replace(/^\.(?=path\[)/, "") : written;
   if (!FLAT_NAME.test(name) || KEYWORDS.has(name)) return undefined;
   const [, head = "", segment] = /^(.*?)(?:\[(\d+)\])?$/.exec(name) ?? [];
   const [, map, key] = /^(metadata\.(?:labels|annotations)|values)\.(.+)$/.exec(head) ?? [];

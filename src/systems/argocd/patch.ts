@@ -33,6 +33,20 @@ const TYPES: readonly (readonly [string, RegExp])[] = [
 ];
 const DEEPEST_TYPED = 7;
 
+const ROOT_FIELDS = ["apiVersion", "kind", "metadata", "spec", "status", "operation"];
+/** Only these are judged below `spec`, where a newer Argo CD may have further fields. */
+const DEEPER_THAN_SPEC = [
+  "helm",
+  "kustomize",
+  "path",
+  "repoURL",
+  "targetRevision",
+  "automated",
+  "syncOptions",
+  "labels",
+  "annotations",
+];
+
 export const PATCH: YamlReader = {
   subject: "The patch",
   judge: (document) => (document === null || isObject(document) ? wrongType(document, []) : "is not a YAML map"),
@@ -78,4 +92,12 @@ function merge(base: Json | undefined, patch: Json): Json {
 export function unmergeableKey(application: Json | undefined, patch: Json): string | undefined {
   const [base, change] = [application, patch].map((side) => objectAt(side, "spec", "source", "helm", "valuesObject"));
   return Object.keys(change ?? {}).find((key) => objectAt(base, key) && objectAt(change, key));
+}
+
+/** A field of the patch that an Application does not have there, and that is dropped without an error. */
+export function droppedField(patch: Json): FieldPath | undefined {
+  const root = Object.keys(objectAt(patch) ?? {}).find((key) => !ROOT_FIELDS.includes(key) && !key.startsWith("$"));
+  if (root !== undefined) return [root];
+  const inSpec = DEEPER_THAN_SPEC.find((key) => at(patch, "spec", key) !== undefined);
+  return inSpec === undefined ? undefined : ["spec", inSpec];
 }

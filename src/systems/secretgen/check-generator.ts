@@ -27,6 +27,9 @@ import { provenMissing } from "./status.ts";
 /** `$(date)` in a script is meant to stay; a name like these was meant to be filled in. */
 const SOUNDS_GENERATED = /^\W*(?:\w*(?:password|passwd|key|cert|certificate|crt)|pass|secret|token|ca)\W*$/i;
 
+/** A whole value that is one variable, as a shell or a Go template writes it. */
+const OTHER_SYNTAX = /^(?:\$\{(\w+)\}|\$(\w+)|\{\{ *\.?(\w+) *\}\})$/;
+
 export function checkGenerator(object: Resource, generator: Generator, world: World): void {
   const existing = existingSecret(object, world);
   for (const [key, text] of Object.entries(stringMapAt(object.body, ...STRING_DATA_FIELD)))
@@ -57,6 +60,26 @@ function checkVariables(
     inputSets: [{ label: labelOf(object), run: (edited, record) => expandVariables(edited, variables, record) }],
   });
   const names = [...variables.keys()];
+  const caveat = written ? `Then delete Secret ${object.name}: a generator writes only once.` : undefined;
+  const foreignForm = OTHER_SYNTAX.exec(text.trim())?.slice(1).find(Boolean);
+  if (foreignForm !== undefined && names.includes(foreignForm)) {
+    world.report({
+      code: "template-eval",
+      severity: "warning",
+      field,
+      subject: foreignForm,
+      title: "a variable is never filled in",
+      message: `${object.kind} fills in only $(${foreignForm}), so the text ${foreign(text.trim())} itself goes into the Secret, with no error`,
+      stepper: { template, inputSet: 0 },
+      fixes: [
+        {
+          title: `Use $(${foreignForm})`,
+          edits: [{ resource: object, op: "set", path: field, value: `$(${foreignForm})` }],
+          caveat,
+        },
+      ],
+    });
+  }
   for (const { path, span, found } of traces[0]?.reads ?? []) {
     if (found) continue;
     const name = String(path[0]);
@@ -66,7 +89,6 @@ function checkVariables(
     const forShell = /^[A-Z_\d]+$/.test(name) && !whole;
     if (forShell || (meant === undefined && !whole && !SOUNDS_GENERATED.test(name))) continue;
     const use = meant ?? (names.length === 1 ? names[0] : undefined);
-    const caveat = written ? `Then delete Secret ${object.name}: a generator writes only once.` : undefined;
     const edits = [{ resource: object, op: "splice", path: field, span, text: `$(${use})` } as const];
     world.report({
       code: "template-eval",
@@ -100,7 +122,23 @@ function checkEmptyPassword(object: Resource, world: World, existing: Resource |
 function checkAuthority(object: Resource, world: World, written: boolean): void {
   const field = ["spec", "caRef", "name"];
   const name = stringAt(object.body, ...field);
-  if (name) {
+  if (name === object.name && !written) {
+    world.report({
+      code: "dependency-cycle",
+      field,
+      subject: "caRef",
+      title: "it names itself as its CA",
+      message: `${labelOf(object)} names its own Secret as its CA, and waits for it for ever`,
+      fixes: [
+        booleanAt(object.body, "spec", "isCA")
+          ? {
+              title: "Remove caRef: a root CA signs itself",
+              edits: [{ resource: object, op: "remove", path: field.slice(0, -1) }],
+            }
+          : { title: "Name the CA's Secret in spec.caRef.name", status: "needs-value" },
+      ],
+    });
+  } else if (name) {
     const target = targetOf(SECRET, object.namespace, name);
     const need = { target, at: { field }, optional: written, provenMissing: provenMissing(object, target) };
     const note = "A CA's Secret must hold crt.pem and key.pem";

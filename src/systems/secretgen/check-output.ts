@@ -38,7 +38,12 @@ export function flawOf(output: Output): Fault | undefined {
   const { entry, field, stepper } = output;
   const encoding = entry.section === "data" ? notBase64 : staysBase64;
   const flaw =
-    dumpsInputs(output) ?? unclosed(output) ?? badLabel(output) ?? encoding(output) ?? matchesNothing(output);
+    dumpsInputs(output) ??
+    unclosed(output) ??
+    dollarBraces(output) ??
+    badLabel(output) ??
+    encoding(output) ??
+    matchesNothing(output);
   return flaw && { ...flaw, field, stepper };
 }
 
@@ -81,6 +86,32 @@ function unclosed({ template, entry, field, text, inputs, trace }: Output): Flaw
     };
   }
   return undefined;
+}
+
+/** `${.a}` is a literal $ and then the expression `{.a}`. */
+function dollarBraces({ template, entry, field, text }: Output): Flaw | undefined {
+  const parts = [...text.matchAll(/\$\{( *\.[^{}]*)\}/g)].map(({ 0: whole, 1: path, index }) => ({
+    span: { start: index, end: index + whole.length },
+    text: `$(${path})`,
+  }));
+  const [first] = parts;
+  if (!first) return undefined;
+  const fails = entry.section === "data";
+  return {
+    code: "template-output",
+    severity: fails ? "error" : "warning",
+    subject: "dollar",
+    span: first.span,
+    title: "an expression has braces for parentheses",
+    message: `${foreign(text.slice(first.span.start, first.span.end))} in ${entry.key} leaves its $ before the value${fails ? ', so the controller fails with "illegal base64 data"' : ""}: an expression is written $( )`,
+    fixes: [
+      {
+        title: "Write $( )",
+        edits: parts.map((part) => ({ resource: template, op: "splice", path: field, ...part })),
+        uncovers: true,
+      },
+    ],
+  };
 }
 
 function badLabel({ entry, trace }: Output): Flaw | undefined {

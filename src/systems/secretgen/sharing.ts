@@ -108,6 +108,10 @@ function checkAdmitted(imported: Resource, exported: Resource, world: World): vo
     subject: "export",
     title: `the export leaves out ${namespace}`,
     message: `${labelOf(exported)} does not admit the namespace ${namespace}: ${why}. The controller deletes any Secret ${imported.name} there`,
+    // A selector whose list is misspelt admits nobody.
+    causes: itemsAt(exported.body, ...SELECTOR_FIELD).some(({ item }) => item.operator === "In" && !item.values)
+      ? [{ on: exported, codes: ["field-invalid"] }]
+      : undefined,
     chain: [
       objectLink(exported, { status: "broken", detail: `does not admit ${namespace}`, field: path.slice(0, -1) }),
       objectLink(imported, { status: "effect", detail: "matches no export" }),

@@ -6,6 +6,7 @@ import { stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, type Kind, SECRET } from "../../model/kinds.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
+import type { Trace } from "../../model/trace.ts";
 import { actionsIn } from "../templating/actions.ts";
 import { isTemplated } from "../templating/rendered-text.ts";
 import { isSound, type YamlReader, yamlOutputFault } from "../templating/yaml-output.ts";
@@ -97,27 +98,56 @@ function checkKeys(
     const { text } = value;
     const field: Field = { resource, path, text, secret: value.state === "hidden", reader: use.reader };
     const blob = asJson ? { container: { [key]: text }, place: [key] } : undefined;
-    if (isTemplated(text) && (event || deploy)) rollout.declare({ ...field, event, deploy, blob }, contexts);
-    else checkPlainText(rollout, field);
+    if (!isTemplated(text) || !(event || deploy)) checkPlainText(rollout, field);
+    else if (deploy || use.generates || !leavesClusterData(text))
+      rollout.declare({ ...field, event, deploy, blob }, contexts);
+    else {
+      const { traces } = rollout.declare({ ...field, event, blob, reader: undefined }, contexts);
+      reportUnrendered(
+        rollout,
+        field,
+        TEMPLATE,
+        traces.filter(({ output }) => output),
+      );
+    }
   }
+}
+
+/** Whether event-manager hands on an escaped action that is meant for addon-controller. */
+function leavesClusterData(text: string): boolean {
+  return (
+    !deploysSveltos(text) && actionsIn(text).some(({ body }) => /^["`].*\{\{/s.test(body) && CLUSTER_DATA.test(body))
+  );
+}
+
+/** Content that is itself a profile, a trigger or their template is rendered once it has been deployed. */
+function deploysSveltos(text: string): boolean {
+  return /projectsveltos\.io\/(?:v1|template\b|instantiate\b)/.test(text);
 }
 
 /** Text that no stage renders must be usable as it is. */
 export function checkPlainText(rollout: Rollout, field: Field): void {
   const template = templateOf(rollout.world, rollout.owner, field, rollout.contexts.slice(0, 1));
   const traces = template.inputSets.map((inputSet) => inputSet.run(field.text, false));
-  const bodies = actionsIn(field.text).map(({ body }) => body);
+  const bodies =
+    deploysSveltos(field.text) && traces.every((trace) => !field.reader || isSound(trace, field.reader))
+      ? []
+      : actionsIn(field.text).map(({ body }) => body);
   const annotation =
     rollout.isTrigger && bodies.some((body) => EVENT_DATA.test(body))
       ? INSTANTIATE
       : bodies.some((body) => CLUSTER_DATA.test(body))
         ? TEMPLATE
         : undefined;
-  if (!annotation) {
-    const fault = field.reader && yamlOutputFault({ template, traces }, field.reader);
-    if (fault) rollout.report({ ...fault, code: "value-invalid", stepper: undefined });
+  if (annotation) {
+    reportUnrendered(rollout, field, annotation, traces);
     return;
   }
+  const fault = field.reader && yamlOutputFault({ template, traces }, field.reader);
+  if (fault) rollout.report({ ...fault, code: "value-invalid", stepper: undefined });
+}
+
+function reportUnrendered(rollout: Rollout, field: Field, annotation: string, traces: readonly Trace[]): void {
   const { reader, resource } = field;
   const usable = !reader || traces.every((trace) => isSound(trace, reader));
   rollout.report({

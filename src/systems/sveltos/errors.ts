@@ -1,6 +1,6 @@
 import { formatPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
-import { at, booleanAt, itemsAt, stringAt } from "../../model/json.ts";
+import { at, booleanAt, itemsAt, stringsAt } from "../../model/json.ts";
 import { foreign, unmarked } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
@@ -18,6 +18,7 @@ import {
 } from "../templating/actions.ts";
 import type { Fault } from "../world.ts";
 import { INSTANTIATE, TEMPLATE } from "./kinds.ts";
+import { identifiersOf, offeredBy } from "./resource-reads.ts";
 import type { Context, Rollout } from "./rollout.ts";
 
 const EVENT_FIELD = /^(?:Resource|MatchingResource|CloudEvent)s?$/;
@@ -54,9 +55,14 @@ export function amendError(
     const shown = template.secret ? "An action" : foreign(action.text);
     const message = `${shown} in ${where} is meant for Helm or the application, but Sveltos runs it first (${error.message})`;
     const moved = { title: `Move that text to a ConfigMap without the annotations ${TEMPLATE} and ${INSTANTIATE}` };
-    return { title: "an expression for another engine", message, fixes: [...proposePassingThrough(template), moved] };
+    const caveat =
+      template.resource === rollout.owner && template.field.at(-1) === "values"
+        ? "addon-controller v1.0.1 to v1.14 renders a chart's values twice, so there the text must be moved instead."
+        : undefined;
+    const passing = proposePassingThrough(template).map((fix) => ({ ...fix, caveat }));
+    return { title: "an expression for another engine", message, fixes: [...passing, moved] };
   }
-  return stageTwoTooEarly(failure) ?? notCollected(failure) ?? unknownIdentifier(failure);
+  return stageTwoTooEarly(failure) ?? notCollected(failure) ?? unknownIdentifier(failure) ?? notWatched(failure);
 }
 
 function wrongForm({ rollout, error, where }: Failure, field: string): Partial<Fault> {
@@ -159,21 +165,51 @@ export function uncollectedFault(source: Resource, effect: string): Fault {
 function unknownIdentifier({ rollout, context, template, error, where }: Failure): Partial<Fault> | undefined {
   const [root, identifier] = error.missing?.path ?? [];
   if (root !== "MgmtResources" || typeof identifier !== "string" || context.resources.has(identifier)) return undefined;
-  const declared = itemsAt(rollout.owner.body, "spec", "templateResourceRefs").map(
-    ({ item }) => stringAt(item, "identifier") ?? "",
-  );
+  const declared = identifiersOf(rollout.owner);
   const meant = didYouMean(identifier, declared);
   const uses = [...template.text.matchAll(BY_IDENTIFIER)].flatMap((match) => {
     const [start = 0, end = 0] = match.indices?.[1] ?? [];
     return match[1] === identifier && meant ? [{ span: { start, end }, text: meant }] : [];
   });
-  const why = declared.includes(identifier)
-    ? "that optional object does not exist"
-    : `templateResourceRefs of ${labelOf(rollout.owner)} has ${declared.length > 0 ? `only ${listed(declared)}` : "no such identifier"}`;
+  const why = declared.includes(identifier) ? "that optional object does not exist" : offeredBy(rollout.owner);
   return {
     subject: identifier,
     title: "getResource finds nothing",
     message: `${where} asks for the resource ${foreign(identifier)}, but ${why} (${error.message})`,
     fixes: proposeReplacing(`Use the identifier ${meant}`, template, uses),
+  };
+}
+
+/** The object may well have the field, but its reference keeps it from the template. */
+function notWatched({ rollout: { owner }, context, template, error, where }: Failure): Partial<Fault> | undefined {
+  const [root, identifier, ...parents] = error.missing?.path ?? [];
+  const reference = itemsAt(owner.body, "spec", "templateResourceRefs").find(
+    ({ item }) => item.identifier === identifier,
+  );
+  if (template.secret || root !== "MgmtResources" || !reference || !context.resources.has(String(identifier)))
+    return undefined;
+  const read = [...parents, error.missing?.name].join(".");
+  const watched = stringsAt(reference.item, "watchFields");
+  const isWatched = watched.some((path) => `${read}.`.startsWith(`${path}.`) || path.startsWith(`${read}.`));
+  const narrows = watched.length > 0;
+  if (narrows ? isWatched : read !== "status" || reference.item.ignoreStatusChanges !== true) return undefined;
+  const field = [...reference.path, narrows ? "watchFields" : "ignoreStatusChanges"];
+  const fix: Proposal = narrows
+    ? {
+        title: `Add ${foreign(read)} to watchFields`,
+        edits: [{ resource: owner, op: "insert", path: [...field, watched.length], value: read }],
+      }
+    : { title: "Remove ignoreStatusChanges", edits: [{ resource: owner, op: "remove", path: field }] };
+  const setting = narrows
+    ? `watchFields keeps only ${foreign(listed(watched))}`
+    : "ignoreStatusChanges drops the status";
+  return {
+    resource: owner,
+    field,
+    span: undefined,
+    subject: read,
+    title: `${field.at(-1)} drops what a template reads`,
+    message: `${where} reads ${foreign(read)} of the resource ${identifier}, but ${setting} (${error.message})`,
+    fixes: [fix],
   };
 }

@@ -1,13 +1,14 @@
 import { encodeBase64 } from "../../model/contents.ts";
 import { type Data, Hidden, Shaped, Unknown } from "../../model/data.ts";
-import { formatPath } from "../../model/field-path.ts";
+import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { itemsAt, type JsonObject, stringAt, stringsAt } from "../../model/json.ts";
 import { BUILT_IN_KINDS, CONFIG_MAP, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { groupOf, type Target, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { isTemplated } from "../templating/rendered-text.ts";
-import type { Holder, Resolution } from "../world.ts";
+import type { Holder, Need, Resolution } from "../world.ts";
+import { HOME_NAMESPACE, PROFILE } from "./kinds.ts";
 import { fieldAt, objectData, withField } from "./object-data.ts";
 import { referencedBy, resolver } from "./references.ts";
 import type { Context, Rollout } from "./rollout.ts";
@@ -46,7 +47,8 @@ export function loadResources(rollout: Rollout): void {
         const promised = willBeDeployed(rollout, target, contexts);
         const resolution = resolve(clusterScoped ? unscoped : target, contexts, {
           optional: promised || item.optional === true,
-          note: undefined,
+          ...(owner.kind === PROFILE.kind && { note: undefined }),
+          ...generatedElsewhere(rollout, target, path),
         });
         const missing = resolution.state === "absent" && item.optional === true && !promised;
         data = missing ? undefined : narrowed(dataOf(resolution), item);
@@ -55,6 +57,19 @@ export function loadResources(rollout: Rollout): void {
         context.resources.set(stringAt(item, "identifier") ?? "", data ?? null);
     }
   }
+}
+
+/** What a trigger's generator writes is in Sveltos's namespace, wherever its source is. */
+function generatedElsewhere({ owner, world, isTrigger }: Rollout, target: Target, path: FieldPath): Partial<Need> {
+  const home = { ...target, namespace: HOME_NAMESPACE };
+  const mayBeGenerated =
+    isTrigger && target.namespace !== HOME_NAMESPACE && [SECRET.kind, CONFIG_MAP.kind].includes(target.kind);
+  if (!mayBeGenerated || !found(world.holder(home))?.producers.some(({ id }) => id === owner.id)) return {};
+  const edit = { resource: owner, op: "set", path: [...path, "namespace"], value: HOME_NAMESPACE } as const;
+  return {
+    note: `A generator writes to the namespace ${HOME_NAMESPACE}.`,
+    fixes: () => [{ title: `Read it from ${HOME_NAMESPACE}`, edits: [edit] }],
+  };
 }
 
 function dataOf({ object, holder }: Resolution): Data {

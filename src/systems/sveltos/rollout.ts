@@ -3,6 +3,7 @@ import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { at, booleanAt, stringAt } from "../../model/json.ts";
 import type { Resource } from "../../model/resource.ts";
 import { actionsIn } from "../templating/actions.ts";
+import { falseStringFaults } from "../templating/false-strings.ts";
 import { isTemplated, renderedText } from "../templating/rendered-text.ts";
 import { silentDamage } from "../templating/silent-damage.ts";
 import { yamlOutputFault } from "../templating/yaml-output.ts";
@@ -15,6 +16,7 @@ import type { EventData } from "./events.ts";
 import { EVENT_TRIGGER } from "./kinds.ts";
 import type { QuirkError } from "./passes.ts";
 import { type Field, quirksOf, templateOf } from "./renderer.ts";
+import { resourceReadFaults } from "./resource-reads.ts";
 
 /** One rendering of a trigger or a profile: a cluster, and for a trigger an event in it. */
 export interface Context {
@@ -81,7 +83,12 @@ export class Rollout {
     const damage = silentDamage(rendered).map(({ fault }) => fault);
     const changed = silentQuirkFault(world, rendered, quirks);
     const malformed = changed || !field.reader ? undefined : yamlOutputFault(rendered, field.reader);
-    for (const fault of [...damage, changed, malformed]) if (fault) this.report(fault);
+    const reads =
+      field.deploy && !field.event
+        ? resourceReadFaults({ owner, template: rendered.template, reader: field.reader }, contexts)
+        : [];
+    for (const fault of [...damage, ...falseStringFaults(rendered), ...reads, changed, malformed])
+      if (fault) this.report(fault);
     if (field.event) this.checkEventUse(field, contexts);
     return rendered;
   }

@@ -67,7 +67,7 @@ function holds(outer: Span, inner: Span): boolean {
 }
 
 /** The deepest path that each action read. */
-function pathsRead({ reads = [] }: Trace, actions: readonly Action[]): Map<Action, FieldPath> {
+export function pathsRead({ reads = [] }: Trace, actions: readonly Action[]): Map<Action, FieldPath> {
   const paths = new Map<Action, FieldPath>();
   for (const read of reads) {
     const action = actions.find(({ span }) => holds(span, read.span));
@@ -76,7 +76,7 @@ function pathsRead({ reads = [] }: Trace, actions: readonly Action[]): Map<Actio
   return paths;
 }
 
-function dataAt(root: Data | undefined, path: FieldPath): Data | undefined {
+export function dataAt(root: Data | undefined, path: FieldPath): Data | undefined {
   return path.reduce<Data | undefined>(
     (data, step) => (isDataList(data) ? data[Number(step)] : entriesOf(data)?.[step]),
     root,

@@ -1,6 +1,7 @@
 import { parseYaml, parseYamlStream, type YamlError } from "../../languages/yaml/parse.ts";
+import { decodeBase64 } from "../../model/contents.ts";
 import { formatPath, spliceText } from "../../model/field-path.ts";
-import { isObject, type Json, stringAt } from "../../model/json.ts";
+import { isObject, type Json, stringAt, stringMapAt } from "../../model/json.ts";
 import type { TemplateField } from "../../model/template-field.ts";
 import type { Trace } from "../../model/trace.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
@@ -28,7 +29,14 @@ export const HELM_VALUES: YamlReader = {
 export const KUBERNETES_OBJECTS: YamlReader = {
   subject: "The content",
   stream: true,
-  judge: (document) => (stringAt(document, "kind") ? undefined : "holds a document that is no Kubernetes object"),
+  judge(document): string | undefined {
+    const kind = stringAt(document, "kind");
+    if (!kind) return "holds a document that is no Kubernetes object";
+    const values = kind === "Secret" && stringAt(document, "apiVersion") === "v1" ? stringMapAt(document, "data") : {};
+    return Object.values(values).some((value) => decodeBase64(value) === undefined)
+      ? "holds a Secret with a value under data that is not base64"
+      : undefined;
+  },
 };
 
 type Flaw = YamlError | string;

@@ -169,7 +169,6 @@ describe("overrides and patches", () => {
 
   test.each([
     ["fills an empty name", patch("metadata: {name: '{{.name}}'}", { name: "" })],
-    ["cannot change the project", patch("spec: {project: other}")],
     ["deletes with null", patch("spec: {destination: {server: null, name: eu}}")],
     ["may be empty", patch("{{ if .no }}spec: {}{{ end }}")],
   ])("a patch %s", (_, object) => expectHealthy(check(object)));

@@ -117,3 +117,20 @@ it("needs a CA with the default keys", () => {
   );
   expectProblem([generator("Certificate", "leaf")], "field-invalid", "Missing required CA name");
 });
+
+it.each([`\${value}`, "$value", "{{ .value }}"])("does not fill in %s", (text) => {
+  expectSimulated(
+    expectProblem([generator("Password", "pw", renamed({ a: text }))], "template-eval", "only $(value)"),
+    "$(value)",
+  );
+});
+
+it("cannot be its own CA", () => {
+  const own = generator("Certificate", "ca", { isCA: true, caRef: { name: "ca" } });
+  expectSimulated(expectProblem([own], "dependency-cycle", "its own Secret"), "caRef");
+});
+
+it("cannot be the CA of its CA", () => {
+  const signedBy = (name, ca) => generator("Certificate", name, { caRef: { name: ca } });
+  expectProblem([signedBy("a", "b"), signedBy("b", "a")], "dependency-cycle", "Certificate");
+});

@@ -97,3 +97,8 @@ it("checks a placeholder's type and status, and accepts an empty one", () => {
   const status = JSON.stringify({ conditions: [{ type: "ReconcileFailed", status: "True", message: "bad export" }] });
   expectProblem([placeholder(type, { "secretgen.carvel.dev/status": status })], "not-ready", "bad export");
 });
+
+it("blames a misspelt selector once, and not the import that it shuts out", () => {
+  const term = { key: "metadata.labels.team", operator: "In", value: "blue" };
+  expectProblem([source, ci, exported({ dangerousToNamespacesSelector: [term] }), imported], "field-invalid", "values");
+});

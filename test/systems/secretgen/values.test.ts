@@ -177,3 +177,8 @@ it("hides a credential written into the template", () => {
   const object = [...diagnosis.objects()].find(({ kind }) => kind === "SecretTemplate");
   expect(JSON.stringify(diagnosis.gate.body(object))).not.toContain("correct-horse-9");
 });
+
+it("takes braces after a $ for the mistake, and not the base64 that they spoil", () => {
+  const objects = [secret("ci/s", { a: "b" }), template([input("s")], { data: { a: `\${.s.data.a}` } })];
+  expectSimulated(expectProblem(objects, "template-output", "leaves its $"), "$(.s.data.a)");
+});

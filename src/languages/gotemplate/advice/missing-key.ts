@@ -22,8 +22,7 @@ export function textBefore({ template }: State, lookup: Lookup, link: number): s
 }
 
 export function adviseOnBlank(state: State, { miss }: Blank): Advice {
-  const advice = miss ? adviseOnMiss(state, miss) : advise("The value is null.");
-  return { ...advice, explanation: `The action prints <no value>. ${advice.explanation}` };
+  return miss ? adviseOnMiss(state, miss) : advise("The value is null.");
 }
 
 /** For a key that a map lacks, or a field that a struct lacks. */
@@ -99,7 +98,15 @@ function otherSpelling(
     const hint = "Inside range or with, the dot is the current value. The whole input is $.";
     return { hint, repair: rewrite("Start from $", names, "$"), certain: true };
   }
-  const near = didYouMean(key, keys);
+  // An object is a map with its YAML keys, not the Go struct with its .Name.
+  const metadata = bare(map.listed("metadata"));
+  const lower = key.toLowerCase();
+  if (metadata instanceof GoMap && metadata.listed(lower) !== undefined) {
+    const hint = `It is under ${foreign(`metadata.${lower}`)}.`;
+    return { hint, repair: rewrite(`Read metadata.${lower} instead`, ["metadata", lower, ...names.slice(1)]) };
+  }
+  // Every object has metadata, so it is no likely spelling of the data that this one lacks.
+  const near = didYouMean(key, key === "data" ? keys.filter((other) => other !== "metadata") : keys);
   if (near === undefined) return undefined;
   // `.Values.a` is Helm's, unless `.values` has that key.
   const nearValue = bare(map.listed(near));

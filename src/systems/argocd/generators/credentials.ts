@@ -1,8 +1,11 @@
+import { fieldOfKey } from "../../../model/contents.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import { at, type JsonObject, objectAt, stringAt } from "../../../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../../../model/kinds.ts";
-import { labelOf, targetOf } from "../../../model/resource.ts";
+import { labelOf, type Resource, targetOf } from "../../../model/resource.ts";
+import { textOf } from "../../../model/value.ts";
 import { SECRET_TYPE } from "../kinds.ts";
+import type { Reconcile } from "../reconcile.ts";
 import type { Site } from "./site.ts";
 
 const TOKEN_REFERENCES: readonly FieldPath[] = [
@@ -47,15 +50,19 @@ function needToken({ run }: Site, provider: JsonObject, path: FieldPath, referen
   const field = [...path, ...reference];
   const { namespace } = run.appSet;
   const elsewhere = namespace !== run.installation.namespace;
-  const holder = run.need({
+  const key = stringAt(provider, ...reference, "key");
+  const resolution = run.need({
     target: targetOf(SECRET, namespace, name),
     at: { field: [...field, "secretName"] },
-    key: stringAt(provider, ...reference, "key"),
+    key,
     keyAt: { field: [...field, "key"] },
     note: elsewhere
       ? `${reference.at(-1)} is read from the ApplicationSet's namespace, not from Argo CD's.`
       : undefined,
-  })?.holder;
+  });
+  const holder = resolution?.holder;
+  if (holder?.stored && key !== undefined && /[\r\n]$/.test(textOf(resolution?.value) ?? ""))
+    reportLineBreak(run, holder.stored, key);
   if (!holder?.stored || holder.labels?.[SECRET_TYPE] === "scm-creds") return;
   if (run.installation.setting("enable.tokenref.strict.mode") !== "true") return;
   const edit = {
@@ -71,5 +78,17 @@ function needToken({ run }: Site, provider: JsonObject, path: FieldPath, referen
     title: "the token Secret lacks a label",
     message: `${labelOf(holder.target)} is not labelled ${SECRET_TYPE}: scm-creds, which the controller's strict mode demands (not a valid SCM creds secret)`,
     fixes: [{ title: "Label the Secret", edits: [edit] }],
+  });
+}
+
+function reportLineBreak(run: Reconcile, secret: Resource, key: string): void {
+  run.report({
+    code: "value-invalid",
+    resource: secret,
+    field: fieldOfKey(secret, key),
+    subject: key,
+    title: `${key} ends in a newline`,
+    message: `Key ${key} of ${labelOf(secret)} ends in a newline. ${labelOf(run.appSet)} sends it untrimmed, so every request to the Git provider fails`,
+    fixes: [{ title: `Store ${key} again without the newline, as printf %s writes it`, status: "needs-value" }],
   });
 }

@@ -1,15 +1,18 @@
 import { parseYaml } from "../../../languages/yaml/parse.ts";
 import { type DataMap, Unknown } from "../../../model/data.ts";
 import { formatPath } from "../../../model/field-path.ts";
-import { isList, isObject, itemsAt, stringAt } from "../../../model/json.ts";
+import { at, isList, isObject, itemsAt, type JsonObject, stringAt, stringLeaves } from "../../../model/json.ts";
 import { type Lookup, present, unanswered } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
+import { actionsIn } from "../../templating/actions.ts";
 import { isCertain } from "../../templating/rendered-text.ts";
 import type { Reader } from "../../world.ts";
 import { flatten, mapEntries, normalize, type ParameterSet, printed, unknowns } from "../parameters.ts";
 import { type Checkout, matchingFiles, matchingFolders, type PathRule, toCheckout } from "./git-paths.ts";
 import { GENERATOR_FAILED, type Site, STOPS_ALL } from "./site.ts";
 import { withValues } from "./values.ts";
+
+const VERSION_WITH_ZERO = /^[ -]*(\w*(?:version|revision|tag)): +(\d+\.\d*0) *(?:#.*)?$/gim;
 
 export function checkoutOf(reader: Reader, repository: string): Lookup<Checkout> {
   return reader.memo(`argocd checkout ${repository}`, (inner) => {
@@ -121,6 +124,7 @@ function fileSets(site: Site, repository: string, file: string): ParameterSet[] 
   const content = "value" in parsed ? (parsed.value ?? {}) : undefined;
   const objects = isList(content) ? content : [content];
   if (objects.every(isObject)) {
+    reportLostZeros(site, file, text.value, objects);
     return objects.map((object, index) => ({
       label: isList(content) ? `file ${file}, item ${index}` : `file ${file}`,
       values: { ...(run.engine.go ? object : mapEntries(flatten(object), printed)), ...place },
@@ -139,4 +143,28 @@ function fileSets(site: Site, repository: string, file: string): ParameterSet[] 
     fixes: [{ title: `Repair ${file}, or narrow the pattern; by default its * also crosses slashes` }],
   });
   return unread(GENERATOR_FAILED);
+}
+
+/** An unquoted `1.10` is the number 1.1, and the template then names another release. */
+function reportLostZeros({ run, path }: Site, file: string, text: string, objects: readonly JsonObject[]): void {
+  for (const [, key = "", written] of text.matchAll(VERSION_WITH_ZERO)) {
+    const names = objects.flatMap((object) =>
+      Object.entries(flatten(object)).flatMap(([name, value]) =>
+        value === Number(written) && name.endsWith(key) ? [name] : [],
+      ),
+    );
+    const isPrinted = [...stringLeaves(at(run.appSet.body, "spec"), [])].some((leaf) =>
+      actionsIn(leaf.text).some(({ body }) => names.includes(body.replace(/^\.| *\| *quote$/g, ""))),
+    );
+    if (!isPrinted) continue;
+    run.report({
+      code: "value-invalid",
+      severity: "warning",
+      field: [...path, "files"],
+      subject: `number ${key}`,
+      title: `${key} is read as a number`,
+      message: `${key}: ${written} in ${file} is a number, so the template prints ${Number(written)}`,
+      fixes: [{ title: `Write ${key}: "${written}" in ${file}` }],
+    });
+  }
 }

@@ -1,5 +1,5 @@
 import { formatPath } from "../../../model/field-path.ts";
-import { at, itemsAt } from "../../../model/json.ts";
+import { at, itemsAt, type JsonObject, stringAt } from "../../../model/json.ts";
 import { isTemplated } from "../../templating/rendered-text.ts";
 import { anySet, combined, hasParameter, type ParameterSet } from "../parameters.ts";
 import { GENERATOR_FAILED, type Generate, type Site, STOPS_ALL } from "./site.ts";
@@ -42,7 +42,8 @@ function reportClash({ run, spec, path }: Site, left: ParameterSet, right: Param
   const key = Object.keys(right.values).find((name) => {
     if (!hasParameter(left, name)) return false;
     const [a, b] = [left.values[name], right.values[name]];
-    return typeof a === "string" && typeof b === "string" && a !== b;
+    if (typeof a === "string" && typeof b === "string") return a !== b;
+    return bothGit && /(?:^|\.)path$/.test(name) && areApart(patternStarts(spec, 0), patternStarts(spec, 1));
   });
   if (key === undefined) return;
   const remedy = bothGit
@@ -56,4 +57,17 @@ function reportClash({ run, spec, path }: Site, left: ParameterSet, right: Param
     message: `${left.label} and ${right.label} in ${formatPath(path)} both set ${key}, to different values (found duplicate key ${key}). ${STOPS_ALL}`,
     fixes: [{ title: remedy }],
   });
+}
+
+/** The folder that each pattern of a git child names before its first wildcard or tag. */
+function patternStarts(matrix: JsonObject, child: number): string[] {
+  return ["directories", "files"]
+    .flatMap((kind) => itemsAt(matrix, "generators", child, "git", kind))
+    .filter(({ item }) => item.exclude !== true)
+    .map(({ item }) => (stringAt(item, "path") ?? "").replace(/[*?[{].*/s, "").replace(/^\.\/|[^/]*$/g, ""));
+}
+
+/** Patterns below different folders never give one path, so the clash shows without a checkout. */
+function areApart(left: readonly string[], right: readonly string[]): boolean {
+  return left.some((a) => right.some((b) => !a.startsWith(b) && !b.startsWith(a)));
 }
