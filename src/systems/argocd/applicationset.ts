@@ -15,6 +15,7 @@ import { hasFolder } from "./generators/git-paths.ts";
 import { settingKey, watches } from "./installation.ts";
 import { Reconcile } from "./reconcile.ts";
 import { reportApplicationSetStatus } from "./status.ts";
+import { checkTypedFields } from "./unrendered.ts";
 import { certainAt, judgeEach, type Verdict } from "./verdicts.ts";
 
 const OPTIONS = ["missingkey=error", "missingkey=zero", "missingkey=default", "missingkey=invalid"];
@@ -33,6 +34,7 @@ export function describeApplicationSet(appSet: Resource, world: World): void {
   run.require(["spec", "template", "spec", "project"]);
   checkOptions(run);
   checkNamespace(run);
+  checkTypedFields(run);
   const applications = generateApplications(run);
   checkNames(run, applications);
   judgeEach(run, applications, (application) => [

@@ -13,6 +13,7 @@ import { APPLICATION, APPLICATION_SET } from "./kinds.ts";
 import { isLabelKey, isLabelValue, isNamespaceName, isObjectName } from "./names.ts";
 import { flatten } from "./parameters.ts";
 import type { Reconcile } from "./reconcile.ts";
+import { claimedNames } from "./rivals.ts";
 import { certainAt, judgeEach, type Verdict } from "./verdicts.ts";
 
 const NAME: FieldPath = ["metadata", "name"];
@@ -77,8 +78,13 @@ function normalizing(run: Reconcile, path: FieldPath): Proposal[] {
 
 function takenName(run: Reconcile, application: Generated): Verdict[] {
   const name = application.set.invented ? undefined : certainAt(application, ...NAME);
-  const owner = name === undefined ? undefined : ownersByName(run.world, run.appSet.namespace).get(name);
-  if (owner === undefined || owner === run.appSet.name) return [];
+  if (name === undefined) return [];
+  const { world, appSet } = run;
+  const [, refused, reported] =
+    /Object \S+\/(\S+) is already owned by another ApplicationSet controller ([\w.-]+)/.exec(run.lastError) ?? [];
+  const holder = ownersByName(world, appSet.namespace).get(name) ?? (refused === name ? reported : undefined);
+  const owner = holder ?? claimedNames(world, appSet).get(name);
+  if (owner === undefined || owner === appSet.name) return [];
   return [
     {
       code: "ownership-conflict",
@@ -86,7 +92,9 @@ function takenName(run: Reconcile, application: Generated): Verdict[] {
       subject: "name",
       title: "another ApplicationSet owns the name",
       gives: `gives the name ${name}`,
-      but: `that Application belongs to ApplicationSet ${owner}`,
+      but: holder
+        ? `that Application belongs to ApplicationSet ${owner}`
+        : `ApplicationSet ${owner} gives it too, and only one can own the Application`,
     },
   ];
 }

@@ -1,7 +1,7 @@
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { objectLink } from "../../model/graph.ts";
 import { at } from "../../model/json.ts";
-import { keyOf, type Resource } from "../../model/resource.ts";
+import { conditionOf, keyOf, type Resource } from "../../model/resource.ts";
 import { isCertain, isTemplated } from "../templating/rendered-text.ts";
 import type { Fault, FaultQuery, Need, Place, Resolution, World } from "../world.ts";
 import { type Clusters, clustersIn } from "./clusters.ts";
@@ -31,6 +31,12 @@ export class Reconcile {
     world.draw(() => [...inputs].map((input) => [objectLink(input), objectLink(appSet)]));
   }
 
+  /** Foreign text: what the controller last failed on, if anything. */
+  get lastError(): string {
+    const error = conditionOf(this.appSet, "ErrorOccurred");
+    return error?.status === "True" ? error.message : "";
+  }
+
   get clusters(): Clusters {
     return clustersIn(this.world, this.installation.namespace);
   }
@@ -48,7 +54,7 @@ export class Reconcile {
     const key = `${place} ${keyOf(need.target)} ${need.key}`;
     if (this.resolved.has(key) || this.failedAt.has(place)) return this.resolved.get(key);
     const places = need.writtenIn ? {} : { at: this.spelling(need.at), keyAt: need.keyAt && this.spelling(need.keyAt) };
-    const resolution = this.world.need({ ...need, ...places });
+    const resolution = this.world.need({ ...need, ...places, provenMissing: this.provenMissing(need) });
     this.resolved.set(key, resolution);
     if (resolution.state === "absent") this.failedAt.add(place);
     return resolution;
@@ -80,6 +86,11 @@ export class Reconcile {
   /** The controller, when its log shows a crash with this signature. */
   crashes(signature: (log: string) => boolean): FaultQuery[] {
     return crashesWith(this.world, this.installation, signature);
+  }
+
+  private provenMissing({ target: { kind, namespace, name }, key }: Need): Need["provenMissing"] {
+    if (this.lastError.includes(`${kind} "${name}" not found`)) return "object";
+    return this.lastError.includes(`key "${key}" in secret ${namespace}/${name} not found`) ? "key" : undefined;
   }
 
   /** A name that a template makes cannot be corrected by writing another in its place. */

@@ -311,12 +311,6 @@ describe("what looks wrong but is fine", () => {
       appSet(merge(["name"], fleet(), unread), { ...STRICT, name: "{{.name}}-{{.extra}}" }),
     ],
     ["numbers under goTemplate", [appSet(list({ n: 3, p: "x" }), { ...GO, project: "{{.p}}" }), project("x")]],
-    [
-      "a child's template",
-      appSet(
-        matrix({ list: { elements: [{ a: "x" }], template: { metadata: { name: "{{nope}}" } } } }, list({ b: "y" })),
-      ),
-    ],
   ])("%s", (_, objects) => expectHealthy(diagnose([objects, CLUSTERS])));
 
   test("clusters that are not in partial files are unverified", () => {

@@ -93,3 +93,50 @@ describe("a destination that Argo CD does not know", () => {
   test("is named after its Secret", () =>
     expectFault(diagnose([to("cluster-eu"), cluster("eu")]), "object-missing", /calls its cluster eu/, /Use eu/));
 });
+
+describe("what is never rendered", () => {
+  test("a boolean field", () => {
+    const set = appSet(one, { ...GO, source: { directory: { recurse: "{{ .off }}" } } });
+    expectFault(diagnose(set), "field-invalid", /takes no string/);
+  });
+
+  test("a matrix's first child", () => {
+    const both = (...children) => diagnose(appSet(matrix(...children), GO));
+    expectFault(both(folders("{{ .name }}/*"), one), "template-eval", /only the second child/);
+    expectHealthy(both(one, folders("{{ .name }}/*")));
+  });
+
+  test("a child's template", () => {
+    const child = (project) => folders("a/*", { template: { metadata: {}, spec: { project, destination: {} } } });
+    expectFault(diagnose(appSet(matrix(one, child("{{ nope }}")), GO)), "field-invalid", /is ignored/);
+    expectHealthy(diagnose(appSet(matrix(one, child("")), GO)));
+  });
+});
+
+const failing = (message) => ({ conditions: [{ type: "ErrorOccurred", status: "True", reason: "Error", message }] });
+
+describe("two sets that give one name", () => {
+  const first = appSet(one, { ...GO, name: "{{ .name }}" });
+  const second = (name, status = undefined) => ({
+    ...appSet(one, { ...GO, name, status }),
+    metadata: { name: "test", namespace: "argocd" },
+  });
+
+  test("clash before either has run", () => {
+    expectFault(diagnose([first, second("web")]), "ownership-conflict", /ApplicationSet set gives it too/);
+    expectHealthy(diagnose([first, second("web-test")]));
+    expectHealthy(diagnose([first, second("web")], { complete: false }));
+  });
+
+  test("clash by the status, where the Application is not in view", () => {
+    const status = failing("Object argocd/web is already owned by another ApplicationSet controller set");
+    expectFault(diagnose(second("web", status), { complete: false }), "ownership-conflict", /belongs to/);
+    expectFault(diagnose([first, second("web", status)]), "ownership-conflict", /belongs to/);
+  });
+});
+
+test("a status proves a token Secret missing from partial files", () => {
+  const generator = { pullRequest: { github: { tokenRef: { secretName: "t", key: "token" } } } };
+  const status = failing('error fetching secret argocd/t: Secret "t" not found');
+  expectFault(diagnose(appSet(generator, { status }), { complete: false }), "object-missing", /argocd\/t/);
+});

@@ -2,6 +2,7 @@ import { formatPath } from "../../../model/field-path.ts";
 import { at, itemsAt, type JsonObject, stringAt } from "../../../model/json.ts";
 import { isTemplated } from "../../templating/rendered-text.ts";
 import { anySet, combined, hasParameter, type ParameterSet } from "../parameters.ts";
+import { checkChildTemplates, checkFirstChild } from "../unrendered.ts";
 import { GENERATOR_FAILED, type Generate, type Site, STOPS_ALL } from "./site.ts";
 
 export const MOST_SETS = 50_000;
@@ -21,6 +22,8 @@ export function matrixGenerator(site: Site, generate: Generate): ParameterSet[] 
     });
     return [anySet(GENERATOR_FAILED)];
   }
+  checkChildTemplates(run, path);
+  if (!outer) checkFirstChild(run, first);
   const dependent = isTemplated(JSON.stringify(at(run.appSet.body, ...second)));
   const independent = dependent ? undefined : generate(second, undefined);
   const sets: ParameterSet[] = [];

@@ -13,6 +13,7 @@ import {
   parameter,
   printed,
 } from "../parameters.ts";
+import { checkChildTemplates } from "../unrendered.ts";
 import { GENERATOR_FAILED, type Generate, type Site, STOPS_ALL } from "./site.ts";
 
 const MAYBE = "a merge may override it";
@@ -32,6 +33,7 @@ export function mergeGenerator(site: Site, generate: Generate): ParameterSet[] {
     });
     return [anySet(GENERATOR_FAILED)];
   }
+  checkChildTemplates(run, path);
   let sets = generate(base, outer);
   byIdentity(site, base, sets, keys);
   for (const child of overrides) {

@@ -1,0 +1,69 @@
+import { at } from "../../model/json.ts";
+import { conditionOf, type Resource } from "../../model/resource.ts";
+import type { Reader, World } from "../world.ts";
+import { generateApplications } from "./generated.ts";
+import { APPLICATION_SET } from "./kinds.ts";
+import { Reconcile } from "./reconcile.ts";
+import { certainAt } from "./verdicts.ts";
+
+/** Each comparison ties all sets of a namespace together, so that trying one fix describes them all again. */
+const MOST_RIVALS = 20;
+
+/**
+ * Which ApplicationSet would be the first to write each name, before any has run. Once they have, the Applications
+ * show it, and in partial files the sets may be meant for different installations.
+ */
+export function claimedNames(outer: Reader, appSet: Resource): ReadonlyMap<string, string> {
+  if (outer.coverage !== "complete" || at(appSet.body, "status", "conditions")) return new Map();
+  return outer.memo(`argocd claimed names ${appSet.namespace}`, (reader) => {
+    const { items } = reader.select(APPLICATION_SET, { namespace: appSet.namespace });
+    const rivals = items.length > 1 && items.length <= MOST_RIVALS ? items : [];
+    const lastFirst = rivals.toSorted((a, b) => standing(a) - standing(b) || b.name.localeCompare(a.name));
+    return new Map(lastFirst.flatMap((rival) => namesOf(rival, reader).map((name) => [name, rival.name])));
+  });
+}
+
+/** A set that has run without an error holds its names, and one that has failed may not. */
+function standing(appSet: Resource): number {
+  const error = conditionOf(appSet, "ErrorOccurred");
+  return error === undefined ? 0 : error.status === "True" ? -1 : 1;
+}
+
+function namesOf(appSet: Resource, reader: Reader): string[] {
+  return generateApplications(new Reconcile(appSet, silent(reader, appSet))).flatMap((application) =>
+    application.set.invented ? [] : (certainAt(application, "metadata", "name") ?? []),
+  );
+}
+
+/** Renders as usual, and reports nothing. */
+function silent(reader: Reader, resource: Resource): World {
+  const ignore = (): void => undefined;
+  return {
+    coverage: reader.coverage,
+    get: reader.get.bind(reader),
+    holder: reader.holder.bind(reader),
+    select: reader.select.bind(reader),
+    named: reader.named.bind(reader),
+    owned: reader.owned.bind(reader),
+    events: reader.events.bind(reader),
+    log: reader.log.bind(reader),
+    file: reader.file.bind(reader),
+    tree: reader.tree.bind(reader),
+    build: reader.build.bind(reader),
+    memo: reader.memo.bind(reader),
+    kubectl: reader.kubectl.bind(reader),
+    need: () => ({ state: "unknown" }),
+    template: (declared) => ({
+      template: { resource, ...declared },
+      traces: declared.inputSets.map((inputSet) => inputSet.run(declared.text, false)),
+      faults: [],
+    }),
+    report: (fault) => fault,
+    offer: ignore,
+    unverified: ignore,
+    yields: ignore,
+    follow: ignore,
+    draw: ignore,
+    attach: ignore,
+  };
+}
