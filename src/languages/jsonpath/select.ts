@@ -147,7 +147,7 @@ export class Selector {
   }
 }
 
-export function isUnknown(item: Item): boolean {
+function isUnknown(item: Item): boolean {
   return item.data instanceof Unknown;
 }
 

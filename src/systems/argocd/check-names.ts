@@ -6,11 +6,12 @@ import { append } from "../../model/multimap.ts";
 import { ownerOf } from "../../model/resource.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
 import { counted, listed } from "../../model/wording.ts";
+import { isValidLabelValue } from "../manifests/secret-rules.ts";
 import { actionsIn } from "../templating/actions.ts";
 import type { Reader } from "../world.ts";
 import type { Generated } from "./generated.ts";
 import { APPLICATION, APPLICATION_SET } from "./kinds.ts";
-import { isLabelKey, isLabelValue, isNamespaceName, isObjectName } from "./names.ts";
+import { isLabelKey, isNamespaceName, isObjectName } from "./names.ts";
 import { flatten } from "./parameters.ts";
 import type { Reconcile } from "./reconcile.ts";
 import { claimedNames } from "./rivals.ts";
@@ -60,7 +61,7 @@ function invalidNames(run: Reconcile, { body }: Generated): Verdict[] {
   const labelRule = "letters, digits, -, _ and ., at most 63 of them";
   for (const [key, value] of Object.entries(stringMapAt(body, "metadata", "labels"))) {
     check(["metadata", "labels"], key, "label key", isLabelKey, `${labelRule}, after an optional prefix/`);
-    check(["metadata", "labels", key], value, "label value", isLabelValue, labelRule);
+    check(["metadata", "labels", key], value, "label value", isValidLabelValue, labelRule);
   }
   return verdicts;
 }

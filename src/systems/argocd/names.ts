@@ -1,5 +1,6 @@
+import { isValidLabelValue } from "../manifests/secret-rules.ts";
+
 const DNS_LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
-const LABEL_VALUE = /^(?:[A-Za-z0-9](?:[-\w.]*[A-Za-z0-9])?)?$/;
 
 export function isNamespaceName(name: string): boolean {
   return name.length <= 63 && DNS_LABEL.test(name);
@@ -9,12 +10,8 @@ export function isObjectName(name: string): boolean {
   return name.length <= 253 && name.split(".").every((part) => DNS_LABEL.test(part));
 }
 
-export function isLabelValue(value: string): boolean {
-  return value.length <= 63 && LABEL_VALUE.test(value);
-}
-
 export function isLabelKey(key: string): boolean {
   const slash = key.indexOf("/");
   const name = key.slice(slash + 1);
-  return name !== "" && isLabelValue(name) && (slash < 0 || isObjectName(key.slice(0, slash)));
+  return name !== "" && isValidLabelValue(name) && (slash < 0 || isObjectName(key.slice(0, slash)));
 }

@@ -16,7 +16,7 @@ const BRACES = /\$\( *"[^"\n]*" *\)|\{ *(?:"[^"\n]*" *|(?:range +)?[.@][^{}\n]*|
 const GO_TAG = /\{\{-? *(\.[^{}\s]+) *-?\}\}/g;
 const LITERAL_BRACE = '{"{"}';
 
-export function literalBraces(text: string): number[] {
+function literalBraces(text: string): number[] {
   return [...text.matchAll(BRACES)].flatMap(({ 1: braces = "", index }) =>
     [...braces].map((_, offset) => index + offset),
   );

@@ -5,7 +5,7 @@ import { anySet, combined, hasParameter, type ParameterSet } from "../parameters
 import { checkChildTemplates, checkFirstChild } from "../unrendered.ts";
 import { GENERATOR_FAILED, type Generate, type Site, STOPS_ALL } from "./site.ts";
 
-export const MOST_SETS = 50_000;
+const MOST_SETS = 50_000;
 
 export function matrixGenerator(site: Site, generate: Generate): ParameterSet[] {
   const { run, spec, path, outer } = site;
