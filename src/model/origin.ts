@@ -1,4 +1,5 @@
 import type { FieldPath } from "./field-path.ts";
+import type { Json } from "./json.ts";
 import type { Resource } from "./resource.ts";
 import type { BuildRequest } from "./wants.ts";
 
@@ -39,6 +40,19 @@ export interface BuildTrace {
   readonly kustomizations: readonly SourceFile[];
   /** Its name at the start, and after each transformer that changed it. The last entry is the built name. */
   readonly names: readonly NameChange[];
+  /** The object as its document has it. */
+  readonly source?: Json | undefined;
+  /** The patches that may have changed it, innermost first. */
+  readonly patches?: readonly Patch[] | undefined;
+}
+
+/** A strategic merge patch, or the operations of a JSON patch. */
+export interface Patch {
+  readonly value: Json;
+  /** Its own document, or that of the kustomization that holds it. Undefined when it is in neither. */
+  readonly document: SourceDocument | undefined;
+  /** It is written as a string in the kustomization's `field`; `within` is its place in that string. */
+  readonly inline?: { readonly kustomization: Json; readonly field: FieldPath; readonly within: SourceDocument };
 }
 
 export interface NameChange {

@@ -1,9 +1,9 @@
 import { secretRanges } from "../diagnosis/secrets.ts";
+import { writtenAt } from "../diagnosis/written-at.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { startsWithPath } from "../model/field-path.ts";
 import type { Finding } from "../model/finding.ts";
 import { stringAt } from "../model/json.ts";
-import { documentOf } from "../model/origin.ts";
 import { underlined } from "./excerpt.ts";
 import type { Paint } from "./style.ts";
 
@@ -18,7 +18,7 @@ export function sourceExcerpt(
 ): string[] {
   const { gate } = diagnosis;
   if (!object || !field) return [];
-  const file = documentOf(object.origin)?.file;
+  const file = writtenAt(object, field)?.document.file;
   if (!file || !location) {
     const text = stringAt(object.body, ...field);
     if (text === undefined || gate.secretFields(object).some((secret) => startsWithPath(field, secret))) return [];

@@ -4,6 +4,7 @@ import { topics } from "../../model/object-index.ts";
 import { annotationValue, keyOf, labelValue, ownerOf, type Resource } from "../../model/resource.ts";
 import type { Claim } from "../description.ts";
 import type { Store } from "../store.ts";
+import { writtenAt } from "../written-at.ts";
 import { idOf, spotOf } from "./identity.ts";
 
 /** The claims that make one finding, in a graph of causes that has no cycle. */
@@ -51,8 +52,10 @@ function familyOf(resource: Resource, store: Store): string {
 function sourceLineOf(claim: Claim): string | undefined {
   const { resource, field } = spotOf(claim);
   const { code, title, span } = claim.fault;
-  const document = resource.origin.type === "built" && !isSymptom(code) ? resource.origin.document : undefined;
-  return document && JSON.stringify([code, title, document.file.path, document.start, document.path, field, span]);
+  const written = resource.origin.type === "built" && !isSymptom(code) && writtenAt(resource, field ?? [], span);
+  if (!written) return undefined;
+  const { file, start, path } = written.document;
+  return JSON.stringify([code, title, file.path, start, path, written.field, written.span]);
 }
 
 export function mergeIntoProblems(causesOf: ReadonlyMap<Claim, ReadonlySet<Claim>>, store: Store): Problem[] {

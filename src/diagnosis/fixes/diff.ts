@@ -78,7 +78,7 @@ export function safeDiff(
       from > 0 &&
       first - from < CONTEXT &&
       isSafe(from - 1) &&
-      !faultyLines.has(from) &&
+      (!faultyLines.has(from) || (from === first && first === old.length)) &&
       (from === first || !isSeparator(from))
     )
       from--;

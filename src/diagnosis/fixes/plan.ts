@@ -4,6 +4,7 @@ import type { JsonObject } from "../../model/json.ts";
 import { documentOf, type SourceFile } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
 import { editableSpot } from "../findings/identity.ts";
+import { asPatchEdit } from "../written-at.ts";
 
 /** A larger file is a dump, which nobody edits. */
 const LARGEST_EDITED_FILE = 4 << 20;
@@ -53,16 +54,15 @@ function fileChanges(
   };
   for (const { resource, changes } of objects) {
     const document = documentOf(resource.origin);
-    if (!document && resource.origin.type === "built") return undefined;
-    if (!document) continue;
-    // Several overlays may build the same document.
-    const place = `${document.start} ${document.path.join("/")}`;
-    const edits = entryOf(document.file);
-    edits.set(place, {
-      document,
-      body: resource.body,
-      changes: distinct([...(edits.get(place)?.changes ?? []), ...changes]),
-    });
+    for (const change of changes) {
+      const edit = asPatchEdit(resource, change) ?? (document && { document, body: resource.body, changes: [change] });
+      if (!edit && resource.origin.type === "built") return undefined;
+      if (!edit) continue;
+      // Several overlays may build the same document.
+      const place = `${edit.document.start} ${edit.document.path.join("/")}`;
+      const edits = entryOf(edit.document.file);
+      edits.set(place, { ...edit, changes: distinct([...(edits.get(place)?.changes ?? []), ...edit.changes]) });
+    }
   }
   const homeFile = creates.length > 0 ? documentOf(home.origin)?.file : undefined;
   if (homeFile) entryOf(homeFile);

@@ -85,9 +85,7 @@ export class RecordingReader implements Reader {
   ): readonly T[] {
     const clusterScoped = this.context.registry.isClusterScoped(target);
     const inNamespace = clusterScoped ? items : items.filter((item) => namespaceOf(item) === target.namespace);
-    const twins = (): Resource[] =>
-      this.named(this.asker, this.asker.name).filter(({ key, id }) => key === this.asker.key && id !== this.asker.id);
-    const near = nearest(inNamespace, resourceOf, this.asker, twins);
+    const near = nearest(inNamespace, resourceOf, this.asker, () => this.twinsOf(this.asker));
     if (clusterScoped || target.namespace !== undefined || this.coverage !== "partial") return near;
     // With no namespace on either side, a name alone links only neighbours, or the one plain file that has it.
     const isOnlyOne = (item: T): boolean =>
@@ -151,7 +149,18 @@ export class RecordingReader implements Reader {
     const items = this.under(topics.ownedBy(owner)).filter(
       (item) => isKind(item, kind) && (this.coverage !== "cluster" || isOurs(item)),
     );
-    return { items, incomplete: this.gapIn(kind, owner.namespace, selector) };
+    const twins = items.some(({ bundle }) => bundle !== owner.bundle) ? this.twinsOf(owner) : [];
+    const isNearest = (item: Resource): boolean =>
+      nearest(
+        [item],
+        (same) => same,
+        owner,
+        () => twins,
+      ).length > 0;
+    return {
+      items: twins.length > 0 ? items.filter(isNearest) : items,
+      incomplete: this.gapIn(kind, owner.namespace, selector),
+    };
   }
 
   events(subject: Resource): readonly Resource[] {
@@ -191,6 +200,11 @@ export class RecordingReader implements Reader {
 
   kubectl(namespace?: string): string {
     return kubectlCommand(this.context.store.snapshot.kubectlFlags, namespace);
+  }
+
+  /** The object's alternatives in other overlays or dumps. */
+  private twinsOf(object: Resource): Resource[] {
+    return this.named(object, object.name).filter(({ key, id }) => key === object.key && id !== object.id);
   }
 
   private scoped(target: Target): Target {

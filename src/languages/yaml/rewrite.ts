@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { applyChange, inApplyOrder } from "../../model/apply-change.ts";
 import { type FieldPath, samePath, spliceText } from "../../model/field-path.ts";
 import type { Change } from "../../model/fix.ts";
-import { at, isList, type Json, type JsonObject, listAt, parseJson, stringAt } from "../../model/json.ts";
+import { at, isList, type Json, type JsonObject, listAt, parseJson } from "../../model/json.ts";
 import type { SourceDocument, SourceFile } from "../../model/origin.ts";
+import { writtenPath } from "../../model/written-path.ts";
 import { type Dialect, Editor, sizeOf } from "./editor.ts";
 import { behindAlias, type Entry, trailOf, treeOf } from "./navigate.ts";
 import type { YamlNode } from "./nodes.ts";
@@ -14,7 +15,7 @@ export interface DocumentEdit {
   readonly document: SourceDocument;
   readonly changes: readonly Change[];
   /** The object that the changes were made for. After a build it may differ from the document. */
-  readonly body: JsonObject;
+  readonly body: Json;
   /** A new key goes before these, so that the lines around it need not show their values. */
   readonly keepLast?: readonly string[];
 }
@@ -86,22 +87,6 @@ function asWritten(
   if (change.op !== "move") return { ...change, path: [...base, ...path] };
   const parent = writtenPath(change.to.slice(0, -1), built, source);
   return parent && { ...change, path: [...base, ...path], to: [...base, ...parent, ...change.to.slice(-1)] };
-}
-
-/** A patch may reorder a list, so an item is followed by its name. */
-function writtenPath(path: FieldPath, built: Json | undefined, source: Json | undefined): FieldPath | undefined {
-  const written: (string | number)[] = [];
-  for (const [depth, step] of path.entries()) {
-    const name = typeof step === "number" ? stringAt(built, ...path.slice(0, depth + 1), "name") : undefined;
-    if (name === undefined || stringAt(source, ...written, step, "name") === name) written.push(step);
-    else {
-      const list = listAt(source, ...written);
-      const index = list.findIndex((item) => stringAt(item, "name") === name);
-      if (index < 0 && list.length !== listAt(built, ...path.slice(0, depth)).length) return undefined;
-      written.push(index < 0 ? step : index);
-    }
-  }
-  return written;
 }
 
 /** Takes the first of several ways to write a change whose result reads back as the changed value. */

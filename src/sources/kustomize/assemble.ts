@@ -3,7 +3,7 @@ import { isKind, NAMESPACE, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { keyOf } from "../../model/resource.ts";
 import { documentsOf } from "../files/documents.ts";
 import { isToolSettings, withMetadata } from "../files/objects.ts";
-import { type Member, mayPatch, maySelect } from "./members.ts";
+import { type Member, maySelect, patchesFor } from "./members.ts";
 import type { Layer, Plan } from "./plan.ts";
 
 /** An object of a build, and the member that it came from. */
@@ -58,7 +58,7 @@ function mayChange(layer: Layer, member: Member): boolean {
       item.path !== undefined || listAt(item, "targets").some((target) => maySelect(at(target, "select"), member)),
   );
   const substituted = listAt(fields, "vars").length > 0 && JSON.stringify(member.manifest?.value).includes("$(");
-  return opaque || replaced || substituted || mayPatch(layer, member);
+  return opaque || replaced || substituted || patchesFor(layer, member).length > 0;
 }
 
 /** A binding follows the ServiceAccounts of its build into their new namespace. */

@@ -12,7 +12,7 @@ import { type FileStore, isWithin, shownPath } from "../files/store.ts";
 import { assemble, type Output, onlyGathers } from "./assemble.ts";
 import { brokenResource, duplicateKey } from "./errors.ts";
 import { matchOutput } from "./match.ts";
-import { type Member, MOST_MEMBERS, mayPatch, membersOf } from "./members.ts";
+import { type Member, MOST_MEMBERS, membersOf, patchesFor } from "./members.ts";
 import { generatedKustomization, overlaid } from "./overlay.ts";
 import { type Failure, isComponent, type Layer, Plan } from "./plan.ts";
 import { findProgram, type Program, runBuild } from "./program.ts";
@@ -119,7 +119,7 @@ export function answerOf({ plan, objects, failure, leftOut }: Outcome): Lookup<B
 function needsNoSchema(plan: Plan, members: readonly Member[]): boolean {
   if ([...plan.layers.values()].some(({ opaque, fields }) => opaque || fields.openapi || fields.crds)) return false;
   return !members.some(
-    (member) => isBuiltInGroup(member.group) && member.layers.some((layer) => mayPatch(layer, member)),
+    (member) => isBuiltInGroup(member.group) && member.layers.some((layer) => patchesFor(layer, member).length > 0),
   );
 }
 
@@ -134,7 +134,13 @@ function objectsOf(outputs: readonly Output[], { request: asked, namespace }: Jo
     const kustomizations = member?.layers.flatMap(({ file }) => file ?? []) ?? [];
     const origin: Origin = {
       type: "built",
-      build: { request, kustomizations, names: member?.names ?? [] },
+      build: {
+        request,
+        kustomizations,
+        names: member?.names ?? [],
+        source: member?.manifest?.value,
+        patches: member?.layers.flatMap((layer) => patchesFor(layer, member)),
+      },
       document: member?.manifest?.document,
     };
     return objectOf(member?.manifest ? body : withoutStrayLines(body), origin, bundle, namespace) ?? [];

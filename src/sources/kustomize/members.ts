@@ -1,6 +1,6 @@
 import { at, itemsAt, type Json, stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, isKind, type Kind, NAMESPACE, SECRET } from "../../model/kinds.ts";
-import type { NameChange, SourceFile } from "../../model/origin.ts";
+import type { NameChange, Patch, SourceFile } from "../../model/origin.ts";
 import { documentsOf, type Manifest } from "../files/documents.ts";
 import { isClusterScoped, kindOf } from "../files/objects.ts";
 import type { Layer } from "./plan.ts";
@@ -101,8 +101,9 @@ function transform(layer: Layer, member: Member): void {
   step("nameSuffix", member.name + (stringAt(layer.fields, "nameSuffix") ?? ""), member.namespace);
 }
 
-export function mayPatch({ patches }: Layer, member: Member): boolean {
-  return patches.some(({ value, target }) =>
+/** Those of a kustomization's patches that may select the member. */
+export function patchesFor({ patches }: Layer, member: Member): Patch[] {
+  return patches.filter(({ value, target }) =>
     maySelect(target ?? { kind: at(value, "kind"), name: at(value, "metadata", "name") }, member),
   );
 }

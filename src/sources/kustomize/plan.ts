@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import { locate } from "../../languages/yaml/locate.ts";
 import { parseYamlStream } from "../../languages/yaml/parse.ts";
-import type { FieldPath } from "../../model/field-path.ts";
+import type { FieldPath, Span } from "../../model/field-path.ts";
 import { at, isObject, type Json, type JsonObject, listAt, stringAt, stringLeaves } from "../../model/json.ts";
-import type { Location } from "../../model/origin.ts";
+import type { Location, Patch } from "../../model/origin.ts";
 import { documentsOf } from "../files/documents.ts";
 import { type Entry, type FileStore, isText, isWithin, shownPath, type TextFile } from "../files/store.ts";
 
@@ -18,7 +18,7 @@ export interface Layer {
   readonly resources: (Layer | TextFile)[];
   readonly components: Layer[];
   /** Its patches and the settings of its transformers, parsed, from files and inline alike. */
-  readonly patches: { readonly value: Json; readonly target: Json | undefined }[];
+  readonly patches: (Patch & { readonly target: Json | undefined })[];
   /** Something that cannot be read, such as a plugin, may change any of its objects. */
   opaque: boolean;
 }
@@ -127,7 +127,7 @@ export class Plan {
   private addPlugins(layer: Layer, field: string): void {
     for (const [index, name] of listAt(layer.fields, field).entries()) {
       if (typeof name !== "string") continue;
-      for (const settings of this.values(layer, name, isInline(name), [field, index])) {
+      for (const { value: settings } of this.values(layer, name, isInline(name), [field, index])) {
         if (at(settings, "apiVersion") !== "builtin") this.obstacle ??= "needs a plugin";
         else if (at(settings, "kind") === "HelmChartInflationGenerator") this.obstacle ??= "needs Helm";
         else this.addFiles(layer, settings, false);
@@ -145,13 +145,13 @@ export class Plan {
       if (SETTINGS_FIELD.test(shape)) this.values(layer, text, false, field);
       if (!PATCH_FIELD.test(shape)) continue;
       const target = at(fields, ...path.slice(0, -1), "target");
-      for (const value of this.values(layer, text, shape.endsWith("patch") || isInline(text), field))
-        layer.patches.push({ value, target });
+      for (const patch of this.values(layer, text, shape.endsWith("patch") || isInline(text), field))
+        layer.patches.push({ ...patch, target });
     }
   }
 
   /** YAML that is written inline, or in what `text` names. kustomize expands aliases without limit, so ours hold for it. */
-  private values(layer: Layer, text: string, inline: boolean, field: FieldPath): Json[] {
+  private values(layer: Layer, text: string, inline: boolean, field: FieldPath): Patch[] {
     const part = inline ? undefined : this.part(layer, text, field);
     const files = (part ? filesIn(part) : []).map(documentsOf);
     const documents = inline ? parseYamlStream(text) : [];
@@ -166,9 +166,9 @@ export class Plan {
         `${inline ? "holds YAML that" : `names ${text}, which`} is past a limit: ${runaway.problem}`,
       );
     return [
-      ...files.flatMap(({ manifests }) => manifests.map(({ value }) => value)),
+      ...files.flatMap(({ manifests }) => manifests.map(({ value, document }) => ({ value, document }))),
       ...documents.flatMap((document) =>
-        "value" in document && typeof document.value === "object" ? [document.value] : [],
+        "value" in document && typeof document.value === "object" ? [inlinePatch(layer, field, text, document)] : [],
       ),
     ];
   }
@@ -225,6 +225,19 @@ export class Plan {
 
 export function isComponent({ fields }: Layer): boolean {
   return stringAt(fields, "kind") === "Component";
+}
+
+/** A GitOps controller may have added it, and the kustomization's file then does not hold it. */
+function inlinePatch(
+  { file }: Layer,
+  field: FieldPath,
+  text: string,
+  { value, start, end }: Span & { value: Json },
+): Patch {
+  const own = file && documentsOf(file).manifests[0];
+  if (!own || stringAt(own.value, ...field) !== text) return { value, document: undefined };
+  const within = { file: { path: "", text, patchable: false }, start, end, path: [] };
+  return { value, document: own.document, inline: { kustomization: own.value, field, within } };
 }
 
 function isInline(text: string): boolean {

@@ -13,6 +13,7 @@ import {
   targetOf,
 } from "../../model/resource.ts";
 import { hidden, maskedText, unknown, type Value } from "../../model/value.ts";
+import { isMisplaced } from "../manifests/fields.ts";
 import type { KeyAdvice, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { dialectOf } from "./engine.ts";
@@ -75,6 +76,7 @@ export function predict(secret: Resource, reader: Reader, notes: Notes): Content
   const isTemplated = objectAt(secret.body, ...TEMPLATE) !== undefined;
   const keys = new Map(dropsInput(secret) ? [] : input.keys);
   let open = dropsInput(secret) ? undefined : input.open;
+  if (!isTemplated && isMisplaced(secret, TEMPLATE, reader)) open ??= "its template is misplaced";
   const labels = isTemplated ? {} : labelsOf(secret);
   const annotations = isTemplated ? {} : annotationsOf(secret);
   for (const source of templateSources(secret, reader, notes)) {

@@ -17,7 +17,7 @@ export function checkFields(object: Resource, world: World): void {
   const isOurs = ({ path }: Stray): boolean => !claimed.some((move) => samePath(move.path, path));
   if (stringAt(object.body, "metadata", "resourceVersion") === undefined) {
     const schema = schemaOf(object, object.apiVersion, world, false);
-    for (const stray of straysIn(object.body, schema.root).filter(isOurs)) world.report(written(object, stray, schema));
+    for (const stray of straysOf(object.body, schema).filter(isOurs)) world.report(written(object, stray, schema));
   }
   const applied = lastApplied(object);
   if (!applied) return;
@@ -33,6 +33,11 @@ export function isMisplaced(object: Resource, home: FieldPath, reader: Reader): 
   );
 }
 
+/** A field of `spec` that a sketch lacks proves nothing, unless it is a slip of one that the sketch has. */
+function straysOf(manifest: JsonObject, { root, source }: Schema): Stray[] {
+  return straysIn(manifest, root).filter(({ path, home }) => source !== "sketch" || path.length !== 2 || home);
+}
+
 function written(object: Resource, stray: Stray, { source }: Schema): Fault {
   const { path, home } = stray;
   const certain = source === "crd" || home !== undefined;
@@ -46,6 +51,7 @@ function written(object: Resource, stray: Stray, { source }: Schema): Fault {
     title: `${path.at(-1)} is ${home ? "misplaced or misspelt" : "no field here"}`,
     message: `${object.kind} ${verdict} ${formatPath(path)}${homeHint(stray)}. The API server refuses the object, or drops the field where validation is off`,
     fixes: [mend(object, stray, source)],
+    explains: home && [{ on: object, codes: ["template-eval"] }],
   };
 }
 
@@ -61,7 +67,7 @@ function mend(resource: Resource, { path, home, needsList }: Stray, source: Sche
   }
   const to = ["spec", ...path];
   // With no schema, whether `spec` takes it is a guess.
-  if (source === "none" && at(resource.body, ...to) === undefined)
+  if ((source === "none" || (source === "sketch" && path.length === 1)) && at(resource.body, ...to) === undefined)
     return { title: moveTitle(path, to), edits: [{ resource, op: "move", path, to }], status: "advice" };
   return { title: `Remove ${formatPath(path)}`, edits: [{ resource, op: "remove", path }] };
 }
@@ -78,7 +84,7 @@ function droppedStrays(object: Resource, applied: JsonObject, reader: Reader): (
   const schema = schemaOf(object, apiVersion, reader, true);
   const sameVersion = apiVersion === object.apiVersion;
   if (schema.source !== "crd" && !sameVersion) return [];
-  const strays = straysIn(applied, schema.root).filter(({ path }) => lost.some((other) => samePath(other, path)));
+  const strays = straysOf(applied, schema).filter(({ path }) => lost.some((other) => samePath(other, path)));
   // Whoever has since set the right field by hand has mended it. Without an edit, what is there is a default.
   const isMended = ({ path, home }: Stray): boolean => {
     const value = home && at(object.body, ...home);
@@ -86,8 +92,8 @@ function droppedStrays(object: Resource, applied: JsonObject, reader: Reader): (
   };
   const proven = strays.filter((stray) => !isMended(stray));
   const suspected =
-    schema.source === "none" && !isEdited(object) && reader.coverage !== "cluster"
-      ? lost.filter((path) => path.length > 1)
+    ["none", "sketch"].includes(schema.source) && !isEdited(object) && reader.coverage !== "cluster"
+      ? lost.filter((path) => path.length > 1 && !strays.some((stray) => samePath(stray.path, path)))
       : [];
   return [
     ...proven.map((stray) => ({ ...stray, proven: true })),

@@ -16,8 +16,8 @@ export const CRD: KindInfo = {
 export interface Schema {
   /** In the form of a CRD's `openAPIV3Schema`. */
   readonly root: JsonObject;
-  /** `crd` is certain. An `outline` may lack fields of newer versions, and `none` knows only the top level. */
-  readonly source: "crd" | "outline" | "none";
+  /** `crd` is certain. An `outline` may lack fields of newer versions, a `sketch` does, and `none` knows only the top level. */
+  readonly source: "crd" | "outline" | "sketch" | "none";
 }
 
 const GENERATED = "secretTemplate.{type,stringData} secretTemplate.metadata.{labels,annotations}";
@@ -40,6 +40,24 @@ const OUTLINES: Readonly<Record<string, string>> = {
     revisionHistoryLimit signatureAlgorithm`,
 };
 
+const PROFILE = "dependsOn helmCharts[] kustomizationRefs[] patches[] policyRefs[] syncMode templateResourceRefs[]";
+
+/** Kinds whose `spec` gains fields with each release. Only the blocks in which a slip costs a Secret are spelt out. */
+const SKETCHES: Readonly<Record<string, string>> = {
+  "ExternalSecret.external-secrets.io": `data[].{secretKey,remoteRef,sourceRef} dataFrom[] refreshInterval
+    secretStoreRef.{kind,name} target.{name,creationPolicy,deletionPolicy,immutable,manifest}
+    target.template.{type,data,engineVersion,mergePolicy,metadata,templateFrom[]}`,
+  "Kustomization.kustomize.toolkit.fluxcd.io": `path sourceRef dependsOn[] components[] patches[] targetNamespace
+    decryption.{provider,secretRef,serviceAccountName} serviceAccountName postBuild.{substitute,substituteStrategy}
+    postBuild.substituteFrom[].{kind,name,optional}`,
+  "HelmRelease.helm.toolkit.fluxcd.io":
+    "chart chartRef dependsOn[] values valuesFrom[].{kind,name,optional,literal,targetPath,valuesKey}",
+  "ApplicationSet.argoproj.io": "generators[] goTemplate goTemplateOptions[] template templatePatch syncPolicy",
+  "ClusterProfile.config.projectsveltos.io": `clusterSelector ${PROFILE}`,
+  "Profile.config.projectsveltos.io": `clusterSelector ${PROFILE}`,
+  "EventTrigger.lib.projectsveltos.io": `sourceClusterSelector eventSourceName oneForEvent ${PROFILE}`,
+};
+
 /** `fetch` asks a cluster for the CRD; without it, only one that has been read already is used. */
 export function schemaOf(object: Resource, apiVersion: string, reader: Reader, fetch: boolean): Schema {
   const name = `${pluralOf(object)}.${object.group}`;
@@ -49,10 +67,11 @@ export function schemaOf(object: Resource, apiVersion: string, reader: Reader, f
   const versions = definitions.length === 1 ? itemsAt(definitions[0]?.body, "spec", "versions") : [];
   const root = objectAt(versions.find(({ item }) => item.name === version)?.item, "schema", "openAPIV3Schema");
   if (root && at(root, "properties")) return { root, source: "crd" };
-  const outline = OUTLINES[kindKey(object)];
+  const sketch = SKETCHES[kindKey(object)];
+  const outline = OUTLINES[kindKey(object)] ?? sketch;
   // Argo CD's Application is the one kind read here with another top-level field.
   if (outline === undefined) return { root: { properties: { spec: {}, operation: {} } }, source: "none" };
-  return { root: { properties: { spec: fromOutline(outline) } }, source: "outline" };
+  return { root: { properties: { spec: fromOutline(outline) } }, source: sketch === undefined ? "outline" : "sketch" };
 }
 
 function fromOutline(outline: string): Json {

@@ -33,14 +33,15 @@ export function checkWritten(object: Resource, world: World, contents: Contents,
     };
   };
   for (const key of keys.filter((name) => !isValidKey(name) && !hasPlaceholder(name))) {
+    const isTemplate = /\$\(|\{\{/.test(key);
     const valid = key.replace(/[^-._a-zA-Z0-9]+/g, "_");
     world.report({
       code: "field-invalid",
       field: layout.fieldOfKey(key),
       subject: key,
       title: "a key's name is not allowed",
-      message: `The API server refuses the key ${JSON.stringify(key)}: ${KEY_RULE}`,
-      fixes: isValidKey(valid) && !contents.keys.has(valid) ? [rename(key, valid)] : [],
+      message: `The API server refuses the key ${JSON.stringify(key)}: ${KEY_RULE}${isTemplate ? ". A key's name is never evaluated here" : ""}`,
+      fixes: !isTemplate && isValidKey(valid) && !contents.keys.has(valid) ? [rename(key, valid)] : [],
     });
   }
 

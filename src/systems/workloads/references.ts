@@ -1,6 +1,13 @@
 import { posix } from "node:path";
 import { envEntries } from "../../containers/environment.ts";
-import type { Container, HolderReference, PodSpec, Volume, VolumeItem } from "../../containers/pod-spec.ts";
+import {
+  type Container,
+  type HolderReference,
+  type PodSpec,
+  readHolderReference,
+  type Volume,
+  type VolumeItem,
+} from "../../containers/pod-spec.ts";
 import type { Link } from "../../model/graph.ts";
 import { at, itemsAt, stringAt } from "../../model/json.ts";
 import { SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
@@ -119,8 +126,10 @@ function declareVolume(
   complaints: readonly string[],
   declare: Declare,
 ): void {
-  if (!volume.sources) return;
   const user = spec.containers.find(({ mounts }) => mounts.some((mount) => mount.volume === volume.name));
+  const login = user && readHolderReference(workload.body, [...volume.field, "csi", "nodePublishSecretRef"], SECRET);
+  if (login) declare(login, "mount", undefined, { via: () => linksTo(workload, volume, user) });
+  if (!volume.sources) return;
   const unused: Partial<Need> = user
     ? {}
     : { severity: "warning", note: `No container mounts volume ${volume.name}, so the pod starts without it.` };

@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { SERVER_PROGRAMS, useApiServer } from "../../support/api-server.ts";
 import { CASES, contentOf } from "../../support/cases.ts";
 import { examine } from "../../support/diagnose.ts";
 import { consumer, expectHealthy, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
 import { describeWith } from "../../support/programs.ts";
+import { diagnoseFiles } from "../../support/tree.ts";
 
 const SEED = CASES.find(({ name }) => name === "seed-gitlab-ldap-not-projected");
 const gitlab = (global, values = {}) =>
@@ -49,6 +51,12 @@ describe("a source that is not projected", () => {
     const others = objects.filter((object) => !JSON.stringify(object).includes("gitlab-operator:"));
     expectProblem(others, "mount-missing", "ldap/main/password");
   });
+});
+
+it("two dumps of one GitLab in one scan keep their workloads apart", async () => {
+  const paths = [join(SEED.folder, "broken"), join(SEED.folder, "../gitlab-healthy-unused-paths/fixed")];
+  const { roots } = await diagnoseFiles({ paths });
+  expect(roots.map(({ location }) => location.file)).toEqual([expect.stringContaining("/broken/")]);
 });
 
 describeWith(SERVER_PROGRAMS, "GitLab on a real API server", () => {

@@ -1,5 +1,13 @@
 import { describe, expect, it } from "vitest";
-import { configMap, expectHealthy, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
+import {
+  configMap,
+  consumer,
+  expectHealthy,
+  expectProblem,
+  expectSimulated,
+  manifest,
+  secret,
+} from "../../support/manifests.ts";
 
 describe("a Secret or ConfigMap that the server would refuse", () => {
   const raw = (rest) => manifest("v1", "Secret", "app/s", rest);
@@ -45,6 +53,19 @@ describe("a field in a file", () => {
   ])("%j belongs at %s", (object, home) =>
     expectSimulated(expectProblem([object], "field-invalid", `belongs at ${home}`), "move"),
   );
+
+  it("of a kind that gains fields is reported only where its place is evident", () => {
+    const external = (spec) => [
+      manifest("external-secrets.io/v1", "SecretStore", "app/s", { spec: { provider: { aws: {} } } }),
+      manifest("external-secrets.io/v1", "ExternalSecret", "app/db", {
+        spec: { secretStoreRef: { name: "s" }, data: [{ secretKey: "user", remoteRef: { key: "u" } }], ...spec },
+      }),
+      consumer("app/db", "url"),
+    ];
+    const template = { data: { url: "{{ .user }}" } };
+    expectSimulated(expectProblem(external({ template }), "field-invalid", "belongs at spec.target.template"), "move");
+    expectHealthy(external({ target: { template }, fromNextRelease: true }));
+  });
 
   it("becomes a list where its home is one", () => {
     const certificate = manifest("secretgen.k14s.io/v1alpha1", "Certificate", "app/c", {

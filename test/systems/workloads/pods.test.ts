@@ -18,6 +18,7 @@ describe("references", () => {
     [mounted({ secret: { secretName: "login", items } }), "key", "password"],
     [mounted({ projected: { sources: [{ secret: { name: "login", items } }] } }), "key", "password"],
     [[{ envFrom: [{ secretRef: { name: "logn" } }] }], "object", "login"],
+    [mounted({ csi: { nodePublishSecretRef: { name: "logn" } } }), "object", "login"],
     [[{}, { imagePullSecrets: [{ name: "logn" }] }], "object", "login"],
   ])("%j misses its %s", (parts, what, meant) => {
     expectSimulated(expectProblem([LOGIN, app(...parts)], `${what}-missing`, meant), `"${meant}"`);

@@ -38,7 +38,7 @@ export function escapeGoAction(text: string, [left, right]: readonly [string, st
   return left + (/[`\r]/.test(text) ? quoteGo(text) : `\`${text}\``) + right;
 }
 
-function actionAround({ actions }: Template, { start }: Span): Span | undefined {
+export function actionAround({ actions }: Template, { start }: Span): Span | undefined {
   return actions.find((action) => action.start <= start && start < action.end);
 }
 

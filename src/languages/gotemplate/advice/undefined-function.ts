@@ -4,7 +4,7 @@ import type { FunctionSet } from "../functions/function-set.ts";
 import { SPRIG } from "../sprig/index.ts";
 import type { Identifier } from "../syntax/nodes.ts";
 import type { Template } from "../syntax/parse.ts";
-import { type Advice, advise, insertion, passThrough, repair } from "./advice.ts";
+import { type Advice, actionAround, advise, insertion, passThrough, repair } from "./advice.ts";
 import { adviseOnUnclosed } from "./unclosed.ts";
 
 const HELM_ONLY =
@@ -42,6 +42,13 @@ export function adviseOnFunction(
   if (unclosed) return unclosed;
   if (HELM_ONLY.test(name)) {
     const explanation = `${shown} is one of Helm's functions, and does not exist here. If the action is meant for Helm, escape it.`;
+    const action = actionAround(template, identifier);
+    const code = source.slice(action?.start, action?.end);
+    // An action that reads this template's own data was written for this engine.
+    const readsOurs = [...code.matchAll(/[\s(]\.(\w+)/g)].some(([, key = ""]) =>
+      Object.hasOwn(entriesOf(data) ?? {}, key),
+    );
+    if (readsOurs) return advise(`${shown} is one of Helm's functions, and does not exist here.`);
     return advise(explanation, passThrough(template, identifier));
   }
   if (Object.hasOwn(SPRIG, name)) return advise(`${shown} is one of Sprig's functions, but is not offered here.`);
