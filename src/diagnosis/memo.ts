@@ -1,3 +1,4 @@
+import { CompactMultimap } from "../model/multimap.ts";
 import type { Topic } from "../model/object-index.ts";
 import type { Want } from "../model/wants.ts";
 
@@ -26,7 +27,7 @@ export class Memo {
   private readonly outdatedInParent: Set<string> = new Set();
   private readonly running: Set<string> = new Set();
   /** Built on the first change: a single run over a healthy cluster never needs it. */
-  private readers: Map<Topic, Set<string>> | undefined;
+  private readers: CompactMultimap<Topic, string> | undefined;
 
   constructor(private readonly parent?: Memo) {}
 
@@ -68,6 +69,8 @@ export class Memo {
     try {
       const value = compute(reads);
       const cell = { value, topics: [...reads.topics], wants: reads.wants.size > 0 ? reads.wants : undefined };
+      // Most objects of a large cluster read nothing and say nothing.
+      if (value === undefined && reads.topics.size === 0 && !this.parent) return cell;
       this.cells.set(key, cell);
       this.index(key, cell);
       return cell;
@@ -78,10 +81,7 @@ export class Memo {
 
   private drop(key: string): boolean {
     if (!this.find(key)) return false;
-    for (const topic of this.cells.get(key)?.topics ?? []) {
-      const keys = this.readers?.get(topic);
-      if (keys?.delete(key) && keys.size === 0) this.readers?.delete(topic);
-    }
+    for (const topic of this.cells.get(key)?.topics ?? []) this.readers?.delete(topic, key);
     this.cells.delete(key);
     if (this.parent) this.outdatedInParent.add(key);
     return true;
@@ -89,14 +89,13 @@ export class Memo {
 
   private readersOf(topic: Topic): Iterable<string> {
     if (!this.readers) {
-      this.readers = new Map();
+      this.readers = new CompactMultimap();
       for (const [key, cell] of this.cells) this.index(key, cell);
     }
-    return this.readers.get(topic) ?? [];
+    return this.readers.get(topic);
   }
 
   private index(key: string, cell: Cell): void {
-    if (!this.readers) return;
-    for (const topic of cell.topics) this.readers.set(topic, (this.readers.get(topic) ?? new Set<string>()).add(key));
+    if (this.readers) for (const topic of cell.topics) this.readers.add(topic, key);
   }
 }

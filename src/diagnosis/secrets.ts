@@ -4,10 +4,11 @@ import { decodeBase64, holdsKeys } from "../model/contents.ts";
 import type { FieldPath, Span } from "../model/field-path.ts";
 import type { Gate, SecretInventory } from "../model/gate.ts";
 import { itemsAt, type Json, objectAt, parseJson, stringLeaves } from "../model/json.ts";
-import { isKind, SECRET } from "../model/kinds.ts";
+import { isKind, POD, REPLICA_SET, SECRET } from "../model/kinds.ts";
 import { documentOf, type SourceFile } from "../model/origin.ts";
-import { annotationValue, LAST_APPLIED, type Resource } from "../model/resource.ts";
+import { annotationValue, LAST_APPLIED, ownerOf, type Resource } from "../model/resource.ts";
 import type { SecretField } from "../systems/system.ts";
+import { isReady } from "../systems/workloads/pod-status.ts";
 import { publicKeysOf } from "./lookups/holder.ts";
 import type { Registry } from "./registry.ts";
 
@@ -29,6 +30,7 @@ export class Secrets implements SecretInventory {
 
   *values(): Generator<string> {
     for (const object of this.objects()) {
+      if (isHealthyReplica(object)) continue;
       for (const { values } of this.declared(object)) yield* values;
       if (!isKind(object, SECRET) || object.body.type === "helm.sh/release.v1") continue;
       const publicKeys = publicKeysOf(this.registry, object);
@@ -71,6 +73,11 @@ export class Secrets implements SecretInventory {
       }
     });
   }
+}
+
+/** Its template holds the same values, and a cluster has thousands of such pods. */
+function isHealthyReplica(object: Resource): boolean {
+  return isKind(object, POD) && ownerOf(object)?.kind === REPLICA_SET.kind && isReady(object);
 }
 
 function* valuesOf(secret: Json | undefined, publicKeys: readonly string[]): Generator<string> {

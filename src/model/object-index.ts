@@ -1,5 +1,6 @@
 import { stringAt } from "./json.ts";
 import { EVENT, isKind, type Kind, kindKey } from "./kinds.ts";
+import { CompactMultimap } from "./multimap.ts";
 import { ownerOf, type Resource, type Target } from "./resource.ts";
 
 /** A topic names a set of objects. It is both an index key and the unit in which readers learn of changes. */
@@ -29,19 +30,14 @@ export function topicsOf(resource: Resource): Topic[] {
 /** Objects by id and by topic. */
 export class ObjectIndex {
   readonly byId: Map<string, Resource> = new Map();
-  // Most topics hold one object, and a Set for each would double the memory of a large cluster's index.
-  private readonly byTopic: Map<Topic, Resource | Set<Resource>> = new Map();
+  private readonly byTopic: CompactMultimap<Topic, Resource> = new CompactMultimap();
 
   /** Returns the topics that changed. */
   put(resource: Resource): Topic[] {
     const removed = this.remove(resource.id);
     const added = topicsOf(resource);
     this.byId.set(resource.id, resource);
-    for (const topic of added) {
-      const members = this.byTopic.get(topic);
-      if (members instanceof Set) members.add(resource);
-      else this.byTopic.set(topic, members ? new Set([members, resource]) : resource);
-    }
+    for (const topic of added) this.byTopic.add(topic, resource);
     return removed.length > 0 ? [...removed, ...added] : added;
   }
 
@@ -51,17 +47,11 @@ export class ObjectIndex {
     if (!old) return [];
     this.byId.delete(id);
     const changed = topicsOf(old);
-    for (const topic of changed) {
-      const members = this.byTopic.get(topic);
-      if (members instanceof Set && members.size > 1) members.delete(old);
-      else this.byTopic.delete(topic);
-    }
+    for (const topic of changed) this.byTopic.delete(topic, old);
     return changed;
   }
 
   under(topic: Topic): Resource[] {
-    const members = this.byTopic.get(topic);
-    if (members === undefined) return [];
-    return members instanceof Set ? [...members] : [members];
+    return this.byTopic.get(topic);
   }
 }

@@ -34,6 +34,7 @@ function offersFor(reader: RecordingReader, target: Target): readonly Offer[] {
     ...reader.offers(provisionTopics.named(target, target.name)),
     ...reader.offers(provisionTopics.named(target, ANY)),
   ];
+  if (offers.length === 0) return offers;
   const byProducer = groupBy(offers, ({ producer }) => producer.key);
   const namespaceOf = ({ provision }: Offer): string | undefined =>
     provision.namespace === ANY ? target.namespace : provision.namespace;

@@ -1,4 +1,4 @@
-import { constants, isUtf8 } from "node:buffer";
+import { constants, isAscii, isUtf8 } from "node:buffer";
 import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
 import type { SourceFile } from "../../model/origin.ts";
@@ -137,6 +137,8 @@ function utf16Of(bytes: Buffer): string | undefined {
 function decode(bytes: Buffer, path: string): TextFile {
   const utf16 = utf16Of(bytes);
   if (utf16) return { path, text: new TextDecoder(utf16).decode(bytes), utf16: true, patchable: false };
+  // A dump is nearly always ASCII, which needs only copying.
+  if (isAscii(bytes)) return { path, text: bytes.toString("latin1"), bom: false, patchable: !isAbsolute(path) };
   const bom = bytes.toString("hex", 0, 3) === "efbbbf";
   return { path, text: bytes.toString("utf8", bom ? 3 : 0), bom, patchable: !isAbsolute(path) && isUtf8(bytes) };
 }

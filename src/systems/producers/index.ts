@@ -1,9 +1,12 @@
+import { holdsKeys } from "../../model/contents.ts";
+import { objectAt } from "../../model/json.ts";
 import { CONFIG_MAP, isKind, type KindInfo, SECRET } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
 import { CERTIFICATE } from "../cert-manager/kinds.ts";
 import { EXTERNAL_SECRET } from "../external-secrets/kinds.ts";
 import { SEALED_SECRET } from "../sealed-secrets/index.ts";
 import type { Provision, System } from "../system.ts";
+import { COPIERS } from "./copiers.ts";
 import { checkStub, explainUncopied, provideCopies } from "./copies.ts";
 import { describeRow, explainUnwritten, provideRow } from "./rows.ts";
 import { PRODUCERS, type Producer } from "./table.ts";
@@ -19,6 +22,13 @@ const KINDS: readonly KindInfo[] = [
 
 const rowOf = (object: Resource): Producer | undefined => PRODUCERS.find(({ kind }) => isKind(kind, object));
 
+/** A Secret or ConfigMap that no copier is told about, as nearly all of a cluster's are. */
+function isPlain(object: Resource): boolean {
+  if (!holdsKeys(object)) return false;
+  const names = Object.keys(objectAt(object.body, "metadata", "annotations") ?? {});
+  return !names.some((name) => COPIERS.some(({ prefix }) => name.startsWith(prefix)));
+}
+
 export const otherProducers: System = {
   name: "Other producers and copiers",
   versions:
@@ -27,11 +37,13 @@ export const otherProducers: System = {
   producers: KINDS,
 
   provides(object): Provision[] {
+    if (isPlain(object)) return [];
     const row = rowOf(object);
     return row ? provideRow(object, row) : provideCopies(object);
   },
 
   describe(object, world): void {
+    if (isPlain(object)) return;
     const row = rowOf(object);
     if (row) describeRow(object, row, world);
     else checkStub(object, world);

@@ -4,7 +4,7 @@ import { at, numberAt } from "../../model/json.ts";
 import { ownerOf, type Resource } from "../../model/resource.ts";
 import type { World } from "../world.ts";
 import { reportShortfall, type Shortfall, shortfallOf } from "./availability.ts";
-import { checkContainers } from "./containers.ts";
+import { checkContainers, mayHideFault } from "./containers.ts";
 import { crashLog } from "./crash-log.ts";
 import { type Failure, failuresOf, mayFail, warningsOf } from "./failures.ts";
 import { filePaths, filesPanel, templateFields } from "./files/pictures.ts";
@@ -53,11 +53,12 @@ export function describeWorkload(workload: Resource, world: World): void {
 
   const view = (): PodView => viewPod(workload.body, spec, holderFinder(world, workload.namespace));
   if (isWhole(workload, spec) || failures.length > 0) {
-    if (workload.origin.type !== "cluster" || !at(workload.body, "metadata", "uid")) checkSpec(workload, spec, world);
     const hasReadyPods = family.pods.some(isReady) || Boolean(numberAt(workload.body, "status", "readyReplicas"));
     const isRunning = isIdle(workload) || (hasReadyPods && !shortfall && failures.length === 0) || hasSucceeded(family);
+    if (!isRunning || !at(workload.body, "metadata", "uid")) checkSpec(workload, spec, world);
     const admitted = at(family.pods[0]?.body, "spec", "securityContext");
-    checkContainers({ workload, pod: view(), world, incidents, isRunning, admitted, suspects });
+    if (!isRunning || incidents.length > 0 || mayHideFault(spec))
+      checkContainers({ workload, pod: view(), world, incidents, isRunning, admitted, suspects });
   }
 
   const certain = suspects.filter(({ isPending }) => !isPending);

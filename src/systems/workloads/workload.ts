@@ -3,6 +3,7 @@ import type { FieldPath } from "../../model/field-path.ts";
 import { at, booleanAt, numberAt, stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, isKind, JOB, type Kind, POD, REPLICA_SET, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { found, present } from "../../model/lookup.ts";
+import { append, groupBy } from "../../model/multimap.ts";
 import { conditionOf, labelsOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
 import { unknown } from "../../model/value.ts";
@@ -109,12 +110,11 @@ function adopted(outer: Reader, kind: Kind, namespace: string | undefined): Read
   if (outer.coverage === "cluster" || kind === JOB) return NOBODY;
   return outer.memo(`workloads adopted ${kind.kind} ${namespace}`, (reader) => {
     const byAdopter = new Map<string, Resource[]>();
-    for (const object of reader.select(kind, { namespace }).items) {
-      if (object.namespace !== namespace || ownerWorkload(object, reader)) continue;
+    const objects = reader.select(kind, { namespace }).items.filter((object) => object.namespace === namespace);
+    const siblings = groupBy(objects, (object) => `${ownerOf(object)?.kind} ${ownerOf(object)?.name}`).values();
+    for (const object of [...siblings].filter(([first]) => first && !ownerWorkload(first, reader)).flat()) {
       const key = adopterOf(object, reader)?.key;
-      if (key === undefined) continue;
-      if (!byAdopter.has(key)) byAdopter.set(key, []);
-      byAdopter.get(key)?.push(object);
+      if (key !== undefined) append(byAdopter, key, object);
     }
     return byAdopter;
   });
