@@ -56,7 +56,7 @@ export class Analysis implements Context {
     const changed = new Set<Topic>(topics);
     for (const id of ids) {
       for (const topic of this.provisions.set(id, this.offersOf(this.store.byId(id)))) changed.add(topic);
-      changed.add(DESCRIPTION + id);
+      if (!this.memo.isEmpty) changed.add(DESCRIPTION + id);
       this.queue.add(id);
     }
     for (const key of this.memo.invalidate(changed)) {

@@ -35,6 +35,10 @@ export class Memo {
     return this.running.size;
   }
 
+  get isEmpty(): boolean {
+    return this.cells.size === 0 && !this.parent;
+  }
+
   isRunning(key: string): boolean {
     return this.running.has(key);
   }
@@ -48,7 +52,7 @@ export class Memo {
 
   /** Drops the results that have these keys or read these topics, and those built on them. Returns their keys. */
   invalidate(changed: Iterable<Topic>): string[] {
-    if (this.cells.size === 0 && !this.parent) return [];
+    if (this.isEmpty) return [];
     const reached = new Set(changed);
     const dropped: string[] = [];
     for (const topic of reached) {

@@ -35,7 +35,8 @@ export class Secrets implements SecretInventory {
       if (!isKind(object, SECRET) || object.body.type === "helm.sh/release.v1") continue;
       const publicKeys = publicKeysOf(this.registry, object);
       yield* valuesOf(object.body, publicKeys);
-      yield* valuesOf(parseJson(annotationValue(object, LAST_APPLIED) ?? "null"), publicKeys);
+      const applied = annotationValue(object, LAST_APPLIED);
+      if (applied) yield* valuesOf(parseJson(applied), publicKeys);
     }
   }
 

@@ -29,7 +29,8 @@ export class Snapshot {
   readonly answers: Map<string, Answered> = new Map();
   /** By any key that the source likes, so that it can withdraw a notice. */
   readonly notices: Map<string, Notice> = new Map();
-  private changes = { topics: new Set<Topic>(), ids: new Set<string>() };
+  /** Undefined until someone first asks, since everything is new to them anyway. */
+  private changes: { topics: Set<Topic>; ids: Set<string> } | undefined;
 
   constructor(
     /** A source lowers it while loading when it has to leave something out. */
@@ -49,13 +50,13 @@ export class Snapshot {
   answer<W extends Want>(want: W, answer: Lookup<Answers[W["type"]]>): void {
     const key = wantKey(want);
     this.answers.set(key, { want, answer });
-    this.changes.topics.add(key);
+    this.changes?.topics.add(key);
   }
 
   /** Drops an answer that has gone stale, so that diagnosis asks again if it still cares. */
   forget(want: Want): void {
     const key = wantKey(want);
-    if (this.answers.delete(key)) this.changes.topics.add(key);
+    if (this.answers.delete(key)) this.changes?.topics.add(key);
   }
 
   answerTo<W extends Want>(want: W): Lookup<Answers[W["type"]]> | undefined {
@@ -64,12 +65,13 @@ export class Snapshot {
 
   /** What has changed since the last call. */
   takeChanges(): Changes {
-    const taken = this.changes;
+    const taken = this.changes ?? { topics: new Set<Topic>(), ids: new Set(this.objects.byId.keys()) };
     this.changes = { topics: new Set(), ids: new Set() };
     return taken;
   }
 
   private changed(id: string, topics: readonly Topic[]): void {
+    if (!this.changes) return;
     this.changes.ids.add(id);
     for (const topic of topics) this.changes.topics.add(topic);
   }
