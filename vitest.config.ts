@@ -1,6 +1,13 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 // The time-outs only end a hang. Speed is measured by `npm run bench`, never by a test.
+// Tests spend much of their time waiting for servers, so even two cores run two files at once.
 export default defineConfig({
-  test: { include: ["test/**/*.test.{ts,tsx}"], testTimeout: 120_000, hookTimeout: 180_000 },
+  test: {
+    maxWorkers: Math.min(8, Math.max(2, availableParallelism() - 1)),
+    include: ["test/**/*.test.{ts,tsx}"],
+    testTimeout: 120_000,
+    hookTimeout: 180_000,
+  },
 });

@@ -182,7 +182,7 @@ function explain({ type, path }: Surprise): string | undefined {
     case "key-changed":
       return `An unquoted key is read as a boolean or a number, and becomes ${field}. Quote the key`;
     case "rest-ignored":
-      return "kubectl ignores the rest of this document from here on. Check the indentation, or add a ---";
+      return "kubectl ignores the rest of this document from here on. Check the indentation and the line endings, or add a ---";
     case "word-as-boolean":
       return undefined;
   }

@@ -20,6 +20,7 @@ const ACCEPTED = [
   ["strings that only look special", data("a: 2024-01-02\nb: 12:30:45\nc: =\nd: yEs")],
   ["keys that change", data("on: a\nn: b\n010: c\n1.0: d"), "key-changed"],
   ...["0400", "0o400", "0x100", "2_56", "400"].map((mode) => [`defaultMode ${mode}`, pod(mode)]),
+  ["lines that end in CR alone", `${data("k: v")}---\n${data("k: v", "b")}`.replaceAll("\n", "\r"), "rest-ignored"],
   ["a duplicate key", data("k: a\nk: b"), "duplicate-key"],
   ["a second data", `${data("k: a")}data: {l: b}\n`, "duplicate-key"],
   ["a merge after a key", data("k: own\n<<: {k: merged}"), "merge-wins"],
