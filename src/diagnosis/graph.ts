@@ -1,13 +1,16 @@
 import { contentsOf, fieldOfKey, holdsKeys } from "../model/contents.ts";
 import type { Finding } from "../model/finding.ts";
-import { type Graph, keyLink, type Link, objectLink } from "../model/graph.ts";
+import { type Graph, keyLink, type Link, type LinkExtras, objectLink } from "../model/graph.ts";
 import { EVENT, isKind } from "../model/kinds.ts";
-import { type Resource, targetOf } from "../model/resource.ts";
+import { keyOf, type Resource, targetOf } from "../model/resource.ts";
+import type { Holder } from "../systems/world.ts";
 import type { Analysis } from "./analysis.ts";
 import type { Description, Edge } from "./description.ts";
 import { surviving } from "./surviving.ts";
 
 const SEVERITY_OF_STATUS = { ok: 0, unknown: 1, effect: 2, broken: 3 } as const;
+const EXPECTED: LinkExtras = { detail: "will be written" };
+const IN_DOUBT: LinkExtras = { status: "unknown", detail: "may not be written: its producer has a problem" };
 
 class GraphBuilder implements Graph {
   readonly nodes: Map<string, Link> = new Map();
@@ -51,8 +54,15 @@ class GraphBuilder implements Graph {
 
 export function buildGraph(analysis: Analysis, findings: readonly Finding[]): Graph {
   const graph = new GraphBuilder();
-  for (const object of analysis.store.all()) addObject(graph, object, analysis);
-  for (const description of analysis.descriptions.values()) if (description) addDescription(graph, description);
+  const descriptions = [...analysis.descriptions.values()].flatMap((description) => description ?? []);
+  const needed = new Set(descriptions.flatMap(({ edges }) => edges.map(({ need }) => keyOf(need.target))));
+  const failing = new Set(findings.filter(({ severity }) => severity === "error").map(({ object }) => object?.id));
+  for (const object of analysis.store.all()) {
+    if (isKind(object, EVENT)) continue;
+    addObject(graph, object);
+    addProducts(graph, object, analysis, needed, failing.has(object.id) ? IN_DOUBT : EXPECTED);
+  }
+  for (const description of descriptions) addDescription(graph, description);
   for (const { chain, severity, object, title, causedBy } of findings) {
     if (severity === "info") continue;
     const isNew = chain.map(({ id }) => !graph.nodes.has(id));
@@ -66,36 +76,58 @@ export function buildGraph(analysis: Analysis, findings: readonly Finding[]): Gr
   return graph;
 }
 
-function addObject(graph: GraphBuilder, object: Resource, analysis: Analysis): void {
-  if (isKind(object, EVENT)) return;
+function addObject(graph: GraphBuilder, object: Resource): void {
   const link = objectLink(object);
   graph.connect(object.yieldedBy ? [objectLink(object.yieldedBy), link] : [link]);
   if (holdsKeys(object)) {
     for (const key of contentsOf(object).keys.keys())
       graph.connect([link, keyLink(object, key, { resource: object, field: fieldOfKey(object, key) })]);
   }
+}
+
+/** What an object writes. `unwritten` marks those of them that do not exist. */
+function addProducts(
+  graph: GraphBuilder,
+  object: Resource,
+  analysis: Analysis,
+  needed: ReadonlySet<string>,
+  unwritten: LinkExtras,
+): void {
   for (const {
-    provision: { kind, namespace, name },
+    provision: { kind, namespace, name, mode },
   } of analysis.provisions.of(object.id)) {
     if (typeof name !== "string" || typeof namespace === "symbol") continue;
     const target = targetOf(kind, namespace, name);
     const holder = surviving(() => [analysis.readerFor(object).holder(target)])[0];
     if (holder?.state !== "present" || !holder.value.producers.includes(object)) continue;
-    const written = objectLink(holder.value.stored ?? target, holder.value.stored ? {} : { detail: "will be written" });
-    graph.connect([link, written]);
-    if (!holder.value.stored)
-      for (const key of holder.value.keys.keys()) graph.connect([written, keyLink(target, key)]);
+    const { stored, open, keys } = holder.value;
+    // A chart lists every Secret that it might generate, and makes only some of them.
+    if (!stored && mode === "once" && open && !needed.has(keyOf(target))) continue;
+    const written = stored ? objectLink(stored) : objectLink(target, unwritten);
+    graph.connect([objectLink(object), written]);
+    if (!stored) for (const key of keys.keys()) graph.connect([written, keyLink(target, key, unwritten)]);
   }
 }
 
 function addDescription(graph: GraphBuilder, { object, edges, drawings }: Description): void {
+  const wholes: [holder: Holder, user: Link][] = [];
   for (const edge of edges) {
     const via = surviving(() => edge.need.via?.() ?? []);
+    const { holder } = edge.resolution;
+    if (holder && edge.need.key === undefined) wholes.push([holder, via[0] ?? objectLink(object)]);
     graph.connect([...neededLinks(edge), ...via, objectLink(object)]);
     const target = objectLink(edge.resolution.object ?? edge.need.target);
-    for (const producer of edge.resolution.holder?.producers ?? []) graph.connect([objectLink(producer), target]);
+    for (const producer of holder?.producers ?? []) graph.connect([objectLink(producer), target]);
   }
   for (const path of drawings.flatMap((draw) => surviving(draw))) graph.connect(path);
+  for (const [holder, user] of wholes) addEveryKey(graph, holder, user);
+}
+
+/** Whoever takes a Secret or ConfigMap and names none of its keys, as `envFrom` does, depends on them all. */
+function addEveryKey(graph: GraphBuilder, { target, keys }: Holder, user: Link): void {
+  const prefix = keyLink(target, "").id;
+  if (graph.upstream(user.id).some(({ id }) => id.startsWith(prefix))) return;
+  for (const key of keys.keys()) graph.connect([objectLink(target), keyLink(target, key), user]);
 }
 
 function neededLinks({ need: { target, key, optional }, resolution: { state, object, holder } }: Edge): Link[] {
