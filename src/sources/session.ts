@@ -34,7 +34,7 @@ export class Session implements LiveSession {
     private readonly options: SessionOptions,
   ) {
     this.state = this.loading(options.scope ?? {});
-    this.start(this.state.scope, Promise.resolve(source), true);
+    this.start(this.state.scope, Promise.resolve(source), true, "failed");
   }
 
   subscribe(listener: () => void): () => void {
@@ -74,8 +74,13 @@ export class Session implements LiveSession {
     return { label: this.source.label, scope, phase: "loading", contexts: this.source.contexts ?? [] };
   }
 
-  private start(scope: Scope, opening: Promise<Source>, needsLoad: boolean): void {
-    const hasShownResults = this.state.diagnosis !== undefined;
+  /** Only the first read ends the session when it fails. After a switch the user can pick again. */
+  private start(
+    scope: Scope,
+    opening: Promise<Source>,
+    needsLoad: boolean,
+    onFailure: "stale" | "failed" = "stale",
+  ): void {
     this.run.abort();
     this.run = new AbortController();
     const { signal } = this.run;
@@ -83,9 +88,9 @@ export class Session implements LiveSession {
     this.update({}, signal);
     this.follow(opening, scope, needsLoad, signal).catch((thrown: unknown) => {
       if (signal.aborted) return;
-      // After a switch the user can pick again, so the screen stays.
-      this.failure = hasShownResults ? undefined : thrown;
-      this.update({ phase: hasShownResults ? "stale" : "failed", detail: foreign(messageOf(thrown)) }, signal);
+      if (onFailure === "failed") this.failure = thrown;
+      // An early look at a read that failed is no result.
+      this.update({ phase: onFailure, diagnosis: undefined, detail: foreign(messageOf(thrown)) }, signal);
     });
   }
 
@@ -114,6 +119,7 @@ export class Session implements LiveSession {
       }
     };
     const onProgress = ({ reading, worthShowing }: Progress): void => {
+      if (isLoaded) return;
       this.update({ detail: reading }, signal);
       if (!worthShowing || early) return;
       // An early look is a courtesy: whatever goes wrong in it will show again in the full run.
@@ -124,8 +130,10 @@ export class Session implements LiveSession {
           early = undefined;
         });
     };
-    const scope = needsLoad ? await source.load(asked, onProgress, signal) : asked;
-    isLoaded = true;
+    const loading = needsLoad ? source.load(asked, onProgress, signal) : Promise.resolve(asked);
+    const scope = await loading.finally(() => {
+      isLoaded = true;
+    });
     if (scope.namespace !== asked.namespace) doctor = new Doctor(source.snapshot, { ...this.options, scope });
     const diagnosis = await diagnoseFully(source, doctor, signal);
     requireObjects(diagnosis, scope, source);
@@ -137,13 +145,23 @@ export class Session implements LiveSession {
     let isScheduled = false;
     let isOutdated = false;
     let pause = SETTLE_MS;
+    /** Why the source is behind, and why the last diagnosis failed. Either makes the view stale. */
+    let lost: string | undefined;
+    let failed: string | undefined;
+    const publish = (change: Partial<SessionState> = {}): void => {
+      const detail = lost ?? failed;
+      this.update({ ...change, phase: detail === undefined ? "watching" : "stale", detail }, signal);
+    };
     const refresh = async (): Promise<void> => {
       isOutdated = false;
       const cpuBefore = process.cpuUsage();
       try {
-        this.update({ diagnosis: await diagnoseFully(source, doctor, signal) }, signal);
+        const diagnosis = await diagnoseFully(source, doctor, signal);
+        failed = undefined;
+        publish({ diagnosis });
       } catch (thrown) {
-        this.update({ phase: "stale", detail: foreign(messageOf(thrown)) }, signal);
+        failed = foreign(messageOf(thrown));
+        publish();
       }
       pause = Math.min(1000, Math.max(SETTLE_MS, (process.cpuUsage(cpuBefore).user / 1000) * (DUTY_CYCLE - 1)));
       isScheduled = false;
@@ -155,8 +173,10 @@ export class Session implements LiveSession {
       isScheduled = true;
       setTimeout(() => void refresh(), pause).unref();
     };
-    const stale = (reason: string | undefined): void =>
-      this.update({ phase: reason === undefined ? "watching" : "stale", detail: reason }, signal);
+    const stale = (reason: string | undefined): void => {
+      lost = reason;
+      publish();
+    };
     source.watch?.({ changed, stale }, signal);
   }
 }
