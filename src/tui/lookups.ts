@@ -6,12 +6,16 @@ import { at } from "../model/json.ts";
 import type { Resource } from "../model/resource.ts";
 import type { TemplateField } from "../model/template-field.ts";
 import { known, type Value } from "../model/value.ts";
+import { memoLast } from "./memo.ts";
 import type { Subject } from "./view.ts";
+
+const objectsById = memoLast(
+  (diagnosis: Diagnosis) => new Map([...diagnosis.objects()].map((object) => [object.id, object])),
+);
 
 /** The object as it is now. Undefined when it has been deleted. */
 export function latest(diagnosis: Diagnosis, { id }: Resource): Resource | undefined {
-  for (const resource of diagnosis.objects()) if (resource.id === id) return resource;
-  return undefined;
+  return objectsById(diagnosis).get(id);
 }
 
 /** The template in the selected field. It may belong to the object that runs it: a script in a ConfigMap. */

@@ -1,14 +1,19 @@
+import type { Diagnosis } from "../model/diagnosis.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Gate } from "../model/gate.ts";
 import { groupBy } from "../model/multimap.ts";
 import { labelOf } from "../model/resource.ts";
 import type { SessionState } from "../sources/session-state.ts";
+import { latest } from "./lookups.ts";
+import { GONE, RESOLVED, SEVERITIES, type Status } from "./status.ts";
 
 export interface Problem {
   readonly finding: Finding;
   /** The gate of the finding's own run, which knows secret values that have changed since. */
   readonly gate: Gate;
   readonly resolved: boolean;
+  /** It went because its object did, which need not be a repair. */
+  readonly vanished?: boolean;
   /** Problems of one object share this, and stand together. */
   readonly group: string;
 }
@@ -41,8 +46,15 @@ export function selectedProblem(list: ProblemList): Problem | undefined {
   return list.problems[selectedIndex(list)];
 }
 
-export function isResolved({ problems }: ProblemList, finding: Finding): boolean {
-  return problems.some((problem) => problem.resolved && problem.finding.id === finding.id);
+export function statusOf({ finding, resolved, vanished }: Problem): Status {
+  if (!resolved) return SEVERITIES[finding.severity];
+  return vanished ? GONE : RESOLVED;
+}
+
+/** How a problem ended. Undefined while it lasts. */
+export function endOf({ problems }: ProblemList, finding: Finding): Status | undefined {
+  const ended = problems.find((problem) => problem.resolved && problem.finding.id === finding.id);
+  return ended && statusOf(ended);
 }
 
 /** The unrepaired findings on the same object, this one included. */
@@ -55,14 +67,19 @@ function groupOf(finding: Finding): string {
   return finding.code === "unverified" ? UNCHECKED_GROUP : labelOf(finding.resource);
 }
 
+function hasVanished({ object }: Finding, diagnosis: Diagnosis): boolean {
+  return object !== undefined && latest(diagnosis, object) === undefined;
+}
+
 function inGroups(problems: readonly Problem[]): Problem[][] {
   return [...groupBy(problems, ({ group }) => group).values()];
 }
 
 /** The list after a new diagnosis. Resolved problems sink to the end, unless the user is looking at them. */
 export function followProblems(list: ProblemList, session: SessionState): ProblemList {
-  if (!session.diagnosis) return NO_PROBLEMS;
-  const { findings, gate } = session.diagnosis;
+  const { diagnosis } = session;
+  if (!diagnosis) return NO_PROBLEMS;
+  const { findings, gate } = diagnosis;
   const open = findings
     .filter(({ causedBy }) => causedBy.length === 0)
     .map((finding): Problem => ({ finding, gate, resolved: false, group: groupOf(finding) }));
@@ -71,7 +88,7 @@ export function followProblems(list: ProblemList, session: SessionState): Proble
     .filter(({ finding }) => finding.severity !== "info" && !present.has(finding.id))
     .sort((a, b) => Number(b.finding.id === list.selected) - Number(a.finding.id === list.selected))
     .slice(0, MOST_RESOLVED)
-    .map((problem) => ({ ...problem, resolved: true }));
+    .map((problem) => ({ ...problem, resolved: true, vanished: hasVanished(problem.finding, diagnosis) }));
 
   const oldPlace = new Map(list.problems.map(({ finding }, index) => [finding.id, index]));
   const placeOf = ({ finding }: Problem): number => oldPlace.get(finding.id) ?? oldPlace.size;

@@ -57,12 +57,20 @@ function refreshed(screen: Screen): Screen {
   return { ...screen, views: screen.views.with(-1, { type, state: type.refresh(state, context) }) };
 }
 
+function selectionOf(screen: Screen): string {
+  const { type, state } = topView(screen);
+  const { node, resource, field } = type.subject?.(state, contextOf(screen)) ?? {};
+  return JSON.stringify([node, resource?.id, field]);
+}
+
 export function withSession(screen: Screen, session: SessionState): Screen {
   const old = screen.session;
   const elsewhere = old.label !== session.label || JSON.stringify(old.scope) !== JSON.stringify(session.scope);
   const fresh = elsewhere || (old.diagnosis !== undefined && !session.diagnosis);
   const problems = followProblems(fresh ? NO_PROBLEMS : screen.problems, session);
-  const next = refreshed({ ...screen, session, problems, ...(fresh && { views: [openProblems()], revealed: false }) });
+  const moved = refreshed({ ...screen, session, problems, ...(fresh && { views: [openProblems()] }) });
+  // A change can move the selection, and the value that it lands on was not asked for.
+  const next = { ...moved, revealed: screen.revealed && !fresh && selectionOf(moved) === selectionOf(screen) };
 
   // `KIND/NAME` opens on the object's worst problem; when it has none, on the object itself.
   const context = contextOf(next);

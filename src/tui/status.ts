@@ -18,6 +18,7 @@ export const SEVERITIES: Record<Severity, Status> = {
 };
 
 export const RESOLVED: Status = { symbol: "✓", word: "resolved", style: "ok" };
+export const GONE: Status = { symbol: "-", word: "gone", style: "dim" };
 
 export const LINK_STATUSES: Record<LinkStatus, Status> = {
   ok: { symbol: "✓", word: "sound", style: "ok" },
@@ -43,6 +44,14 @@ export const FIX_STATUSES: Record<Fix["status"], Omit<Status, "symbol"> & { read
     meaning: "Not tried: its effect cannot be worked out from what was read.",
   },
 };
+
+/** Says how a problem ended, in a view that was opened while it lasted. */
+export function endLine(end: Status): Line {
+  return [
+    symbolOf(end),
+    styled(end === GONE ? "Gone: its object is no longer read." : "Resolved: no fix is needed now.", end.style),
+  ];
+}
 
 export function symbolOf({ symbol, style }: Status): Segment {
   return styled(`${symbol} `, style);

@@ -10,7 +10,7 @@ const [BEGIN_FRAME, END_FRAME] = ["\u001b[?2026h", "\u001b[?2026l"];
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 const UNFINISHED_INPUT_MILLISECONDS = 1000;
 
-export interface TerminalListener {
+interface TerminalListener {
   input(inputs: readonly Input[]): void;
   /** The size has changed, or the screen was away: all of it must be drawn again. */
   invalidated(): void;

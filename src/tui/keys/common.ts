@@ -2,7 +2,7 @@ import type { Finding } from "../../model/finding.ts";
 import { counted } from "../../model/wording.ts";
 import { findingAsMarkdown } from "../../reports/markdown.ts";
 import { panelsOf, templateAt } from "../lookups.ts";
-import { isResolved, siblingsOf } from "../problem-list.ts";
+import { endOf, siblingsOf } from "../problem-list.ts";
 import { paragraph } from "../text/line.ts";
 import type { Binding, Context, KeyHint, Outcome, Subject } from "../view.ts";
 import { openFiles } from "../views/files.ts";
@@ -22,7 +22,8 @@ function firstCopyable({ fixes }: Finding): number {
 
 function copyFix({ finding, fix }: Subject, context: Context): Outcome {
   if (!finding) return { notice: "Select a problem to copy its fix." };
-  if (isResolved(context.problems, finding)) return { notice: "This problem is resolved." };
+  const end = endOf(context.problems, finding);
+  if (end) return { notice: `This problem is ${end.word}.` };
   if (finding.fixes.length === 0) return { notice: "No fix is known for this. C copies the finding as Markdown." };
   return showAndCopy([finding], finding.fixes, fix ?? Math.max(0, firstCopyable(finding)), context);
 }
@@ -95,7 +96,7 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
     keys: ["C"],
     help: "Copy the whole finding as Markdown, for a ticket",
     run({ finding }, { diagnosis, problems }): Outcome {
-      if (!finding || isResolved(problems, finding)) return { notice: "Select a problem to copy it as Markdown." };
+      if (!finding || endOf(problems, finding)) return { notice: "Select a problem to copy it as Markdown." };
       const text = findingAsMarkdown(finding, diagnosis);
       const open = openText("The finding as Markdown", (width) => paragraph(text, "plain", width));
       return { open, effect: { type: "copy", text, what: "the finding as Markdown" } };

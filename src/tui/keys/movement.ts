@@ -1,7 +1,7 @@
 import type { Binding, Context, Outcome } from "../view.ts";
 
 /** A place that the movement keys can change: a cursor or a scroll position. */
-export interface Position<State> {
+interface Position<State> {
   /** What the hint line calls it; undefined leaves it out. */
   readonly verb?: string;
   readonly help: string;

@@ -85,7 +85,7 @@ export function selectedRow(line: Line, width: number): Line {
   return pad(line, width).map(({ text }) => ({ text, style: "selected" }));
 }
 
-export interface WrapOptions {
+interface WrapOptions {
   /** What stands before the first row, and before the others (by default, as many spaces). */
   readonly first?: Line;
   readonly rest?: Line;

@@ -77,11 +77,12 @@ export const filesView: ViewType<FilesState> = {
     {
       keys: ["enter"],
       help: "Show what the file holds",
-      when: ({ rows, cursor }) => rows[cursor]?.file.content !== undefined,
-      hint: () => ["enter", "contents"],
+      hint: ({ rows, cursor }) => rows[cursor]?.file.content && ["enter", "contents"],
       run({ rows, cursor }, { gate }): Outcome<FilesState> {
         const file = rows[cursor]?.file;
-        return file?.content ? { open: openValue(gate.text(file.path), file.content, gate) } : {};
+        return file?.content
+          ? { open: openValue(gate.text(file.path), file.content, gate) }
+          : { notice: "Select a file whose contents are known." };
       },
     },
     {

@@ -3,8 +3,8 @@ import type { Fix } from "../../model/fix.ts";
 import { labelOf } from "../../model/resource.ts";
 import { inside, pane, type Row, scrolled } from "../frame.ts";
 import { cycled } from "../keys/movement.ts";
-import { isResolved } from "../problem-list.ts";
-import { FIX_STATUSES } from "../status.ts";
+import { endOf } from "../problem-list.ts";
+import { endLine, FIX_STATUSES } from "../status.ts";
 import { type Line, paragraph, spaces, styled, wrap } from "../text/line.ts";
 import type { Context, Outcome, View, ViewType } from "../view.ts";
 import { copyOf, fixBody, fixCaveat, fixHeading } from "./fix-lines.ts";
@@ -22,12 +22,12 @@ function linesOf({ findings, fixes, chosen }: FixesState, { gate, size, problems
   const { width } = inside(size);
   const fix = fixes[chosen];
   if (!fix) return [];
-  const resolved = findings.length > 0 && findings.every((finding) => isResolved(problems, finding));
+  const ends = findings.map((finding) => endOf(problems, finding));
   const others = fixes.flatMap((other, index) =>
     index === chosen ? [] : wrap(fixHeading(other, index, gate), width, { rest: [spaces(3)] }),
   );
   const blocks = [
-    resolved ? [[styled("✓ Resolved: this fix is no longer needed.", "ok")]] : [],
+    ends[0] && ends.every(Boolean) ? [endLine(ends[0])] : [],
     [
       ...wrap(fixHeading(fix, chosen, gate), width, { rest: [spaces(3)] }),
       ...paragraph(FIX_STATUSES[fix.status].meaning, "dim", width, { first: [spaces(3)] }),
@@ -41,7 +41,7 @@ function linesOf({ findings, fixes, chosen }: FixesState, { gate, size, problems
 
 function copied(fix: Fix | undefined, { gate }: Context): Outcome {
   const copy = fix && copyOf(fix, gate);
-  return copy ? { effect: { type: "copy", ...copy } } : { notice: "This fix is advice, with no command to copy." };
+  return copy ? { effect: { type: "copy", ...copy } } : { notice: "This fix has no command or diff to copy." };
 }
 
 export const fixesView: ViewType<FixesState> = {
@@ -64,6 +64,15 @@ export const fixesView: ViewType<FixesState> = {
       run: (state, _, key) => ({
         state: { ...state, chosen: cycled(state.chosen, state.fixes.length, key), scroll: 0 },
       }),
+    },
+    {
+      keys: [..."123456789"],
+      label: "1 to 9",
+      help: "That fix, of those listed here",
+      run: (state, _, key) =>
+        state.fixes[Number(key) - 1]
+          ? { state: { ...state, chosen: Number(key) - 1, scroll: 0 } }
+          : { notice: `There is no fix ${key}.` },
     },
     ...scrollKeys(linesOf),
   ],

@@ -1,4 +1,4 @@
-import { FIX_STATUSES, LINK_STATUSES, RESOLVED, SEVERITIES, type Status, symbolOf } from "../status.ts";
+import { FIX_STATUSES, GONE, LINK_STATUSES, RESOLVED, SEVERITIES, type Status, symbolOf } from "../status.ts";
 import { type Line, pad, paragraph, styled } from "../text/line.ts";
 import type { View } from "../view.ts";
 import { openText } from "./text.ts";
@@ -29,7 +29,7 @@ function legend(name: string, statuses: readonly Status[]): Line {
 }
 
 export function openHelp(groups: readonly KeyGroup[]): View {
-  return openText("Help", (width) => {
+  const { type, state } = openText("Help", (width) => {
     const entry = (keys: string, help: string): Line[] =>
       paragraph(help, "plain", width, { first: pad([styled(` ${keys}`, "accent")], KEY_COLUMN) });
     const sections = groups.map(({ name, bindings }) => [
@@ -39,11 +39,14 @@ export function openHelp(groups: readonly KeyGroup[]): View {
     ]);
     const symbols = [
       [styled("Symbols and words", "bold")],
-      legend("problems", [...Object.values(SEVERITIES), RESOLVED]),
+      legend("problems", [...Object.values(SEVERITIES), RESOLVED, GONE]),
       legend("links", Object.values(LINK_STATUSES)),
       ...Object.values(FIX_STATUSES).flatMap(({ word, meaning }) => entry(word, meaning)),
       [],
     ];
     return sections.toSpliced(2, 0, symbols).flat();
   });
+  // With a type of its own it opens above another long text, and not in its place.
+  const close = { keys: ["?"], help: "Close the help", run: () => ({ close: true }) };
+  return { type: { ...type, name: "Help", bindings: [...type.bindings, close] }, state };
 }

@@ -12,7 +12,7 @@ interface PickerState {
   readonly finder: Finder;
   readonly query: string;
   readonly cursor: number;
-  /** Makes a choice of a query that matches nothing. */
+  /** Makes a last choice of a query that is no label. */
   readonly fallback?: ((query: string) => Choice) | undefined;
   /** Gives the choices again once reading is over, for a list that was opened before. */
   readonly reload?: ((context: Context) => Iterable<Choice>) | undefined;
@@ -22,7 +22,10 @@ const LONGEST_QUERY = 200;
 
 function choicesOf({ finder, query, fallback }: PickerState): readonly Choice[] {
   const { choices } = finder.find(query);
-  return choices.length === 0 && fallback && query.trim() !== "" ? [fallback(query.trim())] : choices;
+  const typed = query.trim();
+  return fallback && typed !== "" && !choices.some(({ label }) => label === typed)
+    ? [...choices, fallback(typed)]
+    : choices;
 }
 
 function asking(state: PickerState, query: string): Outcome<PickerState> {

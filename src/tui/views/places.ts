@@ -13,8 +13,9 @@ function place(name: string, current: boolean, effect: Effect): Choice {
 export function openNamespaces(names: readonly string[], { scope }: SessionState): View {
   const choiceOf = (namespace: string | undefined): Choice =>
     place(namespace ?? "all namespaces", namespace === scope.namespace, { type: "switch-namespace", namespace });
+  const typed = (name: string): Choice => ({ ...choiceOf(name), mark: () => styled("  as typed: ", "dim") });
   const all = [undefined, ...names];
-  return openPicker("Namespace", all.map(choiceOf), { cursor: all.indexOf(scope.namespace), fallback: choiceOf });
+  return openPicker("Namespace", all.map(choiceOf), { cursor: all.indexOf(scope.namespace), fallback: typed });
 }
 
 export function openContexts({ contexts, label }: SessionState): View {

@@ -73,7 +73,9 @@ export const yamlView: ViewType<YamlState> = {
         const template = templateAt(diagnosis, { resource: state.resource, field });
         if (template) return { open: openStepper(template, { runner: state.resource }) };
         const value = selectedValue(state, gate);
-        return value ? { open: openValue(gate.text(formatPath(field)), value, gate) } : {};
+        return value
+          ? { open: openValue(gate.text(formatPath(field)), value, gate) }
+          : { notice: "Select a line that holds a value." };
       },
     },
   ],

@@ -1,4 +1,6 @@
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
+import { CASES, contentOf } from "../../support/cases.ts";
+import { examine } from "../../support/diagnose.ts";
 import { diagnosisOf, drive, graphOf } from "../driver.ts";
 
 const PATHS = ["issuer secret key web web-pod", "key !worker !worker-pod", "config web", "loose"];
@@ -77,4 +79,62 @@ it("highlights what a search matched", () => {
     .rows()
     .flatMap((row) => row.flatMap(({ line = [] }) => line.filter(({ style }) => style === "marked")));
   expect(marked.map(({ text }) => text)).toEqual(["wo", "po"]);
+});
+
+describe("the graph of real objects", () => {
+  const secret = (stringData) => ({
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { name: "db", namespace: "a" },
+    stringData,
+  });
+  const pod = (container, volumes) => ({
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata: { name: "web", namespace: "a" },
+    spec: { containers: [{ name: "app", image: "app", ...container }], volumes },
+  });
+  const at = (query, objects) => {
+    const ui = drive(examine(objects).diagnosis);
+    ui.press("/", ...query, "enter");
+    return ui;
+  };
+  const nodesOf = (name) => {
+    const { objects, logs } = contentOf(CASES.find((entry) => entry.name === name));
+    return [...examine(objects, { logs }).diagnosis.graph().nodes.values()];
+  };
+  const keys = { USER: "first-value", PASS: "second-value" };
+
+  it("leads from each key to a container that takes them all", () => {
+    const user = pod({ envFrom: [{ secretRef: { name: "db" } }] });
+    expect(at("key PASS", [secret(keys), user]).text()).toContain("A change here reaches 1 pod");
+  });
+
+  it("leads nowhere from a key that a volume leaves out", () => {
+    const volume = { name: "db", secret: { secretName: "db", items: [{ key: "USER", path: "user" }] } };
+    const user = pod({ volumeMounts: [{ name: "db", mountPath: "/db" }] }, [volume]);
+    expect(at("key PASS", [secret(keys), user]).text()).toContain("No other object");
+  });
+
+  it("leaves out the Secrets that a chart might generate and nothing uses", () => {
+    const labels = nodesOf("seed-gitlab-ldap-not-projected").map(({ label }) => label);
+    expect(labels.filter((label) => /ldap-bind-secret$/.test(label))).toHaveLength(1);
+    expect(labels.filter((label) => /runner-secret$/.test(label))).toEqual([]);
+  });
+
+  it("gives no tick to what a failing producer has not written", () => {
+    const product = nodesOf("seed-secretgen-wrong-keys").filter(({ id }) => /^Secret.*\/concourse-web/.test(id));
+    expect(product.length).toBeGreaterThan(1);
+    expect(product.filter(({ status }) => status === "ok")).toEqual([]);
+  });
+
+  it("hides a revealed value when a change moves the selection to another", () => {
+    const ui = at("key USER", [secret(keys)]);
+    expect(ui.press("y", "x")).toContain("first-value");
+    expect(ui.update(examine([secret(keys)]).diagnosis)).toContain("first-value");
+    expect(ui.update(examine([secret({ PASS: keys.PASS })]).diagnosis)).not.toContain("Revealed");
+    const graph = at("key PASS", [secret(keys)]);
+    expect(graph.press("j", "j", "x")).toContain("first-value");
+    expect(graph.update(examine([secret({ PASS: keys.PASS })]).diagnosis)).not.toContain("second-value");
+  });
 });

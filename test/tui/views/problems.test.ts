@@ -1,5 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { diagnosisOf, drive, finding } from "../driver.ts";
+import { toResource } from "../../../src/model/resource.ts";
+import { openNamespaces } from "../../../src/tui/views/places.ts";
+import { diagnosisOf, drive, finding, sessionOf } from "../driver.ts";
 
 const [a, b, c] = [finding("a", "web"), finding("b", "db"), finding("c", "cache")];
 const fix = (title, more) => ({ title, status: "simulated", command: `kubectl ${title}`, ...more });
@@ -48,6 +50,23 @@ describe("healing", () => {
     expect(ui.update(diagnosisOf([a]))).toMatch(/✗ Widget shop\/web/);
   });
 
+  const object = toResource({ apiVersion: "v1", kind: "Widget", metadata: { name: "web" } }, { type: "cluster" });
+  const broken = diagnosisOf([finding("a", "web", { object, fixes: [fix("first")] })], { objects: () => [object] });
+
+  it("shows the YAML of a repaired object", () => {
+    const ui = drive(broken);
+    expect(ui.update(diagnosisOf([], { objects: () => [object] }))).toContain("✓ Resolved");
+    expect(ui.press("enter")).toContain("kind: Widget");
+  });
+
+  it("calls a problem gone, and not resolved, when its object is no longer read", () => {
+    const ui = drive(broken);
+    ui.press("1");
+    expect(ui.update(diagnosisOf([]))).toContain("Gone: its object is no longer read");
+    expect(ui.press("esc")).toMatch(/Widget shop\/web +gone[\s\S]*does not parse/);
+    expect(ui.text()).not.toMatch(/resolved/i);
+  });
+
   it("calls nothing resolved that went during loading, or with a switch of namespace", () => {
     const loading = drive(diagnosisOf([a, b]), { phase: "loading" });
     expect(loading.update(diagnosisOf([b]), { phase: "watching" })).not.toContain("resolved");
@@ -71,6 +90,7 @@ describe("healing", () => {
   it("says what was not checked beside no problems", () => {
     const screen = drive(diagnosisOf([finding("gap", "web", { code: "unverified", severity: "info" })])).text();
     expect(screen).toMatch(/no problems · 1 unchecked[\s\S]*could not be checked[\s\S]*title of gap/);
+    expect(screen).toContain("? No problems, as far as could be checked");
   });
 
   it("keeps the counts and the phase beside a very long context name", () => {
@@ -117,7 +137,7 @@ describe("fixes", () => {
 
   it("copies no prose, and nothing for a problem without a fix", () => {
     const ui = open();
-    expect(ui.press("3", "c")).toContain("no command to copy");
+    expect(ui.press("3", "c")).toContain("no command or diff to copy");
     expect(ui.press("esc", "j", "c")).toContain("No fix is known");
     expect(ui.effects).toEqual([]);
   });
@@ -135,4 +155,17 @@ it("switches context and namespace through pickers", () => {
   expect(ui.selected()).toContain("* prod");
   ui.press(..."steu", "enter", "n");
   expect(ui.effects).toEqual([{ type: "switch-context", context: "staging-eu" }, { type: "list-namespaces" }]);
+});
+
+it("offers a namespace as typed, even when a listed one matches it", () => {
+  const { type, state } = openNamespaces(["shop-staging"], sessionOf(undefined));
+  const enter = type.bindings.find(({ keys }) => keys.includes("enter"));
+  const chosen = (cursor) => enter.run({ ...state, query: "shop", cursor }).effect.namespace;
+  expect([chosen(0), chosen(1)]).toEqual(["shop-staging", "shop"]);
+});
+
+it("closes the help with the key that opened it, and comes back to a long text", () => {
+  const ui = drive(diagnosisOf([a]));
+  expect(ui.press("enter", "?")).toContain("Everywhere");
+  expect(ui.press("?")).toMatch(/^title of a ─/m);
 });

@@ -123,3 +123,22 @@ describe("trying an edit", () => {
     expect(ui.effects).toEqual([]);
   });
 });
+
+it("makes no fix of an edit that breaks another input set", () => {
+  const ui = open("{{ .zone }}", [{ region: "eu" }, { zone: "a" }]);
+  expect(ui.press("e", "ctrl-w", ..."region", "enter")).toContain("The edit fails for cluster-1");
+});
+
+it("keeps a tried edit on screen when its number is pressed", () => {
+  const ui = open("{{ .zone }}", [{ region: "eu" }]);
+  expect(ui.press("e", "ctrl-w", ..."region", "enter", "1")).not.toContain("There is no fix");
+  ui.press("c");
+  expect(ui.copied()).toBe("patch {{ .region }}");
+});
+
+it("says why a key has nothing to do", () => {
+  const ui = open("{{ .zone }}", [{}]);
+  expect(ui.press("f")).toContain("This is the only failure");
+  expect(ui.press("enter")).toContain("This step has no value");
+  expect(ui.press("y", "home", "j", "j", "enter")).toContain("Select a line that holds a value");
+});

@@ -66,7 +66,9 @@ export function drawGraph(drawing: Drawing, cursor: number, context: Context): R
     return row && rowLines(drawing, row, index === cursor, context);
   });
   const centre = drawing.centre === undefined ? undefined : drawing.graph.nodes.get(drawing.centre);
-  const empty = drawing.faultsOnly ? "Nothing in the graph is marked as a fault." : "Nothing that was read has links.";
+  const empty = drawing.faultsOnly
+    ? "Nothing is marked as a fault. Press f to show everything."
+    : "Nothing that was read has links.";
   const tree = pane(size, {
     title: [styled("Graph", "bold"), styled(centre ? context.gate.text(` around ${centre.label}`) : "")],
     corner: [drawing.faultsOnly ? styled("faults only", "warning") : styled("data flows down", "dim")],

@@ -24,7 +24,7 @@ export function valueOfNode({ kind, resource, field }: Link): Value | undefined 
   return kind === "key" && resource && field ? valueAt(resource, field) : undefined;
 }
 
-export interface Dependants {
+interface Dependants {
   readonly objects: readonly Link[];
   readonly pods: number;
   /** The walk stopped at its limit, so there may be more. */

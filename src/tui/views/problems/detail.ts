@@ -15,11 +15,11 @@ function indent(lines: readonly Line[]): Line[] {
   return lines.map((line) => [spaces(1), ...line]);
 }
 
-function placeLines({ location, field, resource, affected }: Finding, gate: Gate, width: number): Line[] {
+function placeLines({ location, field, resource, affected }: Finding, gate: Gate, width: number, most = 3): Line[] {
   const file = location && `${location.file}:${location.line}:${location.column}`;
   const place = [file ?? (field && labelOf(resource)), field && formatPath(field)].filter(Boolean).join(" · ");
   const others = affected.length > 0 ? `Also in ${listed(affected.map(labelOf))}` : "";
-  return [place, others].flatMap((text) => (text ? paragraph(gate.text(text), "dim", width, { most: 3 }) : []));
+  return [place, others].flatMap((text) => (text ? paragraph(gate.text(text), "dim", width, { most }) : []));
 }
 
 /** The chain is a staircase, which gets steeper to leave room for its words. */
@@ -122,7 +122,7 @@ function digest(problem: Problem, { width, height }: Size): Line[] {
   const [gapAbove, gapBelow] = [take(links > 0 ? [[]] : []), take(fix ? [[]] : [])];
   const chain = shortChain(problem, width, links + Math.max(0, Math.floor(spare * 0.6)));
   spare -= chain.length - links;
-  const place = take(placeLines(finding, gate, width).slice(0, 1));
+  const place = take(placeLines(finding, gate, width, 1).slice(0, 1));
   const body = fix ? fixPreview(fix, width, least + Math.max(0, spare)) : [];
   spare -= body.length - least;
   const below = indent([...gapBelow, ...heading, ...body, ...caveat, ...others]);
@@ -134,9 +134,14 @@ export function detailExcerpt(problem: Problem, cursor: number | undefined, room
   const width = room.width - 1;
   if (problem.resolved) {
     const was = paragraph(`It was: ${problem.gate.text(problem.finding.message)}`, "dim", width);
-    return {
-      lines: indent([[styled("✓ Resolved: the latest reading no longer shows this problem.", "ok")], [], ...was]),
-    };
+    const now = problem.vanished
+      ? paragraph(
+          "Its object is no longer read: it was deleted or renamed, or its file does not parse.",
+          "warning",
+          width,
+        )
+      : [[styled("✓ Resolved: the latest reading no longer shows this problem.", "ok")]];
+    return { lines: indent([...now, [], ...was]) };
   }
   const items = wholeItems(problem, width, cursor);
   if (cursor !== undefined) return aroundItem(items, cursor + 1, room.height, (lines) => lines);

@@ -2,8 +2,8 @@ import { formatPath } from "../../../model/field-path.ts";
 import type { Impact } from "../../../model/finding.ts";
 import { age, counted } from "../../../model/wording.ts";
 import { aroundItem, type Excerpt, type Size } from "../../frame.ts";
-import { type Problem, selectedIndex, UNCHECKED_GROUP } from "../../problem-list.ts";
-import { pointer, RESOLVED, SEVERITIES, type Status, symbolOf } from "../../status.ts";
+import { type Problem, selectedIndex, statusOf, UNCHECKED_GROUP } from "../../problem-list.ts";
+import { pointer, symbolOf } from "../../status.ts";
 import {
   clip,
   type Line,
@@ -17,10 +17,6 @@ import {
 } from "../../text/line.ts";
 import { textWidth } from "../../text/width.ts";
 import type { Context } from "../../view.ts";
-
-export function statusOf({ finding, resolved }: Problem): Status {
-  return resolved ? RESOLVED : SEVERITIES[finding.severity];
-}
 
 /** "3 pods down, 52m" */
 export function impactText({ pods, objects, since }: Impact, now: number): string {

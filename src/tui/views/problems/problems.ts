@@ -1,7 +1,7 @@
 import { beside, inside, isWide, pane, type Row, type Size } from "../../frame.ts";
 import { clamp, movementKeys } from "../../keys/movement.ts";
-import { panelsOf, templateAt, templateOfChain } from "../../lookups.ts";
-import { type Problem, selectedIndex, selectedProblem } from "../../problem-list.ts";
+import { latest, panelsOf, templateAt, templateOfChain } from "../../lookups.ts";
+import { type Problem, selectedIndex, selectedProblem, statusOf } from "../../problem-list.ts";
 import { symbolOf } from "../../status.ts";
 import { styled } from "../../text/line.ts";
 import type { Context, KeyHint, Outcome, Subject, View, ViewType } from "../../view.ts";
@@ -11,7 +11,7 @@ import { openStepper } from "../stepper/stepper.ts";
 import { openText } from "../text.ts";
 import { openYaml } from "../yaml.ts";
 import { detailExcerpt, detailLines } from "./detail.ts";
-import { impactText, listExcerpt, statusOf } from "./list.ts";
+import { impactText, listExcerpt } from "./list.ts";
 import { verdictPane } from "./verdict.ts";
 
 interface ProblemsState {
@@ -25,8 +25,9 @@ function stopsOf(problem: Problem | undefined): number {
 
 function subjectOf({ cursor }: ProblemsState, { problems, diagnosis }: Context): Subject {
   const problem = selectedProblem(problems);
-  if (!problem || problem.resolved) return { resource: diagnosis.focused[0], node: problem?.finding.object?.key };
+  if (!problem) return { resource: diagnosis.focused[0] };
   const { finding } = problem;
+  if (problem.resolved) return { resource: finding.object && latest(diagnosis, finding.object), field: finding.field };
   const link = finding.chain[cursor ?? -1];
   if (link) return { finding, resource: link.resource, field: link.field, node: link.id };
   const fix = cursor === undefined ? undefined : cursor - finding.chain.length;
@@ -39,7 +40,8 @@ function closerLook(state: ProblemsState, context: Context): { verb: string; ope
   const subject = subjectOf(state, context);
   const { finding, fix, resource, field } = subject;
   const problem = selectedProblem(context.problems);
-  if (!finding || !problem) return undefined;
+  const yaml = resource && { verb: "yaml", open: () => openYaml(resource, field, gate) };
+  if (!finding || !problem) return yaml;
   if (fix !== undefined) return { verb: "show fix", open: () => openFixes([finding], finding.fixes, fix) };
 
   const link = finding.chain[state.cursor ?? -1];
@@ -54,14 +56,14 @@ function closerLook(state: ProblemsState, context: Context): { verb: string; ope
     ? panelsOf(diagnosis, subject, "log")
     : [];
   if (logs.length > 0) return { verb: "log", open: () => openLogs(logs, context) };
-  if (resource) return { verb: "yaml", open: () => openYaml(resource, field, gate) };
-  return { verb: "read", open: () => openText(gate.text(finding.title), (width) => detailLines(problem, width)) };
+  return (
+    yaml ?? { verb: "read", open: () => openText(gate.text(finding.title), (width) => detailLines(problem, width)) }
+  );
 }
 
 function enterDetail({ problems }: Context): Outcome<ProblemsState> {
-  const problem = selectedProblem(problems);
-  const fault = problem?.finding.chain.findIndex(({ status }) => status === "broken") ?? 0;
-  return stopsOf(problem) > 0 ? { state: { cursor: Math.max(0, fault) } } : {};
+  const fault = selectedProblem(problems)?.finding.chain.findIndex(({ status }) => status === "broken") ?? 0;
+  return { state: { cursor: Math.max(0, fault) } };
 }
 
 function detailPane(problem: Problem, cursor: number | undefined, { now }: Context, size: Size): Row[] {

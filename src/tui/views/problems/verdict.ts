@@ -35,8 +35,9 @@ export function verdictPane({ session, diagnosis, gate }: Context, width: number
   ].filter(Boolean);
   const warning = limits.length > 0 ? paragraph(limits.join(" "), "warning", width) : [];
   const checked = `Checked ${counted(objects, "object")}: ${gate.text(listed(kindsRead(diagnosis), 24))}`;
+  const clean = `No problems${focus ? gate.text(` in ${labelOf(focus)}`) : ""}`;
   return {
-    title: [styled(`✓ No problems${focus ? gate.text(` in ${labelOf(focus)}`) : ""}`, "ok")],
+    title: [unverified > 0 ? styled(`? ${clean}, as far as could be checked`, "accent") : styled(`✓ ${clean}`, "ok")],
     lines: [...paragraph(checked, "plain", width, { most: Math.max(1, most - warning.length) }), ...warning],
   };
 }

@@ -1,8 +1,8 @@
 import type { Finding } from "../../../model/finding.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { Pane, Row, Size } from "../../frame.ts";
-import { isResolved } from "../../problem-list.ts";
-import { SEVERITIES, symbolOf } from "../../status.ts";
+import { endOf } from "../../problem-list.ts";
+import { endLine, SEVERITIES, symbolOf } from "../../status.ts";
 import { type Line, paragraph, styled, wrap } from "../../text/line.ts";
 import type { Context } from "../../view.ts";
 import { fixHeading, fixPreview } from "../fix-lines.ts";
@@ -21,7 +21,8 @@ export interface StepperState {
 /** Under the steps: the fault where no step shows it, and the fix. */
 function conclusion({ run, finding }: StepperState, { gate, problems }: Context, width: number, room: number): Line[] {
   if (!finding) return [];
-  if (isResolved(problems, finding)) return [[styled("✓ Resolved", "ok")]];
+  const end = endOf(problems, finding);
+  if (end) return [endLine(end)];
   const first = [symbolOf(SEVERITIES[finding.severity])];
   const most = Math.max(2, Math.floor(room / 2));
   const fault = run.failure === undefined ? paragraph(gate.text(finding.message), "plain", width, { first, most }) : [];

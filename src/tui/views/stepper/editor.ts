@@ -12,7 +12,7 @@ import { valueLines } from "../value.ts";
 import { type Completion, completionAt } from "./completion.ts";
 import { cursorAfter, type Draft, deletedBy } from "./draft.ts";
 import { drawWorkbench } from "./panes.ts";
-import { type Run, runOf } from "./run.ts";
+import { type Run, runOf, verdictOf } from "./run.ts";
 import { failureLines } from "./step-lines.ts";
 
 interface EditorState extends Draft {
@@ -53,9 +53,13 @@ function complete(state: EditorState, { gate }: Context, key: string): Outcome<E
   return outcome.state ? { state: { ...outcome.state, completing } } : outcome;
 }
 
-function keep(state: EditorState, { diagnosis }: Context): Outcome {
+function keep(state: EditorState, { diagnosis, gate }: Context): Outcome {
   if (state.text === state.original.text) return { notice: "Nothing has been changed yet." };
   if (currentRun(state).trace.error) return { notice: "The edit does not render yet. Mend it, or leave with esc." };
+  const spoilt = state.original.inputSets.find(
+    (input) => input.run(state.text, false).error && verdictOf(state.original, input) !== "broken",
+  );
+  if (spoilt) return { notice: `The edit fails for ${gate.text(spoilt.label)}, which renders without it.` };
   const fix = diagnosis.fixFromEdit(state.original, state.text);
   if (!fix) return { notice: "This edit renders, but no command or diff can be written for this field." };
   return { open: openFixes(state.finding ? [state.finding] : [], [fix]) };

@@ -10,7 +10,7 @@ import { outputAfter, overlaps, type Run } from "./run.ts";
 import { type Pointed, sourceExcerpt } from "./source-lines.ts";
 
 /** What differs between stepping through a field and editing it. */
-export interface Workbench {
+interface Workbench {
   readonly run: Run;
   readonly step: number;
   readonly source: Pointed;

@@ -41,8 +41,8 @@ function toFailure(state: StepperState): Outcome<StepperState> {
   const { run, step } = state;
   if (run.failure !== undefined && run.failure !== step) return { state: { ...state, step: run.failure } };
   const failing = failingInputSet(run.template, run.inputSet + 1);
-  if (failing !== undefined) return { state: withInputSet(state, failing) };
-  return run.failure === undefined ? { notice: "No step fails, with any input set." } : {};
+  if (failing === undefined) return { notice: "No step fails, with any input set." };
+  return failing === run.inputSet ? { notice: "This is the only failure." } : { state: withInputSet(state, failing) };
 }
 
 function pickInputSet(state: StepperState, { gate }: Context): Outcome {
@@ -132,7 +132,9 @@ export const stepperView: ViewType<StepperState> = {
       help: "This step's value in full",
       run({ run, step }, { gate }): Outcome<StepperState> {
         const value = valueOfStep(run, step);
-        return value ? { open: openValue(`Value of step ${step + 1}`, value, gate) } : {};
+        return value
+          ? { open: openValue(`Value of step ${step + 1}`, value, gate) }
+          : { notice: "This step has no value." };
       },
     },
     {
@@ -169,16 +171,8 @@ export const stepperView: ViewType<StepperState> = {
     const template = candidates.find((other) => isSameField(other, old));
     if (!template || template === old) return state;
     const label = old.inputSets[inputSet]?.label;
-    const same = template.inputSets[inputSet]?.label === label;
-    const run = runOf(
-      template,
-      same
-        ? inputSet
-        : Math.max(
-            0,
-            template.inputSets.findIndex((input) => input.label === label),
-          ),
-    );
+    const labels = template.inputSets.map((input) => input.label);
+    const run = runOf(template, labels[inputSet] === label ? inputSet : Math.max(0, labels.indexOf(label ?? "")));
     return { run, step: clamp(state.step, run.steps.length - 1), runner, finding: finding ?? state.finding };
   },
   draw: drawStepper,
