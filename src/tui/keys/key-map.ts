@@ -103,10 +103,13 @@ export interface Hint {
 
 export function hintsOf(view: View, context: Context): Hint[] {
   const taken = new Set<string>();
+  const said = new Set([view.type.name.toLowerCase()]);
   return liveKeys(view, context).flatMap(({ keys, essential, hint }) => {
     const [label, words] = hint() ?? [];
     const free = essential ? label : taken.has(label ?? "") ? keys.find((key) => !taken.has(key)) : label;
     for (const key of keys) taken.add(key);
-    return free && words && words !== view.type.name.toLowerCase() ? [{ keys: free, words, essential }] : [];
+    if (!free || !words || said.has(words)) return [];
+    said.add(words);
+    return [{ keys: free, words, essential }];
   });
 }

@@ -99,10 +99,11 @@ describe("the graph of real objects", () => {
     ui.press("/", ...query, "enter");
     return ui;
   };
-  const nodesOf = (name) => {
+  const diagnosisOfCase = (name) => {
     const { objects, logs } = contentOf(CASES.find((entry) => entry.name === name));
-    return [...examine(objects, { logs }).diagnosis.graph().nodes.values()];
+    return examine(objects, { logs }).diagnosis;
   };
+  const nodesOf = (name) => [...diagnosisOfCase(name).graph().nodes.values()];
   const keys = { USER: "first-value", PASS: "second-value" };
 
   it("leads from each key to a container that takes them all", () => {
@@ -120,6 +121,13 @@ describe("the graph of real objects", () => {
     const labels = nodesOf("seed-gitlab-ldap-not-projected").map(({ label }) => label);
     expect(labels.filter((label) => /ldap-bind-secret$/.test(label))).toHaveLength(1);
     expect(labels.filter((label) => /runner-secret$/.test(label))).toEqual([]);
+  });
+
+  it("counts no ConfigMap as reached for holding a script", () => {
+    const ui = drive(diagnosisOfCase("seed-gitlab-ldap-not-projected"), { width: 400 });
+    const [reach] = /A change here reaches.*/.exec(ui.press("/", ..."Secret gitlab-rails-secret", "enter"));
+    expect(reach).toContain("Deployment");
+    expect(reach).not.toMatch(/ConfigMap|more/);
   });
 
   it("gives no tick to what a failing producer has not written", () => {

@@ -56,6 +56,7 @@ describe("healing", () => {
   it("shows the YAML of a repaired object", () => {
     const ui = drive(broken);
     expect(ui.update(diagnosisOf([], { objects: () => [object] }))).toContain("✓ Resolved");
+    expect(ui.text().match(/ yaml /g)).toHaveLength(1);
     expect(ui.press("enter")).toContain("kind: Widget");
   });
 

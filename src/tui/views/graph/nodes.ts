@@ -38,7 +38,9 @@ export function dependantsOf(graph: Graph, start: Link): Dependants {
     if (reached.size >= MOST_VISITED) break;
     for (const link of graph.downstream(id)) reached.set(link.id, link);
   }
-  const wholes = new Set([...reached.values()].map((link) => wholeOf(graph, link) ?? link));
+  // A script's line affects the container that runs it, and not the ConfigMap that holds it.
+  const affected = [...reached.values()].filter(({ kind }) => kind !== "script");
+  const wholes = new Set(affected.map((link) => wholeOf(graph, link) ?? link));
   wholes.delete(wholeOf(graph, start) ?? start);
   return {
     objects: [...wholes].filter(({ kind }) => kind === "object"),
