@@ -1,3 +1,4 @@
+import { UserError } from "../model/user-error.ts";
 import { jsonReport } from "../reports/json.ts";
 import { sarifReport } from "../reports/sarif.ts";
 import { textReport } from "../reports/text.ts";
@@ -25,8 +26,12 @@ export async function runDoctor(object: string | undefined, flags: Flags): Promi
     const { phase, diagnosis } = session.state;
     if (phase === "failed") throw session.failure;
     const code = exitCodeFor(diagnosis?.findings ?? [], threshold);
-    // Leaving before everything is read proves nothing, so it must not pass for "clean".
-    return code === EXIT.clean && (phase === "loading" || !diagnosis) ? EXIT.couldNotRun : code;
+    // Leaving before everything is read, or with the connection lost, must not pass for "clean".
+    if (code === EXIT.clean && (phase === "loading" || phase === "stale" || !diagnosis))
+      throw new UserError(
+        `left ${phase === "stale" ? "while the view was stale" : "before everything was read"}, so nothing is known to be healthy; run kt again`,
+      );
+    return code;
   }
 
   const diagnosis = await diagnoseOnce(source, options);

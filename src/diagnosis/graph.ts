@@ -2,7 +2,7 @@ import { contentsOf, fieldOfKey, holdsKeys } from "../model/contents.ts";
 import type { Finding } from "../model/finding.ts";
 import { type Graph, keyLink, type Link, type LinkExtras, objectLink } from "../model/graph.ts";
 import { EVENT, isKind } from "../model/kinds.ts";
-import { keyOf, type Resource, targetOf } from "../model/resource.ts";
+import { keyOf, labelOf, type Resource, targetOf } from "../model/resource.ts";
 import type { Holder } from "../systems/world.ts";
 import type { Analysis } from "./analysis.ts";
 import type { Description, Edge } from "./description.ts";
@@ -72,6 +72,12 @@ export function buildGraph(analysis: Analysis, findings: readonly Finding[]): Gr
       else graph.add(link);
     }
     if (object) graph.add(objectLink(object, { status: causedBy.length === 0 ? "broken" : "effect", detail: title }));
+  }
+  // A finding tells one object's chain. The others that it speaks for are just as broken.
+  const affected = new Set(findings.flatMap((finding) => finding.affected.map(labelOf)));
+  for (const { fault, describer, wait } of descriptions.flatMap(({ claims }) => claims)) {
+    if (wait || !affected.has(labelOf(describer))) continue;
+    for (const link of fault.chain ?? []) if (graph.nodes.has(link.id)) graph.add(link);
   }
   return graph;
 }

@@ -22,7 +22,7 @@ export function findingAsMarkdown(finding: Finding, { findings, gate }: Diagnosi
     location && `File: \`${location.file}:${location.line}:${location.column}\``,
     impactText(finding.impact) && `Impact: ${impactText(finding.impact)}`,
     affected.length > 0 && `Also in: ${affected.map(labelOf).join(", ")}`,
-    ...effects.map((effect) => `Causes: ${labelOf(effect.resource)}: ${effect.title}`),
+    ...effects.map((effect) => `Leads to: ${labelOf(effect.resource)}: ${effect.title}`),
   ];
   const fixes = finding.fixes.flatMap(({ title, status, command, diff, caveat }, index) => [
     `**Fix ${index + 1} (${status}):** ${gate.text(title)}`,

@@ -60,7 +60,7 @@ function block(finding: Finding, effects: readonly Finding[], diagnosis: Diagnos
   ];
   const caused = effects
     .slice(0, MOST_EFFECTS)
-    .map((effect) => `  causes: ${gate.text(labelOf(effect.resource))}: ${gate.text(effect.title)}`);
+    .map((effect) => `  leads to: ${gate.text(labelOf(effect.resource))}: ${gate.text(effect.title)}`);
   return [
     `${paint(SEVERITY_TONE[severity], `${severity}[${code}]`)}: ${paint("bold", indented(gate.text(finding.message), "  ").trimStart())}`,
     `  --> ${gate.text(place.filter(Boolean).join(" · "))}`,
@@ -68,7 +68,7 @@ function block(finding: Finding, effects: readonly Finding[], diagnosis: Diagnos
     ...(finding.chain.length > 1 ? finding.chain.map((link) => `  ${linkLine(link, gate, paint)}`) : []),
     ...(affected.length > 0 ? [`  also in: ${gate.text(listed(affected.map(labelOf)))}`] : []),
     ...caused,
-    ...(effects.length > MOST_EFFECTS ? [`  causes: ${effects.length - MOST_EFFECTS} more`] : []),
+    ...(effects.length > MOST_EFFECTS ? [`  leads to: ${effects.length - MOST_EFFECTS} more`] : []),
     ...finding.fixes.flatMap((fix) => fixLines(fix, gate, paint)),
   ].join("\n");
 }

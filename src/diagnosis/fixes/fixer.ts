@@ -109,7 +109,10 @@ export class Fixer {
     return (
       fix ??
       this.tryOut(
-        { proposal: { ...proposal, status: "advice", caveat: "The finding stays" }, claims: [] },
+        {
+          proposal: { ...proposal, status: "advice", caveat: "The finding stays, or the edit causes another" },
+          claims: [],
+        },
         template.resource,
       )
     );
@@ -172,7 +175,7 @@ export class Fixer {
       return byHand(
         plan.files.every(({ file }) => file.patchable)
           ? "a diff would show a secret value"
-          : "diffs are only for UTF-8 files under the current folder",
+          : "diffs are only for UTF-8 files under the current folder, so run kt from above the file for one",
       );
     }
     const { kubectlFlags } = this.analysis.store.snapshot;

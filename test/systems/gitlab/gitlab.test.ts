@@ -43,6 +43,8 @@ describe("a source that is not projected", () => {
       { status: "simulated", caveat: expect.stringContaining("A stopgap") },
       { status: "advice", caveat: expect.stringContaining("The lasting fix") },
     ]);
+    const volumes = [...diagnosis.graph().nodes.values()].filter(({ detail }) => detail?.includes("has no source"));
+    expect(volumes.map(({ status }) => status)).toEqual(["broken", "broken", "broken"]);
     const { template, inputSet } = diagnosis.findings[0].stepper;
     const { steps } = template.inputSets[inputSet].run(template.text, true);
     expect(steps.find(({ error }) => error).expression).toMatch(/^if \[ -e /);
