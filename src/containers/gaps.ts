@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type FileSystem, type MountPoint, namesOf } from "../languages/shell/file-system.ts";
+import { type FileSystem, isBelow, type MountPoint, namesOf } from "../languages/shell/file-system.ts";
 import type { Write } from "../languages/shell/file-tree.ts";
 import type { Access } from "../languages/shell/machine.ts";
 import { didYouMean } from "../model/suggest.ts";
@@ -29,6 +29,8 @@ export type Gap =
       readonly path: string;
       readonly test: Access;
     }
+  /** An init container's command names the folder, and it does not mount the volume. */
+  | { readonly type: "not-shared"; readonly init: ContainerView; readonly mount: MountPoint }
   /** The mounted volume has it under another name. `path` is the wanted one, inside the volume. */
   | { readonly type: "misnamed"; readonly file: VolumeFile; readonly path: string; readonly seenAt: string }
   /** Another volume has a file of that name. `seenAt` is set if this container mounts it. */
@@ -48,10 +50,12 @@ export function explainGap(pod: PodView, view: ContainerView, files: FileSystem,
   const inside = mount && pathInside(mount, path);
   const own = pod.volumes.get(mount?.volume ?? "")?.files ?? [];
   if (mount && inside !== undefined) {
+    const isEmptyDir = pod.spec.volumes.some(({ name, type }) => name === mount.volume && type === "emptyDir");
     const earlier = pod.containers.slice(0, pod.containers.indexOf(view));
     for (const init of earlier.reverse()) {
       const gap = init.container.role === "init" ? gapInInit(init, all, mount.volume, inside) : undefined;
       if (gap) return gap;
+      if (isEmptyDir && writesAlone(init, mount)) return { type: "not-shared", init, mount };
     }
     const close = didYouMean(
       inside,
@@ -91,6 +95,14 @@ export function pathIn(
     if (files.mountOf(seenAt) === mount) return seenAt;
   }
   return undefined;
+}
+
+/** The image's folders are not known, so a write there shows only as the folder's name in the command. */
+function writesAlone({ container, files, run, args }: ContainerView, mount: MountPoint): boolean {
+  if (container.role !== "init" || files.mountOf(mount.path)) return false;
+  if (container.mounts.some(({ volume }) => volume === mount.volume)) return false;
+  const words = [...args, ...(run?.scripts ?? [])].flatMap(({ text }) => text.split(/[\s"'=;>]+/));
+  return words.some((word) => isBelow(word, mount.path));
 }
 
 function gapInInit(init: ContainerView, all: readonly VolumeFile[], volume: string, inside: string): Gap | undefined {

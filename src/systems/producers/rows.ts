@@ -11,6 +11,7 @@ import { reportStatus } from "../report-status.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import { podSpecOf } from "../workloads/workload.ts";
 import type { Reader, World } from "../world.ts";
+import { SECRET_PROVIDER_CLASS } from "./csi.ts";
 import { checkInput } from "./inputs.ts";
 import { namespaceLabels } from "./namespaces.ts";
 import { fieldsAt, holds, textsAt } from "./paths.ts";
@@ -66,13 +67,18 @@ function reaches(object: Resource, { namespacesAt, mounted }: Output, target: Ta
   return labels === undefined || matchesSelector(selector, labels);
 }
 
-/** Undefined when there may be workloads that we do not see. */
-function mountedClasses(namespace: string | undefined, outer: Reader): ReadonlySet<string | undefined> | undefined {
+/** Undefined when there may be workloads that we do not see, or a misnamed class that may stand for any other. */
+function mountedClasses(namespace: string | undefined, outer: Reader): ReadonlySet<string> | undefined {
   return outer.memo(`producers: CSI volumes in ${namespace}`, (reader) => {
     const selections = WORKLOAD_KINDS.map((kind) => reader.select(kind, { namespace }));
     if (selections.some(({ incomplete }) => incomplete)) return undefined;
     const volumes = selections.flatMap(({ items }) => items).flatMap(mountedVolumes);
-    return new Set(volumes.map((volume) => stringAt(volume, "csi", "volumeAttributes", "secretProviderClass")));
+    const names = new Set(
+      volumes.flatMap((volume) => stringAt(volume, "csi", "volumeAttributes", "secretProviderClass") ?? []),
+    );
+    const isMissing = (name: string): boolean =>
+      reader.get(targetOf(SECRET_PROVIDER_CLASS, namespace, name)).state === "absent";
+    return [...names].some(isMissing) ? undefined : names;
   });
 }
 

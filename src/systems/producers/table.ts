@@ -1,4 +1,5 @@
 import { CONFIG_MAP, type Kind, type KindInfo } from "../../model/kinds.ts";
+import { SECRET_PROVIDER_CLASS } from "./csi.ts";
 import type { Home } from "./home.ts";
 
 /**
@@ -164,7 +165,7 @@ export const PRODUCERS: readonly Producer[] = [
     failing: { ...NOT_READY, unless: { at: ['metadata.annotations["cnpg.io/hibernation"]'], is: "on" } },
   },
   {
-    kind: { group: "secrets-store.csi.x-k8s.io", kind: "SecretProviderClass", plural: "secretproviderclasses" },
+    kind: SECRET_PROVIDER_CLASS,
     writes: [
       {
         each: "spec.secretObjects[]",

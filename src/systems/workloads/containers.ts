@@ -5,8 +5,9 @@ import { at, type Json, listAt, stringAt } from "../../model/json.ts";
 import type { Fault } from "../world.ts";
 import { type Examination, subjectOf } from "./examination.ts";
 import { checkFiles } from "./files/check-files.ts";
+import { checkUnset } from "./unset.ts";
 import { checkCertificates, checkVariableValues } from "./values.ts";
-import { checkReferences, checkUnset } from "./variables.ts";
+import { checkLoggedReferences, checkReferences } from "./variables.ts";
 
 /**
  * Whether a running pod could still hold a fault: a subPath, a `$(NAME)`, or a script or template that would fail at
@@ -29,6 +30,7 @@ export function checkContainers(examination: Examination): void {
   for (const view of examination.pod.containers) {
     const subject = subjectOf(examination, view);
     checkReferences(subject);
+    checkLoggedReferences(subject);
     checkVariableValues(subject);
     checkFiles(subject, stops);
     checkCertificates(subject);

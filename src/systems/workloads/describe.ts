@@ -10,6 +10,7 @@ import { type Failure, failuresOf, mayFail, warningsOf } from "./failures.ts";
 import { filePaths, filesPanel, templateFields } from "./files/pictures.ts";
 import { containerLink } from "./links.ts";
 import { isReady, statusWord } from "./pod-status.ts";
+import { checkPullSecrets } from "./pull-secrets.ts";
 import { declareReferences } from "./references.ts";
 import { checkSpec, isWhole } from "./refusals.ts";
 import { causesOf, type Incident, logPanel, reportFailure } from "./symptoms.ts";
@@ -49,7 +50,11 @@ export function describeWorkload(workload: Resource, world: World): void {
     if (log?.state === "unknown" && world.coverage === "cluster") world.unverified(`its log: ${log.reason}`);
   }
 
-  const suspects = declareReferences(workload, spec, complaintsOf(failures, shortfall, world), world);
+  const complaints = complaintsOf(failures, shortfall, world);
+  const suspects = declareReferences(workload, spec, complaints, world);
+  for (const failure of failures) {
+    if (failure.stage === "pull") suspects.push(...checkPullSecrets(workload, spec, failure, complaints, world));
+  }
 
   const view = (): PodView => viewPod(workload.body, spec, holderFinder(world, workload.namespace));
   if (isWhole(workload, spec) || failures.length > 0) {

@@ -47,7 +47,10 @@ export function subjectOf(examination: Examination, view: ContainerView): Subjec
   const asRun = Array.isArray(containers)
     ? containers.find((container: Json) => at(container, "name") === name)
     : undefined;
-  return { ...examination, view, crash: { incident, text, clues: cluesIn(text ?? ""), asRun } };
+  // A container that was killed, as by its liveness probe, did not stop over what it last said.
+  const isKilled = failure.exit?.code === 137 || failure.exit?.code === 143;
+  const clues = cluesIn(text ?? "").map((clue) => (isKilled ? { ...clue, isFinal: false } : clue));
+  return { ...examination, view, crash: { incident, text, clues, asRun } };
 }
 
 /** How a fault bears on the container: it is the reason for a stage's failure, perhaps on the word of a log line. */

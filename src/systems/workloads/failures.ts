@@ -30,6 +30,8 @@ export interface Warning {
 type Sign = Omit<Failure, "pod" | "pods">;
 
 const PULL_REASON = /^(?:ErrImage|ImagePull|ImageInspect|InvalidImageName|RegistryUnavailable)/;
+/** These follow the event that gives the registry's answer, under the same reason, and would hide it. */
+const BARE_PULL_ERROR = /^Error: (?:ErrImagePull|ImagePullBackOff)$/;
 const STARTING_REASON = /^(?:ContainerCreating|PodInitializing|)$/;
 
 export function failuresOf(pods: readonly Resource[], reader: Reader): Failure[] {
@@ -57,7 +59,8 @@ export function warningsOf(object: Resource, reader: Reader): Warning[] {
     .events(object)
     .filter(({ body }) => body.type !== "Normal" && (!uid || (stringAt(body, "involvedObject", "uid") ?? uid) === uid))
     .sort((a, b) => timeOf(b).localeCompare(timeOf(a)))
-    .map(({ body }) => ({ reason: stringAt(body, "reason") ?? "", message: stringAt(body, "message") ?? "" }));
+    .map(({ body }) => ({ reason: stringAt(body, "reason") ?? "", message: stringAt(body, "message") ?? "" }))
+    .filter(({ message }) => !BARE_PULL_ERROR.test(message));
 }
 
 function signsOf(pod: Resource, reader: Reader): Sign[] {

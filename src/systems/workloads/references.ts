@@ -12,9 +12,11 @@ import type { Link } from "../../model/graph.ts";
 import { at, itemsAt, stringAt } from "../../model/json.ts";
 import { SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
+import { providerClassOf } from "../producers/csi.ts";
 import type { Fault, Need, World } from "../world.ts";
 import type { Stage } from "./failures.ts";
 import { containerLink, insideLink, volumeLink } from "./links.ts";
+import { mayLackLogin } from "./pull-secrets.ts";
 import { isIdle, isImplicit } from "./workload.ts";
 
 /** A fault, and the failure that it is evidence for. */
@@ -54,7 +56,7 @@ export function declareReferences(
       ...details,
       ...(isGone && { provenMissing: "object" }),
     });
-    if (fault) suspects.push({ fault, stage, container, isPending: state !== "absent" });
+    if (fault && stage) suspects.push({ fault, stage, container, isPending: state !== "absent" });
     return contents?.stored;
   };
 
@@ -93,12 +95,17 @@ export function declareReferences(
     const name = stringAt(item, "name");
     if (!name) continue;
     const isProven = complaints.some((text) => /pull secrets \(([^)]*)\)/.exec(text)?.[1]?.split(", ").includes(name));
-    const pullFails = complaints.some((text) => /pull(?:ing)? (?:and unpack )?image|ErrImagePull/i.test(text));
-    declare({ kind: SECRET, name, nameField: [...path, "name"], optional: false }, "pull", undefined, {
-      severity: pullFails ? severity : "warning",
-      provenMissing: isProven ? "object" : undefined,
-      note: "The kubelet pulls the image without it, which works only where the registry needs no login.",
-    });
+    const pullFails = mayLackLogin(complaints);
+    declare(
+      { kind: SECRET, name, nameField: [...path, "name"], optional: false },
+      pullFails ? "pull" : undefined,
+      undefined,
+      {
+        severity: pullFails ? severity : "warning",
+        provenMissing: isProven ? "object" : undefined,
+        note: "The kubelet pulls the image without it, which works only where the registry needs no login.",
+      },
+    );
   }
 
   const accountField = stringAt(spec.body, "serviceAccountName") ? "serviceAccountName" : "serviceAccount";
@@ -114,7 +121,8 @@ export function declareReferences(
 
 type Declare = (
   holder: HolderReference,
-  stage: Stage,
+  /** What it blocks; undefined when it blocks nothing. */
+  stage: Stage | undefined,
   container: string | undefined,
   details: Partial<Need>,
 ) => Resource | undefined;
@@ -129,6 +137,8 @@ function declareVolume(
   const user = spec.containers.find(({ mounts }) => mounts.some((mount) => mount.volume === volume.name));
   const login = user && readHolderReference(workload.body, [...volume.field, "csi", "nodePublishSecretRef"], SECRET);
   if (login) declare(login, "mount", undefined, { via: () => linksTo(workload, volume, user) });
+  const provider = user && volume.type === "csi" ? providerClassOf(workload.body, volume.field) : undefined;
+  if (provider) declare(provider, "mount", undefined, { via: () => linksTo(workload, volume, user) });
   if (!volume.sources) return;
   const unused: Partial<Need> = user
     ? {}
@@ -171,7 +181,7 @@ function linksTo(workload: Resource, volume: Volume, container: Container | unde
 
 function saysNotFound(text: string, { kind, name }: HolderReference): boolean {
   const word = kind.kind.toLowerCase();
-  return text.includes(`${word} "${name}" not found`) || text.includes(`${word}s "${name}" not found`);
+  return [word, `${word}s`, `${kind.kind}.${kind.group}`].some((noun) => text.includes(`${noun} "${name}" not found`));
 }
 
 function missingKeys(text: string, { kind }: HolderReference): string[] {

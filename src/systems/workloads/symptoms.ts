@@ -91,7 +91,8 @@ export function reportFailure(patient: Patient, incident: Incident, causes: read
     ...changes.map((change, index) => note([`change ${index + 1}`, change, "note"])),
   ];
   const who = workload === pod ? labelOf(pod) : `${counted(pods.length, "pod")} of ${labelOf(workload)}`;
-  const state = stage === "ready" ? `${status} but not ready` : `in ${status}`;
+  const isInitializing = statusWord(pod).startsWith("Init:");
+  const state = stage === "ready" && !isInitializing ? `${status} but not ready` : `in ${status}`;
   const symptom = `${who} ${pods.length === 1 ? "is" : "are"} ${state}${since ? ` since ${foreign(since)}` : ""}${explain(spec, failure)}`;
   const title = isOom ? `OOMKilled: ${container} runs out of memory` : titleOf(status, failure);
   const tellsNothing = !isOom && (stage === "run" || (stage === "ready" && !failure.message));
@@ -140,6 +141,8 @@ function memoryLimit(spec: PodSpec, container: string | undefined): string | und
 
 function explain(spec: PodSpec, { stage, container, reason, message, exit, restarts }: Failure): string {
   const said = message.trim() ? `: ${foreign(message.trim())}` : "";
+  const waitsFor = stage === "ready" ? spec.containers.find(({ name }) => name === container) : undefined;
+  if (waitsFor?.role === "init") return `: init container ${container} has not finished`;
   if (stage !== "run") {
     const subject = container === undefined ? foreign(reason) : `container ${container}`;
     return said || reason || container ? `: ${subject}${said}` : "";

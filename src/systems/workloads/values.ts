@@ -21,6 +21,8 @@ const BAD_URL =
   /invalid control character|invalid (?:URL|URI|port|header)|Illegal character|bad URI|InvalidURL|ERR_INVALID_(?:URL|CHAR)|unsupported protocol scheme|missing (?:protocol )?scheme|could not parse.{0,30}URL/i;
 const BAD_LOGIN =
   /authentication fail|access denied for user|invalid (?:password|credentials|token|header)|WRONGPASS|login failed|unauthorized|SignatureDoesNotMatch/i;
+const DATABASE_LOGIN = /password authentication failed for user|access denied for user/i;
+const OTHER_SERVICE = /smtp|mail|redis|rabbit|amqp|ldap|s3|aws|slack|github|token|api_?key/i;
 const BAD_PEM = /failed to find any PEM data|no start line|PEM routines|(?:decode|parse|invalid).{0,20}PEM/i;
 
 interface Flaw {
@@ -30,6 +32,8 @@ interface Flaw {
   /** It is wrong whatever the program, so it is worth a warning without a log. */
   readonly isPlain: boolean;
   readonly cure?: "trim" | "decode";
+  /** The value without its line break. A log that quotes it with the break is a sign too. */
+  readonly quoted?: string;
 }
 
 export function checkVariableValues(subject: Subject): void {
@@ -85,12 +89,8 @@ function flawOfVariable(name: string, text: string): Flaw | undefined {
     const problem = "ends in a line break, which a variable keeps";
     if (URL_START.test(line)) return { problem, sign: BAD_URL, isPlain: true, cure: "trim" };
     if (PASSWORD_NAME.test(name)) return { problem, sign: BAD_LOGIN, isPlain: true, cure: "trim" };
-    return {
-      problem,
-      sign: /invalid control character|invalid header field value|\\n["']|%0A/,
-      isPlain: false,
-      cure: "trim",
-    };
+    const sign = /invalid control character|invalid header field value/;
+    return { problem, sign, isPlain: false, cure: "trim", quoted: line };
   }
   if (/b(?:ase)?64|encoded/i.test(name) || text.length < 8 || text.length % 4 !== 0) return undefined;
   const problem = "was encoded in base64 twice";
@@ -108,10 +108,9 @@ function reportFlaw(subject: Subject, source: KeySource, flaw: Flaw, user: strin
   const { workload, world, view, crash, isRunning } = subject;
   const holder = found(world.holder(targetOf(source.kind, workload.namespace, source.name)));
   const stored = holder?.stored;
-  const raw = crash?.text?.split("\n") ?? [];
+  const log = crash?.text ?? "";
   const line =
-    findLine(crash?.text ?? "", (text) => flaw.sign.test(text)) ??
-    (raw.some((text) => flaw.sign.test(text)) ? raw.length - 1 : undefined);
+    findLine(log, (text) => flaw.sign.test(text) && !isOtherLogin(flaw, user, text)) ?? lineQuoting(log, flaw.quoted);
   const explains = isFatal || line !== undefined;
   // What a producer writes is that producer's to explain, unless a crash points here.
   if (!stored || !(explains || (flaw.isPlain && !isRunning && holder.producers.length === 0))) return;
@@ -133,6 +132,20 @@ function reportFlaw(subject: Subject, source: KeySource, flaw: Flaw, user: strin
     },
     { explains, line },
   );
+}
+
+/** A database that refuses a login says nothing of the mail server's password. */
+function isOtherLogin({ sign }: Flaw, user: string, line: string): boolean {
+  return sign === BAD_LOGIN && DATABASE_LOGIN.test(line) && OTHER_SERVICE.test(user.split(" ", 2).join(" "));
+}
+
+/** The line that shows a value with its line break, escaped or in the middle of a message. */
+function lineQuoting(log: string, value: string | undefined): number | undefined {
+  if (!value) return undefined;
+  const offset = Math.max(
+    ...["\\n", "\\r\\n", "%0A", '\n"', "\n'", "\n:"].map((ending) => log.lastIndexOf(value + ending)),
+  );
+  return offset < 0 ? undefined : log.slice(0, offset).split("\n").length - 1;
 }
 
 function cureFor(

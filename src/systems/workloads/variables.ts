@@ -2,15 +2,14 @@ import { envEntries } from "../../containers/environment.ts";
 import { findLine } from "../../containers/log-lines.ts";
 import { containerLabel } from "../../containers/pod-spec.ts";
 import type { Proposal } from "../../model/fix.ts";
-import { listAt, stringAt } from "../../model/json.ts";
-import { found } from "../../model/lookup.ts";
-import { foreign } from "../../model/marks.ts";
-import { targetOf } from "../../model/resource.ts";
+import { stringAt } from "../../model/json.ts";
 import { didYouMean } from "../../model/suggest.ts";
-import { textOf } from "../../model/value.ts";
-import { listed } from "../../model/wording.ts";
-import { accuse, isExplained, type Subject } from "./examination.ts";
-import { containerLink, insideLink, keyLinks } from "./links.ts";
+import type { Fault } from "../world.ts";
+import { accuse, type Subject } from "./examination.ts";
+import { containerLink, insideLink } from "./links.ts";
+
+const ANY_REFERENCE = /(?<!\$)\$(?:\(([A-Z][A-Z0-9_]*)\)|\{([A-Z][A-Z0-9_]*)\}|([A-Z][A-Z0-9_]+))/g;
+const COMPLAINT = /error|fatal|fail|invalid|cannot|could not|unable|unknown|no such|not found|exception|panic/i;
 
 /** A `$(NAME)` in `env` that stays literal text, because the name comes later or never. */
 export function checkReferences(subject: Subject): void {
@@ -72,86 +71,48 @@ export function checkReferences(subject: Subject): void {
   }
 }
 
+/** A reference that the log shows as literal text: `$(NAME)` in an argument, or `${NAME}` where no shell reads it. */
+export function checkLoggedReferences(subject: Subject): void {
+  const { workload, view, crash } = subject;
+  const { container, environment, args, run } = view;
+  const log = crash?.text;
+  if (!log) return;
+  const literals = envEntries(workload.body, container).map(({ field, body }) => ({
+    field: [...field, "value"],
+    text: stringAt(body, "value") ?? "",
+    isArgument: false,
+  }));
+  const words = run?.scripts.length ? [] : args.map((argument) => ({ ...argument, isArgument: true }));
+  for (const { field, text, isArgument } of [...literals, ...words]) {
+    for (const { 0: literal, 1: inParentheses, 2: inBraces, 3: bare, index } of text.matchAll(ANY_REFERENCE)) {
+      const name = inParentheses ?? inBraces ?? bare ?? "";
+      const isSet = environment.variables.has(name);
+      if (inParentheses ? isSet || !isArgument || environment.open : !isSet) continue;
+      const line = findLine(log, (said) => said.includes(literal) && COMPLAINT.test(said));
+      if (line === undefined) continue;
+      const meant = isSet ? name : didYouMean(name, environment.variables.keys());
+      const span = { start: index, end: index + literal.length };
+      const why = isSet ? `the kubelet expands only the form $(${name})` : `the pod spec sets no ${name}`;
+      const edits = [{ resource: workload, op: "splice", path: field, span, text: `$(${meant})` } as const];
+      const fault: Fault = {
+        code: isSet ? "field-invalid" : "key-missing",
+        field,
+        span,
+        subject: name,
+        title: `${literal} is not expanded`,
+        message: `${literal} reaches ${containerLabel(container)} as literal text, as its log shows: ${why}.`,
+        chain: [containerLink(workload, container, { status: "broken", detail: `gets the text ${literal}`, field })],
+        fixes: meant ? [{ title: `Use $(${meant})`, edits }] : [],
+      };
+      accuse(subject, fault, { explains: true, line });
+    }
+  }
+}
+
 /** The entry of the last variable that this one refers to in vain. */
 function lastNeeded({ view: { environment } }: Subject, variable: string): readonly (string | number)[] {
   const fields = environment.unexpanded.flatMap((each) =>
     each.variable === variable ? [environment.variables.get(each.name)?.field ?? []] : [],
   );
   return fields.reduce((last, field) => (Number(field.at(-1)) > Number(last.at(-1) ?? -1) ? field : last), []);
-}
-
-/** A variable that the crash log asks for. Without a log the image may always set it. */
-export function checkUnset(subject: Subject): void {
-  const { workload, world, view, crash } = subject;
-  const clue = crash?.clues.find(({ kind, isFinal }) => kind === "unset" && isFinal);
-  const { container, environment } = view;
-  const name = clue?.name;
-  if (!clue || !name || isExplained(subject)) return;
-  const current = environment.variables.get(name);
-  if (current && textOf(current.value) !== "") return;
-  const entries = envEntries(workload.body, container);
-  const optional = entries.find((entry) => entry.name === name && entry.holder);
-  const keys =
-    optional?.holder &&
-    found(world.holder(targetOf(optional.holder.kind, workload.namespace, optional.holder.name)))?.keys;
-  const meant = current || optional ? undefined : didYouMean(name, environment.variables.keys());
-  const near = meant === undefined ? undefined : environment.variables.get(meant);
-  const fixes: Proposal[] = [];
-  let why = `It has ${listed([...environment.variables.keys()]) || "no variables"}`;
-  if (current)
-    why = `It is empty${current.source ? `, as is key ${current.source.key} of ${current.source.kind.kind} ${current.source.name}` : ""}`;
-  else if (optional?.holder) {
-    const { kind, name: holder, nameField } = optional.holder;
-    why = `Its reference is optional, and ${kind.kind} ${holder} ${keys ? `has no key ${optional.key}` : "does not exist"}`;
-    const key = didYouMean(optional.key ?? "", keys?.keys() ?? []);
-    if (key)
-      fixes.push({
-        title: `Use the key ${key}`,
-        edits: [{ resource: workload, op: "set", path: [...nameField.slice(0, -1), "key"], value: key }],
-      });
-  } else if (near) {
-    why = `It has ${meant}`;
-    const { source, field } = near;
-    if (stringAt(workload.body, ...field, "name") === meant) {
-      fixes.push({
-        title: `Rename ${meant} to ${name}`,
-        edits: [{ resource: workload, op: "set", path: [...field, "name"], value: name }],
-      });
-    } else if (source) {
-      const value = {
-        name,
-        valueFrom: {
-          [source.kind.kind === "Secret" ? "secretKeyRef" : "configMapKeyRef"]: { name: source.name, key: source.key },
-        },
-      };
-      const path = [...container.field, "env", listAt(container.body, "env").length];
-      fixes.push({
-        title: `Set ${name} from key ${source.key}`,
-        edits: [{ resource: workload, op: "insert", path, value }],
-      });
-    }
-  }
-  const source = (current ?? near)?.source;
-  accuse(
-    subject,
-    {
-      code: current ? "value-invalid" : "key-missing",
-      field: (current ?? optional ?? near)?.field ?? container.field,
-      subject: `variable ${name}`,
-      mergeKey: `variable ${name}`,
-      title: `variable ${foreign(name)} is ${current ? "empty" : "not set"}`,
-      message: `By its log, ${containerLabel(container)} needs the variable ${foreign(name)}. ${why}.`,
-      chain: [
-        ...(source ? keyLinks(workload, source) : []),
-        insideLink(workload, container, "variable", foreign(name), {
-          status: "broken",
-          detail: current ? "is empty" : "is not set",
-        }),
-        containerLink(workload, container, { status: "effect" }),
-      ],
-      fixes,
-      observed: true,
-    },
-    { explains: true, line: clue.line },
-  );
 }

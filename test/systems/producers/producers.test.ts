@@ -88,6 +88,9 @@ it("writes a CSI Secret only once a pod mounts the volume", () => {
     { name: "v", csi: { driver: "secrets-store.csi.k8s.io", volumeAttributes: { secretProviderClass: "c" } } },
   ];
   expectHealthy([provider, deployment("app/d", { env, volumeMounts: [{ name: "v", mountPath: "/v" }] }, { volumes })]);
+  const mounting = deployment("app/d", { env, volumeMounts: [{ name: "v", mountPath: "/v" }] }, { volumes });
+  const renamed = { ...provider, metadata: { name: "other", namespace: "app" } };
+  expectProblem([renamed, mounting], "object-missing", "SecretProviderClass app/c does not exist");
   expectProblem([provider, consumer("app/s", "k")], "object-missing", "once a pod mounts it");
   expectProblem([provider, deployment("app/d", { env }, { volumes })], "object-missing", "once a pod mounts it");
 });

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { explainGap, type Gap } from "../../../containers/gaps.ts";
 import { type Clue, findLine } from "../../../containers/log-lines.ts";
-import { absolutePath, containerLabel } from "../../../containers/pod-spec.ts";
+import { absolutePath, type Container, containerLabel } from "../../../containers/pod-spec.ts";
 import { volumeFileOf } from "../../../containers/pod-view.ts";
 import { type Read, readsOf } from "../../../containers/reads.ts";
 import { templatesOf } from "../../../containers/templates.ts";
-import { isBelow } from "../../../languages/shell/file-system.ts";
+import { type FileSystem, isBelow } from "../../../languages/shell/file-system.ts";
 import type { Access } from "../../../languages/shell/machine.ts";
 import { at, type Json, listAt, stringAt, stringLeaves } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
@@ -18,6 +18,7 @@ import { checkMode } from "./modes.ts";
 import { checkMounts } from "./mounts.ts";
 import { filesPanel } from "./pictures.ts";
 import { readerName } from "./texts.ts";
+import { checkLineEnds, reportWrite } from "./unusable.ts";
 
 const LOGGED_TEMPLATE = /(\/[\w./-]{1,256}\.erb):\d+/g;
 
@@ -44,7 +45,8 @@ export function checkFiles(subject: Subject, stops: Map<Access, Fault>): void {
   const last = clues.find(({ isFinal, kind }) => isFinal && kind !== "unset");
   if (!last || isExplained(subject)) return;
   const path = last.name ?? pathBefore(subject, last);
-  if (path) judge({ by: "log", path, files: view.files, isRequired: true });
+  if (path && last.kind === "read-only") reportWrite(subject, path, last);
+  else if (path) judge({ by: "log", path, files: view.files, isRequired: true });
 }
 
 /** Returns whether it found a fault. */
@@ -55,6 +57,7 @@ function checkRead(subject: Subject, read: Read, clue: Clue | undefined, stops: 
   if (found.state === "present") {
     if (found.node.type === "file") {
       checkMode(subject, read, found.node, clue);
+      checkLineEnds(subject, read, volumeFileOf(pod, found.node.origin.source), clue);
       checkFileValue(subject, read, volumeFileOf(pod, found.node.origin.source));
     } else if (clue?.kind === "folder" || (read.by === "template" && read.isRequired))
       reportFolder(subject, read, clue);
@@ -139,8 +142,21 @@ function pathBefore({ crash, view }: Subject, { line }: Clue): string | undefine
   return before.match(/(?:\/[\w.@+-]+){2,}/g)?.findLast((path) => view.files.mountOf(path) !== undefined);
 }
 
+/** In nearly every image /var/run is a link to /run, so a mount under one name is seen under both. */
+function throughRunLink(files: FileSystem, path: string): string {
+  const other = path.startsWith("/run/") ? `/var${path}` : path.replace(/^\/var(?=\/run\/)/, "");
+  return !files.mountOf(path) && files.mountOf(other) ? other : path;
+}
+
+/** The image's working folder is not known. For `config/a.yaml`, the one mount that ends in `/config` shows it. */
+function folderFor({ mounts }: Container, path: string): string | undefined {
+  const ending = `/${posix.dirname(posix.normalize(path))}`;
+  const [mount, other] = mounts.filter((candidate) => candidate.path.endsWith(ending));
+  return mount && !other ? mount.path.slice(0, -ending.length) || "/" : undefined;
+}
+
 /** The log's clues with absolute paths, less those about what has changed in the template since the pod was made. */
-function currentClues({ view: { container }, crash }: Subject): Clue[] {
+function currentClues({ view: { container, files }, crash }: Subject): Clue[] {
   if (!crash) return [];
   const folder = stringAt(container.body, "workingDir");
   const mountFor = (body: Json | undefined, path: string): string =>
@@ -151,12 +167,18 @@ function currentClues({ view: { container }, crash }: Subject): Clue[] {
       .join();
   const names = (body: Json | undefined, path: string): boolean =>
     ["command", "args", "env"].some((list) =>
-      [...stringLeaves(at(body, list))].some(({ text }) => text.includes(path)),
+      [...stringLeaves(at(body, list))].some(({ text }) =>
+        text
+          .split(path)
+          .slice(1)
+          .some((rest) => !/^[\w.-]/.test(rest)),
+      ),
     );
   return crash.clues.flatMap((clue) => {
     if (clue.kind === "unset" || clue.name === undefined) return [clue];
-    if (!clue.name.startsWith("/") && !folder) return [];
-    const path = posix.resolve("/", folder ?? "/", clue.name);
+    const start = clue.name.startsWith("/") ? "/" : (folder ?? folderFor(container, clue.name));
+    if (!start) return [];
+    const path = throughRunLink(files, posix.resolve("/", start, clue.name));
     const { asRun } = crash;
     const hasChanged =
       asRun &&

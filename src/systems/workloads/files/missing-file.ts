@@ -3,10 +3,14 @@ import { type Gap, pathInside } from "../../../containers/gaps.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import type { Read } from "../../../containers/reads.ts";
 import type { VolumeFile } from "../../../containers/volumes.ts";
-import { namesOf } from "../../../languages/shell/file-system.ts";
+import { isBelow, namesOf } from "../../../languages/shell/file-system.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import type { Link } from "../../../model/graph.ts";
+import { at, stringAt } from "../../../model/json.ts";
+import { SERVICE_ACCOUNT } from "../../../model/kinds.ts";
+import { found } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
+import { targetOf } from "../../../model/resource.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
 import { textOf } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
@@ -19,6 +23,11 @@ import { readerLinks, readerName, scriptField, siteLabel, siteLink, siteText, te
 /** Folders that images fill, which a mount is more likely to hide than to replace. */
 const IMAGE_FOLDER =
   /^\/(?:etc|app|opt|srv|home|usr(?:\/.*)?|var\/www(?:\/html)?|etc\/(?:nginx|apache2|httpd|ssl(?:\/certs)?|ssh|php.*))$/;
+
+/** Keys and certificates, which no image brings for its user. */
+const OWN_FILE = /\.(?:pem|crt|key|p12|jks|htpasswd)$/;
+const TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount";
+const AUTOMOUNT = "automountServiceAccountToken";
 
 /** The part of a fault that depends on why the file is missing. */
 interface Account extends Partial<Pick<Fault, "code" | "field" | "title">> {
@@ -42,7 +51,7 @@ export function missingFileFault(subject: Subject, read: Read, gap: Gap): Fault 
     subject: read.path,
     mergeKey: `${read.path} ${gap.type}`,
     title: `${read.path.length <= 31 ? path : foreign(posix.basename(read.path))} is not there`,
-    message: `${path} is not there for ${readerName(view, read)}. ${why}.`,
+    message: `${path} is not there for ${readerName(view, read)}. ${why}.${namedIn(subject, read)}`,
     chain: [
       ...links,
       insideLink(workload, view.container, "file", path, {
@@ -59,6 +68,15 @@ export function missingFileFault(subject: Subject, read: Read, gap: Gap): Fault 
     stepper: template && { template, inputSet: 0 },
     ...overrides,
   };
+}
+
+/** The log alone does not say where the program got the path. */
+function namedIn({ pod, view }: Subject, read: Read): string {
+  if (read.by !== "log") return "";
+  const file = view.container.mounts
+    .flatMap(({ volume }) => pod.volumes.get(volume)?.files ?? [])
+    .find(({ content }) => textOf(content)?.includes(read.path));
+  return file ? ` The path is written in ${sourceName(file)}.` : "";
 }
 
 function readerField(subject: Subject, read: Read): TemplateField | undefined {
@@ -134,6 +152,23 @@ function accountOf(subject: Subject, read: Read, gap: Gap): Account {
         script: scriptField(subject, init, test.site.script, { step: test.site.step, message }),
       };
     }
+    case "not-shared": {
+      const { container } = gap.init;
+      const { volume, path, inside } = gap.mount;
+      const value = { name: volume, mountPath: path, ...(inside?.length ? { subPath: inside.join("/") } : {}) };
+      const end = [...container.field, "volumeMounts", container.mounts.length];
+      return {
+        field: container.field,
+        why: `The ${containerLabel(container)} uses ${path} without mounting volume ${volume}, so what it writes there is lost`,
+        links: [containerLink(workload, container, { status: "broken", detail: `does not mount volume ${volume}` })],
+        fixes: [
+          {
+            title: `Mount volume ${volume} at ${path} in ${containerLabel(container)}`,
+            edits: [{ resource: workload, op: "insert", path: end, value }],
+          },
+        ],
+      };
+    }
     case "misnamed": {
       const { file, path, seenAt } = gap;
       const isItemWrong = file.key?.key === posix.basename(path);
@@ -173,11 +208,31 @@ function followLinksInCommand({ workload }: Subject, { args }: Subject["view"]):
   ];
 }
 
+/** The pod's own setting decides, and failing that its ServiceAccount's. */
+function tokenSwitchedOff({ workload, world, pod: { spec } }: Subject): Account | undefined {
+  const name = stringAt(spec.body, "serviceAccountName") ?? "default";
+  const own = at(spec.body, AUTOMOUNT);
+  const account = found(world.get(targetOf(SERVICE_ACCOUNT, workload.namespace, name)));
+  if ((own ?? at(account?.body, AUTOMOUNT)) !== false) return undefined;
+  const field = [...spec.field, AUTOMOUNT];
+  return {
+    title: "the ServiceAccount token is not mounted",
+    ...(own === false && { field }),
+    why: `${own === false ? "The pod spec" : `ServiceAccount ${name}`} sets ${AUTOMOUNT} to false`,
+    links: [],
+    fixes: [
+      { title: `Set ${AUTOMOUNT} to true`, edits: [{ resource: workload, op: "set", path: field, value: true }] },
+    ],
+  };
+}
+
 function unexplained(subject: Subject, read: Read): Account {
   const { workload, pod, view } = subject;
   const point = read.files.mountOf(read.path);
   const mount = view.container.mounts.findLast(({ path }) => path === point?.path);
   const volume = pod.spec.volumes.find(({ name }) => name === point?.volume);
+  const unmounted = !point && isBelow(read.path, TOKEN_FOLDER) ? tokenSwitchedOff(subject) : undefined;
+  if (unmounted) return unmounted;
   if (!point || !mount || !volume) {
     const why = point
       ? `It lies in volume ${point.volume}`
@@ -197,6 +252,7 @@ function unexplained(subject: Subject, read: Read): Account {
     read.by === "log" &&
     isWhole &&
     fixes.length === 0 &&
+    (!OWN_FILE.test(read.path) || isBelow(mount.path, "/etc/ssl")) &&
     (IMAGE_FOLDER.test(mount.path) || (isIncluded && namesOf(mount.path)[0] === "etc"));
   if (hides) {
     return {

@@ -49,6 +49,19 @@ export function checkMode(subject: Subject, read: Read, node: File, clue: Clue |
     );
   };
 
+  const group = identity.group ?? identity.user;
+  const fsGroup: Proposal = {
+    title: `Set fsGroup to ${group ?? 1000}`,
+    edits: [
+      {
+        resource: workload,
+        op: "set",
+        path: [...pod.spec.field, "securityContext", "fsGroup"],
+        value: group ?? 1000,
+      },
+    ],
+    caveat: "The kubelet then also gives that group the files of the pod's other volumes",
+  };
   const isDenied = clue?.kind === "denied";
   const may = mayRead(identity, mode);
   const isRun =
@@ -56,26 +69,17 @@ export function checkMode(subject: Subject, read: Read, node: File, clue: Clue |
   if (isRun && (mode & 0o111) === 0)
     report("is not executable", "", [setMode(mode | 0o111 | ((mode & 0o444) >> 2))], read.by === "log");
   else if (clue?.kind === "too-open" && (mode & 0o037) !== 0) {
+    // The file stays root's, so any other user must reach it through its group.
+    const lacksGroup = identity.fsGroup === undefined && Boolean(identity.user);
+    const closed = setMode(identity.fsGroup === undefined && !lacksGroup ? 0o600 : 0o640);
+    const edits = [...(closed.edits ?? []), ...(fsGroup.edits ?? [])];
     report(
       "is too open",
       ", and the program refuses a key that others may read",
-      [setMode(identity.fsGroup === undefined ? 0o600 : 0o640)],
+      [lacksGroup ? { ...fsGroup, title: `${closed.title} and fsGroup to ${group}`, edits } : closed],
       true,
     );
   } else if (may === false || (may === undefined && isDenied)) {
-    const group = identity.group ?? identity.user;
-    const fsGroup: Proposal = {
-      title: `Set fsGroup to ${group ?? 1000}`,
-      edits: [
-        {
-          resource: workload,
-          op: "set",
-          path: [...pod.spec.field, "securityContext", "fsGroup"],
-          value: group ?? 1000,
-        },
-      ],
-      caveat: "The kubelet then also gives that group the files of the pod's other volumes",
-    };
     const user =
       identity.user === undefined ? "the image's user is not root" : `the container runs as user ${identity.user}`;
     report(

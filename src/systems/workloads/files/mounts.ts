@@ -119,7 +119,7 @@ function folderForFile(subject: Subject, mount: Mount, isLogged: boolean): Confl
   return {
     field: "mountPath",
     title: `${name} is a folder, not a file`,
-    message: `${mount.path} is a folder in ${containerLabel(view.container)}: a mount without subPath always is${meant ? `, and the file is at ${posix.join(mount.path, meant)}` : ""}.`,
+    message: `${mount.path} is a folder in ${containerLabel(view.container)}: a mount without subPath always is${meant ? `, and the file is at ${posix.join(mount.path, meant)}` : `, and it holds ${listed(paths) || "no files"}`}.`,
     fixes: meant ? setSubPath(subject, mount, meant) : [],
   };
 }

@@ -1,0 +1,111 @@
+import type { PodSpec } from "../../containers/pod-spec.ts";
+import { fieldOfKey } from "../../model/contents.ts";
+import { objectLink } from "../../model/graph.ts";
+import { at, isObject, type Json, listAt, stringAt } from "../../model/json.ts";
+import { SECRET } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
+import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
+import { textOf } from "../../model/value.ts";
+import type { Fault, Holder, World } from "../world.ts";
+import type { Failure } from "./failures.ts";
+import type { Suspect } from "./references.ts";
+
+const CONFIG_TYPE = "kubernetes.io/dockerconfigjson";
+const KEY_OF_TYPE: ReadonlyMap<string | undefined, string> = new Map([
+  [CONFIG_TYPE, ".dockerconfigjson"],
+  ["kubernetes.io/dockercfg", ".dockercfg"],
+]);
+const PULL_FAILS = /pull(?:ing)? (?:and unpack )?image|ErrImagePull/i;
+const REFUSED = /unauthorized|authoriz|authenticat|denied|forbidden|credentials|\b40[13]\b/i;
+const NOT_THE_LOGIN =
+  /: not found|code = NotFound|manifest unknown|no match for platform|no such host|timeout|connection refused|x509|no space left/i;
+
+/** Whether a pull fails, and the registry's answer leaves room for a missing login as the reason. */
+export function mayLackLogin(complaints: readonly string[]): boolean {
+  const said = complaints.filter((text) => PULL_FAILS.test(text));
+  return said.some((text) => REFUSED.test(text)) || (said.length > 0 && !said.some((text) => NOT_THE_LOGIN.test(text)));
+}
+
+/** Pull Secrets that exist and give no login for an image that cannot be pulled. One that may work clears them all. */
+export function checkPullSecrets(
+  workload: Resource,
+  spec: PodSpec,
+  { container }: Failure,
+  complaints: readonly string[],
+  world: World,
+): Suspect[] {
+  const image = stringAt(spec.containers.find(({ name }) => name === container)?.body, "image");
+  if (!image || !mayLackLogin(complaints)) return [];
+  // Docker Hub gives one answer for a private image and for a misspelt one.
+  const isRefused = complaints.some((text) => REFUSED.test(text) && !text.includes("repository does not exist"));
+  const registry = registryOf(image);
+  const faults: Fault[] = [];
+  for (const reference of listAt(spec.body, "imagePullSecrets")) {
+    const lookup = world.holder(targetOf(SECRET, workload.namespace, stringAt(reference, "name") ?? ""));
+    if (lookup.state === "absent") continue;
+    const holder = found(lookup);
+    const flaw = holder && flawOf(holder, registry, isRefused);
+    if (!holder?.stored || !flaw) return [];
+    const { stored } = holder;
+    const key = KEY_OF_TYPE.get(holder.type);
+    faults.push({
+      code: key ? "value-invalid" : "field-invalid",
+      resource: stored,
+      field: key ? fieldOfKey(stored, key) : ["type"],
+      subject: key ? `login ${registry}` : "pull secret type",
+      title: key ? "the pull Secret gives no login" : "the pull Secret has the wrong type",
+      message: `${labelOf(stored)} ${flaw}, so ${labelOf(workload)} pulls its image without a login.`,
+      chain: [objectLink(stored, { status: "broken", detail: flaw }), objectLink(workload, { status: "effect" })],
+      fixes: [
+        {
+          title: `Create it again with kubectl create secret docker-registry --docker-server=${registry}`,
+          status: "needs-value",
+          caveat: key
+            ? "Keep its logins for other registries"
+            : "A Secret's type cannot be changed, so delete it first",
+        },
+      ],
+    });
+  }
+  return faults.map((fault) => ({ fault: world.report(fault), stage: "pull", container }));
+}
+
+/** Completes "the Secret …". It quotes nothing of the value. */
+function flawOf({ type, keys }: Holder, registry: string, isRefused: boolean): string | undefined {
+  const key = KEY_OF_TYPE.get(type);
+  if (!key) return `has the type ${type ?? "Opaque"}, which the kubelet passes over: it reads ${CONFIG_TYPE}`;
+  const text = textOf(keys.get(key));
+  if (text === undefined) return undefined;
+  let config: Json;
+  try {
+    config = JSON.parse(text);
+  } catch {
+    return `holds no valid JSON in ${key}`;
+  }
+  const logins = type === CONFIG_TYPE ? at(config, "auths") : config;
+  const own = Object.entries(isObject(logins) ? logins : {}).filter(([server]) => serves(server, registry));
+  // It may be meant for another image, while this one is public.
+  if (own.length === 0) return isRefused ? `has no entry for ${registry}` : undefined;
+  const hasLogin = own.some(([, login]) => isObject(login) && (login.auth || login.password || login.identitytoken));
+  return hasLogin
+    ? undefined
+    : `has an entry for ${registry} with no credentials, as a Docker credential helper leaves it`;
+}
+
+function registryOf(image: string): string {
+  const [first = "", ...rest] = image.split("/");
+  return rest.length > 0 && /[.:]|^localhost$/.test(first) ? first : "docker.io";
+}
+
+/** Errs towards yes: a path in the entry is not compared, and `*` stands for any part of a host. */
+function serves(server: string, registry: string): boolean {
+  const partsOf = (address: string): string[] =>
+    (address.replace(/^https?:\/\//, "").split("/", 1)[0] ?? "")
+      .toLowerCase()
+      .replace(/^(?:index|registry-1)\.(?=docker\.io$)/, "")
+      .split(/[.:]/);
+  const [offered, wanted] = [partsOf(server), partsOf(registry)];
+  return (
+    offered.length === wanted.length && offered.every((part, index) => part.includes("*") || part === wanted[index])
+  );
+}

@@ -1,0 +1,148 @@
+import { envEntries } from "../../containers/environment.ts";
+import { containerLabel } from "../../containers/pod-spec.ts";
+import type { FieldPath } from "../../model/field-path.ts";
+import type { Proposal } from "../../model/fix.ts";
+import { listAt, stringAt } from "../../model/json.ts";
+import { found } from "../../model/lookup.ts";
+import { foreign } from "../../model/marks.ts";
+import { targetOf } from "../../model/resource.ts";
+import { didYouMean } from "../../model/suggest.ts";
+import { textOf } from "../../model/value.ts";
+import { listed } from "../../model/wording.ts";
+import { accuse, isExplained, type Subject } from "./examination.ts";
+import { containerLink, insideLink, keyLinks } from "./links.ts";
+
+/** A variable that the crash log asks for. Without a log the image may always set it. */
+export function checkUnset(subject: Subject): void {
+  const { workload, world, view, crash } = subject;
+  const clue = crash?.clues.find(({ kind, isFinal }) => kind === "unset" && isFinal);
+  const { container, environment } = view;
+  const name = clue?.name;
+  if (!clue || !name || isExplained(subject)) return;
+  const current = environment.variables.get(name);
+  if (current && textOf(current.value) !== "") return;
+  const entries = envEntries(workload.body, container);
+  const optional = entries.find((entry) => entry.name === name && entry.holder);
+  const keys =
+    optional?.holder &&
+    found(world.holder(targetOf(optional.holder.kind, workload.namespace, optional.holder.name)))?.keys;
+  const meant = current || optional ? undefined : didYouMean(name, environment.variables.keys());
+  const near = meant === undefined ? undefined : environment.variables.get(meant);
+  const gap = current || optional || near ? undefined : importGap(subject, name);
+  const fixes: Proposal[] = gap?.fixes ?? [];
+  let why = gap?.why ?? `It has ${listed([...environment.variables.keys()]) || "no variables"}`;
+  if (current)
+    why = `It is empty${current.source ? `, as is key ${current.source.key} of ${current.source.kind.kind} ${current.source.name}` : ""}`;
+  else if (optional?.holder) {
+    const { kind, name: holder, nameField } = optional.holder;
+    why = `Its reference is optional, and ${kind.kind} ${holder} ${keys ? `has no key ${optional.key}` : "does not exist"}`;
+    const key = didYouMean(optional.key ?? "", keys?.keys() ?? []);
+    if (key)
+      fixes.push({
+        title: `Use the key ${key}`,
+        edits: [{ resource: workload, op: "set", path: [...nameField.slice(0, -1), "key"], value: key }],
+      });
+  } else if (near) {
+    why = `It has ${meant}`;
+    const { source, field } = near;
+    if (stringAt(workload.body, ...field, "name") === meant) {
+      fixes.push({
+        title: `Rename ${meant} to ${name}`,
+        edits: [{ resource: workload, op: "set", path: [...field, "name"], value: name }],
+      });
+    } else if (source) {
+      const value = {
+        name,
+        valueFrom: {
+          [source.kind.kind === "Secret" ? "secretKeyRef" : "configMapKeyRef"]: { name: source.name, key: source.key },
+        },
+      };
+      const path = [...container.field, "env", listAt(container.body, "env").length];
+      fixes.push({
+        title: `Set ${name} from key ${source.key}`,
+        edits: [{ resource: workload, op: "insert", path, value }],
+      });
+    }
+  }
+  const imported = current && !current.source ? importerOf(subject, name) : undefined;
+  if (current && imported) {
+    why = `Its entry in env is empty, and replaces the value from ${imported}`;
+    fixes.push({
+      title: `Remove the empty ${name}`,
+      edits: [{ resource: workload, op: "remove", path: current.field }],
+    });
+  }
+  const source = (current ?? near)?.source;
+  accuse(
+    subject,
+    {
+      code: current ? "value-invalid" : "key-missing",
+      field: (current ?? optional ?? near ?? gap)?.field ?? container.field,
+      subject: `variable ${name}`,
+      mergeKey: `variable ${name}`,
+      title: `variable ${foreign(name)} is ${current ? "empty" : "not set"}`,
+      message: `By its log, ${containerLabel(container)} needs the variable ${foreign(name)}. ${why}.`,
+      chain: [
+        ...(source ? keyLinks(workload, source) : []),
+        insideLink(workload, container, "variable", foreign(name), {
+          status: "broken",
+          detail: current ? "is empty" : "is not set",
+        }),
+        containerLink(workload, container, { status: "effect" }),
+      ],
+      fixes,
+      observed: true,
+    },
+    { explains: true, line: clue.line },
+  );
+}
+
+/** Why no `envFrom` gives the variable, where one of them was meant to. */
+function importGap(
+  { workload, world, view }: Subject,
+  name: string,
+): { why: string; field: FieldPath; fixes: Proposal[] } | undefined {
+  for (const { name: own, holder, field } of envEntries(workload.body, view.container)) {
+    if (own !== undefined || !holder) continue;
+    const { kind, nameField } = holder;
+    const label = `${kind.kind} ${holder.name}`;
+    const lookup = world.holder(targetOf(kind, workload.namespace, holder.name));
+    if (lookup.state === "unknown")
+      return { why: `It may be meant to come from ${label}, which was not read`, field, fixes: [] };
+    if (lookup.state === "absent") {
+      const names = world.select(kind, { namespace: workload.namespace }).items.map((object) => object.name);
+      const meant = didYouMean(holder.name, names);
+      const fixes: Proposal[] = meant
+        ? [
+            {
+              title: `Use ${kind.kind} ${meant}`,
+              edits: [{ resource: workload, op: "set", path: nameField, value: meant }],
+            },
+          ]
+        : [];
+      return { why: `Its envFrom names ${label}, which does not exist`, field: nameField, fixes };
+    }
+    const [file] =
+      [...lookup.value.keys].find(([, value]) =>
+        textOf(value)
+          ?.split("\n")
+          .some((line) => line.replace(/^export /, "").startsWith(`${name}=`)),
+      ) ?? [];
+    if (file) {
+      const title = `Create ${label} with --from-env-file, which makes a key of each line`;
+      const why = `It is a line inside key ${file} of ${label}, and envFrom makes one variable of each key`;
+      return { why, field, fixes: [{ title, status: "needs-value" }] };
+    }
+  }
+  return undefined;
+}
+
+/** The object whose `envFrom` gives the variable a value. */
+function importerOf({ workload, world, view }: Subject, name: string): string | undefined {
+  for (const { name: own, holder, body } of envEntries(workload.body, view.container)) {
+    if (own !== undefined || !holder || body.prefix) continue;
+    const keys = found(world.holder(targetOf(holder.kind, workload.namespace, holder.name)))?.keys;
+    if (textOf(keys?.get(name))) return `${holder.kind.kind} ${holder.name}`;
+  }
+  return undefined;
+}
