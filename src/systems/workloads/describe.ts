@@ -5,7 +5,7 @@ import { ownerOf, type Resource } from "../../model/resource.ts";
 import type { World } from "../world.ts";
 import { reportShortfall, type Shortfall, shortfallOf } from "./availability.ts";
 import { checkContainers, mayHideFault } from "./containers.ts";
-import { crashLog } from "./crash-log.ts";
+import { crashLog, withLog } from "./crash-log.ts";
 import { type Failure, failuresOf, mayFail, warningsOf } from "./failures.ts";
 import { filePaths, filesPanel, templateFields } from "./files/pictures.ts";
 import { containerLink } from "./links.ts";
@@ -40,11 +40,13 @@ export function describeWorkload(workload: Resource, world: World): void {
   const spec = podSpecOf(workload);
   const family = familyOf(workload, world);
   const shortfall = shortfallOf(workload, family, world);
-  const failures = failuresOf(currentPods(workload, family, shortfall), world);
+  const failures = failuresOf(currentPods(workload, family, shortfall), world).map((failure) =>
+    withLog(failure, world),
+  );
   const logged = failures.find(({ stage }) => stage === "run") ?? failures.find(({ stage }) => stage === "ready");
   const incidents: Incident[] = failures.map((failure) => ({
     failure,
-    log: failure.pod === logged?.pod ? crashLog(failure, world) : undefined,
+    log: failure.pod === logged?.pod || world.coverage !== "cluster" ? crashLog(failure, world) : undefined,
   }));
   for (const { log } of incidents) {
     if (log?.state === "unknown" && world.coverage === "cluster") world.unverified(`its log: ${log.reason}`);

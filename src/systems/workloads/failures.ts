@@ -11,7 +11,7 @@ export type Stage = "create" | "schedule" | "starting" | "mount" | "sandbox" | "
 export interface Failure {
   readonly stage: Stage;
   readonly container: string | undefined;
-  /** The newest of `pods`, which the other members describe. */
+  /** The one of `pods` that the other members describe, as a rule the newest. */
   readonly pod: Resource;
   readonly pods: Resource[];
   readonly reason: string;

@@ -4,10 +4,10 @@ import type { Code } from "../../model/codes.ts";
 import type { LogPanel } from "../../model/finding.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { type Link, objectLink, partLink } from "../../model/graph.ts";
-import { stringAt } from "../../model/json.ts";
+import { numberAt, stringAt } from "../../model/json.ts";
 import { found, type Lookup } from "../../model/lookup.ts";
 import { foreign } from "../../model/marks.ts";
-import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
+import { conditionOf, labelOf, labelsOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import { counted } from "../../model/wording.ts";
 import type { Fault, World } from "../world.ts";
@@ -182,9 +182,26 @@ function quoteLine(line: string): string {
   return line.length > LONGEST_LINE ? `a line of ${line.length} characters` : foreign(line.trim());
 }
 
+/** A StatefulSet's pod from before the last edit. With a partition, it is meant to be. */
+function isLeftBehind({ kind, body }: Resource, pod: Resource): boolean {
+  const [wanted, own] = [stringAt(body, "status", "updateRevision"), labelsOf(pod)["controller-revision-hash"]];
+  if (kind !== "StatefulSet" || !wanted || !own || own === wanted) return false;
+  return !numberAt(body, "spec", "updateStrategy", "rollingUpdate", "partition");
+}
+
 function adviceFor({ workload, spec }: Patient, failure: Failure, world: World): Proposal[] {
   const kubectl = world.kubectl(workload.namespace);
   const { pod, container } = failure;
+  if (isLeftBehind(workload, pod)) {
+    return [
+      {
+        title: `Delete pod ${pod.name}, which still has an older template`,
+        status: "advice",
+        command: `${kubectl} delete pod ${shellQuote(pod.name)}`,
+        caveat: "A StatefulSet does not replace a pod that is not ready. Its claims stay.",
+      },
+    ];
+  }
   const limit =
     failure.exit?.reason === "OOMKilled"
       ? /^(\d+(?:\.\d+)?)([A-Za-z]*)$/.exec(memoryLimit(spec, container) ?? "")

@@ -146,3 +146,17 @@ it.each([
   expect(JSON.stringify(report)).toContain("tried");
   expect(JSON.stringify(report)).not.toContain("Heron7quay");
 });
+
+it("reads the log of whichever failing pod has one", () => {
+  const workload = app({});
+  const objects = [...crashing(workload), podOf(workload, crashStatus(), "web-5d8f7c6b9-zzzzz")];
+  expectProblem(objects, "key-missing", "DB_URL", logging("KeyError: 'DB_URL'"));
+});
+
+it("tells of a StatefulSet's pod that an edit has left behind", () => {
+  const workload = { ...app({}), kind: "StatefulSet", status: { updateRevision: "web-new" } };
+  const pod = podOf(workload, crashStatus(), "web-0", {
+    labels: { app: "app", "controller-revision-hash": "web-old" },
+  });
+  expect(expectProblem([workload, pod], "pod-crashloop", "").fixes[0].command).toContain("delete pod web-0");
+});
