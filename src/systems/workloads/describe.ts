@@ -5,11 +5,12 @@ import { ownerOf, type Resource } from "../../model/resource.ts";
 import type { World } from "../world.ts";
 import { reportShortfall, type Shortfall, shortfallOf } from "./availability.ts";
 import { checkContainers, mayHideFault } from "./containers.ts";
-import { crashLog } from "./crash-log.ts";
+import { crashLog, withLog } from "./crash-log.ts";
 import { type Failure, failuresOf, mayFail, warningsOf } from "./failures.ts";
 import { filePaths, filesPanel, templateFields } from "./files/pictures.ts";
 import { containerLink } from "./links.ts";
 import { isReady, statusWord } from "./pod-status.ts";
+import { checkPullSecrets } from "./pull-secrets.ts";
 import { declareReferences } from "./references.ts";
 import { checkSpec, isWhole } from "./refusals.ts";
 import { causesOf, type Incident, logPanel, reportFailure } from "./symptoms.ts";
@@ -39,17 +40,23 @@ export function describeWorkload(workload: Resource, world: World): void {
   const spec = podSpecOf(workload);
   const family = familyOf(workload, world);
   const shortfall = shortfallOf(workload, family, world);
-  const failures = failuresOf(currentPods(workload, family, shortfall), world);
+  const failures = failuresOf(currentPods(workload, family, shortfall), world).map((failure) =>
+    withLog(failure, world),
+  );
   const logged = failures.find(({ stage }) => stage === "run") ?? failures.find(({ stage }) => stage === "ready");
   const incidents: Incident[] = failures.map((failure) => ({
     failure,
-    log: failure.pod === logged?.pod ? crashLog(failure, world) : undefined,
+    log: failure.pod === logged?.pod || world.coverage !== "cluster" ? crashLog(failure, world) : undefined,
   }));
   for (const { log } of incidents) {
     if (log?.state === "unknown" && world.coverage === "cluster") world.unverified(`its log: ${log.reason}`);
   }
 
-  const suspects = declareReferences(workload, spec, complaintsOf(failures, shortfall, world), world);
+  const complaints = complaintsOf(failures, shortfall, world);
+  const suspects = declareReferences(workload, spec, complaints, world);
+  for (const failure of failures) {
+    if (failure.stage === "pull") suspects.push(...checkPullSecrets(workload, spec, failure, complaints, world));
+  }
 
   const view = (): PodView => viewPod(workload.body, spec, holderFinder(world, workload.namespace));
   if (isWhole(workload, spec) || failures.length > 0) {

@@ -4,10 +4,10 @@ import type { Code } from "../../model/codes.ts";
 import type { LogPanel } from "../../model/finding.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { type Link, objectLink, partLink } from "../../model/graph.ts";
-import { stringAt } from "../../model/json.ts";
+import { numberAt, stringAt } from "../../model/json.ts";
 import { found, type Lookup } from "../../model/lookup.ts";
 import { foreign } from "../../model/marks.ts";
-import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
+import { conditionOf, labelOf, labelsOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import { counted } from "../../model/wording.ts";
 import type { Fault, World } from "../world.ts";
@@ -91,7 +91,8 @@ export function reportFailure(patient: Patient, incident: Incident, causes: read
     ...changes.map((change, index) => note([`change ${index + 1}`, change, "note"])),
   ];
   const who = workload === pod ? labelOf(pod) : `${counted(pods.length, "pod")} of ${labelOf(workload)}`;
-  const state = stage === "ready" ? `${status} but not ready` : `in ${status}`;
+  const isInitializing = statusWord(pod).startsWith("Init:");
+  const state = stage === "ready" && !isInitializing ? `${status} but not ready` : `in ${status}`;
   const symptom = `${who} ${pods.length === 1 ? "is" : "are"} ${state}${since ? ` since ${foreign(since)}` : ""}${explain(spec, failure)}`;
   const title = isOom ? `OOMKilled: ${container} runs out of memory` : titleOf(status, failure);
   const tellsNothing = !isOom && (stage === "run" || (stage === "ready" && !failure.message));
@@ -140,6 +141,8 @@ function memoryLimit(spec: PodSpec, container: string | undefined): string | und
 
 function explain(spec: PodSpec, { stage, container, reason, message, exit, restarts }: Failure): string {
   const said = message.trim() ? `: ${foreign(message.trim())}` : "";
+  const waitsFor = stage === "ready" ? spec.containers.find(({ name }) => name === container) : undefined;
+  if (waitsFor?.role === "init") return `: init container ${container} has not finished`;
   if (stage !== "run") {
     const subject = container === undefined ? foreign(reason) : `container ${container}`;
     return said || reason || container ? `: ${subject}${said}` : "";
@@ -179,9 +182,26 @@ function quoteLine(line: string): string {
   return line.length > LONGEST_LINE ? `a line of ${line.length} characters` : foreign(line.trim());
 }
 
+/** A StatefulSet's pod from before the last edit. With a partition, it is meant to be. */
+function isLeftBehind({ kind, body }: Resource, pod: Resource): boolean {
+  const [wanted, own] = [stringAt(body, "status", "updateRevision"), labelsOf(pod)["controller-revision-hash"]];
+  if (kind !== "StatefulSet" || !wanted || !own || own === wanted) return false;
+  return !numberAt(body, "spec", "updateStrategy", "rollingUpdate", "partition");
+}
+
 function adviceFor({ workload, spec }: Patient, failure: Failure, world: World): Proposal[] {
   const kubectl = world.kubectl(workload.namespace);
   const { pod, container } = failure;
+  if (isLeftBehind(workload, pod)) {
+    return [
+      {
+        title: `Delete pod ${pod.name}, which still has an older template`,
+        status: "advice",
+        command: `${kubectl} delete pod ${shellQuote(pod.name)}`,
+        caveat: "A StatefulSet does not replace a pod that is not ready. Its claims stay.",
+      },
+    ];
+  }
   const limit =
     failure.exit?.reason === "OOMKilled"
       ? /^(\d+(?:\.\d+)?)([A-Za-z]*)$/.exec(memoryLimit(spec, container) ?? "")
