@@ -6,9 +6,8 @@ import type { Gate, SecretInventory } from "../model/gate.ts";
 import { itemsAt, type Json, objectAt, parseJson, stringLeaves } from "../model/json.ts";
 import { isKind, POD, REPLICA_SET, SECRET } from "../model/kinds.ts";
 import { documentOf, type SourceFile } from "../model/origin.ts";
-import { annotationValue, LAST_APPLIED, ownerOf, type Resource } from "../model/resource.ts";
+import { annotationValue, conditionOf, LAST_APPLIED, ownerOf, type Resource } from "../model/resource.ts";
 import type { SecretField } from "../systems/system.ts";
-import { isReady } from "../systems/workloads/pod-status.ts";
 import { publicKeysOf } from "./lookups/holder.ts";
 import type { Registry } from "./registry.ts";
 
@@ -78,7 +77,8 @@ export class Secrets implements SecretInventory {
 
 /** Its template holds the same values, and a cluster has thousands of such pods. */
 function isHealthyReplica(object: Resource): boolean {
-  return isKind(object, POD) && ownerOf(object)?.kind === REPLICA_SET.kind && isReady(object);
+  if (!isKind(object, POD) || ownerOf(object)?.kind !== REPLICA_SET.kind) return false;
+  return conditionOf(object, "Ready")?.status === "True";
 }
 
 function* valuesOf(secret: Json | undefined, publicKeys: readonly string[]): Generator<string> {

@@ -2,7 +2,7 @@ import type { Span } from "./field-path.ts";
 
 const URL_PASSWORD = /(?<=:\/\/[^\s:/@"']{0,256}:)[^\s/"']{1,512}(?=@)/g;
 const CREDENTIAL_NAME =
-  /(?:passw(?:or)?d|passphrase|pwd|token|(?:client|api|app|signing|shared)[_.-]?secret|(?:api|access|secret|private|signing|encryption)[_.-]?key)$/i;
+  /(?:passw(?:or)?d|passphrase|(?<!proxy|cgi|wsgi|grpc)[_.-]pass|pwd|token|(?:client|api|app|signing|shared|jwt|session|cookie|hmac)[_.-]?secret|(?:api|access|secret|private|signing|encryption)[_.-]?key)$/i;
 const ASSIGNMENT = /(?<![\w.-])([\w.-]{3,80})(\\?["']?(?::[ \t]+|:(?=\\?")|[ \t]?=[ \t]?)\\?["']?)([^\s"'\\,;&]+)/g;
 const NAMED_VALUE =
   /\bname\\?"?:[ \t]*\\?["']?([\w.-]{3,80})(\\?["']?,?(?:\s|\\n){0,80}\\?"?value\\?"?:[ \t]*\\?["']?)([^\s"'\\]+)/g;

@@ -36,6 +36,7 @@ describe("foreign text", () => {
     ["cut short", "a-very-long-secret-value", "failed: a-very-long-se...", "failed: ‹hidden›..."],
     ["split by a colour code", "s3cr3t-value", "s3cr3t\u001b[0m-value", "‹hidden›"],
     ["in a URL, though not known", "unrelated-value", "postgres://app:pw@db/x", "postgres://app:‹hidden›@db/x"],
+    ["set by a short name", "unrelated-value", "DB_PASS=a1 JWT_SECRET=b2", "DB_PASS=‹hidden› JWT_SECRET=‹hidden›"],
     ["set by name, though not known", "unrelated-value", 'db_password: "two words" and', 'db_password: "‹hidden›" and'],
   ])("loses a value that is %s", (_, value, text, shown) => {
     expect(gateFor([value]).foreign(text)).toBe(shown);
