@@ -7,7 +7,7 @@ import { PODS, startCluster } from "./inputs.mjs";
 import { CACHE, timed } from "./measure.mjs";
 import { ROWS } from "./rows.mjs";
 
-const options = { cluster: { type: "string" }, runs: { type: "string", default: "3" } };
+const options = { cluster: { type: "string" }, runs: { type: "string", default: "5" } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const runs = Number(values.runs);
 if (!Number.isInteger(runs) || runs < 1 || positionals.some((name) => !Object.hasOwn(ROWS, name))) {

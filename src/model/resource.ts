@@ -1,4 +1,4 @@
-import { at, isObject, itemsAt, type Json, type JsonObject, listAt, stringAt, stringMapAt } from "./json.ts";
+import { at, isObject, type Json, type JsonObject, listAt, stringAt, stringMapAt } from "./json.ts";
 import { type Kind, kindKey } from "./kinds.ts";
 import type { Origin } from "./origin.ts";
 
@@ -101,14 +101,16 @@ export interface Condition {
 }
 
 export function conditionOf(resource: Resource, type: string): Condition | undefined {
-  const entry = itemsAt(resource.body, "status", "conditions").find(({ item }) => item.type === type);
-  if (!entry) return undefined;
+  const conditions = listAt(resource.body, "status", "conditions");
+  const index = conditions.findIndex((entry) => isObject(entry) && entry.type === type);
+  if (index < 0) return undefined;
+  const condition = conditions[index];
   return {
-    status: stringAt(entry.item, "status") ?? "",
-    reason: stringAt(entry.item, "reason") ?? "",
-    message: stringAt(entry.item, "message") ?? "",
-    since: stringAt(entry.item, "lastTransitionTime"),
-    index: Number(entry.path.at(-1)),
+    status: stringAt(condition, "status") ?? "",
+    reason: stringAt(condition, "reason") ?? "",
+    message: stringAt(condition, "message") ?? "",
+    since: stringAt(condition, "lastTransitionTime"),
+    index,
   };
 }
 

@@ -4,7 +4,7 @@ import { type StopReason, scanJson } from "../../languages/yaml/json-stream.ts";
 import { readDocument, splitDocuments } from "../../languages/yaml/parse.ts";
 import type { Surprise } from "../../languages/yaml/values.ts";
 import { type FieldPath, type Span, startsWithPath } from "../../model/field-path.ts";
-import { at, isList, isObject, type Json, parseJson, stringAt } from "../../model/json.ts";
+import { at, isList, isObject, type Json, objectAt, parseJson, stringAt } from "../../model/json.ts";
 import type { SourceDocument, SourceFile } from "../../model/origin.ts";
 
 /** A document's value, or one item of a List. It need not be a Kubernetes object. */
@@ -39,6 +39,9 @@ const STOPS: Readonly<Record<StopReason, string>> = {
   unclosed: "the JSON ends before its brackets close",
   "other-text": "text that is no JSON object follows",
 };
+const LONG_ITEM = 16 * 1024;
+const RELEASE_PAYLOAD = /"data":\s*\{\s*"release":\s*"/;
+const PAYLOAD_SLOT = "‹payload›";
 const cache: WeakMap<SourceFile, Documents> = new WeakMap();
 
 /** What a YAML or JSON file holds, with Lists unwrapped. */
@@ -58,7 +61,7 @@ function readJson(file: SourceFile): Documents | undefined {
   if (stop && (text.length < LARGE_DOCUMENT || stop.reason === "other-text") && values.length < 2) return undefined;
   const found: Documents = { manifests: [], broken: [] };
   const read = (span: Span, list?: Json): void => {
-    const value = span.end - span.start > YAML_LIMITS.size ? undefined : parseJson(text.slice(span.start, span.end));
+    const value = span.end - span.start > YAML_LIMITS.size ? undefined : parseItem(text.slice(span.start, span.end));
     if (value === undefined) readYamlDocument(file, span, found, list);
     else add(found, value, { file, start: span.start, end: span.end, path: [] }, [], list);
   };
@@ -73,6 +76,19 @@ function readJson(file: SourceFile): Documents | undefined {
     found.broken.push(stoppedAt(values.at(-1)?.end ?? 0, stop.at, text, stop.reason));
   }
   return found;
+}
+
+/** Helm's releases are half of a dump's bytes. Their payload is kept as a slice of the text, which costs no copy. */
+function parseItem(text: string): Json | undefined {
+  const opening = text.length > LONG_ITEM ? RELEASE_PAYLOAD.exec(text.slice(0, 4096)) : null;
+  if (!opening) return parseJson(text);
+  const start = opening.index + opening[0].length;
+  const release = text.slice(start, text.indexOf('"', start));
+  const rest = release.includes("\\")
+    ? undefined
+    : parseJson(text.slice(0, start) + PAYLOAD_SLOT + text.slice(start + release.length));
+  if (!isObject(rest) || at(rest, "data", "release") !== PAYLOAD_SLOT) return parseJson(text);
+  return { ...rest, data: { ...objectAt(rest, "data"), release } };
 }
 
 function readYaml(file: SourceFile): Documents {

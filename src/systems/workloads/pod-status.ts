@@ -2,9 +2,7 @@ import { at, type Json, listAt, numberAt, stringAt } from "../../model/json.ts";
 import { conditionOf, type Resource } from "../../model/resource.ts";
 
 export function isReady(pod: Resource): boolean {
-  return listAt(pod.body, "status", "conditions").some(
-    (condition) => at(condition, "type") === "Ready" && at(condition, "status") === "True",
-  );
+  return conditionOf(pod, "Ready")?.status === "True";
 }
 
 /** What `kubectl get pods` prints under STATUS. */
