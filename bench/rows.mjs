@@ -122,7 +122,7 @@ async function ui({ cluster }) {
 async function dump({ runs }) {
   const file = await dumpOf(PODS);
   const [ours, bare] = await medians(
-    runs,
+    runs * 3,
     () => timedDoctor(["--complete", "-f", file], FAULTS),
     () => timed([process.execPath, "-e", "JSON.parse(fs.readFileSync(process.argv[1], 'utf8'))", file]),
   );
