@@ -32,7 +32,8 @@ export const mv: Command = (machine, words) => {
   const isKnown = operands.every((word) => machine.resolve(word, false).state !== "unknown");
   if (!isPlain || !isKnown) {
     const outcome = giveUp(machine, operands, "mv");
-    for (const word of operands.slice(0, -1)) forgetBelow(machine, machine.resolve(word, false).path);
+    // The sources go, and whatever they are takes the place of their namesakes in the target.
+    for (const word of operands) forgetBelow(machine, machine.resolve(word, false).path);
     return outcome;
   }
   const manner = { program: "mv", isRecursive: true, follows: "none", keepsExisting: false } as const;

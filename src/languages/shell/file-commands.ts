@@ -23,10 +23,16 @@ export function leaveUnknown(machine: Machine, places: readonly Resolved[], prog
     const isOne = place.state !== "unknown" && files.mountOf(place.path)?.path !== place.path && place.path !== "/";
     if (isOne && !files.isReadOnly(place.path) && (place.state === "present" || place.creatable))
       machine.put(place.path, mystery(reason));
-    else if (place.state !== "absent") machine.disturb(place.path, reason);
+    else if (place.state === "unknown") machine.disturb(reachOf(machine, place), reason);
+    else if (place.state === "present") machine.disturb(place.path, reason);
   }
   machine.annotate({ note: "not followed: its target is unknown from here on" });
   return UNSURE;
+}
+
+/** What an earlier command left unknown may be a link to anywhere in its volume. */
+function reachOf({ state: { files } }: Machine, { path }: Resolved): string {
+  return files.resolve(path).state === "unknown" ? (files.mountOf(path)?.path ?? path) : path;
 }
 
 export function readFile(machine: Machine, program: string, word: Value): { outcome: Outcome; content: Value } {

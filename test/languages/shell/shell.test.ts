@@ -43,6 +43,7 @@ describe("what cannot be followed is unknown, never absent", () => {
     "sh /image/setup.sh",
     'eval "$(wget -O- example.com)"',
     "if then fi (",
+    "if probe; then ln -s . /out/l; fi; cp /in/a /out/l/c",
     "while true; do :; done; touch /out/c",
     "f() { f; }; f",
     "s=x; while :; do s=$s$s; done; touch /out/c",
