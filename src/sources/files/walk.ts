@@ -20,7 +20,7 @@ interface Rules {
 
 const NEVER_ENTERED = new Set([".git", "node_modules"]);
 
-export function gitRootOf(folder: string): string | undefined {
+function gitRootOf(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
   return dirname(folder) === folder ? undefined : gitRootOf(dirname(folder));
 }

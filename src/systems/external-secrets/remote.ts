@@ -13,7 +13,7 @@ import { providerOf } from "./credentials.ts";
 import type { Notes } from "./notes.ts";
 import { storeOfEntry } from "./store-reference.ts";
 
-export const IN_THE_STORE = "its keys are in a remote secret store";
+const IN_THE_STORE = "its keys are in a remote secret store";
 export const REMOTE_VALUE: Value = unknown("it is in a remote secret store", true);
 export const REMOTE_KEYS: Contents = { keys: new Map(), open: IN_THE_STORE };
 const THIS_CLUSTER = /^(?:https:\/\/)?kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?\/?$/;

@@ -13,7 +13,7 @@ export function sourceAt(object: Resource, path: FieldPath): Target | undefined 
   return kind ? targetAt(object, path, { group: SOURCE_GROUP, kind }) : undefined;
 }
 
-export function targetAt(object: Resource, path: FieldPath, kind: Kind): Target | undefined {
+function targetAt(object: Resource, path: FieldPath, kind: Kind): Target | undefined {
   const name = stringAt(object.body, ...path, "name");
   return name ? targetOf(kind, stringAt(object.body, ...path, "namespace") || object.namespace, name) : undefined;
 }
