@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { parseGoOptions } from "../../languages/gotemplate/index.ts";
 import { formatPath } from "../../model/field-path.ts";
 import { at, listAt, stringAt } from "../../model/json.ts";
@@ -26,6 +27,12 @@ export function describeApplicationSet(appSet: Resource, world: World): void {
   const whole = ["generators", "template"].every((key) => at(appSet.body, "spec", key) !== undefined);
   if (!whole && world.coverage === "partial") {
     world.unverified("it lacks generators or a template, as a patch does");
+    return;
+  }
+  // In a cluster the same `{}` is what the API server leaves of a misspelt generator.
+  const isBlank = isDeepStrictEqual(at(appSet.body, "spec", "generators"), [{}]);
+  if (isBlank && world.coverage === "partial" && !at(appSet.body, "metadata", "uid")) {
+    world.unverified("its one generator is written empty, for an operator to fill");
     return;
   }
   const run = new Reconcile(appSet, world);

@@ -322,3 +322,8 @@ describe("what looks wrong but is fine", () => {
     expect(result.findings[0].message).toMatch(/its clusters are not known/);
   });
 });
+
+test("a generator written empty is left for an operator to fill, unless the input is everything", () => {
+  expectHealthy(diagnose([appSet([{}])], { complete: false }));
+  expect(diagnose([appSet([{}])]).roots.map(({ code }) => code)).toContain("field-invalid");
+});
