@@ -63,9 +63,9 @@ export class Snapshot {
     return this.answers.get(wantKey(want))?.answer as Lookup<Answers[W["type"]]> | undefined;
   }
 
-  /** What has changed since the last call. */
+  /** What has changed since the last call. The first call starts the record, and returns nothing. */
   takeChanges(): Changes {
-    const taken = this.changes ?? { topics: new Set<Topic>(), ids: new Set(this.objects.byId.keys()) };
+    const taken = this.changes ?? { topics: new Set<Topic>(), ids: new Set<string>() };
     this.changes = { topics: new Set(), ids: new Set() };
     return taken;
   }

@@ -10,11 +10,12 @@ const PLAIN_CONDITION = /^(?:else\s+)?if\s+(\$?(?:\.\w+)+)$/;
 /** Finds an `if` on the string "false", which is true. */
 export function falseStringFaults({ template, traces }: Pick<Rendered, "template" | "traces">): Fault[] {
   if (template.secret) return [];
-  return actionsIn(template.text).flatMap((action): Fault[] => {
+  const actions = actionsIn(template.text);
+  return actions.flatMap((action): Fault[] => {
     const lookup = PLAIN_CONDITION.exec(action.body)?.[1];
     if (!lookup) return [];
     // `{{ if .a }}a: {{ .a }}{{ end }}` asks whether there is a value, and passes "false" on.
-    if (actionsIn(template.text).some(({ body }) => body.includes(lookup) && !PLAIN_CONDITION.test(body))) return [];
+    if (actions.some(({ body }) => body.includes(lookup) && !PLAIN_CONDITION.test(body))) return [];
     const failing = traces.flatMap((trace, index) => {
       const path = pathsRead(trace, [action]).get(action);
       return path && dataAt(template.inputSets[index]?.data, path) === "false" ? [index] : [];

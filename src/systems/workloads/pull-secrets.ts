@@ -1,7 +1,7 @@
 import type { PodSpec } from "../../containers/pod-spec.ts";
 import { fieldOfKey } from "../../model/contents.ts";
 import { objectLink } from "../../model/graph.ts";
-import { at, isObject, type Json, listAt, stringAt } from "../../model/json.ts";
+import { at, isObject, listAt, parseJson, stringAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
@@ -76,12 +76,8 @@ function flawOf({ type, keys }: Holder, registry: string, isRefused: boolean): s
   if (!key) return `has the type ${type ?? "Opaque"}, which the kubelet passes over: it reads ${CONFIG_TYPE}`;
   const text = textOf(keys.get(key));
   if (text === undefined) return undefined;
-  let config: Json;
-  try {
-    config = JSON.parse(text);
-  } catch {
-    return `holds no valid JSON in ${key}`;
-  }
+  const config = parseJson(text);
+  if (config === undefined) return `holds no valid JSON in ${key}`;
   const logins = type === CONFIG_TYPE ? at(config, "auths") : config;
   const own = Object.entries(isObject(logins) ? logins : {}).filter(([server]) => serves(server, registry));
   // It may be meant for another image, while this one is public.

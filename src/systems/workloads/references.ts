@@ -136,9 +136,9 @@ function declareVolume(
 ): void {
   const user = spec.containers.find(({ mounts }) => mounts.some((mount) => mount.volume === volume.name));
   const login = user && readHolderReference(workload.body, [...volume.field, "csi", "nodePublishSecretRef"], SECRET);
-  if (login) declare(login, "mount", undefined, { via: () => linksTo(workload, volume, user) });
   const provider = user && volume.type === "csi" ? providerClassOf(workload.body, volume.field) : undefined;
-  if (provider) declare(provider, "mount", undefined, { via: () => linksTo(workload, volume, user) });
+  for (const holder of [login, provider])
+    if (holder) declare(holder, "mount", undefined, { via: () => linksTo(workload, volume, user) });
   if (!volume.sources) return;
   const unused: Partial<Need> = user
     ? {}
