@@ -54,6 +54,14 @@ describe("the import order", () => {
     expect(imports.filter(({ file, name }) => PURE.includes(layerOf(file)) && INPUT_MODULES.test(name))).toEqual([]);
   });
 
+  it("lets a system import the kit, and no other system", () => {
+    const systemOf = (path = "") => /^src.systems.([^./\\]+)[/\\]/.exec(path)?.[1];
+    const across = imports.filter(
+      ({ file, target }) => systemOf(file) && ![undefined, "kit", systemOf(file)].includes(systemOf(target)),
+    );
+    expect(across).toEqual([]);
+  });
+
   it("lets diagnosis know the systems only through their list", () => {
     const intoOneSystem = imports.filter(
       ({ file, target }) => layerOf(file) === "diagnosis" && /^src.systems.[^.]+[/\\]/.test(target ?? ""),

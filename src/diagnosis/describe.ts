@@ -76,6 +76,14 @@ export function describe(context: Context, object: Resource, reads: Reads): Desc
   }
   reportRivalWriters(world);
   const { description } = world;
+  dropReplaced(description.claims);
   description.wants.push(...reads.wants.values());
   return Object.values(description).some((part) => Array.isArray(part) && part.length > 0) ? description : undefined;
+}
+
+function dropReplaced(claims: Claim[]): void {
+  for (const { fault } of claims.filter((claim) => claim.fault.replaces)) {
+    const kept = claims.filter((other) => other.fault === fault || !fault.replaces?.(other.fault));
+    claims.splice(0, claims.length, ...kept);
+  }
 }

@@ -183,6 +183,8 @@ export interface Fault {
   readonly causes?: readonly Cause[] | undefined;
   /** Faults that other objects or systems report, and that this one causes. */
   readonly explains?: readonly FaultQuery[] | undefined;
+  /** Picks the faults that other systems report on the described object and that this one says better. */
+  readonly replaces?: ((other: Fault) => boolean) | undefined;
   /** What a symptom says instead when no system finds its cause. */
   readonly unexplained?: Pick<Fault, "title" | "message" | "chain"> | undefined;
   /** How many pods it keeps down. */

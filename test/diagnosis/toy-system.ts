@@ -1,7 +1,7 @@
 import { SECRET } from "../../src/model/kinds.ts";
 import { targetOf, toResource } from "../../src/model/resource.ts";
 import { unknown } from "../../src/model/value.ts";
-import { reportStatus } from "../../src/systems/report-status.ts";
+import { reportStatus } from "../../src/systems/kit/status/report-status.ts";
 
 export const TOY = { group: "toys.example.com", kind: "Toy", plural: "toys" };
 

@@ -1,5 +1,5 @@
 import { type Json, objectAt, stringAt } from "../../model/json.ts";
-import { isValidKey } from "../../systems/manifests/secret-rules.ts";
+import { isValidKey } from "../../systems/kit/secrets/secret-rules.ts";
 
 /** Invalid too, so that the fault is still reported. With the dots, no rename is offered for it. */
 const STAND_IN = "...‹a line of the env file that is not KEY=VALUE›";

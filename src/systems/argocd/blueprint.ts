@@ -1,6 +1,6 @@
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, isList, isObject, type Json, type JsonObject } from "../../model/json.ts";
-import { isTemplated } from "../templating/rendered-text.ts";
+import { isTemplated } from "../kit/templating/rendered-text.ts";
 import type { FieldTable, Part, TemplatedField } from "./field-table.ts";
 import type { ParameterSet } from "./parameters.ts";
 import { holdsHelmValues } from "./places.ts";

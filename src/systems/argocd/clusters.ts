@@ -5,7 +5,7 @@ import { append } from "../../model/multimap.ts";
 import { annotationsOf, labelsOf, type Resource } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
 import { textOf, UNKNOWN_TEXT } from "../../model/value.ts";
-import { isCertain } from "../templating/rendered-text.ts";
+import { isCertain } from "../kit/templating/rendered-text.ts";
 import type { Reader } from "../world.ts";
 import { SECRET_TYPE } from "./kinds.ts";
 

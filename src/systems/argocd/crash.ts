@@ -1,6 +1,6 @@
 import { parseJson } from "../../model/json.ts";
 import type { Resource } from "../../model/resource.ts";
-import { controllerLogs } from "../workloads/controller.ts";
+import { controllerLogs } from "../kit/controllers/find-controllers.ts";
 import type { FaultQuery, Reader, World } from "../world.ts";
 import { applicationSetControllers, type Installation } from "./installation.ts";
 import { APPLICATION_SET } from "./kinds.ts";

@@ -1,10 +1,10 @@
 import { samePath } from "../../model/field-path.ts";
 import { at } from "../../model/json.ts";
 import type { TemplateField } from "../../model/template-field.ts";
-import { falseStringFaults } from "../templating/false-strings.ts";
-import { renderedText } from "../templating/rendered-text.ts";
-import { silentDamage } from "../templating/silent-damage.ts";
-import { HELM_VALUES, yamlOutputFault } from "../templating/yaml-output.ts";
+import { falseStringFaults } from "../kit/templating/false-strings.ts";
+import { renderedText } from "../kit/templating/rendered-text.ts";
+import { silentDamage } from "../kit/templating/silent-damage.ts";
+import { HELM_VALUES, yamlOutputFault } from "../kit/templating/yaml-output.ts";
 import type { Rendered } from "../world.ts";
 import type { TemplatedField } from "./field-table.ts";
 import { amendGoError, tooEarlyFault } from "./go-errors.ts";

@@ -1,7 +1,7 @@
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { InputSet } from "../../model/template-field.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
-import { isTemplated, renderedText } from "../templating/rendered-text.ts";
+import { isTemplated, renderedText } from "../kit/templating/rendered-text.ts";
 import type { Engine } from "./engine.ts";
 import type { ParameterSet } from "./parameters.ts";
 

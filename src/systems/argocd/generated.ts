@@ -3,7 +3,7 @@ import type { StepperStart } from "../../model/finding.ts";
 import { at, itemsAt, type Json, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
-import { isCertain, isTemplated } from "../templating/rendered-text.ts";
+import { isCertain, isTemplated } from "../kit/templating/rendered-text.ts";
 import { Blueprint } from "./blueprint.ts";
 import { evaluateFields } from "./evaluate.ts";
 import { generate, generatorNames } from "./generators/index.ts";

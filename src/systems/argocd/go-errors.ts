@@ -10,7 +10,7 @@ import {
   isForOtherEngine,
   proposePassingThrough,
   proposeReplacing,
-} from "../templating/actions.ts";
+} from "../kit/templating/actions.ts";
 import type { Fault } from "../world.ts";
 import { FUNCTION_SINCE } from "./engine.ts";
 import { STOPS_ALL } from "./generators/site.ts";

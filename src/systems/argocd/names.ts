@@ -1,4 +1,4 @@
-import { isValidLabelValue } from "../manifests/secret-rules.ts";
+import { isValidLabelValue } from "../kit/secrets/secret-rules.ts";
 
 const DNS_LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 

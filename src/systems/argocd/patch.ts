@@ -2,7 +2,7 @@ import { parseYaml } from "../../languages/yaml/parse.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { at, isList, isObject, type Json, objectAt } from "../../model/json.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
-import type { YamlReader } from "../templating/yaml-output.ts";
+import type { YamlReader } from "../kit/templating/yaml-output.ts";
 
 export const PATCH_FIELD: FieldPath = ["spec", "templatePatch"];
 

@@ -2,7 +2,7 @@ import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { objectLink } from "../../model/graph.ts";
 import { at } from "../../model/json.ts";
 import { conditionOf, keyOf, type Resource } from "../../model/resource.ts";
-import { isCertain, isTemplated } from "../templating/rendered-text.ts";
+import { isCertain, isTemplated } from "../kit/templating/rendered-text.ts";
 import type { Fault, FaultQuery, Need, Place, Resolution, World } from "../world.ts";
 import { type Clusters, clustersIn } from "./clusters.ts";
 import { crashesWith } from "./crash.ts";

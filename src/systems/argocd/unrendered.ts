@@ -1,7 +1,7 @@
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { at, itemsAt, stringLeaves } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
-import { actionsIn, isForOtherEngine } from "../templating/actions.ts";
+import { actionsIn, isForOtherEngine } from "../kit/templating/actions.ts";
 import type { Reconcile } from "./reconcile.ts";
 
 // Places where a tag or a template can be written, but is never rendered.

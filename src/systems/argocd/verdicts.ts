@@ -1,7 +1,7 @@
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { stringAt } from "../../model/json.ts";
 import { counted } from "../../model/wording.ts";
-import { isCertain } from "../templating/rendered-text.ts";
+import { isCertain } from "../kit/templating/rendered-text.ts";
 import type { Fault } from "../world.ts";
 import type { Generated } from "./generated.ts";
 import type { Reconcile } from "./reconcile.ts";

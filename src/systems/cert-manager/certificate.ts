@@ -7,13 +7,14 @@ import { foreign } from "../../model/marks.ts";
 import { conditionOf, labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { textOf } from "../../model/value.ts";
-import { isMisplaced } from "../manifests/fields.ts";
-import { reportStatus } from "../report-status.ts";
-import { newestFirst } from "../workloads/workload.ts";
+import { newestFirst } from "../kit/pods/workload.ts";
+import { isMisplaced } from "../kit/schemas/unknown-fields.ts";
+import { CERTIFICATE } from "../kit/secrets/producer-kinds.ts";
+import { reportStatus } from "../kit/status/report-status.ts";
 import type { Reader, World } from "../world.ts";
 import { KEYSTORES, provideIssued } from "./issued-secret.ts";
 import { issuerRefOf } from "./issuer-ref.ts";
-import { CERTIFICATE, CERTIFICATE_REQUEST, CHALLENGE, CLUSTER_ISSUER, GROUP, ISSUER } from "./kinds.ts";
+import { CERTIFICATE_REQUEST, CHALLENGE, CLUSTER_ISSUER, GROUP, ISSUER } from "./kinds.ts";
 
 export function checkCertificate(certificate: Resource, world: World): void {
   for (const field of [

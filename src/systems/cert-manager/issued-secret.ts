@@ -5,10 +5,11 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
+import { CERTIFICATE } from "../kit/secrets/producer-kinds.ts";
 import type { KeyAdvice, Miss, MissVerdict, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { issuerRefOf } from "./issuer-ref.ts";
-import { CERTIFICATE, GROUP } from "./kinds.ts";
+import { GROUP } from "./kinds.ts";
 
 const SECRET_NAME_FIELD = ["spec", "secretName"];
 export const KEYSTORES: Readonly<Record<string, string>> = { pkcs12: "p12", jks: "jks" };

@@ -3,9 +3,10 @@ import type { Edit } from "../../model/fix.ts";
 import { stringAt } from "../../model/json.ts";
 import { isKind } from "../../model/kinds.ts";
 import { annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { CERTIFICATE } from "../kit/secrets/producer-kinds.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Reader } from "../world.ts";
-import { CERTIFICATE, CLUSTER_ISSUER, GROUP, ISSUER } from "./kinds.ts";
+import { CLUSTER_ISSUER, GROUP, ISSUER } from "./kinds.ts";
 
 const KIND_FIELD = ["spec", "issuerRef", "kind"];
 const ISSUER_ANNOTATION = `${GROUP}/issuer`;

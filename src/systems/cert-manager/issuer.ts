@@ -3,9 +3,9 @@ import { at, booleanAt, isObject, itemsAt, type Json, stringAt } from "../../mod
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
-import { type Home, namespaceAt, needAt } from "../producers/home.ts";
-import { needKeys } from "../producers/key-set.ts";
-import { reportStatus } from "../report-status.ts";
+import { type Home, namespaceAt, needAt } from "../kit/controllers/controller-namespace.ts";
+import { needKeys } from "../kit/references/need-keys.ts";
+import { reportStatus } from "../kit/status/report-status.ts";
 import { ANY, type Provision } from "../system.ts";
 import type { Need, Reader, World } from "../world.ts";
 import { CLUSTER_ISSUER } from "./kinds.ts";

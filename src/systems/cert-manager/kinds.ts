@@ -2,12 +2,6 @@ import type { KindInfo } from "../../model/kinds.ts";
 
 export const GROUP = "cert-manager.io";
 
-export const CERTIFICATE: KindInfo = {
-  group: GROUP,
-  kind: "Certificate",
-  plural: "certificates",
-  shortNames: ["cert", "certs"],
-};
 export const ISSUER: KindInfo = { group: GROUP, kind: "Issuer", plural: "issuers", shortNames: ["iss"] };
 export const CLUSTER_ISSUER: KindInfo = {
   group: GROUP,

@@ -3,9 +3,10 @@ import { isKind, NAMESPACE, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, ownerOf, type Resource, targetOf, toResource } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
+import { EXTERNAL_SECRET } from "../kit/secrets/producer-kinds.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Reader, World } from "../world.ts";
-import { CLUSTER_EXTERNAL_SECRET, EXTERNAL_SECRET } from "./kinds.ts";
+import { CLUSTER_EXTERNAL_SECRET } from "./kinds.ts";
 import { reportFailure } from "./status.ts";
 import { namespaceLabels } from "./store-reference.ts";
 

@@ -9,7 +9,7 @@ import {
 } from "../../languages/gotemplate/index.ts";
 import type { Contents } from "../../model/contents.ts";
 import { type Data, dataOf, Shaped, Unknown } from "../../model/data.ts";
-import { findControllers, flagOf } from "../workloads/controller.ts";
+import { findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
 import type { Reader } from "../world.ts";
 
 const WITH_PASSWORD = ["pkcs12key", "pkcs12cert", "pemToPkcs12", "fullPemToPkcs12", "pemTruststoreToPKCS12"];

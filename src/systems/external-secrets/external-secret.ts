@@ -5,7 +5,8 @@ import { itemsAt, objectAt, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import type { Resource } from "../../model/resource.ts";
 import { listed } from "../../model/wording.ts";
-import { isValidKey, KEY_RULE, unmetByType } from "../manifests/secret-rules.ts";
+import { targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
+import { isValidKey, KEY_RULE, unmetByType } from "../kit/secrets/secret-rules.ts";
 import type { World } from "../world.ts";
 import { checkSpec, storeEntries } from "./admission.ts";
 import { inputOf } from "./input.ts";
@@ -13,7 +14,7 @@ import { Notes } from "./notes.ts";
 import { checkOwnership } from "./ownership.ts";
 import { causeInEvents, reportEventAlone, reportFailure } from "./status.ts";
 import { storeOfEntry, useStore } from "./store-reference.ts";
-import { creationPolicyOf, predict, targetWrittenBy } from "./target.ts";
+import { creationPolicyOf, predict } from "./target.ts";
 import { TEMPLATE } from "./template-sources.ts";
 
 export function describeExternalSecret(secret: Resource, world: World): void {

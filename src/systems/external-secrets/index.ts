@@ -1,11 +1,12 @@
 import { itemsAt, stringLeaves } from "../../model/json.ts";
 import { isKind, NAMESPACE } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
+import { CLUSTER_SECRET_STORE, EXTERNAL_SECRET, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
 import type { SecretField, System } from "../system.ts";
 import { describeClusterExternalSecret, explainUnselected, managedByParent } from "./cluster-external-secret.ts";
 import { describeExternalSecret } from "./external-secret.ts";
 import { GENERATOR_KINDS } from "./generators.ts";
-import { CLUSTER_EXTERNAL_SECRET, CLUSTER_SECRET_STORE, EXTERNAL_SECRET, PUSH_SECRET, SECRET_STORE } from "./kinds.ts";
+import { CLUSTER_EXTERNAL_SECRET, PUSH_SECRET } from "./kinds.ts";
 import { explainUnwritten } from "./ownership.ts";
 import { describePushSecret } from "./push-secret.ts";
 import { describeStore } from "./store.ts";

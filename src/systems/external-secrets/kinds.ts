@@ -3,25 +3,11 @@ import type { KindInfo } from "../../model/kinds.ts";
 const group = "external-secrets.io";
 export const GENERATOR_GROUP = "generators.external-secrets.io";
 
-export const EXTERNAL_SECRET: KindInfo = {
-  group,
-  kind: "ExternalSecret",
-  plural: "externalsecrets",
-  shortNames: ["es"],
-};
 export const CLUSTER_EXTERNAL_SECRET: KindInfo = {
   group,
   kind: "ClusterExternalSecret",
   plural: "clusterexternalsecrets",
   shortNames: ["ces"],
-  clusterScoped: true,
-};
-export const SECRET_STORE: KindInfo = { group, kind: "SecretStore", plural: "secretstores", shortNames: ["ss"] };
-export const CLUSTER_SECRET_STORE: KindInfo = {
-  group,
-  kind: "ClusterSecretStore",
-  plural: "clustersecretstores",
-  shortNames: ["css"],
   clusterScoped: true,
 };
 export const PUSH_SECRET: KindInfo = { group, kind: "PushSecret", plural: "pushsecrets", shortNames: ["ps"] };

@@ -4,10 +4,10 @@ import { at, listAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { keyOf, labelOf, ownerOf, type Resource, type Target } from "../../model/resource.ts";
+import { EXTERNAL_SECRET, targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Holder, Reader, World } from "../world.ts";
-import { EXTERNAL_SECRET } from "./kinds.ts";
-import { CREATION_POLICY, creationPolicyOf, isDeleted, TARGET_NAME, targetWrittenBy } from "./target.ts";
+import { CREATION_POLICY, creationPolicyOf, isDeleted, TARGET_NAME } from "./target.ts";
 
 const MERGE_RULE = "creationPolicy Merge never creates the Secret, although the ExternalSecret shows Ready.";
 

@@ -7,10 +7,10 @@ import { isKind, NAMESPACE } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, labelsOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
+import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { credentialsOf, demandsNamespace, needOf } from "./credentials.ts";
-import { CLUSTER_SECRET_STORE, SECRET_STORE } from "./kinds.ts";
 import { matchesRegexp } from "./regexp.ts";
 
 export interface StoreReference {

@@ -1,8 +1,8 @@
 import { isKind } from "../../model/kinds.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
+import { SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
 import type { World } from "../world.ts";
 import { type Credential, credentialsOf, demandsNamespace, needOf, providerOf } from "./credentials.ts";
-import { SECRET_STORE } from "./kinds.ts";
 import { reportFailure } from "./status.ts";
 
 export function describeStore(store: Resource, world: World): void {

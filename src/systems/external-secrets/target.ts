@@ -2,18 +2,10 @@ import type { Contents } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
-import {
-  annotationsOf,
-  conditionOf,
-  groupOf,
-  labelOf,
-  labelsOf,
-  type Resource,
-  type Target,
-  targetOf,
-} from "../../model/resource.ts";
+import { annotationsOf, conditionOf, labelOf, labelsOf, type Resource } from "../../model/resource.ts";
 import { hidden, maskedText, unknown, type Value } from "../../model/value.ts";
-import { isMisplaced } from "../manifests/fields.ts";
+import { isMisplaced } from "../kit/schemas/unknown-fields.ts";
+import { targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
 import type { KeyAdvice, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { dialectOf } from "./engine.ts";
@@ -28,14 +20,6 @@ const MERGE_POLICY = [...TEMPLATE, "mergePolicy"];
 
 export function creationPolicyOf(secret: Resource): string {
   return stringAt(secret.body, ...CREATION_POLICY) || "Owner";
-}
-
-export function targetWrittenBy(secret: Resource): Target {
-  const manifest = objectAt(secret.body, "spec", "target", "manifest");
-  const kind = manifest
-    ? { group: groupOf(stringAt(manifest, "apiVersion") ?? ""), kind: stringAt(manifest, "kind") ?? "" }
-    : SECRET;
-  return targetOf(kind, secret.namespace, stringAt(secret.body, ...TARGET_NAME) || secret.name);
 }
 
 /** It shows Ready, and its Secret is gone with the remote one. */

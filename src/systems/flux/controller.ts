@@ -1,6 +1,6 @@
 import { isKind } from "../../model/kinds.ts";
 import { conditionOf, type Resource } from "../../model/resource.ts";
-import { type Controller, findControllers, flagOf } from "../workloads/controller.ts";
+import { type Controller, findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
 import type { Reader } from "../world.ts";
 import { HELM_RELEASE } from "./kinds.ts";
 

@@ -3,7 +3,8 @@ import { at, stringLeaves } from "../../model/json.ts";
 import { POD } from "../../model/kinds.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
-import { topWorkload } from "../workloads/workload.ts";
+import { topWorkload } from "../kit/pods/workload.ts";
+import { saysNotFound } from "../kit/status/not-found.ts";
 import type { Fault, World } from "../world.ts";
 
 /** A Kustomization that fails applies nothing, which explains the pods whose kubelet misses one of its objects. */
@@ -14,8 +15,9 @@ export function explainUnapplied(failure: Fault, objects: readonly Resource[], w
       .items.filter(({ body }) => at(body, "status", "phase") === "Pending");
     const complaints = pending.map((pod) => ({ pod, said: complaintsAbout(pod, world) }));
     for (const holder of holders) {
-      const words = `${holder.kind.toLowerCase()} "${holder.name}" not found`;
-      const pods = complaints.filter(({ said }) => said.includes(words)).map(({ pod }) => pod);
+      const pods = complaints
+        .filter(({ said }) => saysNotFound(said, { kind: holder, name: holder.name }))
+        .map(({ pod }) => pod);
       if (pods.length === 0) continue;
       world.report({
         code: "not-ready",

@@ -4,7 +4,7 @@ import { found } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { listed } from "../../model/wording.ts";
-import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../external-secrets/kinds.ts";
+import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { requestFor } from "./build.ts";

@@ -10,10 +10,10 @@ import {
   STATEFUL_SET,
 } from "../../model/kinds.ts";
 import { conditionOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
-import { reportStatus } from "../report-status.ts";
+import { isFinished } from "../kit/pods/workload.ts";
+import { warningsOf } from "../kit/status/events.ts";
+import { reportStatus } from "../kit/status/report-status.ts";
 import type { System } from "../system.ts";
-import { warningsOf } from "../workloads/failures.ts";
-import { isFinished } from "../workloads/workload.ts";
 import type { World } from "../world.ts";
 import { generatedByScript, generatedForResource } from "./generated.ts";
 import { checkProjection } from "./unprojected.ts";

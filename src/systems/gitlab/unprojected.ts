@@ -9,9 +9,9 @@ import { keyLink, objectLink } from "../../model/graph.ts";
 import { DEPLOYMENT, SECRET } from "../../model/kinds.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { counted, listed } from "../../model/wording.ts";
-import { type Controller, findControllers } from "../workloads/controller.ts";
-import { addSource } from "../workloads/files/repairs.ts";
-import { holderFinder, podSpecOf } from "../workloads/workload.ts";
+import { type Controller, findControllers } from "../kit/controllers/find-controllers.ts";
+import { addSource } from "../kit/pods/projected-volume.ts";
+import { holderFinder, podSpecOf } from "../kit/pods/workload.ts";
 import type { World } from "../world.ts";
 import { VALUES, type ValueReference } from "./values.ts";
 

@@ -8,8 +8,8 @@ import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
-import { needKeys } from "../producers/key-set.ts";
-import { flagOf } from "../workloads/controller.ts";
+import { flagOf } from "../kit/controllers/find-controllers.ts";
+import { needKeys } from "../kit/references/need-keys.ts";
 import type { Holder, Need, World } from "../world.ts";
 import { controllerOf, type IngressClass } from "./controller.ts";
 

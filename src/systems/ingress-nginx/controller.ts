@@ -3,8 +3,8 @@ import { CONFIG_MAP, DAEMON_SET, DEPLOYMENT, type Kind, type KindInfo } from "..
 import { found, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { annotationValue, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
-import { findStale } from "../kustomize/stale.ts";
-import { type Controller, type ControllerQuery, findControllers, flagOf } from "../workloads/controller.ts";
+import { type Controller, type ControllerQuery, findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
+import { findStale } from "../kit/references/renamed-by-build.ts";
 import type { Reader, World } from "../world.ts";
 
 export const INGRESS_CLASS: KindInfo = {

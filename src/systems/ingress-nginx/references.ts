@@ -4,7 +4,7 @@ import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationsOf, annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
-import { type Controller, flagOf } from "../workloads/controller.ts";
+import { type Controller, flagOf } from "../kit/controllers/find-controllers.ts";
 import type { Need, World } from "../world.ts";
 import { REFERENCE_RULES, type ReferenceRule } from "./annotations.ts";
 import { isOrderedBy } from "./certificates.ts";

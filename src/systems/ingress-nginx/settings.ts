@@ -4,7 +4,7 @@ import { itemsAt, stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, type Kind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
-import { flagOf } from "../workloads/controller.ts";
+import { flagOf } from "../kit/controllers/find-controllers.ts";
 import type { World } from "../world.ts";
 import { CONTROLLER_IMAGE, installations, qualified, settingsOf } from "./controller.ts";
 

@@ -7,7 +7,7 @@ import { documentOf, type NameChange } from "../../model/origin.ts";
 import { labelOf, qualifiedName, type Resource } from "../../model/resource.ts";
 import type { Step, Trace } from "../../model/trace.ts";
 import { known } from "../../model/value.ts";
-import type { Stale } from "./stale.ts";
+import type { Stale } from "../kit/references/renamed-by-build.ts";
 
 const WORDS: Readonly<Record<string, string>> = { hash: "the hash suffix", patch: "a patch or replacement" };
 

@@ -5,8 +5,8 @@ import type { Change, Edit, FileChange, Proposal } from "../../model/fix.ts";
 import { itemsAt, type Json, stringAt, stringsAt } from "../../model/json.ts";
 import { documentOf, type SourceFile } from "../../model/origin.ts";
 import { qualifiedName } from "../../model/resource.ts";
+import type { Built, Stale } from "../kit/references/renamed-by-build.ts";
 import { appended, applyEdits, fieldsOf, type KustomizationEdit } from "./kustomization-edit.ts";
-import type { Built, Stale } from "./stale.ts";
 
 const DELIMITERS = ["/", ":", "=", ",", ".", " "];
 const NO_ROLLOUT = "Without the hash, a change to its contents no longer restarts the pods that use it";

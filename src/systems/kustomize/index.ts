@@ -1,8 +1,8 @@
+import { findStale } from "../kit/references/renamed-by-build.ts";
 import type { Miss, MissVerdict, System } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { chainOf, explanationOf, stepperOf } from "./explain.ts";
 import { fixesFor } from "./fixes.ts";
-import { findStale } from "./stale.ts";
 
 /** It has no objects of its own: it explains any system's reference that a transformer left behind. */
 export const kustomize: System = { name: "Kustomize", versions: "5", kinds: [], onMiss: explainStale };

@@ -1,45 +1,32 @@
 import { type FieldPath, formatPath, samePath } from "../../model/field-path.ts";
 import type { Edit, Proposal } from "../../model/fix.ts";
 import { at, type JsonObject, numberAt, stringAt } from "../../model/json.ts";
-import { isKind } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
-import { blockOf } from "../secretgen/block.ts";
-import { SECRET_TEMPLATE } from "../secretgen/kinds.ts";
+import { LAST_APPLIED_FIELD, lastApplied, REAPPLY_CAVEAT, reapplyCommand } from "../kit/schemas/last-applied.ts";
+import { type Schema, schemaOf } from "../kit/schemas/schema.ts";
+import { droppedFrom, type UnknownField, unknownFieldsIn } from "../kit/schemas/unknown-fields.ts";
 import type { Fault, Reader, World } from "../world.ts";
-import { LAST_APPLIED_FIELD, lastApplied, REAPPLY_CAVEAT, reapplyCommand } from "./last-applied.ts";
-import { type Schema, schemaOf } from "./schema.ts";
-import { droppedFrom, type Stray, straysIn } from "./strays.ts";
 
 /** Reports a custom resource's misplaced and unknown fields: those it holds, and those that the API server dropped. */
 export function checkFields(object: Resource, world: World): void {
-  // A SecretTemplate's misplaced block is a finding of secretgen's, which knows what it does to the controller.
-  const claimed = isKind(object, SECRET_TEMPLATE) ? (blockOf(object)?.moves ?? []) : [];
-  const isOurs = ({ path }: Stray): boolean => !claimed.some((move) => samePath(move.path, path));
   if (stringAt(object.body, "metadata", "resourceVersion") === undefined) {
     const schema = schemaOf(object, object.apiVersion, world, false);
-    for (const stray of straysOf(object.body, schema).filter(isOurs)) world.report(written(object, stray, schema));
+    for (const unknownField of unknownFieldsOf(object.body, schema))
+      world.report(written(object, unknownField, schema));
   }
   const applied = lastApplied(object);
   if (!applied) return;
-  for (const stray of droppedStrays(object, applied, world).filter(isOurs))
-    world.report(dropped(object, applied, stray, world));
-}
-
-/** Whether a field is absent because it is written somewhere else, which is then the finding. */
-export function isMisplaced(object: Resource, home: FieldPath, reader: Reader): boolean {
-  const { root } = schemaOf(object, object.apiVersion, reader, false);
-  return straysIn(object.body, root).some(
-    (stray) => stray.home && samePath(stray.home, home.slice(0, stray.home.length)),
-  );
+  for (const unknownField of droppedFields(object, applied, world))
+    world.report(dropped(object, applied, unknownField, world));
 }
 
 /** A field of `spec` that a sketch lacks proves nothing, unless it is a slip of one that the sketch has. */
-function straysOf(manifest: JsonObject, { root, source }: Schema): Stray[] {
-  return straysIn(manifest, root).filter(({ path, home }) => source !== "sketch" || path.length !== 2 || home);
+function unknownFieldsOf(manifest: JsonObject, { root, source }: Schema): UnknownField[] {
+  return unknownFieldsIn(manifest, root).filter(({ path, home }) => source !== "sketch" || path.length !== 2 || home);
 }
 
-function written(object: Resource, stray: Stray, { source }: Schema): Fault {
-  const { path, home } = stray;
+function written(object: Resource, unknownField: UnknownField, { source }: Schema): Fault {
+  const { path, home } = unknownField;
   const certain = source === "crd" || home !== undefined;
   const verdict = certain || path.length === 1 ? "has no field" : "has, in the versions known here, no field";
   return {
@@ -49,13 +36,13 @@ function written(object: Resource, stray: Stray, { source }: Schema): Fault {
     field: path,
     subject: "unknown field",
     title: `${path.at(-1)} is ${home ? "misplaced or misspelt" : "no field here"}`,
-    message: `${object.kind} ${verdict} ${formatPath(path)}${homeHint(stray)}. The API server refuses the object, or drops the field where validation is off`,
-    fixes: [mend(object, stray, source)],
+    message: `${object.kind} ${verdict} ${formatPath(path)}${homeHint(unknownField)}. The API server refuses the object, or drops the field where validation is off`,
+    fixes: [mend(object, unknownField, source)],
     explains: home && [{ on: object, codes: ["template-eval"] }],
   };
 }
 
-function mend(resource: Resource, { path, home, needsList }: Stray, source: Schema["source"]): Proposal {
+function mend(resource: Resource, { path, home, needsList }: UnknownField, source: Schema["source"]): Proposal {
   if (home) {
     const edits: Edit[] = needsList
       ? [
@@ -72,31 +59,35 @@ function mend(resource: Resource, { path, home, needsList }: Stray, source: Sche
   return { title: `Remove ${formatPath(path)}`, edits: [{ resource, op: "remove", path }] };
 }
 
-function homeHint({ home, needsList }: Stray): string {
+function homeHint({ home, needsList }: UnknownField): string {
   return home ? `; it belongs at ${formatPath(home)}${needsList ? ", as a list" : ""}` : "";
 }
 
 /** A later edit, a webhook or a conversion can remove a field too, so a loss alone proves nothing. */
-function droppedStrays(object: Resource, applied: JsonObject, reader: Reader): (Stray & { proven: boolean })[] {
+function droppedFields(object: Resource, applied: JsonObject, reader: Reader): (UnknownField & { proven: boolean })[] {
   const lost = droppedFrom(applied, object.body);
   if (lost.length === 0) return [];
   const apiVersion = stringAt(applied, "apiVersion") ?? object.apiVersion;
   const schema = schemaOf(object, apiVersion, reader, true);
   const sameVersion = apiVersion === object.apiVersion;
   if (schema.source !== "crd" && !sameVersion) return [];
-  const strays = straysOf(applied, schema).filter(({ path }) => lost.some((other) => samePath(other, path)));
+  const unknownFields = unknownFieldsOf(applied, schema).filter(({ path }) =>
+    lost.some((other) => samePath(other, path)),
+  );
   // Whoever has since set the right field by hand has mended it. Without an edit, what is there is a default.
-  const isMended = ({ path, home }: Stray): boolean => {
+  const isMended = ({ path, home }: UnknownField): boolean => {
     const value = home && at(object.body, ...home);
     return value !== undefined && (isEdited(object) || typeof value === "object" || value === at(applied, ...path));
   };
-  const proven = strays.filter((stray) => !isMended(stray));
+  const proven = unknownFields.filter((unknownField) => !isMended(unknownField));
   const suspected =
     ["none", "sketch"].includes(schema.source) && !isEdited(object) && reader.coverage !== "cluster"
-      ? lost.filter((path) => path.length > 1 && !strays.some((stray) => samePath(stray.path, path)))
+      ? lost.filter(
+          (path) => path.length > 1 && !unknownFields.some((unknownField) => samePath(unknownField.path, path)),
+        )
       : [];
   return [
-    ...proven.map((stray) => ({ ...stray, proven: true })),
+    ...proven.map((unknownField) => ({ ...unknownField, proven: true })),
     ...suspected.map((path) => ({ path, proven: false })),
   ];
 }
@@ -105,15 +96,20 @@ function isEdited({ body }: Resource): boolean {
   return numberAt(body, "metadata", "generation") !== 1;
 }
 
-function dropped(object: Resource, applied: JsonObject, stray: Stray & { proven: boolean }, reader: Reader): Fault {
-  const { path, home, proven } = stray;
+function dropped(
+  object: Resource,
+  applied: JsonObject,
+  unknownField: UnknownField & { proven: boolean },
+  reader: Reader,
+): Fault {
+  const { path, home, proven } = unknownField;
   const name = formatPath(path);
   const value = at(applied, ...path);
   const why = proven
     ? `the API server dropped it, since ${object.kind} has no such field`
     : "the object has never held it: the API server dropped it as unknown, or a webhook removed it";
   const fixes: Proposal[] = [];
-  if (home && value !== undefined && !stray.needsList) {
+  if (home && value !== undefined && !unknownField.needsList) {
     const gap = home.findIndex((_, index) => at(applied, ...home.slice(0, index + 1)) == null);
     const parents = home
       .slice(gap, -1)
@@ -130,7 +126,7 @@ function dropped(object: Resource, applied: JsonObject, stray: Stray & { proven:
     field: LAST_APPLIED_FIELD,
     subject: name,
     title: `${path.at(-1)} was dropped on apply`,
-    message: `${name} was applied, but ${why}${homeHint(stray)}`,
+    message: `${name} was applied, but ${why}${homeHint(unknownField)}`,
     fixes,
   };
 }

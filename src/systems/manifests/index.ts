@@ -1,8 +1,8 @@
 import { holdsKeys } from "../../model/contents.ts";
 import { CONFIG_MAP, SECRET } from "../../model/kinds.ts";
+import { CRD } from "../kit/schemas/schema.ts";
 import type { System } from "../system.ts";
 import { checkFields } from "./fields.ts";
-import { CRD } from "./schema.ts";
 import { checkStoredData } from "./stored-data.ts";
 
 export const manifests: System = {

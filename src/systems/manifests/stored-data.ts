@@ -6,9 +6,9 @@ import { at, isList, objectAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { documentOf } from "../../model/origin.ts";
 import { annotationsOf, type Resource } from "../../model/resource.ts";
+import { isValidKey } from "../kit/secrets/secret-rules.ts";
+import { checkWritten } from "../kit/secrets/written-secret.ts";
 import type { Fault, World } from "../world.ts";
-import { isValidKey } from "./secret-rules.ts";
-import { checkWritten } from "./written-secret.ts";
 
 /** Text that a tool replaces before the API server sees it: SOPS, a Go template, a vault plugin's `<path:…>`, `$VAR`. */
 const REPLACED_LATER = /^ENC\[|\{\{|^<.+>$|^\$[\w(]|^ref\+\w+:\/\//;

@@ -7,7 +7,7 @@ import { isKind, kindKey, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationsOf, annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
-import { EXTERNAL_SECRET } from "../external-secrets/kinds.ts";
+import { EXTERNAL_SECRET } from "../kit/secrets/producer-kinds.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { ANNOTATED_OUTPUTS, COPIERS, type Copier, type Gate } from "./copiers.ts";

@@ -1,9 +1,9 @@
 import { stringAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
+import { needAt } from "../kit/controllers/controller-namespace.ts";
+import { needKeys } from "../kit/references/need-keys.ts";
 import type { Need, World } from "../world.ts";
-import { needAt } from "./home.ts";
-import { needKeys } from "./key-set.ts";
 import { fieldsAt, holds } from "./paths.ts";
 import type { Input } from "./table.ts";
 

@@ -1,6 +1,6 @@
 import { CONFIG_MAP, type Kind, type KindInfo } from "../../model/kinds.ts";
-import { SECRET_PROVIDER_CLASS } from "./csi.ts";
-import type { Home } from "./home.ts";
+import type { Home } from "../kit/controllers/controller-namespace.ts";
+import { SECRET_PROVIDER_CLASS } from "../kit/references/csi-volume.ts";
 
 /**
  * A kind whose controller writes Secrets or ConfigMaps by simple rules. Paths are dotted, `[]` means each item of a

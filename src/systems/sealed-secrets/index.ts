@@ -2,17 +2,16 @@ import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
 import { at, itemsAt, stringAt, stringLeaves } from "../../model/json.ts";
-import { type KindInfo, SECRET } from "../../model/kinds.ts";
+import { SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationValue, conditionOf, labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
-import { checkWritten } from "../manifests/written-secret.ts";
-import { type FailingStatus, reportStatus } from "../report-status.ts";
+import { SEALED_SECRET } from "../kit/secrets/producer-kinds.ts";
+import { checkWritten } from "../kit/secrets/written-secret.ts";
+import { type FailingStatus, reportStatus } from "../kit/status/report-status.ts";
 import type { SecretField, System } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { checkCiphertexts, checkScope, PREFIX } from "./seal.ts";
 import { checkTemplates, TEMPLATE_DATA, unsealedContents } from "./template.ts";
-
-export const SEALED_SECRET: KindInfo = { group: "bitnami.com", kind: "SealedSecret", plural: "sealedsecrets" };
 
 export const sealedSecrets: System = {
   name: "Sealed Secrets",

@@ -1,7 +1,7 @@
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, itemsAt, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
 import type { Resource } from "../../model/resource.ts";
-import { lastApplied } from "../manifests/last-applied.ts";
+import { lastApplied } from "../kit/schemas/last-applied.ts";
 
 export const TEMPLATE_FIELD: FieldPath = ["spec", "template"];
 const PARTS = ["data", "stringData", "type", "metadata"];

@@ -7,7 +7,7 @@ import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
-import { checkWritten } from "../manifests/written-secret.ts";
+import { checkWritten } from "../kit/secrets/written-secret.ts";
 import type { World } from "../world.ts";
 import { expandVariables } from "./expand.ts";
 import {

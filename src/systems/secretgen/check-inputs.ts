@@ -3,7 +3,7 @@ import { stringAt } from "../../model/json.ts";
 import { isKind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
-import { pluralOf } from "../manifests/plural.ts";
+import { pluralOf } from "../kit/schemas/plural.ts";
 import type { Fault, World } from "../world.ts";
 import { declareValue } from "./check-value.ts";
 import type { Input, Inputs } from "./inputs.ts";

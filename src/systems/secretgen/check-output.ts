@@ -7,7 +7,7 @@ import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { Trace } from "../../model/trace.ts";
 import { textOf } from "../../model/value.ts";
-import { isValidLabelValue } from "../manifests/secret-rules.ts";
+import { isValidLabelValue } from "../kit/secrets/secret-rules.ts";
 import type { Fault } from "../world.ts";
 import type { Entry } from "./block.ts";
 import { type Inputs, secretKeyAt } from "./inputs.ts";

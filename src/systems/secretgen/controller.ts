@@ -2,8 +2,13 @@ import { objectAt, parseJson, stringAt } from "../../model/json.ts";
 import { DEPLOYMENT } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { type Resource, type Target, targetOf } from "../../model/resource.ts";
-import { type ControllerQuery, controllerLogs, controllerPods, findControllers } from "../workloads/controller.ts";
-import { failuresOf } from "../workloads/failures.ts";
+import {
+  type ControllerQuery,
+  controllerLogs,
+  controllerPods,
+  findControllers,
+} from "../kit/controllers/find-controllers.ts";
+import { failuresOf } from "../kit/pods/pod-failures.ts";
 import type { Reader, World } from "../world.ts";
 import { SECRET_TEMPLATE } from "./kinds.ts";
 

@@ -1,10 +1,10 @@
 import { applyChanges } from "../../model/apply-change.ts";
-import { formatPath } from "../../model/field-path.ts";
+import { formatPath, samePath } from "../../model/field-path.ts";
 import type { Edit, Proposal } from "../../model/fix.ts";
 import { objectLink, partLink } from "../../model/graph.ts";
 import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
 import { counted } from "../../model/wording.ts";
-import { LAST_APPLIED_FIELD, REAPPLY_CAVEAT, reapplyCommand } from "../manifests/last-applied.ts";
+import { LAST_APPLIED_FIELD, REAPPLY_CAVEAT, reapplyCommand } from "../kit/schemas/last-applied.ts";
 import type { Reader, World } from "../world.ts";
 import { type Block, entriesOfBlock, TEMPLATE_FIELD } from "./block.ts";
 import { evaluatorFor } from "./check-value.ts";
@@ -59,6 +59,9 @@ export function reportMissingBlock(
     ],
     fixes: [fix ?? { title: "Add spec.template, or delete the SecretTemplate", status: "needs-value" }],
     explains: panics && [{ on: panics.workload }],
+    replaces: ({ code, field = [], subject }) =>
+      code === "field-invalid" &&
+      (block?.moves ?? []).some(({ path }) => samePath(path, field) || formatPath(path) === subject),
   });
   return fix;
 }

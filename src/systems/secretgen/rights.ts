@@ -3,7 +3,7 @@ import { at, itemsAt, type JsonObject, listAt, stringAt, stringsAt } from "../..
 import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, isKind, ROLE, ROLE_BINDING } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { type Resource, type Target, targetOf } from "../../model/resource.ts";
-import { pluralOf } from "../manifests/plural.ts";
+import { pluralOf } from "../kit/schemas/plural.ts";
 import type { Reader } from "../world.ts";
 
 type Account = Pick<Target, "namespace" | "name">;

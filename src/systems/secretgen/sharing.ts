@@ -6,7 +6,7 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationsOf, annotationValue, labelOf, labelsOf, type Resource, targetOf } from "../../model/resource.ts";
 import { listed } from "../../model/wording.ts";
-import { reportStatus } from "../report-status.ts";
+import { reportStatus } from "../kit/status/report-status.ts";
 import type { Miss, MissVerdict, Provision } from "../system.ts";
 import type { Holder, Reader, World } from "../world.ts";
 import { admission, EXCLUDED, namespacesOf, SELECTOR_FIELD } from "./admission.ts";

@@ -1,7 +1,7 @@
 import { objectLink } from "../../model/graph.ts";
 import { numberAt, objectAt } from "../../model/json.ts";
 import { conditionOf, labelOf, type Resource, type Target } from "../../model/resource.ts";
-import { reportStatus } from "../report-status.ts";
+import { reportStatus } from "../kit/status/report-status.ts";
 import type { World } from "../world.ts";
 import { crashedController } from "./controller.ts";
 

@@ -5,7 +5,7 @@ import { foreign } from "../../model/marks.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import type { TemplateField } from "../../model/template-field.ts";
 import { textOf } from "../../model/value.ts";
-import { type Action, actionAt, actionsIn, proposeReplacing, type Replacement } from "../templating/actions.ts";
+import { type Action, actionAt, actionsIn, proposeReplacing, type Replacement } from "../kit/templating/actions.ts";
 import type { Fault, Reader, Rendered } from "../world.ts";
 import { type Installed, installed } from "./controllers.ts";
 import { ENDS_IN_QUOTE } from "./encodings.ts";

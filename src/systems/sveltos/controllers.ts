@@ -1,7 +1,7 @@
 import { DEPLOYMENT } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
-import { isBefore } from "../templating/version.ts";
-import { type Controller, controllerLogs, findControllers, flagOf } from "../workloads/controller.ts";
+import { type Controller, controllerLogs, findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
+import { isBefore } from "../kit/controllers/version.ts";
 import type { Reader } from "../world.ts";
 
 export interface Installed {

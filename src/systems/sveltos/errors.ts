@@ -15,7 +15,7 @@ import {
   isForOtherEngine,
   proposePassingThrough,
   proposeReplacing,
-} from "../templating/actions.ts";
+} from "../kit/templating/actions.ts";
 import type { Fault } from "../world.ts";
 import { INSTANTIATE, TEMPLATE } from "./kinds.ts";
 import { identifiersOf, offeredBy } from "./resource-reads.ts";

@@ -1,8 +1,8 @@
 import type { Span } from "../../model/field-path.ts";
 import type { Step, StepSource, Trace, TraceError } from "../../model/trace.ts";
 import { isSecret, maskedText, unknown, type Value } from "../../model/value.ts";
-import { actionAt } from "../templating/actions.ts";
-import { isTemplated } from "../templating/rendered-text.ts";
+import { actionAt } from "../kit/templating/actions.ts";
+import { isTemplated } from "../kit/templating/rendered-text.ts";
 
 /** One rendering of a text by one controller. */
 export type Pass = (text: string, record: boolean, secret: boolean) => Trace;

@@ -2,7 +2,7 @@ import { objectLink } from "../../model/graph.ts";
 import { at, listAt, stringLeaves } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import { labelValue, type Resource, targetOf } from "../../model/resource.ts";
-import { isTemplated } from "../templating/rendered-text.ts";
+import { isTemplated } from "../kit/templating/rendered-text.ts";
 import type { Reader, World } from "../world.ts";
 import { matchingClusters } from "./clusters.ts";
 import { CLUSTER_PROFILE, EVENT_TRIGGER, PROFILE, TRIGGER_LABEL } from "./kinds.ts";

@@ -3,7 +3,7 @@ import { at, stringAt } from "../../model/json.ts";
 import type { Kind } from "../../model/kinds.ts";
 import { append } from "../../model/multimap.ts";
 import { type Target, targetOf } from "../../model/resource.ts";
-import { isCertain, isTemplated } from "../templating/rendered-text.ts";
+import { isCertain, isTemplated } from "../kit/templating/rendered-text.ts";
 import type { Need, Resolution } from "../world.ts";
 import { PROFILE } from "./kinds.ts";
 import type { Context, Rollout, Stages } from "./rollout.ts";

@@ -6,7 +6,7 @@ import { BUILT_IN_KINDS, CONFIG_MAP, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { groupOf, type Target, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
-import { isTemplated } from "../templating/rendered-text.ts";
+import { isTemplated } from "../kit/templating/rendered-text.ts";
 import type { Holder, Need, Resolution } from "../world.ts";
 import { HOME_NAMESPACE, PROFILE } from "./kinds.ts";
 import { fieldAt, objectData, withField } from "./object-data.ts";

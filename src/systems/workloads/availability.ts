@@ -2,10 +2,10 @@ import { objectLink } from "../../model/graph.ts";
 import { numberAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
+import { type Family, isIdle } from "../kit/pods/workload.ts";
+import { warningsOf } from "../kit/status/events.ts";
 import type { Fault, Reader, World } from "../world.ts";
-import { warningsOf } from "./failures.ts";
 import { isRecent } from "./symptoms.ts";
-import { type Family, isIdle } from "./workload.ts";
 
 /** What a workload's own status says is wrong. Its text is foreign. */
 export interface Shortfall {

@@ -1,6 +1,6 @@
 import type { Lookup } from "../../model/lookup.ts";
+import { type Failure, failuresOf } from "../kit/pods/pod-failures.ts";
 import type { Reader } from "../world.ts";
-import { type Failure, failuresOf } from "./failures.ts";
 
 /** The log of the run that failed. */
 export function crashLog(failure: Failure, reader: Reader): Lookup<string> | undefined {

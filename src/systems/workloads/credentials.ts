@@ -1,8 +1,8 @@
 import { looksLikeCredential } from "../../model/credentials.ts";
 import { listAt, stringAt } from "../../model/json.ts";
 import type { Resource } from "../../model/resource.ts";
+import { podSpecField } from "../kit/pods/workload.ts";
 import type { SecretField } from "../system.ts";
-import { podSpecField } from "./workload.ts";
 
 /** Names that are too common in prose to be hunted in any text, and that mean a credential in a pod spec. */
 const SETTING_NAME =

@@ -2,18 +2,8 @@ import { type PodView, viewPod } from "../../containers/pod-view.ts";
 import { objectLink } from "../../model/graph.ts";
 import { at, numberAt } from "../../model/json.ts";
 import { ownerOf, type Resource } from "../../model/resource.ts";
-import type { World } from "../world.ts";
-import { reportShortfall, type Shortfall, shortfallOf } from "./availability.ts";
-import { checkContainers, mayHideFault } from "./containers.ts";
-import { crashLog, withLog } from "./crash-log.ts";
-import { type Failure, failuresOf, mayFail, warningsOf } from "./failures.ts";
-import { filePaths, filesPanel, templateFields } from "./files/pictures.ts";
-import { containerLink } from "./links.ts";
-import { isReady, statusWord } from "./pod-status.ts";
-import { checkPullSecrets } from "./pull-secrets.ts";
-import { declareReferences } from "./references.ts";
-import { checkSpec, isWhole } from "./refusals.ts";
-import { causesOf, type Incident, logPanel, reportFailure } from "./symptoms.ts";
+import { type Failure, failuresOf, mayFail } from "../kit/pods/pod-failures.ts";
+import { isReady, statusWord } from "../kit/pods/pod-status.ts";
 import {
   type Family,
   familyOf,
@@ -23,7 +13,18 @@ import {
   isOwnedByWorkload,
   podSpecOf,
   topWorkload,
-} from "./workload.ts";
+} from "../kit/pods/workload.ts";
+import { warningsOf } from "../kit/status/events.ts";
+import type { World } from "../world.ts";
+import { reportShortfall, type Shortfall, shortfallOf } from "./availability.ts";
+import { checkContainers, mayHideFault } from "./containers.ts";
+import { crashLog, withLog } from "./crash-log.ts";
+import { filePaths, filesPanel, templateFields } from "./files/pictures.ts";
+import { containerLink } from "./links.ts";
+import { checkPullSecrets } from "./pull-secrets.ts";
+import { declareReferences } from "./references.ts";
+import { checkSpec, isWhole } from "./refusals.ts";
+import { causesOf, type Incident, logPanel, reportFailure } from "./symptoms.ts";
 
 /** Only the top workload is analysed, by its template: its pods and ReplicaSets are evidence. */
 export function describeWorkload(workload: Resource, world: World): void {

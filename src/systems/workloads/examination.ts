@@ -4,8 +4,8 @@ import type { Link } from "../../model/graph.ts";
 import { at, type Json } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
+import type { Stage } from "../kit/pods/pod-failures.ts";
 import type { Fault, World } from "../world.ts";
-import type { Stage } from "./failures.ts";
 import type { Suspect } from "./references.ts";
 import type { Incident } from "./symptoms.ts";
 

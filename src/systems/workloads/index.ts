@@ -1,8 +1,8 @@
 import { CONFIG_MAP, EVENT, NAMESPACE, SECRET, SERVICE_ACCOUNT, WORKLOAD_KINDS } from "../../model/kinds.ts";
+import { isWorkload } from "../kit/pods/workload.ts";
 import type { System } from "../system.ts";
 import { literalCredentials } from "./credentials.ts";
 import { describeWorkload } from "./describe.ts";
-import { isWorkload } from "./workload.ts";
 
 export const workloads: System = {
   name: "Workloads",

@@ -6,8 +6,8 @@ import { SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
+import type { Failure } from "../kit/pods/pod-failures.ts";
 import type { Fault, Holder, World } from "../world.ts";
-import type { Failure } from "./failures.ts";
 import type { Suspect } from "./references.ts";
 
 const CONFIG_TYPE = "kubernetes.io/dockerconfigjson";

@@ -12,12 +12,13 @@ import type { Link } from "../../model/graph.ts";
 import { at, itemsAt, stringAt } from "../../model/json.ts";
 import { SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
-import { providerClassOf } from "../producers/csi.ts";
+import type { Stage } from "../kit/pods/pod-failures.ts";
+import { isIdle, isImplicit } from "../kit/pods/workload.ts";
+import { providerClassOf } from "../kit/references/csi-volume.ts";
+import { saysNotFound } from "../kit/status/not-found.ts";
 import type { Fault, Need, World } from "../world.ts";
-import type { Stage } from "./failures.ts";
 import { containerLink, insideLink, volumeLink } from "./links.ts";
 import { mayLackLogin } from "./pull-secrets.ts";
-import { isIdle, isImplicit } from "./workload.ts";
 
 /** A fault, and the failure that it is evidence for. */
 export interface Suspect {
@@ -177,11 +178,6 @@ function linksTo(workload: Resource, volume: Volume, container: Container | unde
   const isWhole = !mount.body.subPath && !mount.body.subPathExpr;
   const file = item && isWhole ? [insideLink(workload, container, "file", posix.join(mount.path, item.path))] : [];
   return [volumeLink(workload, volume), ...file, containerLink(workload, container)];
-}
-
-function saysNotFound(text: string, { kind, name }: HolderReference): boolean {
-  const word = kind.kind.toLowerCase();
-  return [word, `${word}s`, `${kind.kind}.${kind.group}`].some((noun) => text.includes(`${noun} "${name}" not found`));
 }
 
 function missingKeys(text: string, { kind }: HolderReference): string[] {

@@ -10,10 +10,11 @@ import { foreign } from "../../model/marks.ts";
 import { conditionOf, labelOf, labelsOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import { counted } from "../../model/wording.ts";
+import type { Failure } from "../kit/pods/pod-failures.ts";
+import { statusWord } from "../kit/pods/pod-status.ts";
+import { warningsOf } from "../kit/status/events.ts";
 import type { Fault, World } from "../world.ts";
-import { type Failure, warningsOf } from "./failures.ts";
 import { recentChanges } from "./history.ts";
-import { statusWord } from "./pod-status.ts";
 import type { Suspect } from "./references.ts";
 
 const LAST_LINES = 3;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { statusWord } from "../../../src/systems/workloads/pod-status.ts";
+import { statusWord } from "../../../src/systems/kit/pods/pod-status.ts";
 import { SERVER_PROGRAMS, useApiServer } from "../../support/api-server.ts";
 import { examine } from "../../support/diagnose.ts";
 import { consumer, expectHealthy, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";

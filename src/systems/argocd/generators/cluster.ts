@@ -1,7 +1,7 @@
 import { type DataMap, Hidden } from "../../../model/data.ts";
 import { at, booleanAt, type Json, listAt, objectAt } from "../../../model/json.ts";
 import { LAST_APPLIED } from "../../../model/resource.ts";
-import { isCertain, textData } from "../../templating/rendered-text.ts";
+import { isCertain, textData } from "../../kit/templating/rendered-text.ts";
 import { type Cluster, LOCAL_NAME, LOCAL_SERVER } from "../clusters.ts";
 import { flatten, mapEntries, normalize, type ParameterSet, stringMap, unknowns } from "../parameters.ts";
 import type { Reconcile } from "../reconcile.ts";

@@ -5,7 +5,7 @@ import type { Edit } from "../../../model/fix.ts";
 import { isList, isObject, itemsAt, type Json, type JsonObject, stringAt } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
 import { listed } from "../../../model/wording.ts";
-import { isCertain, textData } from "../../templating/rendered-text.ts";
+import { isCertain, textData } from "../../kit/templating/rendered-text.ts";
 import { anySet, mapEntries, type ParameterSet } from "../parameters.ts";
 import { GENERATOR_FAILED, type Site, STOPS_ALL } from "./site.ts";
 

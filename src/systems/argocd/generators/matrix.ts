@@ -1,6 +1,6 @@
 import { formatPath } from "../../../model/field-path.ts";
 import { at, itemsAt, type JsonObject, stringAt } from "../../../model/json.ts";
-import { isTemplated } from "../../templating/rendered-text.ts";
+import { isTemplated } from "../../kit/templating/rendered-text.ts";
 import { anySet, combined, hasParameter, type ParameterSet } from "../parameters.ts";
 import { checkChildTemplates, checkFirstChild } from "../unrendered.ts";
 import { GENERATOR_FAILED, type Generate, type Site, STOPS_ALL } from "./site.ts";

@@ -2,7 +2,7 @@ import { type Data, type DataMap, entriesOf, Shaped, Unknown } from "../../../mo
 import { type FieldPath, formatPath } from "../../../model/field-path.ts";
 import { itemsAt, stringLeaves, stringsAt } from "../../../model/json.ts";
 import { listed } from "../../../model/wording.ts";
-import { isCertain } from "../../templating/rendered-text.ts";
+import { isCertain } from "../../kit/templating/rendered-text.ts";
 import {
   anySet,
   combined,

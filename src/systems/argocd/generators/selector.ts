@@ -3,7 +3,7 @@ import { type FieldPath, formatPath } from "../../../model/field-path.ts";
 import { itemsAt, type Json, stringAt, stringMapAt, stringsAt } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
 import { matchesSelector } from "../../../model/selector.ts";
-import { isCertain } from "../../templating/rendered-text.ts";
+import { isCertain } from "../../kit/templating/rendered-text.ts";
 import { isLabelKey } from "../names.ts";
 import { flatten, isStringMap, type ParameterSet, parameter, printed } from "../parameters.ts";
 import type { Reconcile } from "../reconcile.ts";

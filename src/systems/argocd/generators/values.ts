@@ -1,6 +1,6 @@
 import type { DataMap } from "../../../model/data.ts";
 import { stringMapAt } from "../../../model/json.ts";
-import { textData } from "../../templating/rendered-text.ts";
+import { textData } from "../../kit/templating/rendered-text.ts";
 import { combined, type ParameterSet, stringMap } from "../parameters.ts";
 import type { Site } from "./site.ts";
 

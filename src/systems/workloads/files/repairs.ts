@@ -8,12 +8,13 @@ import type { Script, Write } from "../../../languages/shell/file-tree.ts";
 import type { Span } from "../../../model/field-path.ts";
 import type { Edit, Proposal } from "../../../model/fix.ts";
 import { at, listAt } from "../../../model/json.ts";
-import { CRON_JOB, DEPLOYMENT, type Kind, SECRET, STATEFUL_SET } from "../../../model/kinds.ts";
+import { CRON_JOB, DEPLOYMENT, STATEFUL_SET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
-import { type Resource, targetOf } from "../../../model/resource.ts";
+import { targetOf } from "../../../model/resource.ts";
 import { shellQuote } from "../../../model/shell-quote.ts";
+import { addSource } from "../../kit/pods/projected-volume.ts";
+import { podSpecOf } from "../../kit/pods/workload.ts";
 import type { Subject } from "../examination.ts";
-import { podSpecOf } from "../workload.ts";
 import { spliceIn } from "./texts.ts";
 
 const MOST_LOOPS_TRIED = 6;
@@ -72,21 +73,6 @@ export function copyItToo(subject: Subject, { init, from, to }: Extract<Gap, { t
       );
   }
   return [];
-}
-
-/** The edit that has a projected volume write one more key. */
-export function addSource(
-  workload: Resource,
-  volume: Volume,
-  source: { kind: Kind; name: string; key: string },
-  path: string,
-): Edit | undefined {
-  if (volume.type !== "projected") return undefined;
-  const list = [...volume.field, "projected", "sources"];
-  const value = {
-    [source.kind === SECRET ? "secret" : "configMap"]: { name: source.name, items: [{ key: source.key, path }] },
-  };
-  return { resource: workload, op: "insert", path: [...list, listAt(workload.body, ...list).length], value };
 }
 
 /** Looks for the key in the volume's own objects, and then in a neighbour that projects the same path. */

@@ -1,8 +1,8 @@
-import { at, itemsAt, type Json, type JsonObject, objectAt } from "../../model/json.ts";
-import { type KindInfo, kindKey } from "../../model/kinds.ts";
-import { found } from "../../model/lookup.ts";
-import { type Resource, targetOf } from "../../model/resource.ts";
-import type { Reader } from "../world.ts";
+import { at, itemsAt, type Json, type JsonObject, objectAt } from "../../../model/json.ts";
+import { type KindInfo, kindKey } from "../../../model/kinds.ts";
+import { found } from "../../../model/lookup.ts";
+import { type Resource, targetOf } from "../../../model/resource.ts";
+import type { Reader } from "../../world.ts";
 import { pluralOf } from "./plural.ts";
 
 export const CRD: KindInfo = {

@@ -1,11 +1,11 @@
-import type { GoTrace, NoValue } from "../../languages/gotemplate/index.ts";
-import { type Data, entriesOf, isDataList } from "../../model/data.ts";
-import { type FieldPath, formatPath, type Span } from "../../model/field-path.ts";
-import { foreign } from "../../model/marks.ts";
-import type { TemplateField } from "../../model/template-field.ts";
-import type { Trace } from "../../model/trace.ts";
-import { listed } from "../../model/wording.ts";
-import type { Fault, Rendered } from "../world.ts";
+import type { GoTrace, NoValue } from "../../../languages/gotemplate/index.ts";
+import { type Data, entriesOf, isDataList } from "../../../model/data.ts";
+import { type FieldPath, formatPath, type Span } from "../../../model/field-path.ts";
+import { foreign } from "../../../model/marks.ts";
+import type { TemplateField } from "../../../model/template-field.ts";
+import type { Trace } from "../../../model/trace.ts";
+import { listed } from "../../../model/wording.ts";
+import type { Fault, Rendered } from "../../world.ts";
 import { type Action, actionsIn, isForOtherEngine, proposePassingThrough, proposeReplacing } from "./actions.ts";
 import { forInputSets } from "./rendered-text.ts";
 

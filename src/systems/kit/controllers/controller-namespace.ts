@@ -1,7 +1,7 @@
-import { DEPLOYMENT, NAMESPACE } from "../../model/kinds.ts";
-import type { Target } from "../../model/resource.ts";
-import { type ControllerQuery, findControllers, flagOf } from "../workloads/controller.ts";
-import type { Need, Reader, World } from "../world.ts";
+import { DEPLOYMENT, NAMESPACE } from "../../../model/kinds.ts";
+import type { Target } from "../../../model/resource.ts";
+import type { Need, Reader, World } from "../../world.ts";
+import { type ControllerQuery, findControllers, flagOf } from "./find-controllers.ts";
 
 /** The one namespace in which a controller reads the inputs of its cluster-scoped objects. */
 export interface Home {

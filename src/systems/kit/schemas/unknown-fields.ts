@@ -1,10 +1,13 @@
 import { distance } from "fastest-levenshtein";
-import type { FieldPath } from "../../model/field-path.ts";
-import { at, isList, isObject, type Json, type JsonObject, objectAt } from "../../model/json.ts";
-import { didYouMean } from "../../model/suggest.ts";
+import { type FieldPath, samePath } from "../../../model/field-path.ts";
+import { at, isList, isObject, type Json, type JsonObject, objectAt } from "../../../model/json.ts";
+import type { Resource } from "../../../model/resource.ts";
+import { didYouMean } from "../../../model/suggest.ts";
+import type { Reader } from "../../world.ts";
+import { schemaOf } from "./schema.ts";
 
 /** A field that the schema does not have. */
-export interface Stray {
+export interface UnknownField {
   readonly path: FieldPath;
   /** Where it belongs, when that is evident. */
   readonly home?: FieldPath | undefined;
@@ -23,8 +26,16 @@ const ENVELOPE = ["apiVersion", "kind", "metadata", "status"];
 const TOOLING = /^(?:sops$|x-|[$._])/;
 const METADATA: Json = { properties: { namespace: {}, labels: {}, annotations: {} } };
 
-export function straysIn(manifest: JsonObject, root: JsonObject): Stray[] {
-  const strays: Stray[] = [];
+/** Whether a field is absent because it is written somewhere else, which is then the finding. */
+export function isMisplaced(object: Resource, home: FieldPath, reader: Reader): boolean {
+  const { root } = schemaOf(object, object.apiVersion, reader, false);
+  return unknownFieldsIn(object.body, root).some(
+    (unknownField) => unknownField.home && samePath(unknownField.home, home.slice(0, unknownField.home.length)),
+  );
+}
+
+export function unknownFieldsIn(manifest: JsonObject, root: JsonObject): UnknownField[] {
+  const unknownFields: UnknownField[] = [];
   const walk = (value: Json | undefined, level: Level, above: readonly Level[]): void => {
     const { path, schema } = level;
     if (!isObject(schema) || path.length > DEEPEST) return;
@@ -41,7 +52,7 @@ export function straysIn(manifest: JsonObject, root: JsonObject): Stray[] {
       else if (item !== null && !TOOLING.test(name)) {
         const home = homeOf(name, manifest, level, above);
         const needsList = home && !isList(item) && at(schemaAt(root, home), "items") !== undefined;
-        strays.push({ path: [...path, name], home, needsList });
+        unknownFields.push({ path: [...path, name], home, needsList });
       }
     }
   };
@@ -50,7 +61,7 @@ export function straysIn(manifest: JsonObject, root: JsonObject): Stray[] {
     { path: [], schema: { ...root, properties: { ...objectAt(root, "properties"), metadata: METADATA } } },
     [],
   );
-  return strays;
+  return unknownFields;
 }
 
 /** The one free place that takes this name: a level or two down, or further up; else a sibling spelt almost the same. */

@@ -1,4 +1,4 @@
-import type { Kind } from "../../model/kinds.ts";
+import type { Kind } from "../../../model/kinds.ts";
 
 /** A kind's resource name by the regular rules, which all built-in kinds and nearly all CRDs follow. */
 export function pluralOf({ kind }: Kind): string {

@@ -1,14 +1,14 @@
-import { argumentsOf, type Environment, environmentOf } from "../../containers/environment.ts";
-import type { Container } from "../../containers/pod-spec.ts";
-import type { FieldPath } from "../../model/field-path.ts";
-import { at, listAt, numberAt, stringAt, stringMapAt } from "../../model/json.ts";
-import { DAEMON_SET, DEPLOYMENT, type Kind, STATEFUL_SET } from "../../model/kinds.ts";
-import { found } from "../../model/lookup.ts";
-import { labelsOf, labelValue, type Resource } from "../../model/resource.ts";
-import { textOf } from "../../model/value.ts";
-import type { Reader } from "../world.ts";
-import { failuresOf } from "./failures.ts";
-import { familyOf, holderFinder, newestFirst, podSpecOf } from "./workload.ts";
+import { argumentsOf, type Environment, environmentOf } from "../../../containers/environment.ts";
+import type { Container } from "../../../containers/pod-spec.ts";
+import type { FieldPath } from "../../../model/field-path.ts";
+import { at, listAt, numberAt, stringAt, stringMapAt } from "../../../model/json.ts";
+import { DAEMON_SET, DEPLOYMENT, type Kind, STATEFUL_SET } from "../../../model/kinds.ts";
+import { found } from "../../../model/lookup.ts";
+import { labelsOf, labelValue, type Resource } from "../../../model/resource.ts";
+import { textOf } from "../../../model/value.ts";
+import type { Reader } from "../../world.ts";
+import { failuresOf } from "../pods/pod-failures.ts";
+import { familyOf, holderFinder, newestFirst, podSpecOf } from "../pods/workload.ts";
 
 /** How to recognise a controller. A workload matches by its image, or by any one set of labels. */
 export interface ControllerQuery {

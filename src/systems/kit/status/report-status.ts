@@ -1,7 +1,7 @@
-import { objectLink } from "../model/graph.ts";
-import { foreign } from "../model/marks.ts";
-import { labelOf, type Resource } from "../model/resource.ts";
-import type { Cause, Fault, World } from "./world.ts";
+import { objectLink } from "../../../model/graph.ts";
+import { foreign } from "../../../model/marks.ts";
+import { labelOf, type Resource } from "../../../model/resource.ts";
+import type { Cause, Fault, World } from "../../world.ts";
 
 export interface FailingStatus {
   /** The controller's own word, such as `SecretSyncedError`. */

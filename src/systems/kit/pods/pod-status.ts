@@ -1,5 +1,5 @@
-import { at, type Json, listAt, numberAt, stringAt } from "../../model/json.ts";
-import { conditionOf, type Resource } from "../../model/resource.ts";
+import { at, type Json, listAt, numberAt, stringAt } from "../../../model/json.ts";
+import { conditionOf, type Resource } from "../../../model/resource.ts";
 
 export function isReady(pod: Resource): boolean {
   return conditionOf(pod, "Ready")?.status === "True";

@@ -1,6 +1,6 @@
-import type { Span } from "../../model/field-path.ts";
-import type { TemplateField } from "../../model/template-field.ts";
-import { maskedText, type Value } from "../../model/value.ts";
+import type { Span } from "../../../model/field-path.ts";
+import type { TemplateField } from "../../../model/template-field.ts";
+import { maskedText, type Value } from "../../../model/value.ts";
 
 /** The output to judge: real where it is known, even if secret, and with ‹unknown› in the gaps. */
 export function outputText(value: Value): string {

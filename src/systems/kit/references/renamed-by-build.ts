@@ -1,11 +1,11 @@
-import { holdsKeys } from "../../model/contents.ts";
-import { isKind } from "../../model/kinds.ts";
-import { found } from "../../model/lookup.ts";
-import { append } from "../../model/multimap.ts";
-import type { BuildTrace, NameChange } from "../../model/origin.ts";
-import { type Resource, type Target, targetOf } from "../../model/resource.ts";
-import type { Build } from "../../model/wants.ts";
-import type { Need, Reader } from "../world.ts";
+import { holdsKeys } from "../../../model/contents.ts";
+import { isKind } from "../../../model/kinds.ts";
+import { found } from "../../../model/lookup.ts";
+import { append } from "../../../model/multimap.ts";
+import type { BuildTrace, NameChange } from "../../../model/origin.ts";
+import { type Resource, type Target, targetOf } from "../../../model/resource.ts";
+import type { Build } from "../../../model/wants.ts";
+import type { Need, Reader } from "../../world.ts";
 
 /** A reference that still uses a name from before a transformer. */
 export interface Stale {

@@ -1,12 +1,12 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
-import type { Contents } from "../../model/contents.ts";
-import type { FieldPath } from "../../model/field-path.ts";
-import type { Proposal } from "../../model/fix.ts";
-import { at } from "../../model/json.ts";
-import type { Resource } from "../../model/resource.ts";
-import { didYouMean } from "../../model/suggest.ts";
-import { listed } from "../../model/wording.ts";
-import type { World } from "../world.ts";
+import { hasPlaceholder } from "../../../languages/envsubst/placeholder.ts";
+import type { Contents } from "../../../model/contents.ts";
+import type { FieldPath } from "../../../model/field-path.ts";
+import type { Proposal } from "../../../model/fix.ts";
+import { at } from "../../../model/json.ts";
+import type { Resource } from "../../../model/resource.ts";
+import { didYouMean } from "../../../model/suggest.ts";
+import { listed } from "../../../model/wording.ts";
+import type { World } from "../../world.ts";
 import { isValidKey, KEY_RULE, unmetByType } from "./secret-rules.ts";
 
 /** Where an object spells out the Secret that it is, or that its controller writes. */

@@ -1,6 +1,7 @@
-import { at, type Json, listAt, numberAt, objectAt, stringAt } from "../../model/json.ts";
-import { conditionOf, type Resource } from "../../model/resource.ts";
-import type { Reader } from "../world.ts";
+import { at, type Json, listAt, numberAt, objectAt, stringAt } from "../../../model/json.ts";
+import { conditionOf, type Resource } from "../../../model/resource.ts";
+import type { Reader } from "../../world.ts";
+import { type Warning, warningsOf } from "../status/events.ts";
 import { isReady } from "./pod-status.ts";
 import { newestFirst } from "./workload.ts";
 
@@ -22,16 +23,9 @@ export interface Failure {
   readonly restarted?: boolean;
 }
 
-export interface Warning {
-  readonly reason: string;
-  readonly message: string;
-}
-
 type Sign = Omit<Failure, "pod" | "pods">;
 
 const PULL_REASON = /^(?:ErrImage|ImagePull|ImageInspect|InvalidImageName|RegistryUnavailable)/;
-/** These follow the event that gives the registry's answer, under the same reason, and would hide it. */
-const BARE_PULL_ERROR = /^Error: (?:ErrImagePull|ImagePullBackOff)$/;
 const STARTING_REASON = /^(?:ContainerCreating|PodInitializing|)$/;
 
 export function failuresOf(pods: readonly Resource[], reader: Reader): Failure[] {
@@ -49,18 +43,6 @@ export function failuresOf(pods: readonly Resource[], reader: Reader): Failure[]
 export function mayFail(pod: Resource): boolean {
   if (isReady(pod) || at(pod.body, "metadata", "deletionTimestamp")) return false;
   return objectAt(pod.body, "status") !== undefined && stringAt(pod.body, "status", "phase") !== "Succeeded";
-}
-
-/** The Warning events about this very object, newest first. A StatefulSet's pods reuse their names. */
-export function warningsOf(object: Resource, reader: Reader): Warning[] {
-  const uid = stringAt(object.body, "metadata", "uid");
-  const timeOf = ({ body }: Resource): string => stringAt(body, "lastTimestamp") ?? stringAt(body, "eventTime") ?? "";
-  return reader
-    .events(object)
-    .filter(({ body }) => body.type !== "Normal" && (!uid || (stringAt(body, "involvedObject", "uid") ?? uid) === uid))
-    .sort((a, b) => timeOf(b).localeCompare(timeOf(a)))
-    .map(({ body }) => ({ reason: stringAt(body, "reason") ?? "", message: stringAt(body, "message") ?? "" }))
-    .filter(({ message }) => !BARE_PULL_ERROR.test(message));
 }
 
 function signsOf(pod: Resource, reader: Reader): Sign[] {

@@ -1,4 +1,4 @@
-import type { Span } from "../../model/field-path.ts";
+import type { Span } from "../../../model/field-path.ts";
 import { actionsIn, type Replacement } from "./actions.ts";
 
 export interface YamlRepair {

@@ -1,6 +1,6 @@
-import { formatPath } from "../../model/field-path.ts";
-import { foreign } from "../../model/marks.ts";
-import type { Fault, Rendered } from "../world.ts";
+import { formatPath } from "../../../model/field-path.ts";
+import { foreign } from "../../../model/marks.ts";
+import type { Fault, Rendered } from "../../world.ts";
 import { actionsIn, proposeReplacing } from "./actions.ts";
 import { forInputSets } from "./rendered-text.ts";
 import { dataAt, pathsRead } from "./silent-damage.ts";

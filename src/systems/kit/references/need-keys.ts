@@ -1,6 +1,6 @@
-import { found } from "../../model/lookup.ts";
-import { listed } from "../../model/wording.ts";
-import type { Need, Resolution, World } from "../world.ts";
+import { found } from "../../../model/lookup.ts";
+import { listed } from "../../../model/wording.ts";
+import type { Need, Resolution, World } from "../../world.ts";
 
 /** Needs keys that go together, such as a key pair. Several that are absent are one problem. Resolves the first. */
 export function needKeys(need: Need, keys: readonly (string | undefined)[], world: World): Resolution | undefined {

@@ -1,8 +1,8 @@
-import { Unknown } from "../../model/data.ts";
-import type { TemplateField } from "../../model/template-field.ts";
-import type { Trace } from "../../model/trace.ts";
-import { UNKNOWN_TEXT } from "../../model/value.ts";
-import { counted } from "../../model/wording.ts";
+import { Unknown } from "../../../model/data.ts";
+import type { TemplateField } from "../../../model/template-field.ts";
+import type { Trace } from "../../../model/trace.ts";
+import { UNKNOWN_TEXT } from "../../../model/value.ts";
+import { counted } from "../../../model/wording.ts";
 
 /** A run's output for use as a name or an address. Whatever is unknown, secret or failed is ‹unknown› in it. */
 export function renderedText({ output }: Trace): string {

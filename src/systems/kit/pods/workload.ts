@@ -1,13 +1,13 @@
-import { type FindHolder, type PodSpec, readPodSpec } from "../../containers/pod-spec.ts";
-import type { FieldPath } from "../../model/field-path.ts";
-import { at, booleanAt, numberAt, stringAt } from "../../model/json.ts";
-import { CONFIG_MAP, isKind, JOB, type Kind, POD, REPLICA_SET, WORKLOAD_KINDS } from "../../model/kinds.ts";
-import { found, present } from "../../model/lookup.ts";
-import { append, groupBy } from "../../model/multimap.ts";
-import { conditionOf, labelsOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
-import { matchesSelector } from "../../model/selector.ts";
-import { unknown } from "../../model/value.ts";
-import type { Reader } from "../world.ts";
+import { type FindHolder, type PodSpec, readPodSpec } from "../../../containers/pod-spec.ts";
+import type { FieldPath } from "../../../model/field-path.ts";
+import { at, booleanAt, numberAt, stringAt } from "../../../model/json.ts";
+import { CONFIG_MAP, isKind, JOB, type Kind, POD, REPLICA_SET, WORKLOAD_KINDS } from "../../../model/kinds.ts";
+import { found, present } from "../../../model/lookup.ts";
+import { append, groupBy } from "../../../model/multimap.ts";
+import { conditionOf, labelsOf, ownerOf, type Resource, targetOf } from "../../../model/resource.ts";
+import { matchesSelector } from "../../../model/selector.ts";
+import { unknown } from "../../../model/value.ts";
+import type { Reader } from "../../world.ts";
 
 const LONGEST_OWNER_CHAIN = 4;
 

@@ -1,10 +1,10 @@
-import type { FieldPath } from "../../model/field-path.ts";
-import type { Change } from "../../model/fix.ts";
-import { at, isObject, type JsonObject, parseJson, stringAt } from "../../model/json.ts";
-import { kindKey } from "../../model/kinds.ts";
-import { annotationValue, LAST_APPLIED, type Resource } from "../../model/resource.ts";
-import { shellQuote } from "../../model/shell-quote.ts";
-import type { Reader } from "../world.ts";
+import type { FieldPath } from "../../../model/field-path.ts";
+import type { Change } from "../../../model/fix.ts";
+import { at, isObject, type JsonObject, parseJson, stringAt } from "../../../model/json.ts";
+import { kindKey } from "../../../model/kinds.ts";
+import { annotationValue, LAST_APPLIED, type Resource } from "../../../model/resource.ts";
+import { shellQuote } from "../../../model/shell-quote.ts";
+import type { Reader } from "../../world.ts";
 
 export const LAST_APPLIED_FIELD: FieldPath = ["metadata", "annotations", LAST_APPLIED];
 

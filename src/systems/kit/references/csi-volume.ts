@@ -1,7 +1,7 @@
-import type { HolderReference } from "../../containers/pod-spec.ts";
-import type { FieldPath } from "../../model/field-path.ts";
-import { type JsonObject, stringAt } from "../../model/json.ts";
-import type { KindInfo } from "../../model/kinds.ts";
+import type { HolderReference } from "../../../containers/pod-spec.ts";
+import type { FieldPath } from "../../../model/field-path.ts";
+import { type JsonObject, stringAt } from "../../../model/json.ts";
+import type { KindInfo } from "../../../model/kinds.ts";
 
 export const SECRET_PROVIDER_CLASS: KindInfo = {
   group: "secrets-store.csi.x-k8s.io",

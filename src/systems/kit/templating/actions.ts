@@ -1,7 +1,7 @@
-import { escapeGoAction } from "../../languages/gotemplate/index.ts";
-import type { Span } from "../../model/field-path.ts";
-import type { Proposal } from "../../model/fix.ts";
-import type { TemplateField } from "../../model/template-field.ts";
+import { escapeGoAction } from "../../../languages/gotemplate/index.ts";
+import type { Span } from "../../../model/field-path.ts";
+import type { Proposal } from "../../../model/fix.ts";
+import type { TemplateField } from "../../../model/template-field.ts";
 
 /** One `{{ … }}` of a Go template. It is found by its braces alone, so the template need not parse. */
 export interface Action {
