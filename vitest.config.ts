@@ -6,6 +6,9 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     maxWorkers: Math.min(8, Math.max(2, availableParallelism() - 1)),
+    // Loading the product takes most of a second, so the files of one worker share it.
+    isolate: false,
+    experimental: { fsModuleCache: true },
     include: ["test/**/*.test.{ts,tsx}"],
     testTimeout: 120_000,
     hookTimeout: 180_000,

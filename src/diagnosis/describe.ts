@@ -1,10 +1,9 @@
 import type { FieldPath } from "../model/field-path.ts";
 import type { Panel } from "../model/finding.ts";
 import type { Link } from "../model/graph.ts";
-import { foreign } from "../model/marks.ts";
 import type { Resource, Target } from "../model/resource.ts";
 import type { TemplateField } from "../model/template-field.ts";
-import { messageOf } from "../model/user-error.ts";
+import { bugReason } from "../model/user-error.ts";
 import type { Fault, Need, Rendered, Resolution, TemplateDeclaration, World } from "../systems/world.ts";
 import { type Claim, type Description, emptyDescription } from "./description.ts";
 import { reportRivalWriters } from "./lookups/conflicts.ts";
@@ -71,7 +70,7 @@ export function describe(context: Context, object: Resource, reads: Reads): Desc
       system.provides?.(object); // its failure during indexing had nowhere to be reported
       system.describe?.(object, world);
     } catch (thrown) {
-      world.unverified(`a bug in kt's ${system.name} checks stopped them (${foreign(messageOf(thrown))})`);
+      world.unverified(bugReason(`${system.name} checks`, thrown));
     }
   }
   reportRivalWriters(world);

@@ -201,7 +201,7 @@ describe("findings", () => {
   });
 
   it("lose only one object's result to a bug in a system", () => {
-    const { findings } = run([toy("one", { throws: true }), toy("two", { broken: true })]);
+    const { findings } = run([toy("one", { throws: true }), toy("two", { broken: true })], { allowBugs: true });
     expect(brief(findings)).toEqual(["error field-invalid two", "info unverified one"]);
     expect(findings[1].message).toContain("a bug in kt's Toy checks");
   });

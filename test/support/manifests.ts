@@ -35,15 +35,6 @@ export function consumer(id, keys, ref = "secretKeyRef") {
   return deployment(`${where}/reader-of-${name}`, { env });
 }
 
-/** No error and no warning, whether or not the input is complete. */
-export function expectHealthy(objects, options = {}) {
-  for (const complete of [true, false]) {
-    const { findings } = examine(objects, { complete, ...options });
-    expect(findings.filter(({ severity }) => severity !== "info").map(({ message }) => message)).toEqual([]);
-    expect(JSON.stringify(findings)).not.toContain("kt failed");
-  }
-}
-
 /** The one root cause, which must have this code and say this. */
 export function expectProblem(objects, code, says, options = {}) {
   const { roots } = examine(objects, options);

@@ -5,6 +5,7 @@ import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { ownerOf, type Resource, type Target } from "../../model/resource.ts";
 import type { Coverage } from "../../model/snapshot.ts";
+import { bugReason } from "../../model/user-error.ts";
 import { isSecret, known, textOf, unknown, type Value } from "../../model/value.ts";
 import { ANY } from "../../systems/system.ts";
 import type { Holder } from "../../systems/world.ts";
@@ -96,9 +97,8 @@ function isOfferedWithoutNamespace(reader: RecordingReader, target: Target): boo
 function contentsFrom({ producer, provision }: Offer, reader: RecordingReader, target: Target): Contents | undefined {
   try {
     return provision.contents(reader.as(producer), target);
-  } catch {
-    // The producer's own description meets the same bug, and reports it.
-    return { keys: new Map(), open: `kt failed on the ${producer.kind} that writes it` };
+  } catch (thrown) {
+    return { keys: new Map(), open: bugReason(`${producer.kind} checks`, thrown) };
   }
 }
 

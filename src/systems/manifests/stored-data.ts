@@ -2,11 +2,10 @@ import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { contentsOf, decodeBase64, fieldOfKey } from "../../model/contents.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
-import { at, isList, objectAt, stringAt } from "../../model/json.ts";
+import { objectAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
-import { documentOf } from "../../model/origin.ts";
 import { annotationsOf, type Resource } from "../../model/resource.ts";
-import { isValidKey } from "../kit/secrets/secret-rules.ts";
+import { notAString } from "../kit/secrets/not-a-string.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import type { Fault, World } from "../world.ts";
 
@@ -57,35 +56,4 @@ function notBase64(object: Resource, field: FieldPath, to: FieldPath, value: str
     message: `${formatPath(field)} is not base64${unpadded ? " (its = padding may be cut off)" : ""}, so the API server refuses the ${object.kind}`,
     fixes: unpadded ? [encode] : [move, encode],
   };
-}
-
-/** A number, a boolean, a map or a list where only text is allowed. */
-export function notAString(object: Resource, field: FieldPath): Fault {
-  const value = at(object.body, ...field);
-  const type = typeof value !== "object" ? typeof value : isList(value) ? "list" : "map";
-  const text = typeof value === "object" || isKind(object, SECRET) ? undefined : asWritten(object, field);
-  const title = typeof value === "object" ? "Write it as text, in a | block" : "Put the value in quotes";
-  return {
-    code: "field-invalid",
-    field,
-    subject: "string",
-    title: `${field.at(-1)} is a ${type}, not text`,
-    message: `YAML reads ${formatPath(field)} as a ${type}, and the API server takes only a string there`,
-    fixes: [
-      text === undefined
-        ? { title, status: "advice" }
-        : { title, edits: [{ resource: object, op: "set", path: field, value: text }] },
-    ],
-  };
-}
-
-/** `yes`, `0400` and `1.10` do not survive parsing, so the text comes from the file. Undefined when that is unclear. */
-function asWritten(object: Resource, field: FieldPath): string | undefined {
-  const document = documentOf(object.origin);
-  if (!document) return String(at(object.body, ...field));
-  const key = String(field.at(-1));
-  if (!isValidKey(key)) return undefined;
-  const pair = new RegExp(`[\\s{,"']${key.replaceAll(".", "\\.")}["']?: +([-+\\w.]+)`, "g");
-  const values = [...document.file.text.slice(document.start, document.end).matchAll(pair)];
-  return values.length === 1 ? values[0]?.[1] : undefined;
 }

@@ -1,11 +1,10 @@
 import { describe, expect, it } from "vitest";
-import { examine } from "../../support/diagnose.ts";
+import { examine, expectHealthy } from "../../support/diagnose.ts";
 import {
   annotated,
   condition,
   consumer,
   deployment,
-  expectHealthy,
   expectProblem,
   expectSimulated,
   manifest,

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { SERVER_PROGRAMS, useApiServer } from "../../support/api-server.ts";
 import { CASES, contentOf } from "../../support/cases.ts";
-import { examine } from "../../support/diagnose.ts";
-import { consumer, expectHealthy, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
+import { examine, expectHealthy } from "../../support/diagnose.ts";
+import { consumer, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
 import { describeWith } from "../../support/programs.ts";
 import { diagnoseFiles } from "../../support/tree.ts";
 

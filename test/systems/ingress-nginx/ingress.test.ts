@@ -1,14 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { examine } from "../../support/diagnose.ts";
-import {
-  configMap,
-  deployment,
-  expectHealthy,
-  expectProblem,
-  expectSimulated,
-  manifest,
-  secret,
-} from "../../support/manifests.ts";
+import { examine, expectHealthy } from "../../support/diagnose.ts";
+import { configMap, deployment, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
 
 /** Self-signed, for *.example.com. Its key was thrown away. */
 const PEM = `-----BEGIN CERTIFICATE-----

@@ -1,13 +1,6 @@
 import { describe, expect, it } from "vitest";
-import {
-  configMap,
-  consumer,
-  expectHealthy,
-  expectProblem,
-  expectSimulated,
-  manifest,
-  secret,
-} from "../../support/manifests.ts";
+import { expectHealthy } from "../../support/diagnose.ts";
+import { configMap, consumer, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
 
 describe("a Secret or ConfigMap that the server would refuse", () => {
   const raw = (rest) => manifest("v1", "Secret", "app/s", rest);

@@ -1,11 +1,11 @@
 import { describe, expect, it } from "vitest";
+import { expectHealthy } from "../../support/diagnose.ts";
 import {
   annotated,
   condition,
   configMap,
   consumer,
   deployment,
-  expectHealthy,
   expectProblem,
   expectSimulated,
   manifest,

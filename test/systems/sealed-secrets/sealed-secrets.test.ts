@@ -1,10 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { examine } from "../../support/diagnose.ts";
+import { examine, expectHealthy } from "../../support/diagnose.ts";
 import {
   annotated,
   condition,
   consumer,
-  expectHealthy,
   expectProblem,
   expectSimulated,
   manifest,

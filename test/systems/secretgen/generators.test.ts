@@ -1,13 +1,6 @@
 import { expect, it } from "vitest";
-import {
-  annotated,
-  consumer,
-  expectHealthy,
-  expectProblem,
-  expectSimulated,
-  manifest,
-  secret,
-} from "../../support/manifests.ts";
+import { expectHealthy } from "../../support/diagnose.ts";
+import { annotated, consumer, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
 import { generator, input, template } from "./objects.ts";
 
 const renamed = (stringData, type = "Opaque") => ({ secretTemplate: { type, stringData } });

@@ -1,10 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { examine } from "../../support/diagnose.ts";
+import { examine, expectHealthy } from "../../support/diagnose.ts";
 import {
   condition,
   configMap,
   consumer,
-  expectHealthy,
   expectProblem,
   expectSimulated,
   manifest,

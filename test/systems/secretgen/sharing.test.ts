@@ -1,13 +1,6 @@
 import { expect, it } from "vitest";
-import {
-  annotated,
-  consumer,
-  expectHealthy,
-  expectProblem,
-  expectSimulated,
-  namespace,
-  secret,
-} from "../../support/manifests.ts";
+import { expectHealthy } from "../../support/diagnose.ts";
+import { annotated, consumer, expectProblem, expectSimulated, namespace, secret } from "../../support/manifests.ts";
 import { sharing } from "./objects.ts";
 
 const source = secret("hub/token", { token: "t" });

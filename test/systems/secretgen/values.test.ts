@@ -2,12 +2,11 @@ import { describe, expect, it } from "vitest";
 import { Hidden } from "../../../src/model/data.ts";
 import { unmarked } from "../../../src/model/marks.ts";
 import { renderValue } from "../../../src/systems/secretgen/translate.ts";
-import { examine } from "../../support/diagnose.ts";
+import { examine, expectHealthy } from "../../support/diagnose.ts";
 import {
   base64,
   configMap,
   consumer,
-  expectHealthy,
   expectProblem,
   expectSimulated,
   manifest,

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { examine } from "../../support/diagnose.ts";
-import { base64, configMap, expectHealthy, expectProblem, expectSimulated, secret } from "../../support/manifests.ts";
+import { examine, expectHealthy } from "../../support/diagnose.ts";
+import { base64, configMap, expectProblem, expectSimulated, secret } from "../../support/manifests.ts";
 import { copyPod } from "../../support/pod.ts";
 import { app, crashStatus, logging, mounting, podOf, READY } from "./objects.ts";
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { statusWord } from "../../../src/systems/kit/pods/pod-status.ts";
 import { SERVER_PROGRAMS, useApiServer } from "../../support/api-server.ts";
-import { examine } from "../../support/diagnose.ts";
-import { consumer, expectHealthy, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
+import { examine, expectHealthy } from "../../support/diagnose.ts";
+import { consumer, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
 import { describeWith } from "../../support/programs.ts";
 import { app, crashStatus, LONG_AGO, logging, podOf, READY } from "./objects.ts";
 
