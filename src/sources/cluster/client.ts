@@ -12,6 +12,8 @@ interface ReadOptions {
 }
 
 const SILENCE_MS = 30_000;
+/** About a kilobyte a second, which the worst working link exceeds. */
+const LEAST_BYTES = 32 * 1024;
 const BRIEF_SILENCE_MS = 8000;
 const MAX_BODY_BYTES = 400 * 1024 * 1024;
 const FIRST_RETRY_MS = 250;
@@ -83,7 +85,8 @@ export class Client {
       chunks.push(chunk);
     };
     const silenceMs = brief ? BRIEF_SILENCE_MS : (this.requestTimeoutMs ?? SILENCE_MS);
-    await this.send({ path, accept, silenceMs, deadlineMs: this.requestTimeoutMs ?? 0, onData }, signal);
+    const deadlineMs = this.requestTimeoutMs ?? 0;
+    await this.send({ path, accept, silenceMs, leastBytes: LEAST_BYTES, deadlineMs, onData }, signal);
     return Buffer.concat(chunks.splice(0)).toString();
   }
 

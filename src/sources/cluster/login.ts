@@ -8,6 +8,7 @@ import { obtainCredential, pemAt } from "./credentials.ts";
 import type { Credential } from "./exec-plugin.ts";
 import type { Entry, KubeContext } from "./kubeconfig.ts";
 import { proxyFromEnvironment, withoutBrackets } from "./proxy.ts";
+import { systemAuthorities } from "./system-authorities.ts";
 
 export interface Impersonation {
   readonly as?: string | undefined;
@@ -98,7 +99,9 @@ export class Login {
       {
         name: "cluster",
         server: server.href,
-        caData: toBase64(pemAt(cluster, "certificate-authority")),
+        caData: secure
+          ? toBase64(pemAt(cluster, "certificate-authority") || systemAuthorities(process.env))
+          : undefined,
         // KubeConfig refuses an http:// server without this.
         skipTLSVerify: !secure || cluster.fields["insecure-skip-tls-verify"] === true,
         tlsServerName: stringAt(cluster.fields, "tls-server-name") || undefined,

@@ -13,6 +13,8 @@ export interface Call {
   readonly accept?: string;
   /** How long the server may say nothing. 0 means for ever. */
   readonly silenceMs: number;
+  /** Fewer bytes than this count as silence, so that a reply which drips cannot hold a report for ever. */
+  readonly leastBytes?: number;
   /** How long the whole call may take. 0 means for ever. */
   readonly deadlineMs: number;
   /** The server has agreed, and the body follows. */
@@ -54,8 +56,10 @@ export function get(server: URL, { options }: Access, call: Call, signal: AbortS
       request.destroy();
       reject(signal.aborted ? signal.reason : toApiError(error));
     };
+    let heard = 0;
     const limit = (milliseconds: number): NodeJS.Timeout | undefined => {
-      const expire = (): void => fail(new ApiError("silence", `no answer within ${milliseconds / 1000} s`));
+      const expire = (): void =>
+        fail(new ApiError("silence", `${heard > 0 ? "hardly any" : "no"} answer within ${milliseconds / 1000} s`));
       return milliseconds > 0 ? setTimeout(expire, milliseconds) : undefined;
     };
     const connecting = limit(CONNECT_LIMIT_MS);
@@ -76,7 +80,11 @@ export function get(server: URL, { options }: Access, call: Call, signal: AbortS
       response.on("error", fail);
       body.on("error", fail);
       body.on("data", (chunk: Buffer) => {
-        silence?.refresh();
+        heard += chunk.length;
+        if (heard >= (call.leastBytes ?? 0)) {
+          heard = 0;
+          silence?.refresh();
+        }
         try {
           if (status === 200) call.onData(chunk);
           else if (refusal.length < MAX_ERROR_CHARACTERS) refusal += chunk.toString();

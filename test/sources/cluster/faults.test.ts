@@ -57,6 +57,18 @@ describeWith(SERVER_PROGRAMS, "a faulty network or server", () => {
     expect(proxy.requests.length).toBeLessThan(20);
   });
 
+  it("a reply that drips ends in a partial report, with no --request-timeout", async () => {
+    const drip = ({ response }) => {
+      const timer = setInterval(() => response.write(" "), 1000);
+      response.writeHead(200).on("close", () => clearInterval(timer));
+    };
+    proxy.spoil(/secrets\?/, drip, 1);
+    proxy.spoil(/secrets\?/, ({ response }) => refuse(response, 403));
+    const report = await doctor();
+    expect(unchecked(report).join()).toContain("Secret objects");
+    expect(report.roots).toEqual([]);
+  });
+
   it("a login page in place of the API is not taken for an empty cluster", async () => {
     const undo = proxy.spoil(/./, ({ response }) => response.end("<html>Sign in</html>"));
     expect(await lastWords(proxy.kubeconfig)).toMatch(/does not come from a Kubernetes API server/);

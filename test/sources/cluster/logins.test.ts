@@ -164,6 +164,16 @@ describeWith(SERVER_PROGRAMS, "logging in", () => {
       expect(await refusal(kit.kubeconfig({ token: alice }, { cluster }))).toMatch(/certificate is not trusted/);
     });
 
+    it("with no authority in the kubeconfig, the system's are trusted and no other", async () => {
+      const kubeconfig = kit.kubeconfig({ token: alice }, { cluster: { "certificate-authority": undefined } });
+      const SSL_CERT_DIR = join(kit.write("trusted/company.pem", readFileSync(kit.authority)), "..");
+      expect(await refusal(kubeconfig)).toMatch(/certificate is not trusted/);
+      for (const env of [{ SSL_CERT_FILE: kit.authority }, { SSL_CERT_DIR }])
+        expect(await userOfBoth(kubeconfig, { env })).toBe(accountName("alice"));
+      const env = { KUBECONFIG: kubeconfig, NODE_EXTRA_CA_CERTS: kit.authority };
+      expect((await server.doctor([], { env })).roots).toHaveLength(1);
+    });
+
     it("insecure-skip-tls-verify", async () => {
       const cluster = { "certificate-authority": undefined, "insecure-skip-tls-verify": true };
       expect(await userOfBoth(kit.kubeconfig({ token: alice }, { cluster }))).toBe(accountName("alice"));
