@@ -10,6 +10,8 @@ import { labelOf, qualifiedName } from "../model/resource.ts";
 import { effectsIndex } from "./text.ts";
 
 const LEVEL = { error: "error", warning: "warning", info: "note" } as const;
+/** GitHub refuses a result with more than 1,000 locations, and shows 100. */
+const MOST_RELATED = 100;
 const RULE_IDS = Object.keys(CODES);
 
 /** SARIF 2.1.0. Each root cause is a result, and what it causes are that result's related locations. */
@@ -18,6 +20,7 @@ export function sarifReport({ findings, gate }: Diagnosis, version: string): Jso
   const rules = Object.entries(CODES).map(([id, { meaning, remedy }]) => ({
     id,
     shortDescription: { text: meaning },
+    fullDescription: { text: `${meaning} ${remedy}` },
     help: { text: remedy },
     defaultConfiguration: { level: id === "unverified" ? "note" : "error" },
   }));
@@ -29,11 +32,13 @@ export function sarifReport({ findings, gate }: Diagnosis, version: string): Jso
       level: LEVEL[finding.severity],
       message: { text: messageOf(finding, gate) },
       locations: [locationOf(finding, gate)],
-      relatedLocations: effectsOf(finding).map((effect, id) => ({
-        id,
-        ...locationOf(effect, gate),
-        message: { text: plain(gate.text(effect.message)) },
-      })),
+      relatedLocations: effectsOf(finding)
+        .slice(0, MOST_RELATED)
+        .map((effect, id) => ({
+          id,
+          ...locationOf(effect, gate),
+          message: { text: plain(gate.text(effect.message)) },
+        })),
       partialFingerprints: { "ktFindingId/v1": finding.id },
     }));
   return {
@@ -60,8 +65,9 @@ function locationOf({ location, resource, field }: Finding, gate: Gate): JsonObj
   const logicalLocations: Json = [
     { name: gate.text(resource.name), fullyQualifiedName: gate.text(name), kind: "resource" },
   ];
-  if (!location) return { logicalLocations };
-  const { file, line, column, endLine, endColumn } = location;
+  // GitHub refuses the whole upload if one location has no file, so an object from no file stands in as a path.
+  const standIn = resource.kind === "File" ? resource.name : `${resource.kind}/${qualifiedName(resource)}`;
+  const { file, line, column, endLine, endColumn } = location ?? { file: gate.text(standIn), line: 1, column: 1 };
   const uri = isAbsolute(file) ? pathToFileURL(file).href : file.split("/").map(encodeURIComponent).join("/");
   return {
     physicalLocation: {

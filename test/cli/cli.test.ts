@@ -99,7 +99,12 @@ describe.concurrent("reports", () => {
       const validate = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
       const sarif = JSON.parse((await doctor(...args, "-o", "sarif")).stdout);
       expect(validate(sarif) ? [] : validate.errors).toEqual([]);
-      expect(sarif.runs[0].results.length).toBeGreaterThan(0);
+      const { results, tool } = sarif.runs[0];
+      expect(results.length).toBeGreaterThan(0);
+      // GitHub refuses a whole upload for one location without a file.
+      const places = results.flatMap(({ locations, relatedLocations }) => [...locations, ...relatedLocations]);
+      expect(places.filter(({ physicalLocation }) => !physicalLocation?.artifactLocation.uri)).toEqual([]);
+      expect(tool.driver.rules.filter(({ fullDescription }) => !fullDescription?.text)).toEqual([]);
     },
   );
 
