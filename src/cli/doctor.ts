@@ -27,7 +27,8 @@ export async function runDoctor(object: string | undefined, flags: Flags): Promi
     if (phase === "failed") throw session.failure;
     const code = exitCodeFor(diagnosis?.findings ?? [], threshold);
     // Leaving before everything is read, or with the connection lost, must not pass for "clean".
-    if (code === EXIT.clean && (phase === "loading" || phase === "stale" || !diagnosis))
+    const isUnfinished = phase === "loading" || phase === "stale" || !diagnosis;
+    if (code === EXIT.clean && isUnfinished && threshold !== "never")
       throw new UserError(
         `left ${phase === "stale" ? "while the view was stale" : "before everything was read"}, so nothing is known to be healthy; run kt again`,
       );

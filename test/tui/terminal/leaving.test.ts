@@ -1,5 +1,7 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { describeWith } from "../../support/programs.ts";
 import { KT } from "../../support/tmux.ts";
 import { SETTLED, scratchFolder, startDoctor, terminalFor } from "./start.ts";
@@ -36,6 +38,25 @@ describeWith(["tmux", "bash"], "leaving the UI", () => {
     expect(await terminal.exitCode()).toBe(2);
     await terminal.waitFor(/^kt: /m);
     expect(terminal.isRestored()).toBe(true);
+  });
+
+  it.each([
+    ["error", 2],
+    ["never", 0],
+  ])("leaves while loading, under --fail-on %s, with exit code %i", async (threshold, code) => {
+    const mute = createServer(() => {});
+    await once(mute.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void mute.close().closeAllConnections());
+    const config = JSON.stringify({
+      clusters: [{ name: "a", cluster: { server: `http://127.0.0.1:${mute.address().port}` } }],
+      contexts: [{ name: "a", context: { cluster: "a" } }],
+      "current-context": "a",
+    });
+    const env = { KUBECONFIG: join(scratchFolder({ config }), "config") };
+    const terminal = terminalFor([...KT, "doctor", "--fail-on", threshold], { env });
+    await terminal.waitFor("reading");
+    terminal.press("q");
+    expect(await terminal.exitCode()).toBe(code);
   });
 
   it("gives the shell back on Ctrl-Z, and returns at the new size on fg", async () => {
