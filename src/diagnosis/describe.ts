@@ -46,7 +46,8 @@ export class DescribingWorld extends RecordingReader implements World {
 
   yields(object: Resource): void {
     const bundle = object.bundle ?? this.asker.bundle;
-    this.description.yields.push({ ...object, bundle, id: `${object.key}<${this.asker.id}`, yieldedBy: this.asker });
+    const id = `${object.key}<${this.asker.id}`;
+    this.description.yields.push({ ...object, id, bundle, served: undefined, yieldedBy: this.asker });
   }
 
   follow(object: Resource): void {

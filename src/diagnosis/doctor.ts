@@ -47,7 +47,7 @@ export class Doctor {
     analysis.settle();
     const focus = followFocus(this.scope, analysis);
     analysis.settle();
-    if (!this.gate || [...changes.ids].some((id) => !BUSY_KINDS.test(id)) || this.snapshot.coverage !== "cluster") {
+    if (!this.gate || [...changes.ids].some((id) => !BUSY_KINDS.test(id)) || this.snapshot.coverage.readsFiles) {
       this.gate = new Gate(new Secrets(() => analysis.store.everything(), analysis.registry));
     }
     return conclude(analysis, {

@@ -1,8 +1,8 @@
+import type { Coverage } from "../model/coverage.ts";
 import type { Scope } from "../model/diagnosis.ts";
 import { isKind, type Kind, WORKLOAD_KINDS } from "../model/kinds.ts";
 import { topics } from "../model/object-index.ts";
 import { ownerOf, type Resource, type ResourceName } from "../model/resource.ts";
-import type { Coverage } from "../model/snapshot.ts";
 import type { Want } from "../model/wants.ts";
 import type { Analysis } from "./analysis.ts";
 import type { Claim } from "./description.ts";
@@ -19,7 +19,7 @@ export function inNamespace({ namespace }: Scope, object: ResourceName): boolean
 /** Describing an object of a cluster may fetch more, so a narrowed run describes only what it must. */
 export function wantedIn(scope: Scope, coverage: Coverage): (object: Resource) => boolean {
   const { focus } = scope;
-  if (coverage !== "cluster") return () => true;
+  if (!coverage.asksServer) return () => true;
   if (focus?.kinds.every(isWorkload)) return () => false;
   return (object) => inNamespace(scope, object) || object.yieldedBy !== undefined;
 }

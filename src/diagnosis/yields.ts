@@ -4,7 +4,7 @@ import { documentOf } from "../model/origin.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Description } from "./description.ts";
-import { isLive, rootOf } from "./lookups/alternatives.ts";
+import { rootOf } from "./lookups/alternatives.ts";
 
 export interface YieldPlan {
   readonly objects: ReadonlyMap<string, Resource>;
@@ -38,12 +38,12 @@ export function planYields(
   if (offered.length === 0) return NO_YIELDS;
   const documents = new Set(offered.map(documentKey).filter((key) => key !== undefined));
   const hides = new Set<string>();
-  if (mayHide && documents.size > 0 && snapshot.coverage !== "cluster") {
+  if (mayHide && documents.size > 0 && snapshot.coverage.readsFiles) {
     for (const stored of snapshot.objects.byId.values())
       if (documents.has(documentKey(stored) ?? "")) hides.add(stored.id);
   }
   const wins = (stored: Resource): boolean =>
-    !hides.has(stored.id) && (isLive(stored) || snapshot.coverage === "complete");
+    !hides.has(stored.id) && (stored.served !== undefined || snapshot.coverage.provesAbsence);
   const objects = new Map<string, Resource>();
   for (const object of offered) {
     if (hides.has(rootOf(object).id)) continue;

@@ -14,6 +14,9 @@ export interface Resource extends Target {
   readonly key: string;
   readonly apiVersion: string;
   readonly body: JsonObject;
+  /** The server's copy, read from a cluster or a dump. Undefined for an object that is only written. */
+  readonly served?: JsonObject | undefined;
+  /** Where it was read, and so where to edit it. A dump is both served and in a file. */
   readonly origin: Origin;
   /** Objects of one bundle (a build, a file) are applied together. Others with the same key are alternatives. */
   readonly bundle?: string | undefined;
@@ -52,7 +55,19 @@ export function toResource(body: Json | undefined, origin: Origin, bundle?: stri
   const namespace = stringAt(body, "metadata", "namespace") || undefined;
   const key = keyOf({ group, kind, namespace, name });
   const id = bundle === undefined ? key : `${key}@${bundle}`;
-  return { id, key, apiVersion, group, kind, namespace, name, body, origin, bundle };
+  const served = hasServerStamp(body) ? body : undefined;
+  return { id, key, apiVersion, group, kind, namespace, name, body, served, origin, bundle };
+}
+
+/** Only a server writes these. Any one will do, since people trim a dump before they share it. */
+function hasServerStamp(body: JsonObject): boolean {
+  const stamp = stringAt(body, "metadata", "uid") || stringAt(body, "metadata", "resourceVersion");
+  return Boolean(stamp) || listAt(body, "status", "conditions").length > 0;
+}
+
+/** Whether `body` is the server's copy: it has been accepted, with its defaults and variables filled in. */
+export function isAsServed({ served, body }: Resource): boolean {
+  return served === body;
 }
 
 /** "ci/web", or "web" when there is no namespace. */

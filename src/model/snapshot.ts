@@ -1,14 +1,9 @@
+import { type Coverage, coverageOf, type Extent } from "./coverage.ts";
 import type { Notice } from "./finding.ts";
 import type { Lookup } from "./lookup.ts";
 import { ObjectIndex, type Topic } from "./object-index.ts";
 import type { Resource } from "./resource.ts";
 import { type Answers, type Want, wantKey } from "./wants.ts";
-
-/**
- * What an absence means. `cluster`: absent once a list or a get says so. `complete`: the files are everything.
- * `partial`: an object that is not in the files is unknown.
- */
-export type Coverage = "cluster" | "complete" | "partial";
 
 export interface Answered {
   readonly want: Want;
@@ -29,15 +24,18 @@ export class Snapshot {
   readonly answers: Map<string, Answered> = new Map();
   /** By any key that the source likes, so that it can withdraw a notice. */
   readonly notices: Map<string, Notice> = new Map();
+  /** A source lowers it while loading when it has to leave something out. */
+  coverage: Coverage;
   /** Undefined until someone first asks, since everything is new to them anyway. */
   private changes: { topics: Set<Topic>; ids: Set<string> } | undefined;
 
   constructor(
-    /** A source lowers it while loading when it has to leave something out. */
-    public coverage: Coverage,
+    extent: Extent,
     /** The flags that point kubectl at the same cluster, such as `["--context", "prod"]`. */
     readonly kubectlFlags: readonly string[] = [],
-  ) {}
+  ) {
+    this.coverage = coverageOf(extent);
+  }
 
   put(resource: Resource): void {
     this.changed(resource.id, this.objects.put(resource));

@@ -58,7 +58,7 @@ export class Session implements LiveSession {
   async namespaces(): Promise<readonly string[]> {
     const { source } = this;
     const want = { type: "list", kind: NAMESPACE } as const;
-    if (source.snapshot.coverage === "cluster" && !source.snapshot.answerTo(want))
+    if (source.snapshot.coverage.asksServer && !source.snapshot.answerTo(want))
       await source.fetch([want], this.run.signal);
     const names = [...source.snapshot.objects.byId.values()].map((object) =>
       object.kind === "Namespace" ? object.name : object.namespace,

@@ -1,5 +1,6 @@
 import type { Code, Severity } from "../model/codes.ts";
 import type { Contents } from "../model/contents.ts";
+import type { Coverage } from "../model/coverage.ts";
 import type { FieldPath, Span } from "../model/field-path.ts";
 import type { Panel, StepperStart } from "../model/finding.ts";
 import type { Proposal } from "../model/fix.ts";
@@ -8,7 +9,6 @@ import type { Json } from "../model/json.ts";
 import type { Kind } from "../model/kinds.ts";
 import type { Lookup } from "../model/lookup.ts";
 import type { Resource, Target } from "../model/resource.ts";
-import type { Coverage } from "../model/snapshot.ts";
 import type { InputSet, TemplateField } from "../model/template-field.ts";
 import type { Trace, TraceError } from "../model/trace.ts";
 import type { Value } from "../model/value.ts";

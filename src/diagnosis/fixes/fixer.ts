@@ -12,7 +12,6 @@ import type { Analysis } from "../analysis.ts";
 import type { Claim } from "../description.ts";
 import { spotOf } from "../findings/identity.ts";
 import type { Problem } from "../findings/problems.ts";
-import { isLive } from "../lookups/alternatives.ts";
 import { sentences } from "../lookups/need-links.ts";
 import { templateEdit } from "../templates.ts";
 import { createCommand, patchCommand } from "./command.ts";
@@ -169,7 +168,7 @@ export class Fixer {
     const edited = [...plan.objects.map(({ resource }) => resource), ...(plan.creates.length > 0 ? [home] : [])];
     if (diff !== undefined || edited.length === 0) return { diff };
     const byHand = (why: string): Printed => ({ caveat: `Make this edit by hand: ${why}` });
-    if (!edited.every(isLive)) {
+    if (!edited.every(({ served, origin, yieldedBy }) => !yieldedBy && (served || origin.type === "cluster"))) {
       if (!plan.files) return byHand("it could not be written as a diff");
       if (plan.files.length === 0) return {};
       return byHand(

@@ -1,13 +1,6 @@
 import { posix } from "node:path";
-import { at } from "../../model/json.ts";
 import { documentOf } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
-
-/** Whether the object was read from a server, directly or through a dump. */
-export function isLive(resource: Resource): boolean {
-  if (resource.yieldedBy) return false;
-  return resource.origin.type === "cluster" || at(resource.body, "metadata", "uid") !== undefined;
-}
 
 /** The stored object whose yields led to this one. */
 export function rootOf(resource: Resource): Resource {

@@ -14,7 +14,7 @@ export function reportRivalWriters(world: DescribingWorld): void {
     const target = targetOf(kind, namespace, name);
     const holder = found(world.prediction(target));
     const writers = (holder?.writes ?? []).filter((write) => write.provision.exclusive).map(({ producer }) => producer);
-    const mayMeet = (other: Resource): boolean => world.coverage !== "partial" || areTogether(asker, other);
+    const mayMeet = (other: Resource): boolean => world.coverage.isOneCluster || areTogether(asker, other);
     const rivals = writers.filter((other) => other.key !== asker.key && mayMeet(other));
     if (rivals.length === 0 || !writers.some(({ key }) => key === asker.key)) continue;
 

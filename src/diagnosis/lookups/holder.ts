@@ -1,17 +1,17 @@
 import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { type Contents, contentsOf } from "../../model/contents.ts";
+import type { Coverage } from "../../model/coverage.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
-import { ownerOf, type Resource, type Target } from "../../model/resource.ts";
-import type { Coverage } from "../../model/snapshot.ts";
+import { isAsServed, ownerOf, type Resource, type Target } from "../../model/resource.ts";
 import { bugReason } from "../../model/user-error.ts";
 import { isSecret, known, textOf, unknown, type Value } from "../../model/value.ts";
 import { ANY } from "../../systems/system.ts";
 import type { Holder } from "../../systems/world.ts";
 import { type Offer, provisionTopics } from "../provisions.ts";
 import type { Registry } from "../registry.ts";
-import { areTogether, isLive } from "./alternatives.ts";
+import { areTogether } from "./alternatives.ts";
 import type { RecordingReader } from "./reader.ts";
 
 const NO_CONTENTS: readonly string[] = ["apiVersion", "kind", "metadata", "type"];
@@ -58,9 +58,9 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
     const now = either(lookup.value.map((resource) => storedContents(reader.context.registry, resource)));
     const coming = writes.filter(({ provision }) => provision.mode !== "once").map(({ contents }) => contents);
     // What a producer has already written is the truth. A stub in a file is only a start.
-    const settled = stored !== undefined && (isLive(stored) || ownerOf(stored) !== undefined);
+    const settled = stored !== undefined && (stored.served ?? ownerOf(stored)) !== undefined;
     const replaces = ({ provision: { mode = "replace" }, producer }: Write): boolean =>
-      mode === "replace" && stored !== undefined && (reader.coverage === "complete" || areTogether(stored, producer));
+      mode === "replace" && stored !== undefined && (reader.coverage.provesAbsence || areTogether(stored, producer));
     const start = !settled && writes.some(replaces) ? { ...now, keys: new Map() } : now;
     const contents = settled ? { ...layered([...coming, now]), open: now.open } : layered([start, ...coming]);
     const filler = stored && !settled && writes.length === 0 ? fillerOf(stored, reader.coverage) : undefined;
@@ -75,18 +75,19 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
   const added = writes.filter((write) => !creators.includes(write));
   const contents = layered([either(creators.map((write) => write.contents)), ...added.map((write) => write.contents)]);
   // An object that we cannot see may be there already, with other keys.
-  const keepsOthers = reader.coverage === "cluster" || creators.every(({ provision }) => provision.mode === "merge");
+  const keepsOthers = reader.coverage.asksServer || creators.every(({ provision }) => provision.mode === "merge");
   const open = contents.open ?? (lookup.state === "unknown" && keepsOthers ? lookup.reason : undefined);
   return present({ ...contents, ...shared, open, storedKeys: new Map() });
 }
 
 /** Why an object that is yet to be applied will hold more keys than it is written with. */
-function fillerOf({ body }: Resource, coverage: Coverage): string | undefined {
+function fillerOf(object: Resource, coverage: Coverage): string | undefined {
+  const { body } = object;
   if (body.type === "kubernetes.io/service-account-token") return "the control plane fills in its keys";
   const isEmpty = Object.entries(body).every(
     ([field, value]) => NO_CONTENTS.includes(field) || Object.keys(value ?? {}).length === 0,
   );
-  return isEmpty && coverage === "partial" ? "it is written empty, for a controller or a job to fill" : undefined;
+  return isEmpty && !coverage.isFinal(object) ? "it is written empty, for a controller or a job to fill" : undefined;
 }
 
 function isOfferedWithoutNamespace(reader: RecordingReader, target: Target): boolean {
@@ -107,7 +108,7 @@ export function publicKeysOf(registry: Registry, resource: Resource): readonly s
 }
 
 function storedContents(registry: Registry, resource: Resource): Contents {
-  const contents = isLive(resource) ? contentsOf(resource) : beforeSubstitution(resource);
+  const contents = isAsServed(resource) ? contentsOf(resource) : beforeSubstitution(resource);
   const publicKeys = publicKeysOf(registry, resource);
   if (publicKeys.length === 0) return contents;
   const reveal = (key: string, value: Value): Value =>

@@ -1,3 +1,4 @@
+import type { Coverage } from "../../model/coverage.ts";
 import { at, type Json } from "../../model/json.ts";
 import { EVENT, isKind, type Kind } from "../../model/kinds.ts";
 import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
@@ -6,7 +7,6 @@ import { type Topic, topics } from "../../model/object-index.ts";
 import { keyOf, labelsOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { formatSelector, matchesSelector } from "../../model/selector.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
-import type { Coverage } from "../../model/snapshot.ts";
 import { type Answers, type Build, type BuildRequest, type Want, wantKey } from "../../model/wants.ts";
 import type { Holder, Reader, Selection } from "../../systems/world.ts";
 import type { Memo, Reads } from "../memo.ts";
@@ -64,10 +64,10 @@ export class RecordingReader implements Reader {
       (resource) => resource,
     );
     if (matches.length > 0) return present(matches);
-    if (this.coverage !== "cluster") {
+    if (!this.coverage.asksServer) {
       const mayBeIt = named.some(({ namespace }) => namespace === undefined || target.namespace === undefined);
       if (mayBeIt) return unanswered(NO_NAMESPACE);
-      return this.coverage === "complete" ? ABSENT : unanswered(NOT_IN_FILES);
+      return this.coverage.provesAbsence ? ABSENT : unanswered(NOT_IN_FILES);
     }
     const fetched = this.answerTo({ type: "object", target });
     if (fetched && fetched.state !== "unknown") return ABSENT;
@@ -86,7 +86,7 @@ export class RecordingReader implements Reader {
     const clusterScoped = this.context.registry.isClusterScoped(target);
     const inNamespace = clusterScoped ? items : items.filter((item) => namespaceOf(item) === target.namespace);
     const near = nearest(inNamespace, resourceOf, this.asker, () => this.twinsOf(this.asker));
-    if (clusterScoped || target.namespace !== undefined || this.coverage !== "partial") return near;
+    if (clusterScoped || target.namespace !== undefined || this.coverage.isOneCluster) return near;
     // With no namespace on either side, a name alone links only neighbours, or the one plain file that has it.
     const isOnlyOne = (item: T): boolean =>
       items.length === 1 && this.asker.origin.type === "file" && resourceOf(item).origin.type === "file";
@@ -96,7 +96,7 @@ export class RecordingReader implements Reader {
   /** A list can be older than the object that refers to it, so an absence is checked by a get before it is reported. */
   confirmAbsence(target: Target): void {
     const want: Want = { type: "object", target: this.scoped(target) };
-    if (this.coverage === "cluster" && !this.answerTo(want)) this.ask(want, NOT_READ_YET);
+    if (this.coverage.asksServer && !this.answerTo(want)) this.ask(want, NOT_READ_YET);
   }
 
   holder(target: Target): Lookup<Holder> {
@@ -146,9 +146,7 @@ export class RecordingReader implements Reader {
         uid === undefined || !Array.isArray(owners) || owners.some((entry: Json) => (at(entry, "uid") ?? uid) === uid)
       );
     };
-    const items = this.under(topics.ownedBy(owner)).filter(
-      (item) => isKind(item, kind) && (this.coverage !== "cluster" || isOurs(item)),
-    );
+    const items = this.under(topics.ownedBy(owner)).filter((item) => isKind(item, kind) && isOurs(item));
     const twins = items.some(({ bundle }) => bundle !== owner.bundle) ? this.twinsOf(owner) : [];
     const isNearest = (item: Resource): boolean =>
       nearest(
@@ -171,7 +169,7 @@ export class RecordingReader implements Reader {
   log(pod: Resource, container: string, previous = false): Lookup<string> {
     const want = { type: "log", namespace: pod.namespace ?? "default", pod: pod.name, container, previous } as const;
     return (
-      this.answerTo(want) ?? this.ask(want, this.coverage === "cluster" ? NOT_READ_YET : "its log is not in the files")
+      this.answerTo(want) ?? this.ask(want, this.coverage.asksServer ? NOT_READ_YET : "its log is not in the files")
     );
   }
 
@@ -230,7 +228,7 @@ export class RecordingReader implements Reader {
 
   /** Why a list may lack objects; undefined when it is whole. */
   private gapIn(kind: Kind, namespace: string | undefined, selector: Json | undefined): string | undefined {
-    if (this.coverage !== "cluster") return this.coverage === "complete" ? undefined : NOT_IN_FILES;
+    if (!this.coverage.asksServer) return this.coverage.provesAbsence ? undefined : NOT_IN_FILES;
     const whole = this.listAnswer(kind, namespace);
     if (whole && whole.state !== "unknown") return undefined;
     const want = {

@@ -39,7 +39,7 @@ function resolveMissingObject(world: DescribingWorld, need: Need, lookup: Absent
     return { state: "absent", fault: world.report({ ...missingKeyFault(world, need, need.key), observed }) };
   }
   const certain = lookup.state === "absent" || (observed && need.provenMissing === "object");
-  if (!certain && world.coverage === "cluster")
+  if (!certain && world.coverage.asksServer)
     return giveUp(world, need, lookup.state === "unknown" ? lookup.reason : "");
   if (lookup.state === "absent") world.confirmAbsence(need.target);
   if (holdsKeys(need.target) && !producersAreRead(world, need)) return giveUp(world, need, NOT_READ_YET);
@@ -101,7 +101,7 @@ function giveUp(world: DescribingWorld, need: Need, reason: string): Resolution 
 
 /** A narrowed run has not listed the producers. It must, before it says that nothing writes an object. */
 function producersAreRead(world: DescribingWorld, { target: { namespace } }: Need): boolean {
-  if (world.coverage !== "cluster") return true;
+  if (!world.coverage.asksServer) return true;
   const gaps = world.context.registry.producerKinds.map((kind) => world.select(kind, { namespace }).incomplete);
   return !gaps.includes(NOT_READ_YET);
 }
@@ -125,7 +125,7 @@ function waitForProducers(world: DescribingWorld, need: Need, holder: Prediction
   if (writes.some(({ producer, provision }) => producer.id === world.asker.id && provision.mode === "once"))
     return undefined;
   // An object that we may not read is probably there, left by the producer's last success.
-  const mayExist = holder.existence === "unknown" && world.coverage === "cluster" && need.provenMissing === undefined;
+  const mayExist = holder.existence === "unknown" && world.coverage.asksServer && need.provenMissing === undefined;
   if (!first || mayExist) return undefined;
   const what = key === undefined ? labelOf(need.target) : `key ${key} of ${labelOf(need.target)}`;
   const unwritten = { status: "effect", detail: "is not written" } as const;

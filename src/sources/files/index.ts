@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { coverageOf } from "../../model/coverage.ts";
 import type { Scope } from "../../model/diagnosis.ts";
 import { found, type Lookup } from "../../model/lookup.ts";
 import { documentOf } from "../../model/origin.ts";
@@ -146,7 +147,7 @@ class FileSource implements Source {
     for (const id of this.reading?.objects.keys() ?? []) if (!reading.objects.has(id)) snapshot.remove(id);
     for (const [id, object] of reading.objects)
       if (!isUnchanged(snapshot.objects.byId.get(id), object)) snapshot.put(object);
-    if (this.options.complete) snapshot.coverage = reading.partial ? "partial" : "complete";
+    if (this.options.complete) snapshot.coverage = coverageOf(reading.partial ? "partial" : "complete");
     snapshot.notices.clear();
     for (const [key, notice] of reading.notices) snapshot.notices.set(key, notice);
     for (const { job, outcome } of reading.builds)

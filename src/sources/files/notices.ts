@@ -116,7 +116,7 @@ export function surprisesOf(manifest: Manifest, object: Resource): Notice[] {
       note("warning", surprise.type, surprise.path, message, locateOffset(document.file, document.start + surprise.at));
   }
   // What a server printed has been through kubectl already.
-  if (at(object.body, "metadata", "uid") !== undefined) return notices;
+  if (object.served) return notices;
 
   if (manifest.lists > 1) note("error", "nested list", [], "It lies in a List inside a List, which kubectl rejects");
   if (/^---[ \t]+[^\s#]/.test(document.file.text.slice(document.start, document.start + 80)))

@@ -67,8 +67,7 @@ function writtenTwice(earlier: Resource | undefined, later: Resource): Notice | 
   const [first, second] = [earlier && documentOf(earlier.origin), documentOf(later.origin)];
   if (!knownKind(later) && !isBuiltInGroup(later.group)) return undefined;
   if (!first || !second || isDeepStrictEqual(earlier?.body, later.body)) return undefined;
-  if (stringAt(later.body, "metadata", "name") === undefined || stringAt(later.body, "metadata", "uid"))
-    return undefined;
+  if (stringAt(later.body, "metadata", "name") === undefined || later.served) return undefined;
   const message = `${labelOf(later)} is also defined at line ${locate(first, []).line}. This one replaces it, and only this one was checked`;
   return objectNotice(later, "warning", "defined twice", message, locate(second, []));
 }

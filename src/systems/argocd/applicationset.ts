@@ -25,13 +25,13 @@ export function describeApplicationSet(appSet: Resource, world: World): void {
   reportApplicationSetStatus(appSet, world);
   // A kustomize patch holds only a part of its object.
   const whole = ["generators", "template"].every((key) => at(appSet.body, "spec", key) !== undefined);
-  if (!whole && world.coverage === "partial") {
+  if (!whole && !world.coverage.isFinal(appSet)) {
     world.unverified("it lacks generators or a template, as a patch does");
     return;
   }
   // In a cluster the same `{}` is what the API server leaves of a misspelt generator.
   const isBlank = isDeepStrictEqual(at(appSet.body, "spec", "generators"), [{}]);
-  if (isBlank && world.coverage === "partial" && !at(appSet.body, "metadata", "uid")) {
+  if (isBlank && !world.coverage.isFinal(appSet)) {
     world.unverified("its one generator is written empty, for an operator to fill");
     return;
   }
@@ -89,7 +89,7 @@ function checkNamespace(run: Reconcile): void {
   run.report({
     code: "access-denied",
     // Files may be meant for another Argo CD than the one beside them.
-    severity: run.world.coverage === "partial" ? "warning" : "error",
+    severity: run.world.coverage.isFinal(appSet) ? "error" : "warning",
     field: ["metadata", "namespace"],
     subject: "namespace",
     title: "Argo CD does not watch this namespace",

@@ -67,7 +67,7 @@ function judgeCluster(run: Reconcile, key: "server" | "name", value: string): Ve
   if (matching.length > 0) return [];
   const unseen =
     clusters.incomplete ??
-    (world.coverage === "cluster" && !installation.isSeen ? "Argo CD's own namespace was not found" : undefined);
+    (world.coverage.asksServer && !installation.isSeen ? "Argo CD's own namespace was not found" : undefined);
   if (unseen !== undefined) {
     world.unverified(`its clusters are not known: ${unseen}`);
     return [];

@@ -38,7 +38,7 @@ function needProject(run: Reconcile, application: Generated, name: string): Reso
   if (!installation.isSeen && world.get(target).state !== "present") {
     // The ApplicationSet's namespace is only a guess at Argo CD's.
     const [elsewhere] = world.named(APP_PROJECT, name);
-    if (elsewhere || world.coverage === "cluster") return undefined;
+    if (elsewhere || world.coverage.asksServer) return undefined;
   }
   const { field, stepper } = application.origin(PROJECT);
   return run.need({

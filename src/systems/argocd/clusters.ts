@@ -73,7 +73,7 @@ export function clustersIn(reader: Reader, namespace: string | undefined): Clust
       namespace,
       selector: { matchLabels: { [SECRET_TYPE]: "cluster" } },
     });
-    const promised = inner.coverage === "complete" && willWriteCluster(inner, namespace);
+    const promised = inner.coverage.provesAbsence && willWriteCluster(inner, namespace);
     return new Clusters(items.map(toCluster), promised ? "a controller has yet to write a cluster Secret" : incomplete);
   });
 }

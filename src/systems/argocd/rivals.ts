@@ -14,7 +14,7 @@ const MOST_RIVALS = 20;
  * show it, and in partial files the sets may be meant for different installations.
  */
 export function claimedNames(outer: Reader, appSet: Resource): ReadonlyMap<string, string> {
-  if (outer.coverage !== "complete" || at(appSet.body, "status", "conditions")) return new Map();
+  if (!outer.coverage.provesAbsence || at(appSet.body, "status", "conditions")) return new Map();
   return outer.memo(`argocd claimed names ${appSet.namespace}`, (reader) => {
     const { items } = reader.select(APPLICATION_SET, { namespace: appSet.namespace });
     const rivals = items.length > 1 && items.length <= MOST_RIVALS ? items : [];

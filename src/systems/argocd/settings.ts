@@ -18,7 +18,7 @@ const LEFT_AS_TEXT = "Argo CD then uses the reference itself as the value.";
 /** Follows the `$` references in argocd-cm. */
 export function describeConfig(config: Resource, world: World): void {
   // A kustomize patch of this ConfigMap has no labels of its own.
-  if (world.coverage !== "partial" && labelValue(config, PART_OF) !== "argocd")
+  if (world.coverage.isFinal(config) && labelValue(config, PART_OF) !== "argocd")
     world.report({
       ...unlabelled(config),
       code: "field-invalid",
@@ -53,7 +53,7 @@ export function describeSecret(secret: Resource, world: World): void {
 
 function follow(asker: Resource, { name, ...places }: SecretReference, optional: boolean, world: World): void {
   const target = targetOf(SECRET, asker.namespace, name);
-  if (name === DEFAULT_SECRET && world.coverage !== "cluster" && world.holder(target).state === "absent") {
+  if (name === DEFAULT_SECRET && world.coverage.readsFiles && world.holder(target).state === "absent") {
     world.unverified("Argo CD's own Secret is not in the files", { target });
     return;
   }
@@ -63,7 +63,7 @@ function follow(asker: Resource, { name, ...places }: SecretReference, optional:
   world.report({
     ...unlabelled(stored),
     // Kustomize or Helm may add the label on the way.
-    severity: world.coverage === "partial" ? "warning" : "error",
+    severity: world.coverage.isFinal(stored) ? "error" : "warning",
     field: places.at.field,
     span: places.at.span,
     message: `${labelOf(stored)} lacks the label ${PART_OF}: argocd, so $${name}:${places.key} in ${formatPath(places.at.field)} does not find it. ${LEFT_AS_TEXT}`,
@@ -98,7 +98,7 @@ export function describeParameters(parameters: Resource, world: World): void {
     log.includes("When enabling applicationset in any namespace"),
   );
   // A live controller that shows no such exit has its setting from somewhere else.
-  if (explains.length === 0 && installation.controller && world.coverage === "cluster") return;
+  if (explains.length === 0 && installation.controller?.workload.served) return;
   const path = ["data", settingKey("enable.scm.providers")];
   world.report({
     code: "field-invalid",

@@ -51,7 +51,7 @@ function describeChild(parent: Resource, namespace: string, world: World): void 
   const owner = existing && ownerOf(existing);
   if (existing && owner?.kind === parent.kind && owner.name === parent.name) {
     world.follow(existing);
-  } else if (existing && (world.coverage !== "partial" || existing.bundle === parent.bundle)) {
+  } else if (existing && world.coverage.willMeet(existing, parent)) {
     world.report({
       code: "ownership-conflict",
       field: ["spec", "externalSecretName"],

@@ -72,7 +72,7 @@ function foreignController(secret: Resource, holder: Holder): Target | undefined
 function owningSibling(secret: Resource, holder: Holder, reader: Reader): Target | undefined {
   const owner = controllerOf(holder);
   if (owner) return isKind(owner, EXTERNAL_SECRET) && owner.name !== secret.name ? owner : undefined;
-  const mayMeet = (other: Resource): boolean => reader.coverage !== "partial" || other.bundle === secret.bundle;
+  const mayMeet = (other: Resource): boolean => reader.coverage.willMeet(other, secret);
   return holder.producers.find(
     (other) =>
       isKind(other, EXTERNAL_SECRET) &&

@@ -3,7 +3,7 @@ import type { Contents } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { itemsAt, type JsonObject, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
-import type { Resource } from "../../model/resource.ts";
+import { isAsServed, type Resource } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
 import { renderTransform } from "./engine.ts";
@@ -80,7 +80,7 @@ function applyRegexp(secret: Resource, path: FieldPath, contents: Contents, note
   const source = stringAt(secret.body, ...path, "source") ?? "";
   const target = stringAt(secret.body, ...path, "target") ?? "";
   // Flux has yet to turn `$$` into `$`, or to fill in a variable.
-  const isRaw = secret.origin.type !== "cluster" && (target.includes("$$") || hasPlaceholder(source));
+  const isRaw = !isAsServed(secret) && (target.includes("$$") || hasPlaceholder(source));
   if (isRaw) return REWRITTEN;
   const regexp = compileRegexp(source);
   if ("error" in regexp) {

@@ -90,7 +90,7 @@ function checkAdmission(user: Resource, namespace: string, store: Resource, path
   world.report({
     code: "access-denied",
     // Whatever applies a Namespace from a repository may add labels to it.
-    severity: (selectors.length > 0 || variants.length > 1) && world.coverage === "partial" ? "warning" : "error",
+    severity: (selectors.length > 0 || variants.length > 1) && !world.coverage.isOneCluster ? "warning" : "error",
     field,
     subject: store.name,
     title: "its store does not admit this namespace",

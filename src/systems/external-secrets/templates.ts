@@ -4,7 +4,7 @@ import { parseYaml } from "../../languages/yaml/parse.ts";
 import type { Contents } from "../../model/contents.ts";
 import { formatPath } from "../../model/field-path.ts";
 import { isObject, stringAt } from "../../model/json.ts";
-import { labelOf, type Resource } from "../../model/resource.ts";
+import { isAsServed, labelOf, type Resource } from "../../model/resource.ts";
 import type { TraceError } from "../../model/trace.ts";
 import { hidden, isSecret, known, maskedText, textOf, unknown, type Value } from "../../model/value.ts";
 import type { Fault, TemplateDeclaration } from "../world.ts";
@@ -42,7 +42,7 @@ function outputOf(source: TemplateSource, rendering: Rendering): Value | undefin
   const engine =
     stringAt(secret.body, ...TEMPLATE, "engineVersion") ?? (secret.apiVersion.endsWith("/v1alpha1") ? "v1" : "v2");
   if (text === undefined || engine === "v1") return undefined;
-  const isRaw = source.resource.origin.type !== "cluster" && hasPlaceholder(text);
+  const isRaw = !isAsServed(source.resource) && hasPlaceholder(text);
   const data = dotOf(input);
   const options = { ...dialect, name: source.key ?? "literal", functions: FUNCTIONS, secret: isSecret(source.text) };
   const run = (edited: string, record: boolean): GoTrace => renderGoTemplate(edited, data, { ...options, record });

@@ -88,7 +88,7 @@ function reportNoPath(
   const meant = near?.startsWith(root) ? near.slice(root.length) : undefined;
   world.report({
     code: "field-invalid",
-    severity: repository === SCANNED && world.coverage === "partial" ? "warning" : "error",
+    severity: repository === SCANNED && !world.coverage.provesAbsence ? "warning" : "error",
     field: PATH,
     subject: path,
     title: "its path does not exist",

@@ -17,7 +17,7 @@ import { DECRYPTION_SECRET } from "./sops.ts";
 
 /** Reasons why an object that is in no file may still be there. A cluster needs none: it can be asked. */
 export function excuseMiss(miss: Miss, reader: Reader): MissVerdict | undefined {
-  if (reader.coverage === "cluster") return undefined;
+  if (!reader.coverage.readsFiles) return undefined;
   if (awaitsVariable(miss, reader)) return { excuse: "a name holds a Flux variable whose value is not known" };
   if (miss.holder) return undefined;
   if (isBootstrapped(miss, reader)) return { excuse: "it is made when Flux is bootstrapped" };

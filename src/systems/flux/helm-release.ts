@@ -4,7 +4,7 @@ import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
 import { at, isObject, itemsAt, type JsonObject, stringAt } from "../../model/json.ts";
-import { labelOf, type Resource } from "../../model/resource.ts";
+import { isAsServed, labelOf, type Resource } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import type { World } from "../world.ts";
 import { needValuesReferences } from "./chart-values.ts";
@@ -36,7 +36,7 @@ function needValues(release: Resource, entry: JsonObject, path: FieldPath, world
   });
   const text = textOf(resolution?.value);
   const holder = resolution?.holder;
-  if (!holder || text === undefined || (release.origin.type !== "cluster" && hasPlaceholder(text))) return;
+  if (!holder || text === undefined || (!isAsServed(release) && hasPlaceholder(text))) return;
   const problem = at(entry, "targetPath") ? problemAsSetting(text, entry) : problemAsMap(text);
   if (!problem) return;
   const fix: Proposal = at(entry, "targetPath")

@@ -1,5 +1,4 @@
-import { at } from "../../model/json.ts";
-import { type Resource, toResource } from "../../model/resource.ts";
+import { isAsServed, type Resource, toResource } from "../../model/resource.ts";
 import type { World } from "../world.ts";
 import { buildObjects } from "./build.ts";
 import { strictnessOf } from "./controller.ts";
@@ -26,7 +25,7 @@ export function describeKustomization(written: Resource, world: World): void {
   if (!checkout) world.unverified("the files of its source were not read (pass --repo URL=DIR)");
   const objects = (checkout && buildObjects(written, checkout, source, world)) ?? [];
   // One that applies its own manifest ends up with the patches of its own folder.
-  const applied = at(written.body, "metadata", "uid") ? undefined : objects.find(({ key }) => key === written.key);
+  const applied = isAsServed(written) ? undefined : objects.find(({ key }) => key === written.key);
   const kustomization = applied ? { ...written, body: applied.body } : written;
   checkDecryptionKey(kustomization, world);
   const results = apply(kustomization, objects, world);

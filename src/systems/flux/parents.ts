@@ -1,16 +1,14 @@
 import { itemsAt, stringAt } from "../../model/json.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { documentOf } from "../../model/origin.ts";
-import { conditionOf, type Resource } from "../../model/resource.ts";
+import { isAsServed, type Resource } from "../../model/resource.ts";
 import type { Reader } from "../world.ts";
 import { BOOTSTRAP, KUSTOMIZATION } from "./kinds.ts";
 import { type Checkout, checkoutOf, pathIn, withAncestors } from "./repository.ts";
 
 /** It is read as it stands in a file, without whatever a parent would add. */
 function isRaw(kustomization: Resource): boolean {
-  const isDumped =
-    stringAt(kustomization.body, "metadata", "uid") !== undefined || conditionOf(kustomization, "Ready") !== undefined;
-  return !kustomization.yieldedBy && !isDumped && documentOf(kustomization.origin) !== undefined;
+  return !kustomization.yieldedBy && !isAsServed(kustomization) && documentOf(kustomization.origin) !== undefined;
 }
 
 interface Family {
@@ -56,7 +54,7 @@ function descendsFrom({ yieldedBy }: Resource, ancestor: Resource): boolean {
 
 /** Whether a parent that we could not follow may add `postBuild` or `decryption` to it. */
 export function mayBePatched(kustomization: Resource, reader: Reader): boolean {
-  if (!isRaw(kustomization) || reader.coverage !== "partial") return false;
+  if (!isRaw(kustomization) || reader.coverage.isFinal(kustomization)) return false;
   if (kustomization.namespace === undefined) return true;
   return familyOf(reader).patchers.some(
     (other) => other.key !== kustomization.key && !descendsFrom(other, kustomization),

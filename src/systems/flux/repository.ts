@@ -59,7 +59,7 @@ const below = (root: string, path: string): string => [root, path].filter(Boolea
 export function scannedSources(outer: Reader): ReadonlyMap<string, string> {
   return outer.memo("flux scanned sources", (reader) => {
     const roots = new Map<string, string>();
-    const folders = reader.coverage === "cluster" ? undefined : foldersOf(SCANNED, reader);
+    const folders = reader.coverage.readsFiles ? foldersOf(SCANNED, reader) : undefined;
     if (!folders) return roots;
     const uses = reader.select(KUSTOMIZATION).items.flatMap((kustomization) => {
       const source = sourceAt(kustomization, SOURCE_REF);

@@ -4,7 +4,7 @@ import { fieldOfKey } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
 import { at, itemsAt, objectAt, stringAt } from "../../model/json.ts";
-import { labelOf, type Resource } from "../../model/resource.ts";
+import { isAsServed, labelOf, type Resource } from "../../model/resource.ts";
 import { isSecret, known, mapValue, textOf, unknown, type Value } from "../../model/value.ts";
 import type { World } from "../world.ts";
 import { needEntry } from "./holder-entry.ts";
@@ -20,7 +20,7 @@ export function variablesOf(kustomization: Resource, world: World): Variables | 
   const values = new Map<string, Value>();
   let open: string | undefined;
   const define = (name: string, value: Value): void => {
-    const isPending = hasPlaceholder(textOf(value) ?? "") && kustomization.origin.type !== "cluster";
+    const isPending = hasPlaceholder(textOf(value) ?? "") && !isAsServed(kustomization);
     values.set(
       name,
       isPending

@@ -1,4 +1,4 @@
-import { at, stringAt } from "../../model/json.ts";
+import { stringAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
@@ -45,7 +45,7 @@ export function generatedForResource(gitlab: Resource): Provision[] {
 /** A rendered chart holds the Job's script, which names each Secret and key. In a cluster the Job has had its turn. */
 export function generatedByScript(configMap: Resource): Provision[] {
   const script = stringAt(configMap.body, "data", "generate-secrets");
-  if (!script || at(configMap.body, "metadata", "uid")) return [];
+  if (!script || configMap.served) return [];
   const calls = [...script.matchAll(/^[ \t]*generate_secret_if_needed "?([a-z0-9.-]+)"?(.*)/gm)].map(
     ([, name = "", rest = ""]) => {
       const keys = [...rest.matchAll(/--from-(?:literal|file)="?([\w.-]+)"?=/g)].map(([, key = ""]) => key);

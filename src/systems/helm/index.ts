@@ -15,7 +15,7 @@ function managedByHelm(object: Resource): string | undefined {
 
 /** Rendered charts often leave a Secret to a hook, such as the Job that makes a webhook's certificate. */
 function excuseHookOutput({ need: { target }, holder }: Miss, reader: Reader): MissVerdict | undefined {
-  if (reader.coverage === "cluster" || !holdsKeys(target) || holder) return undefined;
+  if (!reader.coverage.readsFiles || !holdsKeys(target) || holder) return undefined;
   const namesIt = ({ body }: Resource): boolean =>
     [...stringLeaves(at(body, "spec", "template", "spec"))].some(
       ({ text, path }) =>

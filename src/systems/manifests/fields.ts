@@ -1,7 +1,7 @@
 import { type FieldPath, formatPath, samePath } from "../../model/field-path.ts";
 import type { Edit, Proposal } from "../../model/fix.ts";
 import { at, type JsonObject, numberAt, stringAt } from "../../model/json.ts";
-import type { Resource } from "../../model/resource.ts";
+import { isAsServed, type Resource } from "../../model/resource.ts";
 import { LAST_APPLIED_FIELD, lastApplied, REAPPLY_CAVEAT, reapplyCommand } from "../kit/schemas/last-applied.ts";
 import { type Schema, schemaOf } from "../kit/schemas/schema.ts";
 import { droppedFrom, type UnknownField, unknownFieldsIn } from "../kit/schemas/unknown-fields.ts";
@@ -9,7 +9,7 @@ import type { Fault, Reader, World } from "../world.ts";
 
 /** Reports a custom resource's misplaced and unknown fields: those it holds, and those that the API server dropped. */
 export function checkFields(object: Resource, world: World): void {
-  if (stringAt(object.body, "metadata", "resourceVersion") === undefined) {
+  if (!isAsServed(object)) {
     const schema = schemaOf(object, object.apiVersion, world, false);
     for (const unknownField of unknownFieldsOf(object.body, schema))
       world.report(written(object, unknownField, schema));
@@ -81,7 +81,7 @@ function droppedFields(object: Resource, applied: JsonObject, reader: Reader): (
   };
   const proven = unknownFields.filter((unknownField) => !isMended(unknownField));
   const suspected =
-    ["none", "sketch"].includes(schema.source) && !isEdited(object) && reader.coverage !== "cluster"
+    ["none", "sketch"].includes(schema.source) && !isEdited(object) && reader.coverage.readsFiles
       ? lost.filter(
           (path) => path.length > 1 && !unknownFields.some((unknownField) => samePath(unknownField.path, path)),
         )

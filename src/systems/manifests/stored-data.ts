@@ -2,9 +2,9 @@ import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { contentsOf, decodeBase64, fieldOfKey } from "../../model/contents.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
-import { objectAt, stringAt } from "../../model/json.ts";
+import { objectAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
-import { annotationsOf, type Resource } from "../../model/resource.ts";
+import { annotationsOf, isAsServed, type Resource } from "../../model/resource.ts";
 import { notAString } from "../kit/secrets/not-a-string.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import type { Fault, World } from "../world.ts";
@@ -17,7 +17,7 @@ const PULLS = /\/(?:reflects|replicate-from)$/;
 /** Reports what the API server would refuse in a Secret or ConfigMap that it has not seen yet. */
 export function checkStoredData(object: Resource, world: World): void {
   const { body } = object;
-  if (stringAt(body, "metadata", "resourceVersion") ?? stringAt(body, "metadata", "uid")) return;
+  if (isAsServed(object)) return;
   const secret = isKind(object, SECRET);
   const [encoded, plain] = secret ? ["data", "stringData"] : ["binaryData", "data"];
   for (const section of [encoded, plain]) {

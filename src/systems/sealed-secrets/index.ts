@@ -73,7 +73,7 @@ function failedEvent(sealed: Resource, reader: Reader): FailingStatus | undefine
 function secretInTheWay(sealed: Resource, reader: Reader): Resource | undefined {
   const secret = found(reader.get(targetOf(SECRET, sealed.namespace, sealed.name)));
   if (!secret || conditionOf(sealed, "Synced")?.status === "True") return undefined;
-  if (reader.coverage === "partial" && !stringAt(secret.body, "metadata", "uid")) return undefined;
+  if (!reader.coverage.isFinal(secret)) return undefined;
   const owned = itemsAt(secret.body, "metadata", "ownerReferences").some(({ item }) => item.kind === sealed.kind);
   return owned || ["managed", "patch"].some((name) => annotationValue(secret, PREFIX + name) === "true")
     ? undefined

@@ -2,7 +2,7 @@ import { decodeBase64, encodeBase64 } from "../../model/contents.ts";
 import { type Data, type DataMap, dataOf, entriesOf, Hidden, Shaped, Unknown } from "../../model/data.ts";
 import { isList, isObject, type Json, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET, SERVICE } from "../../model/kinds.ts";
-import { LAST_APPLIED, labelOf, type Resource } from "../../model/resource.ts";
+import { isAsServed, LAST_APPLIED, labelOf, type Resource } from "../../model/resource.ts";
 import { mapValue, textOf } from "../../model/value.ts";
 import type { Holder } from "../world.ts";
 
@@ -27,12 +27,12 @@ const FILLED_PORT = ["protocol", "targetPort", "nodePort"];
 export function objectData(object: Resource): Data {
   const { body } = object;
   const label = labelOf(object);
-  if (isServed(body)) return new Shaped({ ...mapOf(body), metadata: metadataOf(body) }, { label });
+  if (isAsServed(object)) return new Shaped({ ...mapOf(body), metadata: metadataOf(body, true) }, { label });
   // Any kind may have defaults, except that those of a Service, the commonest input, are known.
   const open = isKind(object, SERVICE) ? undefined : SERVER_FILLED;
   const entries = {
     ...mapOf(body, open),
-    metadata: metadataOf(body),
+    metadata: metadataOf(body, false),
     status: dataFrom(body.status ?? {}, SERVER_FILLED),
   };
   if (open) return new Shaped(entries, { label, open });
@@ -67,17 +67,13 @@ export function holderData(holder: Holder): Data {
     ...(values.length > 0 || open ? { data } : {}),
     ...(secret ? { type: holder.type ?? new Unknown(SERVER_FILLED) } : {}),
     ...mapOf({ binaryData: secret ? undefined : body.binaryData, immutable: body.immutable, apiVersion: "v1", kind }),
-    metadata: metadataOf(body, secret),
+    metadata: metadataOf(body, stored !== undefined && isAsServed(stored), secret),
   };
   return new Shaped(entries, { label: labelOf(target) + (writers && `, written by ${writers}`) });
 }
 
-function isServed(body: JsonObject): boolean {
-  return stringAt(body, "metadata", "resourceVersion") !== undefined;
-}
-
-function metadataOf(body: JsonObject, secret = false): Data {
-  const open = isServed(body) ? undefined : SERVER_FILLED;
+function metadataOf(body: JsonObject, isServed: boolean, secret = false): Data {
+  const open = isServed ? undefined : SERVER_FILLED;
   const metadata = { ...mapOf(body.metadata) };
   for (const name of ["labels", "annotations"]) {
     const map = objectAt(body, "metadata", name);

@@ -1,6 +1,6 @@
 import { type Data, type DataMap, entriesOf, Hidden, isDataList, Shaped, Unknown } from "../../model/data.ts";
-import { at, isList, isObject, type Json, type JsonObject } from "../../model/json.ts";
-import { LAST_APPLIED, type Resource } from "../../model/resource.ts";
+import { isList, isObject, type Json } from "../../model/json.ts";
+import { isAsServed, LAST_APPLIED, type Resource } from "../../model/resource.ts";
 
 export const NIL_MAP: Data = new Shaped({}, { goType: "map[string]interface {}", nil: true });
 
@@ -28,9 +28,10 @@ export function withSecretsHidden(object: DataMap): DataMap {
 }
 
 /** A management cluster's object as a template sees it. One that was never applied has yet to get some of its fields. */
-export function objectData({ body }: Resource): DataMap {
+export function objectData(resource: Resource): DataMap {
+  const { body } = resource;
   const object = withSecretsHidden(entriesOf(withIntegers(body)) ?? {});
-  if (wasApplied(body)) return object;
+  if (isAsServed(resource)) return object;
   const open = (data: Data | undefined): Data => new Shaped(entriesOf(data) ?? {}, { open: FROM_SERVER });
   const served = ["uid", "resourceVersion", "creationTimestamp", "generation", "namespace"].map((key) => [
     key,
@@ -39,10 +40,6 @@ export function objectData({ body }: Resource): DataMap {
   const metadata = { ...Object.fromEntries(served), ...entriesOf(object.metadata) };
   const live = body.kind === "Secret" || body.kind === "ConfigMap" || object.status !== undefined;
   return { ...object, metadata, ...(!live && { spec: open(object.spec), status: new Unknown(FROM_SERVER) }) };
-}
-
-function wasApplied(body: JsonObject): boolean {
-  return at(body, "metadata", "resourceVersion") !== undefined;
 }
 
 /** Data without its marks, and what they said. */

@@ -114,6 +114,6 @@ export function describeCluster(cluster: Resource, world: World): void {
     key: stringAt(body, "spec", "kubeconfigKeyName") || undefined,
     keyAt: { field: ["spec", "kubeconfigKeyName"] },
     // A cluster that is connected has its kubeconfig, whether or not the input shows it.
-    optional: !down && booleanAt(body, "status", "ready") === true && world.coverage !== "cluster",
+    optional: !down && booleanAt(body, "status", "ready") === true && world.coverage.readsFiles,
   });
 }

@@ -13,7 +13,7 @@ export function crashLog(failure: Failure, reader: Reader): Lookup<string> | und
 
 /** Files may hold the log of any one of the pods that fail alike, which then stands for them all. */
 export function withLog(failure: Failure, reader: Reader): Failure {
-  if (reader.coverage === "cluster" || failure.stage !== "run") return failure;
+  if (reader.coverage.asksServer || failure.stage !== "run") return failure;
   for (const pod of failure.pods) {
     const own = failuresOf([pod], reader).find(({ container }) => container === failure.container);
     if (own && crashLog(own, reader)?.state === "present") return { ...own, pods: failure.pods };

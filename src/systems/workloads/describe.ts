@@ -1,7 +1,7 @@
 import { type PodView, viewPod } from "../../containers/pod-view.ts";
 import { objectLink } from "../../model/graph.ts";
 import { at, numberAt } from "../../model/json.ts";
-import { ownerOf, type Resource } from "../../model/resource.ts";
+import { isAsServed, ownerOf, type Resource } from "../../model/resource.ts";
 import { type Failure, failuresOf, mayFail } from "../kit/pods/pod-failures.ts";
 import { isReady, statusWord } from "../kit/pods/pod-status.ts";
 import {
@@ -47,10 +47,10 @@ export function describeWorkload(workload: Resource, world: World): void {
   const logged = failures.find(({ stage }) => stage === "run") ?? failures.find(({ stage }) => stage === "ready");
   const incidents: Incident[] = failures.map((failure) => ({
     failure,
-    log: failure.pod === logged?.pod || world.coverage !== "cluster" ? crashLog(failure, world) : undefined,
+    log: failure.pod === logged?.pod || !world.coverage.asksServer ? crashLog(failure, world) : undefined,
   }));
   for (const { log } of incidents) {
-    if (log?.state === "unknown" && world.coverage === "cluster") world.unverified(`its log: ${log.reason}`);
+    if (log?.state === "unknown" && world.coverage.asksServer) world.unverified(`its log: ${log.reason}`);
   }
 
   const complaints = complaintsOf(failures, shortfall, world);
@@ -63,7 +63,7 @@ export function describeWorkload(workload: Resource, world: World): void {
   if (isWhole(workload, spec) || failures.length > 0) {
     const hasReadyPods = family.pods.some(isReady) || Boolean(numberAt(workload.body, "status", "readyReplicas"));
     const isRunning = isIdle(workload) || (hasReadyPods && !shortfall && failures.length === 0) || hasSucceeded(family);
-    if (!isRunning || !at(workload.body, "metadata", "uid")) checkSpec(workload, spec, world);
+    if (!isRunning || !isAsServed(workload)) checkSpec(workload, spec, world);
     const admitted = at(family.pods[0]?.body, "spec", "securityContext");
     if (!isRunning || incidents.length > 0 || mayHideFault(spec))
       checkContainers({ workload, pod: view(), world, incidents, isRunning, admitted, suspects });

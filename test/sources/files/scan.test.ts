@@ -144,7 +144,7 @@ describe("kustomizations that it must not build", () => {
     expect(notices).toMatchObject([
       { code: "unverified", message: expect.stringContaining(`not built: it ${reason}`) },
     ]);
-    expect(source.snapshot.coverage).toBe("partial");
+    expect(source.snapshot.coverage.provesAbsence).toBe(false);
   });
 
   it("stops at bases that multiply", async () => {

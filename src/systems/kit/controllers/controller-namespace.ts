@@ -39,7 +39,7 @@ export function needAt(home: Home, need: Need, world: World): Need | undefined {
 }
 
 function isNowhere(target: Target, reader: Reader): boolean {
-  if (reader.coverage !== "complete" || reader.named(target, target.name).length > 0) return false;
+  if (!reader.coverage.provesAbsence || reader.named(target, target.name).length > 0) return false;
   return reader
     .select(NAMESPACE)
     .items.every(({ name }) => reader.holder({ ...target, namespace: name }).state === "absent");

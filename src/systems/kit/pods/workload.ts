@@ -65,7 +65,7 @@ function ownerWorkload(object: Resource, reader: Reader): Resource | undefined {
 
 /** Files may leave out a ReplicaSet or the owner references. The selector then ties a pod to its workload. */
 function adopterOf(object: Resource, reader: Reader): Resource | undefined {
-  if (reader.coverage === "cluster" || !(isKind(object, POD) || isKind(object, REPLICA_SET))) return undefined;
+  if (!reader.coverage.readsFiles || !(isKind(object, POD) || isKind(object, REPLICA_SET))) return undefined;
   if (ownerOf(object) && !isOwnedByWorkload(object)) return undefined;
   const labels = labelsOf(object);
   const parts = object.name.split("-");
@@ -100,14 +100,14 @@ export function familyOf(workload: Resource, reader: Reader): Family {
   if (workload.kind === "Deployment") children = newestFirst(owned(workload, REPLICA_SET));
   // An older run that failed says nothing once a later one has started.
   if (workload.kind === "CronJob") children = newestFirst(owned(workload, JOB)).slice(0, 1);
-  const hasOwnPods = (workload.kind !== "Deployment" && workload.kind !== "CronJob") || reader.coverage !== "cluster";
+  const hasOwnPods = (workload.kind !== "Deployment" && workload.kind !== "CronJob") || reader.coverage.readsFiles;
   return { children, pods: (hasOwnPods ? [workload, ...children] : children).flatMap((owner) => owned(owner, POD)) };
 }
 
 const NOBODY: ReadonlyMap<string, readonly Resource[]> = new Map();
 
 function adopted(outer: Reader, kind: Kind, namespace: string | undefined): ReadonlyMap<string, readonly Resource[]> {
-  if (outer.coverage === "cluster" || kind === JOB) return NOBODY;
+  if (!outer.coverage.readsFiles || kind === JOB) return NOBODY;
   return outer.memo(`workloads adopted ${kind.kind} ${namespace}`, (reader) => {
     const byAdopter = new Map<string, Resource[]>();
     const objects = reader.select(kind, { namespace }).items.filter((object) => object.namespace === namespace);
