@@ -1,6 +1,3 @@
-import { expect } from "vitest";
-import { examine } from "./diagnose.ts";
-
 export const base64 = (text) => Buffer.from(text).toString("base64");
 
 /** `id` is `namespace/name`, or a bare name for a cluster-scoped object. */
@@ -33,16 +30,4 @@ export function consumer(id, keys, ref = "secretKeyRef") {
   const [where, name] = id.split("/");
   const env = [keys].flat().map((key, index) => ({ name: `V${index}`, valueFrom: { [ref]: { name, key } } }));
   return deployment(`${where}/reader-of-${name}`, { env });
-}
-
-/** The one root cause, which must have this code and say this. */
-export function expectProblem(objects, code, says, options = {}) {
-  const { roots } = examine(objects, options);
-  expect(roots.map((root) => `${root.code}: ${root.message}`)).toEqual([expect.stringMatching(`^${code}: `)]);
-  expect(roots[0].message).toContain(says);
-  return roots[0];
-}
-
-export function expectSimulated(finding, text) {
-  expect(finding.fixes[0]).toMatchObject({ status: "simulated", command: expect.stringContaining(text) });
 }

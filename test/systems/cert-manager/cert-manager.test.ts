@@ -1,15 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { examine, expectHealthy } from "../../support/diagnose.ts";
-import {
-  annotated,
-  condition,
-  consumer,
-  deployment,
-  expectProblem,
-  expectSimulated,
-  manifest,
-  secret,
-} from "../../support/manifests.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { annotated, condition, consumer, deployment, manifest, secret } from "../../support/manifests.ts";
 
 const object = (kind, id, spec, rest = {}) => manifest("cert-manager.io/v1", kind, id, { spec, ...rest });
 const issuer = (spec, rest) => object("Issuer", "app/signer", spec, rest);
@@ -24,7 +15,11 @@ describe("the keys of an issued Secret", () => {
     const reader = consumer("app/tls", ["tls.crt", "tls.key", "ca.crt"]);
     for (const spec of [SELF, { vault: {} }, { venafi: {} }]) expectHealthy([issuer(spec), certificate(), reader]);
     expectHealthy([certificate({ issuerRef: { name: "x", kind: "Other", group: "example.com" } }), reader]);
-    expectProblem([issuer(ACME), certificate(), reader], "key-missing", "ACME issuer");
+    expectRootCause([issuer(ACME), certificate(), reader], {
+      code: "key-missing",
+      field: "spec.template.spec.containers[0].env[2].valueFrom.secretKeyRef.key",
+      mentions: "ACME",
+    });
   });
   it("include keystores and other formats on request", () => {
     const store = { create: true, passwordSecretRef: { name: "pw", key: "pw" } };
@@ -34,38 +29,39 @@ describe("the keys of an issued Secret", () => {
     });
     const keys = ["keystore.jks", "keystore.p12", "truststore.jks", "truststore.p12", "key.der", "tls-combined.pem"];
     expectHealthy([issuer(SELF), all, secret("app/pw", { pw: "x" }), consumer("app/tls", keys)]);
-    expectProblem(
-      [issuer(ACME), all, secret("app/pw", { pw: "x" }), consumer("app/tls", "truststore.jks")],
-      "key-missing",
-      "ACME",
-    );
-    expectProblem(
-      [issuer(SELF), certificate(), consumer("app/tls", "keystore.jks")],
-      "key-missing",
-      "keystores.jks.create",
-    );
-    expectSimulated(
-      expectProblem([issuer(SELF), certificate(), consumer("app/tls", "key.der")], "key-missing", "DER"),
-      "DER",
-    );
+    expectRootCause([issuer(ACME), all, secret("app/pw", { pw: "x" }), consumer("app/tls", "truststore.jks")], {
+      code: "key-missing",
+      field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+      mentions: "ACME",
+    });
+    expectRootCause([issuer(SELF), certificate(), consumer("app/tls", "keystore.jks")], {
+      code: "key-missing",
+      field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+      mentions: "keystores.jks.create",
+    });
+    expectRootCause([issuer(SELF), certificate(), consumer("app/tls", "key.der")], {
+      code: "key-missing",
+      field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+      mentions: "DER",
+      fix: "DER",
+    });
   });
   it("need a keystore password that is not empty", () => {
     const asks = certificate({ keystores: { jks: { create: true, passwordSecretRef: { name: "pw", key: "pw" } } } });
-    expectProblem([issuer(SELF), asks, secret("app/pw", { pw: "" })], "value-invalid", "is empty");
+    expectRootCause([issuer(SELF), asks, secret("app/pw", { pw: "" })], {
+      code: "value-invalid",
+      field: "spec.keystores.jks.passwordSecretRef.key",
+    });
   });
 });
 
 describe("issuerRef", () => {
   it("defaults to an Issuer", () => {
     for (const complete of [true, false])
-      expectSimulated(
-        expectProblem(
-          [object("ClusterIssuer", "signer", SELF), certificate()],
-          "object-missing",
-          "defaults to Issuer",
-          { complete },
-        ),
-        "ClusterIssuer",
+      expectRootCause(
+        [object("ClusterIssuer", "signer", SELF), certificate()],
+        { code: "object-missing", field: "spec.issuerRef.name", fix: "ClusterIssuer" },
+        { complete },
       );
   });
   it("takes only two kinds", () => {
@@ -73,12 +69,21 @@ describe("issuerRef", () => {
       object("ClusterIssuer", "signer", SELF),
       certificate({ issuerRef: { name: "signer", kind: "clusterIssuer" } }),
     ];
-    expectSimulated(expectProblem(objects, "field-invalid", "clusterIssuer"), "ClusterIssuer");
+    expectRootCause(objects, {
+      code: "field-invalid",
+      field: "spec.issuerRef.kind",
+      mentions: "clusterIssuer",
+      fix: "ClusterIssuer",
+    });
   });
   it("only warns while the certificate is valid", () => {
-    expect(expectProblem([certificate({}, condition("Ready", "True"))], "object-missing", "renewed").severity).toBe(
-      "warning",
-    );
+    expect(
+      expectRootCause([certificate({}, condition("Ready", "True"))], {
+        code: "object-missing",
+        field: "spec.issuerRef.name",
+        mentions: "renewed",
+      }).severity,
+    ).toBe("warning");
   });
 });
 
@@ -89,13 +94,17 @@ describe("an issuer's inputs", () => {
 
   it("are the root of the chain down to the pod", () => {
     const stuck = certificate({}, condition("Ready", "False", "Issuing certificate as Secret does not exist"));
-    const root = expectProblem(
-      [issuer(CA), stuck, consumer("app/tls", "tls.crt")],
-      "object-missing",
-      "Secret app/root",
-    );
+    const root = expectRootCause([issuer(CA), stuck, consumer("app/tls", "tls.crt")], {
+      code: "object-missing",
+      field: "spec.ca.secretName",
+      mentions: "app/root",
+    });
     expect(root.fixes[0].command).toMatch(/tls.crt.*tls.key/);
-    expectProblem([issuer(CA), secret("app/root", { "tls.crt": "c", x: "" })], "key-missing", "tls.key");
+    expectRootCause([issuer(CA), secret("app/root", { "tls.crt": "c", x: "" })], {
+      code: "key-missing",
+      field: "spec.ca.secretName",
+      mentions: "tls.key",
+    });
   });
   it.each([
     { acme: { solvers: [{ dns01: { cloudflare: { apiTokenSecretRef: { name: "api", key: "api-token" } } } }] } },
@@ -103,22 +112,32 @@ describe("an issuer's inputs", () => {
     { acme: { disableAccountKeyGeneration: true, privateKeySecretRef: { name: "api", key: "api-token" } } },
     { vault: { auth: { appRole: { secretRef: { name: "api", key: "api-token" } } } } },
   ])("include %j", (spec) => {
-    expectSimulated(
-      expectProblem([issuer(spec), secret("app/api", { apiToken: "t" })], "key-missing", "api-token"),
-      "apiToken",
-    );
+    expectRootCause([issuer(spec), secret("app/api", { apiToken: "t" })], {
+      code: "key-missing",
+      resource: "Issuer/signer",
+      mentions: "api-token",
+      fix: "apiToken",
+    });
   });
   it("lie, for a ClusterIssuer, in the controller's resource namespace", () => {
     const cluster = object("ClusterIssuer", "signer", CA);
     expectHealthy([cluster, controller(["--cluster-resource-namespace=pki"]), secret("pki/root", pair)]);
-    expectProblem([cluster, controller([]), secret("pki/root", pair)], "object-missing", "kube-system");
+    expectRootCause([cluster, controller([]), secret("pki/root", pair)], {
+      code: "object-missing",
+      field: "spec.ca.secretName",
+      mentions: "kube-system",
+    });
     expect(examine([cluster, secret("pki/root", pair)]).findings).toMatchObject([{ code: "unverified" }]);
-    expectProblem([cluster], "object-missing", "usually cert-manager");
+    expectRootCause([cluster], { code: "object-missing", field: "spec.ca.secretName", mentions: "cert-manager" });
   });
 });
 
 it("reports two Certificates with one Secret", () => {
-  expectProblem([issuer(SELF), certificate(), certificate({}, {}, "other")], "ownership-conflict", "Secret app/tls");
+  expectRootCause([issuer(SELF), certificate(), certificate({}, {}, "other")], {
+    code: "ownership-conflict",
+    field: "spec.secretName",
+    mentions: "app/tls",
+  });
 });
 
 it("says why a Certificate is stuck, and that a renewal fails", () => {
@@ -126,16 +145,18 @@ it("says why a Certificate is stuck, and that a renewal fails", () => {
     spec: { dnsName: "a.example.com" },
     status: { reason: "wrong status code '404'" },
   });
-  expectProblem(
+  expectRootCause(
     [issuer(ACME), challenge, certificate({ dnsNames: ["a.example.com"] }, condition("Ready", "False"))],
-    "not-ready",
-    "404",
+    { code: "not-ready", resource: "Certificate/web", mentions: "404" },
   );
   const conditions = [
     { type: "Ready", status: "True" },
     { type: "Issuing", status: "False", message: "rate limited" },
   ];
-  expectProblem([issuer(ACME), certificate({}, { status: { conditions } })], "not-ready", "rate limited");
+  expectRootCause([issuer(ACME), certificate({}, { status: { conditions } })], {
+    code: "not-ready",
+    resource: "Certificate/web",
+  });
 });
 
 describe("what looks wrong but is fine", () => {
@@ -168,23 +189,29 @@ describe("what looks wrong but is fine", () => {
     expectHealthy([issuer(ACME), gateway, consumer("app/tls", "tls.key")]);
   });
   it("but not an annotation for the other kind of issuer", () => {
-    expectSimulated(
-      expectProblem(
-        [issuer(ACME), ingress({ "cert-manager.io/cluster-issuer": "signer" })],
-        "object-missing",
-        "Issuer app/signer",
-      ),
-      "move",
-    );
+    expectRootCause([issuer(ACME), ingress({ "cert-manager.io/cluster-issuer": "signer" })], {
+      code: "object-missing",
+      field: 'metadata.annotations["cert-manager.io/cluster-issuer"]',
+      mentions: "app/signer",
+      fix: "move",
+    });
   });
 });
 
 it("tells a Certificate's name from its Secret's", () => {
   const objects = [issuer(SELF), certificate(), consumer("app/web", "tls.crt")];
-  expectSimulated(expectProblem(objects, "object-missing", "writes the Secret tls"), "tls");
+  expectRootCause(objects, {
+    code: "object-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.name",
+    fix: "tls",
+  });
 });
 
 it("makes one problem of a CA whose key pair has other names", () => {
   const root = secret("app/root", { "ca.crt": "c", "ca.key": "k" });
-  expectProblem([issuer({ ca: { secretName: "root" } }), root], "key-missing", "lacks tls.key too");
+  expectRootCause([issuer({ ca: { secretName: "root" } }), root], {
+    code: "key-missing",
+    field: "spec.ca.secretName",
+    mentions: "tls.key",
+  });
 });

@@ -1,17 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: rewrite targets are written this way
 import { describe, expect, it } from "vitest";
-import {
-  check,
-  configMap,
-  consumer,
-  controller,
-  external,
-  fetches,
-  object,
-  secret,
-  store,
-  summary,
-} from "./objects.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { configMap, consumer, controller, external, fetches, object, secret, store } from "./objects.ts";
 
 const generator = (kind, spec = {}) => object("generators.external-secrets.io/v1alpha1", kind, "gen", { spec });
 const generates = (kind, rewrite?) => ({ dataFrom: [{ sourceRef: { generatorRef: { kind, name: "gen" } }, rewrite }] });
@@ -21,7 +11,7 @@ const templated = (template, spec = {}) => external({ target: { template }, ...s
 
 /** The keys that will be written, as the message for a key that is not among them lists them. */
 function written(objects) {
-  const { roots } = check([...objects, consumer(["zzzzzz"])]);
+  const { roots } = examine([...objects, consumer(["zzzzzz"])]);
   expect(roots.every(({ code }) => code === "key-missing")).toBe(true);
   return roots.length === 0 ? "open" : /it has (.*?)(?:\. |\.?$)/.exec(roots[0].message)[1];
 }
@@ -109,7 +99,7 @@ describe("the keys that an ExternalSecret writes", () => {
   ])("%s", (_, objects, keys) => expect(written(objects)).toBe(keys));
 
   it("offers mergePolicy Merge for a fetched key that the template drops", () => {
-    const { roots } = check([store(), templated({ data: { url: "x" } }), consumer(["user"])]);
+    const { roots } = examine([store(), templated({ data: { url: "x" } }), consumer(["user"])]);
     expect(roots[0].fixes[0]).toMatchObject({
       title: expect.stringContaining("mergePolicy: Merge"),
       status: "simulated",
@@ -118,9 +108,9 @@ describe("the keys that an ExternalSecret writes", () => {
 
   it("tells a remote name from a secretKey", () => {
     const data = [{ secretKey: "pw", remoteRef: { key: "db", property: "password" } }];
-    const pod = check([store(), external({ data }), consumer(["password"])]).roots[0];
+    const pod = examine([store(), external({ data }), consumer(["password"])]).roots[0];
     expect(pod.fixes[0]).toMatchObject({ title: "Use the key pw", status: "simulated" });
-    const template = check([store(), templated({ data: { a: "{{ .password }}" } }, { data })]).roots[0];
+    const template = examine([store(), templated({ data: { a: "{{ .password }}" } }, { data })]).roots[0];
     expect(template.fixes[0]).toMatchObject({ title: "Read the key pw", status: "simulated" });
   });
 
@@ -129,7 +119,7 @@ describe("the keys that an ExternalSecret writes", () => {
     ["a slash left over", { source: "^", target: "a/" }, "template-output", "simulated"],
     ["a bad regexp", { source: "(?=x)", target: "" }, "field-invalid", undefined],
   ])("reports a rewrite with %s", (_, regexp, code, status) => {
-    const { roots } = check([generator("UUID"), external(generates("UUID", [{ regexp }]))]);
+    const { roots } = examine([generator("UUID"), external(generates("UUID", [{ regexp }]))]);
     expect(roots.map((root) => [root.code, root.fixes[0]?.status])).toEqual([[code, status]]);
   });
 
@@ -137,27 +127,24 @@ describe("the keys that an ExternalSecret writes", () => {
     const reads = (property, target?) =>
       external({ target, data: [{ secretKey: "k", remoteRef: { key: "item", property } }] });
     const local = [store({ kubernetes: { remoteNamespace: "app" } }), secret("item", { json: '{"a":1}' })];
-    expect(summary(check([...local, reads("json.a")]))).toEqual([]);
-    expect(summary(check([...local, reads("jsno")]))).toEqual(["key-missing ExternalSecret/db"]);
-    const { roots } = check([store({ kubernetes: {} }), local[1], reads("json")]);
+    expectHealthy([...local, reads("json.a")]);
+    expectRootCause([...local, reads("jsno")], { code: "key-missing", resource: "ExternalSecret/db" });
+    const { roots } = examine([store({ kubernetes: {} }), local[1], reads("json")]);
     expect(roots[0].message).toContain("namespace default");
     expect(roots[0].fixes[0].status).toBe("simulated");
-    expect(summary(check([local[0], reads("json", { deletionPolicy: "Delete" })]))).toEqual([]);
+    expectHealthy([local[0], reads("json", { deletionPolicy: "Delete" })]);
   });
 
   it("hides the fake provider's values", () => {
-    const result = check([
-      fake({ a: "correct-horse-battery" }),
-      templated({ data: { x: "{{ fail .a }}" } }, extracts()),
-    ]);
-    expect(summary(result)).toEqual(["template-eval ExternalSecret/db"]);
-    expect(JSON.stringify(result.report)).not.toContain("correct-horse");
+    const objects = [fake({ a: "correct-horse-battery" }), templated({ data: { x: "{{ fail .a }}" } }, extracts())];
+    expectRootCause(objects, { code: "template-eval", resource: "ExternalSecret/db" });
+    expect(JSON.stringify(examine(objects).report)).not.toContain("correct-horse");
   });
 });
 
 describe("an ExternalSecret's templates", () => {
   const codes = (text, ...more) =>
-    check([store(), templated({ data: { out: text } }, { data: fetches("a", "tls.crt") }), ...more]).roots.map(
+    examine([store(), templated({ data: { out: text } }, { data: fetches("a", "tls.crt") }), ...more]).roots.map(
       ({ code }) => code,
     );
 
@@ -180,7 +167,7 @@ describe("an ExternalSecret's templates", () => {
   it("knows that a fetched value is a string", () => expect(codes("{{ .a.b }}")).toEqual(["template-eval"]));
 
   it("follows the installed version and its delimiters", () => {
-    const old = check([
+    const old = examine([
       store(),
       templated({ data: { out: "{{ .x }}" } }),
       controller("r.example.com/external-secrets:v0.9.18"),
@@ -195,39 +182,35 @@ describe("an ExternalSecret's templates", () => {
   });
 
   it("calls a key of an open input unverified", () => {
-    const { roots, findings } = check([store(), templated({ data: { out: "{{ .any }}" } }, extracts())]);
+    const { roots, findings } = examine([store(), templated({ data: { out: "{{ .any }}" } }, extracts())]);
     expect(roots).toEqual([]);
     expect(findings.map(({ code }) => code)).toContain("unverified");
   });
 
   it("checks templateFrom's object, key, text and output", () => {
-    const from = (data, templateAs?) =>
-      summary(
-        check([
-          store(),
-          configMap("t", data),
-          templated({ templateFrom: [{ configMap: { name: "t", items: [{ key: "f", templateAs }] } }] }),
-        ]),
-      );
-    expect(from({ g: "x" })).toEqual(["key-missing ExternalSecret/db"]);
-    expect(from({ f: "{{ .usr }}" })).toEqual(["template-eval ConfigMap/t"]);
-    expect(from({ f: "just text" }, "KeysAndValues")).toEqual(["template-output ConfigMap/t"]);
+    const from = (data, templateAs?) => [
+      store(),
+      configMap("t", data),
+      templated({ templateFrom: [{ configMap: { name: "t", items: [{ key: "f", templateAs }] } }] }),
+    ];
+    expectRootCause(from({ g: "x" }), { code: "key-missing", resource: "ExternalSecret/db" });
+    expectRootCause(from({ f: "{{ .usr }}" }), { code: "template-eval", resource: "ConfigMap/t" });
+    expectRootCause(from({ f: "just text" }, "KeysAndValues"), { code: "template-output", resource: "ConfigMap/t" });
   });
 
   it("demands the keys of the Secret's type", () => {
-    expect(summary(check([store(), templated({ type: "kubernetes.io/dockerconfigjson" })]))).toEqual([
-      "template-output ExternalSecret/db",
-    ]);
+    expectRootCause([store(), templated({ type: "kubernetes.io/dockerconfigjson" })], {
+      code: "template-output",
+      resource: "ExternalSecret/db",
+    });
   });
 });
 
 it.each([
-  [external({ data: fetches("a/b") }), "only letters"],
-  [templated({ data: { "{{ .user }}": "x" } }), "keys are not templates"],
-])("refuses a key that no Secret can have: %#", (object, says) => {
-  expect(check([store(), object]).roots).toMatchObject([
-    { code: "field-invalid", message: expect.stringContaining(says) },
-  ]);
+  [external({ data: fetches("a/b") }), "spec.data[0].secretKey"],
+  [templated({ data: { "{{ .user }}": "x" } }), 'spec.target.template.data["{{ .user }}"]'],
+])("refuses a key that no Secret can have: %#", (object, field) => {
+  expectRootCause([store(), object], { code: "field-invalid", field });
 });
 
 it.each([
@@ -237,7 +220,7 @@ it.each([
   ['{{ index . "db-user" }}{{ index . "db-user2" }}', 0],
   ['{{ index . "comment" }}', 0],
 ])("warns of %s only where another key was meant", (url, count) => {
-  const { roots } = check([store(), templated({ data: { url } }, { data: fetches("db-user") })]);
+  const { roots } = examine([store(), templated({ data: { url } }, { data: fetches("db-user") })]);
   expect(roots).toMatchObject(Array(count).fill({ severity: "warning", fixes: [{ status: "simulated" }] }));
 });
 
@@ -245,6 +228,6 @@ it("goes by an Event while there is neither a status nor a Secret", () => {
   const involvedObject = { apiVersion: "external-secrets.io/v1", kind: "ExternalSecret", namespace: "app", name: "db" };
   const event = object("v1", "Event", "db.1", { type: "Warning", message: "Secret does not exist", involvedObject });
   const objects = [store(), external({}), event, consumer(["user"])];
-  expect(summary(check(objects))).toEqual(["not-ready ExternalSecret/db"]);
-  expect(summary(check([...objects, secret("db", { user: "u" })]))).toEqual([]);
+  expectRootCause(objects, { code: "not-ready", resource: "ExternalSecret/db" });
+  expectHealthy([...objects, secret("db", { user: "u" })]);
 });

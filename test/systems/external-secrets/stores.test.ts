@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
 import { scan } from "../flux/repository.ts";
-import { check, consumer, external, failing, fetches, namespace, object, secret, store, summary } from "./objects.ts";
+import { consumer, external, failing, fetches, namespace, object, secret, store } from "./objects.ts";
 
 const V1 = "external-secrets.io/v1";
 const token = (more = {}) => ({ name: "token", key: "t", ...more });
@@ -13,18 +14,18 @@ const ownedBy = (apiVersion, kind, name) => ({
   uid: "1",
   ownerReferences: [{ apiVersion, kind, name, controller: true }],
 });
-const firstFix = ({ roots }) => `${roots[0].fixes[0].status}: ${roots[0].fixes[0].title}`;
 
 describe("stores", () => {
   it("reads a reference with no kind as a SecretStore", () => {
-    expect(firstFix(check([store(undefined, "ClusterSecretStore"), external({})]))).toBe(
-      "simulated: Set kind: ClusterSecretStore",
-    );
+    expectRootCause([store(undefined, "ClusterSecretStore"), external({})], {
+      code: "object-missing",
+      fix: "ClusterSecretStore",
+    });
   });
 
   it("prefers an entry's own store", () => {
     const data = [{ ...fetches("a")[0], sourceRef: { storeRef: { name: "store" } } }];
-    expect(summary(check([store(), external({ secretStoreRef: { name: "unused" }, data })]))).toEqual([]);
+    expectHealthy([store(), external({ secretStoreRef: { name: "unused" }, data })]);
   });
 
   it("finds credentials, service accounts and CA bundles", () => {
@@ -34,23 +35,26 @@ describe("stores", () => {
         auth: { tokenSecretRef: token(), kubernetes: { serviceAccountRef: { name: "sa" } } },
       },
     };
-    const { roots } = check([store(provider), secret("token", { other: "x" })]);
+    const { roots } = examine([store(provider), secret("token", { other: "x" })]);
     expect(roots.map(({ code }) => code).sort()).toEqual(["key-missing", "object-missing", "object-missing"]);
   });
 
   it("keeps a SecretStore in its namespace", () => {
-    const result = check([store(vault(token({ namespace: "other" }))), secret("token", { t: "x" })]);
-    expect(firstFix(result)).toBe("simulated: Read token from app");
+    expectRootCause([store(vault(token({ namespace: "other" }))), secret("token", { t: "x" })], {
+      code: "field-invalid",
+      fix: "tokenSecretRef/namespace",
+    });
   });
 
   it("reads a cluster store's credentials from each user's namespace, where the provider allows it", () => {
     const elsewhere = [namespace("eso"), secret("token", { t: "x" }, { namespace: "eso" })];
-    expect(summary(check([store(vault(), "ClusterSecretStore"), secret("token", { t: "x" }), viaCluster]))).toEqual([]);
-    expect(summary(check([store(vault(), "ClusterSecretStore"), ...elsewhere, viaCluster]))).toEqual([
-      "object-missing ClusterSecretStore/store",
-    ]);
+    expectHealthy([store(vault(), "ClusterSecretStore"), secret("token", { t: "x" }), viaCluster]);
+    expectRootCause([store(vault(), "ClusterSecretStore"), ...elsewhere, viaCluster], {
+      code: "object-missing",
+      resource: "ClusterSecretStore/store",
+    });
     const doppler = store({ doppler: { auth: { secretRef: { dopplerToken: token() } } } }, "ClusterSecretStore");
-    expect(firstFix(check([doppler, ...elsewhere, viaCluster]))).toBe("simulated: Read token from eso");
+    expectRootCause([doppler, ...elsewhere, viaCluster], { code: "field-invalid", fix: '"eso"' });
   });
 
   it.each([
@@ -60,7 +64,7 @@ describe("stores", () => {
     [[{ namespaces: ["x"] }], false],
     [[{ namespaceSelector: { matchLabels: { team: "a" } } }], false],
   ])("applies the conditions %j", (conditions, admitted) => {
-    const { roots } = check([store(undefined, "ClusterSecretStore", { conditions }), viaCluster]);
+    const { roots } = examine([namespace("app"), store(undefined, "ClusterSecretStore", { conditions }), viaCluster]);
     expect(roots.map(({ code, fixes }) => `${code} ${fixes[0].status}`)).toEqual(
       admitted ? [] : ["access-denied simulated"],
     );
@@ -68,45 +72,59 @@ describe("stores", () => {
 
   it("calls a store that feeds its own token a cycle only when nobody seeded it", () => {
     const loop = [store(vault()), external({ data: fetches("t") }, "token")];
-    expect(summary(check(loop, { complete: false }))).toEqual([]);
-    expect(summary(check([...loop, secret("token", { t: "x" })]))).toEqual([]);
-    expect(check(loop).roots.map(({ code }) => code)).toEqual(["dependency-cycle"]);
+    expectHealthy(loop, { complete: false });
+    expectHealthy([...loop, secret("token", { t: "x" })]);
+    expect(examine(loop).roots.map(({ code }) => code)).toEqual(["dependency-cycle"]);
   });
 });
 
 describe("creation policies", () => {
   it.each([
-    ["two owners", [policy("Owner"), policy("Owner", "second")], ["ownership-conflict ExternalSecret/second"]],
+    [
+      "two owners",
+      [policy("Owner"), policy("Owner", "second")],
+      { code: "ownership-conflict", resource: "ExternalSecret/second" },
+    ],
     [
       "Merge into an owned Secret",
       [policy("Owner"), policy("Merge", "second")],
-      ["ownership-conflict ExternalSecret/second"],
+      { code: "ownership-conflict", resource: "ExternalSecret/second" },
     ],
     [
       "Owner of another kind's Secret",
       [policy("Owner"), secret("db", {}, ownedBy("x.example.com/v1", "Database", "d"))],
-      ["ownership-conflict ExternalSecret/db"],
+      { code: "ownership-conflict", resource: "ExternalSecret/db" },
     ],
     [
       "several Merge writers",
       [secret("db", { a: "1" }), policy("Merge"), policy("Merge", "second", "b"), consumer(["a", "b", "user"])],
-      [],
+      undefined,
     ],
-    ["CreateOrMerge", [policy("CreateOrMerge"), consumer(["user"])], []],
-    ["Orphan", [policy("Orphan"), consumer(["user"])], []],
-    ["None", [policy("None"), consumer(["user"])], ["object-missing Deployment/web"]],
-    ["Merge with no Secret", [policy("Merge")], ["object-missing ExternalSecret/db"]],
-    ["Merge with no Secret, and a reader", [policy("Merge"), consumer(["user"])], ["object-missing ExternalSecret/db"]],
+    ["CreateOrMerge", [policy("CreateOrMerge"), consumer(["user"])], undefined],
+    ["Orphan", [policy("Orphan"), consumer(["user"])], undefined],
+    ["None", [policy("None"), consumer(["user"])], { code: "object-missing", resource: "Deployment/web" }],
+    ["Merge with no Secret", [policy("Merge")], { code: "object-missing", resource: "ExternalSecret/db" }],
+    [
+      "Merge with no Secret, and a reader",
+      [policy("Merge"), consumer(["user"])],
+      { code: "object-missing", resource: "ExternalSecret/db" },
+    ],
     [
       "a target.manifest",
       [external({ target: { manifest: { apiVersion: "v1", kind: "ConfigMap" } } }), consumer(["user"])],
-      ["object-missing Deployment/web"],
+      { code: "object-missing", resource: "Deployment/web" },
     ],
-  ])("%s", (_, objects, expected) => expect(summary(check([store(), ...objects]))).toEqual(expected));
+  ])(
+    "%s",
+    (_, objects, expected) =>
+      void (expected ? expectRootCause([store(), ...objects], expected) : expectHealthy([store(), ...objects])),
+  );
 
   it("knows that Owner wipes the keys of a manifest", async () => {
     const objects = [store(), secret("db", { a: "1" }), policy("Owner"), consumer(["a"])];
-    expect(summary(await scan({ "all.yaml": objects }))).toEqual(["key-missing Deployment/web"]);
+    expect((await scan({ "all.yaml": objects })).roots).toMatchObject([
+      { code: "key-missing", resource: { name: "web" } },
+    ]);
   });
 
   it("lets an Orphan restore what a Certificate writes", () => {
@@ -119,21 +137,22 @@ describe("creation policies", () => {
     const certificate = object("cert-manager.io/v1", "Certificate", "db", {
       spec: { secretName: "db", dnsNames: ["a.example.com"], issuerRef: { name: "self" } },
     });
-    expect(summary(check([store(), restore, issuer, certificate, consumer(["tls.key"])]))).toEqual([]);
+    expectHealthy([store(), restore, issuer, certificate, consumer(["tls.key"])]);
   });
 
   it("says when a reader uses the ExternalSecret's name for its target", () => {
-    expect(firstFix(check([store(), external({ target: { name: "login" } }), consumer(["user"])]))).toBe(
-      "simulated: Use the Secret login",
-    );
+    expectRootCause([store(), external({ target: { name: "login" } }), consumer(["user"])], {
+      code: "object-missing",
+      fix: '"login"',
+    });
   });
 
   it.each([
-    [{ data: [] }, "either data or dataFrom"],
-    [{ data: fetches("a", "a") }, "duplicate secretKey found: a"],
-    [{ secretStoreRef: undefined }, "names no store"],
-    [{ target: { creationPolicy: "None", deletionPolicy: "Merge" } }, "must not be used"],
-  ])("rejects %j", (spec, words) => expect(check([store(), external(spec)]).roots[0].message).toContain(words));
+    [{ data: [] }, "spec"],
+    [{ data: fetches("a", "a") }, "spec.data[1].secretKey"],
+    [{ secretStoreRef: undefined }, "spec.secretStoreRef"],
+    [{ target: { creationPolicy: "None", deletionPolicy: "Merge" } }, "spec.target.deletionPolicy"],
+  ])("rejects %j", (spec, field) => void expectRootCause([store(), external(spec)], { code: "field-invalid", field }));
 });
 
 describe("ClusterExternalSecret and PushSecret", () => {
@@ -141,18 +160,24 @@ describe("ClusterExternalSecret and PushSecret", () => {
     object(V1, "ClusterExternalSecret", "db", {
       spec: { ...where, externalSecretSpec: { ...viaCluster.spec, ...spec } },
     });
-  const run = (...objects) =>
-    check([store(undefined, "ClusterSecretStore"), namespace("b", { team: "b" }), ...objects]);
+  const withStore = (...objects) => [
+    store(undefined, "ClusterSecretStore"),
+    namespace("app"),
+    namespace("b", { team: "b" }),
+    ...objects,
+  ];
 
   it("writes into the namespaces that it selects", () => {
-    expect(summary(run(parent({ namespaces: ["app"] }), consumer(["user"])))).toEqual([]);
+    expectHealthy(withStore(parent({ namespaces: ["app"] }), consumer(["user"])));
     const byLabel = parent({ namespaceSelectors: [{ matchLabels: { team: "b" } }] });
-    expect(summary(run(byLabel, consumer(["user"], "db", { namespace: "b" })))).toEqual([]);
-    expect(firstFix(run(byLabel, consumer(["user"])))).toBe("simulated: Add app to ClusterExternalSecret db");
+    expectHealthy(withStore(byLabel, consumer(["user"], "db", { namespace: "b" })));
+    expectRootCause(withStore(byLabel, consumer(["user"])), { code: "object-missing", fix: "/spec/namespaces" });
   });
 
   it("gets its children's faults, once", () => {
-    const { roots } = run(parent({ namespaceSelector: {} }, { target: { template: { data: { a: "{{ .usr }}" } } } }));
+    const { roots } = examine(
+      withStore(parent({ namespaceSelector: {} }, { target: { template: { data: { a: "{{ .usr }}" } } } })),
+    );
     expect(roots).toMatchObject([
       { resource: { kind: "ClusterExternalSecret" }, field: "spec.externalSecretSpec.target.template.data.a" },
     ]);
@@ -160,17 +185,18 @@ describe("ClusterExternalSecret and PushSecret", () => {
   });
 
   it("does not take over an ExternalSecret", () => {
-    expect(summary(run(parent({ namespaces: ["app"] }), viaCluster))).toEqual([
-      "ownership-conflict ClusterExternalSecret/db",
-    ]);
+    expectRootCause(withStore(parent({ namespaces: ["app"] }), viaCluster), {
+      code: "ownership-conflict",
+      resource: "ClusterExternalSecret/db",
+    });
   });
 
   it("knows that a PushSecret reads", () => {
     const push = object(V1, "PushSecret", "db", {
       spec: { selector: { secret: { name: "db" } }, data: [{ match: { secretKey: "a" } }] },
     });
-    expect(summary(run(push, secret("db", { a: "1" })))).toEqual([]);
-    expect(summary(run(push, secret("db", { b: "1" })))).toEqual(["key-missing PushSecret/db"]);
+    expectHealthy(withStore(push, secret("db", { a: "1" })));
+    expectRootCause(withStore(push, secret("db", { b: "1" })), { code: "key-missing", resource: "PushSecret/db" });
   });
 });
 
@@ -186,7 +212,7 @@ describe("statuses", () => {
 
   it("quotes the cause from the Event, and leaves pods on the old Secret alone", () => {
     const old = secret("db", { user: "x" }, ownedBy(V1, "ExternalSecret", "db"));
-    const { findings } = check([
+    const { findings } = examine([
       store(),
       external({}, "db", broken),
       event("err: permission denied"),
@@ -206,14 +232,16 @@ describe("statuses", () => {
     const said = event(
       'could not apply template: unable to execute template at key b: template: b:1:3: executing "b" at <.gone>: map has no entry for key "gone"',
     );
-    expect(check([store(), external(spec, "db", broken), said]).roots).toMatchObject([
+    expect(examine([store(), external(spec, "db", broken), said]).roots).toMatchObject([
       { code: "template-eval", field: "spec.target.template.data.b" },
     ]);
   });
 
   it("knows that a Ready ExternalSecret may have deleted its Secret", () => {
     const deleted = { status: { conditions: [{ type: "Ready", status: "True", reason: "SecretDeleted" }] } };
-    expect(check([store(), external({}, "db", deleted), consumer(["user"])]).roots[0].message).toContain("deleted it");
+    expect(examine([store(), external({}, "db", deleted), consumer(["user"])]).roots[0].message).toContain(
+      "deleted it",
+    );
   });
 
   it("blames a failing store for its users", () => {
@@ -222,7 +250,7 @@ describe("statuses", () => {
       external({}, "db", broken),
       consumer(["user"]),
     ];
-    expect(summary(check(objects))).toEqual(["not-ready SecretStore/store"]);
+    expectRootCause(objects, { code: "not-ready", resource: "SecretStore/store" });
   });
 });
 
@@ -243,7 +271,7 @@ it("takes any shape of spec", () => {
   fc.assert(
     fc.property(kinds, fc.dictionary(fc.constantFrom(...keys), value), (kind, spec) => {
       expect(
-        JSON.stringify(check([object(V1, kind, "store", { spec }), consumer(["a"], "store")]).report),
+        JSON.stringify(examine([object(V1, kind, "store", { spec }), consumer(["a"], "store")]).report),
       ).not.toContain("a bug in kt");
     }),
     { seed: 6, numRuns: 200 },

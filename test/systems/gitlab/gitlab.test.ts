@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { SERVER_PROGRAMS, useApiServer } from "../../support/api-server.ts";
 import { CASES, contentOf } from "../../support/cases.ts";
-import { examine, expectHealthy } from "../../support/diagnose.ts";
-import { consumer, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { consumer, manifest, secret } from "../../support/manifests.ts";
 import { describeWith } from "../../support/programs.ts";
 import { diagnoseFiles } from "../../support/tree.ts";
 
@@ -15,21 +15,36 @@ const ldap = (password) => gitlab({ appConfig: { ldap: { enabled: false, servers
 describe("references in the values", () => {
   it("use the default key of their place", () => {
     const objects = [secret("git/bind", { bind_password: "pw-0123456789" }), ldap({ secret: "bind" })];
-    expectSimulated(expectProblem(objects, "key-missing", "the chart's default key"), "bind_password");
+    expectRootCause(objects, {
+      code: "key-missing",
+      field: "spec.chart.values.global.appConfig.ldap.servers.main.password.key",
+      fix: "bind_password",
+    });
     expectHealthy([secret("git/bind", { password: "pw-0123456789" }), objects[1]]);
   });
   it("count only in a block that is on", () => {
     const smtp = (enabled) => [gitlab({ smtp: { enabled, password: { secret: "mail" } } })];
-    expectProblem(smtp(true), "object-missing", "mail");
+    expectRootCause(smtp(true), {
+      code: "object-missing",
+      field: "spec.chart.values.global.smtp.password.secret",
+      mentions: "mail",
+    });
     expectHealthy(smtp(undefined));
   });
   it("may name a Secret that the chart makes, unless the database is not its own", () => {
     const psql = { psql: { password: { secret: "db" } } };
     expectHealthy([gitlab(psql), consumer("git/gitlab-gitaly-secret", "token")]);
-    expectProblem([gitlab(psql, { postgresql: { install: false } })], "object-missing", "db");
+    expectRootCause([gitlab(psql, { postgresql: { install: false } })], {
+      code: "object-missing",
+      field: "spec.chart.values.global.psql.password.secret",
+      mentions: "db",
+    });
   });
   it("may not be plain text, which stays hidden", () => {
-    const finding = expectProblem([ldap("pw-0123456789")], "field-invalid", "given as text");
+    const finding = expectRootCause([ldap("pw-0123456789")], {
+      code: "field-invalid",
+      field: "spec.chart.values.global.appConfig.ldap.servers.main.password",
+    });
     expect(JSON.stringify(finding)).not.toContain("pw-0123456789");
   });
 });
@@ -51,7 +66,11 @@ describe("a source that is not projected", () => {
   });
   it("is found without logs, and is no controller's bug where the operator is not in view", () => {
     const others = objects.filter((object) => !JSON.stringify(object).includes("gitlab-operator:"));
-    expectProblem(others, "mount-missing", "ldap/main/password");
+    expectRootCause(others, {
+      code: "mount-missing",
+      field: "spec.chart.values.global.appConfig.ldap.servers.main.password",
+      mentions: "ldap/main/password",
+    });
   });
 });
 

@@ -1,9 +1,10 @@
 import { expect, it } from "vitest";
-import { check, consumer, object, secret, summary } from "../external-secrets/objects.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { consumer, object, secret } from "../external-secrets/objects.ts";
 
 it("sends the lasting edit to the release's values", () => {
   const annotations = { "meta.helm.sh/release-name": "shop", "meta.helm.sh/release-namespace": "app" };
-  const { roots } = check([secret("db", { user: "x" }), consumer(["usr"], "db", { annotations })]);
+  const { roots } = examine([secret("db", { user: "x" }), consumer(["usr"], "db", { annotations })]);
   expect(roots[0].fixes[0].caveat).toContain("values of the Helm release app/shop");
 });
 
@@ -15,6 +16,6 @@ it("lets a hook create the Secret that it names", () => {
     },
   };
   const job = (annotations) => object("batch/v1", "Job", "certgen", { spec: { template } }, { annotations });
-  expect(summary(check([job({ "helm.sh/hook": "pre-install" }), consumer(["cert"])]))).toEqual([]);
-  expect(summary(check([job({}), consumer(["cert"])]))).toEqual(["object-missing Deployment/web"]);
+  expectHealthy([job({ "helm.sh/hook": "pre-install" }), consumer(["cert"])]);
+  expectRootCause([job({}), consumer(["cert"])], { code: "object-missing", resource: "Deployment/web" });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { examine, expectHealthy } from "../../support/diagnose.ts";
-import { configMap, deployment, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { configMap, deployment, manifest, secret } from "../../support/manifests.ts";
 
 /** Self-signed, for *.example.com. Its key was thrown away. */
 const PEM = `-----BEGIN CERTIFICATE-----
@@ -43,36 +43,44 @@ describe("name forms", () => {
     ["custom-headers", configMap("shop/x", { "X-A": "b" }), "503"],
   ])("%s needs namespace/name", (name, object, effect) => {
     const naming = (text) => ingress({ [name]: text, "auth-url": "http://gate" });
-    expectSimulated(expectProblem([object, naming("x")], "field-invalid", effect), "shop/x");
+    expectRootCause([object, naming("x")], {
+      code: "field-invalid",
+      resource: "Ingress/web",
+      mentions: effect,
+      fix: "shop/x",
+    });
     expectHealthy([object, naming("shop/x")]);
-    expectProblem([naming("shop/x")], "object-missing", name);
+    expectRootCause([naming("shop/x")], { code: "object-missing", resource: "Ingress/web", mentions: name });
   });
   it("auth-secret takes either", () => {
     for (const name of ["users", "shop/users"]) expectHealthy([secret("shop/users", { auth: "a:b" }), basic(name)]);
   });
   it("fastcgi-params-configmap is always read from the Ingress's namespace", () => {
     expectHealthy([configMap("shop/x"), ingress({ "fastcgi-params-configmap": "x" })]);
-    expectProblem(
-      [configMap("other/x"), ingress({ "fastcgi-params-configmap": "other/x" })],
-      "object-missing",
-      "own namespace",
-    );
+    expectRootCause([configMap("other/x"), ingress({ "fastcgi-params-configmap": "other/x" })], {
+      code: "object-missing",
+      field: 'metadata.annotations["nginx.ingress.kubernetes.io/fastcgi-params-configmap"]',
+    });
   });
   it("default-backend is ignored when wrong", () => {
     const service = manifest("v1", "Service", "shop/errors");
     expectHealthy([service, ingress({ "default-backend": "errors" })]);
     expect(
-      expectProblem([service, ingress({ "default-backend": "shop/errors" })], "field-invalid", "bare name").severity,
+      expectRootCause([service, ingress({ "default-backend": "shop/errors" })], {
+        code: "field-invalid",
+        field: 'metadata.annotations["nginx.ingress.kubernetes.io/default-backend"]',
+      }).severity,
     ).toBe("warning");
   });
   it("spells a near miss in the annotation's form", () => {
-    expectSimulated(
-      expectProblem(
-        [secret("shop/client-ca", { "ca.crt": PEM }), ingress({ "auth-tls-secret": "default/client-ca" })],
-        "object-missing",
-        "shop",
-      ),
-      "shop/client-ca",
+    expectRootCause(
+      [secret("shop/client-ca", { "ca.crt": PEM }), ingress({ "auth-tls-secret": "default/client-ca" })],
+      {
+        code: "object-missing",
+        field: 'metadata.annotations["nginx.ingress.kubernetes.io/auth-tls-secret"]',
+        mentions: "shop",
+        fix: "shop/client-ca",
+      },
     );
   });
 });
@@ -80,33 +88,50 @@ describe("name forms", () => {
 describe("keys", () => {
   it("auth-secret reads auth, unless it is a map", () => {
     const users = secret("shop/users", { htpasswd: "a:b" });
-    expectSimulated(expectProblem([users, basic("users")], "key-missing", "htpasswd"), "/data/auth");
+    expectRootCause([users, basic("users")], {
+      code: "key-missing",
+      field: 'metadata.annotations["nginx.ingress.kubernetes.io/auth-secret"]',
+      mentions: "htpasswd",
+      fix: "/data/auth",
+    });
     expectHealthy([users, basic("users", { "auth-secret-type": "auth-map" })]);
-    expectProblem([secret("shop/users", { auth: "YTpi" }), basic("users")], "value-invalid", "user:hash");
+    expectRootCause([secret("shop/users", { auth: "YTpi" }), basic("users")], {
+      code: "value-invalid",
+      field: 'metadata.annotations["nginx.ingress.kubernetes.io/auth-secret"]',
+      mentions: "user:hash",
+    });
   });
   it("a key pair without ca.crt fails open", () => {
-    expectProblem(
-      [secret("shop/x", pair), ingress({ "auth-tls-secret": "shop/x" })],
-      "key-missing",
-      "silently turns client verification off",
-    );
-    expectProblem(
-      [secret("shop/x", pair), ingress({ "proxy-ssl-secret": "shop/x" })],
-      "key-missing",
-      "no client certificate",
-    );
+    expectRootCause([secret("shop/x", pair), ingress({ "auth-tls-secret": "shop/x" })], {
+      code: "key-missing",
+      field: 'metadata.annotations["nginx.ingress.kubernetes.io/auth-tls-secret"]',
+    });
+    expectRootCause([secret("shop/x", pair), ingress({ "proxy-ssl-secret": "shop/x" })], {
+      code: "key-missing",
+      field: 'metadata.annotations["nginx.ingress.kubernetes.io/proxy-ssl-secret"]',
+    });
   });
   it("ca.crt must be there, and be PEM", () => {
     const asks = ingress({ "auth-tls-secret": "shop/x" });
-    expectProblem([secret("shop/x", { "ca.pem": PEM }), asks], "key-missing", "403");
-    expectProblem([secret("shop/x", { "ca.crt": "LS0t" }), asks], "value-invalid", "no PEM certificate");
+    expectRootCause([secret("shop/x", { "ca.pem": PEM }), asks], {
+      code: "key-missing",
+      field: 'metadata.annotations["nginx.ingress.kubernetes.io/auth-tls-secret"]',
+      mentions: "403",
+    });
+    expectRootCause([secret("shop/x", { "ca.crt": "LS0t" }), asks], {
+      code: "value-invalid",
+      field: 'metadata.annotations["nginx.ingress.kubernetes.io/auth-tls-secret"]',
+      mentions: "PEM",
+    });
   });
   it("custom headers must be allowed, and may cross namespaces", () => {
     const objects = [configMap("other/x", { "X-A": "b" }), ingress({ "custom-headers": "other/x" })];
-    expectSimulated(
-      expectProblem([...objects, ...controller("1.12.0")], "access-denied", "X-A"),
-      "global-allowed-response-headers",
-    );
+    expectRootCause([...objects, ...controller("1.12.0")], {
+      code: "access-denied",
+      field: 'metadata.annotations["nginx.ingress.kubernetes.io/custom-headers"]',
+      mentions: "X-A",
+      fix: "global-allowed-response-headers",
+    });
     expectHealthy([...objects, ...controller("1.12.0", { "global-allowed-response-headers": "X-B, X-A" })]);
   });
 });
@@ -125,15 +150,22 @@ describe("the cross-namespace guard", () => {
     ["1.12.0", {}],
     ["1.9.0", guard("false")],
   ])("refuses at %s with %j", (version, settings) => {
-    expectProblem([...objects, ...controller(version, settings)], "access-denied", "allow-cross-namespace-resources");
+    expectRootCause([...objects, ...controller(version, settings)], {
+      code: "access-denied",
+      field: 'metadata.annotations["nginx.ingress.kubernetes.io/auth-secret"]',
+      mentions: "allow-cross-namespace-resources",
+    });
   });
   it("cannot be judged without the controller", () =>
     expect(examine(objects).findings).toMatchObject([{ code: "unverified" }]));
   it("drops FastCGI parameters in silence", () => {
-    expectProblem(
+    expectRootCause(
       [configMap("shop/x"), ingress({ "fastcgi-params-configmap": "other/x" }), ...controller("1.12.0")],
-      "access-denied",
-      "dropped",
+      {
+        code: "access-denied",
+        field: 'metadata.annotations["nginx.ingress.kubernetes.io/fastcgi-params-configmap"]',
+        mentions: "dropped",
+      },
     );
   });
 });
@@ -153,11 +185,11 @@ describe("annotations that are not read", () => {
   it("have another prefix than the controller's", () => {
     const installed = controller("1.12.0", {}, ["--annotations-prefix=example.com"]);
     expectHealthy([...installed, ingress({ "auth-tls-secret": "gone" })]);
-    expectProblem(
-      [...installed, ingress({ "auth-tls-secret": "gone" }, {}, "example.com/")],
-      "field-invalid",
-      "namespace/name",
-    );
+    expectRootCause([...installed, ingress({ "auth-tls-secret": "gone" }, {}, "example.com/")], {
+      code: "field-invalid",
+      field: 'metadata.annotations["example.com/auth-tls-secret"]',
+      mentions: "namespace/name",
+    });
   });
 });
 
@@ -165,17 +197,17 @@ describe("spec.tls", () => {
   const serving = (host, secretName = "cert") => ingress({}, { tls: [{ hosts: [host], secretName }] });
   it("needs a key pair for the host", () => {
     for (const host of ["a.example.com", "*.example.com"]) expectHealthy([secret("shop/cert", pair), serving(host)]);
-    expectProblem([serving("a.example.com")], "object-missing", "default certificate");
-    expectProblem(
-      [secret("shop/cert", { "tls.crt": PEM, other: "x" }), serving("a.example.com")],
-      "key-missing",
-      "tls.key",
-    );
-    expectProblem(
-      [secret("shop/cert", pair), serving("a.example.org")],
-      "value-invalid",
-      "not valid for a.example.org",
-    );
+    expectRootCause([serving("a.example.com")], { code: "object-missing", field: "spec.tls[0].secretName" });
+    expectRootCause([secret("shop/cert", { "tls.crt": PEM, other: "x" }), serving("a.example.com")], {
+      code: "key-missing",
+      field: "spec.tls[0].secretName",
+      mentions: "tls.key",
+    });
+    expectRootCause([secret("shop/cert", pair), serving("a.example.org")], {
+      code: "value-invalid",
+      field: "spec.tls[0].secretName",
+      mentions: "a.example.org",
+    });
   });
   it("may name no Secret", () => expectHealthy([ingress({}, { tls: [{ hosts: ["a.example.com"] }] })]));
 });
@@ -186,18 +218,23 @@ describe("backends", () => {
     ingress({}, { rules: [{ http: { paths: [{ backend: { service: { name, port } } }] } }] });
   it("need the Service and its port", () => {
     for (const port of [{ number: 80 }, { name: "http" }]) expectHealthy([service, routing("store", port)]);
-    expectSimulated(
-      expectProblem([service, routing("stoer", { number: 80 })], "object-missing", "Service shop/stoer"),
-      "store",
-    );
-    expectSimulated(
-      expectProblem([service, routing("store", { number: 8080 })], "field-invalid", "it has 80 (http)"),
-      "80",
-    );
-    expectSimulated(
-      expectProblem([service, routing("store", { name: "web" })], "field-invalid", "no port web"),
-      "http",
-    );
+    expectRootCause([service, routing("stoer", { number: 80 })], {
+      code: "object-missing",
+      field: "spec.rules[0].http.paths[0].backend.service.name",
+      mentions: "shop/stoer",
+      fix: "store",
+    });
+    expectRootCause([service, routing("store", { number: 8080 })], {
+      code: "field-invalid",
+      field: "spec.rules[0].http.paths[0].backend.service.port.number",
+      mentions: "80",
+      fix: "80",
+    });
+    expectRootCause([service, routing("store", { name: "web" })], {
+      code: "field-invalid",
+      field: "spec.rules[0].http.paths[0].backend.service.port.name",
+      fix: "http",
+    });
   });
   it("may be an external name or a load balancer's action", () => {
     expectHealthy([
@@ -209,30 +246,28 @@ describe("backends", () => {
 });
 
 it("checks the controller's own references", () => {
-  expectProblem(
-    controller("1.12.0", {}, ["--default-ssl-certificate=edge/gone"]),
-    "object-missing",
-    "default-ssl-certificate",
-  );
-  expectSimulated(
-    expectProblem(
-      [configMap("edge/extra"), ...controller("1.12.0", { "add-headers": "extra" })],
-      "field-invalid",
-      "add-headers",
-    ),
-    "edge/extra",
-  );
-  expectProblem(
-    [secret("edge/dh", { dh: "x" }), ...controller("1.12.0", { "ssl-dh-param": "edge/dh" })],
-    "key-missing",
-    "dhparam.pem",
-  );
+  expectRootCause(controller("1.12.0", {}, ["--default-ssl-certificate=edge/gone"]), {
+    code: "object-missing",
+    field: "spec.template.spec.containers[0].args[1]",
+    mentions: "default-ssl-certificate",
+  });
+  expectRootCause([configMap("edge/extra"), ...controller("1.12.0", { "add-headers": "extra" })], {
+    code: "field-invalid",
+    field: "data.add-headers",
+    mentions: "add-headers",
+    fix: "edge/extra",
+  });
+  expectRootCause([secret("edge/dh", { dh: "x" }), ...controller("1.12.0", { "ssl-dh-param": "edge/dh" })], {
+    code: "key-missing",
+    field: "data.ssl-dh-param",
+    mentions: "dhparam.pem",
+  });
   expectHealthy(controller("1.12.0", {}, ["--tcp-services-configmap=edge/tcp"]));
 });
 
 it("makes one problem of a key pair under other names", () => {
   const objects = [ingress({}, { tls: [{ secretName: "x" }] }), secret("shop/x", { cert: PEM, key: "dummy" })];
-  expectProblem(objects, "key-missing", "lacks tls.key too");
+  expectRootCause(objects, { code: "key-missing", field: "spec.tls[0].secretName", mentions: "tls.key" });
 });
 
 it("may verify clients by the CA of the certificate that it orders", () => {
@@ -240,5 +275,9 @@ it("may verify clients by the CA of the certificate that it orders", () => {
   web.metadata.annotations["cert-manager.io/issuer"] = "signer";
   const issuer = (spec) => manifest("cert-manager.io/v1", "Issuer", "shop/signer", { spec });
   expectHealthy([web, issuer({ selfSigned: {} })]);
-  expectProblem([web, issuer({ acme: {} })], "key-missing", "ACME");
+  expectRootCause([web, issuer({ acme: {} })], {
+    code: "key-missing",
+    field: 'metadata.annotations["nginx.ingress.kubernetes.io/auth-tls-secret"]',
+    mentions: "ACME",
+  });
 });

@@ -1,28 +1,33 @@
 import { describe, expect, it } from "vitest";
-import { expectHealthy } from "../../support/diagnose.ts";
-import { configMap, consumer, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
+import { expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { configMap, consumer, manifest, secret } from "../../support/manifests.ts";
 
 describe("a Secret or ConfigMap that the server would refuse", () => {
   const raw = (rest) => manifest("v1", "Secret", "app/s", rest);
   it.each([
-    [raw({ data: { k: "my plain password" } }), "is not base64", "stringData"],
-    [configMap("app/c", { port: 8080 }), "as a number", '"8080"'],
-    [configMap("app/c", { "conf/app.yml": "x" }), "refuses the key", "conf_app.yml"],
-    [
-      secret("app/s", { "cert.pem": "c", "key.pem": "k" }, { type: "kubernetes.io/tls" }),
-      "tls.crt and tls.key",
-      "tls.key",
-    ],
-  ])("%j", (object, says, fix) => {
-    const finding = expectProblem([object], "field-invalid", says);
-    expectSimulated(finding, fix);
+    [raw({ data: { k: "my plain password" } }), "stringData"],
+    [configMap("app/c", { port: 8080 }), '"8080"'],
+    [configMap("app/c", { "conf/app.yml": "x" }), "conf_app.yml"],
+    [secret("app/s", { "cert.pem": "c", "key.pem": "k" }, { type: "kubernetes.io/tls" }), "tls.key"],
+  ])("%j", (object, fix) => {
+    const finding = expectRootCause([object], { code: "field-invalid", fix });
     expect(JSON.stringify(finding)).not.toContain("my plain password");
   });
 
   it("notices lost padding, and never quotes a Secret's number", () => {
-    expectProblem([raw({ data: { k: "cGx1bS1oYXJib3Ita2l0ZQ" } })], "field-invalid", "padding");
+    expectRootCause([raw({ data: { k: "cGx1bS1oYXJib3Ita2l0ZQ" } })], {
+      code: "field-invalid",
+      field: "data.k",
+      mentions: "padding",
+    });
     expect(
-      JSON.stringify(expectProblem([raw({ stringData: { pin: 48151623 } })], "field-invalid", "number")),
+      JSON.stringify(
+        expectRootCause([raw({ stringData: { pin: 48151623 } })], {
+          code: "field-invalid",
+          field: "stringData.pin",
+          mentions: "number",
+        }),
+      ),
     ).not.toContain("48151623");
   });
 
@@ -44,7 +49,12 @@ describe("a field in a file", () => {
     [password({ stringData: { password: "$(value)" } }), "spec.secretTemplate.stringData"],
     [password({}, { labels: { a: "b" } }), "metadata.labels"],
   ])("%j belongs at %s", (object, home) =>
-    expectSimulated(expectProblem([object], "field-invalid", `belongs at ${home}`), "move"),
+    expectRootCause([object], {
+      code: "field-invalid",
+      resource: "Password/p",
+      mentions: home,
+      fix: "move",
+    }),
   );
 
   it("of a kind that gains fields is reported only where its place is evident", () => {
@@ -56,7 +66,12 @@ describe("a field in a file", () => {
       consumer("app/db", "url"),
     ];
     const template = { data: { url: "{{ .user }}" } };
-    expectSimulated(expectProblem(external({ template }), "field-invalid", "belongs at spec.target.template"), "move");
+    expectRootCause(external({ template }), {
+      code: "field-invalid",
+      field: "spec.template",
+      mentions: "spec.target.template",
+      fix: "move",
+    });
     expectHealthy(external({ target: { template }, fromNextRelease: true }));
   });
 
@@ -64,19 +79,19 @@ describe("a field in a file", () => {
     const certificate = manifest("secretgen.k14s.io/v1alpha1", "Certificate", "app/c", {
       spec: { isCA: true, alternativeName: "a" },
     });
-    expectSimulated(expectProblem([certificate], "field-invalid", "as a list"), '["a"]');
+    expectRootCause([certificate], { code: "field-invalid", field: "spec.alternativeName", fix: '["a"]' });
   });
   it("may be from a newer version", () => {
-    expect(expectProblem([password({ rotation: "1d" })], "field-invalid", "versions known here").severity).toBe(
-      "warning",
-    );
+    expect(
+      expectRootCause([password({ rotation: "1d" })], { code: "field-invalid", field: "spec.rotation" }).severity,
+    ).toBe("warning");
   });
   it("may be a tool's", () => expectHealthy([password({}, { sops: {}, "x-common": {} })]));
   it("is reported once when it leaves a required field absent", () => {
     const certificate = manifest("cert-manager.io/v1", "Certificate", "app/c", {
       spec: { secretname: "s", issuerRef: { name: "i", group: "example.com" } },
     });
-    expectProblem([certificate], "field-invalid", "spec.secretName");
+    expectRootCause([certificate], { code: "field-invalid", field: "spec.secretname", mentions: "spec.secretName" });
   });
 });
 
@@ -106,18 +121,24 @@ describe("a field that was applied and is gone", () => {
   }
 
   it("is proven by the CRD, and moved without quoting it", () => {
-    const finding = expectProblem(
-      [crd, live({ spec: { size: "77Gi" } }, { generation: 4 })],
-      "field-invalid",
-      "belongs at spec.storage.size",
-    );
-    expectSimulated(finding, '"from":"/spec/size"');
+    const finding = expectRootCause([crd, live({ spec: { size: "77Gi" } }, { generation: 4 })], {
+      code: "field-invalid",
+      field: 'metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]',
+      mentions: "spec.storage.size",
+      fix: '"from":"/spec/size"',
+    });
     expect(JSON.stringify(finding)).not.toContain("77Gi");
   });
   it("is certain beside spec, with no CRD", () =>
-    void expectProblem([live({ spec: {}, instances: 3 }, { generation: 4 })], "field-invalid", "dropped it"));
+    void expectRootCause([live({ spec: {}, instances: 3 }, { generation: 4 })], {
+      code: "field-invalid",
+      field: 'metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]',
+    }));
   it("is a suspicion on an object never edited, with no CRD", () =>
-    void expectProblem([live({ spec: { size: "1Gi" } })], "field-invalid", "or a webhook"));
+    void expectRootCause([live({ spec: { size: "1Gi" } })], {
+      code: "field-invalid",
+      field: 'metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]',
+    }));
 
   it.each([
     ["a webhook removed a real field", [crd, live({ spec: { instances: 3 } })]],

@@ -1,13 +1,11 @@
 import { describe, expect, it } from "vitest";
-import { expectHealthy } from "../../support/diagnose.ts";
+import { expectHealthy, expectRootCause } from "../../support/diagnose.ts";
 import {
   annotated,
   condition,
   configMap,
   consumer,
   deployment,
-  expectProblem,
-  expectSimulated,
   manifest,
   namespace,
   secret,
@@ -35,26 +33,45 @@ it.each([
   ["roots", "ca.jks", bundle({ target: { secret: { key: "ca.pem" }, additionalFormats: { jks: { key: "ca.jks" } } } })],
 ])("Secret %s gets a closed set of keys, with %s", (name, key, producer) => {
   expectHealthy([producer, consumer(`app/${name}`, key)]);
-  expectProblem([producer, consumer(`app/${name}`, "other")], "key-missing", "no key other");
+  expectRootCause([producer, consumer(`app/${name}`, "other")], {
+    code: "key-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+  });
 });
 
 it("says why a producer writes nothing", () => {
-  expectProblem([postgres(), consumer("app/pg-superuser", "password")], "object-missing", "enableSuperuserAccess");
+  expectRootCause([postgres(), consumer("app/pg-superuser", "password")], {
+    code: "object-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.name",
+    mentions: "enableSuperuserAccess",
+  });
   const own = [
     postgres({ bootstrap: { initdb: { secret: { name: "own" } } } }),
     secret("app/own", { username: "u", password: "p" }),
   ];
-  expectProblem([...own, consumer("app/pg-app", "uri")], "object-missing", "spec.bootstrap");
-  expectProblem([own[0]], "object-missing", "Secret app/own");
-  expectProblem([kafkaUser(), consumer("app/u", "password")], "object-missing", "spec.authentication");
+  expectRootCause([...own, consumer("app/pg-app", "uri")], {
+    code: "object-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.name",
+    mentions: "spec.bootstrap",
+  });
+  expectRootCause([own[0]], {
+    code: "object-missing",
+    field: "spec.bootstrap.initdb.secret.name",
+    mentions: "app/own",
+  });
+  expectRootCause([kafkaUser(), consumer("app/u", "password")], {
+    code: "object-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.name",
+    mentions: "spec.authentication",
+  });
 });
 
 it("trusts what an older operator has written", () => {
-  expectProblem(
-    [postgres(), secret("app/pg-app", { password: "p" }), consumer("app/pg-app", "fqdn-uri")],
-    "key-missing",
-    "fqdn-uri",
-  );
+  expectRootCause([postgres(), secret("app/pg-app", { password: "p" }), consumer("app/pg-app", "fqdn-uri")], {
+    code: "key-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+    mentions: "fqdn-uri",
+  });
 });
 
 it("trusts the live keys of an unknown operator's Secret", () => {
@@ -67,14 +84,11 @@ it("leaves Kafka's further Secrets unknown", () => expectHealthy([kafka(), consu
 it("has Vault create its destination only when told to", () => {
   expectHealthy([vault({ destination: { name: "s", create: true } }), consumer("app/s", "any")]);
   expectHealthy([vault({ destination: { name: "s" } }), secret("app/s", { any: "x" }), consumer("app/s", "any")]);
-  expectSimulated(
-    expectProblem(
-      [vault({ destination: { name: "s" } }), consumer("app/s", "any")],
-      "object-missing",
-      "defaults to false",
-    ),
-    "create",
-  );
+  expectRootCause([vault({ destination: { name: "s" } }), consumer("app/s", "any")], {
+    code: "object-missing",
+    field: "spec.destination.name",
+    fix: "create",
+  });
 });
 
 it("writes a CSI Secret only once a pod mounts the volume", () => {
@@ -90,9 +104,19 @@ it("writes a CSI Secret only once a pod mounts the volume", () => {
   expectHealthy([provider, deployment("app/d", { env, volumeMounts: [{ name: "v", mountPath: "/v" }] }, { volumes })]);
   const mounting = deployment("app/d", { env, volumeMounts: [{ name: "v", mountPath: "/v" }] }, { volumes });
   const renamed = { ...provider, metadata: { name: "other", namespace: "app" } };
-  expectProblem([renamed, mounting], "object-missing", "SecretProviderClass app/c does not exist");
-  expectProblem([provider, consumer("app/s", "k")], "object-missing", "once a pod mounts it");
-  expectProblem([provider, deployment("app/d", { env }, { volumes })], "object-missing", "once a pod mounts it");
+  expectRootCause([renamed, mounting], {
+    code: "object-missing",
+    field: "spec.template.spec.volumes[0].csi.volumeAttributes.secretProviderClass",
+    mentions: ["SecretProviderClass", "app/c"],
+  });
+  expectRootCause([provider, consumer("app/s", "k")], {
+    code: "object-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.name",
+  });
+  expectRootCause([provider, deployment("app/d", { env }, { volumes })], {
+    code: "object-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.name",
+  });
 });
 
 it("writes a Bundle to the namespaces that match", () => {
@@ -101,7 +125,11 @@ it("writes a Bundle to the namespaces that match", () => {
     consumer("app/roots", "ca.pem", "configMapKeyRef"),
   ];
   expectHealthy([...objects, namespace("app", { labels: { trust: "on" } })]);
-  expectProblem([...objects, namespace("app")], "object-missing", "namespaceSelector");
+  expectRootCause([...objects, namespace("app")], {
+    code: "object-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.configMapKeyRef.name",
+    mentions: "namespaceSelector",
+  });
 });
 
 it("reads a Bundle's sources in the trust namespace", () => {
@@ -112,13 +140,21 @@ it("reads a Bundle's sources in the trust namespace", () => {
   });
   expectHealthy([reads, manager, secret("pki/root", { "ca.crt": "c" })]);
   expectHealthy([reads, secret("pki/root", { "ca.crt": "c" })]);
-  expectProblem([reads, manager, secret("app/root", { "ca.crt": "c" })], "object-missing", "--trust-namespace");
-  expectProblem([reads, secret("cert-manager/root", { "tls.crt": "c" })], "key-missing", "ca.crt");
+  expectRootCause([reads, manager, secret("app/root", { "ca.crt": "c" })], {
+    code: "object-missing",
+    field: "spec.sources[1].secret.name",
+    mentions: "--trust-namespace",
+  });
+  expectRootCause([reads, secret("cert-manager/root", { "tls.crt": "c" })], {
+    code: "key-missing",
+    field: "spec.sources[1].secret.key",
+    mentions: "ca.crt",
+  });
 });
 
 it("reports a failing producer, but not a sleeping one", () => {
   const down = condition("Ready", "False", "Cluster Is Not Ready");
-  expectProblem([postgres({}, down), consumer("app/pg-app", "uri")], "not-ready", "Cluster Is Not Ready");
+  expectRootCause([postgres({}, down), consumer("app/pg-app", "uri")], { code: "not-ready", resource: "Cluster/pg" });
   expectHealthy([postgres({}, { ...down, ...annotated({ "cnpg.io/hibernation": "on" }) })]);
 });
 
@@ -142,7 +178,10 @@ describe("copiers", () => {
     replicator({ "replicate-to-matching": "tier=web,!off" }),
   ])("push by %j", (annotations) => {
     expectHealthy([source(annotations), ...reader]);
-    expectProblem([source(annotations), consumer("app/s", "other"), reader[1]], "key-missing", "it has k");
+    expectRootCause([source(annotations), consumer("app/s", "other"), reader[1]], {
+      code: "key-missing",
+      field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+    });
   });
 
   it.each([
@@ -150,7 +189,11 @@ describe("copiers", () => {
     replicator({ "replicate-to": "other" }),
     replicator({ "replicate-to-matching": "tier!=web" }),
   ])("leave a namespace out by %j", (annotations) =>
-    expectSimulated(expectProblem([source(annotations), ...reader], "object-missing", "leaves out app"), "app"),
+    expectRootCause([source(annotations), ...reader], {
+      code: "object-missing",
+      field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.name",
+      fix: "app",
+    }),
   );
 
   it("push what a producer will write, and ConfigMaps", () => {
@@ -176,16 +219,21 @@ describe("copiers", () => {
   ])("fill a stub with %j, if the source allows it", (pull, allow) => {
     const stub = secret("app/s", {}, { type: "kubernetes.io/tls", ...annotated(pull) });
     expectHealthy([source(allow), stub, ...reader]);
-    expect(expectProblem([source({}), stub, ...reader], "access-denied", "does not admit app").resource.namespace).toBe(
-      "app",
-    );
-    expectProblem([stub, ...reader], "object-missing", "Secret hub/s");
+    expect(
+      expectRootCause([source({}), stub, ...reader], { code: "access-denied", resource: "Secret/s" }).resource
+        .namespace,
+    ).toBe("app");
+    expectRootCause([stub, ...reader], { code: "object-missing", resource: "Secret/s", mentions: "hub/s" });
   });
 });
 
 it("offers to switch an output on", () => {
-  const root = expectProblem([postgres(), consumer("app/pg-superuser", "password")], "object-missing", "pg-superuser");
-  expectSimulated(root, "enableSuperuserAccess");
+  expectRootCause([postgres(), consumer("app/pg-superuser", "password")], {
+    code: "object-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.name",
+    mentions: "pg-superuser",
+    fix: "enableSuperuserAccess",
+  });
 });
 
 describe("a copier's annotations on the producer itself", () => {
@@ -194,7 +242,12 @@ describe("a copier's annotations on the producer itself", () => {
   it("do not reach a Certificate's Secret", () => {
     const spec = { secretName: "tls", issuerRef: { name: "x", group: "example.com" } };
     const objects = [of("cert-manager.io/v1", "Certificate", "app/c")(spec, pushed), consumer("other/tls", "tls.crt")];
-    expectSimulated(expectProblem(objects, "object-missing", "spec.secretTemplate.annotations"), "secretTemplate");
+    expectRootCause(objects, {
+      code: "object-missing",
+      field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.name",
+      mentions: "spec.secretTemplate.annotations",
+      fix: "secretTemplate",
+    });
   });
 
   it("reach that of an ExternalSecret with no template", () => {

@@ -1,14 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { examine, expectHealthy } from "../../support/diagnose.ts";
-import {
-  annotated,
-  condition,
-  consumer,
-  expectProblem,
-  expectSimulated,
-  manifest,
-  secret,
-} from "../../support/manifests.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { annotated, condition, consumer, manifest, secret } from "../../support/manifests.ts";
 
 const CIPHERTEXT = Buffer.concat([Buffer.from([2, 0]), Buffer.alloc(512 + 30, 7)]).toString("base64");
 const sealed = (template, rest = {}, encryptedData = { password: CIPHERTEXT }) =>
@@ -23,8 +15,15 @@ it("writes the sealed keys and the template's, under its own name", () => {
   });
   expectHealthy([object, consumer("app/db", ["password", "url"])]);
   expectHealthy([sealed(undefined), consumer("app/db", "password")]);
-  expectProblem([object, consumer("app/db", "user")], "key-missing", "password, url");
-  expectProblem([sealed({ type: "kubernetes.io/tls" })], "field-invalid", "tls.crt and tls.key");
+  expectRootCause([object, consumer("app/db", "user")], {
+    code: "key-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+  });
+  expectRootCause([sealed({ type: "kubernetes.io/tls" })], {
+    code: "field-invalid",
+    field: "spec.template.type",
+    mentions: ["tls.crt", "tls.key"],
+  });
 });
 
 it.each([
@@ -32,7 +31,11 @@ it.each([
   ['{{ index . "pasword" }}', "template-eval", "prints nothing"],
   ["{{ .pasword | b64enc }}", "template-eval", "pasword"],
   ['{{ env "HOME" }}', "template-syntax", "env"],
-])("finds the fault in %s", (url, code, says) => void expectProblem([sealed({ data: { url } })], code, says));
+])(
+  "finds the fault in %s",
+  (url, code, says) =>
+    void expectRootCause([sealed({ data: { url } })], { code, field: "spec.template.data.url", mentions: says }),
+);
 
 it("accepts a guarded lookup", () =>
   expectHealthy([sealed({ data: { user: '{{ if .user }}{{ .user }}{{ end }}{{ index . "u" | default "x" }}' } })]));
@@ -44,16 +47,36 @@ it.each([
 ])(
   "judges a value's form without the key: %#",
   (password, says) =>
-    void expectProblem([sealed({}, {}, { password }), consumer("app/db", "password")], "value-invalid", says),
+    void expectRootCause([sealed({}, {}, { password }), consumer("app/db", "password")], {
+      code: "value-invalid",
+      field: "spec.encryptedData.password",
+      mentions: says,
+    }),
 );
 
 describe("scope", () => {
   const moved = { metadata: { name: "db", namespace: "staging" } };
   const renamed = { metadata: { name: "old", namespace: "app" } };
   it("is a warning on evidence, and an error once the controller fails", () => {
-    expect(expectProblem([sealed(moved)], "value-invalid", "staging/db").severity).toBe("warning");
-    expect(expectProblem([sealed(renamed, UNOPENED)], "value-invalid", "app/old").severity).toBe("error");
-    expectProblem([sealed(moved, scoped("namespace-wide"))], "value-invalid", "namespace-wide");
+    expect(
+      expectRootCause([sealed(moved)], {
+        code: "value-invalid",
+        field: "spec.template.metadata.namespace",
+        mentions: "staging/db",
+      }).severity,
+    ).toBe("warning");
+    expect(
+      expectRootCause([sealed(renamed, UNOPENED)], {
+        code: "value-invalid",
+        field: "spec.template.metadata.name",
+        mentions: "app/old",
+      }).severity,
+    ).toBe("error");
+    expectRootCause([sealed(moved, scoped("namespace-wide"))], {
+      code: "value-invalid",
+      field: "spec.template.metadata.namespace",
+      mentions: "namespace-wide",
+    });
   });
   it("allows what the annotations or a success allow", () => {
     expectHealthy([sealed(moved, scoped("cluster-wide"))]);
@@ -61,15 +84,16 @@ describe("scope", () => {
     expectHealthy([sealed(moved, condition("Synced", "True"))]);
   });
   it("counts only on the SealedSecret itself", () => {
-    expectSimulated(
-      expectProblem([sealed(scoped("cluster-wide"))], "field-invalid", "own annotations"),
-      "cluster-wide",
-    );
+    expectRootCause([sealed(scoped("cluster-wide"))], {
+      code: "field-invalid",
+      field: 'metadata.annotations["sealedsecrets.bitnami.com/cluster-wide"]',
+      fix: "cluster-wide",
+    });
   });
 });
 
 it("reports a failure that it cannot explain", () =>
-  void expectProblem([sealed({}, UNOPENED)], "not-ready", "no key could decrypt"));
+  void expectRootCause([sealed({}, UNOPENED)], { code: "not-ready", resource: "SealedSecret/db" }));
 
 it("reads a failure from an Event while there is no Secret", () => {
   const involvedObject = { kind: "SealedSecret", namespace: "app", name: "db" };
@@ -79,13 +103,13 @@ it("reads a failure from an Event while there is no Secret", () => {
     reason: "ErrUnsealFailed",
     message: "Failed to unseal",
   });
-  expectProblem([sealed({}), event], "not-ready", "Failed to unseal");
+  expectRootCause([sealed({}), event], { code: "not-ready", resource: "SealedSecret/db" });
   expectHealthy([sealed({}), event, secret("app/db", { password: "x" }, scoped("managed"))]);
 });
 
 it("leaves alone a Secret that it does not manage", () => {
   const existing = (rest) => secret("app/db", { other: "x" }, rest);
-  expectSimulated(expectProblem([sealed({}), existing({})], "ownership-conflict", "exists already"), "managed");
+  expectRootCause([sealed({}), existing({})], { code: "ownership-conflict", field: "metadata.name", fix: "managed" });
   const ownerReferences = [{ apiVersion: "bitnami.com/v1alpha1", kind: "SealedSecret", name: "db" }];
   for (const rest of [scoped("managed"), { metadata: { ownerReferences } }])
     expectHealthy([sealed({}), existing(rest)]);

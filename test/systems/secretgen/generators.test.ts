@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { expectHealthy } from "../../support/diagnose.ts";
-import { annotated, consumer, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
+import { expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { annotated, consumer, manifest, secret } from "../../support/manifests.ts";
 import { generator, input, template } from "./objects.ts";
 
 const renamed = (stringData, type = "Opaque") => ({ secretTemplate: { type, stringData } });
@@ -16,28 +16,39 @@ it.each([
 ])("%s's variable %s is written as %s", (kind, variable, key) => {
   const object = generator(kind, "g", kind === "Certificate" ? { isCA: true } : {});
   expectHealthy([object, consumer("ci/g", key)]);
-  expectSimulated(
-    expectProblem([object, consumer("ci/g", variable)], "key-missing", `variable; the key is ${key}`),
-    key,
-  );
+  expectRootCause([object, consumer("ci/g", variable)], {
+    code: "key-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+    mentions: [variable, key],
+    fix: key,
+  });
 });
 
 it("does not take cert-manager's keys for its own", () => {
   const ca = generator("Certificate", "g", { isCA: true });
-  expectProblem([ca, consumer("ci/g", "tls.crt")], "key-missing", "under the key crt.pem");
-  expectProblem([ca, consumer("ci/g", "ca.crt")], "key-missing", "no CA key");
+  expectRootCause([ca, consumer("ci/g", "tls.crt")], {
+    code: "key-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+    mentions: "crt.pem",
+  });
+  expectRootCause([ca, consumer("ci/g", "ca.crt")], {
+    code: "key-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+  });
 });
 
 it("has no username in a Password, and needs none", () => {
-  expectProblem([generator("Password", "g"), consumer("ci/g", "username")], "key-missing", "no username");
+  expectRootCause([generator("Password", "g"), consumer("ci/g", "username")], {
+    code: "key-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+  });
 });
 
 it("replaces all default keys with stringData", () => {
-  expectProblem(
-    [generator("Password", "g", renamed({ pw: "$(value)" })), consumer("ci/g", "password")],
-    "key-missing",
-    "the key pw",
-  );
+  expectRootCause([generator("Password", "g", renamed({ pw: "$(value)" })), consumer("ci/g", "password")], {
+    code: "key-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+  });
   const key = generator("SSHKey", "g", renamed({ privateKey: "$(privateKey)" }));
   expectHealthy([key, template([input("g")], { data: { k: "$(.g.data.privateKey)" } })]);
 });
@@ -47,18 +58,20 @@ it.each([
   ["Password", "username or password"],
 ])("keeps %s's default type, which demands %s", (kind, demand) => {
   const object = generator(kind, "g", { secretTemplate: { stringData: { mine: "x" } } });
-  expectSimulated(expectProblem([object], "field-invalid", demand), "Opaque");
+  expectRootCause([object], {
+    code: "field-invalid",
+    field: "spec.secretTemplate.type",
+    mentions: demand,
+    fix: "Opaque",
+  });
 });
 
 it("leaves an unknown variable in the output", () => {
-  expectSimulated(
-    expectProblem(
-      [generator("Password", "g", renamed({ pw: "$(password)" }))],
-      "template-eval",
-      "no variable password",
-    ),
-    "$(value)",
-  );
+  expectRootCause([generator("Password", "g", renamed({ pw: "$(password)" }))], {
+    code: "template-eval",
+    field: "spec.secretTemplate.stringData.pw",
+    fix: "$(value)",
+  });
 });
 
 it("takes braces, $$ and a script's own $( ) as plain text", () => {
@@ -69,7 +82,7 @@ it("takes braces, $$ and a script's own $( ) as plain text", () => {
 
 it("makes an empty password without a spec, while keys need none", () => {
   const bare = (kind) => manifest("secretgen.k14s.io/v1alpha1", kind, "ci/g");
-  expectSimulated(expectProblem([bare("Password")], "field-invalid", "empty password"), "spec");
+  expectRootCause([bare("Password")], { code: "field-invalid", field: "spec", fix: "spec" });
   expectHealthy([bare("Password"), secret("ci/g", { password: "made-by-hand" })]);
   expectHealthy([bare("SSHKey")]);
 });
@@ -77,11 +90,10 @@ it("makes an empty password without a spec, while keys need none", () => {
 it("writes once, so an existing Secret outranks the prediction", () => {
   const objects = [generator("Password", "g", renamed({ pw: "$(value)" })), secret("ci/g", { password: "old" })];
   expectHealthy([...objects, consumer("ci/g", "password")]);
-  const finding = expectProblem(
-    [...objects, consumer("ci/g", "pw")],
-    "key-missing",
-    "never changes a Secret that exists",
-  );
+  const finding = expectRootCause([...objects, consumer("ci/g", "pw")], {
+    code: "key-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+  });
   expect(finding.fixes[0].command).toContain("delete secret g");
 });
 
@@ -96,8 +108,8 @@ it("ignores the generator's last-applied annotation on its Secret", () => {
 it("needs a CA with the default keys", () => {
   const leaf = generator("Certificate", "leaf", { caRef: { name: "ca" } });
   expectHealthy([leaf, generator("Certificate", "ca", { isCA: true })]);
-  expectProblem([leaf], "object-missing", "Secret ci/ca");
-  expectProblem(
+  expectRootCause([leaf], { code: "object-missing", field: "spec.caRef.name", mentions: "ci/ca" });
+  expectRootCause(
     [
       leaf,
       generator("Certificate", "ca", {
@@ -105,25 +117,30 @@ it("needs a CA with the default keys", () => {
         ...renamed({ "tls.crt": "$(certificate)", "key.pem": "$(privateKey)" }),
       }),
     ],
-    "key-missing",
-    "crt.pem",
+    { code: "key-missing", field: "spec.caRef.name", mentions: "crt.pem" },
   );
-  expectProblem([generator("Certificate", "leaf")], "field-invalid", "Missing required CA name");
+  expectRootCause([generator("Certificate", "leaf")], { code: "field-invalid", field: "spec.caRef" });
 });
 
 it.each([`\${value}`, "$value", "{{ .value }}"])("does not fill in %s", (text) => {
-  expectSimulated(
-    expectProblem([generator("Password", "pw", renamed({ a: text }))], "template-eval", "only $(value)"),
-    "$(value)",
-  );
+  expectRootCause([generator("Password", "pw", renamed({ a: text }))], {
+    code: "template-eval",
+    field: "spec.secretTemplate.stringData.a",
+    mentions: "$(value)",
+    fix: "$(value)",
+  });
 });
 
 it("cannot be its own CA", () => {
   const own = generator("Certificate", "ca", { isCA: true, caRef: { name: "ca" } });
-  expectSimulated(expectProblem([own], "dependency-cycle", "its own Secret"), "caRef");
+  expectRootCause([own], { code: "dependency-cycle", field: "spec.caRef.name", fix: "caRef" });
 });
 
 it("cannot be the CA of its CA", () => {
   const signedBy = (name, ca) => generator("Certificate", name, { caRef: { name: ca } });
-  expectProblem([signedBy("a", "b"), signedBy("b", "a")], "dependency-cycle", "Certificate");
+  expectRootCause([signedBy("a", "b"), signedBy("b", "a")], {
+    code: "dependency-cycle",
+    field: "spec.caRef.name",
+    mentions: "Certificate",
+  });
 });

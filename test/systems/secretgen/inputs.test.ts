@@ -1,15 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { examine, expectHealthy } from "../../support/diagnose.ts";
-import {
-  condition,
-  configMap,
-  consumer,
-  expectProblem,
-  expectSimulated,
-  manifest,
-  namespace,
-  secret,
-} from "../../support/manifests.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { condition, configMap, consumer, manifest, namespace, secret } from "../../support/manifests.ts";
 import { AS_READER, account, generator, input, rbac, sharing, template } from "./objects.ts";
 
 const login = secret("ci/login", { a: "1", next: "login" });
@@ -18,7 +9,11 @@ const block = { stringData: { k: "v" } };
 
 describe("inputs", () => {
   it("must exist, used or not, and their consumer only follows", () => {
-    expectProblem([template([input("gone")], block), consumer("ci/out", "k")], "object-missing", "Secret ci/gone");
+    expectRootCause([template([input("gone")], block), consumer("ci/out", "k")], {
+      code: "object-missing",
+      field: "spec.inputResources[0].ref.name",
+      mentions: "ci/gone",
+    });
   });
   it("may be none", () => expectHealthy([template([], block)]));
   it("may be cluster-scoped", () => {
@@ -36,17 +31,22 @@ describe("inputs", () => {
     const pair = [input("c", "info", "ConfigMap"), input("s", "$(.c.data.which)")];
     const around = [login, info, ...account()];
     expectHealthy([...around, template(pair, { data: { k: "$(.s.data.a)" } }, AS_READER)]);
-    expectProblem([...around, template(pair.toReversed(), block, AS_READER)], "template-eval", "only earlier inputs");
+    expectRootCause([...around, template(pair.toReversed(), block, AS_READER)], {
+      code: "template-eval",
+      field: "spec.inputResources[0].ref.name",
+    });
   });
   it("cannot be named by a Secret's data", () => {
-    expectProblem(
-      [login, template([input("login"), input("s", "$(.login.data.next)")], block)],
-      "template-output",
-      "never decoded",
-    );
+    expectRootCause([login, template([input("login"), input("s", "$(.login.data.next)")], block)], {
+      code: "template-output",
+      field: "spec.inputResources[1].ref.name",
+    });
   });
   it("cannot come from another namespace", () => {
-    expectProblem([secret("db/login"), template([input("s", "db/login")], block)], "field-invalid", "own namespace");
+    expectRootCause([secret("db/login"), template([input("s", "db/login")], block)], {
+      code: "field-invalid",
+      field: "spec.inputResources[0].ref.name",
+    });
   });
   it("are overwritten by a later one of the same name", () => {
     expectHealthy([
@@ -57,25 +57,36 @@ describe("inputs", () => {
   });
   it("are proven missing by the status", () => {
     const failed = condition("ReconcileFailed", "True", 'cannot fetch input resource gone: secrets "gone" not found');
-    expectProblem([template([input("gone")], block, {}, failed)], "object-missing", "gone", { complete: false });
+    expectRootCause(
+      [template([input("gone")], block, {}, failed)],
+      { code: "object-missing", field: "spec.inputResources[0].ref.name", mentions: "gone" },
+      { complete: false },
+    );
   });
   it("may wait for each other", () => {
     const reads = (name, other) =>
       sharing("SecretTemplate", `ci/${name}`, { inputResources: [input(other)], template: block });
-    expectProblem([reads("a", "b"), reads("b", "a")], "dependency-cycle", "SecretTemplate");
+    expectRootCause([reads("a", "b"), reads("b", "a")], {
+      code: "dependency-cycle",
+      field: "spec.inputResources[0].ref.name",
+      mentions: "SecretTemplate",
+    });
   });
 });
 
 it("reports two producers of one name", () => {
-  expectProblem([generator("Password", "out"), template([], block)], "ownership-conflict", "Secret ci/out");
+  expectRootCause([generator("Password", "out"), template([], block)], {
+    code: "ownership-conflict",
+    field: "metadata.name",
+    mentions: "ci/out",
+  });
 });
 
 it("never lets a failing status pass", () => {
-  expectProblem(
-    [template([], block, {}, condition("ReconcileFailed", "True", "etcd is full"))],
-    "not-ready",
-    "etcd is full",
-  );
+  expectRootCause([template([], block, {}, condition("ReconcileFailed", "True", "etcd is full"))], {
+    code: "not-ready",
+    resource: "SecretTemplate/out",
+  });
 });
 
 describe("service accounts", () => {
@@ -83,22 +94,33 @@ describe("service accounts", () => {
   const get = (resource, rest = {}) => ({ apiGroups: [""], resources: [resource], verbs: ["get"], ...rest });
 
   it("are needed for anything but a Secret", () => {
-    expectProblem([info, template([input("c", "info", "ConfigMap")], block)], "access-denied", "serviceAccountName");
+    expectRootCause([info, template([input("c", "info", "ConfigMap")], block)], {
+      code: "access-denied",
+      field: "spec.inputResources[0].ref.kind",
+      mentions: "serviceAccountName",
+    });
   });
-  it("must exist", () => void expectProblem([login, info, both], "object-missing", "ServiceAccount ci/reader"));
+  it("must exist", () =>
+    void expectRootCause([login, info, both], {
+      code: "object-missing",
+      field: "spec.serviceAccountName",
+      mentions: ["ServiceAccount", "ci/reader"],
+    }));
   it("read the Secrets too", () => {
-    expectSimulated(
-      expectProblem([login, info, both, ...account([get("configmaps")])], "access-denied", "Secret ci/login"),
-      "secrets",
-    );
+    expectRootCause([login, info, both, ...account([get("configmaps")])], {
+      code: "access-denied",
+      field: "spec.inputResources[1].ref.name",
+      mentions: "ci/login",
+      fix: "secrets",
+    });
   });
   it("need get, for that name", () => {
     for (const rest of [{ verbs: ["list"] }, { resourceNames: ["other"] }, { apiGroups: ["apps"] }])
-      expectProblem(
-        [login, info, both, ...account([get("configmaps"), get("secrets", rest)])],
-        "access-denied",
-        "login",
-      );
+      expectRootCause([login, info, both, ...account([get("configmaps"), get("secrets", rest)])], {
+        code: "access-denied",
+        field: "spec.inputResources[1].ref.name",
+        mentions: "login",
+      });
     expectHealthy([login, info, both, ...account([get("configmaps"), get("secrets", { resourceNames: ["login"] })])]);
   });
   it("get a new Role when they have none", () => {
@@ -107,7 +129,12 @@ describe("service accounts", () => {
       manifest("v1", "ServiceAccount", "ci/reader"),
       template([input("login")], block, AS_READER),
     ];
-    expectSimulated(expectProblem(objects, "access-denied", "login"), "RoleBinding");
+    expectRootCause(objects, {
+      code: "access-denied",
+      field: "spec.inputResources[0].ref.name",
+      mentions: "login",
+      fix: "RoleBinding",
+    });
   });
   it("have unknown rights through a built-in role, or in a part of the files", () => {
     const binding = rbac("RoleBinding", "ci/edit", {
@@ -123,10 +150,9 @@ describe("service accounts", () => {
       "True",
       'cannot fetch input resource login: secrets "login" is forbidden: User',
     );
-    expectProblem(
+    expectRootCause(
       [login, ...account([]), template([input("login")], block, AS_READER, failed)],
-      "access-denied",
-      "login",
+      { code: "access-denied", field: "spec.inputResources[0].ref.name", mentions: "login" },
       { complete: false },
     );
   });

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { examine } from "../../support/diagnose.ts";
-import { annotated, condition, deployment, expectProblem, expectSimulated, manifest } from "../../support/manifests.ts";
+import { examine, expectRootCause } from "../../support/diagnose.ts";
+import { annotated, condition, deployment, manifest } from "../../support/manifests.ts";
 import { generator, input, template } from "./objects.ts";
 
 const key = generator("SSHKey", "host", {}, condition("ReconcileSucceeded", "True"));
@@ -15,7 +15,8 @@ it.each([
 ])("reports a block %s with its wrong keys, and mends all at once", (_, object) => {
   const { roots } = examine([key, object]);
   expect(roots.map(({ code }) => code).sort()).toEqual(["field-invalid", "key-missing", "key-missing"]);
-  for (const root of roots) expectSimulated(root, "ssh-authorizedkey");
+  for (const root of roots)
+    expect(root.fixes[0]).toMatchObject({ status: "simulated", command: expect.stringContaining("ssh-authorizedkey") });
 });
 
 it("mends a dropped block on an object that was never edited", () => {
@@ -25,11 +26,16 @@ it("mends a dropped block on an object that was never edited", () => {
 
 it("finds a block whose parts stand directly in spec", () => {
   const object = template([], undefined, { stringData: { a: "b" } });
-  expectSimulated(expectProblem([object], "field-invalid", "spec.stringData"), "/spec/template");
+  expectRootCause([object], {
+    code: "field-invalid",
+    field: "spec.stringData",
+    mentions: "spec.stringData",
+    fix: "/spec/template",
+  });
 });
 
 it("reports an absent block that left no trace", () => {
-  expectProblem([key, template([input("host")], undefined)], "field-invalid", "crashes the controller");
+  expectRootCause([key, template([input("host")], undefined)], { code: "field-invalid", field: "spec.template" });
 });
 
 const labels = { app: "secretgen-controller" };
@@ -66,17 +72,25 @@ const stuck = template([input("host")], undefined, {}, condition("Reconciling", 
 it("ties the panic to its object, with all that waits for the controller", () => {
   const objects = [key, stuck, generator("Password", "new"), ...crashing];
   const options = { logs: { "sg/pod/app": PANIC } };
-  expectProblem(objects, "field-invalid", "blocks 2 other secretgen objects", options);
+  expectRootCause(objects, { code: "field-invalid", field: "spec.template", mentions: "2" }, options);
   expect(examine(objects, options).findings.map(({ code }) => code)).toEqual(
     expect.arrayContaining(["pod-crashloop", "not-ready"]),
   );
-  expectProblem(objects, "field-invalid", "panics", { ...options, namespace: "sg" });
+  expectRootCause(
+    objects,
+    { code: "field-invalid", field: "spec.template", mentions: "panics" },
+    { ...options, namespace: "sg" },
+  );
 });
 
 it("reads the culprit from a newer controller's log", () => {
   const line = '{"msg":"Observed a panic in reconciler","controller":"sg-template","namespace":"ci","name":"out"}';
   const logs = { "sg/pod/app": [line, ...PANIC.split("\n").slice(2)].join("\n") };
-  expectProblem([key, template([input("host")], undefined), ...crashing], "field-invalid", "panics", { logs });
+  expectRootCause(
+    [key, template([input("host")], undefined), ...crashing],
+    { code: "field-invalid", field: "spec.template", mentions: "panics" },
+    { logs },
+  );
 });
 
 it("does not claim a crash with another log", () => {

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { expectHealthy } from "../../support/diagnose.ts";
-import { annotated, consumer, expectProblem, expectSimulated, namespace, secret } from "../../support/manifests.ts";
+import { expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { annotated, consumer, namespace, secret } from "../../support/manifests.ts";
 import { sharing } from "./objects.ts";
 
 const source = secret("hub/token", { token: "t" });
@@ -25,42 +25,53 @@ it.each([
 it.each([{ toNamespaces: ["other"] }, { toNamespace: "c*" }, selecting("In", ["red"]), selecting("DoesNotExist")])(
   "refuses by %j",
   (spec) => {
-    expectSimulated(
-      expectProblem([source, exported(spec), imported, reader, ci], "access-denied", "does not admit the namespace ci"),
-      "ci",
-    );
+    expectRootCause([source, exported(spec), imported, reader, ci], {
+      code: "access-denied",
+      field: "spec.fromNamespace",
+      fix: "ci",
+    });
   },
 );
 
 it("skips a namespace that opts out of the wildcard, unless it is named", () => {
   const shy = namespace("ci", { annotations: { "secretgen.carvel.dev/excluded-from-wildcard-matching": "" } });
-  expectProblem(
-    [source, exported({ toNamespace: "*" }), imported, shy],
-    "access-denied",
-    "excluded-from-wildcard-matching",
-  );
+  expectRootCause([source, exported({ toNamespace: "*" }), imported, shy], {
+    code: "access-denied",
+    field: "spec.fromNamespace",
+    mentions: "excluded-from-wildcard-matching",
+  });
   expectHealthy([source, exported({ toNamespaces: ["*", "ci"] }), imported, shy]);
 });
 
 it("gives the copy the source's keys", () => {
-  expectProblem(
-    [source, exported({ toNamespace: "ci" }), imported, consumer("ci/token", "other")],
-    "key-missing",
-    "it has token",
-  );
+  expectRootCause([source, exported({ toNamespace: "ci" }), imported, consumer("ci/token", "other")], {
+    code: "key-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+  });
 });
 
 it("blames the missing link, and nothing after it", () => {
-  expectProblem([exported({ toNamespace: "ci" }), imported, reader], "object-missing", "Secret hub/token");
-  expectSimulated(
-    expectProblem([source, imported, reader], "object-missing", "SecretExport hub/token"),
-    "SecretExport",
-  );
-  expectSimulated(
-    expectProblem([source, exported({ toNamespace: "ci" }), reader], "object-missing", "export alone creates nothing"),
-    "SecretImport",
-  );
-  expectProblem([source, exported({}), imported, reader], "field-invalid", "needs spec.toNamespace");
+  expectRootCause([exported({ toNamespace: "ci" }), imported, reader], {
+    code: "object-missing",
+    field: "metadata.name",
+    mentions: "hub/token",
+  });
+  expectRootCause([source, imported, reader], {
+    code: "object-missing",
+    field: "spec.fromNamespace",
+    mentions: ["SecretExport", "hub/token"],
+    fix: "SecretExport",
+  });
+  expectRootCause([source, exported({ toNamespace: "ci" }), reader], {
+    code: "object-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.name",
+    fix: "SecretImport",
+  });
+  expectRootCause([source, exported({}), imported, reader], {
+    code: "field-invalid",
+    field: "spec.toNamespaces",
+    mentions: "spec.toNamespace",
+  });
 });
 
 it("finds the namespace that an import should name", () => {
@@ -68,10 +79,11 @@ it("finds the namespace that an import should name", () => {
     [{}, "field-invalid"],
     [{ fromNamespace: "hib" }, "object-missing"],
   ])
-    expectSimulated(
-      expectProblem([source, exported({ toNamespace: "ci" }), sharing("SecretImport", "ci/token", spec)], code, ""),
-      "hub",
-    );
+    expectRootCause([source, exported({ toNamespace: "ci" }), sharing("SecretImport", "ci/token", spec)], {
+      code,
+      field: "spec.fromNamespace",
+      fix: "hub",
+    });
 });
 
 it("accepts an export that nobody imports, to a namespace not yet made", () =>
@@ -86,12 +98,21 @@ it("checks a placeholder's type and status, and accepts an empty one", () => {
     );
   const type = "kubernetes.io/dockerconfigjson";
   expectHealthy([placeholder(type)]);
-  expect(expectProblem([placeholder("Opaque")], "field-invalid", type).resource.name).toBe("pull");
+  expect(
+    expectRootCause([placeholder("Opaque")], { code: "field-invalid", field: "type", mentions: type }).resource.name,
+  ).toBe("pull");
   const status = JSON.stringify({ conditions: [{ type: "ReconcileFailed", status: "True", message: "bad export" }] });
-  expectProblem([placeholder(type, { "secretgen.carvel.dev/status": status })], "not-ready", "bad export");
+  expectRootCause([placeholder(type, { "secretgen.carvel.dev/status": status })], {
+    code: "not-ready",
+    resource: "Secret/pull",
+  });
 });
 
 it("blames a misspelt selector once, and not the import that it shuts out", () => {
   const term = { key: "metadata.labels.team", operator: "In", value: "blue" };
-  expectProblem([source, ci, exported({ dangerousToNamespacesSelector: [term] }), imported], "field-invalid", "values");
+  expectRootCause([source, ci, exported({ dangerousToNamespacesSelector: [term] }), imported], {
+    code: "field-invalid",
+    field: "spec.dangerousToNamespacesSelector[0].value",
+    mentions: "values",
+  });
 });

@@ -2,16 +2,8 @@ import { describe, expect, it } from "vitest";
 import { Hidden } from "../../../src/model/data.ts";
 import { unmarked } from "../../../src/model/marks.ts";
 import { renderValue } from "../../../src/systems/secretgen/translate.ts";
-import { examine, expectHealthy } from "../../support/diagnose.ts";
-import {
-  base64,
-  configMap,
-  consumer,
-  expectProblem,
-  expectSimulated,
-  manifest,
-  secret,
-} from "../../support/manifests.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { base64, configMap, consumer, manifest, secret } from "../../support/manifests.ts";
 import { AS_READER, account, generator, input, template } from "./objects.ts";
 
 describe("translation to JSONPath", () => {
@@ -82,34 +74,32 @@ const withBlock = (block) => [...world, template(inputs, block, AS_READER)];
 
 describe("values that fail, or go wrong in silence", () => {
   it.each([
-    [{ data: { k: "$(.s.data.A)" } }, "key-missing", "has no key A", "$(.s.data.a)"],
-    [{ data: { k: "$(.s.data.c.d)" } }, "template-eval", "must be written c\\.d", "c\\\\.d"],
-    [{ data: { k: '$(.s.data["a"])' } }, "template-syntax", "single quotes", "a"],
-    [{ data: { k: "$(.login.data.a)" } }, "template-eval", "not with its ref.name", "$(.s.data.a)"],
-    [{ data: { k: "$(.s.stringData.a)" } }, "template-eval", "under data", "$(.s.data.a)"],
-    [{ data: { k: "$(s.data.a)" } }, "template-eval", "starts with a dot", "$(.s.data.a)"],
-    [{ data: { k: "{{ .s.data.a }}" } }, "template-syntax", "no Go template", "$(.s.data.a)"],
-    [{ stringData: { k: "${A} and ${B}" } }, "template-eval", "every {", '${\\"{\\"}A} and ${\\"{\\"}B}'],
-    [{ stringData: { k: '{"host": "$(.c.data.host)"}' } }, "template-syntax", "every {", "$(.c.data.host)"],
-    [{ stringData: { k: "{\n}" } }, "template-syntax", "every {", '{\\"{\\"}'],
-    [{ stringData: { k: "now=$(date)" } }, "template-eval", "a literal $(", '${\\"(\\"}date)'],
-    [{ stringData: { k: "extra: {}" } }, "template-output", "every input lands there", '{\\"{\\"}}'],
-    [{ data: { k: "$(.s.data.a" } }, "template-syntax", "no closing )", "$(.s.data.a)"],
-    [{ stringData: { k: "$(.s.data.a)" } }, "template-output", "base64 text of key a", "move"],
-    [{ data: { k: "$(.c.data.host)" } }, "template-output", "illegal base64", "stringData"],
-    [{ data: { k: "$(.v.spec.clusterIP)" } }, "template-output", "illegal base64", "stringData"],
-    [{ data: { k: "$(.c.data.user)" } }, "template-output", "happens to be valid base64", "stringData"],
-    [{ stringData: { port: 5432 } }, "field-invalid", "only a string", '"5432"'],
-    [{ stringData: { "a/b": "x" } }, "field-invalid", "refuses the key", "a_b"],
+    [{ data: { k: "$(.s.data.A)" } }, "key-missing", "$(.s.data.a)"],
+    [{ data: { k: "$(.s.data.c.d)" } }, "template-eval", "c\\\\.d"],
+    [{ data: { k: '$(.s.data["a"])' } }, "template-syntax", "a"],
+    [{ data: { k: "$(.login.data.a)" } }, "template-eval", "$(.s.data.a)"],
+    [{ data: { k: "$(.s.stringData.a)" } }, "template-eval", "$(.s.data.a)"],
+    [{ data: { k: "$(s.data.a)" } }, "template-eval", "$(.s.data.a)"],
+    [{ data: { k: "{{ .s.data.a }}" } }, "template-syntax", "$(.s.data.a)"],
+    [{ stringData: { k: "${A} and ${B}" } }, "template-eval", '${\\"{\\"}A} and ${\\"{\\"}B}'],
+    [{ stringData: { k: '{"host": "$(.c.data.host)"}' } }, "template-syntax", "$(.c.data.host)"],
+    [{ stringData: { k: "{\n}" } }, "template-syntax", '{\\"{\\"}'],
+    [{ stringData: { k: "now=$(date)" } }, "template-eval", '${\\"(\\"}date)'],
+    [{ stringData: { k: "extra: {}" } }, "template-output", '{\\"{\\"}}'],
+    [{ data: { k: "$(.s.data.a" } }, "template-syntax", "$(.s.data.a)"],
+    [{ stringData: { k: "$(.s.data.a)" } }, "template-output", "move"],
+    [{ data: { k: "$(.c.data.host)" } }, "template-output", "stringData"],
+    [{ data: { k: "$(.v.spec.clusterIP)" } }, "template-output", "stringData"],
+    [{ data: { k: "$(.c.data.user)" } }, "template-output", "stringData"],
+    [{ stringData: { port: 5432 } }, "field-invalid", '"5432"'],
+    [{ stringData: { "a/b": "x" } }, "field-invalid", "a_b"],
     [
       { type: "kubernetes.io/tls", data: { "tls.crt": "$(.s.data.a)", "key.pem": "$(.s.data.a)" } },
       "field-invalid",
-      "without tls.key",
       "tls.key",
     ],
-  ])("%j", (block, code, says, fix) => {
-    const finding = expectProblem(withBlock(block), code, says);
-    expectSimulated(finding, fix);
+  ])("%j", (block, code, fix) => {
+    const finding = expectRootCause(withBlock(block), { code, resource: "SecretTemplate/out", fix });
     expect(JSON.stringify(finding)).not.toContain(base64(PASSWORD));
   });
 
@@ -123,7 +113,11 @@ describe("values that fail, or go wrong in silence", () => {
     [{ stringData: { k: '$(.v.spec.ports[?(@.name=="zz")].port)' } }, "template-eval", "matches nothing"],
     [{ stringData: { k: "$(.v.spec.portz)" } }, "template-eval", "portz"],
     [{ metadata: { labels: { owner: "a b" } } }, "template-output", "label owner"],
-  ])("%j", (block, code, says) => void expectProblem(withBlock(block), code, says));
+  ])(
+    "%j",
+    (block, code, says) =>
+      void expectRootCause(withBlock(block), { code, resource: "SecretTemplate/out", mentions: says }),
+  );
 
   it("reports every wrong key of one value, each with its fix", () => {
     const { roots } = examine(withBlock({ stringData: { k: "$(.c.data.User)@$(.c.data.hots)" } }));
@@ -134,13 +128,17 @@ describe("values that fail, or go wrong in silence", () => {
 
   it("makes base64 under stringData a warning, since some readers want it", () => {
     expect(
-      expectProblem(withBlock({ stringData: { k: "pw=$(.s.data.a)" } }), "template-output", "base64").severity,
+      expectRootCause(withBlock({ stringData: { k: "pw=$(.s.data.a)" } }), {
+        code: "template-output",
+        field: "spec.template.stringData.k",
+        mentions: "base64",
+      }).severity,
     ).toBe("warning");
   });
 
   it("knows that a Secret's type cannot change", () => {
     const objects = [secret("ci/out", { a: "1" }), template([], { type: "example.com/x", stringData: { a: "1" } })];
-    expectProblem(objects, "field-invalid", "cannot change");
+    expectRootCause(objects, { code: "field-invalid", field: "spec.template.type" });
   });
 });
 
@@ -168,7 +166,10 @@ describe("what looks wrong but is fine", () => {
 });
 
 it("tells a consumer which keys the template writes", () => {
-  expectProblem([...withBlock({ stringData: { dsn: "x" } }), consumer("ci/out", "url")], "key-missing", "it has dsn");
+  expectRootCause([...withBlock({ stringData: { dsn: "x" } }), consumer("ci/out", "url")], {
+    code: "key-missing",
+    field: "spec.template.spec.containers[0].env[0].valueFrom.secretKeyRef.key",
+  });
 });
 
 it("hides a credential written into the template", () => {
@@ -179,5 +180,10 @@ it("hides a credential written into the template", () => {
 
 it("takes braces after a $ for the mistake, and not the base64 that they spoil", () => {
   const objects = [secret("ci/s", { a: "b" }), template([input("s")], { data: { a: `\${.s.data.a}` } })];
-  expectSimulated(expectProblem(objects, "template-output", "leaves its $"), "$(.s.data.a)");
+  expectRootCause(objects, {
+    code: "template-output",
+    field: "spec.template.data.a",
+    mentions: "$",
+    fix: "$(.s.data.a)",
+  });
 });

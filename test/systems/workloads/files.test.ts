@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { examine, expectHealthy } from "../../support/diagnose.ts";
-import { base64, configMap, expectProblem, expectSimulated, secret } from "../../support/manifests.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { base64, configMap, secret } from "../../support/manifests.ts";
 import { copyPod } from "../../support/pod.ts";
 import { app, crashStatus, logging, mounting, podOf, READY } from "./objects.ts";
 
@@ -11,7 +11,12 @@ const crashing = (workload, terminated) => [KEYS, workload, podOf(workload, cras
 describe("a path that a container names", () => {
   it("is misspelt", () => {
     const workload = mounting(WHOLE, { args: ["--config=/etc/app/app.yml"] });
-    expectSimulated(expectProblem([KEYS, workload], "mount-missing", "/etc/app/app.yml"), "/etc/app/app.yaml");
+    expectRootCause([KEYS, workload], {
+      code: "mount-missing",
+      field: "spec.template.spec.containers[0].args[0]",
+      mentions: "/etc/app/app.yml",
+      fix: "/etc/app/app.yaml",
+    });
   });
   it("is left out of the items", () => {
     const items = [{ key: "app.yaml", path: "app.yaml" }];
@@ -19,7 +24,12 @@ describe("a path that a container names", () => {
       { secret: { secretName: "s", items } },
       { env: [{ name: "F", value: "/etc/app/token" }] },
     );
-    expectSimulated(expectProblem([KEYS, workload], "mount-missing", "holds only app.yaml"), '"key":"token"');
+    expectRootCause([KEYS, workload], {
+      code: "mount-missing",
+      field: "spec.template.spec.containers[0].env[0].value",
+      mentions: "app.yaml",
+      fix: '"key":"token"',
+    });
   });
   it.each([
     ["lies outside every mount", { args: ["--config=/opt/app/other.yaml"] }],
@@ -41,17 +51,34 @@ describe("a path that a container names", () => {
 describe("mounts", () => {
   it("a subPath names nothing", () => {
     const workload = mounting(WHOLE, {}, { mountPath: "/etc/app.yaml", subPath: "app.yml" });
-    expectSimulated(expectProblem([KEYS, workload], "mount-conflict", "empty folder"), '"app.yaml"');
+    expectRootCause([KEYS, workload], {
+      code: "mount-conflict",
+      field: "spec.template.spec.containers[0].volumeMounts[0].subPath",
+      fix: '"app.yaml"',
+    });
   });
   it("a file is mounted without subPath", () => {
     const objects = crashing(mounting(WHOLE, {}, { mountPath: "/etc/app.yaml" }));
     const log = logging("read /etc/app.yaml: is a directory");
-    expectSimulated(expectProblem(objects, "mount-conflict", "without subPath", log), "subPath");
+    expectRootCause(
+      objects,
+      {
+        code: "mount-conflict",
+        field: "spec.template.spec.containers[0].volumeMounts[0].mountPath",
+        mentions: "subPath",
+        fix: "subPath",
+      },
+      log,
+    );
   });
   it("a mount hides the image's files", () => {
     const objects = crashing(mounting(WHOLE, {}, { mountPath: "/etc/nginx" }));
     const log = logging('open() "/etc/nginx/mime.types" failed (2: No such file or directory)');
-    expectProblem(objects, "mount-conflict", "hides what the image has", log);
+    expectRootCause(
+      objects,
+      { code: "mount-conflict", field: "spec.template.spec.containers[0].volumeMounts[0].mountPath" },
+      log,
+    );
   });
   it("a mode keeps the user out, unless there is an fsGroup", () => {
     const runningAs = (securityContext) => [
@@ -63,7 +90,12 @@ describe("mounts", () => {
         { securityContext },
       ),
     ];
-    expectSimulated(expectProblem(runningAs({ runAsUser: 1000 }), "mount-unreadable", "mode 0400"), "fsGroup");
+    expectRootCause(runningAs({ runAsUser: 1000 }), {
+      code: "mount-unreadable",
+      field: "spec.template.spec.volumes[0].secret.defaultMode",
+      mentions: "0400",
+      fix: "fsGroup",
+    });
     expectHealthy(runningAs({ runAsUser: 1000, fsGroup: 1000 }));
   });
   it.each([
@@ -71,7 +103,12 @@ describe("mounts", () => {
     ["0400", "256"],
   ])("the mode %j is refused", (defaultMode, meant) => {
     const workload = mounting({ secret: { secretName: "s", defaultMode } });
-    expectSimulated(expectProblem([KEYS, workload], "field-invalid", "Mode"), meant);
+    expectRootCause([KEYS, workload], {
+      code: "field-invalid",
+      field: "spec.template.spec.volumes[0].secret.defaultMode",
+      mentions: "Mode",
+      fix: meant,
+    });
   });
 });
 
@@ -94,20 +131,35 @@ describe("an init container's script", () => {
 
   it("copies what the template reads", () => expectHealthy(copying(loop("db smtp"))));
   it("leaves a folder out of its loop", () => {
-    const finding = expectProblem(copying(loop("db")), "mount-missing", "never copies it");
-    expect(finding.message).toContain("a.erb:2");
-    expectSimulated(finding, "db smtp");
+    expectRootCause(copying(loop("db")), {
+      code: "mount-missing",
+      field: "spec.template.spec.initContainers[0]",
+      mentions: "a.erb:2",
+      fix: "db smtp",
+    });
   });
   it("copies the kubelet's links", () => {
-    expectSimulated(expectProblem(copying("cp -r /in/* /out/"), "mount-missing", "dangling link"), "cp -r -L");
+    expectRootCause(copying("cp -r /in/* /out/"), {
+      code: "mount-missing",
+      field: "spec.template.spec.initContainers[0]",
+      fix: "cp -r -L",
+    });
   });
   it("stops on a missing folder, which is one fault", () => {
-    expectProblem(copying(`set -e\n${loop("db mail smtp")}`), "mount-missing", "/in/mail");
+    expectRootCause(copying(`set -e\n${loop("db mail smtp")}`), {
+      code: "mount-missing",
+      field: "spec.template.spec.initContainers[0]",
+      mentions: "/in/mail",
+    });
   });
   it("edits a file that its own entrypoint has rendered", () => {
     const container = (env) => ({ image: "gitlab-base", args: ["sh", "-ec", "sed -i s/a/b/ /etc/app/a.yml"], env });
     expectHealthy([mounting({ emptyDir: {} }, container([{ name: "CONFIG_TEMPLATE_DIRECTORY", value: "/t" }]))]);
-    expectProblem([mounting({ emptyDir: {} }, container([]))], "mount-missing", "/etc/app/a.yml");
+    expectRootCause([mounting({ emptyDir: {} }, container([]))], {
+      code: "mount-missing",
+      field: "spec.template.spec.containers[0]",
+      mentions: "/etc/app/a.yml",
+    });
   });
   it("runs a program that may write the file", () => expectHealthy(copying("fetch-secrets /out")));
 });
@@ -116,16 +168,28 @@ describe("a crash log", () => {
   const LINE = "open /opt/token: no such file or directory";
   it("proves a path outside every mount missing, and shows the unused volume that has it", () => {
     const workload = app({}, { volumes: [{ name: "v", ...WHOLE }] });
-    const finding = expectProblem(crashing(workload), "mount-missing", "is not mounted", logging(LINE));
+    const finding = expectRootCause(
+      crashing(workload),
+      { code: "mount-missing", field: "spec.template.spec.containers[0]" },
+      logging(LINE),
+    );
     expect(finding.evidence.at(-1).text).toContain(LINE);
   });
   it("says nothing of a container that ran out of memory", () => {
     const objects = crashing(app({}), { exitCode: 137, reason: "OOMKilled" });
-    expectProblem(objects, "pod-crashloop", "OOMKilled", logging(LINE));
+    expectRootCause(
+      objects,
+      { code: "pod-crashloop", field: "spec.template.spec.containers[0]", mentions: "OOMKilled" },
+      logging(LINE),
+    );
   });
   it("names a variable that is set under a like name", () => {
     const objects = crashing(app({ env: [{ name: "DATABASE_URI", value: "x" }] }));
-    const { fixes } = expectProblem(objects, "key-missing", "It has DATABASE_URI", logging("KeyError: 'DATABASE_URL'"));
+    const { fixes } = expectRootCause(
+      objects,
+      { code: "key-missing", field: "spec.template.spec.containers[0].env[0]", mentions: "DATABASE_URI" },
+      logging("KeyError: 'DATABASE_URL'"),
+    );
     expect(fixes).toMatchObject([{ status: "advice", title: "Rename DATABASE_URI to DATABASE_URL" }]);
   });
 });
@@ -140,7 +204,7 @@ describe("values", () => {
     ["DB_PASSWORD", "hunter2-0123\n", "line break"],
     ["DB_URL", base64("postgres://db/orders"), "base64 twice"],
   ])("%s = %j cannot work, and is not printed", (name, value, problem) => {
-    expectProblem(using(name, value), "value-invalid", problem);
+    expectRootCause(using(name, value), { code: "value-invalid", field: "data.k", mentions: problem });
     expect(JSON.stringify(examine(using(name, value)).report)).not.toContain(value.trim());
   });
   it.each([
@@ -153,7 +217,11 @@ describe("values", () => {
       { name: "URL", value: "http://$(HOST)/" },
       { name: "HOST", value: "db" },
     ];
-    expectSimulated(expectProblem([app({ env })], "field-invalid", "further down"), '"move"');
+    expectRootCause([app({ env })], {
+      code: "field-invalid",
+      field: "spec.template.spec.containers[0].env[0].value",
+      fix: '"move"',
+    });
     expectHealthy([app({ env: env.toReversed() })]);
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { examine } from "../../support/diagnose.ts";
-import { configMap, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
+import { examine, expectRootCause } from "../../support/diagnose.ts";
+import { configMap, manifest, secret } from "../../support/manifests.ts";
 import { app, crashStatus, LONG_AGO, logging, mounting, podOf } from "./objects.ts";
 
 const FILES = configMap("shop/c", { "app.yaml": "key: /etc/app/a.pem", "run.sh": "#!/bin/sh\r\nexec app\r\n" });
@@ -34,7 +34,7 @@ describe("a failing pull", () => {
     [login({ "https://example.com/v1/": { auth: "dTpw" } }), "pod-blocked", "ImagePullBackOff"],
     [login({ "*.com": { auth: "dTpw" } }), "pod-blocked", "ImagePullBackOff"],
   ])("is held against its Secret (%#)", (held, code, says) => {
-    expectProblem(pulling("401 Unauthorized", held), code, says);
+    expectRootCause(pulling("401 Unauthorized", held), { code, mentions: says });
   });
   it("of an unknown tag blames no Secret, and shows the registry's answer", () => {
     const errors = examine(pulling("manifest unknown")).roots.filter(({ severity }) => severity === "error");
@@ -50,11 +50,19 @@ describe("a crash log", () => {
     '[error] open() "/html/healthz" failed (2: No such file or directory), request: "GET /healthz"',
     `Traceback:\n  File "/app/m.py", line 3\n    r = rates["EUR"]\nKeyError: 'EUR'`,
   ])("gives no cause in %j", (log) => {
-    expectProblem(crashing(app({})), "pod-crashloop", "Cause not found", logging(log));
+    expectRootCause(
+      crashing(app({})),
+      { code: "pod-crashloop", field: "spec.template.spec.containers[0]" },
+      logging(log),
+    );
   });
   it("gives no cause when the container was killed", () => {
     const log = logging("open /a/b: no such file or directory");
-    expectProblem(crashing(app({}), { exitCode: 137, reason: "Error" }), "pod-crashloop", "killed", log);
+    expectRootCause(
+      crashing(app({}), { exitCode: 137, reason: "Error" }),
+      { code: "pod-crashloop", field: "spec.template.spec.containers[0]", mentions: "killed" },
+      log,
+    );
   });
   it.each([
     "1 validation error for Settings\ndb_url\n  Field required [type=missing]",
@@ -64,7 +72,11 @@ describe("a crash log", () => {
     "Could not resolve placeholder 'db.url' in value",
     `  File "<frozen os>", line 679, in __getitem__\nKeyError: 'DB_URL'`,
   ])("asks for a variable in %j", (log) => {
-    expectProblem(crashing(app({})), "key-missing", "DB_URL", logging(log));
+    expectRootCause(
+      crashing(app({})),
+      { code: "key-missing", field: "spec.template.spec.containers[0]", mentions: "DB_URL" },
+      logging(log),
+    );
   });
   it.each([
     ["/app", "Error: Cannot find module '/app/server.js'", "mount-conflict", "hides"],
@@ -76,17 +88,26 @@ describe("a crash log", () => {
     ["/app/config", "open config/app.yml: no such file or directory", "mount-missing", "/app/config/app.yaml"],
     ["/var/run/app", "open /run/app/app.yml: no such file or directory", "mount-missing", "/var/run/app/app.yaml"],
   ])("with a mount at %s is explained: %s", (mountPath, log, code, says) => {
-    expectProblem(crashing(mounting(VOLUME, {}, { mountPath })), code, says, logging(log));
+    expectRootCause(crashing(mounting(VOLUME, {}, { mountPath })), { code, mentions: says }, logging(log));
   });
   it("misses a token that is switched off", () => {
     const log = logging("open /var/run/secrets/kubernetes.io/serviceaccount/token: no such file or directory");
     const objects = crashing(app({}, { automountServiceAccountToken: false }));
-    expect(expectProblem(objects, "mount-missing", "to false", log).field).toMatch(/automountServiceAccountToken$/);
+    expect(
+      expectRootCause(objects, { code: "mount-missing", field: "spec.template.spec.automountServiceAccountToken" }, log)
+        .field,
+    ).toMatch(/automountServiceAccountToken$/);
   });
   it("refuses an open key, which another user than root needs a group for", () => {
     const objects = crashing(mounting(VOLUME, {}, {}, { securityContext: { runAsUser: 999 } }));
     const log = logging('private key file "/etc/app/app.yaml" has group or world access');
-    expect(expectProblem(objects, "mount-unreadable", "too open", log).fixes[0].title).toMatch(/0640.*fsGroup to 999/);
+    expect(
+      expectRootCause(
+        objects,
+        { code: "mount-unreadable", field: "spec.template.spec.volumes[0].configMap.defaultMode" },
+        log,
+      ).fixes[0].title,
+    ).toMatch(/0640.*fsGroup to 999/);
   });
 });
 
@@ -97,7 +118,11 @@ describe("variables", () => {
     ["$DB_HOST", "field-invalid"],
   ])("%s in an argument stays text", (literal, code) => {
     const objects = crashing(app({ env, args: [`--db=${literal}`] }));
-    expectSimulated(expectProblem(objects, code, "literal", logging(`lookup ${literal}: no such host`)), "$(DB_HOST)");
+    expectRootCause(
+      objects,
+      { code, field: "spec.template.spec.containers[0].args[0]", mentions: "literal", fix: "$(DB_HOST)" },
+      logging(`lookup ${literal}: no such host`),
+    );
   });
   it.each([
     [secret("shop/settings", { DB_URL: "x" }), [], "key-missing", "Secret setting, which does not exist"],
@@ -105,7 +130,11 @@ describe("variables", () => {
     [secret("shop/setting", { DB_URL: "x" }), [{ name: "DB_URL", value: "" }], "value-invalid", "replaces the value"],
   ])("an envFrom does not give one (%#)", (held, own, code, says) => {
     const workload = app({ env: own, envFrom: [{ secretRef: { name: "setting", optional: true } }] });
-    expectProblem([held, ...crashing(workload)], code, says, logging("KeyError: 'DB_URL'"));
+    expectRootCause(
+      [held, ...crashing(workload)],
+      { code, resource: "Deployment/web", mentions: says },
+      logging("KeyError: 'DB_URL'"),
+    );
   });
   it.each([
     ["DB_HOST", "lookup db.shop.svc\n: no such host", "value-invalid"],
@@ -130,7 +159,11 @@ it("an init container fills a folder that it does not share", () => {
   ];
   const objects = crashing(mounting({}, {}, {}, { initContainers, volumes }));
   const log = logging("open /etc/app/app.yaml: no such file or directory");
-  expectSimulated(expectProblem(objects, "mount-missing", "without mounting volume v", log), "initContainers");
+  expectRootCause(
+    objects,
+    { code: "mount-missing", field: "spec.template.spec.initContainers[0]", fix: "initContainers" },
+    log,
+  );
 });
 
 it.each([
@@ -150,7 +183,11 @@ it.each([
 it("reads the log of whichever failing pod has one", () => {
   const workload = app({});
   const objects = [...crashing(workload), podOf(workload, crashStatus(), "web-5d8f7c6b9-zzzzz")];
-  expectProblem(objects, "key-missing", "DB_URL", logging("KeyError: 'DB_URL'"));
+  expectRootCause(
+    objects,
+    { code: "key-missing", field: "spec.template.spec.containers[0]", mentions: "DB_URL" },
+    logging("KeyError: 'DB_URL'"),
+  );
 });
 
 it("tells of a StatefulSet's pod that an edit has left behind", () => {
@@ -158,5 +195,8 @@ it("tells of a StatefulSet's pod that an edit has left behind", () => {
   const pod = podOf(workload, crashStatus(), "web-0", {
     labels: { app: "app", "controller-revision-hash": "web-old" },
   });
-  expect(expectProblem([workload, pod], "pod-crashloop", "").fixes[0].command).toContain("delete pod web-0");
+  expect(
+    expectRootCause([workload, pod], { code: "pod-crashloop", field: "spec.template.spec.containers[0]" }).fixes[0]
+      .command,
+  ).toContain("delete pod web-0");
 });

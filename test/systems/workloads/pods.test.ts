@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { statusWord } from "../../../src/systems/kit/pods/pod-status.ts";
 import { SERVER_PROGRAMS, useApiServer } from "../../support/api-server.ts";
-import { examine, expectHealthy } from "../../support/diagnose.ts";
-import { consumer, expectProblem, expectSimulated, manifest, secret } from "../../support/manifests.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { consumer, manifest, secret } from "../../support/manifests.ts";
 import { describeWith } from "../../support/programs.ts";
 import { app, crashStatus, LONG_AGO, logging, podOf, READY } from "./objects.ts";
 
@@ -21,7 +21,12 @@ describe("references", () => {
     [mounted({ csi: { nodePublishSecretRef: { name: "logn" } } }), "object", "login"],
     [[{}, { imagePullSecrets: [{ name: "logn" }] }], "object", "login"],
   ])("%j misses its %s", (parts, what, meant) => {
-    expectSimulated(expectProblem([LOGIN, app(...parts)], `${what}-missing`, meant), `"${meant}"`);
+    expectRootCause([LOGIN, app(...parts)], {
+      code: `${what}-missing`,
+      resource: "Deployment/web",
+      mentions: meant,
+      fix: `"${meant}"`,
+    });
   });
   it.each([
     [{ envFrom: [{ secretRef: { name: "no", optional: true } }] }],
@@ -73,7 +78,11 @@ describe("a crash without a cause", () => {
         message: "Liveness probe failed",
       }),
     ];
-    const finding = expectProblem(objects, "pod-crashloop", "Cause not found", logging("out of cheese\n\tat a.b\n"));
+    const finding = expectRootCause(
+      objects,
+      { code: "pod-crashloop", field: "spec.template.spec.containers[0]" },
+      logging("out of cheese\n\tat a.b\n"),
+    );
     const changes = ["Secret shop/s changed at 2024-02-02", "last healthy ReplicaSet, web-old", "app:1 to app:2"];
     for (const text of [`since ${LONG_AGO}`, "code 3", ...changes]) expect(finding.message).toContain(text);
     for (const text of ["Liveness probe failed", "out of cheese"])
