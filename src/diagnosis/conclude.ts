@@ -18,7 +18,7 @@ import { type Focus, inNamespace, problemsInScope, workloadOf } from "./scope.ts
 import { surviving } from "./surviving.ts";
 import { TemplateIndex } from "./template-index.ts";
 
-/** Each costs a run of kustomize. Fixes beyond these stay advice. */
+/** Each may run a program. Fixes beyond these stay advice. */
 const MOST_TRIAL_BUILDS = 40;
 
 export interface Terms {

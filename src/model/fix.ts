@@ -1,6 +1,6 @@
 import type { FieldPath, Span } from "./field-path.ts";
 import type { Json, JsonObject } from "./json.ts";
-import type { SourceFile } from "./origin.ts";
+import type { SourceDocument, SourceFile } from "./origin.ts";
 import type { Resource } from "./resource.ts";
 
 /** One change to one field, as data. Paths and spans refer to the object before any change of the same fix. */
@@ -17,6 +17,16 @@ export type Change =
 
 export type Edit = Change & { readonly resource: Resource };
 
+/** Changes to one document of a file. */
+export interface DocumentEdit {
+  readonly document: SourceDocument;
+  readonly changes: readonly Change[];
+  /** The object that the changes were made for. After a build it may differ from the document. */
+  readonly body: Json;
+  /** A new key goes before these, so that the lines around it need not show their values. */
+  readonly keepLast?: readonly string[];
+}
+
 /** A file's whole new text. A new file has the old text "". */
 export interface FileChange {
   readonly file: SourceFile;
@@ -31,7 +41,7 @@ export interface Proposal {
   readonly edits?: readonly Edit[];
   /** New objects. They must hold no secret value. */
   readonly creates?: readonly JsonObject[];
-  /** Changes to kustomization files, tried by building a copy. */
+  /** Changes to the files of a build, tried by building a copy. */
   readonly files?: readonly FileChange[];
   /** Replaces the command that the edits would give. Build it with `world.kubectl` and `shellQuote`. */
   readonly command?: string | undefined;

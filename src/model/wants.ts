@@ -53,8 +53,8 @@ export interface BuildRequest {
   readonly repository?: string | undefined;
   readonly path: string;
   /**
-   * Kustomization fields laid over the folder's own, as a GitOps controller does (`namespace`, `patches`,
-   * `components`…). When this is given, a folder with no kustomization file gets a generated one.
+   * Settings laid over the folder's own, as a GitOps controller does (`namespace`, `patches`, `components`…).
+   * When this is given, a folder with no settings of its own is built from all of its manifests.
    */
   readonly overlay?: JsonObject | undefined;
   /** Build a copy with these changes, to try a fix. */
@@ -65,7 +65,7 @@ export interface Build {
   readonly objects: readonly Resource[];
   /** Every file that the build read, as in SourceFile.path. */
   readonly files: readonly string[];
-  /** Set when kustomize refused. Foreign text. */
+  /** Set when the build failed. Foreign text. */
   readonly error?: string;
 }
 

@@ -1,9 +1,9 @@
 import { secretRanges } from "../diagnosis/secrets.ts";
-import { writtenAt } from "../diagnosis/written-at.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { startsWithPath } from "../model/field-path.ts";
 import type { Finding } from "../model/finding.ts";
 import { stringAt } from "../model/json.ts";
+import { writtenAt } from "../model/object-source.ts";
 import { underlined } from "./excerpt.ts";
 import type { Paint } from "./style.ts";
 

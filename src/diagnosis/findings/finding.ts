@@ -4,10 +4,10 @@ import { type FieldPath, formatPath, type Span } from "../../model/field-path.ts
 import type { Finding, Impact, Panel } from "../../model/finding.ts";
 import type { Fix } from "../../model/fix.ts";
 import { type Link, objectLink } from "../../model/graph.ts";
+import { writtenAt } from "../../model/object-source.ts";
 import type { Location } from "../../model/origin.ts";
 import type { Resource, ResourceName } from "../../model/resource.ts";
 import type { Claim } from "../description.ts";
-import { writtenAt } from "../written-at.ts";
 import { severityOf, spotOf } from "./identity.ts";
 import { compare, type Problem, reachable } from "./problems.ts";
 
@@ -19,12 +19,8 @@ export function nameOf({ apiVersion, kind, namespace, name }: ResourceName): Res
 }
 
 export function locationOf(resource: Resource, field: FieldPath | undefined, span?: Span): Location | undefined {
-  const { origin } = resource;
-  const written = writtenAt(resource, field ?? [], span);
-  if (written) return locate(written.document, written.field, written.span);
-  const generator =
-    origin.type === "built" ? (origin.build.names[0]?.kustomization ?? origin.build.kustomizations[0]) : undefined;
-  return generator && { file: generator.path, line: 1, column: 1 };
+  const written = writtenAt(resource, field, span);
+  return written && locate(written.document, written.field, written.span);
 }
 
 /** Turns problems into findings: the worst root cause first, each followed by what it causes. */

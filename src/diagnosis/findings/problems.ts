@@ -1,10 +1,10 @@
 import { isSymptom } from "../../model/codes.ts";
 import { isKind, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { topics } from "../../model/object-index.ts";
+import { buildOf, writtenAt } from "../../model/object-source.ts";
 import { annotationValue, keyOf, labelValue, ownerOf, type Resource } from "../../model/resource.ts";
 import type { Claim } from "../description.ts";
 import type { Store } from "../store.ts";
-import { writtenAt } from "../written-at.ts";
 import { idOf, spotOf } from "./identity.ts";
 
 /** The claims that make one finding, in a graph of causes that has no cycle. */
@@ -52,10 +52,10 @@ function familyOf(resource: Resource, store: Store): string {
 function sourceLineOf(claim: Claim): string | undefined {
   const { resource, field } = spotOf(claim);
   const { code, title, span } = claim.fault;
-  const written = resource.origin.type === "built" && !isSymptom(code) && writtenAt(resource, field ?? [], span);
+  const written = buildOf(resource) && !isSymptom(code) && writtenAt(resource, field, span);
   if (!written) return undefined;
   const { file, start, path } = written.document;
-  return JSON.stringify([code, title, file.path, start, path, written.field, written.span]);
+  return JSON.stringify([code, title, file.path, start, path, written.field, written.span, field?.at(-1)]);
 }
 
 export function mergeIntoProblems(causesOf: ReadonlyMap<Claim, ReadonlySet<Claim>>, store: Store): Problem[] {

@@ -3,6 +3,7 @@ import { formatPath, type Span, samePath } from "../../model/field-path.ts";
 import type { Fix, Proposal } from "../../model/fix.ts";
 import { type Gate, printable } from "../../model/gate.ts";
 import { groupBy } from "../../model/multimap.ts";
+import { buildOf } from "../../model/object-source.ts";
 import { documentOf } from "../../model/origin.ts";
 import { labelOf, ownerOf, type Resource } from "../../model/resource.ts";
 import type { TemplateField } from "../../model/template-field.ts";
@@ -199,7 +200,7 @@ export class Fixer {
   /** Who would undo an edit to a live object, and where the lasting edit goes. */
   private undoers(proposal: Proposal, plan: Plan): string[] {
     const notes = plan.objects.flatMap(({ resource }) => {
-      if (resource.origin.type === "built") return [];
+      if (buildOf(resource)) return [];
       const reader = this.analysis.readerFor(resource);
       const managed = this.analysis.registry.systems.flatMap((system) => system.managedAt?.(resource, reader) ?? []);
       const owner = ownerOf(resource);

@@ -1,10 +1,10 @@
-import { type DocumentEdit, rewriteFile } from "../../languages/yaml/rewrite.ts";
-import type { Change, Edit, FileChange, Proposal } from "../../model/fix.ts";
+import { rewriteFile } from "../../languages/yaml/rewrite.ts";
+import type { Change, DocumentEdit, Edit, FileChange, Proposal } from "../../model/fix.ts";
 import type { JsonObject } from "../../model/json.ts";
+import { sourceOf } from "../../model/object-source.ts";
 import { documentOf, type SourceFile } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
 import { editableSpot } from "../findings/identity.ts";
-import { asPatchEdit } from "../written-at.ts";
 
 /** A larger file is a dump, which nobody edits. */
 const LARGEST_EDITED_FILE = 4 << 20;
@@ -17,12 +17,15 @@ export interface Plan {
   readonly files: readonly FileChange[] | undefined;
 }
 
+/** The edit of the object that a person writes, where another is made from it. */
 function toEditable({ resource, ...change }: Edit): Edit | undefined {
   const spot = editableSpot(resource, change.path);
   if (!spot.field) return undefined;
-  if (change.op !== "move") return { ...change, resource: spot.resource, path: spot.field };
-  const to = editableSpot(resource, change.to).field;
-  return to && { ...change, resource: spot.resource, path: spot.field, to };
+  const to = change.op === "move" ? editableSpot(resource, change.to).field : spot.field;
+  if (!to) return undefined;
+  const moved: Change = change.op === "move" ? { ...change, path: spot.field, to } : { ...change, path: spot.field };
+  const inSource = sourceOf(spot.resource.origin)?.edit(spot.resource, moved);
+  return inSource && "resource" in inSource ? toEditable(inSource) : { ...moved, resource: spot.resource };
 }
 
 const distinct = <T>(items: readonly T[]): T[] => [
@@ -53,11 +56,11 @@ function fileChanges(
     return entry.edits;
   };
   for (const { resource, changes } of objects) {
-    const document = documentOf(resource.origin);
+    const source = sourceOf(resource.origin);
+    if (!source) continue;
     for (const change of changes) {
-      const edit = asPatchEdit(resource, change) ?? (document && { document, body: resource.body, changes: [change] });
-      if (!edit && resource.origin.type === "built") return undefined;
-      if (!edit) continue;
+      const edit = source.edit(resource, change);
+      if (!edit || "resource" in edit) return undefined;
       // Several overlays may build the same document.
       const place = `${edit.document.start} ${edit.document.path.join("/")}`;
       const edits = entryOf(edit.document.file);

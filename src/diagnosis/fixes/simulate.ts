@@ -3,6 +3,7 @@ import { isSymptom } from "../../model/codes.ts";
 import { startsWithPath } from "../../model/field-path.ts";
 import type { FileChange } from "../../model/fix.ts";
 import { found, type Lookup } from "../../model/lookup.ts";
+import { buildOf } from "../../model/object-source.ts";
 import { type Resource, toResource } from "../../model/resource.ts";
 import { type Build, type BuildWant, type Want, wantKey } from "../../model/wants.ts";
 import type { Analysis } from "../analysis.ts";
@@ -25,16 +26,16 @@ const UNDECIDED: Outcome = { verdict: "undecided", wants: [] };
 /** Tries a plan on an overlay of the snapshot, recomputing only what read the edited objects. */
 export function simulate(analysis: Analysis, plan: Plan, claims: readonly Claim[], home: Resource): Outcome {
   const trial = analysis.trial();
-  const needsBuild = plan.objects.some(({ resource }) => resource.origin.type === "built");
+  const needsBuild = plan.objects.some(({ resource }) => buildOf(resource));
   if (needsBuild && !plan.files) return UNDECIDED;
   for (const { resource, changes } of plan.objects) {
-    if (resource.origin.type === "built") continue;
+    if (buildOf(resource)) continue;
     const edited = toResource(applyChanges(resource.body, changes), resource.origin, resource.bundle);
     if (!edited || resource.yieldedBy) return UNDECIDED;
     if (edited.key !== resource.key) trial.remove(resource.id);
     trial.put(edited.key === resource.key ? { ...edited, id: resource.id } : edited);
   }
-  for (const body of home.origin.type === "built" ? [] : plan.creates) {
+  for (const body of buildOf(home) ? [] : plan.creates) {
     const created = toResource(body, { type: "memory" }, home.bundle);
     if (created) trial.put(created);
   }
@@ -48,8 +49,8 @@ export function simulate(analysis: Analysis, plan: Plan, claims: readonly Claim[
 function rebuild(trial: Analysis, changes: readonly FileChange[], home: Resource): Outcome | undefined {
   const { snapshot } = trial.store;
   if (changes.length === 0) return undefined;
-  const homeKey =
-    home.origin.type === "built" ? wantKey({ type: "build", request: home.origin.build.request }) : undefined;
+  const request = buildOf(home);
+  const homeKey = request && wantKey({ type: "build", request });
   const builds = [...snapshot.answers]
     .flatMap(([key, { want, answer }]) => {
       const build = want.type === "build" && !want.request.changes ? found(answer as Lookup<Build>) : undefined;

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { buildOf } from "../../model/object-source.ts";
 import { documentOf } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
 
@@ -8,8 +9,7 @@ export function rootOf(resource: Resource): Resource {
 }
 
 function folderOf(resource: Resource): string {
-  if (resource.origin.type === "built") return resource.origin.build.request.path;
-  return posix.dirname(documentOf(resource.origin)?.file.path ?? "");
+  return buildOf(resource)?.path ?? posix.dirname(documentOf(resource.origin)?.file.path ?? "");
 }
 
 /** Whether two objects are surely applied together. */

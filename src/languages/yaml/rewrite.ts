@@ -1,24 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { applyChange, inApplyOrder } from "../../model/apply-change.ts";
 import { type FieldPath, samePath, spliceText } from "../../model/field-path.ts";
-import type { Change } from "../../model/fix.ts";
+import type { Change, DocumentEdit } from "../../model/fix.ts";
 import { at, isList, type Json, type JsonObject, listAt, parseJson } from "../../model/json.ts";
-import type { SourceDocument, SourceFile } from "../../model/origin.ts";
+import type { SourceFile } from "../../model/origin.ts";
 import { writtenPath } from "../../model/written-path.ts";
 import { type Dialect, Editor, sizeOf } from "./editor.ts";
 import { behindAlias, type Entry, trailOf, treeOf } from "./navigate.ts";
 import type { YamlNode } from "./nodes.ts";
 import { parseYaml } from "./parse.ts";
 import { blockYaml } from "./stringify.ts";
-
-export interface DocumentEdit {
-  readonly document: SourceDocument;
-  readonly changes: readonly Change[];
-  /** The object that the changes were made for. After a build it may differ from the document. */
-  readonly body: Json;
-  /** A new key goes before these, so that the lines around it need not show their values. */
-  readonly keepLast?: readonly string[];
-}
 
 /**
  * The file's text with the changes made and new documents appended, keeping comments, layout and line endings.

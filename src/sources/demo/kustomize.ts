@@ -4,9 +4,10 @@ import { encodeBase64 } from "../../model/contents.ts";
 import type { Change, FileChange } from "../../model/fix.ts";
 import { type JsonObject, stringAt } from "../../model/json.ts";
 import { present } from "../../model/lookup.ts";
-import type { NameChange, Origin, SourceFile } from "../../model/origin.ts";
+import type { Origin, SourceFile } from "../../model/origin.ts";
 import { type Resource, toResource } from "../../model/resource.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
+import { Kustomized, type NameChange } from "../../systems/kit/kustomize/kustomized.ts";
 import { addObjects } from "./add.ts";
 
 const CLIENT_CA = `-----BEGIN CERTIFICATE-----
@@ -126,10 +127,8 @@ function built(body: JsonObject, file: SourceFile, kustomization: SourceFile): R
     { op: "set", path: ["metadata", "name"], value: PREFIX + name },
     { op: "set", path: ["metadata", "namespace"], value: NAMESPACE },
   ];
-  const origin: Origin = {
-    type: "built",
-    build: { request: { path: FOLDER }, kustomizations: [kustomization], names },
-    document: { file, start: 0, end: file.text.length, path: [] },
-  };
+  const trace = { request: { path: FOLDER }, kustomizations: [kustomization], names };
+  const document = { file, start: 0, end: file.text.length, path: [] };
+  const origin: Origin = { type: "built", source: new Kustomized(trace, document) };
   return toResource(applyChanges(body, changes), origin, FOLDER) as Resource;
 }

@@ -7,6 +7,7 @@ import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import type { Origin } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
 import { type Build, type BuildRequest, wantKey } from "../../model/wants.ts";
+import { Kustomized } from "../../systems/kit/kustomize/kustomized.ts";
 import { isBuiltInGroup, objectOf } from "../files/objects.ts";
 import { type FileStore, isWithin, shownPath } from "../files/store.ts";
 import { assemble, type Output, onlyGathers } from "./assemble.ts";
@@ -132,17 +133,14 @@ function objectsOf(outputs: readonly Output[], { request: asked, namespace }: Jo
     .slice(0, 12);
   return outputs.flatMap(({ body, member }) => {
     const kustomizations = member?.layers.flatMap(({ file }) => file ?? []) ?? [];
-    const origin: Origin = {
-      type: "built",
-      build: {
-        request,
-        kustomizations,
-        names: member?.names ?? [],
-        source: member?.manifest?.value,
-        patches: member?.layers.flatMap((layer) => patchesFor(layer, member)),
-      },
-      document: member?.manifest?.document,
+    const trace = {
+      request,
+      kustomizations,
+      names: member?.names ?? [],
+      source: member?.manifest?.value,
+      patches: member?.layers.flatMap((layer) => patchesFor(layer, member)),
     };
+    const origin: Origin = { type: "built", source: new Kustomized(trace, member?.manifest?.document) };
     return objectOf(member?.manifest ? body : withoutStrayLines(body), origin, bundle, namespace) ?? [];
   });
 }

@@ -3,7 +3,8 @@ import { locate } from "../../languages/yaml/locate.ts";
 import { parseYamlStream } from "../../languages/yaml/parse.ts";
 import type { FieldPath, Span } from "../../model/field-path.ts";
 import { at, isObject, type Json, type JsonObject, listAt, stringAt, stringLeaves } from "../../model/json.ts";
-import type { Location, Patch } from "../../model/origin.ts";
+import type { Location } from "../../model/origin.ts";
+import type { Patch } from "../../systems/kit/kustomize/patched-fields.ts";
 import { documentsOf } from "../files/documents.ts";
 import { type Entry, type FileStore, isText, isWithin, shownPath, type TextFile } from "../files/store.ts";
 

@@ -2,6 +2,7 @@ import { itemsAt, stringAt } from "../../model/json.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { documentOf } from "../../model/origin.ts";
 import { isAsServed, type Resource } from "../../model/resource.ts";
+import { traceOf } from "../kit/kustomize/kustomized.ts";
 import type { Reader } from "../world.ts";
 import { BOOTSTRAP, KUSTOMIZATION } from "./kinds.ts";
 import { type Checkout, checkoutOf, pathIn, withAncestors } from "./repository.ts";
@@ -31,8 +32,8 @@ function familyOf(outer: Reader): Family {
 const placeOf = (checkout: Checkout | undefined): string => `${checkout?.repository}\n${checkout?.folder}`;
 
 /** The folders whose build may give an object: those above its file, and those of the kustomizations that include it. */
-function placesAbove({ origin }: Resource, repository: string, reader: Reader): string[] {
-  const files = [documentOf(origin)?.file ?? [], origin.type === "built" ? origin.build.kustomizations : []].flat();
+function placesAbove(object: Resource, repository: string, reader: Reader): string[] {
+  const files = [documentOf(object.origin)?.file ?? [], traceOf(object)?.kustomizations ?? []].flat();
   const folders = files.flatMap((file) => withAncestors(pathIn(repository, file, reader) ?? "").slice(0, -1));
   return [...new Set(folders)].map((folder) => placeOf({ repository, folder }));
 }

@@ -3,10 +3,11 @@ import type { StepperStart } from "../../model/finding.ts";
 import { type Link, objectLink } from "../../model/graph.ts";
 import { stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
-import { documentOf, type NameChange } from "../../model/origin.ts";
+import { documentOf } from "../../model/origin.ts";
 import { labelOf, qualifiedName, type Resource } from "../../model/resource.ts";
 import type { Step, Trace } from "../../model/trace.ts";
 import { known } from "../../model/value.ts";
+import type { NameChange } from "../kit/kustomize/kustomized.ts";
 import type { Stale } from "../kit/references/renamed-by-build.ts";
 
 const WORDS: Readonly<Record<string, string>> = { hash: "the hash suffix", patch: "a patch or replacement" };

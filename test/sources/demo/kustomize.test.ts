@@ -24,15 +24,15 @@ describeWith(["kustomize"], "beside real kustomize", () => {
   it("embeds what each of its builds gives", async () => {
     const builds = [...incident().answers.values()];
     const files = builds[0].answer.value.objects.flatMap(({ origin }) => [
-      origin.document.file,
-      ...origin.build.kustomizations,
+      origin.source.document.file,
+      ...origin.source.trace.kustomizations,
     ]);
     enterTree(Object.fromEntries(files.map(({ path, text }) => [path, text])));
     const { ask } = await load({ kustomizations: ["portal"] });
     const essence = ({ objects }) =>
       objects.map(({ body, origin }) => [
         body,
-        origin.build.names.map(({ by, namespace, name }) => [by, namespace, name]),
+        origin.source.trace.names.map(({ by, namespace, name }) => [by, namespace, name]),
       ]);
     expect(builds).toHaveLength(3);
     for (const { want, answer } of builds) expect(essence((await ask(want)).value)).toEqual(essence(answer.value));

@@ -12,7 +12,8 @@ const real = (folder) =>
   parseYamlStream(execFileSync("kustomize", ["build", folder], { stdio: "pipe" }).toString())
     .map(({ value }) => value)
     .sort(byName);
-const namesOf = ({ origin }) => origin.build.names.map(({ by, namespace = "", name }) => `${by} ${namespace}/${name}`);
+const namesOf = ({ origin }) =>
+  origin.source.trace.names.map(({ by, namespace = "", name }) => `${by} ${namespace}/${name}`);
 const WIDGET = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}\nspec: {parts: [{name: a}], size: 1}\n";
 const POD = "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: a, image: a}]}\n";
 
@@ -75,11 +76,11 @@ patches:
       "namePrefix shop/x-a-v2",
     ]);
     expect(namesOf(named("x-g")).at(-1)).toBe(`hash shop/${named("x-g").name}`);
-    expect(named("x-other").origin.document).toMatchObject({
+    expect(named("x-other").origin.source.document).toMatchObject({
       file: { path: "base/all.yaml" },
       start: configMap("a").length + 4,
     });
-    expect(named("x-a").origin.build.kustomizations.map(({ path }) => path.split("/")[0])).toEqual([
+    expect(named("x-a").origin.source.trace.kustomizations.map(({ path }) => path.split("/")[0])).toEqual([
       "base",
       "part",
       "top",
@@ -115,7 +116,7 @@ patches:
   it("builds a copy with changes, under the same ids", async () => {
     enterTree({ "kustomization.yaml": "resources: [a.yaml]\n", "a.yaml": configMap("a") });
     const { objects, ask } = await build();
-    const { request, kustomizations } = objects[0].origin.build;
+    const { request, kustomizations } = objects[0].origin.source.trace;
     const changes = [
       { file: kustomizations[0], text: "resources: [a.yaml, new.yaml]\n" },
       { file: { path: "new.yaml", text: "", patchable: true }, text: configMap("b") },

@@ -2,10 +2,10 @@ import { holdsKeys } from "../../../model/contents.ts";
 import { isKind } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { append } from "../../../model/multimap.ts";
-import type { BuildTrace, NameChange } from "../../../model/origin.ts";
 import { type Resource, type Target, targetOf } from "../../../model/resource.ts";
 import type { Build } from "../../../model/wants.ts";
 import type { Need, Reader } from "../../world.ts";
+import { type BuildTrace, type NameChange, traceOf } from "../kustomize/kustomized.ts";
 
 /** A reference that still uses a name from before a transformer. */
 export interface Stale {
@@ -125,5 +125,6 @@ function historyOf(build: Build): History {
 }
 
 function asBuilt(object: Resource): Built | undefined {
-  return object.origin.type === "built" ? { object, trace: object.origin.build } : undefined;
+  const trace = traceOf(object);
+  return trace && { object, trace };
 }

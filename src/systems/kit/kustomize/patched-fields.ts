@@ -1,17 +1,27 @@
-import { valueRanges } from "../languages/yaml/locate.ts";
-import type { DocumentEdit } from "../languages/yaml/rewrite.ts";
-import type { FieldPath, Span } from "../model/field-path.ts";
-import type { Change } from "../model/fix.ts";
-import { isList, stringAt, stringLeaves } from "../model/json.ts";
-import { isKind, SECRET } from "../model/kinds.ts";
-import { documentOf, type Patch, type SourceDocument } from "../model/origin.ts";
-import type { Resource } from "../model/resource.ts";
-import { writtenPath } from "../model/written-path.ts";
+import { valueRanges } from "../../../languages/yaml/locate.ts";
+import type { FieldPath, Span } from "../../../model/field-path.ts";
+import type { Change, DocumentEdit } from "../../../model/fix.ts";
+import { isList, type Json, stringAt, stringLeaves } from "../../../model/json.ts";
+import { isKind, SECRET } from "../../../model/kinds.ts";
+import type { Written } from "../../../model/object-source.ts";
+import type { SourceDocument } from "../../../model/origin.ts";
+import type { Resource } from "../../../model/resource.ts";
+import { writtenPath } from "../../../model/written-path.ts";
 
-export interface Written {
-  readonly document: SourceDocument;
-  readonly field: FieldPath;
-  readonly span?: Span | undefined;
+/** A strategic merge patch, or the operations of a JSON patch. */
+export interface Patch {
+  readonly value: Json;
+  /** Its own document, or that of the kustomization that holds it. Undefined when it is in neither. */
+  readonly document: SourceDocument | undefined;
+  /** It is written as a string in the kustomization's `field`; `within` is its place in that string. */
+  readonly inline?: { readonly kustomization: Json; readonly field: FieldPath; readonly within: SourceDocument };
+}
+
+export interface Patched {
+  /** The object as its manifest has it. */
+  readonly source?: Json | undefined;
+  /** The patches that may have changed it, innermost first. */
+  readonly patches?: readonly Patch[] | undefined;
 }
 
 /** A string in a patch. */
@@ -21,21 +31,15 @@ interface Leaf {
   readonly text: string;
 }
 
-/** Where a person wrote a field: in the object's own document, or in the patch that set it. */
-export function writtenAt(resource: Resource, field: FieldPath, span?: Span): Written | undefined {
-  const { origin, body } = resource;
-  const document = documentOf(origin);
-  if (origin.type !== "built") return document && { document, field, span };
-  const leaf = leafBehind(resource, field);
-  const patched = leaf && placeOf(leaf, span);
-  if (patched || !document) return patched;
-  const prefixes = field.map((_, cut) => writtenPath(field.slice(0, field.length - cut), body, origin.build.source));
-  return { document, field: prefixes.find(Boolean) ?? [], span: prefixes[0] && span };
+/** Undefined when no patch set the field. */
+export function placeInPatch(resource: Resource, patched: Patched, field: FieldPath, span?: Span): Written | undefined {
+  const leaf = leafBehind(resource, patched, field);
+  return leaf && placeOf(leaf, span);
 }
 
 /** The same change to the patch that set the field. Undefined when none did, or when it is more than new text. */
-export function asPatchEdit(resource: Resource, change: Change): DocumentEdit | undefined {
-  const leaf = leafBehind(resource, change.path);
+export function editInPatch(resource: Resource, patched: Patched, change: Change): DocumentEdit | undefined {
+  const leaf = leafBehind(resource, patched, change.path);
   const text = change.op === "splice" ? change.text : change.op === "set" ? change.value : undefined;
   if (!leaf || typeof text !== "string") return undefined;
   // A transformer renames what the patch names, so only a whole new value fits there.
@@ -48,14 +52,14 @@ export function asPatchEdit(resource: Resource, change: Change): DocumentEdit | 
 }
 
 /** Nothing marks the values in a Secret's patch as secret, so its lines are never pointed at. */
-function leafBehind(resource: Resource, field: FieldPath): Leaf | undefined {
-  const { origin, body } = resource;
+function leafBehind(resource: Resource, { source, patches = [] }: Patched, field: FieldPath): Leaf | undefined {
+  const { body } = resource;
   const built = stringAt(body, ...field);
-  if (origin.type !== "built" || !built || isKind(resource, SECRET)) return undefined;
-  const leaves = (origin.build.patches ?? []).toReversed().flatMap((patch) => leavesFor(patch, resource, field));
-  const own = writtenPath(field, body, origin.build.source);
+  if (!built || isKind(resource, SECRET)) return undefined;
+  const leaves = patches.toReversed().flatMap((patch) => leavesFor(patch, resource, field));
+  const own = writtenPath(field, body, source);
   const exact = leaves.find(({ text }) => text === built);
-  if (exact || (own && stringAt(origin.build.source, ...own) === built)) return exact;
+  if (exact || (own && stringAt(source, ...own) === built)) return exact;
   return leaves.find(({ text }) => text !== "" && built.includes(text));
 }
 

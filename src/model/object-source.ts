@@ -1,0 +1,59 @@
+import type { FieldPath, Span } from "./field-path.ts";
+import type { Change, DocumentEdit, Edit } from "./fix.ts";
+import type { Origin, SourceDocument } from "./origin.ts";
+import type { Resource } from "./resource.ts";
+import type { BuildRequest } from "./wants.ts";
+
+/** A field of a document, or a span of its string. */
+export interface Written {
+  readonly document: SourceDocument;
+  readonly field: FieldPath;
+  readonly span?: Span | undefined;
+}
+
+/** Where an object's fields were written. Each tool that builds objects from files implements it. */
+export interface ObjectSource {
+  /** The object's own manifest. A generated object has none. */
+  readonly document: SourceDocument | undefined;
+  /** The build that gives the object. A fix is tried by asking for it again with the changed files. */
+  readonly build: BuildRequest | undefined;
+  /** Where a person would look for the field. It may lie in any document, such as a patch or a file of values. */
+  locate(object: Resource, field: FieldPath, span?: Span): Written | undefined;
+  /** The change to a document, or to another object, that has this effect. Undefined when there is none. */
+  edit(object: Resource, change: Change): DocumentEdit | Edit | undefined;
+  /** The places in its files that hold secret values, given the object's own secret fields. */
+  secretPlaces(secretFields: readonly FieldPath[]): Written[];
+}
+
+/** An object that stands in a file as it is applied. */
+export class PlainManifest implements ObjectSource {
+  readonly build: undefined;
+
+  constructor(readonly document: SourceDocument) {}
+
+  locate(_: Resource, field: FieldPath, span?: Span): Written {
+    return { document: this.document, field, span };
+  }
+
+  edit({ body }: Resource, change: Change): DocumentEdit {
+    return { document: this.document, body, changes: [change] };
+  }
+
+  secretPlaces(secretFields: readonly FieldPath[]): Written[] {
+    return secretFields.map((field) => ({ document: this.document, field }));
+  }
+}
+
+/** Undefined for an object that no file gives. */
+export function sourceOf(origin: Origin): ObjectSource | undefined {
+  if (origin.type === "file") return new PlainManifest(origin.document);
+  return "source" in origin ? origin.source : undefined;
+}
+
+export function writtenAt(object: Resource, field: FieldPath = [], span?: Span): Written | undefined {
+  return sourceOf(object.origin)?.locate(object, field, span);
+}
+
+export function buildOf({ origin }: Resource): BuildRequest | undefined {
+  return sourceOf(origin)?.build;
+}
