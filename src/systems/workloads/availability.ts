@@ -4,8 +4,9 @@ import { foreign } from "../../model/marks.ts";
 import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
 import { type Family, isIdle } from "../kit/pods/workload.ts";
 import { warningsOf } from "../kit/status/events.ts";
-import type { Fault, Reader, World } from "../world.ts";
-import { isRecent } from "./symptoms.ts";
+import type { Fault, Reader } from "../world.ts";
+import type { Evidence } from "./evidence.ts";
+import { isRecent } from "./grace-period.ts";
 
 /** What a workload's own status says is wrong. Its text is foreign. */
 export interface Shortfall {
@@ -55,15 +56,10 @@ function failedCreate(objects: readonly Resource[], reader: Reader): Pick<Shortf
   return objects.flatMap((object) => warningsOf(object, reader)).find(({ reason }) => reason === "FailedCreate");
 }
 
-export function reportShortfall(
-  workload: Resource,
-  shortfall: Shortfall,
-  causes: readonly Fault[],
-  world: World,
-): void {
+export function shortfallFault({ workload }: Evidence, shortfall: Shortfall, causes: readonly Fault[]): Fault {
   const { reason, message, since, pods, mayPass } = shortfall;
   const said = foreign([reason, message.trim()].filter(Boolean).join(": "));
-  world.report({
+  return {
     code: "not-ready",
     severity: mayPass && isRecent(since) ? "warning" : "error",
     subject: "status",
@@ -74,5 +70,5 @@ export function reportShortfall(
     pods,
     since,
     observed: true,
-  });
+  };
 }

@@ -1,9 +1,23 @@
 import type { Lookup } from "../../model/lookup.ts";
-import { type Failure, failuresOf } from "../kit/pods/pod-failures.ts";
+import { failuresOf, type PodFailure } from "../kit/pods/pod-failures.ts";
 import type { Reader } from "../world.ts";
 
+export interface LoggedFailure extends PodFailure {
+  /** Raw. Undefined when it was not asked for. */
+  readonly log: Lookup<string> | undefined;
+}
+
+/** A cluster is asked for the logs of one pod of each workload. */
+export function withLogs(failures: readonly PodFailure[], reader: Reader): LoggedFailure[] {
+  const logged = failures.find(({ stage }) => stage === "run") ?? failures.find(({ stage }) => stage === "ready");
+  return failures.map((failure) => {
+    if (!reader.coverage.asksServer) return withAnyLog(failure, reader);
+    return { ...failure, log: failure.pod === logged?.pod ? crashLog(failure, reader) : undefined };
+  });
+}
+
 /** The log of the run that failed. */
-export function crashLog(failure: Failure, reader: Reader): Lookup<string> | undefined {
+function crashLog(failure: PodFailure, reader: Reader): Lookup<string> | undefined {
   if (failure.container === undefined || (failure.stage !== "run" && failure.stage !== "ready")) return undefined;
   const log = reader.log(failure.pod, failure.container, failure.restarted === true);
   // The kubelet answers 200 with this text once the runtime has collected the log.
@@ -12,11 +26,11 @@ export function crashLog(failure: Failure, reader: Reader): Lookup<string> | und
 }
 
 /** Files may hold the log of any one of the pods that fail alike, which then stands for them all. */
-export function withLog(failure: Failure, reader: Reader): Failure {
-  if (reader.coverage.asksServer || failure.stage !== "run") return failure;
-  for (const pod of failure.pods) {
+function withAnyLog(failure: PodFailure, reader: Reader): LoggedFailure {
+  for (const pod of failure.stage === "run" ? failure.pods : []) {
     const own = failuresOf([pod], reader).find(({ container }) => container === failure.container);
-    if (own && crashLog(own, reader)?.state === "present") return { ...own, pods: failure.pods };
+    const log = own && crashLog(own, reader);
+    if (own && log?.state === "present") return { ...failure, ...own, pods: failure.pods, log };
   }
-  return failure;
+  return { ...failure, log: crashLog(failure, reader) };
 }

@@ -1,28 +1,21 @@
 import { envEntries } from "../../containers/environment.ts";
-import type { PodSpec } from "../../containers/pod-spec.ts";
 import { looksLikeCredential } from "../../model/credentials.ts";
 import { at, isList, isObject, type Json, listAt, numberAt, stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import { conceal, foreign } from "../../model/marks.ts";
 import { annotationValue, labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
 import { listed } from "../../model/wording.ts";
-import type { Reader } from "../world.ts";
+import type { WorkloadEvidence } from "./evidence.ts";
 
 const DEEPEST = 12;
 const LONGEST_SHOWN = 80;
 
 /** Sentences on what changed before a pod began to fail. They are leads, not causes. */
-export function recentChanges(
-  workload: Resource,
-  spec: PodSpec,
-  children: readonly Resource[],
-  pod: Resource,
-  reader: Reader,
-): string[] {
-  return [...changedInputs(workload, spec, pod, reader), ...changedTemplate(children, pod)];
+export function recentChanges(evidence: WorkloadEvidence, pod: Resource): string[] {
+  return [...changedInputs(evidence, pod), ...changedTemplate(evidence.family.children, pod)];
 }
 
-function changedInputs(workload: Resource, spec: PodSpec, pod: Resource, reader: Reader): string[] {
+function changedInputs({ workload, spec, reader }: WorkloadEvidence, pod: Resource): string[] {
   const started = stringAt(pod.body, "status", "startTime") ?? stringAt(pod.body, "metadata", "creationTimestamp");
   if (!started) return [];
   const references = [

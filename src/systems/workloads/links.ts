@@ -26,3 +26,7 @@ export function keyLinks(workload: Resource, { kind, name, key }: KeySource, ext
   const holder = targetOf(kind, workload.namespace, name);
   return [objectLink(holder), keyLink(holder, key, extras)];
 }
+
+export function asEffects(links: readonly Link[]): Link[] {
+  return links.map((link) => ({ ...link, status: "effect" }));
+}

@@ -9,7 +9,7 @@ import { newestFirst } from "./workload.ts";
 export type Stage = "create" | "schedule" | "starting" | "mount" | "sandbox" | "pull" | "configure" | "run" | "ready";
 
 /** Pods of one workload that fail in one way. Its text is foreign. */
-export interface Failure {
+export interface PodFailure {
   readonly stage: Stage;
   readonly container: string | undefined;
   /** The one of `pods` that the other members describe, as a rule the newest. */
@@ -23,17 +23,17 @@ export interface Failure {
   readonly restarted?: boolean;
 }
 
-type Sign = Omit<Failure, "pod" | "pods">;
+type FailureOfOnePod = Omit<PodFailure, "pod" | "pods">;
 
 const PULL_REASON = /^(?:ErrImage|ImagePull|ImageInspect|InvalidImageName|RegistryUnavailable)/;
 const STARTING_REASON = /^(?:ContainerCreating|PodInitializing|)$/;
 
-export function failuresOf(pods: readonly Resource[], reader: Reader): Failure[] {
-  const failures = new Map<string, Failure>();
+export function failuresOf(pods: readonly Resource[], reader: Reader): PodFailure[] {
+  const failures = new Map<string, PodFailure>();
   for (const pod of newestFirst(pods.filter(mayFail))) {
-    for (const sign of signsOf(pod, reader)) {
-      const key = `${sign.stage} ${sign.container}`;
-      if (!failures.has(key)) failures.set(key, { ...sign, pod, pods: [] });
+    for (const failure of failuresOfPod(pod, reader)) {
+      const key = `${failure.stage} ${failure.container}`;
+      if (!failures.has(key)) failures.set(key, { ...failure, pod, pods: [] });
       failures.get(key)?.pods.push(pod);
     }
   }
@@ -45,17 +45,17 @@ export function mayFail(pod: Resource): boolean {
   return objectAt(pod.body, "status") !== undefined && stringAt(pod.body, "status", "phase") !== "Succeeded";
 }
 
-function signsOf(pod: Resource, reader: Reader): Sign[] {
+function failuresOfPod(pod: Resource, reader: Reader): FailureOfOnePod[] {
   const statuses = ["initContainerStatuses", "containerStatuses"].flatMap((list) => listAt(pod.body, "status", list));
   const phase = stringAt(pod.body, "status", "phase");
   const podReason = stringAt(pod.body, "status", "reason");
-  const ofPod = (stage: Stage, { reason, message }: Warning): Sign[] => [
+  const ofPod = (stage: Stage, { reason, message }: Warning): FailureOfOnePod[] => [
     { stage, container: undefined, reason, message },
   ];
   const said = { reason: podReason ?? phase ?? "", message: stringAt(pod.body, "status", "message") ?? "" };
   if (phase === "Failed" && podReason) return ofPod("sandbox", said);
-  const signs = statuses.flatMap((status) => containerSign(status) ?? []);
-  if (signs.length > 0) return signs;
+  const ofContainers = statuses.flatMap((status) => containerFailure(status) ?? []);
+  if (ofContainers.length > 0) return ofContainers;
   if (phase === "Failed") return ofPod("sandbox", said);
   const scheduled = conditionOf(pod, "PodScheduled");
   if (scheduled?.status === "False") return scheduled.reason === "SchedulingGated" ? [] : ofPod("schedule", scheduled);
@@ -81,7 +81,7 @@ function signsOf(pod: Resource, reader: Reader): Sign[] {
   return [{ stage: "ready", container, reason: "", message: "", ...warned(/^Unhealthy$/) }];
 }
 
-function containerSign(status: Json): Sign | undefined {
+function containerFailure(status: Json): FailureOfOnePod | undefined {
   if (at(status, "ready") === true) return undefined;
   const container = stringAt(status, "name") ?? "";
   const restarts = numberAt(status, "restartCount");

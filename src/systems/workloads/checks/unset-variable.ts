@@ -1,34 +1,36 @@
-import { envEntries } from "../../containers/environment.ts";
-import { containerLabel } from "../../containers/pod-spec.ts";
-import type { FieldPath } from "../../model/field-path.ts";
-import type { Proposal } from "../../model/fix.ts";
-import { listAt, stringAt } from "../../model/json.ts";
-import { found } from "../../model/lookup.ts";
-import { foreign } from "../../model/marks.ts";
-import { targetOf } from "../../model/resource.ts";
-import { didYouMean } from "../../model/suggest.ts";
-import { textOf } from "../../model/value.ts";
-import { listed } from "../../model/wording.ts";
-import { accuse, isExplained, type Subject } from "./examination.ts";
-import { containerLink, insideLink, keyLinks } from "./links.ts";
+import { envEntries } from "../../../containers/environment.ts";
+import { containerLabel } from "../../../containers/pod-spec.ts";
+import type { FieldPath } from "../../../model/field-path.ts";
+import type { Proposal } from "../../../model/fix.ts";
+import { listAt, stringAt } from "../../../model/json.ts";
+import { found } from "../../../model/lookup.ts";
+import { foreign } from "../../../model/marks.ts";
+import { targetOf } from "../../../model/resource.ts";
+import { didYouMean } from "../../../model/suggest.ts";
+import { textOf } from "../../../model/value.ts";
+import { listed } from "../../../model/wording.ts";
+import type { Fault } from "../../world.ts";
+import type { CheckResult } from "../check.ts";
+import type { ContainerEvidence } from "../evidence.ts";
+import { containerLink, insideLink, keyLinks } from "../links.ts";
 
 /** A variable that the crash log asks for. Without a log the image may always set it. */
-export function checkUnset(subject: Subject): void {
-  const { workload, world, view, crash } = subject;
+export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
+  const { workload, reader, view, crash } = evidence;
   const clue = crash?.clues.find(({ kind, isFinal }) => kind === "unset" && isFinal);
   const { container, environment } = view;
   const name = clue?.name;
-  if (!clue || !name || isExplained(subject)) return;
+  if (!clue || !name) return [];
   const current = environment.variables.get(name);
-  if (current && textOf(current.value) !== "") return;
+  if (current && textOf(current.value) !== "") return [];
   const entries = envEntries(workload.body, container);
   const optional = entries.find((entry) => entry.name === name && entry.holder);
   const keys =
     optional?.holder &&
-    found(world.holder(targetOf(optional.holder.kind, workload.namespace, optional.holder.name)))?.keys;
+    found(reader.holder(targetOf(optional.holder.kind, workload.namespace, optional.holder.name)))?.keys;
   const meant = current || optional ? undefined : didYouMean(name, environment.variables.keys());
   const near = meant === undefined ? undefined : environment.variables.get(meant);
-  const gap = current || optional || near ? undefined : importGap(subject, name);
+  const gap = current || optional || near ? undefined : importGap(evidence, name);
   const fixes: Proposal[] = gap?.fixes ?? [];
   let why = gap?.why ?? `It has ${listed([...environment.variables.keys()]) || "no variables"}`;
   if (current)
@@ -64,7 +66,7 @@ export function checkUnset(subject: Subject): void {
       });
     }
   }
-  const imported = current && !current.source ? importerOf(subject, name) : undefined;
+  const imported = current && !current.source ? importerOf(evidence, name) : undefined;
   if (current && imported) {
     why = `Its entry in env is empty, and replaces the value from ${imported}`;
     fixes.push({
@@ -73,44 +75,41 @@ export function checkUnset(subject: Subject): void {
     });
   }
   const source = (current ?? near)?.source;
-  accuse(
-    subject,
-    {
-      code: current ? "value-invalid" : "key-missing",
-      field: (current ?? optional ?? near ?? gap)?.field ?? container.field,
-      subject: `variable ${name}`,
-      mergeKey: `variable ${name}`,
-      title: `variable ${foreign(name)} is ${current ? "empty" : "not set"}`,
-      message: `By its log, ${containerLabel(container)} needs the variable ${foreign(name)}. ${why}.`,
-      chain: [
-        ...(source ? keyLinks(workload, source) : []),
-        insideLink(workload, container, "variable", foreign(name), {
-          status: "broken",
-          detail: current ? "is empty" : "is not set",
-        }),
-        containerLink(workload, container, { status: "effect" }),
-      ],
-      fixes,
-      observed: true,
-    },
-    { explains: true, line: clue.line },
-  );
+  const fault: Fault = {
+    code: current ? "value-invalid" : "key-missing",
+    field: (current ?? optional ?? near ?? gap)?.field ?? container.field,
+    subject: `variable ${name}`,
+    mergeKey: `variable ${name}`,
+    title: `variable ${foreign(name)} is ${current ? "empty" : "not set"}`,
+    message: `By its log, ${containerLabel(container)} needs the variable ${foreign(name)}. ${why}.`,
+    chain: [
+      ...(source ? keyLinks(workload, source) : []),
+      insideLink(workload, container, "variable", foreign(name), {
+        status: "broken",
+        detail: current ? "is empty" : "is not set",
+      }),
+      containerLink(workload, container, { status: "effect" }),
+    ],
+    fixes,
+    observed: true,
+  };
+  return [{ fault, explains: "run", line: clue.line, isFallback: true }];
 }
 
 /** Why no `envFrom` gives the variable, where one of them was meant to. */
 function importGap(
-  { workload, world, view }: Subject,
+  { workload, reader, view }: ContainerEvidence,
   name: string,
 ): { why: string; field: FieldPath; fixes: Proposal[] } | undefined {
   for (const { name: own, holder, field } of envEntries(workload.body, view.container)) {
     if (own !== undefined || !holder) continue;
     const { kind, nameField } = holder;
     const label = `${kind.kind} ${holder.name}`;
-    const lookup = world.holder(targetOf(kind, workload.namespace, holder.name));
+    const lookup = reader.holder(targetOf(kind, workload.namespace, holder.name));
     if (lookup.state === "unknown")
       return { why: `It may be meant to come from ${label}, which was not read`, field, fixes: [] };
     if (lookup.state === "absent") {
-      const names = world.select(kind, { namespace: workload.namespace }).items.map((object) => object.name);
+      const names = reader.select(kind, { namespace: workload.namespace }).items.map((object) => object.name);
       const meant = didYouMean(holder.name, names);
       const fixes: Proposal[] = meant
         ? [
@@ -138,10 +137,10 @@ function importGap(
 }
 
 /** The object whose `envFrom` gives the variable a value. */
-function importerOf({ workload, world, view }: Subject, name: string): string | undefined {
+function importerOf({ workload, reader, view }: ContainerEvidence, name: string): string | undefined {
   for (const { name: own, holder, body } of envEntries(workload.body, view.container)) {
     if (own !== undefined || !holder || body.prefix) continue;
-    const keys = found(world.holder(targetOf(holder.kind, workload.namespace, holder.name)))?.keys;
+    const keys = found(reader.holder(targetOf(holder.kind, workload.namespace, holder.name)))?.keys;
     if (textOf(keys?.get(name))) return `${holder.kind.kind} ${holder.name}`;
   }
   return undefined;

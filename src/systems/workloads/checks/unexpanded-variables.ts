@@ -1,21 +1,22 @@
-import { envEntries } from "../../containers/environment.ts";
-import { findLine } from "../../containers/log-lines.ts";
-import { containerLabel } from "../../containers/pod-spec.ts";
-import type { Proposal } from "../../model/fix.ts";
-import { stringAt } from "../../model/json.ts";
-import { didYouMean } from "../../model/suggest.ts";
-import type { Fault } from "../world.ts";
-import { accuse, type Subject } from "./examination.ts";
-import { containerLink, insideLink } from "./links.ts";
+import { envEntries } from "../../../containers/environment.ts";
+import { findLine } from "../../../containers/log-lines.ts";
+import { containerLabel } from "../../../containers/pod-spec.ts";
+import type { Proposal } from "../../../model/fix.ts";
+import { stringAt } from "../../../model/json.ts";
+import { didYouMean } from "../../../model/suggest.ts";
+import type { Fault } from "../../world.ts";
+import type { CheckResult } from "../check.ts";
+import type { ContainerEvidence } from "../evidence.ts";
+import { containerLink, insideLink } from "../links.ts";
 
 const ANY_REFERENCE = /(?<!\$)\$(?:\(([A-Z][A-Z0-9_]*)\)|\{([A-Z][A-Z0-9_]*)\}|([A-Z][A-Z0-9_]+))/g;
 const COMPLAINT = /error|fatal|fail|invalid|cannot|could not|unable|unknown|no such|not found|exception|panic/i;
 
 /** A `$(NAME)` in `env` that stays literal text, because the name comes later or never. */
-export function checkReferences(subject: Subject): void {
-  const { workload, view, crash, isRunning } = subject;
+export function checkUnexpandedReferences(evidence: ContainerEvidence): CheckResult[] {
+  const { workload, view, crash, isRunning } = evidence;
   const { container, environment } = view;
-  for (const { name, span, variable, field } of environment.unexpanded) {
+  return environment.unexpanded.flatMap(({ name, span, variable, field }): CheckResult[] => {
     const literal = `$(${name})`;
     const later = name === variable ? undefined : environment.variables.get(name);
     const isName = /^[A-Z][A-Z0-9_]*$/.test(name);
@@ -28,13 +29,13 @@ export function checkReferences(subject: Subject): void {
           );
     const line = findLine(crash?.text ?? "", (text) => text.includes(literal));
     // Other text in this form is meant for a shell, or for the program.
-    if (!later && (!isName || (line === undefined && (isRunning || !(meant || name === variable))))) continue;
+    if (!later && (!isName || (line === undefined && (isRunning || !(meant || name === variable))))) return [];
     const valueField = [...field, "value"];
     const fixes: Proposal[] = [];
     if (later)
       fixes.push({
         title: `Move ${variable} below ${name}`,
-        edits: [{ resource: workload, op: "move", path: field, to: lastNeeded(subject, variable) }],
+        edits: [{ resource: workload, op: "move", path: field, to: lastNeeded(evidence, variable) }],
       });
     if (meant)
       fixes.push({
@@ -45,38 +46,35 @@ export function checkReferences(subject: Subject): void {
       ? `${name} is declared further down, and only earlier variables are expanded`
       : `the pod spec sets no ${name} before it, and the image's variables are not expanded`;
     const explains = line !== undefined || (later !== undefined && crash !== undefined && crash.text === undefined);
-    accuse(
-      subject,
-      {
-        code: later ? "field-invalid" : "key-missing",
-        severity: explains || (later && !isRunning) ? "error" : "warning",
-        field: valueField,
-        span,
-        subject: `${variable} ${name}`,
-        mergeKey: `${variable} ${name}`,
-        title: `${literal} is not expanded`,
-        message: `${literal} stays as literal text in variable ${variable} of ${containerLabel(container)}: ${why}.`,
-        chain: [
-          insideLink(workload, container, "variable", variable, {
-            status: "broken",
-            detail: `holds the text ${literal}`,
-            field: valueField,
-          }),
-          containerLink(workload, container, { status: "effect" }),
-        ],
-        fixes,
-      },
-      { explains, line },
-    );
-  }
+    const fault: Fault = {
+      code: later ? "field-invalid" : "key-missing",
+      severity: explains || (later && !isRunning) ? "error" : "warning",
+      field: valueField,
+      span,
+      subject: `${variable} ${name}`,
+      mergeKey: `${variable} ${name}`,
+      title: `${literal} is not expanded`,
+      message: `${literal} stays as literal text in variable ${variable} of ${containerLabel(container)}: ${why}.`,
+      chain: [
+        insideLink(workload, container, "variable", variable, {
+          status: "broken",
+          detail: `holds the text ${literal}`,
+          field: valueField,
+        }),
+        containerLink(workload, container, { status: "effect" }),
+      ],
+      fixes,
+    };
+    return [{ fault, explains: explains ? "run" : undefined, line }];
+  });
 }
 
 /** A reference that the log shows as literal text: `$(NAME)` in an argument, or `${NAME}` where no shell reads it. */
-export function checkLoggedReferences(subject: Subject): void {
-  const { workload, view, crash } = subject;
+export function checkLoggedReferences({ workload, view, crash }: ContainerEvidence): CheckResult[] {
   const { container, environment, args, run } = view;
   const log = crash?.text;
-  if (!log) return;
+  if (!log) return [];
+  const results: CheckResult[] = [];
   const literals = envEntries(workload.body, container).map(({ field, body }) => ({
     field: [...field, "value"],
     text: stringAt(body, "value") ?? "",
@@ -104,13 +102,14 @@ export function checkLoggedReferences(subject: Subject): void {
         chain: [containerLink(workload, container, { status: "broken", detail: `gets the text ${literal}`, field })],
         fixes: meant ? [{ title: `Use $(${meant})`, edits }] : [],
       };
-      accuse(subject, fault, { explains: true, line });
+      results.push({ fault, explains: "run", line });
     }
   }
+  return results;
 }
 
 /** The entry of the last variable that this one refers to in vain. */
-function lastNeeded({ view: { environment } }: Subject, variable: string): readonly (string | number)[] {
+function lastNeeded({ view: { environment } }: ContainerEvidence, variable: string): readonly (string | number)[] {
   const fields = environment.unexpanded.flatMap((each) =>
     each.variable === variable ? [environment.variables.get(each.name)?.field ?? []] : [],
   );

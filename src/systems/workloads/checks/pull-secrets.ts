@@ -1,14 +1,13 @@
-import type { PodSpec } from "../../containers/pod-spec.ts";
-import { fieldOfKey } from "../../model/contents.ts";
-import { objectLink } from "../../model/graph.ts";
-import { at, isObject, listAt, parseJson, stringAt } from "../../model/json.ts";
-import { SECRET } from "../../model/kinds.ts";
-import { found } from "../../model/lookup.ts";
-import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
-import { textOf } from "../../model/value.ts";
-import type { Failure } from "../kit/pods/pod-failures.ts";
-import type { Fault, Holder, World } from "../world.ts";
-import type { Suspect } from "./references.ts";
+import { fieldOfKey } from "../../../model/contents.ts";
+import { objectLink } from "../../../model/graph.ts";
+import { at, isObject, listAt, parseJson, stringAt } from "../../../model/json.ts";
+import { SECRET } from "../../../model/kinds.ts";
+import { found } from "../../../model/lookup.ts";
+import { labelOf, targetOf } from "../../../model/resource.ts";
+import { textOf } from "../../../model/value.ts";
+import type { Fault, Holder } from "../../world.ts";
+import type { CheckResult } from "../check.ts";
+import type { Evidence } from "../evidence.ts";
 
 const CONFIG_TYPE = "kubernetes.io/dockerconfigjson";
 const KEY_OF_TYPE: ReadonlyMap<string | undefined, string> = new Map([
@@ -21,31 +20,31 @@ const NOT_THE_LOGIN =
   /: not found|code = NotFound|manifest unknown|no match for platform|no such host|timeout|connection refused|x509|no space left/i;
 
 /** Whether a pull fails, and the registry's answer leaves room for a missing login as the reason. */
-export function mayLackLogin(complaints: readonly string[]): boolean {
-  const said = complaints.filter((text) => PULL_FAILS.test(text));
+export function mayLackLogin(messages: readonly string[]): boolean {
+  const said = messages.filter((text) => PULL_FAILS.test(text));
   return said.some((text) => REFUSED.test(text)) || (said.length > 0 && !said.some((text) => NOT_THE_LOGIN.test(text)));
 }
 
 /** Pull Secrets that exist and give no login for an image that cannot be pulled. One that may work clears them all. */
-export function checkPullSecrets(
-  workload: Resource,
-  spec: PodSpec,
-  { container }: Failure,
-  complaints: readonly string[],
-  world: World,
-): Suspect[] {
+export function checkPullSecrets(evidence: Evidence): CheckResult[] {
+  return evidence.failures.flatMap(({ stage, container }) =>
+    stage === "pull" ? uselessSecrets(evidence, container).map((fault) => ({ fault, explains: stage, container })) : [],
+  );
+}
+
+function uselessSecrets({ workload, spec, messages, reader }: Evidence, container: string | undefined): Fault[] {
   const image = stringAt(spec.containers.find(({ name }) => name === container)?.body, "image");
-  if (!image || !mayLackLogin(complaints)) return [];
+  if (!image || !mayLackLogin(messages)) return [];
   // Docker Hub gives one answer for a private image and for a misspelt one.
-  const isRefused = complaints.some((text) => REFUSED.test(text) && !text.includes("repository does not exist"));
+  const isRefused = messages.some((text) => REFUSED.test(text) && !text.includes("repository does not exist"));
   const registry = registryOf(image);
   const faults: Fault[] = [];
   for (const reference of listAt(spec.body, "imagePullSecrets")) {
-    const lookup = world.holder(targetOf(SECRET, workload.namespace, stringAt(reference, "name") ?? ""));
+    const lookup = reader.holder(targetOf(SECRET, workload.namespace, stringAt(reference, "name") ?? ""));
     if (lookup.state === "absent") continue;
     const holder = found(lookup);
-    const flaw = holder && flawOf(holder, registry, isRefused);
-    if (!holder?.stored || !flaw) return [];
+    const why = holder && whyNoLogin(holder, registry, isRefused);
+    if (!holder?.stored || !why) return [];
     const { stored } = holder;
     const key = KEY_OF_TYPE.get(holder.type);
     faults.push({
@@ -54,8 +53,8 @@ export function checkPullSecrets(
       field: key ? fieldOfKey(stored, key) : ["type"],
       subject: key ? `login ${registry}` : "pull secret type",
       title: key ? "the pull Secret gives no login" : "the pull Secret has the wrong type",
-      message: `${labelOf(stored)} ${flaw}, so ${labelOf(workload)} pulls its image without a login.`,
-      chain: [objectLink(stored, { status: "broken", detail: flaw }), objectLink(workload, { status: "effect" })],
+      message: `${labelOf(stored)} ${why}, so ${labelOf(workload)} pulls its image without a login.`,
+      chain: [objectLink(stored, { status: "broken", detail: why }), objectLink(workload, { status: "effect" })],
       fixes: [
         {
           title: `Create it again with kubectl create secret docker-registry --docker-server=${registry}`,
@@ -67,11 +66,11 @@ export function checkPullSecrets(
       ],
     });
   }
-  return faults.map((fault) => ({ fault: world.report(fault), stage: "pull", container }));
+  return faults;
 }
 
 /** Completes "the Secret …". It quotes nothing of the value. */
-function flawOf({ type, keys }: Holder, registry: string, isRefused: boolean): string | undefined {
+function whyNoLogin({ type, keys }: Holder, registry: string, isRefused: boolean): string | undefined {
   const key = KEY_OF_TYPE.get(type);
   if (!key) return `has the type ${type ?? "Opaque"}, which the kubelet passes over: it reads ${CONFIG_TYPE}`;
   const text = textOf(keys.get(key));

@@ -1,0 +1,57 @@
+import type { PodSpec } from "../../containers/pod-spec.ts";
+import type { Proposal } from "../../model/fix.ts";
+import { numberAt, stringAt } from "../../model/json.ts";
+import { labelsOf, type Resource } from "../../model/resource.ts";
+import { shellQuote } from "../../model/shell-quote.ts";
+import type { PodFailure } from "../kit/pods/pod-failures.ts";
+import type { Evidence } from "./evidence.ts";
+
+export function memoryLimit(spec: PodSpec, container: string | undefined): string | undefined {
+  return stringAt(spec.containers.find(({ name }) => name === container)?.body, "resources", "limits", "memory");
+}
+
+/** A StatefulSet's pod from before the last edit. With a partition, it is meant to be. */
+function isLeftBehind({ kind, body }: Resource, pod: Resource): boolean {
+  const [wanted, own] = [stringAt(body, "status", "updateRevision"), labelsOf(pod)["controller-revision-hash"]];
+  if (kind !== "StatefulSet" || !wanted || !own || own === wanted) return false;
+  return !numberAt(body, "spec", "updateStrategy", "rollingUpdate", "partition");
+}
+
+/** What to try when no check has found the cause. */
+export function adviceFor({ workload, spec, reader }: Evidence, failure: PodFailure): Proposal[] {
+  const kubectl = reader.kubectl(workload.namespace);
+  const { pod, container } = failure;
+  if (isLeftBehind(workload, pod)) {
+    return [
+      {
+        title: `Delete pod ${pod.name}, which still has an older template`,
+        status: "advice",
+        command: `${kubectl} delete pod ${shellQuote(pod.name)}`,
+        caveat: "A StatefulSet does not replace a pod that is not ready. Its claims stay.",
+      },
+    ];
+  }
+  const limit =
+    failure.exit?.reason === "OOMKilled"
+      ? /^(\d+(?:\.\d+)?)([A-Za-z]*)$/.exec(memoryLimit(spec, container) ?? "")
+      : null;
+  const field = spec.containers.find(({ name }) => name === container)?.field;
+  if (limit && field && workload !== pod && workload.kind !== "Job") {
+    const doubled = `${Number(limit[1]) * 2}${limit[2]}`;
+    return [
+      {
+        title: `Raise the memory limit of ${container}, say to ${doubled}`,
+        status: "advice",
+        edits: [{ op: "set", resource: workload, path: [...field, "resources", "limits", "memory"], value: doubled }],
+        caveat: "How much it needs is not known, and a leak will fill any limit.",
+      },
+    ];
+  }
+  if (failure.stage === "run" && container) {
+    const command = `${kubectl} logs ${shellQuote(pod.name)} -c ${shellQuote(container)}${failure.restarted ? " --previous" : ""}`;
+    return [{ title: "Read the whole log", status: "advice", command }];
+  }
+  return [
+    { title: "Read the pod's events", status: "advice", command: `${kubectl} describe pod ${shellQuote(pod.name)}` },
+  ];
+}

@@ -1,0 +1,151 @@
+import { type Clue, cluesIn } from "../../containers/log-lines.ts";
+import type { PodSpec } from "../../containers/pod-spec.ts";
+import { type ContainerView, type PodView, TEMPLATE_FOLDER, viewPod } from "../../containers/pod-view.ts";
+import { at, type Json, listAt, numberAt, stringAt } from "../../model/json.ts";
+import { found } from "../../model/lookup.ts";
+import type { Resource } from "../../model/resource.ts";
+import { failuresOf, type PodFailure } from "../kit/pods/pod-failures.ts";
+import { isReady } from "../kit/pods/pod-status.ts";
+import { type Family, familyOf, holderFinder, isFinished, isIdle, podSpecOf } from "../kit/pods/workload.ts";
+import { warningsOf } from "../kit/status/events.ts";
+import type { Reader } from "../world.ts";
+import { type Shortfall, shortfallOf } from "./availability.ts";
+import { type LoggedFailure, withLogs } from "./crash-log.ts";
+
+/** A workload's template, and what its status, pods, Events and logs show. */
+export interface WorkloadEvidence {
+  readonly workload: Resource;
+  readonly spec: PodSpec;
+  readonly family: Family;
+  readonly shortfall: Shortfall | undefined;
+  readonly failures: readonly LoggedFailure[];
+  /** Raw: what the kubelet and the controllers say of pods that cannot start. */
+  readonly messages: readonly string[];
+  /** Its pods are ready, or it wants none. A fault that we merely infer is then none, or not yet one. */
+  readonly isRunning: boolean;
+  /** A file may hold only a patch to a workload, in which anything can seem to be missing. */
+  readonly isPatch: boolean;
+  /** A live pod's security context. */
+  readonly admitted: Json | undefined;
+  readonly reader: Reader;
+}
+
+export interface Evidence extends WorkloadEvidence {
+  /** In the order in which they start. Empty for a patch, and for a running workload that can hide no fault. */
+  readonly containers: readonly ContainerEvidence[];
+}
+
+/** What one container is given, and its crash if it has one that a file or a variable could explain. */
+export interface ContainerEvidence extends WorkloadEvidence {
+  readonly pod: PodView;
+  readonly view: ContainerView;
+  readonly crash: Crash | undefined;
+}
+
+export interface Crash {
+  readonly failure: LoggedFailure;
+  /** Raw: the log, then the runtime's message. Undefined when there is neither. */
+  readonly text: string | undefined;
+  readonly clues: readonly Clue[];
+  /** The container as the failing pod has it, which may be older than the template. */
+  readonly asRun: Json | undefined;
+}
+
+export function gatherEvidence(workload: Resource, reader: Reader): Evidence {
+  const spec = podSpecOf(workload);
+  const family = familyOf(workload, reader);
+  const shortfall = shortfallOf(workload, family, reader);
+  const failures = withLogs(failuresOf(currentPods(workload, family, shortfall), reader), reader);
+  const hasReadyPods = family.pods.some(isReady) || Boolean(numberAt(workload.body, "status", "readyReplicas"));
+  const evidence: WorkloadEvidence = {
+    workload,
+    spec,
+    family,
+    shortfall,
+    failures,
+    messages: messagesOf(failures, shortfall, reader),
+    isRunning: isIdle(workload) || (hasReadyPods && !shortfall && failures.length === 0) || hasSucceeded(family),
+    isPatch: failures.length === 0 && !isWhole(workload, spec),
+    admitted: at(family.pods[0]?.body, "spec", "securityContext"),
+    reader,
+  };
+  if (evidence.isPatch || (evidence.isRunning && failures.length === 0 && !mayHideFault(spec)))
+    return { ...evidence, containers: [] };
+  const pod = podViewOf(evidence);
+  const containers = pod.containers.map((view) => ({ ...evidence, pod, view, crash: crashOf(view, failures) }));
+  return { ...evidence, containers };
+}
+
+export function podViewOf({ workload, spec, reader }: Pick<Evidence, "workload" | "spec" | "reader">): PodView {
+  return viewPod(workload.body, spec, holderFinder(reader, workload.namespace));
+}
+
+function isWhole(workload: Resource, spec: PodSpec): boolean {
+  const needsSelector = /^(?:Deployment|StatefulSet|DaemonSet|ReplicaSet)$/.test(workload.kind);
+  const hasSelector = !needsSelector || at(workload.body, "spec", "selector") !== undefined;
+  return hasSelector && spec.containers.length > 0 && spec.containers.every(({ body }) => stringAt(body, "image"));
+}
+
+function hasSucceeded({ children: [latest] }: Family): boolean {
+  return latest?.kind === "Job" && isFinished(latest);
+}
+
+/**
+ * Whether a running pod could still hold a fault: a subPath, a `$(NAME)`, or a script or template that would fail at
+ * the next start. Most have none, and working out what they see would be a third of a large cluster's diagnosis.
+ */
+function mayHideFault({ containers }: PodSpec): boolean {
+  const isTelling = (entry: Json): boolean =>
+    at(entry, "name") === TEMPLATE_FOLDER || stringAt(entry, "value")?.includes("$(") === true;
+  return containers.some(
+    ({ body, mounts }) =>
+      listAt(body, "env").some(isTelling) ||
+      mounts.some((mount) => mount.body.subPath || mount.body.subPathExpr) ||
+      (mounts.length > 0 && (body.command !== undefined || body.args !== undefined)),
+  );
+}
+
+/** A pod that was evicted, or whose Job tried again, stays in the list. It counts only while nothing replaces it. */
+function currentPods(
+  workload: Resource,
+  { pods, children }: Family,
+  shortfall: Shortfall | undefined,
+): readonly Resource[] {
+  if (workload.kind === "Pod") return pods;
+  const job = workload.kind === "CronJob" ? children[0] : workload.kind === "Job" ? workload : undefined;
+  if (job && isFinished(job)) return [];
+  const alive = pods.filter(({ body }) => at(body, "status", "phase") !== "Failed");
+  if (job) return shortfall || (alive.length === 0 && !numberAt(job.body, "status", "succeeded")) ? pods : alive;
+  return shortfall && alive.length === 0 ? pods : alive;
+}
+
+function messagesOf(failures: readonly PodFailure[], shortfall: Shortfall | undefined, reader: Reader): string[] {
+  const blocked = failures.filter(({ stage }) => stage === "mount" || stage === "configure" || stage === "pull");
+  return [
+    ...(shortfall?.reason === "FailedCreate" ? [shortfall.message] : []),
+    ...blocked.flatMap(({ stage, pod, reason, message }) => {
+      // Older events may tell of what has been repaired since, so the newest word on each matter decides.
+      if (stage === "configure") return [message];
+      const newest = new Map<string, string>();
+      for (const warning of warningsOf(pod, reader)) {
+        const matter = /for volume "[^"]*"/.exec(warning.message)?.[0] ?? warning.reason;
+        if ((warning.reason === "FailedMount") === (stage === "mount") && !newest.has(matter))
+          newest.set(matter, warning.message);
+      }
+      return [`${reason} ${message}`, ...newest.values()];
+    }),
+  ];
+}
+
+function crashOf({ container: { name, role } }: ContainerView, failures: readonly LoggedFailure[]): Crash | undefined {
+  const failure = failures.find(({ stage, container }) => stage === "run" && container === name);
+  if (!failure || failure.exit?.reason === "OOMKilled") return undefined;
+  const text = [found(failure.log)?.trimEnd(), failure.message].filter(Boolean).join("\n") || undefined;
+  const asRun = listAt(failure.pod.body, "spec", role === "main" ? "containers" : "initContainers").find(
+    (container) => at(container, "name") === name,
+  );
+  // A container that was killed, as by its liveness probe, did not stop over what it last said.
+  const isKilled = failure.exit?.code === 137 || failure.exit?.code === 143;
+  const clues = cluesIn(text ?? "").map((clue) => (isKilled ? { ...clue, isFinal: false } : clue));
+  return { failure, text, clues, asRun };
+}

@@ -1,0 +1,63 @@
+import type { LogPanel } from "../../model/finding.ts";
+import { found } from "../../model/lookup.ts";
+import type { Fault } from "../world.ts";
+import { shortfallFault } from "./availability.ts";
+import type { LoggedFailure } from "./crash-log.ts";
+import type { Evidence } from "./evidence.ts";
+import { failureFault } from "./failure-fault.ts";
+import type { Explanation } from "./run-checks.ts";
+
+export interface ExplainedFailure extends LoggedFailure {
+  readonly causes: readonly Explanation[];
+  /** The index of the last log line that a cause rests on. */
+  readonly line: number | undefined;
+  readonly panels: readonly LogPanel[];
+}
+
+/** Gives a failure the faults that stop a pod at its stage and in its container. */
+export function explainFailure(failure: LoggedFailure, explanations: readonly Explanation[]): ExplainedFailure {
+  const { pod, container } = failure;
+  // Events expire, and a pod whose volume cannot be built then shows nothing at all.
+  const stage = failure.stage === "starting" ? "mount" : failure.stage;
+  const causes = explanations.filter((cause) => cause.stage === stage && (cause.container ?? container) === container);
+  const lines = causes.flatMap(({ line }) => line ?? []);
+  const line = lines.length > 0 ? Math.max(...lines) : undefined;
+  const text = found(failure.log);
+  const panels: LogPanel[] =
+    text === undefined ? [] : [{ type: "log", title: `${pod.name} · ${container}`, text, marked: line }];
+  return { ...failure, causes, line, panels };
+}
+
+/** One fault for each way in which the pods fail, and one for the workload's status where no pod tells of it. */
+export function symptomsOf(
+  evidence: Evidence,
+  failures: readonly ExplainedFailure[],
+  explanations: readonly Explanation[],
+): Fault[] {
+  const { shortfall } = evidence;
+  const symptoms = failures
+    .filter((failure) => !isUnderWay(evidence, failure))
+    .map((failure) => failureFault(evidence, failure));
+  if (!shortfall || (symptoms.length > 0 && shortfall.reason !== "FailedCreate")) return symptoms;
+  // With no pod to look at, whatever would keep every pod from starting is the cause.
+  const causes = explanations.filter(({ stage, fault }) =>
+    shortfall.reason === "FailedCreate"
+      ? stage === "create" && /service ?account/i.test(shortfall.message)
+      : fault.severity !== "warning",
+  );
+  return [
+    ...symptoms,
+    shortfallFault(
+      evidence,
+      shortfall,
+      causes.map(({ fault }) => fault),
+    ),
+  ];
+}
+
+/** A pod that starts, or a Job's pod that works, while nothing says that it will fail. */
+function isUnderWay({ workload, shortfall }: Evidence, { stage, causes }: ExplainedFailure): boolean {
+  if (shortfall) return false;
+  if (stage === "starting") return causes.every(({ isPending }) => isPending);
+  return stage === "ready" && workload.kind.endsWith("Job");
+}

@@ -1,0 +1,144 @@
+import { lastWords } from "../../containers/log-lines.ts";
+import type { PodSpec } from "../../containers/pod-spec.ts";
+import type { Code } from "../../model/codes.ts";
+import { type Link, objectLink, partLink } from "../../model/graph.ts";
+import { stringAt } from "../../model/json.ts";
+import { found } from "../../model/lookup.ts";
+import { foreign } from "../../model/marks.ts";
+import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
+import { counted } from "../../model/wording.ts";
+import type { PodFailure } from "../kit/pods/pod-failures.ts";
+import { statusWord } from "../kit/pods/pod-status.ts";
+import { warningsOf } from "../kit/status/events.ts";
+import type { Fault, Reader } from "../world.ts";
+import { adviceFor, memoryLimit } from "./advice.ts";
+import type { Evidence } from "./evidence.ts";
+import type { ExplainedFailure } from "./explain.ts";
+import { isRecent } from "./grace-period.ts";
+import { recentChanges } from "./history.ts";
+
+const LAST_LINES = 3;
+const LONGEST_LINE = 2000;
+
+const EXIT_MEANINGS: Readonly<Record<number, string>> = {
+  0: "it ends without an error, and is expected to keep running",
+  126: "the command is not executable",
+  127: "the command was not found",
+  137: "killed",
+  139: "segmentation fault",
+  143: "asked to stop",
+};
+
+/** A line of evidence below the pod in a finding's chain. */
+type Note = readonly [label: string, detail: string, kind: "note" | "log"];
+
+/** Says how the pods fail. With no cause, it also gives their Events, their last log lines and what changed. */
+export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fault {
+  const { workload, spec, reader } = evidence;
+  const { pod, pods, stage, container, restarts } = failure;
+  const status = foreign(statusWord(pod));
+  const isOom = failure.exit?.reason === "OOMKilled";
+  const code: Code = stage === "run" ? "pod-crashloop" : stage === "ready" ? "not-ready" : "pod-blocked";
+  const since = pods.flatMap((member) => failingSince(member) ?? []).sort()[0];
+  const changes = recentChanges(evidence, pod);
+  const noteLink = ([label, detail, kind]: Note): Link => ({
+    ...partLink(pod, kind, label, { detail, status: "effect" }),
+    id: `${pod.key}#${label} ${container}`,
+  });
+  const chainWith = (notes: readonly Note[]): Link[] => [
+    ...(workload === pod ? [] : [objectLink(workload, { status: "effect" })]),
+    objectLink(pod, {
+      status: "broken",
+      detail: `${status}${restarts ? ` (${restarts})` : ""}${pods.length > 1 ? `, and ${pods.length - 1} more` : ""}`,
+    }),
+    ...notes.map(noteLink),
+    ...changes.map((change, index) => noteLink([`change ${index + 1}`, change, "note"])),
+  ];
+  const who = workload === pod ? labelOf(pod) : `${counted(pods.length, "pod")} of ${labelOf(workload)}`;
+  const isInitializing = statusWord(pod).startsWith("Init:");
+  const state = stage === "ready" && !isInitializing ? `${status} but not ready` : `in ${status}`;
+  const symptom = `${who} ${pods.length === 1 ? "is" : "are"} ${state}${since ? ` since ${foreign(since)}` : ""}${detailOf(spec, failure)}`;
+  const title = isOom ? `OOMKilled: ${container} runs out of memory` : titleOf(status, failure);
+  const tellsNothing = !isOom && (stage === "run" || (stage === "ready" && !failure.message));
+  return {
+    code,
+    severity: (stage === "ready" || stage === "starting") && isRecent(since) ? "warning" : "error",
+    subject: `${stage} ${container ?? "pod"}`,
+    field: spec.containers.find(({ name }) => name === container)?.field,
+    title,
+    message: paragraph([symptom]),
+    chain: chainWith(tellingLine(failure)),
+    unexplained: {
+      title: tellsNothing ? `${status}, cause not found` : title,
+      message: paragraph([symptom, ...(tellsNothing ? ["Cause not found"] : []), ...changes]),
+      chain: chainWith(eventsAndLastLines(failure, reader)),
+    },
+    fixes: failure.causes.length > 0 ? [] : adviceFor(evidence, failure),
+    panels: failure.panels,
+    causes: failure.causes.map(({ fault }) => fault),
+    pods: pods.length,
+    since,
+    observed: true,
+  };
+}
+
+function paragraph(sentences: readonly string[]): string {
+  return `${sentences.map((sentence) => sentence.replace(/\.(?=\W?$)/, "")).join(". ")}.`;
+}
+
+function titleOf(status: string, { stage, reason }: PodFailure): string {
+  if (stage === "ready") return "running, but not ready";
+  return stage === "mount" || stage === "schedule" || (stage === "sandbox" && reason) ? foreign(reason) : status;
+}
+
+function failingSince(pod: Resource): string | undefined {
+  return (
+    conditionOf(pod, "Ready")?.since ??
+    stringAt(pod.body, "status", "startTime") ??
+    stringAt(pod.body, "metadata", "creationTimestamp")
+  );
+}
+
+function detailOf(spec: PodSpec, { stage, container, reason, message, exit, restarts }: PodFailure): string {
+  const said = message.trim() ? `: ${foreign(message.trim())}` : "";
+  const waitsFor = stage === "ready" ? spec.containers.find(({ name }) => name === container) : undefined;
+  if (waitsFor?.role === "init") return `: init container ${container} has not finished`;
+  if (stage !== "run") {
+    const subject = container === undefined ? foreign(reason) : `container ${container}`;
+    return said || reason || container ? `: ${subject}${said}` : "";
+  }
+  const again = restarts ? `, after ${counted(restarts, "restart")}` : "";
+  if (exit?.reason === "OOMKilled") {
+    const limit = memoryLimit(spec, container);
+    return `: container ${container} is OOMKilled ${limit ? `at its memory limit of ${limit}` : "by its node"}${again}`;
+  }
+  const meaning = exit && EXIT_MEANINGS[exit.code];
+  return `: container ${container} exits${exit ? ` with code ${exit.code}` : ""}${meaning ? ` (${meaning})` : ""}${again}${said}`;
+}
+
+function eventsAndLastLines(failure: ExplainedFailure, reader: Reader): Note[] {
+  const { log } = failure;
+  const events = new Map(
+    warningsOf(failure.pod, reader)
+      .toReversed()
+      .map(({ reason, message }) => [reason, message]),
+  );
+  const notes: Note[] = [...events]
+    .filter(([, message]) => !failure.message || !message.includes(failure.message))
+    .map(([reason, message]) => [`event ${foreign(reason)}`, foreign(message), "note"]);
+  if (log && log.state !== "present")
+    notes.push(["log", `not read: ${log.state === "unknown" ? log.reason : "there is none"}`, "log"]);
+  for (const [index, line] of lastWords(found(log) ?? "", LAST_LINES))
+    notes.push([`log line ${index + 1}`, quoteLine(line), "log"]);
+  return notes;
+}
+
+function tellingLine({ log, line: index }: ExplainedFailure): Note[] {
+  const line = index === undefined ? undefined : found(log)?.split("\n")[index];
+  return line ? [["log", quoteLine(line), "log"]] : [];
+}
+
+/** Cutting a line could cut a secret in it short, so that it is no longer recognised. */
+function quoteLine(line: string): string {
+  return line.length > LONGEST_LINE ? `a line of ${line.length} characters` : foreign(line.trim());
+}

@@ -1,0 +1,32 @@
+import type { Stage } from "../kit/pods/pod-failures.ts";
+import type { Fault, World } from "../world.ts";
+import type { Check, CheckResult } from "./check.ts";
+import type { Evidence } from "./evidence.ts";
+
+/** A reported fault, and the failure that it explains. */
+export interface Explanation extends Pick<CheckResult, "container" | "line"> {
+  readonly fault: Fault;
+  readonly stage: Stage;
+  /** It becomes a finding only if a producer turns out to fail. */
+  readonly isPending: boolean;
+}
+
+/** Reports what the checks find, and returns those of the faults that would make a pod fail. */
+export function runChecks(checks: readonly Check[], evidence: Evidence, world: World): Explanation[] {
+  const results = checks.flatMap((check) => check(evidence));
+  const explanations: Explanation[] = [];
+  const reported = new Set<Fault>();
+  const report = (result: CheckResult): void => {
+    const { explains: stage, container, line } = result;
+    const { fault, state } = "need" in result ? world.need(result.need) : { fault: result.fault, state: "absent" };
+    if ("fault" in result && !reported.has(result.fault)) reported.add(world.report(result.fault));
+    if (fault && stage) explanations.push({ fault, stage, container, line, isPending: state !== "absent" });
+  };
+  for (const result of results) if (!result.isFallback) report(result);
+  // Of several fallbacks for one failure, the one that rests on the latest line of the log stands.
+  for (const result of results.filter(({ isFallback }) => isFallback).sort((a, b) => (b.line ?? -1) - (a.line ?? -1))) {
+    if (!explanations.some(({ stage, container }) => stage === result.explains && container === result.container))
+      report(result);
+  }
+  return explanations;
+}
