@@ -4,9 +4,12 @@ import { sarifReport } from "../reports/sarif.ts";
 import { textReport } from "../reports/text.ts";
 import { Session } from "../sources/session.ts";
 import type { Source } from "../sources/source.ts";
+import { diagnoseOnce } from "./diagnose-once.ts";
+import { doctorOptions } from "./doctor-options.ts";
 import { EXIT, exitCodeFor } from "./exit-codes.ts";
 import type { Flags } from "./flags.ts";
-import { diagnoseOnce, doctorOptions, openSource, printJson, readsFiles, usesColour } from "./input.ts";
+import { openSource, readsFiles } from "./open-source.ts";
+import { printJson, usesColour } from "./output.ts";
 import { VERSION } from "./version.ts";
 
 /** Returns the exit code. */

@@ -6,9 +6,12 @@ import type { TemplateField } from "../model/template-field.ts";
 import { UserError } from "../model/user-error.ts";
 import { listed } from "../model/wording.ts";
 import { renderJson, renderOverview, renderSteps } from "../reports/render.ts";
+import { diagnoseOnce } from "./diagnose-once.ts";
+import { doctorOptions } from "./doctor-options.ts";
 import { EXIT } from "./exit-codes.ts";
 import type { Flags } from "./flags.ts";
-import { diagnoseOnce, doctorOptions, openSource, printJson, usesColour } from "./input.ts";
+import { openSource } from "./open-source.ts";
+import { printJson, usesColour } from "./output.ts";
 
 /** Returns the exit code. */
 export async function runRender(objectName: string, field: string | undefined, flags: Flags): Promise<number> {
