@@ -3,11 +3,9 @@ import {
   defineFunction,
   defineInputFunction,
   FunctionError,
-  formatGo,
   functionSet,
   helmFunctions,
   Located,
-  marshalGoJson,
   renderGoTemplate,
   unknownFunction,
 } from "../../../src/languages/gotemplate/index.ts";
@@ -78,13 +76,4 @@ test("without Sprig, slice is Go's own", () => {
   const plain = functionSet({ sprig: false });
   expect(plain.names()).not.toContain("upper");
   expect(outcome('{{ slice "abcd" 1 3 }} {{ slice .l 1 }}', { l: [1, 2] }, { functions: plain })).toBe("bc [2]");
-});
-
-test("data prints as Go prints it, with its marks", () => {
-  expect(formatGo({ b: [1e6, 7n, null], a: "x" })).toEqual({ state: "known", text: "map[a:x b:[1e+06 7 <nil>]]" });
-  expect(marshalGoJson({ b: new Hidden("<"), a: 1e21 })).toEqual({
-    state: "hidden",
-    text: '{"a":1e+21,"b":"\\u003c"}',
-  });
-  expect(marshalGoJson([new Unknown("why")])).toMatchObject({ state: "unknown", reason: "why" });
 });

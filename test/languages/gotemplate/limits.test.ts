@@ -1,11 +1,5 @@
 import { expect, test } from "vitest";
-import {
-  formatGo,
-  functionSet,
-  helmFunctions,
-  inspectGoTemplate,
-  renderGoTemplate,
-} from "../../../src/languages/gotemplate/index.ts";
+import { functionSet, helmFunctions, renderGoTemplate } from "../../../src/languages/gotemplate/index.ts";
 import { DATA, Generator } from "./support/generate.ts";
 import { outcome } from "./support/render.ts";
 
@@ -70,7 +64,6 @@ test("long flat texts are no trouble", { timeout: 30_000 }, () => {
   expect(
     outcome(`{{ range .list }}- {{ . | upper | quote }}\n{{ end }}`, { list: Array(10_000).fill("a") }),
   ).toHaveLength(60_000);
-  expect(formatGo(nested((inner) => [inner])).state).toBe("unknown");
 });
 
 test("a run goes on after the last recorded step, and the steps still add up to its output", () => {
@@ -94,11 +87,7 @@ test("scrambled templates never throw, and every span and repair lies inside the
       ...options,
       missingKey: generator.pick(["default", "zero", "error"]),
     });
-    const spans = [
-      ...steps,
-      ...(error ? [error, ...(error.repairs ?? [])] : []),
-      ...inspectGoTemplate(text).rootFields,
-    ].map(({ span }) => span);
+    const spans = [...steps, ...(error ? [error, ...(error.repairs ?? [])] : [])].map(({ span }) => span);
     expect(
       spans.filter(({ start, end }) => !(start >= 0 && start <= end && end <= text.length)),
       text,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inspectGoTemplate, renderGoTemplate, renderWithSprig } from "../../../src/languages/gotemplate/index.ts";
+import { renderGoTemplate, renderWithSprig } from "../../../src/languages/gotemplate/index.ts";
 import { Hidden, Shaped, Unknown } from "../../../src/model/data.ts";
 import { joinValues, maskedText } from "../../../src/model/value.ts";
 import { DATA, Generator } from "./support/generate.ts";
@@ -96,18 +96,4 @@ test("the library's options are Go's", () => {
   expect(run("missingkey=error", "missingkey=invalid").output.text).toBe("<no value>");
   expect(run("missingkey=error").error.stage).toBe("exec");
   expect(shown(run("missingKey=error").error.message)).toBe("unrecognized option: missingKey=error");
-});
-
-test("a template can be outlined without data", () => {
-  const text =
-    '{{ .a.b }}{{ with .c }}{{ .d }}{{ $.e }}{{ else }}{{ .f }}{{ end }}{{ index . "g-h" | trimPrefix "x" }}';
-  const { error, rootFields, strings, calls } = inspectGoTemplate(text);
-  expect(error).toBeUndefined();
-  expect(rootFields.map(({ path }) => path.join("."))).toEqual(["a.b", "c", "e", "f", "g-h"]);
-  expect(strings.map(({ span }) => text.slice(span.start, span.end))).toEqual(['"g-h"', '"x"']);
-  expect(calls).toMatchObject([
-    { name: "index", args: [undefined, "g-h"] },
-    { name: "trimPrefix", args: ["x"] },
-  ]);
-  expect(inspectGoTemplate("{{ if .a }}{{ nope }}{{ end }}").error.span).toEqual({ start: 14, end: 18 });
 });

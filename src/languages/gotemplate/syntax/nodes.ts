@@ -69,7 +69,7 @@ export interface TemplateCall extends Span {
 
 export type Node = Operand | Command | Statement;
 
-export function childrenOf(node: Node): readonly Node[] {
+function childrenOf(node: Node): readonly Node[] {
   switch (node.type) {
     case "lookup":
       return typeof node.base === "object" ? [node.base] : [];
