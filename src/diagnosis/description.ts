@@ -11,7 +11,7 @@ export interface Description {
   readonly object: Resource;
   readonly claims: Claim[];
   readonly gaps: Gap[];
-  readonly edges: Edge[];
+  readonly edges: ResolvedNeed[];
   readonly templates: (() => readonly TemplateField[])[];
   readonly drawings: (() => readonly (readonly Link[])[])[];
   readonly panels: (() => readonly Panel[])[];
@@ -45,7 +45,7 @@ export interface Gap {
   readonly field?: FieldPath | undefined;
 }
 
-export interface Edge {
+export interface ResolvedNeed {
   readonly need: Need;
   readonly resolution: Resolution;
 }

@@ -1,11 +1,20 @@
 import { contentsOf, fieldOfKey, holdsKeys } from "../model/contents.ts";
 import type { Finding } from "../model/finding.ts";
-import { type Graph, keyLink, type Link, type LinkExtras, objectLink } from "../model/graph.ts";
+import {
+  type Direction,
+  type Edge,
+  type Graph,
+  keyLink,
+  type Link,
+  type LinkExtras,
+  type LinkStatus,
+  objectLink,
+} from "../model/graph.ts";
 import { EVENT, isKind } from "../model/kinds.ts";
 import { keyOf, labelOf, type Resource, targetOf } from "../model/resource.ts";
 import type { Holder } from "../systems/world.ts";
 import type { Analysis } from "./analysis.ts";
-import type { Description, Edge } from "./description.ts";
+import type { Description, ResolvedNeed } from "./description.ts";
 import { surviving } from "./surviving.ts";
 
 const SEVERITY_OF_STATUS = { ok: 0, unknown: 1, effect: 2, broken: 3 } as const;
@@ -14,15 +23,17 @@ const IN_DOUBT: LinkExtras = { status: "unknown", detail: "may not be written: i
 
 class GraphBuilder implements Graph {
   readonly nodes: Map<string, Link> = new Map();
-  private readonly sources: Map<string, Set<string>> = new Map();
-  private readonly sinks: Map<string, Set<string>> = new Map();
+  /** From a node's id to its neighbours' ids, each with the status of the edge. */
+  private readonly adjacent: Record<Direction, Map<string, Map<string, LinkStatus>>> = {
+    upstream: new Map(),
+    downstream: new Map(),
+  };
 
-  upstream(id: string): readonly Link[] {
-    return this.linksOf(this.sources.get(id));
-  }
-
-  downstream(id: string): readonly Link[] {
-    return this.linksOf(this.sinks.get(id));
+  edges(id: string, direction: Direction): Edge[] {
+    return [...(this.adjacent[direction].get(id) ?? [])].flatMap(([other, status]) => {
+      const [from, to] = (direction === "upstream" ? [other, id] : [id, other]).map((end) => this.nodes.get(end));
+      return from && to ? { from, to, status } : [];
+    });
   }
 
   /** A node keeps its worst status, and the object that it was first seen with. */
@@ -37,18 +48,21 @@ class GraphBuilder implements Graph {
     }
   }
 
+  /** An edge has the status that its source has on this path, so one reader's fault does not mark another's edge. */
   connect(path: readonly Link[]): void {
     for (const [index, link] of path.entries()) {
       this.add(link);
       const previous = path[index - 1];
       if (!previous || previous.id === link.id) continue;
-      this.sinks.set(previous.id, (this.sinks.get(previous.id) ?? new Set<string>()).add(link.id));
-      this.sources.set(link.id, (this.sources.get(link.id) ?? new Set<string>()).add(previous.id));
+      this.join("downstream", previous.id, link.id, previous.status);
+      this.join("upstream", link.id, previous.id, previous.status);
     }
   }
 
-  private linksOf(ids: Iterable<string> = []): Link[] {
-    return [...ids].flatMap((id) => this.nodes.get(id) ?? []);
+  private join(direction: Direction, id: string, other: string, status: LinkStatus): void {
+    const neighbours = this.adjacent[direction].get(id) ?? new Map<string, LinkStatus>();
+    if (SEVERITY_OF_STATUS[status] >= SEVERITY_OF_STATUS[neighbours.get(other) ?? "ok"]) neighbours.set(other, status);
+    this.adjacent[direction].set(id, neighbours);
   }
 }
 
@@ -131,12 +145,11 @@ function addDescription(graph: GraphBuilder, { object, edges, drawings }: Descri
 
 /** Whoever takes a Secret or ConfigMap and names none of its keys, as `envFrom` does, depends on them all. */
 function addEveryKey(graph: GraphBuilder, { target, keys }: Holder, user: Link): void {
-  const prefix = keyLink(target, "").id;
-  if (graph.upstream(user.id).some(({ id }) => id.startsWith(prefix))) return;
+  if (graph.edges(user.id, "upstream").some(({ from }) => from.kind === "key" && from.parent === keyOf(target))) return;
   for (const key of keys.keys()) graph.connect([objectLink(target), keyLink(target, key), user]);
 }
 
-function neededLinks({ need: { target, key, optional }, resolution: { state, object, holder } }: Edge): Link[] {
+function neededLinks({ need: { target, key, optional }, resolution: { state, object, holder } }: ResolvedNeed): Link[] {
   const absent = optional
     ? ({ status: "unknown", detail: "optional, and absent" } as const)
     : ({ status: "broken", detail: "does not exist" } as const);

@@ -16,7 +16,7 @@ const LONGEST_QUOTE = 80;
 const MOST_RUNAWAYS = 3;
 const NOT_RUN: Trace = { steps: [], output: unknown("it runs away with other input sets") };
 
-interface Failure {
+interface TemplateFailure {
   readonly error: TraceError;
   readonly inputSets: number[];
 }
@@ -30,7 +30,7 @@ export function renderField({ onError, ...declared }: TemplateDeclaration, descr
     if (trace.error?.limit) runaways++;
     return trace;
   });
-  const failures = new Map<string, Failure>();
+  const failures = new Map<string, TemplateFailure>();
   for (const [index, { error }] of traces.entries()) {
     if (!error) continue;
     const key = `${error.stage} ${error.span.start} ${error.span.end}`;
@@ -47,7 +47,7 @@ export function renderField({ onError, ...declared }: TemplateDeclaration, descr
   return { template, traces, faults };
 }
 
-function faultOf(template: TemplateField, { error, inputSets }: Failure): Fault {
+function faultOf(template: TemplateField, { error, inputSets }: TemplateFailure): Fault {
   const { resource, field } = template;
   const expression = template.text.slice(error.span.start, error.span.end).split("\n", 1)[0] ?? "";
   const quoted = template.secret ? conceal(expression) : foreign(expression);

@@ -10,6 +10,8 @@ export type LinkStatus = "ok" | "broken" | "effect" | "unknown";
 /** One link of a chain from cause to symptom, and one node of the graph. Links with one id are one node. */
 export interface Link {
   readonly id: string;
+  /** The id of the object that a key, volume, file or other part belongs to. */
+  readonly parent?: string | undefined;
   readonly kind: LinkKind;
   /** Marked text that stands alone: "Secret ci/web", "volume certs". */
   readonly label: string;
@@ -36,19 +38,27 @@ export function objectLink(target: Target | Resource, extras: LinkExtras = {}): 
 }
 
 export function keyLink(holder: Target, key: string, extras: LinkExtras = {}): Link {
-  return { id: `${keyOf(holder)}#key ${key}`, kind: "key", label: `key ${key}`, status: "ok", ...extras };
+  const parent = keyOf(holder);
+  return { id: `${parent}#key ${key}`, parent, kind: "key", label: `key ${key}`, status: "ok", ...extras };
 }
 
 /** A part of an object: its volume, container, file or field. The label must be unique within the object. */
 export function partLink(resource: Resource, kind: LinkKind, label: string, extras: LinkExtras = {}): Link {
-  return { id: `${resource.key}#${label}`, kind, label, status: "ok", resource, ...extras };
+  return { id: `${resource.key}#${label}`, parent: resource.key, kind, label, status: "ok", resource, ...extras };
 }
 
 /** Edges run the way that data flows: producer → Secret → key → volume → file → container → workload → pod. */
+export interface Edge {
+  readonly from: Link;
+  readonly to: Link;
+  /** `broken` where `to` asks for something that is not there. */
+  readonly status: LinkStatus;
+}
+
+export type Direction = "upstream" | "downstream";
+
 export interface Graph {
   readonly nodes: ReadonlyMap<string, Link>;
-  /** What this node needs. */
-  upstream(id: string): readonly Link[];
-  /** Who needs this node. */
-  downstream(id: string): readonly Link[];
+  /** The edges to what a node needs (upstream), or to who needs it (downstream). */
+  edges(id: string, direction: Direction): readonly Edge[];
 }

@@ -6,7 +6,7 @@ import type { Input } from "./keys/decode.ts";
 import { outcomeOf } from "./keys/key-map.ts";
 import { NO_DIAGNOSIS } from "./no-diagnosis.ts";
 import { followProblems, isSettled, NO_PROBLEMS, type ProblemList } from "./problem-list.ts";
-import type { Context, Effect, Outcome, View } from "./view.ts";
+import type { Context, Effect, KeyResult, View } from "./view.ts";
 import { openGraph } from "./views/graph/graph.ts";
 import { openProblems } from "./views/problems/problems.ts";
 
@@ -87,7 +87,7 @@ export function withView(screen: Screen, view: View): Screen {
   return { ...screen, views: [...(below.length < DEEPEST_STACK ? below : below.toSpliced(1, 1)), view] };
 }
 
-function applied(screen: Screen, outcome: Outcome<unknown>): Screen {
+function applied(screen: Screen, outcome: KeyResult<unknown>): Screen {
   const { state, close, replace, open, select, reveal = false, notice } = outcome;
   let next: Screen = { ...screen, revealed: reveal, notice: notice === undefined ? undefined : { text: notice } };
   if (state !== undefined) next = { ...next, views: next.views.with(-1, { type: topView(next).type, state }) };

@@ -48,7 +48,7 @@ export type Effect =
   | { readonly type: "switch-namespace"; readonly namespace: string | undefined }
   | { readonly type: "switch-context"; readonly context: string };
 
-export interface Outcome<State = never> {
+export interface KeyResult<State = never> {
   readonly state?: State;
   /** These happen in this order: leave this view, swap the one then on top, and open another above it. */
   readonly close?: boolean;
@@ -74,7 +74,7 @@ export interface Binding<State, Next = State> {
   hint?(state: State, context: Context): KeyHint;
   /** Where this is false, the key is left to the next binding. */
   when?(state: State, context: Context): boolean;
-  run(state: State, context: Context, key: string): Outcome<Next>;
+  run(state: State, context: Context, key: string): KeyResult<Next>;
 }
 
 /** A view is plain state and the plain functions that change and draw it. */
@@ -86,7 +86,7 @@ export interface ViewType<State> {
   /** Follows a new diagnosis. */
   refresh?(state: State, context: Context): State;
   /** A view that takes text gets every printable key here, and has no single-letter keys. */
-  write?(state: State, text: string, context: Context): Outcome<State>;
+  write?(state: State, text: string, context: Context): KeyResult<State>;
   /** Does a slice of a long job between keys. False when there was nothing left to do. */
   work?(state: State): boolean;
 }

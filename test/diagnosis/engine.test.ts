@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { neighboursOf } from "../../src/model/graph-walks.ts";
 import { examine } from "../support/diagnose.ts";
 import { secret, TOY, toy, toySystem } from "./toy-system.ts";
 
@@ -226,12 +227,21 @@ describe("yielded objects", () => {
 });
 
 describe("the graph", () => {
+  it("has a broken edge from the very key that is missing, whose parent is its Secret", () => {
+    const maker = toy("maker", { writes: { name: "db", keys: ["k"] } });
+    const graph = run([maker, reader("web", "db", "other"), reader("api", "db", "k")]).diagnosis.graph();
+    const into = (name) => graph.edges(`Toy.toys.example.com/a/${name}`, "upstream");
+    expect(into("web")).toMatchObject([{ status: "broken", from: { label: "key other", parent: "Secret/a/db" } }]);
+    expect(into("api")).toMatchObject([{ status: "ok", from: { label: "key k" } }]);
+  });
+
   it("is walked in both directions, through healthy nodes too", () => {
     const graph = run([
       toy("maker", { writes: { name: "db", keys: ["k"] } }),
       reader("web", "db", "k"),
     ]).diagnosis.graph();
-    const walk = (id, direction) => graph[direction](id).flatMap((link) => [link.label, ...walk(link.id, direction)]);
+    const walk = (id, direction) =>
+      neighboursOf(graph, id, direction).flatMap((link) => [link.label, ...walk(link.id, direction)]);
     expect(walk("Toy.toys.example.com/a/maker", "downstream")).toEqual(["Secret a/db", "key k", "Toy a/web"]);
     expect(walk("Toy.toys.example.com/a/web", "upstream")).toEqual(["key k", "Secret a/db", "Toy a/maker"]);
   });

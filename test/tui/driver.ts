@@ -94,6 +94,10 @@ export function graphOf(...paths) {
       sinks.set(ids[index - 1], (sinks.get(ids[index - 1]) ?? new Set()).add(id));
     });
   }
-  const along = (edges) => (id) => [...(edges.get(id) ?? [])].map((other) => nodes.get(other));
-  return { nodes, upstream: along(sources), downstream: along(sinks) };
+  const edge = (from, to) => ({ from: nodes.get(from), to: nodes.get(to), status: nodes.get(from).status });
+  const edges = (id, direction) =>
+    direction === "upstream"
+      ? [...(sources.get(id) ?? [])].map((from) => edge(from, id))
+      : [...(sinks.get(id) ?? [])].map((to) => edge(id, to));
+  return { nodes, edges };
 }

@@ -1,7 +1,7 @@
 import type { Span } from "../../model/field-path.ts";
 import { foreign } from "../../model/marks.ts";
 import type { TraceError } from "../../model/trace.ts";
-import { Failure, LIMITS, type Operation, overLimit, type Part } from "./syntax.ts";
+import { JsonPathError, LIMITS, type Operation, overLimit, type Part } from "./syntax.ts";
 import { unquote } from "./unquote.ts";
 
 const FIELD_NAME = /(?:\\.?|[^ \t\r\n.,[\]$@{}\\])*/sy;
@@ -204,7 +204,7 @@ class Parser {
   }
 
   private fail(start: number, message: string, advice: Partial<TraceError> = {}): never {
-    throw new Failure({ stage: "parse", message: foreign(message), span: this.spanFrom(start), ...advice });
+    throw new JsonPathError({ stage: "parse", message: foreign(message), span: this.spanFrom(start), ...advice });
   }
 }
 

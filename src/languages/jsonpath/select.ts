@@ -7,7 +7,7 @@ import { explainMissing, explainWord } from "./advice.ts";
 import { compare } from "./compare.ts";
 import { childrenOf, fieldOf, goTypeOf, type Item, itemOf, unlistedOf } from "./item.ts";
 import { goText, printItems } from "./print.ts";
-import { Failure, type Filter, LIMITS, type Operation, overLimit, type Slice } from "./syntax.ts";
+import { type Filter, JsonPathError, LIMITS, type Operation, overLimit, type Slice } from "./syntax.ts";
 
 /** Applies operations to lists of items, within one budget of steps. */
 export class Selector {
@@ -139,7 +139,7 @@ export class Selector {
       try {
         items = this.apply(operations, index, items);
       } catch (thrown) {
-        if (!(thrown instanceof Failure) || thrown.error.limit) throw thrown;
+        if (!(thrown instanceof JsonPathError) || thrown.error.limit) throw thrown;
         return operation.type === "field" ? [] : items;
       }
     }
@@ -152,5 +152,5 @@ function isUnknown(item: Item): boolean {
 }
 
 export function fail(span: Span, message: string, advice: Partial<TraceError> = {}): never {
-  throw new Failure({ stage: "exec", message, span, ...advice });
+  throw new JsonPathError({ stage: "exec", message, span, ...advice });
 }

@@ -33,15 +33,15 @@ export interface Filter {
 export const LIMITS = { characters: 1 << 20, depth: 100, steps: 200_000, output: 4 << 20 } as const;
 
 /** Unwinds to `renderJsonPath`, which returns it in the trace. */
-export class Failure extends Error {
+export class JsonPathError extends Error {
   constructor(readonly error: TraceError) {
     super(error.message);
   }
 }
 
-export function overLimit(stage: TraceError["stage"], span: Span, name: keyof typeof LIMITS): Failure {
+export function overLimit(stage: TraceError["stage"], span: Span, name: keyof typeof LIMITS): JsonPathError {
   const limit = `${name} (at most ${LIMITS[name]})`;
-  return new Failure({ stage, span, limit, message: `stopped at the limit on ${limit}` });
+  return new JsonPathError({ stage, span, limit, message: `stopped at the limit on ${limit}` });
 }
 
 /** A map key as it must be written after a dot. */

@@ -6,7 +6,7 @@ import { messageOf, UserError } from "../../model/user-error.ts";
  * `status`: the server said no. `connection`: refused or cut, which may pass. `silence`: no answer in time.
  * `lasting`: the login, the certificate or the reply is wrong, and another try would end the same way.
  */
-export type Failure = "status" | "connection" | "silence" | "lasting";
+export type ErrorType = "status" | "connection" | "silence" | "lasting";
 
 interface Reply {
   readonly status: number;
@@ -18,7 +18,7 @@ interface Reply {
 /** A failed request. The message is a clause that names no object, so that equal failures fold in a report. */
 export class ApiError extends Error {
   constructor(
-    readonly failure: Failure,
+    readonly failure: ErrorType,
     message: string,
     readonly reply?: Reply,
   ) {

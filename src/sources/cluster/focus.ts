@@ -5,7 +5,7 @@ import { failureOf } from "./api-error.ts";
 import type { Mirror } from "./mirror.ts";
 import { readList } from "./objects.ts";
 import { isPathSegment } from "./query.ts";
-import { objectWant } from "./store.ts";
+import { objectWant } from "./snapshot-writer.ts";
 
 export interface Located {
   readonly objects: readonly Resource[];

@@ -12,7 +12,7 @@ import { chooseContext } from "./kubeconfig.ts";
 import { Load } from "./load.ts";
 import { type Impersonation, Login } from "./login.ts";
 import { Mirror } from "./mirror.ts";
-import { Store } from "./store.ts";
+import { SnapshotWriter } from "./snapshot-writer.ts";
 import { Watcher } from "./watch.ts";
 
 export interface ClusterOptions extends Impersonation {
@@ -43,7 +43,7 @@ export async function openCluster(options: ClusterOptions): Promise<Source> {
   const settings = { place, contextNamespace: context.namespace, allNamespaces: options.allNamespaces };
   // Objects and logs have a lane of their own, so that they never wait behind a long list.
   const [quickLane, listLane] = [pLimit(FETCHES_AT_ONCE), pLimit(FETCHED_LISTS_AT_ONCE)];
-  const mirror = new Mirror(client, discovery, new Store(snapshot));
+  const mirror = new Mirror(client, discovery, new SnapshotWriter(snapshot));
 
   return {
     label: context.name ?? "in-cluster",

@@ -9,7 +9,7 @@ import type { Endpoint } from "./discovery.ts";
 import { locate } from "./focus.ts";
 import { type Feed, type Mirror, reasonOf } from "./mirror.ts";
 import { previewFailures } from "./preview.ts";
-import { objectWant } from "./store.ts";
+import { objectWant } from "./snapshot-writer.ts";
 
 export interface LoadSettings {
   /** How an error names the cluster: "context prod". */

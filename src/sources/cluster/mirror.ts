@@ -9,7 +9,7 @@ import { readLog } from "./logs.ts";
 import { readList, readObject } from "./objects.ts";
 import { avoidsHelmReleases, isListed, isPathSegment, type Query, resourceName } from "./query.ts";
 import { Refusals } from "./refusals.ts";
-import type { Store } from "./store.ts";
+import type { SnapshotWriter } from "./snapshot-writer.ts";
 
 /** A list or an object that has been asked for, with what is needed to keep it current. */
 export interface Feed {
@@ -40,7 +40,7 @@ export class Mirror {
   constructor(
     readonly client: Client,
     readonly discovery: Discovery,
-    readonly store: Store,
+    readonly store: SnapshotWriter,
   ) {}
 
   /** A failure becomes an unknown answer. Those who ask for the same thing at once share one request. */

@@ -4,7 +4,7 @@ import { keyOf, ownerOf, type Resource, type Target, targetOf } from "../../mode
 import { failureOf } from "./api-error.ts";
 import type { Mirror } from "./mirror.ts";
 import { readSample } from "./objects.ts";
-import { objectWant } from "./store.ts";
+import { objectWant } from "./snapshot-writer.ts";
 
 const SAMPLE_SIZE = 25;
 const WORKLOADS_SHOWN = 4;

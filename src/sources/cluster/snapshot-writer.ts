@@ -6,7 +6,7 @@ import type { ListWant, LogWant, ObjectWant } from "../../model/wants.ts";
 import { versionOf } from "./objects.ts";
 
 /** Writes to the snapshot only what is new, and keeps its answers true to its objects. */
-export class Store {
+export class SnapshotWriter {
   /** Called after each write. */
   onChange: (() => void) | undefined;
   private readonly logsOfPod = new Map<string, LogWant[]>();

@@ -37,6 +37,7 @@ export function chainOf({ changed: { object, trace }, actual }: Stale): Link[] {
   const links = trace.names.map(
     (change, index): Link => ({
       id: `${object.key}#name ${index}`,
+      parent: object.key,
       kind: "note",
       label: index === 0 ? `${object.kind} ${qualifiedName(change)}` : settingOf(change, trace.names[index - 1]),
       detail: whereOf(change, object),

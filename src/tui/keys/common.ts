@@ -4,7 +4,7 @@ import { findingAsMarkdown } from "../../reports/markdown.ts";
 import { panelsOf, templateAt } from "../lookups.ts";
 import { endOf, siblingsOf } from "../problem-list.ts";
 import { paragraph } from "../text/line.ts";
-import type { Binding, Context, KeyHint, Outcome, Subject } from "../view.ts";
+import type { Binding, Context, KeyHint, KeyResult, Subject } from "../view.ts";
 import { openFiles } from "../views/files.ts";
 import { openFixes, showAndCopy } from "../views/fixes.ts";
 import { openGraph } from "../views/graph/graph.ts";
@@ -20,7 +20,7 @@ function firstCopyable({ fixes }: Finding): number {
   return fixes.findIndex(({ command, diff }) => command !== undefined || diff !== undefined);
 }
 
-function copyFix({ finding, fix }: Subject, context: Context): Outcome {
+function copyFix({ finding, fix }: Subject, context: Context): KeyResult {
   if (!finding) return { notice: "Select a problem to copy its fix." };
   const end = endOf(context.problems, finding);
   if (end) return { notice: `This problem is ${end.word}.` };
@@ -33,7 +33,7 @@ function fixableSiblings({ finding }: Subject, { problems }: Context): Finding[]
   return siblings.filter(({ fixes }) => fixes.some(({ status }) => status === "simulated"));
 }
 
-function copyAllFixes(subject: Subject, context: Context): Outcome {
+function copyAllFixes(subject: Subject, context: Context): KeyResult {
   const findings = fixableSiblings(subject, context);
   if (findings.length < 2) return copyFix(subject, context);
   const fix = context.diagnosis.fixTogether(findings);
@@ -41,7 +41,7 @@ function copyAllFixes(subject: Subject, context: Context): Outcome {
   return showAndCopy(findings, [fix], 0, context);
 }
 
-function stepThrough(subject: Subject, { diagnosis, gate }: Context): Outcome {
+function stepThrough(subject: Subject, { diagnosis, gate }: Context): KeyResult {
   const { resource, finding } = subject;
   const own = templateAt(diagnosis, subject);
   if (own) return { open: openStepper(own, { finding, runner: resource }) };
@@ -95,7 +95,7 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
   {
     keys: ["C"],
     help: "Copy the whole finding as Markdown, for a ticket",
-    run({ finding }, { diagnosis, problems }): Outcome {
+    run({ finding }, { diagnosis, problems }): KeyResult {
       if (!finding || endOf(problems, finding)) return { notice: "Select a problem to copy it as Markdown." };
       const text = findingAsMarkdown(finding, diagnosis);
       const open = openText("The finding as Markdown", (width) => paragraph(text, "plain", width));
@@ -106,7 +106,7 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
     keys: ["l", "L"],
     help: "The log, with the telling line marked (L where l moves)",
     hint: (subject, { diagnosis }) => (panelsOf(diagnosis, subject, "log").length > 0 ? ["l", "logs"] : undefined),
-    run(subject, context): Outcome {
+    run(subject, context): KeyResult {
       const logs = panelsOf(context.diagnosis, subject, "log");
       return logs.length > 0
         ? { open: openLogs(logs, context) }
@@ -117,7 +117,7 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
     keys: ["t"],
     help: "The tree of files that a container sees, each with its origin",
     hint: (subject, { diagnosis }) => (panelsOf(diagnosis, subject, "files").length > 0 ? ["t", "files"] : undefined),
-    run(subject, { diagnosis }): Outcome {
+    run(subject, { diagnosis }): KeyResult {
       const trees = panelsOf(diagnosis, subject, "files");
       return trees.length > 0 ? { open: openFiles(trees) } : { notice: "Select a workload or a pod to see its files." };
     },

@@ -1,4 +1,4 @@
-import type { Binding, Context, KeyHint, Outcome, Subject, View, ViewType } from "../view.ts";
+import type { Binding, Context, KeyHint, KeyResult, Subject, View, ViewType } from "../view.ts";
 import { filesView } from "../views/files.ts";
 import { fixesView } from "../views/fixes.ts";
 import { graphView } from "../views/graph/graph.ts";
@@ -55,7 +55,7 @@ interface LiveKey {
   /** Stays on the hint line however narrow it is. */
   readonly essential: boolean;
   hint(): KeyHint;
-  run(key: string): Outcome<unknown>;
+  run(key: string): KeyResult<unknown>;
 }
 
 function bind<State>(
@@ -86,7 +86,7 @@ function liveKeys(view: View, context: Context): LiveKey[] {
   return type.write ? all.filter(({ keys }) => !keys.some(isCharacter)) : all;
 }
 
-export function outcomeOf(view: View, key: string, context: Context): Outcome<unknown> {
+export function outcomeOf(view: View, key: string, context: Context): KeyResult<unknown> {
   if (view.type.write && isCharacter(key)) return view.type.write(view.state, key, context);
   return (
     liveKeys(view, context)

@@ -1,4 +1,4 @@
-import type { Binding, Context, Outcome } from "../view.ts";
+import type { Binding, Context, KeyResult } from "../view.ts";
 
 /** A place that the movement keys can change: a cursor or a scroll position. */
 interface Position<State> {
@@ -10,7 +10,7 @@ interface Position<State> {
   at(state: State, context: Context): number;
   /** The highest place, which need not be worked out beyond `wanted`. */
   last(state: State, context: Context, wanted: number): number;
-  moveTo(state: State, place: number, context: Context): Outcome<State>;
+  moveTo(state: State, place: number, context: Context): KeyResult<State>;
 }
 
 export function clamp(value: number, last: number): number {
@@ -24,7 +24,7 @@ export function cycled(place: number, count: number, key: string): number {
 
 export function movementKeys<State>(position: Position<State>): Binding<State>[] {
   const { verb, help, typing } = position;
-  const move = (state: State, context: Context, distance: number): Outcome<State> => {
+  const move = (state: State, context: Context, distance: number): KeyResult<State> => {
     const wanted = position.at(state, context) + distance;
     return position.moveTo(state, clamp(wanted, position.last(state, context, wanted)), context);
   };
@@ -37,7 +37,7 @@ export function movementKeys<State>(position: Position<State>): Binding<State>[]
   const pages: Binding<State> = {
     keys: typing ? ["pageup", "pagedown"] : ["pageup", "pagedown", "ctrl-b", "ctrl-f"],
     help: "A page up or down",
-    run(state, context, key): Outcome<State> {
+    run(state, context, key): KeyResult<State> {
       const page = Math.max(1, context.size.height - 6);
       return move(state, context, key === "pageup" || key === "ctrl-b" ? -page : page);
     },

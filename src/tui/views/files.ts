@@ -5,7 +5,7 @@ import { cycled, movementKeys } from "../keys/movement.ts";
 import { pointer } from "../status.ts";
 import { type Line, pad, paragraph, type Style, styled } from "../text/line.ts";
 import { textWidth } from "../text/width.ts";
-import type { Context, Outcome, View, ViewType } from "../view.ts";
+import type { Context, KeyResult, View, ViewType } from "../view.ts";
 import { gateFor, hidesSomething, openValue, valueLines } from "./value.ts";
 
 interface TreeRow {
@@ -78,7 +78,7 @@ export const filesView: ViewType<FilesState> = {
       keys: ["enter"],
       help: "Show what the file holds",
       hint: ({ rows, cursor }) => rows[cursor]?.file.content && ["enter", "contents"],
-      run({ rows, cursor }, { gate }): Outcome<FilesState> {
+      run({ rows, cursor }, { gate }): KeyResult<FilesState> {
         const file = rows[cursor]?.file;
         return file?.content
           ? { open: openValue(gate.text(file.path), file.content, gate) }

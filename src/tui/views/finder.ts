@@ -1,13 +1,13 @@
 import fuzzysort from "fuzzysort";
 import { type Line, type Segment, styled } from "../text/line.ts";
-import type { Context, Outcome } from "../view.ts";
+import type { Context, KeyResult } from "../view.ts";
 
 export interface Choice {
   /** Has passed the gate. */
   readonly label: string;
   /** A symbol before the label, worked out only for the rows in sight. */
   mark?(): Segment;
-  choose(context: Context): Outcome;
+  choose(context: Context): KeyResult;
 }
 
 interface Matches {

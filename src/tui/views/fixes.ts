@@ -6,7 +6,7 @@ import { cycled } from "../keys/movement.ts";
 import { endOf } from "../problem-list.ts";
 import { endLine, FIX_STATUSES } from "../status.ts";
 import { type Line, paragraph, spaces, styled, wrap } from "../text/line.ts";
-import type { Context, Outcome, View, ViewType } from "../view.ts";
+import type { Context, KeyResult, View, ViewType } from "../view.ts";
 import { copyOf, fixBody, fixCaveat, fixHeading } from "./fix-lines.ts";
 import { scrollKeys } from "./text.ts";
 
@@ -39,7 +39,7 @@ function linesOf({ findings, fixes, chosen }: FixesState, { gate, size, problems
   return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index > 0 ? [[], ...block] : block));
 }
 
-function copied(fix: Fix | undefined, { gate }: Context): Outcome {
+function copied(fix: Fix | undefined, { gate }: Context): KeyResult {
   const copy = fix && copyOf(fix, gate);
   return copy ? { effect: { type: "copy", ...copy } } : { notice: "This fix has no command or diff to copy." };
 }
@@ -101,6 +101,6 @@ export function showAndCopy(
   fixes: readonly Fix[],
   chosen: number,
   context: Context,
-): Outcome {
+): KeyResult {
   return { open: openFixes(findings, fixes, chosen), ...copied(fixes[chosen], context) };
 }

@@ -4,7 +4,7 @@ import { movementKeys } from "../keys/movement.ts";
 import { isSettled } from "../problem-list.ts";
 import { pointer } from "../status.ts";
 import { type Line, styled } from "../text/line.ts";
-import type { Context, Outcome, View, ViewType } from "../view.ts";
+import type { Context, KeyResult, View, ViewType } from "../view.ts";
 import { type Choice, Finder, highlighted } from "./finder.ts";
 
 interface PickerState {
@@ -28,7 +28,7 @@ function choicesOf({ finder, query, fallback }: PickerState): readonly Choice[] 
     : choices;
 }
 
-function asking(state: PickerState, query: string): Outcome<PickerState> {
+function asking(state: PickerState, query: string): KeyResult<PickerState> {
   return { state: { ...state, query: query.slice(0, LONGEST_QUERY), cursor: 0 } };
 }
 
@@ -47,7 +47,7 @@ export const pickerView: ViewType<PickerState> = {
       keys: ["enter"],
       help: "Open the selected match",
       hint: () => ["enter", "open"],
-      run(state, context): Outcome<PickerState> {
+      run(state, context): KeyResult<PickerState> {
         // Keys typed ahead of the index mean the best match of all.
         if (state.cursor === 0) state.finder.findAll(state.query);
         const choice = choicesOf(state)[state.cursor];

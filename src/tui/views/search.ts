@@ -1,5 +1,6 @@
 import { formatPath } from "../../model/field-path.ts";
 import type { Gate } from "../../model/gate.ts";
+import { fullLabel } from "../../model/graph-walks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { TemplateField } from "../../model/template-field.ts";
 import { LINK_STATUSES, SEVERITIES, symbolOf } from "../status.ts";
@@ -7,7 +8,6 @@ import { styled } from "../text/line.ts";
 import type { Context, View } from "../view.ts";
 import type { Choice } from "./finder.ts";
 import { openGraph } from "./graph/graph.ts";
-import { fullLabel } from "./graph/nodes.ts";
 import { openPicker } from "./picker.ts";
 import { openStepper } from "./stepper/stepper.ts";
 import { openYaml } from "./yaml.ts";

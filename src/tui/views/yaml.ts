@@ -10,7 +10,7 @@ import { latest, templateAt, valueAt } from "../lookups.ts";
 import { pointer } from "../status.ts";
 import { type Line, spaces, styled, wrap } from "../text/line.ts";
 import { type OutlineRow, outline, rowOfField } from "../text/outline.ts";
-import type { Context, KeyHint, Outcome, View, ViewType } from "../view.ts";
+import type { Context, KeyHint, KeyResult, View, ViewType } from "../view.ts";
 import { openStepper } from "./stepper/stepper.ts";
 import { openValue, REVEALED_TITLE, valueLines } from "./value.ts";
 
@@ -68,7 +68,7 @@ export const yamlView: ViewType<YamlState> = {
         if (templateAt(diagnosis, { resource: state.resource, field: selectedField(state) })) return ["enter", "step"];
         return selectedValue(state, gate) && ["enter", "value"];
       },
-      run(state, { diagnosis, gate }): Outcome<YamlState> {
+      run(state, { diagnosis, gate }): KeyResult<YamlState> {
         const field = selectedField(state);
         const template = templateAt(diagnosis, { resource: state.resource, field });
         if (template) return { open: openStepper(template, { runner: state.resource }) };

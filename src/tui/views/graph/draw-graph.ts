@@ -1,4 +1,5 @@
 import type { Link } from "../../../model/graph.ts";
+import { dependantsOf, fullLabel, neighboursOf, parentOf } from "../../../model/graph-walks.ts";
 import { counted, listed } from "../../../model/wording.ts";
 import { around, inside, pane, type Row } from "../../frame.ts";
 import { LINK_STATUSES, linkText, pointer, symbolOf } from "../../status.ts";
@@ -6,14 +7,14 @@ import { type Line, paragraph, styled, wrap } from "../../text/line.ts";
 import type { Context } from "../../view.ts";
 import { gateFor, valueLines } from "../value.ts";
 import type { Drawing, GraphRow } from "./drawing.ts";
-import { dependantsOf, fullLabel, valueOfNode, wholeOf } from "./nodes.ts";
+import { valueOfNode } from "./nodes.ts";
 
 function rowLines(drawing: Drawing, row: GraphRow, selected: boolean, { gate, size }: Context): Line[] {
   const { link, connector, parent, repeated, heading } = row;
   const deepest = 2 * Math.floor(size.width / 5);
   const rail = connector.length > deepest ? `…${connector.slice(1 - deepest)}` : connector;
-  const whole = wholeOf(drawing.graph, link);
-  const neighbour = parent && (wholeOf(drawing.graph, parent.row.link) ?? parent.row.link);
+  const whole = parentOf(drawing.graph, link);
+  const neighbour = parent && (parentOf(drawing.graph, parent.row.link) ?? parent.row.link);
   const line = [
     pointer(selected),
     styled(rail, "dim"),
@@ -46,7 +47,10 @@ function aboutNode(drawing: Drawing, link: Link, { gate, size, revealed }: Conte
   const lines = value
     ? valueLines(value, gateFor(gate, revealed), width, size.height - 8)
     : [...said, ...paragraph(gate.text(whoBreaks(drawing, link)), "plain", width, { most: height - said.length })];
-  const [needs, users] = [drawing.graph.upstream(link.id).length, drawing.graph.downstream(link.id).length];
+  const [needs, users] = [
+    neighboursOf(drawing.graph, link.id, "upstream").length,
+    neighboursOf(drawing.graph, link.id, "downstream").length,
+  ];
   return pane(
     { ...size, height: Math.max(height, lines.length) + 2 },
     {

@@ -1,7 +1,5 @@
-import type { Graph, Link } from "../../../model/graph.ts";
-import { isFaulty } from "./nodes.ts";
-
-export type Direction = "upstream" | "downstream";
+import type { Direction, Graph, Link } from "../../../model/graph.ts";
+import { isFaulty, neighboursOf } from "../../../model/graph-walks.ts";
 
 /** One node at one place in the drawing. */
 export interface GraphRow {
@@ -72,7 +70,7 @@ export class Drawing {
 
   /** Faults first, so that following an edge leads to them. */
   neighbours(id: string, direction: Direction): Link[] {
-    const links = this.graph[direction](id).filter((link) => this.shows(link));
+    const links = neighboursOf(this.graph, id, direction).filter((link) => this.shows(link));
     return links.sort((a, b) => RANKS[a.status] - RANKS[b.status]);
   }
 
@@ -80,7 +78,8 @@ export class Drawing {
   private shows(link: Link): boolean {
     if (!this.faultsOnly || isFaulty(link)) return true;
     return (
-      link.kind === "object" && this.graph.downstream(link.id).some((next) => next.kind === "key" && isFaulty(next))
+      link.kind === "object" &&
+      neighboursOf(this.graph, link.id, "downstream").some((next) => next.kind === "key" && isFaulty(next))
     );
   }
 
@@ -88,8 +87,9 @@ export class Drawing {
     if (centre) yield* this.branches(centre, "downstream", new Set([centre.link.id]));
     const drawn = new Set<string>();
     let heading = centre && (this.faultsOnly ? "Every fault" : "The whole graph");
-    const isSource = ({ id }: Link): boolean => !this.graph.upstream(id).some((link) => this.shows(link));
-    const isJoined = ({ id }: Link): boolean => this.graph.downstream(id).length > 0;
+    const isSource = ({ id }: Link): boolean =>
+      !neighboursOf(this.graph, id, "upstream").some((link) => this.shows(link));
+    const isJoined = ({ id }: Link): boolean => neighboursOf(this.graph, id, "downstream").length > 0;
     // Loose nodes come last, with cycles, which have no source.
     for (const starts of [(link: Link) => isSource(link) && isJoined(link), () => true]) {
       for (const link of this.graph.nodes.values()) {

@@ -1,8 +1,9 @@
+import type { Direction } from "../../../model/graph.ts";
 import { movementKeys } from "../../keys/movement.ts";
-import type { Context, Outcome, Subject, View, ViewType } from "../../view.ts";
+import type { Context, KeyResult, Subject, View, ViewType } from "../../view.ts";
 import { hidesSomething } from "../value.ts";
 import { drawGraph } from "./draw-graph.ts";
-import { type Direction, Drawing } from "./drawing.ts";
+import { Drawing } from "./drawing.ts";
 import { valueOfNode } from "./nodes.ts";
 
 interface Place {
@@ -54,7 +55,7 @@ function centred(state: GraphState): GraphState {
 }
 
 /** Moves along an edge that is drawn. Where it is not, the drawing is first centred on this node. */
-function follow(state: GraphState, direction: Direction): Outcome<GraphState> {
+function follow(state: GraphState, direction: Direction): KeyResult<GraphState> {
   const { drawing, cursor } = state;
   const row = drawing.at(cursor);
   if (!row) return {};
@@ -111,7 +112,7 @@ export const graphView: ViewType<GraphState> = {
       keys: ["esc"],
       help: "Retrace the path, one edge at a time",
       when: ({ trail }) => trail.length > 0,
-      run(state): Outcome<GraphState> {
+      run(state): KeyResult<GraphState> {
         const place = state.trail.at(-1) ?? placeOf(state);
         return { state: { ...redrawn(state, place, state.drawing), trail: state.trail.slice(0, -1) } };
       },

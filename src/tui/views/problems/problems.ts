@@ -4,7 +4,7 @@ import { latest, panelsOf, templateAt, templateOfChain } from "../../lookups.ts"
 import { type Problem, selectedIndex, selectedProblem, statusOf } from "../../problem-list.ts";
 import { symbolOf } from "../../status.ts";
 import { styled } from "../../text/line.ts";
-import type { Context, KeyHint, Outcome, Subject, View, ViewType } from "../../view.ts";
+import type { Context, KeyHint, KeyResult, Subject, View, ViewType } from "../../view.ts";
 import { openFixes } from "../fixes.ts";
 import { openLogs } from "../logs.ts";
 import { openStepper } from "../stepper/stepper.ts";
@@ -61,7 +61,7 @@ function closerLook(state: ProblemsState, context: Context): { verb: string; ope
   );
 }
 
-function enterDetail({ problems }: Context): Outcome<ProblemsState> {
+function enterDetail({ problems }: Context): KeyResult<ProblemsState> {
   const fault = selectedProblem(problems)?.finding.chain.findIndex(({ status }) => status === "broken") ?? 0;
   return { state: { cursor: Math.max(0, fault) } };
 }

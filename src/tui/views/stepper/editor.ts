@@ -6,7 +6,7 @@ import type { Pane, Row, Size } from "../../frame.ts";
 import { cycled } from "../../keys/movement.ts";
 import { memoLast } from "../../memo.ts";
 import { type Line, styled } from "../../text/line.ts";
-import type { Context, Outcome, ViewType } from "../../view.ts";
+import type { Context, KeyResult, ViewType } from "../../view.ts";
 import { openFixes } from "../fixes.ts";
 import { valueLines } from "../value.ts";
 import { type Completion, completionAt } from "./completion.ts";
@@ -36,14 +36,14 @@ function hiddenLength(text: string, gate: Gate): number {
 }
 
 /** A hidden value that lost a character, or the words around it, would no longer be known as secret, and would show. */
-function replaced(state: EditorState, span: Span, text: string, gate: Gate): Outcome<EditorState> {
+function replaced(state: EditorState, span: Span, text: string, gate: Gate): KeyResult<EditorState> {
   const draft = { text: spliceText(state.text, span, text), cursor: span.start + text.length };
   if (hiddenLength(draft.text, gate) < hiddenLength(state.original.text, gate))
     return { notice: "That would uncover a hidden value. Start kt with --show-secrets to edit it." };
   return { state: { ...state, ...draft, completing: undefined } };
 }
 
-function complete(state: EditorState, { gate }: Context, key: string): Outcome<EditorState> {
+function complete(state: EditorState, { gate }: Context, key: string): KeyResult<EditorState> {
   const { span, candidates } = state.completing ?? completionAt(currentRun(state), state.cursor);
   const chosen = state.completing ? cycled(state.completing.chosen, candidates.length, key) : 0;
   const name = candidates[chosen];
@@ -53,7 +53,7 @@ function complete(state: EditorState, { gate }: Context, key: string): Outcome<E
   return outcome.state ? { state: { ...outcome.state, completing } } : outcome;
 }
 
-function keep(state: EditorState, { diagnosis, gate }: Context): Outcome {
+function keep(state: EditorState, { diagnosis, gate }: Context): KeyResult {
   if (state.text === state.original.text) return { notice: "Nothing has been changed yet." };
   if (currentRun(state).trace.error) return { notice: "The edit does not render yet. Mend it, or leave with esc." };
   const spoilt = state.original.inputSets.find(
@@ -135,7 +135,7 @@ export const editorView: ViewType<EditorState> = {
 };
 
 /** Starts at the end of a step's expression. Nothing that is typed leaves the screen unless it is copied. */
-export function editAt(run: Run, step: number, finding: Finding | undefined, gate: Gate): Outcome {
+export function editAt(run: Run, step: number, finding: Finding | undefined, gate: Gate): KeyResult {
   const { template: original, inputSet } = run;
   if (original.secret && !gate.showsSecrets)
     return { notice: "This template is kept in a Secret. Start kt with --show-secrets to edit it." };

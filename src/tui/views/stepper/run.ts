@@ -14,7 +14,7 @@ export interface Run {
   readonly failure: number | undefined;
 }
 
-export type Verdict = "ok" | "broken" | "unknown";
+export type RunStatus = "ok" | "broken" | "unknown";
 
 export function runOf(template: TemplateField, inputSet: number): Run {
   const trace = template.inputSets[inputSet]?.run(template.text, true) ?? { steps: [] };
@@ -29,10 +29,10 @@ export function runOf(template: TemplateField, inputSet: number): Run {
   return { template, inputSet, trace, steps, failure: failure < 0 ? undefined : failure };
 }
 
-const verdicts = new WeakMap<InputSet, Verdict>();
+const verdicts = new WeakMap<InputSet, RunStatus>();
 
 /** How the field ends with one input set. Worked out on demand, since there may be hundreds. */
-export function verdictOf(template: TemplateField, input: InputSet): Verdict {
+export function verdictOf(template: TemplateField, input: InputSet): RunStatus {
   let verdict = verdicts.get(input);
   if (!verdict) {
     const { error, output } = input.run(template.text, false);

@@ -4,7 +4,7 @@ import { aroundItem, type Excerpt, type Size } from "../../frame.ts";
 import { LINK_STATUSES, pointer, symbolOf } from "../../status.ts";
 import { clip, type Line, lineWidth, pad, paragraph, spaces, styled, wrap } from "../../text/line.ts";
 import { valueText } from "../value.ts";
-import { type Run, type Verdict, verdictOf } from "./run.ts";
+import { type Run, type RunStatus, verdictOf } from "./run.ts";
 
 const MARKS_AROUND = 8;
 const NEIGHBOURS = 20;
@@ -41,7 +41,7 @@ export function stepsExcerpt(
   const column = Math.min(Math.floor(width * 0.4), Math.max(8, ...near.map(({ expression }) => expression.length)));
   return aroundItem(run.steps, current, height, (step, selected, index) => {
     const { expression, value, error, note } = showStep(step, run.template, selected ? currentGate : gate);
-    const verdict: Verdict = error !== undefined ? "broken" : value?.state === "unknown" ? "unknown" : "ok";
+    const verdict: RunStatus = error !== undefined ? "broken" : value?.state === "unknown" ? "unknown" : "ok";
     const lead = [
       pointer(selected),
       styled(`${String(index + 1).padStart(digits)} `, "dim"),

@@ -7,7 +7,7 @@ import { latest } from "../../lookups.ts";
 import { LINK_STATUSES, symbolOf } from "../../status.ts";
 import { wrap } from "../../text/line.ts";
 import { indented } from "../../text/outline.ts";
-import type { Context, Outcome, View, ViewType } from "../../view.ts";
+import type { Context, KeyResult, View, ViewType } from "../../view.ts";
 import type { Choice } from "../finder.ts";
 import { openPicker } from "../picker.ts";
 import { openText } from "../text.ts";
@@ -37,7 +37,7 @@ function withInputSet(state: StepperState, inputSet: number): StepperState {
   return { ...state, run, step: run.failure ?? clamp(state.step, run.steps.length - 1) };
 }
 
-function toFailure(state: StepperState): Outcome<StepperState> {
+function toFailure(state: StepperState): KeyResult<StepperState> {
   const { run, step } = state;
   if (run.failure !== undefined && run.failure !== step) return { state: { ...state, step: run.failure } };
   const failing = failingInputSet(run.template, run.inputSet + 1);
@@ -45,7 +45,7 @@ function toFailure(state: StepperState): Outcome<StepperState> {
   return failing === run.inputSet ? { notice: "This is the only failure." } : { state: withInputSet(state, failing) };
 }
 
-function pickInputSet(state: StepperState, { gate }: Context): Outcome {
+function pickInputSet(state: StepperState, { gate }: Context): KeyResult {
   const { template, inputSet } = state.run;
   const choices = template.inputSets.map(
     (input, index): Choice => ({
@@ -65,7 +65,7 @@ function toNextField(
   { run, runner }: StepperState,
   { diagnosis, problems }: Context,
   key: string,
-): Outcome<StepperState> {
+): KeyResult<StepperState> {
   const fields = diagnosis.templates(runner ?? run.template.resource);
   const current = fields.findIndex((other) => isSameField(other, run.template));
   const template = fields[cycled(Math.max(0, current), fields.length, key)];
@@ -130,7 +130,7 @@ export const stepperView: ViewType<StepperState> = {
     {
       keys: ["enter"],
       help: "This step's value in full",
-      run({ run, step }, { gate }): Outcome<StepperState> {
+      run({ run, step }, { gate }): KeyResult<StepperState> {
         const value = valueOfStep(run, step);
         return value
           ? { open: openValue(`Value of step ${step + 1}`, value, gate) }
@@ -140,7 +140,7 @@ export const stepperView: ViewType<StepperState> = {
     {
       keys: ["i"],
       help: "The input in full",
-      run({ run }, { gate }): Outcome<StepperState> {
+      run({ run }, { gate }): KeyResult<StepperState> {
         const data = run.template.inputSets[run.inputSet]?.data;
         if (!data) return { notice: "This field has no input data." };
         return {
@@ -151,7 +151,7 @@ export const stepperView: ViewType<StepperState> = {
     {
       keys: ["o"],
       help: "The output so far in full",
-      run({ run, step }, { gate }): Outcome<StepperState> {
+      run({ run, step }, { gate }): KeyResult<StepperState> {
         const output = outputAfter(run, step);
         return output ? { open: openValue("Output", output, gate) } : { notice: "Nothing has been written yet." };
       },
