@@ -4,7 +4,7 @@ import { found } from "../../model/lookup.ts";
 import { labelOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
-import type { Holder, Need, World } from "../world.ts";
+import type { Fault, Holder, Need, World } from "../world.ts";
 import { certificateIn, isOrderedBy, reportUnusable } from "./certificates.ts";
 import { setting, settingsOf } from "./controller.ts";
 import type { Reference } from "./references.ts";
@@ -19,7 +19,9 @@ export function checkReferenced(reference: Reference, need: Need, holder: Holder
     checkAuthority(reference, need, holder, world);
   if (annotation === "auth-proxy-set-headers" || annotation === "custom-headers")
     checkHeaderNames(reference, holder, world);
-  if (annotation === "custom-headers") checkAllowedHeaders(reference, holder, world);
+  if (annotation !== "custom-headers") return;
+  for (const fault of checkHeaderValues(reference, holder)) world.report(fault);
+  checkAllowedHeaders(reference, holder, world);
 }
 
 function checkUsers({ sibling, rule, field }: Reference, need: Need, holder: Holder, world: World): void {
@@ -53,6 +55,31 @@ function checkAuthority({ ingress, sibling, rule, field }: Reference, need: Need
 function checkHeaderNames({ rule, field }: Reference, holder: Holder, world: World): void {
   for (const key of holder.keys.keys())
     if (!/^[\w-]+$/.test(key)) reportUnusable(world, field, holder, key, `is no header name, so ${rule.effect}`);
+}
+
+/** A value must be one line of printable ASCII, and not empty. */
+function checkHeaderValues({ ingress, rule, field }: Reference, { keys, stored, target }: Holder): Fault[] {
+  return [...keys].flatMap(([key, value]): Fault[] => {
+    const text = textOf(value);
+    if (text === undefined || /^[ -~]+$/.test(text) || hasPlaceholder(text)) return [];
+    const line = text.trim().split(/\s+/).join(" ");
+    let problem = text === "" ? "is empty" : "holds a character that is not printable ASCII";
+    if (text.includes("\n")) problem = text.trimEnd().includes("\n") ? "has several lines" : "ends in a line break";
+    const path = stored ? fieldOfKey(stored, key) : field;
+    const edits =
+      stored && /^[ -~]+$/.test(line) ? [{ resource: stored, op: "set", path, value: line } as const] : undefined;
+    return [
+      {
+        code: "value-invalid",
+        resource: stored,
+        field: path,
+        subject: `${target.name} ${key} value`,
+        title: `header ${key} ${text === "" ? "is empty" : "has a bad value"}`,
+        message: `The key ${key} of ${labelOf(target)} ${problem}. ${labelOf(ingress)} names it in custom-headers, so ${rule.effect}`,
+        fixes: edits && [{ title: `Write ${key} as one line`, edits }],
+      },
+    ];
+  });
 }
 
 function checkAllowedHeaders({ rule, field, controller }: Reference, holder: Holder, world: World): void {

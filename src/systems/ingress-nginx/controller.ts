@@ -21,6 +21,7 @@ const QUERY: ControllerQuery = {
   kinds: [DEPLOYMENT, DAEMON_SET],
 };
 const DEFAULT_CLASS = "k8s.io/ingress-nginx";
+const DEFAULT_PREFIX = "nginx.ingress.kubernetes.io";
 const OTHER_PRODUCTS =
   /traefik|haproxy|istio|cilium|contour|kong|apisix|tailscale|cloudflare|openshift|azure|\b(?:alb|gce)\b/;
 
@@ -74,6 +75,16 @@ export function controllerOf({ controller }: IngressClass, reader: Reader): Cont
   return serving.length === 1 ? serving[0] : undefined;
 }
 
+/** The full name of one of the controller's annotations. */
+export function annotationKey(controller: Controller | undefined, name: string): string {
+  return `${(controller && flagOf(controller, "annotations-prefix")?.value) ?? DEFAULT_PREFIX}/${name}`;
+}
+
+/** Whether Go's `strconv.ParseBool` reads a text as true. */
+export function isTrue(text: string | undefined): boolean {
+  return /^(?:true|t|1)$/i.test(text ?? "");
+}
+
 /** `namespace/name`; undefined for any other form. */
 export function qualified(kind: Kind, text: string | undefined): Target | undefined {
   const [, namespace, name] = /^([^/]+)\/([^/]+)$/.exec(text ?? "") ?? [];
@@ -111,8 +122,7 @@ export function crossNamespace(
   if (isBefore(9)) return { allowed: true, why: "it has no guard" };
   const value = setting(controller, GUARD, reader);
   if (value.state === "unknown") return { allowed: undefined, why: value.reason };
-  if (value.state === "present")
-    return { allowed: /^(?:true|t|1)$/i.test(value.value), why: `its ${GUARD} is not "true"` };
+  if (value.state === "present") return { allowed: isTrue(value.value), why: `its ${GUARD} is not "true"` };
   const version = controller?.version ?? "assumed, as its version is not visible";
   return { allowed: isBefore(12), why: `${GUARD} is off by default from 1.12 on (here: ${version})` };
 }

@@ -1,5 +1,6 @@
 import { DAEMON_SET, DEPLOYMENT, INGRESS, isKind, SERVICE } from "../../model/kinds.ts";
 import type { System } from "../system.ts";
+import { checkAuthType } from "./auth-type.ts";
 import { checkBackends } from "./backends.ts";
 import { checkTls } from "./certificates.ts";
 import { checkClassName, classOf, INGRESS_CLASS } from "./controller.ts";
@@ -19,7 +20,11 @@ export const ingressNginx: System = {
     }
     checkClassName(object, world);
     const ingressClass = classOf(object, world);
-    if (ingressClass.isNginx) checkAnnotations(object, ingressClass, world);
+    if (ingressClass.isNginx) {
+      checkAnnotations(object, ingressClass, world);
+      const fault = checkAuthType(object, ingressClass, world);
+      if (fault) world.report(fault);
+    }
     checkTls(object, ingressClass, world);
     checkBackends(object, world);
   },

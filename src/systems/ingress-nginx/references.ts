@@ -4,14 +4,20 @@ import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationsOf, annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
-import { type Controller, flagOf } from "../kit/controllers/find-controllers.ts";
+import type { Controller } from "../kit/controllers/find-controllers.ts";
 import type { Need, World } from "../world.ts";
 import { REFERENCE_RULES, type ReferenceRule } from "./annotations.ts";
 import { isOrderedBy } from "./certificates.ts";
 import { checkReferenced } from "./contents.ts";
-import { controllerOf, crossNamespace, GUARD, type IngressClass, qualified, settingsOf } from "./controller.ts";
-
-const DEFAULT_PREFIX = "nginx.ingress.kubernetes.io";
+import {
+  annotationKey,
+  controllerOf,
+  crossNamespace,
+  GUARD,
+  type IngressClass,
+  qualified,
+  settingsOf,
+} from "./controller.ts";
 
 /** One annotation of one Ingress. */
 export interface Reference {
@@ -29,13 +35,12 @@ export function checkAnnotations(ingress: Resource, ingressClass: IngressClass, 
   const rules = REFERENCE_RULES.filter(({ annotation }) => names.some((name) => name.endsWith(`/${annotation}`)));
   if (rules.length === 0) return;
   const controller = controllerOf(ingressClass, world);
-  const prefix = (controller && flagOf(controller, "annotations-prefix")?.value) ?? DEFAULT_PREFIX;
   const sibling = (name: string): string | undefined =>
-    annotationValue(ingress, `${prefix}/${name}`)?.trim() || undefined;
+    annotationValue(ingress, annotationKey(controller, name))?.trim() || undefined;
   for (const rule of rules) {
     const text = sibling(rule.annotation);
     if (text === undefined || (rule.needs && !sibling(rule.needs))) continue;
-    const field = ["metadata", "annotations", `${prefix}/${rule.annotation}`];
+    const field = ["metadata", "annotations", annotationKey(controller, rule.annotation)];
     if (hasPlaceholder(text) || /\$\(|\{\{/.test(text)) world.unverified("an annotation holds a variable", { field });
     else checkReference({ ingress, rule, field, text, controller, sibling }, world);
   }

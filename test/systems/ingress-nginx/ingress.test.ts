@@ -281,3 +281,42 @@ it("may verify clients by the CA of the certificate that it orders", () => {
     mentions: "ACME",
   });
 });
+
+describe("auth-type", () => {
+  const users = secret("shop/users", { auth: "a:b" });
+  it.each(["auth-secret-name", "auth-secrets", "auth_secret"])("has %s renamed", (name) => {
+    const objects = [users, ingress({ "auth-type": "digest", [name]: "users" })];
+    expectRootCause(objects, { code: "field-invalid", mentions: name, fix: "auth-secret" });
+  });
+  it("does not take auth-secret-type for a misspelling", () => {
+    const objects = [ingress({ "auth-type": "basic", "auth-secret-type": "auth-map" })];
+    expectRootCause(objects, { code: "field-invalid", fixes: [{ status: "needs-value" }] });
+  });
+  it("is in lower case", () => {
+    expectRootCause([users, basic("users", { "auth-type": "Basic" })], { code: "field-invalid", fix: "basic" });
+  });
+  it("means nothing under another prefix", () => expectHealthy([ingress({ "auth-type": "basic" }, {}, "other.io/")]));
+});
+
+describe("a custom header's value", () => {
+  const sending = (value) => [configMap("shop/x", { "X-A": value }), ingress({ "custom-headers": "shop/x" })];
+  it.each(["a b\n", "a\nb", "a\tb"])("%j is made one line", (value) => {
+    expectRootCause(sending(value), { code: "value-invalid", resource: "ConfigMap/x", fix: '"a b"' });
+  });
+  it.each(["", "é"])("%j is refused", (value) => void expectRootCause(sending(value), { code: "value-invalid" }));
+  it("may hold any printable character", () => expectHealthy(sending("a=\"b\"; 'c' $d *~`|\\")));
+});
+
+describe("ssl-passthrough", () => {
+  const spec = { tls: [{ secretName: "no" }] };
+  const passing = ingress({ "ssl-passthrough": "true" }, spec);
+  it("needs no Secret", () => {
+    expectHealthy([passing]);
+    expectHealthy([passing, controller("1.15.1", {}, ["--enable-ssl-passthrough"])]);
+    expectHealthy([ingress({ "ssl-passthrough": "true" }, { ...spec, ingressClassName: "haproxy" }, "haproxy.org/")]);
+  });
+  it.each([[[]], [["--enable-ssl-passthrough=false"]]])("does need it from a controller with the flags %j", (args) => {
+    const objects = [passing, controller("1.15.1", {}, args)];
+    expectRootCause(objects, { code: "object-missing", mentions: "--enable-ssl-passthrough" });
+  });
+});
