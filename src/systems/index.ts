@@ -8,6 +8,7 @@ import { helm } from "./helm/index.ts";
 import { ingressNginx } from "./ingress-nginx/index.ts";
 import { kustomize } from "./kustomize/index.ts";
 import { manifests } from "./manifests/index.ts";
+import { openshift } from "./openshift/index.ts";
 import { otherProducers } from "./producers/index.ts";
 import { sealedSecrets } from "./sealed-secrets/index.ts";
 import { secretgen } from "./secretgen/index.ts";
@@ -29,6 +30,7 @@ export const SYSTEMS: readonly System[] = [
   helm,
   certManager,
   sealedSecrets,
+  openshift,
   otherProducers,
 ];
 
