@@ -3,6 +3,7 @@ import type { FieldPath, Span } from "../model/field-path.ts";
 import { at, itemsAt, type JsonObject, listAt, stringAt } from "../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../model/kinds.ts";
 import { hidden, joinValues, known, textOf, unknown, type Value } from "../model/value.ts";
+import { appendedVariables } from "./injected.ts";
 import {
   type Container,
   type FindHolder,
@@ -33,6 +34,8 @@ export interface Environment {
   readonly variables: ReadonlyMap<string, Variable>;
   /** An `envFrom` could not be read, and may set any name. */
   readonly open: boolean;
+  /** Names that a controller sets after all of `env`. */
+  readonly appended?: readonly string[];
   /** The `$(NAME)` references in `env` that stay literal text. */
   readonly unexpanded: readonly (Reference & { readonly variable: string; readonly field: FieldPath })[];
 }
@@ -102,13 +105,20 @@ export function environmentOf(root: JsonObject, container: Container, find: Find
       variables.set(name, { value: isCredential ? hidden(value.text) : value, field });
     }
   }
-  return { variables, open, unexpanded };
+  return { variables, open, appended: appendedVariables(root), unexpanded };
+}
+
+/** Each `$(NAME)` in a text. */
+export function referencesIn(text: string): Reference[] {
+  return [...text.matchAll(REFERENCE)].flatMap(({ 0: whole, 1: name, index }) =>
+    name === undefined ? [] : [{ name, span: { start: index, end: index + whole.length } }],
+  );
 }
 
 /** Replaces `$(NAME)` as the kubelet does. `literal` lists the references that stay as they are. */
 export function expand(
   text: string,
-  { variables, open }: Pick<Environment, "variables" | "open">,
+  { variables, open, appended }: Pick<Environment, "variables" | "open" | "appended">,
 ): { value: Value; literal: Reference[] } {
   const literal: Reference[] = [];
   if (!text.includes("$")) return { value: known(text), literal };
@@ -120,7 +130,7 @@ export function expand(
     position = index + whole.length;
     let part = name === undefined ? known("$") : variables.get(name)?.value;
     if (!part && name !== undefined) {
-      if (SERVICE_VARIABLE.test(name) || (open && /^[A-Z_][A-Z0-9_]*$/.test(name)))
+      if (SERVICE_VARIABLE.test(name) || appended?.includes(name) || (open && /^[A-Z_][A-Z0-9_]*$/.test(name)))
         part = unknown("set when the pod starts");
       else literal.push({ name, span: { start: index, end: position } });
     }

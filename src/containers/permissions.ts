@@ -23,9 +23,15 @@ export function identityOf(spec: PodSpec, container: Container, admitted: Json |
   };
 }
 
-/** Whether it may read a file that the kubelet wrote, which belongs to root. Undefined when the image decides. */
-export function mayRead({ user, group, fsGroup, joinsRootGroup }: Identity, mode: number): boolean | undefined {
-  if (user === 0 || fsGroup !== undefined || (mode & 0o004) !== 0) return true;
+/** Whether it may read a file that the kubelet wrote, whose group is root. Undefined when the image decides. */
+export function mayRead(
+  { user, group, fsGroup, joinsRootGroup }: Identity,
+  mode: number,
+  owner = 0,
+): boolean | undefined {
+  if (user === 0 || fsGroup !== undefined) return true;
+  if (user === owner) return (mode & 0o400) !== 0;
+  if ((mode & 0o004) !== 0) return true;
   const groupMay = (mode & 0o040) !== 0;
   if (groupMay && (group === 0 || joinsRootGroup)) return true;
   return user === undefined || (groupMay && group === undefined) ? undefined : false;

@@ -10,6 +10,8 @@ import type { Resource } from "../model/resource.ts";
 export interface PodSpec {
   readonly field: FieldPath;
   readonly body: JsonObject;
+  /** The pod's labels and annotations. */
+  readonly metadata: JsonObject;
   /** In the order in which they start. */
   readonly containers: readonly Container[];
   readonly volumes: readonly Volume[];
@@ -37,6 +39,7 @@ export interface Volume {
   /** The name of its source field: `secret`, `projected`, `emptyDir`, `csi`… */
   readonly type: string;
   readonly defaultMode: number | undefined;
+  readonly defaultUser: number | undefined;
   /** Undefined unless the kubelet writes its files. */
   readonly sources: readonly VolumeSource[] | undefined;
 }
@@ -53,7 +56,9 @@ export interface VolumeItem {
   readonly key: string | undefined;
   readonly path: string;
   readonly mode: number | undefined;
+  readonly user: number | undefined;
   readonly field: FieldPath;
+  readonly pathField: FieldPath;
 }
 
 /** A Secret or ConfigMap in the pod's own namespace. */
@@ -87,6 +92,7 @@ export function readPodSpec(root: JsonObject, field: FieldPath): PodSpec {
   return {
     field,
     body: objectAt(root, ...field) ?? {},
+    metadata: objectAt(root, ...field.slice(0, -1), "metadata") ?? {},
     containers: [...containersAt("initContainers"), ...containersAt("containers")],
     volumes: itemsAt(root, ...field, "volumes").map(({ item, path }) => readVolume(root, item, path)),
   };
@@ -111,6 +117,12 @@ export function absolutePath(path: string): string {
   return posix.resolve("/", path);
 }
 
+/** Why a path does not stay inside its volume; undefined if it does. */
+export function escapeOf(path: string): string | undefined {
+  if (path.startsWith("/")) return "is absolute";
+  return path.split("/").includes("..") ? 'holds ".."' : undefined;
+}
+
 function readMount({ item, path }: { item: JsonObject; path: FieldPath }): Mount[] {
   const volume = stringAt(item, "name");
   const mountPath = stringAt(item, "mountPath");
@@ -128,7 +140,8 @@ function readVolume(root: JsonObject, body: JsonObject, field: FieldPath): Volum
   } else if (type === "secret" || type === "configMap" || type === "downwardAPI") {
     sources = [readSource(root, type, [...field, type], type === "secret" ? "secretName" : "name")];
   }
-  return { name: stringAt(body, "name") ?? "", field, type, defaultMode: numberAt(body, type, "defaultMode"), sources };
+  const [defaultMode, defaultUser] = [numberAt(body, type, "defaultMode"), numberAt(body, type, "defaultUser")];
+  return { name: stringAt(body, "name") ?? "", field, type, defaultMode, defaultUser, sources };
 }
 
 function typeOf(body: JsonObject): string | undefined {
@@ -137,15 +150,19 @@ function typeOf(body: JsonObject): string | undefined {
 
 function readSource(root: JsonObject, type: string, field: FieldPath, nameKey: string): VolumeSource {
   const kind = type === "secret" ? SECRET : type === "configMap" ? CONFIG_MAP : undefined;
-  // A token or a trust bundle is one file, described by the source itself.
+  // A token, a trust bundle or a pod certificate has no items: the source itself names its files.
   const entries =
     kind || type === "downwardAPI"
       ? itemsAt(root, ...field, "items")
       : [{ item: objectAt(root, ...field), path: field }];
-  const items = entries.flatMap(({ item, path }): VolumeItem[] => {
-    const file = stringAt(item, "path");
-    if (!file) return [];
-    return [{ key: stringAt(item, "key"), path: posix.normalize(file), mode: numberAt(item, "mode"), field: path }];
-  });
+  const pathKeys = type === "podCertificate" ? ["credentialBundlePath", "keyPath", "certificateChainPath"] : ["path"];
+  const items = entries.flatMap(({ item, path: itemField }) =>
+    pathKeys.flatMap((pathKey): VolumeItem[] => {
+      // A path that leaves the volume is reported as that, and is read here as if it stayed inside.
+      const path = absolutePath(stringAt(item, pathKey) ?? "").slice(1);
+      const [key, mode, user] = [stringAt(item, "key"), numberAt(item, "mode"), numberAt(item, "user")];
+      return path ? [{ key, path, mode, user, field: itemField, pathField: [...itemField, pathKey] }] : [];
+    }),
+  );
   return { type, field, holder: kind && readHolderReference(root, field, kind, nameKey), items };
 }

@@ -1,10 +1,20 @@
 import { FileSystem, type MountPoint, namesOf } from "../languages/shell/file-system.ts";
-import type { Node } from "../languages/shell/file-tree.ts";
+import { disturbed, EMPTY_FOLDER, mystery, type Node } from "../languages/shell/file-tree.ts";
 import { interpret, type ShellRun } from "../languages/shell/index.ts";
 import { SHELL, type SourcedValue } from "../languages/shell/scripts.ts";
 import { type JsonObject, listAt, stringAt } from "../model/json.ts";
+import { found } from "../model/lookup.ts";
 import { known, textOf, type Value } from "../model/value.ts";
-import { type Argument, argumentsOf, type Environment, environmentOf, expand } from "./environment.ts";
+import {
+  type Argument,
+  argumentsOf,
+  type EnvEntry,
+  type Environment,
+  envEntries,
+  environmentOf,
+  expand,
+} from "./environment.ts";
+import { injectedMounts, volumesSharedWithInjector } from "./injected.ts";
 import { type Container, containerLabel, type FindHolder, type Mount, type PodSpec } from "./pod-spec.ts";
 import { type BuiltVolume, buildVolume, HIDDEN_FOLDER, type VolumeFile } from "./volumes.ts";
 
@@ -39,27 +49,39 @@ export interface ContainerView {
 
 export function viewPod(root: JsonObject, spec: PodSpec, find: FindHolder): PodView {
   const volumes = new Map(spec.volumes.map((volume) => [volume.name, buildVolume(volume, find)]));
+  const shared = volumesSharedWithInjector(spec);
+  const firstRoots = new Map<string, Node>();
+  for (const { name, sources } of spec.volumes) {
+    const root = volumes.get(name)?.root ?? EMPTY_FOLDER;
+    firstRoots.set(
+      name,
+      shared.includes(name) && !sources ? disturbed(root, "an injected container may write it") : root,
+    );
+  }
   const prepared = spec.containers.map((container) => {
     const environment = environmentOf(root, container, find);
     const variables = new Map<string, Value>();
     for (const [name, { value }] of environment.variables) variables.set(name, value);
     const mounts = container.mounts.map((mount) => mountPointOf(mount, spec, environment));
+    for (const { path, injector } of injectedMounts(spec, container)) {
+      const volume = `of ${injector}`;
+      firstRoots.set(volume, mystery(`${injector} mounts it`));
+      mounts.push({ path, volume, inside: [], readOnly: false });
+    }
     return { container, environment, variables, args: argumentsOf(container, environment), mounts };
   });
   const withScripts = (replacements: ReadonlyMap<string, string>): PodView => {
-    let roots: ReadonlyMap<string, Node> = new Map([...volumes].map(([name, built]) => [name, built.root]));
+    let roots: ReadonlyMap<string, Node> = firstRoots;
     const afterWrites = (before: typeof roots, { container, mounts }: (typeof prepared)[number]): typeof roots =>
       mounts.every(({ readOnly }) => readOnly)
         ? before
         : new FileSystem(mounts, before).disturb("/", `${containerLabel(container)} may write it`).sharedVolumes();
     let isUnreached = false;
-    const containers = prepared.map((own): ContainerView => {
+    const containers = prepared.map((own, position): ContainerView => {
       const { container, environment, variables, args, mounts } = own;
-      // Sidecars that have started, and all main containers, run beside it.
-      const beside = prepared.filter((other, index) =>
-        other.container.role === "sidecar"
-          ? index < prepared.indexOf(own)
-          : other !== own && container.role === "main" && other.container.role === "main",
+      // Init containers run one at a time. A sidecar or a main container runs on beside all that start after it.
+      const beside = prepared.filter(
+        (other, index) => other !== own && (index < position ? other.container : container).role !== "init",
       );
       const files = new FileSystem(mounts, beside.reduce(afterWrites, roots));
       const hasCommand = listAt(container.body, "command").length > 0;
@@ -89,6 +111,31 @@ export function viewPod(root: JsonObject, spec: PodSpec, find: FindHolder): PodV
     return { spec, volumes, containers, withScripts };
   };
   return withScripts(new Map());
+}
+
+/**
+ * Whether a running pod could still hold a fault: a subPath, a `$(NAME)`, or a script or template that would fail at
+ * the next start. Most have none, and working out what they see would be a third of a large cluster's diagnosis.
+ */
+export function mayHideFault(root: JsonObject, { containers }: PodSpec, find: FindHolder): boolean {
+  const setsTemplateFolder = ({ name, body, holder }: EnvEntry): boolean => {
+    if (name !== undefined || !holder) return name === TEMPLATE_FOLDER;
+    const prefix = stringAt(body, "prefix") ?? "";
+    return (
+      TEMPLATE_FOLDER.startsWith(prefix) && found(find(holder))?.keys.has(TEMPLATE_FOLDER.slice(prefix.length)) === true
+    );
+  };
+  return containers.some((container) => {
+    const { body, mounts } = container;
+    if (listAt(body, "env").some((entry) => stringAt(entry, "value")?.includes("$("))) return true;
+    if (mounts.length === 0) return false;
+    return (
+      body.command !== undefined ||
+      body.args !== undefined ||
+      mounts.some((mount) => mount.body.subPath || mount.body.subPathExpr) ||
+      envEntries(root, container).some(setsTemplateFolder)
+    );
+  });
 }
 
 /** The source of a script that is written into `command` or `args`. No volume's name holds a space. */
@@ -128,7 +175,7 @@ function mountPointOf(mount: Mount, spec: PodSpec, environment: Environment): Mo
 function wordOf(
   { text, value }: Argument,
   source: string,
-  { variables }: Environment,
+  { variables, appended }: Environment,
   mayBeScript: boolean,
 ): SourcedValue {
   if (value.state === "known" || !mayBeScript) return { ...value, source };
@@ -136,6 +183,7 @@ function wordOf(
     ([name, variable]) =>
       [name, variable.value.state === "known" ? variable : { ...variable, value: known(`\${${name}}`) }] as const,
   );
-  const script = textOf(expand(text, { variables: new Map(shown), open: false }).value);
+  const late = (appended ?? []).map((name) => [name, { value: known(`\${${name}}`), field: [] }] as const);
+  const script = textOf(expand(text, { variables: new Map([...late, ...shown]), open: false }).value);
   return script === undefined ? value : { ...known(script), source };
 }

@@ -53,9 +53,9 @@ export function buildVolume(volume: Volume, find: FindHolder): BuiltVolume {
     const contents = found(lookup);
     const add = (path: string, item: VolumeItem | undefined, key: string | undefined, content: Value): void => {
       const id = `${volume.name}/${path}`;
-      // The kubelet has rules of its own for a token's mode.
-      const mode =
-        source.type === "serviceAccountToken" ? undefined : (item?.mode ?? volume.defaultMode ?? DEFAULT_MODE);
+      // The kubelet itself lets the pod's user read a token, a trust bundle or a pod certificate.
+      const hasOwnMode = holder !== undefined || source.type === "downwardAPI";
+      const mode = hasOwnMode ? (item?.mode ?? volume.defaultMode ?? DEFAULT_MODE) : undefined;
       const keySource = holder && key !== undefined ? { kind: holder.kind, name: holder.name, key } : undefined;
       files.set(path, { id, volume, source, path, item, key: keySource, stored: contents?.stored, content });
       place(path, { type: "file", content, mode, origin: { source: id, writes: [] } });

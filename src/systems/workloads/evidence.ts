@@ -1,6 +1,6 @@
 import { type Clue, cluesIn } from "../../containers/log-lines.ts";
 import type { PodSpec } from "../../containers/pod-spec.ts";
-import { type ContainerView, type PodView, TEMPLATE_FOLDER, viewPod } from "../../containers/pod-view.ts";
+import { type ContainerView, mayHideFault, type PodView, viewPod } from "../../containers/pod-view.ts";
 import { at, type Json, listAt, numberAt, stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
@@ -69,7 +69,12 @@ export function gatherEvidence(workload: Resource, reader: Reader): Evidence {
     admitted: at(family.pods[0]?.body, "spec", "securityContext"),
     reader,
   };
-  if (evidence.isPatch || (evidence.isRunning && failures.length === 0 && !mayHideFault(spec)))
+  if (
+    evidence.isPatch ||
+    (evidence.isRunning &&
+      failures.length === 0 &&
+      !mayHideFault(workload.body, spec, holderFinder(reader, workload.namespace)))
+  )
     return { ...evidence, containers: [] };
   const pod = podViewOf(evidence);
   const containers = pod.containers.map((view) => ({ ...evidence, pod, view, crash: crashOf(view, failures) }));
@@ -88,21 +93,6 @@ function isWhole(workload: Resource, spec: PodSpec): boolean {
 
 function hasSucceeded({ children: [latest] }: Family): boolean {
   return latest?.kind === "Job" && isFinished(latest);
-}
-
-/**
- * Whether a running pod could still hold a fault: a subPath, a `$(NAME)`, or a script or template that would fail at
- * the next start. Most have none, and working out what they see would be a third of a large cluster's diagnosis.
- */
-function mayHideFault({ containers }: PodSpec): boolean {
-  const isTelling = (entry: Json): boolean =>
-    at(entry, "name") === TEMPLATE_FOLDER || stringAt(entry, "value")?.includes("$(") === true;
-  return containers.some(
-    ({ body, mounts }) =>
-      listAt(body, "env").some(isTelling) ||
-      mounts.some((mount) => mount.body.subPath || mount.body.subPathExpr) ||
-      (mounts.length > 0 && (body.command !== undefined || body.args !== undefined)),
-  );
 }
 
 /** A pod that was evicted, or whose Job tried again, stays in the list. It counts only while nothing replaces it. */

@@ -1,6 +1,6 @@
 import { envEntries } from "../../../containers/environment.ts";
 import { octal } from "../../../containers/permissions.ts";
-import { containerLabel } from "../../../containers/pod-spec.ts";
+import { absolutePath, containerLabel, escapeOf } from "../../../containers/pod-spec.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import { type Json, listAt, numberAt, stringAt } from "../../../model/json.ts";
@@ -26,6 +26,22 @@ function invalid(field: FieldPath, subject: string, title: string, message: stri
 
 function set(resource: Resource, title: string, path: FieldPath, value: Json): Proposal[] {
   return [{ title, edits: [{ resource, op: "set", path, value }] }];
+}
+
+/** An item's path may not even start with "..", since the kubelet keeps such names for its own links, as `..data`. */
+function* escapingPath(workload: Resource, field: FieldPath, volume: string, isItem = false): Generator<Fault> {
+  const [name, path = ""] = [field.at(-1), stringAt(workload.body, ...field)];
+  const problem = escapeOf(path) ?? (isItem && path.startsWith("..") ? 'starts with ".."' : undefined);
+  if (!problem) return;
+  const inside = absolutePath(path).replace(/^\/(?:\.{2,})?/, "");
+  const message = `${name} ${path} ${problem}, and the API server takes only a path inside volume ${volume}.`;
+  yield invalid(
+    field,
+    path,
+    `${name} ${problem}`,
+    message,
+    inside ? set(workload, `Use ${inside}`, field, inside) : [],
+  );
 }
 
 function* invalidMounts({ workload, spec }: Evidence): Generator<Fault> {
@@ -56,12 +72,8 @@ function* invalidMounts({ workload, spec }: Evidence): Generator<Fault> {
         };
       }
       seen.set(path, volume);
-      if (subPath.startsWith("/")) {
-        const relative = subPath.replace(/^\/+/, "");
-        const message = `subPath ${subPath} must be a path inside the volume.`;
-        const fixes = set(workload, `Use ${relative}`, [...field, "subPath"], relative);
-        yield invalid([...field, "subPath"], subPath, "subPath is absolute", message, fixes);
-      }
+      yield* escapingPath(workload, [...field, "subPath"], volume);
+      yield* escapingPath(workload, [...field, "subPathExpr"], volume);
       if (subPath && body.subPathExpr) {
         const message = `The mount at ${path} may have subPath or subPathExpr, not both.`;
         yield invalid([...field, "subPathExpr"], path, "both subPath and subPathExpr", message);
@@ -109,10 +121,11 @@ function* invalidVolumes({ workload, spec }: Evidence): Generator<Fault> {
         yield invalid(path, name, `mode ${mode} is not octal`, message, asOctal(String(mode)));
       }
     }
+    for (const { pathField } of items) yield* escapingPath(workload, pathField, name, true);
     const paths = new Set<string>();
     for (const item of type === "projected" ? items : []) {
       const message = `Two sources of volume ${name} write ${item.path}.`;
-      if (paths.has(item.path)) yield invalid([...item.field, "path"], item.path, "two items have one path", message);
+      if (paths.has(item.path)) yield invalid(item.pathField, item.path, "two items have one path", message);
       paths.add(item.path);
     }
   }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type Gap, pathInside } from "../../../containers/gaps.ts";
+import { TOKEN_FOLDER } from "../../../containers/injected.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import type { Read } from "../../../containers/reads.ts";
 import type { VolumeFile } from "../../../containers/volumes.ts";
@@ -26,7 +27,6 @@ const IMAGE_FOLDER =
 
 /** Keys and certificates, which no image brings for its user. */
 const OWN_FILE = /\.(?:pem|crt|key|p12|jks|htpasswd)$/;
-const TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount";
 const AUTOMOUNT = "automountServiceAccountToken";
 
 /** The part of a fault that depends on why the file is missing. */
@@ -174,7 +174,7 @@ function accountOf(subject: Subject, read: Read, gap: Gap): Account {
       const isItemWrong = file.key?.key === posix.basename(path);
       const fixes = [...renameItem(subject, file, path), ...readInstead(subject, read, seenAt)];
       return {
-        ...(isItemWrong && file.item && { field: [...file.item.field, "path"] }),
+        ...(isItemWrong && file.item && { field: file.item.pathField }),
         why: `Volume ${file.volume.name} writes ${sourceName(file)} as ${seenAt}`,
         links: sourceLinks(subject, file, { status: "broken", detail: `writes it as ${file.path}` }),
         fixes: [...projectIt(subject, file.volume, path), ...(isItemWrong ? fixes : fixes.reverse())],
@@ -231,7 +231,8 @@ function unexplained(subject: Subject, read: Read): Account {
   const point = read.files.mountOf(read.path);
   const mount = view.container.mounts.findLast(({ path }) => path === point?.path);
   const volume = pod.spec.volumes.find(({ name }) => name === point?.volume);
-  const unmounted = !point && isBelow(read.path, TOKEN_FOLDER) ? tokenSwitchedOff(subject) : undefined;
+  const unmounted =
+    isBelow(read.path, TOKEN_FOLDER) && mount?.path !== TOKEN_FOLDER ? tokenSwitchedOff(subject) : undefined;
   if (unmounted) return unmounted;
   if (!point || !mount || !volume) {
     const why = point

@@ -63,14 +63,15 @@ export function checkMode(subject: Subject, read: Read, node: File, clue: Clue |
     caveat: "The kubelet then also gives that group the files of the pod's other volumes",
   };
   const isDenied = clue?.kind === "denied";
-  const may = mayRead(identity, mode);
+  const owner = file.item?.user ?? file.volume.defaultUser ?? 0;
+  const may = mayRead(identity, mode, owner);
   const isRun =
     read.by === "script" ? read.access.how === "execute" : isDenied && may === true && /\.sh$/.test(read.path);
   if (isRun && (mode & 0o111) === 0)
     report("is not executable", "", [setMode(mode | 0o111 | ((mode & 0o444) >> 2))], read.by === "log");
   else if (clue?.kind === "too-open" && (mode & 0o037) !== 0) {
-    // The file stays root's, so any other user must reach it through its group.
-    const lacksGroup = identity.fsGroup === undefined && Boolean(identity.user);
+    // Any user but the file's owner must reach it through its group.
+    const lacksGroup = identity.fsGroup === undefined && Boolean(identity.user) && identity.user !== owner;
     const closed = setMode(identity.fsGroup === undefined && !lacksGroup ? 0o600 : 0o640);
     const edits = [...(closed.edits ?? []), ...(fsGroup.edits ?? [])];
     report(
@@ -81,10 +82,10 @@ export function checkMode(subject: Subject, read: Read, node: File, clue: Clue |
     );
   } else if (may === false || (may === undefined && isDenied)) {
     const user =
-      identity.user === undefined ? "the image's user is not root" : `the container runs as user ${identity.user}`;
+      identity.user === undefined ? "the image runs as another user" : `the container runs as user ${identity.user}`;
     report(
       "is unreadable",
-      ` and owner root, ${user}, and the pod has no fsGroup`,
+      ` and owner ${owner || "root"}, ${user}, and the pod has no fsGroup`,
       [fsGroup, setMode(mode | 0o044)],
       may === undefined,
     );

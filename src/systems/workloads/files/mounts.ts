@@ -1,15 +1,17 @@
 import { posix } from "node:path";
-import { expand } from "../../../containers/environment.ts";
+import { expand, referencesIn } from "../../../containers/environment.ts";
 import { pathInside } from "../../../containers/gaps.ts";
 import { findLine } from "../../../containers/log-lines.ts";
-import { containerLabel, type Mount, type Volume } from "../../../containers/pod-spec.ts";
+import { containerLabel, escapeOf, type Mount, type Volume } from "../../../containers/pod-spec.ts";
 import { subPathOf } from "../../../containers/pod-view.ts";
 import type { Read } from "../../../containers/reads.ts";
 import { FileSystem, isBelow } from "../../../languages/shell/file-system.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import { stringAt } from "../../../model/json.ts";
 import { didYouMean } from "../../../model/suggest.ts";
+import { textOf } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
+import type { Fault } from "../../world.ts";
 import { accuse, type Subject } from "../examination.ts";
 import { containerLink, insideLink, volumeLink } from "../links.ts";
 import { setSubPath } from "./repairs.ts";
@@ -28,7 +30,8 @@ export function checkMounts(subject: Subject, reads: readonly Read[]): string[] 
   const { workload, pod, view, crash, isRunning } = subject;
   return view.container.mounts.flatMap((mount) => {
     const volume = pod.spec.volumes.find(({ name }) => name === mount.volume);
-    checkExpression(subject, mount);
+    for (const fault of checkSubPathExpr(subject, mount))
+      accuse(subject, fault, { stage: "configure", explains: true });
     if (!volume?.sources) return [];
     const clue = crash?.clues.find(
       ({ kind, name }) => kind !== "unset" && (name ? isBelow(name, mount.path) : kind === "folder"),
@@ -74,7 +77,7 @@ function emptySubPath(subject: Subject, mount: Mount, volume: Volume): Conflict 
   const { pod, view } = subject;
   const subPath = subPathOf(mount, view.environment);
   const built = pod.volumes.get(volume.name);
-  if (!subPath || !built || built.hasGap) return undefined;
+  if (!subPath || escapeOf(subPath) || !built || built.hasGap) return undefined;
   const whole = new FileSystem([{ path: "/", volume: volume.name, inside: [], readOnly: true }], view.files.volumes);
   if (whole.resolve(`/${subPath}`).state !== "absent") return undefined;
   const paths = built.files.map(({ path }) => path);
@@ -124,30 +127,31 @@ function folderForFile(subject: Subject, mount: Mount, isLogged: boolean): Confl
   };
 }
 
-function checkExpression(subject: Subject, mount: Mount): void {
-  const { environment, container } = subject.view;
-  for (const { name, span } of expand(stringAt(mount.body, "subPathExpr") ?? "", environment).literal) {
-    const field = [...mount.field, "subPathExpr"];
-    const meant = didYouMean(name, environment.variables.keys());
-    accuse(
-      subject,
+/** The kubelet refuses a `subPathExpr` whose variable is unset or empty, or whose value leaves the volume. */
+function checkSubPathExpr({ workload, view: { environment, container }, isRunning }: Subject, mount: Mount): Fault[] {
+  const expression = stringAt(mount.body, "subPathExpr") ?? "";
+  const field = [...mount.field, "subPathExpr"];
+  const common = { severity: isRunning ? "warning" : "error", field } as const;
+  const { value, literal } = expand(expression, environment);
+  const missing = referencesIn(expression).flatMap(({ name, span }): Fault[] => {
+    const isUnset = !environment.open && literal.some((reference) => reference.name === name);
+    if (!isUnset && textOf(environment.variables.get(name)?.value) !== "") return [];
+    const meant = isUnset ? didYouMean(name, environment.variables.keys()) : undefined;
+    const edits = [{ resource: workload, op: "splice", path: field, span, text: `$(${meant})` } as const];
+    return [
       {
-        code: "key-missing",
-        field,
+        ...common,
+        code: isUnset ? "key-missing" : "value-invalid",
         span,
         subject: name,
         title: `subPathExpr needs ${name}`,
-        message: `The mount at ${mount.path} uses $(${name}), which ${containerLabel(container)} does not set. The kubelet refuses it with "missing value for ${name}".`,
-        fixes: meant
-          ? [
-              {
-                title: `Use $(${meant})`,
-                edits: [{ resource: subject.workload, op: "splice", path: field, span, text: `$(${meant})` }],
-              },
-            ]
-          : [],
+        message: `The mount at ${mount.path} uses $(${name}), which ${containerLabel(container)} ${isUnset ? "does not set" : "sets to an empty value"}. The kubelet refuses it with "missing value for ${name}".`,
+        fixes: [meant ? { title: `Use $(${meant})`, edits } : { title: `Give ${name} a value`, status: "needs-value" }],
       },
-      { stage: "configure", explains: true },
-    );
-  }
+    ];
+  });
+  const problem = value.state === "known" && !escapeOf(expression) ? escapeOf(value.text) : undefined;
+  if (missing.length > 0 || !problem) return missing;
+  const message = `The mount at ${mount.path} in ${containerLabel(container)} has subPathExpr ${expression}, whose value ${problem}. The kubelet takes only a path inside the volume.`;
+  return [{ ...common, code: "value-invalid", subject: mount.path, title: `subPathExpr ${problem}`, message }];
 }

@@ -107,9 +107,7 @@ export function projectIt({ workload, world }: Subject, volume: Volume, path: st
 
 export function renameItem({ workload }: Subject, { item }: VolumeFile, path: string): Proposal[] {
   return item
-    ? proposal(`Write the file as ${path}`, [
-        { resource: workload, op: "set", path: [...item.field, "path"], value: path },
-      ])
+    ? proposal(`Write the file as ${path}`, [{ resource: workload, op: "set", path: item.pathField, value: path }])
     : [];
 }
 
