@@ -1,7 +1,8 @@
 import { at, objectAt, stringAt } from "./json.ts";
 import { CONFIG_MAP, isKind, type Kind, SECRET } from "./kinds.ts";
-import { annotationsOf, labelsOf, type Resource } from "./resource.ts";
-import { hidden, known, unknown, type Value } from "./value.ts";
+import { annotationsOf, isAsServed, labelsOf, type Resource } from "./resource.ts";
+import { standInOf, VARIABLE } from "./unknowns.ts";
+import { hidden, isSecret, known, textOf, unknown, type Value } from "./value.ts";
 
 /** What a Secret or ConfigMap holds, or will hold. Values are decoded. */
 export interface Contents {
@@ -35,20 +36,32 @@ export function encodeBase64(text: string): string {
 /** The contents of a stored Secret or ConfigMap, as the API server would keep them. */
 export function contentsOf(resource: Resource): Contents {
   const secret = isKind(resource, SECRET);
-  const encrypted = at(resource.body, "sops", "mac") !== undefined;
   const keys = new Map<string, Value>();
   const [encodedField, plainField] = secret ? ["data", "stringData"] : ["binaryData", "data"];
   for (const field of [encodedField, plainField]) {
     for (const [key, raw] of Object.entries(objectAt(resource.body, field) ?? {})) {
       const written = typeof raw === "object" || raw === undefined ? "" : String(raw);
       const text = field === encodedField ? decodeBase64(written) : written;
-      if (encrypted && written.startsWith("ENC[")) keys.set(key, unknown("encrypted with SOPS", true));
-      else if (text === undefined) keys.set(key, unknown("the value is not base64", secret));
-      else keys.set(key, secret ? hidden(text) : known(text));
+      if (text !== undefined) keys.set(key, secret ? hidden(text) : known(text));
+      else keys.set(key, unknown(standInOf(resource, written)?.reason ?? "the value is not base64", secret));
     }
   }
   const type = secret ? (stringAt(resource.body, "type") ?? "Opaque") : undefined;
-  return { keys, type, labels: labelsOf(resource), annotations: annotationsOf(resource) };
+  return withUnknowns({ keys, type, labels: labelsOf(resource), annotations: annotationsOf(resource) }, resource);
+}
+
+/** Makes unknown what the object that gives the contents does not know yet. Such a key may turn into any other. */
+export function withUnknowns(contents: Contents, giver: Resource): Contents {
+  if (isAsServed(giver)) return contents;
+  let { open } = contents;
+  const keys = new Map(contents.keys);
+  for (const [key, value] of contents.keys) {
+    open ??= standInOf(giver, key)?.reason;
+    const standIn = standInOf(giver, textOf(value) ?? "");
+    // In a ConfigMap's value, `${NAME}` is usually a script's own, and stays.
+    if (standIn && (standIn !== VARIABLE || isSecret(value))) keys.set(key, unknown(standIn.reason, isSecret(value)));
+  }
+  return { ...contents, keys, open };
 }
 
 /** The field in which a stored Secret or ConfigMap keeps a key. */

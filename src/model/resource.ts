@@ -1,6 +1,7 @@
 import { at, isObject, type Json, type JsonObject, listAt, stringAt, stringMapAt } from "./json.ts";
 import { type Kind, kindKey } from "./kinds.ts";
 import type { Origin } from "./origin.ts";
+import type { StandIn } from "./unknowns.ts";
 
 /** An object's name. `namespace` is undefined when it is cluster-scoped, or when a file leaves it out. */
 export interface Target extends Kind {
@@ -18,6 +19,8 @@ export interface Resource extends Target {
   readonly served?: JsonObject | undefined;
   /** Where it was read, and so where to edit it. A dump is both served and in a file. */
   readonly origin: Origin;
+  /** Marks on what is not yet known in `body`. Whatever renders an object adds its own. */
+  readonly standIns?: readonly StandIn[] | undefined;
   /** Objects of one bundle (a build, a file) are applied together. Others with the same key are alternatives. */
   readonly bundle?: string | undefined;
   /** The object whose controller will apply this one, when a system yielded it. */

@@ -1,10 +1,9 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
-import { type Contents, contentsOf } from "../../model/contents.ts";
+import { type Contents, contentsOf, withUnknowns } from "../../model/contents.ts";
 import type { Coverage } from "../../model/coverage.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
-import { isAsServed, ownerOf, type Resource, type Target } from "../../model/resource.ts";
+import { ownerOf, type Resource, type Target } from "../../model/resource.ts";
 import { bugReason } from "../../model/user-error.ts";
 import { isSecret, known, textOf, unknown, type Value } from "../../model/value.ts";
 import { ANY } from "../../systems/system.ts";
@@ -97,7 +96,8 @@ function isOfferedWithoutNamespace(reader: RecordingReader, target: Target): boo
 
 function contentsFrom({ producer, provision }: Offer, reader: RecordingReader, target: Target): Contents | undefined {
   try {
-    return provision.contents(reader.as(producer), target);
+    const contents = provision.contents(reader.as(producer), target);
+    return contents && withUnknowns(contents, producer);
   } catch (thrown) {
     return { keys: new Map(), open: bugReason(`${producer.kind} checks`, thrown) };
   }
@@ -108,22 +108,12 @@ export function publicKeysOf(registry: Registry, resource: Resource): readonly s
 }
 
 function storedContents(registry: Registry, resource: Resource): Contents {
-  const contents = isAsServed(resource) ? contentsOf(resource) : beforeSubstitution(resource);
+  const contents = contentsOf(resource);
   const publicKeys = publicKeysOf(registry, resource);
   if (publicKeys.length === 0) return contents;
   const reveal = (key: string, value: Value): Value =>
     value.state === "hidden" && publicKeys.includes(key) ? known(value.text) : value;
   return { ...contents, keys: new Map([...contents.keys].map(([key, value]) => [key, reveal(key, value)])) };
-}
-
-/** A deploy tool may yet fill in `${NAME}`. In a ConfigMap's value that is usually a script's own, and stays. */
-function beforeSubstitution(resource: Resource): Contents {
-  const contents = contentsOf(resource);
-  const reason = "it holds a ${variable} that is filled in later";
-  const settle = (value: Value): Value =>
-    value.state === "hidden" && hasPlaceholder(value.text) ? unknown(reason, true) : value;
-  const keys = new Map([...contents.keys].map(([key, value]) => [key, settle(value)]));
-  return { ...contents, keys, open: [...keys.keys()].some(hasPlaceholder) ? reason : undefined };
 }
 
 /** Each laid over the one before. */

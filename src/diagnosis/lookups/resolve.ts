@@ -2,6 +2,7 @@ import { holdsKeys } from "../../model/contents.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
 import type { Absent, Unanswered } from "../../model/lookup.ts";
 import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
+import { standInOf } from "../../model/unknowns.ts";
 import type { Miss, MissVerdict } from "../../systems/system.ts";
 import type { Fault, Need, Resolution } from "../../systems/world.ts";
 import type { DescribingWorld } from "../describe.ts";
@@ -106,7 +107,13 @@ function producersAreRead(world: DescribingWorld, { target: { namespace } }: Nee
   return !gaps.includes(NOT_READ_YET);
 }
 
+/** A name that is not yet known may turn into any other, so its miss is excused before any system is asked. */
 function askSystems(world: DescribingWorld, miss: Miss): MissVerdict | undefined {
+  const { target, key, writtenIn = world.asker } = miss.need;
+  const standIn = [target.name, target.namespace, miss.holder && key].flatMap(
+    (part) => standInOf(writtenIn, part ?? "") ?? [],
+  )[0];
+  if (standIn) return { excuse: standIn.reason };
   const verdicts = world.context.registry.systems.flatMap((system) => system.onMiss?.(miss, world) ?? []);
   const explained = verdicts.find((verdict) => "explanation" in verdict);
   const template = explained?.stepper?.template;

@@ -1,4 +1,3 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { formatPath } from "../../model/field-path.ts";
 import { at, booleanAt, stringAt, stringsAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
@@ -6,6 +5,7 @@ import { found } from "../../model/lookup.ts";
 import { foreign } from "../../model/marks.ts";
 import { conditionOf, labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
+import { knownStringAt } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
 import { newestFirst } from "../kit/pods/workload.ts";
 import { isMisplaced } from "../kit/schemas/unknown-fields.ts";
@@ -57,10 +57,10 @@ function needIssuer(object: Resource, issued: boolean, world: World): void {
 
 function checkIssuerKind(certificate: Resource, world: World): void {
   const field = ["spec", "issuerRef", "kind"];
-  const kind = stringAt(certificate.body, ...field);
+  const kind = knownStringAt(certificate, ...field);
   const kinds = [ISSUER.kind, CLUSTER_ISSUER.kind];
   const own = (stringAt(certificate.body, "spec", "issuerRef", "group") || GROUP) === GROUP;
-  if (!kind || !own || kinds.includes(kind) || hasPlaceholder(kind)) return;
+  if (!kind || !own || kinds.includes(kind)) return;
   const value =
     kinds.find((name) => name.toLowerCase() === kind.toLowerCase()) ??
     (kind.length < 16 ? didYouMean(kind, kinds) : undefined);

@@ -1,9 +1,9 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { type Contents, holdsKeys } from "../../model/contents.ts";
 import { formatPath } from "../../model/field-path.ts";
 import { itemsAt, objectAt, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import type { Resource } from "../../model/resource.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import { listed } from "../../model/wording.ts";
 import { targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
 import { isValidKey, KEY_RULE, unmetByType } from "../kit/secrets/secret-rules.ts";
@@ -34,7 +34,8 @@ export function describeExternalSecret(secret: Resource, world: World): void {
   reportEventAlone(secret, world);
 }
 
-function checkKeyNames({ body }: Resource, { keys }: Contents, world: World): void {
+function checkKeyNames(secret: Resource, { keys }: Contents, world: World): void {
+  const { body } = secret;
   const written = [
     ...Object.keys(objectAt(body, ...TEMPLATE, "data") ?? {}).map((key) => ({
       key,
@@ -46,7 +47,7 @@ function checkKeyNames({ body }: Resource, { keys }: Contents, world: World): vo
     })),
   ];
   for (const { key, field } of written) {
-    if (!keys.has(key) || isValidKey(key) || hasPlaceholder(key)) continue;
+    if (!keys.has(key) || isValidKey(key) || !isKnown(secret, key)) continue;
     const why = key.includes("{{") ? "keys are not templates, except in templateFrom with KeysAndValues" : KEY_RULE;
     world.report({
       code: "field-invalid",

@@ -1,8 +1,8 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { type Contents, decodeBase64 } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, itemsAt, stringAt } from "../../model/json.ts";
 import type { Resource } from "../../model/resource.ts";
+import { standInOf } from "../../model/unknowns.ts";
 import { hidden, textOf, type Value } from "../../model/value.ts";
 import type { Reader } from "../world.ts";
 import { generated } from "./generators.ts";
@@ -25,7 +25,7 @@ export function inputOf(secret: Resource, reader: Reader, notes: Notes): Content
     const key = stringAt(item, "secretKey");
     const value = new RemoteReference(secret, [...path, "remoteRef"], reader, notes).value();
     if (key && value) keys.set(key, decoded(value, stringAt(item, "remoteRef", "decodingStrategy")));
-    if (key && hasPlaceholder(key)) open ??= "a key's name holds a variable";
+    open ??= standInOf(secret, key ?? "")?.reason;
   }
   return { keys, open };
 }

@@ -1,4 +1,3 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import type { Contents } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
@@ -7,6 +6,7 @@ import { SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import { hidden, textOf, unknown, type Value } from "../../model/value.ts";
 import type { Reader } from "../world.ts";
 import { providerOf } from "./credentials.ts";
@@ -55,7 +55,7 @@ export class RemoteReference {
     const reference = storeOfEntry(this.secret, this.path.slice(0, -1));
     const store = reference && found(this.reader.get(reference.target));
     const readsMetadata = stringAt(this.secret.body, ...this.path, "metadataPolicy") === "Fetch";
-    if (!store || !this.key || hasPlaceholder(this.key) || readsMetadata) return REMOTE_VALUE;
+    if (!store || !this.key || !isKnown(this.secret, this.key) || readsMetadata) return REMOTE_VALUE;
     if (providerOf(store) === "fake") return this.fromFake(store);
     const provider = objectAt(store.body, "spec", "provider", "kubernetes");
     const isLocal =

@@ -1,9 +1,9 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import type { Contents } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { itemsAt, type JsonObject, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { isAsServed, type Resource } from "../../model/resource.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
 import { renderTransform } from "./engine.ts";
@@ -60,7 +60,7 @@ function applyStep(secret: Resource, step: JsonObject, path: FieldPath, contents
   if (step.regexp) return applyRegexp(secret, [...path, "regexp"], contents, notes);
   const template = stringAt(step, "transform", "template");
   if (template === undefined) return contents;
-  if (hasPlaceholder(template)) return REWRITTEN;
+  if (!isKnown(secret, template)) return REWRITTEN;
   const keys = [...contents.keys.keys()];
   const traces = new Map(keys.map((key) => [key, renderTransform(template, key, false)]));
   notes.templates.push({
@@ -80,7 +80,7 @@ function applyRegexp(secret: Resource, path: FieldPath, contents: Contents, note
   const source = stringAt(secret.body, ...path, "source") ?? "";
   const target = stringAt(secret.body, ...path, "target") ?? "";
   // Flux has yet to turn `$$` into `$`, or to fill in a variable.
-  const isRaw = !isAsServed(secret) && (target.includes("$$") || hasPlaceholder(source));
+  const isRaw = !isKnown(secret, source) || (!isAsServed(secret) && target.includes("$$"));
   if (isRaw) return REWRITTEN;
   const regexp = compileRegexp(source);
   if ("error" in regexp) {

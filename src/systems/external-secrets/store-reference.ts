@@ -1,12 +1,12 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
-import { at, itemsAt, type Json, listAt, objectAt, stringAt, stringLeaves, stringsAt } from "../../model/json.ts";
+import { at, itemsAt, type Json, listAt, objectAt, stringAt, stringsAt } from "../../model/json.ts";
 import { isKind, NAMESPACE } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, labelsOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Reader, World } from "../world.ts";
@@ -39,7 +39,7 @@ export function storeOfEntry(secret: Resource, entry: FieldPath): StoreReference
 export function useStore(user: Resource, { path, target }: StoreReference, world: World): void {
   const store = world.need({ target, at: { field: [...path, "name"] }, ready: true }).object;
   const { namespace } = user;
-  if (!store || !isKind(store, CLUSTER_SECRET_STORE) || namespace === undefined || hasPlaceholder(namespace)) return;
+  if (!store || !isKind(store, CLUSTER_SECRET_STORE) || namespace === undefined || !isKnown(user, namespace)) return;
   checkAdmission(user, namespace, store, path, world);
   if (demandsNamespace(store)) return;
   for (const credential of credentialsOf(store)) {
@@ -79,7 +79,7 @@ function checkAdmission(user: Resource, namespace: string, store: Resource, path
   // Files may hold one store for each environment, and do not say which of them a folder elsewhere is applied with.
   const variants = store.bundle === user.bundle ? [store] : world.named(CLUSTER_SECRET_STORE, store.name);
   if (variants.some((variant) => admitsByName(variant, namespace))) return;
-  if ([...stringLeaves(conditions)].some(({ text }) => hasPlaceholder(text))) return;
+  if (!isKnown(store, conditions)) return;
   const selectors = conditions.flatMap((condition) => objectAt(condition, "namespaceSelector") ?? []);
   if (selectors.length > 0) {
     const home = found(world.get(targetOf(NAMESPACE, undefined, namespace)));

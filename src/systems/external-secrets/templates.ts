@@ -1,11 +1,11 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { type GoTrace, renderGoTemplate } from "../../languages/gotemplate/index.ts";
 import { parseYaml } from "../../languages/yaml/parse.ts";
 import type { Contents } from "../../model/contents.ts";
 import { formatPath } from "../../model/field-path.ts";
 import { isObject, stringAt } from "../../model/json.ts";
-import { isAsServed, labelOf, type Resource } from "../../model/resource.ts";
+import { labelOf, type Resource } from "../../model/resource.ts";
 import type { TraceError } from "../../model/trace.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import { hidden, isSecret, known, maskedText, textOf, unknown, type Value } from "../../model/value.ts";
 import type { Fault, TemplateDeclaration } from "../world.ts";
 import { type Dialect, dotOf, FUNCTIONS } from "./engine.ts";
@@ -29,10 +29,7 @@ const MAKES_LINES = /\b(?:if|range|with|template|toYaml|n?indent)\b|^\s*\{\{[^}]
 export function renderSource(source: TemplateSource, rendering: Rendering): Contents {
   const output = outputOf(source, rendering) ?? unknown(NOT_RENDERED, true);
   if (source.key === undefined) return keysAndValues(source, output, rendering.notes);
-  return {
-    keys: new Map([[source.key, output]]),
-    open: hasPlaceholder(source.key) ? "a key's name holds a variable" : undefined,
-  };
+  return { keys: new Map([[source.key, output]]) };
 }
 
 function outputOf(source: TemplateSource, rendering: Rendering): Value | undefined {
@@ -42,7 +39,7 @@ function outputOf(source: TemplateSource, rendering: Rendering): Value | undefin
   const engine =
     stringAt(secret.body, ...TEMPLATE, "engineVersion") ?? (secret.apiVersion.endsWith("/v1alpha1") ? "v1" : "v2");
   if (text === undefined || engine === "v1") return undefined;
-  const isRaw = !isAsServed(source.resource) && hasPlaceholder(text);
+  const isRaw = !isKnown(source.resource, text);
   const data = dotOf(input);
   const options = { ...dialect, name: source.key ?? "literal", functions: FUNCTIONS, secret: isSecret(source.text) };
   const run = (edited: string, record: boolean): GoTrace => renderGoTemplate(edited, data, { ...options, record });

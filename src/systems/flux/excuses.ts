@@ -17,17 +17,14 @@ import { DECRYPTION_SECRET } from "./sops.ts";
 
 /** Reasons why an object that is in no file may still be there. A cluster needs none: it can be asked. */
 export function excuseMiss(miss: Miss, reader: Reader): MissVerdict | undefined {
-  if (!reader.coverage.readsFiles) return undefined;
+  if (!reader.coverage.readsFiles || miss.holder) return undefined;
   if (awaitsVariable(miss, reader)) return { excuse: "a name holds a Flux variable whose value is not known" };
-  if (miss.holder) return undefined;
   if (isBootstrapped(miss, reader)) return { excuse: "it is made when Flux is bootstrapped" };
   if (copiedFrom(miss.need.target, reader) !== undefined) return { excuse: "an ArtifactGenerator makes it" };
   return chartMayCreate(miss, reader) ? { excuse: "a HelmRelease's chart may create it" } : undefined;
 }
 
-function awaitsVariable({ need: { target, key }, holder }: Miss, outer: Reader): boolean {
-  if ([target.name, target.namespace, key].some((part) => hasPlaceholder(part ?? ""))) return true;
-  if (holder) return [...holder.keys.keys()].some((name) => hasPlaceholder(name) && mayBecome(name, key ?? ""));
+function awaitsVariable({ need: { target } }: Miss, outer: Reader): boolean {
   const patterns = outer.memo(`flux unsubstituted ${target.group} ${target.kind}`, (reader) => {
     const written = isKind(target, SECRET) ? reader.select(EXTERNAL_SECRET).items.map(targetWrittenBy) : [];
     return [...reader.select(target).items, ...written].filter(({ name, namespace }) =>

@@ -1,10 +1,10 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { objectLink } from "../../model/graph.ts";
 import { at, itemsAt, type JsonObject, numberAt, stringAt } from "../../model/json.ts";
 import { SERVICE } from "../../model/kinds.ts";
 import { annotationsOf, labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import { listed } from "../../model/wording.ts";
 import type { World } from "../world.ts";
 
@@ -40,10 +40,7 @@ function checkPort(ingress: Resource, field: FieldPath, service: Resource, world
   const ports = itemsAt(service.body, "spec", "ports").map(({ item }) => item);
   const member = by === "name" ? "name" : "port";
   if (wanted === undefined || at(service.body, "spec", "type") === "ExternalName") return;
-  if (
-    [wanted, ...ports.map((port) => port[member])].some((value) => typeof value === "string" && hasPlaceholder(value))
-  )
-    return;
+  if (!isKnown(ingress, wanted) || !ports.every((port) => isKnown(service, port[member]))) return;
   // ingress-nginx also accepts a port's targetPort, so a working route is not called broken.
   if (ports.some((port) => port[member] === wanted || port.targetPort === wanted)) return;
 

@@ -1,16 +1,16 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { contentsOf, decodeBase64, fieldOfKey } from "../../model/contents.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { annotationsOf, isAsServed, type Resource } from "../../model/resource.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import { notAString } from "../kit/secrets/not-a-string.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import type { Fault, World } from "../world.ts";
 
 /** Text that a tool replaces before the API server sees it: SOPS, a Go template, a vault plugin's `<path:…>`, `$VAR`. */
-const REPLACED_LATER = /^ENC\[|\{\{|^<.+>$|^\$[\w(]|^ref\+\w+:\/\//;
+const REPLACED_LATER = /\{\{|^<.+>$|^\$[\w(]|^ref\+\w+:\/\//;
 /** A stub that a copier fills. */
 const PULLS = /\/(?:reflects|replicate-from)$/;
 
@@ -27,7 +27,7 @@ export function checkStoredData(object: Resource, world: World): void {
       else if (
         section === encoded &&
         decodeBase64(value) === undefined &&
-        !hasPlaceholder(value) &&
+        isKnown(object, value) &&
         !REPLACED_LATER.test(value)
       )
         world.report(notBase64(object, [section, key], [plain, key], value));

@@ -76,7 +76,8 @@ export function provideCopies(object: Resource): Provision[] {
     field: source.field,
     contents(reader, { namespace }): Contents | undefined {
       const kept =
-        namespace === object.namespace || closedGate(copier, copier.pushed, source.annotations, namespace, reader);
+        namespace === object.namespace ||
+        closedGate(copier, copier.pushed, { ...source, annotated: object }, namespace, reader);
       return kept ? undefined : copyOf(source.target, reader);
     },
   }));
@@ -106,7 +107,8 @@ export function checkStub(stub: Resource, world: World): void {
     namespace && `${namespace}/${name}`;
   const { holder } = world.need({ target, at: { field, spell }, severity, note: `${copier.name} has nothing to copy` });
   // A copy that has its values was allowed, if only by a flag of the controller's.
-  const gate = holder && !filled && closedGate(copier, copier.pulled, holder.annotations ?? {}, stub.namespace, world);
+  const source = { annotations: holder?.annotations ?? {}, annotated: holder?.stored ?? holder?.producers[0] ?? stub };
+  const gate = holder && !filled && closedGate(copier, copier.pulled, source, stub.namespace, world);
   if (!holder || !gate || stub.namespace === undefined) return;
   const { name, edits } = opening(
     copier,
@@ -142,7 +144,7 @@ export function explainUncopied(
     const misplaced = explainMisplaced(object, source);
     if (misplaced) return misplaced;
     for (const copier of pushers(source)) {
-      const gate = closedGate(copier, copier.pushed, source.annotations, namespace, reader);
+      const gate = closedGate(copier, copier.pushed, { ...source, annotated: object }, namespace, reader);
       if (!gate) continue;
       const { name, edits } = opening(copier, gate, object, namespace);
       return {

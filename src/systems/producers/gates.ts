@@ -1,7 +1,8 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { re2 } from "../../languages/gotemplate/go/lazy.ts";
 import type { Json } from "../../model/json.ts";
+import type { Resource } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import type { Reader } from "../world.ts";
 import type { Copier, Gate } from "./copiers.ts";
 import { namespaceLabels } from "./namespaces.ts";
@@ -12,16 +13,16 @@ export type Annotations = Readonly<Record<string, string>>;
 export function closedGate(
   { prefix }: Copier,
   gates: readonly Gate[],
-  annotations: Annotations,
+  { annotations, annotated }: { annotations: Annotations; annotated: Resource },
   namespace: string | undefined,
   reader: Reader,
 ): Gate | undefined {
   const read = (name: string | undefined): string => annotations[`${prefix}${name}`]?.trim() ?? "";
   return gates.find((gate) => {
-    if ("flag" in gate) return read(gate.flag).toLowerCase() !== "true" && !hasPlaceholder(read(gate.flag));
+    if ("flag" in gate) return read(gate.flag).toLowerCase() !== "true" && isKnown(annotated, read(gate.flag));
     const [patterns, selector] = [read(gate.patterns), read(gate.selector)];
     if (!patterns && !selector) return !gate.empty;
-    if (namespace === undefined || hasPlaceholder(patterns + selector)) return false;
+    if (namespace === undefined || !isKnown(annotated, [patterns, selector])) return false;
     if (patterns.split(",").some((pattern) => matchesWhole(pattern.trim(), namespace))) return false;
     if (!selector) return true;
     const labels = namespaceLabels(namespace, reader);

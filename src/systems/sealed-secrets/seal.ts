@@ -1,9 +1,9 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { decodeBase64 } from "../../model/contents.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { stringAt, stringMapAt } from "../../model/json.ts";
 import { annotationValue, labelOf, qualifiedName, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import type { World } from "../world.ts";
 
 export const PREFIX = "sealedsecrets.bitnami.com/";
@@ -39,7 +39,7 @@ function flawIn(value: string): string | undefined {
 
 export function checkCiphertexts(sealed: Resource, world: World): void {
   for (const [key, value] of Object.entries(stringMapAt(sealed.body, "spec", "encryptedData"))) {
-    const flaw = hasPlaceholder(value) || /^ENC\[|\{\{/.test(value) ? undefined : flawIn(value);
+    const flaw = !isKnown(sealed, value) || value.includes("{{") ? undefined : flawIn(value);
     if (!flaw) continue;
     world.report({
       code: "value-invalid",
@@ -82,7 +82,7 @@ export function checkScope(sealed: Resource, failure: string | undefined, world:
   const bound = scope === "cluster-wide" ? [] : scope ? (["namespace"] as const) : (["namespace", "name"] as const);
   const changed = bound.find((part) => {
     const [then, now] = [original(part), sealed[part]];
-    return then !== undefined && now !== undefined && then !== now && !hasPlaceholder(then) && !hasPlaceholder(now);
+    return then !== undefined && now !== undefined && then !== now && isKnown(sealed, [then, now]);
   });
   if (!changed) return;
   const then = qualifiedName({

@@ -1,9 +1,9 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { renderJsonPath } from "../../languages/jsonpath/index.ts";
 import { itemsAt, type JsonObject, objectAt, stringAt, stringsAt } from "../../model/json.ts";
 import { NAMESPACE } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationValue, labelsOf, type Resource, targetOf } from "../../model/resource.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
 import type { Reader } from "../world.ts";
 import { dataFrom } from "./input-data.ts";
@@ -24,7 +24,7 @@ export function admission(exported: Resource, namespace: string | undefined, rea
   if (namespace === undefined) return listed.includes("*") ? "admitted" : "unknown";
   if (listed.includes(namespace)) return "admitted";
   const terms = itemsAt(exported.body, ...SELECTOR_FIELD);
-  const substituted = listed.some(hasPlaceholder);
+  const substituted = !isKnown(exported, listed);
   if (terms.length === 0 && !listed.includes("*")) return substituted ? "unknown" : "refused";
 
   const object = found(reader.get(targetOf(NAMESPACE, undefined, namespace)));

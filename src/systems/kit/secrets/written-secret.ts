@@ -1,10 +1,10 @@
-import { hasPlaceholder } from "../../../languages/envsubst/placeholder.ts";
 import type { Contents } from "../../../model/contents.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import { at } from "../../../model/json.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
+import { isKnown } from "../../../model/unknowns.ts";
 import { listed } from "../../../model/wording.ts";
 import type { World } from "../../world.ts";
 import { isValidKey, KEY_RULE, unmetByType } from "./secret-rules.ts";
@@ -32,7 +32,7 @@ export function checkWritten(object: Resource, world: World, contents: Contents,
       edits: [{ resource: object, op: "move", path, to: [...path.slice(0, -1), to] }],
     };
   };
-  for (const key of keys.filter((name) => !isValidKey(name) && !hasPlaceholder(name))) {
+  for (const key of keys.filter((name) => !isValidKey(name) && isKnown(object, name))) {
     const isTemplate = /\$\(|\{\{/.test(key);
     const valid = key.replace(/[^-._a-zA-Z0-9]+/g, "_");
     world.report({
@@ -45,7 +45,7 @@ export function checkWritten(object: Resource, world: World, contents: Contents,
     });
   }
 
-  const unmet = contents.open || keys.some(hasPlaceholder) ? [] : unmetByType(contents.type, contents.keys);
+  const unmet = contents.open || !isKnown(object, keys) ? [] : unmetByType(contents.type, contents.keys);
   if (unmet.length === 0) return;
   const renames = unmet.flatMap((wanted) => {
     const misnamed = keys.filter((key) => USUAL_MISNAMES[wanted]?.test(key));
