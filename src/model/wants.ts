@@ -4,12 +4,19 @@ import { type Kind, kindKey } from "./kinds.ts";
 import { keyOf, type Resource, type Target } from "./resource.ts";
 
 /** Diagnosis does no input. It returns wants, a source answers them in the snapshot, and diagnosis runs again. */
-export type Want = ObjectWant | ListWant | LogWant | FileWant | TreeWant | BuildWant;
+export type Want = ObjectWant | ConversionWant | ListWant | LogWant | FileWant | TreeWant | BuildWant;
 
 /** Answered `present` (the object is put in the snapshot), `absent` (404, or a kind that is not served) or `unknown`. */
 export interface ObjectWant {
   readonly type: "object";
   readonly target: Target;
+}
+
+/** An object that has been read, as the server gives it in another version of its API. */
+export interface ConversionWant {
+  readonly type: "conversion";
+  readonly target: Target;
+  readonly apiVersion: string;
 }
 
 /** Answered `present` once every page is in the snapshot, `absent` for a kind that is not served, else `unknown`. */
@@ -71,6 +78,7 @@ export interface Build {
 
 export interface Answers {
   readonly object: true;
+  readonly conversion: JsonObject;
   readonly list: true;
   readonly log: string;
   readonly file: string;
@@ -82,6 +90,8 @@ export function wantKey(want: Want): string {
   switch (want.type) {
     case "object":
       return `object:${keyOf(want.target)}`;
+    case "conversion":
+      return `conversion:${want.apiVersion}/${keyOf(want.target)}`;
     case "list":
       return `list:${kindKey(want.kind)}/${want.namespace ?? ""}/${want.labelSelector ?? ""}`;
     case "log":

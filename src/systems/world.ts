@@ -22,6 +22,8 @@ export interface Reader {
   readonly coverage: Coverage;
   /** An object that is stored or yielded. For a Secret or ConfigMap use `holder`, which also sees producers. */
   get(target: Target): Lookup<Resource>;
+  /** The object as a reference to this `apiVersion` sees it. Fields differ between versions, and only a server converts. */
+  inVersion(object: Resource, apiVersion: string | undefined): Lookup<Resource>;
   /** A Secret or ConfigMap that exists or that a producer will write. */
   holder(target: Target): Lookup<Holder>;
   /** Without a namespace, every namespace. `selector` is a Kubernetes label selector. */

@@ -4,7 +4,7 @@ import { EVENT, isKind, type Kind } from "../../model/kinds.ts";
 import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { type Topic, topics } from "../../model/object-index.ts";
-import { keyOf, labelsOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { isAsServed, keyOf, labelsOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { formatSelector, matchesSelector } from "../../model/selector.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import { type Answers, type Build, type BuildRequest, type Want, wantKey } from "../../model/wants.ts";
@@ -51,6 +51,14 @@ export class RecordingReader implements Reader {
     if (lookup.state !== "present") return lookup;
     const [first] = lookup.value;
     return first ? present(first) : ABSENT;
+  }
+
+  inVersion(object: Resource, apiVersion: string | undefined): Lookup<Resource> {
+    if (!apiVersion || apiVersion === object.apiVersion) return present(object);
+    if (!this.coverage.asksServer || !isAsServed(object)) return unanswered("it is written in another apiVersion");
+    const want = { type: "conversion", target: this.scoped(object), apiVersion } as const;
+    const body = this.answerTo(want) ?? this.ask(want, NOT_READ_YET);
+    return body.state === "present" ? present({ ...object, apiVersion, body: body.value, served: body.value }) : body;
   }
 
   /** The stored objects that may answer to a name. There are several only where files hold alternatives. */

@@ -65,6 +65,7 @@ export async function openCluster(options: ClusterOptions): Promise<Source> {
       await Promise.all(
         wants.map(async (want) => {
           if (want.type === "log") await quickLane(() => mirror.readLog(want, signal));
+          else if (want.type === "conversion") await quickLane(() => mirror.readConversion(want, signal));
           else if (want.type === "object") await quickLane(() => mirror.read(want, signal));
           else if (want.type === "list") await listLane(() => mirror.read(want, signal));
         }),

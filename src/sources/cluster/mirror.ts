@@ -1,7 +1,8 @@
-import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
+import { POD } from "../../model/kinds.ts";
+import { ABSENT, found, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { topics } from "../../model/object-index.ts";
 import { keyOf, type Resource, targetOf } from "../../model/resource.ts";
-import { type ListWant, type LogWant, type ObjectWant, wantKey } from "../../model/wants.ts";
+import { type ConversionWant, type ListWant, type LogWant, type ObjectWant, wantKey } from "../../model/wants.ts";
 import { type ApiError, failureOf } from "./api-error.ts";
 import type { Client } from "./client.ts";
 import type { Discovery } from "./discovery.ts";
@@ -60,7 +61,16 @@ export class Mirror {
       const { status, message } = failureOf(thrown);
       return unanswered(status === 403 ? "forbidden: needs get on pods/log" : `logs cannot be read: ${message}`);
     });
-    this.store.answerLog(want, answer);
+    this.store.answerAbout(targetOf(POD, want.namespace, want.pod), want, answer);
+  }
+
+  async readConversion(want: ConversionWant, signal: AbortSignal): Promise<void> {
+    const { target, apiVersion } = want;
+    const served = found(await this.discovery.find(target, signal));
+    const query = served && { endpoint: { ...served, apiVersion }, namespace: target.namespace, name: target.name };
+    const object = await (query && readObject(this.client, query, signal).catch(() => signal.throwIfAborted()));
+    const answer = object ? present(object.body) : unanswered(`the server does not give it as ${apiVersion}`);
+    this.store.answerAbout(target, want, answer);
   }
 
   /** Reads a feed from the start, and answers its want. It throws an ApiError, and then leaves the answer as it was. */

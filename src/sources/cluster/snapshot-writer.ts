@@ -1,15 +1,15 @@
-import { isKind, POD } from "../../model/kinds.ts";
 import { type Lookup, present } from "../../model/lookup.ts";
-import { keyOf, type Resource, targetOf } from "../../model/resource.ts";
+import { append } from "../../model/multimap.ts";
+import { keyOf, type Resource, type Target } from "../../model/resource.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
-import type { ListWant, LogWant, ObjectWant } from "../../model/wants.ts";
+import type { Answers, ListWant, ObjectWant, Want } from "../../model/wants.ts";
 import { versionOf } from "./objects.ts";
 
 /** Writes to the snapshot only what is new, and keeps its answers true to its objects. */
 export class SnapshotWriter {
   /** Called after each write. */
   onChange: (() => void) | undefined;
-  private readonly logsOfPod = new Map<string, LogWant[]>();
+  private readonly wantsAbout = new Map<string, Want[]>();
 
   constructor(readonly snapshot: Snapshot) {}
 
@@ -42,17 +42,15 @@ export class SnapshotWriter {
     this.onChange?.();
   }
 
-  answerLog(want: LogWant, answer: Lookup<string>): void {
-    const pod = keyOf(targetOf(POD, want.namespace, want.pod));
-    this.logsOfPod.set(pod, [...(this.logsOfPod.get(pod) ?? []), want]);
+  /** Records an answer that holds until the object changes. */
+  answerAbout<W extends Want>(object: Target, want: W, answer: Lookup<Answers[W["type"]]>): void {
+    append(this.wantsAbout, keyOf(object), want);
     this.snapshot.answer(want, answer);
   }
 
-  private changed(object: Resource): void {
-    if (isKind(object, POD)) {
-      for (const want of this.logsOfPod.get(object.key) ?? []) this.snapshot.forget(want);
-      this.logsOfPod.delete(object.key);
-    }
+  private changed({ key }: Resource): void {
+    for (const want of this.wantsAbout.get(key) ?? []) this.snapshot.forget(want);
+    this.wantsAbout.delete(key);
     this.onChange?.();
   }
 }

@@ -41,6 +41,7 @@ function silent(reader: Reader, resource: Resource): World {
   return {
     coverage: reader.coverage,
     get: reader.get.bind(reader),
+    inVersion: reader.inVersion.bind(reader),
     holder: reader.holder.bind(reader),
     select: reader.select.bind(reader),
     named: reader.named.bind(reader),

@@ -52,7 +52,8 @@ export function readInputs(template: Resource, reader: Reader): Inputs {
     const target = named && kind.kind ? locate(kind, template.namespace, nameValue.text, reader) : undefined;
     const holder = target && holdsKeys(kind) ? found(reader.holder(target)) : undefined;
     const object = target && !holdsKeys(kind) ? found(reader.get(target)) : undefined;
-    const data = holder ? holderData(holder) : object && objectData(object);
+    const converted = object && found(reader.inVersion(object, stringAt(item, "ref", "apiVersion")));
+    const data = holder ? holderData(holder) : converted && objectData(converted);
     root.set(name, data ?? new Unknown(`input ${name} could not be read`, true));
     list.push({
       name,
@@ -64,7 +65,7 @@ export function readInputs(template: Resource, reader: Reader): Inputs {
       nameFromSecret,
       target,
       holder,
-      present: data !== undefined,
+      present: (holder ?? object) !== undefined,
     });
   }
   return { list, root: Object.fromEntries(root) };

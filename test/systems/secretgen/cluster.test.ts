@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import { SERVER_PROGRAMS, useApiServer } from "../../support/api-server.ts";
 import { manifest, namespace, secret } from "../../support/manifests.ts";
 import { describeWith } from "../../support/programs.ts";
-import { AS_READER, input, template } from "./objects.ts";
+import { AS_READER, account, input, template } from "./objects.ts";
 
 const anything = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
 const spec = {
@@ -53,6 +53,23 @@ describeWith(SERVER_PROGRAMS, "secretgen's fixes, pasted into a real cluster", (
     expect(roots).toHaveLength(3);
     for (const { fixes } of roots) await server.shell(fixes[0].command);
     expect((await server.doctor([])).roots).toEqual([]);
+  });
+
+  it("reads an input in the apiVersion that its reference names, not in the server's preferred one", async () => {
+    const scaleTargetRef = { apiVersion: "apps/v1", kind: "Deployment", name: "web" };
+    const autoscaler = manifest("autoscaling/v1", "HorizontalPodAutoscaler", "ci/web", {
+      spec: { scaleTargetRef, maxReplicas: 3, targetCPUUtilizationPercentage: 70 },
+    });
+    const reading = (apiVersion) =>
+      template(
+        [input("hpa", "web", autoscaler.kind, apiVersion)],
+        { stringData: { cpu: "$(.hpa.spec.targetCPUUtilizationPercentage)" } },
+        AS_READER,
+      );
+    await install(autoscaler, ...account(), reading("autoscaling/v1"));
+    expect((await server.doctor(["-n", "ci"])).findings).toEqual([]);
+    await apply(reading("autoscaling/v2"));
+    expect(await problems()).toMatchObject([{ code: "template-eval" }]);
   });
 
   it("restores a block that the server dropped, without quoting it", async () => {
