@@ -50,7 +50,7 @@ export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate
   const isShown = (object: Resource): boolean => (focus ? focus.keys.has(object.key) : inNamespace(scope, object));
   const withGaps = descriptions.filter(({ gaps, object }) => gaps.length > 0 && isShown(object));
   const heard = withGaps.filter(({ object }) => !isIgnored("unverified", object, ignore, registry));
-  const notices = [...store.snapshot.notices.values()]
+  const notices = [...store.snapshot.notices.values(), ...(focus?.notices ?? [])]
     .map(noticeFinding)
     .filter(({ resource }) => !resource.namespace || inNamespace(scope, resource));
   const aside = [...notices, ...unverifiedFindings(heard, store.snapshot)];

@@ -32,8 +32,8 @@ export class Doctor {
     this.scope = options.scope ?? {};
     this.analysis = new Analysis(
       snapshot,
-      new Registry(options.systems ?? SYSTEMS),
-      wantedIn(this.scope, snapshot.coverage),
+      new Registry(options.systems ?? SYSTEMS, snapshot.kinds),
+      wantedIn(this.scope, snapshot),
     );
     snapshot.takeChanges();
     this.analysis.notice({ topics: new Set(), ids: new Set(snapshot.objects.byId.keys()) });

@@ -1,8 +1,9 @@
-import type { Coverage } from "../model/coverage.ts";
 import type { Scope } from "../model/diagnosis.ts";
+import type { Notice } from "../model/finding.ts";
 import { isKind, type Kind, WORKLOAD_KINDS } from "../model/kinds.ts";
 import { topics } from "../model/object-index.ts";
 import { ownerOf, type Resource, type ResourceName } from "../model/resource.ts";
+import type { Snapshot } from "../model/snapshot.ts";
 import type { Want } from "../model/wants.ts";
 import type { Analysis } from "./analysis.ts";
 import type { Claim } from "./description.ts";
@@ -17,10 +18,11 @@ export function inNamespace({ namespace }: Scope, object: ResourceName): boolean
 }
 
 /** Describing an object of a cluster may fetch more, so a narrowed run describes only what it must. */
-export function wantedIn(scope: Scope, coverage: Coverage): (object: Resource) => boolean {
+export function wantedIn(scope: Scope, { coverage, kinds }: Snapshot): (object: Resource) => boolean {
   const { focus } = scope;
   if (!coverage.asksServer) return () => true;
-  if (focus?.kinds.every(isWorkload)) return () => false;
+  const focused = focus ? kinds.named(focus.kind) : [];
+  if (focused.length > 0 && focused.every(isWorkload)) return () => false;
   return (object) => inNamespace(scope, object) || object.yieldedBy !== undefined;
 }
 
@@ -34,13 +36,16 @@ export interface Focus {
   /** The keys of those objects and of the workloads that own them, since a pod's findings are its workload's. */
   readonly keys: ReadonlySet<string>;
   readonly wants: readonly Want[];
+  /** One for each of those objects that no system reads, so that it is not taken for healthy. */
+  readonly notices: readonly Notice[];
 }
 
 /** Finds the objects that `KIND/NAME` names, and has them and their owners described. */
 export function followFocus(scope: Scope, analysis: Analysis): Focus | undefined {
   const { focus } = scope;
   if (!focus) return undefined;
-  const objects = focus.kinds
+  const objects = analysis.registry.kinds
+    .named(focus.kind)
     .flatMap((kind) => analysis.store.under(topics.named({ ...kind, name: focus.name })))
     .filter((object) => object.namespace === undefined || inNamespace(scope, object));
   const keys = new Set(objects.map(({ key }) => key));
@@ -54,7 +59,19 @@ export function followFocus(scope: Scope, analysis: Analysis): Focus | undefined
     if (unread) reader.get(unread);
     wants.push(...reader.reads.wants.values());
   }
-  return { objects, keys, wants };
+  const unread = objects.filter((object) => analysis.registry.systemsFor(object).length === 0);
+  return { objects, keys, wants, notices: unread.map(uncheckedNotice) };
+}
+
+function uncheckedNotice({ apiVersion, kind, namespace, name }: Resource): Notice {
+  const message = `${kind} ${name} itself was not checked: no check reads its kind`;
+  return {
+    code: "unverified",
+    severity: "info",
+    resource: { apiVersion, kind, namespace, name },
+    subject: kind,
+    message,
+  };
 }
 
 /** The problems in scope, with what they cause, and with all their causes wherever those lie. */

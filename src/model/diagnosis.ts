@@ -3,7 +3,6 @@ import type { Finding, Panel } from "./finding.ts";
 import type { Fix } from "./fix.ts";
 import type { Gate } from "./gate.ts";
 import type { Graph } from "./graph.ts";
-import type { Kind } from "./kinds.ts";
 import type { Resource } from "./resource.ts";
 import type { TemplateField } from "./template-field.ts";
 import type { Want } from "./wants.ts";
@@ -11,8 +10,8 @@ import type { Want } from "./wants.ts";
 /** What to report on. Causes outside it are still followed and shown. */
 export interface Scope {
   readonly namespace?: string | undefined;
-  /** From `KIND/NAME`. Several kinds can answer to one word. */
-  readonly focus?: { readonly kinds: readonly Kind[]; readonly name: string } | undefined;
+  /** `KIND/NAME` as typed. Only the snapshot's catalogue can tell which kinds the word means. */
+  readonly focus?: { readonly kind: string; readonly name: string } | undefined;
 }
 
 export interface IgnoreRule {

@@ -1,5 +1,6 @@
 import { type Coverage, coverageOf, type Extent } from "./coverage.ts";
 import type { Notice } from "./finding.ts";
+import { KindCatalogue } from "./kind-catalogue.ts";
 import type { Lookup } from "./lookup.ts";
 import { ObjectIndex, type Topic } from "./object-index.ts";
 import type { Resource } from "./resource.ts";
@@ -20,6 +21,7 @@ export interface Changes {
 /** All that has been read. Sources write to it; diagnosis reads it, and asks it what has changed. */
 export class Snapshot {
   readonly objects: ObjectIndex = new ObjectIndex();
+  readonly kinds: KindCatalogue = new KindCatalogue();
   /** By want key. */
   readonly answers: Map<string, Answered> = new Map();
   /** By any key that the source likes, so that it can withdraw a notice. */
@@ -38,6 +40,7 @@ export class Snapshot {
   }
 
   put(resource: Resource): void {
+    this.kinds.learnFrom(resource);
     this.changed(resource.id, this.objects.put(resource));
   }
 

@@ -1,7 +1,8 @@
 import type { Doctor } from "../diagnosis/doctor.ts";
 import { inNamespace } from "../diagnosis/scope.ts";
 import type { Diagnosis, Scope } from "../model/diagnosis.ts";
-import { isKind } from "../model/kinds.ts";
+import type { KindCatalogue } from "../model/kind-catalogue.ts";
+import { isKind, type KindInfo } from "../model/kinds.ts";
 import { didYouMean } from "../model/suggest.ts";
 import { UserError } from "../model/user-error.ts";
 import { wantKey } from "../model/wants.ts";
@@ -21,6 +22,19 @@ export async function diagnoseFully(source: Source, doctor: Doctor, signal: Abor
   }
 }
 
+/** The kinds that the user's word means. There must be one. */
+export function requireKinds(catalogue: KindCatalogue, typed: string): KindInfo[] {
+  const kinds = catalogue.named(typed);
+  if (kinds.length > 0) return kinds;
+  const meant = didYouMean(
+    typed,
+    catalogue.all().map(({ kind }) => kind),
+  );
+  throw new UserError(
+    `found no kind "${typed}"; ${meant ? `did you mean ${meant}?` : "check its spelling, and the context or the files"}`,
+  );
+}
+
 /** A report on nothing would read as "clean", so that is an error. */
 export function requireObjects(
   { focused, findings, objects, gate }: Diagnosis,
@@ -30,14 +44,11 @@ export function requireObjects(
   const where = namespace === undefined ? "" : ` in namespace ${namespace}`;
   const unread = findings.find(({ code }) => code === "unverified");
   if (focus && focused.length === 0) {
-    const names = [...objects()]
-      .filter((object) => focus.kinds.some((kind) => isKind(kind, object)))
-      .map(({ name }) => name);
+    const kinds = requireKinds(source.snapshot.kinds, focus.kind);
+    const names = [...objects()].filter((object) => kinds.some((kind) => isKind(kind, object))).map(({ name }) => name);
     const meant = didYouMean(focus.name, names);
     const advice = meant ? `did you mean ${meant}?` : "check the name, -n and the context";
-    throw new UserError(
-      `found no ${focus.kinds[0]?.kind ?? "object"} ${focus.name}${where} (${source.label}); ${advice}`,
-    );
+    throw new UserError(`found no ${kinds[0]?.kind} ${focus.name}${where} (${source.label}); ${advice}`);
   }
   const isEmpty = ![...objects()].some((object) => inNamespace({ namespace }, object));
   if (isEmpty && findings.every(({ severity }) => severity === "info")) {

@@ -45,7 +45,7 @@ function header(session: SessionState, width: number): Line {
   const phase = PHASES[session.phase];
   const room = width - lineWidth(right) - 3 - (phase ? lineWidth([phase]) + 3 : 0);
   const label = styled(printable(session.label), "accent");
-  const object = focus && `${focus.kinds[0]?.kind ?? ""}/${focus.name}`;
+  const object = focus && `${focus.kind}/${focus.name}`;
   const narrowed = [namespace, object].filter(Boolean).map((text) => styled(printable(text ?? "")));
   const name = styled("kt doctor  ", "bold");
   const place = joined([label, ...narrowed]);

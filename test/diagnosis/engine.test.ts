@@ -198,7 +198,7 @@ describe("findings", () => {
     ];
     const names = (scope) => run(objects, { scope }).findings.map(({ resource }) => resource.name);
     expect(names({ namespace: "a" })).toEqual(["maker", "web", "neighbour"]);
-    expect(names({ focus: { kinds: [TOY], name: "web" } })).toEqual(["maker", "web"]);
+    expect(names({ focus: { kind: TOY.kind, name: "web" } })).toEqual(["maker", "web"]);
   });
 
   it("lose only one object's result to a bug in a system", () => {

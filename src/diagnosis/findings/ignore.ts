@@ -18,9 +18,6 @@ export function isIgnored(
     if (ruleCode !== code) return false;
     if (!object) return true;
     const kind = { group: groupOf(about.apiVersion), kind: about.kind };
-    return (
-      object.name === about.name &&
-      answersTo(registry.infoOf(kind) ?? { ...kind, plural: `${kind.kind.toLowerCase()}s` }, object.kind)
-    );
+    return object.name === about.name && answersTo(registry.kinds.infoOf(kind), object.kind);
   });
 }

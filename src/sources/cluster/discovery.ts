@@ -1,6 +1,6 @@
 import { itemsAt, type JsonObject, listAt, stringAt, stringsAt } from "../../model/json.ts";
-import type { Kind } from "../../model/kinds.ts";
-import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
+import type { Kind, KindInfo } from "../../model/kinds.ts";
+import { ABSENT, found, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { ApiError, failureOf } from "./api-error.ts";
 import type { Client } from "./client.ts";
 
@@ -8,6 +8,7 @@ import type { Client } from "./client.ts";
 export interface Endpoint extends Kind {
   readonly apiVersion: string;
   readonly plural: string;
+  readonly shortNames?: readonly string[];
   readonly namespaced: boolean;
 }
 
@@ -20,6 +21,8 @@ const AGGREGATED = ["v2", "v2beta1"]
   .join(",");
 
 export class Discovery {
+  /** The server named every kind in its first reply, so `kinds` costs no request. */
+  isAggregated: boolean = false;
   /** The versions of each group, the preferred one first. */
   private groups: ReadonlyMap<string, readonly Version[]> = new Map();
 
@@ -32,6 +35,22 @@ export class Discovery {
     if (!groups.has("") || groups.size === 1)
       throw new ApiError("lasting", "the reply does not come from a Kubernetes API server");
     this.groups = groups;
+    this.isAggregated = replies.every(({ kind }) => kind === "APIGroupDiscoveryList");
+  }
+
+  /** Every kind in the groups that answer. */
+  async kinds(signal: AbortSignal): Promise<KindInfo[]> {
+    const versions = await Promise.all([...this.groups.values()].flat().map((version) => version(signal)));
+    return versions
+      .flatMap((served) => found(served) ?? [])
+      .filter(({ kind }) => kind !== "")
+      .map(({ group, kind, plural, shortNames = [], namespaced }) => ({
+        group,
+        kind,
+        plural,
+        shortNames,
+        clusterScoped: !namespaced,
+      }));
   }
 
   /** Absent when the kind is not served; unknown when its group does not answer, as with a dead aggregated API. */
@@ -73,6 +92,7 @@ export class Discovery {
           apiVersion,
           kind: stringAt(item, "kind") ?? "",
           plural: stringAt(item, "name") ?? "",
+          shortNames: stringsAt(item, "shortNames"),
           namespaced: item.namespaced === true,
         }));
         return present(endpoints.filter(({ plural }) => !plural.includes("/")));
@@ -94,6 +114,7 @@ function aggregatedVersion(group: string, version: JsonObject): Version {
       apiVersion,
       kind: stringAt(item, "responseKind", "kind") ?? "",
       plural: stringAt(item, "resource") ?? "",
+      shortNames: stringsAt(item, "shortNames"),
       namespaced: item.scope === "Namespaced",
     }));
     return present(endpoints);

@@ -1,4 +1,3 @@
-import type { Scope } from "../../model/diagnosis.ts";
 import type { Kind } from "../../model/kinds.ts";
 import { keyOf, type Resource, targetOf } from "../../model/resource.ts";
 import { failureOf } from "./api-error.ts";
@@ -18,7 +17,7 @@ export interface Located {
 /** Reads the objects that `KIND/NAME` names, and nothing else. */
 export async function locate(
   mirror: Mirror,
-  { kinds, name }: NonNullable<Scope["focus"]>,
+  { kinds, name }: { kinds: readonly Kind[]; name: string },
   namespaces: { chosen: string | undefined; ofContext: string },
   signal: AbortSignal,
 ): Promise<Located> {

@@ -3,7 +3,8 @@ import type { Scope } from "../../model/diagnosis.ts";
 import { CONFIG_MAP, EVENT, isKind, type Kind, NAMESPACE, POD, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { targetOf } from "../../model/resource.ts";
 import { UserError } from "../../model/user-error.ts";
-import { LISTED_KINDS } from "../../systems/index.ts";
+import { KNOWN_KINDS, LISTED_KINDS } from "../../systems/index.ts";
+import { requireKinds } from "../rounds.ts";
 import type { Progress } from "../source.ts";
 import type { Endpoint } from "./discovery.ts";
 import { locate } from "./focus.ts";
@@ -38,11 +39,21 @@ export class Load {
   ) {}
 
   async run(scope: Scope): Promise<Scope> {
+    await this.learnKinds(scope.focus?.kind);
     if (scope.focus) return this.readFocus(scope, scope.focus);
     if (scope.namespace === undefined) return this.readAllNamespaces(scope);
     this.requireAny(await this.listKinds(scope.namespace), scope.namespace);
     await this.requireNamespace(scope.namespace);
     return scope;
+  }
+
+  /** An older server names its kinds one group at a time, which is worth it only for a word that we do not know. */
+  private async learnKinds(typed: string | undefined): Promise<void> {
+    const { discovery, store } = this.mirror;
+    const { kinds } = store.snapshot;
+    for (const kind of KNOWN_KINDS) kinds.declare(kind);
+    if (!discovery.isAggregated && (typed === undefined || kinds.named(typed).length > 0)) return;
+    for (const kind of await discovery.kinds(this.signal)) kinds.declare(kind);
   }
 
   private async readAllNamespaces(scope: Scope): Promise<Scope> {
@@ -64,10 +75,16 @@ export class Load {
 
   private async readFocus(scope: Scope, focus: NonNullable<Scope["focus"]>): Promise<Scope> {
     const { contextNamespace, place } = this.settings;
-    const named = `${focus.kinds[0]?.kind} ${focus.name}`;
+    const kinds = requireKinds(this.mirror.store.snapshot.kinds, focus.kind);
+    const named = `${kinds[0]?.kind} ${focus.name}`;
     this.progress({ reading: named });
     const namespaces = { chosen: scope.namespace, ofContext: contextNamespace };
-    const { objects, narrowed, unread } = await locate(this.mirror, focus, namespaces, this.signal);
+    const { objects, narrowed, unread } = await locate(
+      this.mirror,
+      { kinds, name: focus.name },
+      namespaces,
+      this.signal,
+    );
     if (objects.length === 0 && unread) throw new UserError(`cannot read ${named} in ${place}: ${unread}`);
     if (narrowed) this.narrow();
     // Wants find all that a workload needs. Any other object may matter to anything beside it.

@@ -1,5 +1,4 @@
 import { X509Certificate } from "node:crypto";
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
 import { itemsAt, stringAt, stringsAt } from "../../model/json.ts";
@@ -95,7 +94,7 @@ export function checkTls(ingress: Resource, ingressClass: IngressClass, world: W
     };
     const { holder, value } = needKeys(need, ["tls.crt", "tls.key"], world) ?? {};
     const text = textOf(value);
-    if (!holder || need.optional || !text || hasPlaceholder(text)) continue;
+    if (!holder || need.optional || !text) continue;
     const certificate = certificateIn(text);
     const hosts = stringsAt(item, "hosts").filter((host) => /^[\w.*-]+$/.test(host) && !covers(certificate, host));
     const why = certificate ? `is not valid for ${listed(hosts)}` : "holds no PEM certificate";

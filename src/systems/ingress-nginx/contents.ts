@@ -28,7 +28,7 @@ function checkUsers({ sibling, rule, field }: Reference, need: Need, holder: Hol
   if (sibling("auth-secret-type") === "auth-map") return;
   const note = `auth-secret reads only the key auth (or, with auth-secret-type: auth-map, a key for each user), so ${rule.effect}`;
   const users = textOf(world.need({ ...need, key: "auth", note }).value);
-  if (users && !users.includes(":") && !hasPlaceholder(users))
+  if (users && !users.includes(":"))
     reportUnusable(world, field, holder, "auth", "holds no line of the form user:hash, so nobody can log in");
 }
 
@@ -42,7 +42,7 @@ function checkAuthority({ ingress, sibling, rule, field }: Reference, need: Need
   const note = `${rule.annotation} needs it. ${failsOpen ? `With only a key pair, ${silently}` : `Without it, ${rule.effect}`}`;
   const optional = isOrderedBy(ingress, holder) && holder.keys.has("ca.crt");
   const authority = textOf(world.need({ ...need, key: "ca.crt", note, optional }).value);
-  if (authority === undefined || hasPlaceholder(authority) || certificateIn(authority)) return;
+  if (authority === undefined || certificateIn(authority)) return;
   reportUnusable(
     world,
     field,

@@ -1,9 +1,9 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationsOf, annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import type { Controller } from "../kit/controllers/find-controllers.ts";
 import type { Need, World } from "../world.ts";
 import { REFERENCE_RULES, type ReferenceRule } from "./annotations.ts";
@@ -41,7 +41,8 @@ export function checkAnnotations(ingress: Resource, ingressClass: IngressClass, 
     const text = sibling(rule.annotation);
     if (text === undefined || (rule.needs && !sibling(rule.needs))) continue;
     const field = ["metadata", "annotations", annotationKey(controller, rule.annotation)];
-    if (hasPlaceholder(text) || /\$\(|\{\{/.test(text)) world.unverified("an annotation holds a variable", { field });
+    if (!isKnown(ingress, text) || /\$\(|\{\{/.test(text))
+      world.unverified("an annotation holds a variable", { field });
     else checkReference({ ingress, rule, field, text, controller, sibling }, world);
   }
 }

@@ -1,3 +1,4 @@
+import { type Contents, contentsOf } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
@@ -26,7 +27,7 @@ export const sealedSecrets: System = {
       name: sealed.name,
       field: ["metadata", "name"],
       exclusive: true,
-      contents: (reader) => (secretInTheWay(sealed, reader) ? undefined : unsealedContents(sealed)),
+      contents: (reader) => (secretInTheWay(sealed, reader) ? undefined : writtenContents(sealed, reader)),
     },
   ],
 
@@ -59,6 +60,14 @@ export const sealedSecrets: System = {
     if (failure) reportStatus(world, sealed, failure);
   },
 };
+
+/** A Secret that is annotated for patching keeps its own keys beside the unsealed ones. */
+function writtenContents(sealed: Resource, reader: Reader): Contents {
+  const contents = unsealedContents(sealed);
+  const existing = found(reader.get(targetOf(SECRET, sealed.namespace, sealed.name)));
+  if (!existing || annotationValue(existing, `${PREFIX}patch`) !== "true") return contents;
+  return { ...contents, keys: new Map([...contentsOf(existing).keys, ...contents.keys]) };
+}
 
 /** A controller that does not update statuses tells of a failure only in an Event, which outlives the repair. */
 function failedEvent(sealed: Resource, reader: Reader): FailingStatus | undefined {

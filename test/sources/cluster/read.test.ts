@@ -130,7 +130,7 @@ describeWith(SERVER_PROGRAMS, "reading a cluster", () => {
   });
 
   it("reads only the focused workload", async () => {
-    const focus = { kinds: [DEPLOYMENT], name: "web" };
+    const focus = { kind: DEPLOYMENT.kind, name: "web" };
     const one = await loaded(proxy.kubeconfig, { namespace: "shop", focus });
     expect([...one.snapshot.objects.byId.keys()]).toEqual(["Deployment.apps/shop/web"]);
     expect(proxy.requests).toHaveLength(3);
@@ -139,7 +139,7 @@ describeWith(SERVER_PROGRAMS, "reading a cluster", () => {
   });
 
   it("reads the namespace of any other focus", async () => {
-    const { listAnswer, stored } = await loaded(proxy.kubeconfig, { focus: { kinds: [SECRET], name: "db" } });
+    const { listAnswer, stored } = await loaded(proxy.kubeconfig, { focus: { kind: SECRET.kind, name: "db" } });
     expect(listAnswer(POD, "shop").state).toBe("present");
     expect(stored("Deployment.apps/many/web")).toBeUndefined();
   });

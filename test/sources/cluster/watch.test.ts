@@ -10,7 +10,7 @@ const SECRETS = "/api/v1/namespaces/shop/secrets";
 const SECRET_WATCH = /\/secrets\?.*watch=true/;
 const SECRET_LIST = /\/secrets\?.*limit=/;
 /** A load that reads next to nothing, so that all else is fetched. */
-const NARROW = { namespace: "shop", focus: { kinds: [DEPLOYMENT], name: "none" } };
+const NARROW = { namespace: "shop", focus: { kind: DEPLOYMENT.kind, name: "none" } };
 
 describeWith(SERVER_PROGRAMS, "watching a cluster", () => {
   const server = useApiServer();
