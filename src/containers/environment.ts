@@ -37,10 +37,10 @@ export interface Environment {
   /** Names that a controller sets after all of `env`. */
   readonly appended?: readonly string[];
   /** The `$(NAME)` references in `env` that stay literal text. */
-  readonly unexpanded: readonly (Reference & { readonly variable: string; readonly field: FieldPath })[];
+  readonly unexpanded: readonly (VariableReference & { readonly variable: string; readonly field: FieldPath })[];
 }
 
-export interface Reference {
+export interface VariableReference {
   readonly name: string;
   readonly span: Span;
 }
@@ -109,7 +109,7 @@ export function environmentOf(root: JsonObject, container: Container, find: Find
 }
 
 /** Each `$(NAME)` in a text. */
-export function referencesIn(text: string): Reference[] {
+export function referencesIn(text: string): VariableReference[] {
   return [...text.matchAll(REFERENCE)].flatMap(({ 0: whole, 1: name, index }) =>
     name === undefined ? [] : [{ name, span: { start: index, end: index + whole.length } }],
   );
@@ -119,8 +119,8 @@ export function referencesIn(text: string): Reference[] {
 export function expand(
   text: string,
   { variables, open, appended }: Pick<Environment, "variables" | "open" | "appended">,
-): { value: Value; literal: Reference[] } {
-  const literal: Reference[] = [];
+): { value: Value; literal: VariableReference[] } {
+  const literal: VariableReference[] = [];
   if (!text.includes("$")) return { value: known(text), literal };
   const parts: Value[] = [];
   let position = 0;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Origin } from "../languages/shell/file-tree.ts";
+import type { FileOrigin } from "../languages/shell/file-tree.ts";
 import type { FileRow } from "../model/finding.ts";
 import { foreign } from "../model/marks.ts";
 import { type ContainerView, type PodView, volumeFileOf } from "./pod-view.ts";
@@ -40,7 +40,7 @@ export function fileRows(pod: PodView, { files }: ContainerView, wanted: readonl
   return [...rows.values()].sort((a, b) => (order(a) < order(b) ? -1 : 1));
 }
 
-function describeOrigin(pod: PodView, { source, writes }: Origin): string {
+function describeOrigin(pod: PodView, { source, writes }: FileOrigin): string {
   const file = volumeFileOf(pod, source);
   const start = file && (file.key ? `${file.key.kind.kind} ${file.key.name}, key ${file.key.key}` : file.source.type);
   const steps = writes.map(({ by, from }) => `${from ? "copied" : "written"} by ${by}`);

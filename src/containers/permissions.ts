@@ -2,7 +2,7 @@ import { at, booleanAt, type Json, listAt, numberAt } from "../model/json.ts";
 import type { Container, PodSpec } from "./pod-spec.ts";
 
 /** Who a container runs as. What is undefined is left to the image. */
-export interface Identity {
+export interface ProcessUser {
   readonly user: number | undefined;
   readonly group: number | undefined;
   readonly fsGroup: number | undefined;
@@ -10,7 +10,7 @@ export interface Identity {
 }
 
 /** `admitted` is a live pod's security context, to which admission may have added a user and an fsGroup. */
-export function identityOf(spec: PodSpec, container: Container, admitted: Json | undefined): Identity {
+export function processUserOf(spec: PodSpec, container: Container, admitted: Json | undefined): ProcessUser {
   const contexts = [at(container.body, "securityContext"), at(spec.body, "securityContext"), admitted];
   const first = (name: string): number | undefined =>
     contexts.map((context) => numberAt(context, name)).find((id) => id !== undefined);
@@ -25,7 +25,7 @@ export function identityOf(spec: PodSpec, container: Container, admitted: Json |
 
 /** Whether it may read a file that the kubelet wrote, whose group is root. Undefined when the image decides. */
 export function mayRead(
-  { user, group, fsGroup, joinsRootGroup }: Identity,
+  { user, group, fsGroup, joinsRootGroup }: ProcessUser,
   mode: number,
   owner = 0,
 ): boolean | undefined {

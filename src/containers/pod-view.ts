@@ -1,5 +1,5 @@
 import { FileSystem, type MountPoint, namesOf } from "../languages/shell/file-system.ts";
-import { disturbed, EMPTY_FOLDER, mystery, type Node } from "../languages/shell/file-tree.ts";
+import { disturbed, EMPTY_FOLDER, type Node, unknownNode } from "../languages/shell/file-tree.ts";
 import { interpret, type ShellRun } from "../languages/shell/index.ts";
 import { SHELL, type SourcedValue } from "../languages/shell/scripts.ts";
 import { type JsonObject, listAt, stringAt } from "../model/json.ts";
@@ -15,7 +15,7 @@ import {
   expand,
 } from "./environment.ts";
 import { injectedMounts, volumesSharedWithInjector } from "./injected.ts";
-import { type Container, containerLabel, type FindHolder, type Mount, type PodSpec } from "./pod-spec.ts";
+import { type Container, containerLabel, type FindHolder, type Mount, type PodSpec, type Volume } from "./pod-spec.ts";
 import { type BuiltVolume, buildVolume, HIDDEN_FOLDER, type VolumeFile } from "./volumes.ts";
 
 /** Images that run their arguments and do nothing else. */
@@ -65,7 +65,7 @@ export function viewPod(root: JsonObject, spec: PodSpec, find: FindHolder): PodV
     const mounts = container.mounts.map((mount) => mountPointOf(mount, spec, environment));
     for (const { path, injector } of injectedMounts(spec, container)) {
       const volume = `of ${injector}`;
-      firstRoots.set(volume, mystery(`${injector} mounts it`));
+      firstRoots.set(volume, unknownNode(`${injector} mounts it`));
       mounts.push({ path, volume, inside: [], readOnly: false });
     }
     return { container, environment, variables, args: argumentsOf(container, environment), mounts };
@@ -141,6 +141,17 @@ export function mayHideFault(root: JsonObject, { containers }: PodSpec, find: Fi
 /** The source of a script that is written into `command` or `args`. No volume's name holds a space. */
 export function argumentSource(container: Container, index: number): string {
   return `${container.name} argument ${index}`;
+}
+
+/** The container's own mount that covers a path, and its volume. */
+export function mountAt(
+  { spec }: PodView,
+  { container, files }: ContainerView,
+  path: string,
+): { mount?: Mount | undefined; volume?: Volume | undefined } {
+  const point = files.mountOf(path);
+  const mount = container.mounts.findLast((candidate) => candidate.path === point?.path);
+  return { mount, volume: spec.volumes.find(({ name }) => name === mount?.volume) };
 }
 
 export function volumeFileOf(pod: PodView, source: string | undefined): VolumeFile | undefined {

@@ -1,6 +1,13 @@
 import { posix } from "node:path";
 import { namesOf } from "../languages/shell/file-system.ts";
-import { EMPTY_FOLDER, type Folder, mystery, type Node, openFolder, withNode } from "../languages/shell/file-tree.ts";
+import {
+  EMPTY_FOLDER,
+  type Folder,
+  type Node,
+  openFolder,
+  unknownNode,
+  withNode,
+} from "../languages/shell/file-tree.ts";
 import { SECRET } from "../model/kinds.ts";
 import { found } from "../model/lookup.ts";
 import type { Resource } from "../model/resource.ts";
@@ -30,19 +37,19 @@ export interface BuiltVolume {
   readonly root: Node;
   readonly files: readonly VolumeFile[];
   /** Something optional is absent, so its readers are expected to cope with missing files. */
-  readonly hasGap: boolean;
+  readonly mayLackFiles: boolean;
 }
 
 export function buildVolume(volume: Volume, find: FindHolder): BuiltVolume {
   if (!volume.sources) {
     const root =
       volume.type === "emptyDir" ? EMPTY_FOLDER : openFolder(`the contents of a ${volume.type} volume are not known`);
-    return { root, files: [], hasGap: false };
+    return { root, files: [], mayLackFiles: false };
   }
   const files = new Map<string, VolumeFile>();
   const entries = new Map<string, Node>();
   let open: string | undefined;
-  let hasGap = false;
+  let mayLackFiles = false;
   const place = (path: string, node: Node): void => {
     const [first = "", ...rest] = namesOf(path).slice(0, DEEPEST_ITEM);
     entries.set(first, withNode(entries.get(first), rest, node) ?? node);
@@ -66,7 +73,7 @@ export function buildVolume(volume: Volume, find: FindHolder): BuiltVolume {
         : contents?.open;
     if (holder && items.length === 0) {
       for (const [key, value] of contents?.keys ?? []) add(key, undefined, key, value);
-      hasGap ||= holder.optional;
+      mayLackFiles ||= holder.optional;
       // A required object that is missing is a fault of its own, and says nothing of the files.
       open ??=
         unseen ?? (contents || holder.optional ? undefined : `${holder.kind.kind} ${holder.name} does not exist`);
@@ -80,8 +87,8 @@ export function buildVolume(volume: Volume, find: FindHolder): BuiltVolume {
           item.key,
           value ?? unknown(unseen ?? "written when the pod starts", holder?.kind === SECRET),
         );
-      } else if (unseen === undefined) hasGap = true;
-      else place(item.path, mystery(unseen));
+      } else if (unseen === undefined) mayLackFiles = true;
+      else place(item.path, unknownNode(unseen));
     }
   }
   const link = (target: string): Node => ({ type: "link", target, origin: { writes: [] } });
@@ -90,5 +97,5 @@ export function buildVolume(volume: Volume, find: FindHolder): BuiltVolume {
   );
   const inner: Folder = { type: "folder", entries, open };
   top.set(HIDDEN_FOLDER, inner).set("..data", link(HIDDEN_FOLDER));
-  return { root: { type: "folder", entries: top, open }, files: [...files.values()], hasGap };
+  return { root: { type: "folder", entries: top, open }, files: [...files.values()], mayLackFiles };
 }

@@ -4,7 +4,7 @@ import { isSecret, joinValues, known, mapValue, textOf, unknown, type Value } fr
 import { test } from "./conditions.ts";
 import { cp, mv } from "./copy.ts";
 import { type Command, cat, ln, mkdir, NO_SUCH_FILE, rm, sed, tee, touch } from "./file-commands.ts";
-import { FAILURE, type Jump, type Machine, type Outcome, SUCCESS, UNSURE, Unfollowable } from "./machine.ts";
+import { type ExitStatus, FAILURE, type Jump, type Machine, SUCCESS, UNSURE, Unfollowable } from "./machine.ts";
 import { inNewShell, runFile, runText, runUnknown, SHELL, shell } from "./scripts.ts";
 
 /** Programs that write no file. Their output and their status are not computed. */
@@ -99,22 +99,22 @@ const cd: Command = (machine, [word = unknown("the home folder")]) => {
   return folder?.state === "present" ? SUCCESS : UNSURE;
 };
 
-function eachName(action: (machine: Machine, name: string) => void, outcome: Outcome = SUCCESS): Command {
+function eachName(action: (machine: Machine, name: string) => void, status: ExitStatus = SUCCESS): Command {
   return (machine, words) => {
     for (const word of words) {
       // Text that is not known may assign anything, as in `export $(cat file)`.
       if (word.state === "unknown" || word.text.includes("=")) machine.update({ variables: new Map() });
       else if (!word.text.startsWith("-")) action(machine, word.text);
     }
-    return outcome;
+    return status;
   };
 }
 
 const source: Command = (machine, [file]) => {
   if (!file) return FAILURE;
   const path = textOf(file)?.includes("/") ? file : unknown("it is looked up in PATH");
-  const outcome = machine.catching(["return"], () => runFile(machine, path));
-  return outcome.jump === "return" ? { ...outcome, jump: undefined } : outcome;
+  const status = machine.catching(["return"], () => runFile(machine, path));
+  return status.jump === "return" ? { ...status, jump: undefined } : status;
 };
 
 const succeed: Command = () => SUCCESS;
@@ -183,7 +183,7 @@ const COMMANDS: ReadonlyMap<string, Command> = new Map(
 );
 
 /** Runs a builtin or a program. */
-export function runProgram(machine: Machine, words: readonly Value[]): Outcome {
+export function runProgram(machine: Machine, words: readonly Value[]): ExitStatus {
   const [first, ...rest] = words;
   if (!first) return SUCCESS;
   if (first.state !== "known") return runUnknown(machine, words, "a command's name is not known");
@@ -197,10 +197,10 @@ export function runProgram(machine: Machine, words: readonly Value[]): Outcome {
     if (name === "command" && /^-[vV]$/.test(textOf(inner[0]) ?? "")) return harmless(machine, name);
     if (inner.length === 0) return name === "exec" ? SUCCESS : harmless(machine, name);
     const isPlain = !/^-|=/.test(textOf(inner[0]) ?? "");
-    const outcome = isPlain
+    const status = isPlain
       ? machine.nested(() => runProgram(machine, inner))
       : runUnknown(machine, words, `${name} is not followed`);
-    return name === "exec" ? { ...outcome, jump: "exit" } : outcome;
+    return name === "exec" ? { ...status, jump: "exit" } : status;
   }
   const command = COMMANDS.get(name);
   if (command) return command(machine, rest);
@@ -213,12 +213,12 @@ export function runProgram(machine: Machine, words: readonly Value[]): Outcome {
       );
 }
 
-function harmless(machine: Machine, name: string): Outcome {
+function harmless(machine: Machine, name: string): ExitStatus {
   machine.print(unknown(`the output of ${name}`, true));
   return UNSURE;
 }
 
-function runMounted(machine: Machine, program: Value, rest: readonly Value[]): Outcome {
+function runMounted(machine: Machine, program: Value, rest: readonly Value[]): ExitStatus {
   const access = machine.access(program, "execute");
   const file = machine.resolve(program);
   if (file.state === "absent") return { ...machine.fail(`${mention(program)}: not found`, access), code: 127 };

@@ -1,7 +1,7 @@
 import type { TestExpression } from "unbash";
 import { mention } from "../../model/marks.ts";
 import { textOf, type Value } from "../../model/value.ts";
-import { type Machine, type Outcome, UNSURE } from "./machine.ts";
+import { type ExitStatus, type Machine, UNSURE } from "./machine.ts";
 import { expandPattern, expandText, isMatch } from "./words.ts";
 
 const COMPARISONS: ReadonlyMap<string, (a: number, b: number) => boolean> = new Map([
@@ -13,18 +13,16 @@ const COMPARISONS: ReadonlyMap<string, (a: number, b: number) => boolean> = new 
   ["-ge", (a, b) => a >= b],
 ]);
 
-export function truth(holds: boolean | undefined): Outcome {
+export function truth(holds: boolean | undefined): ExitStatus {
   return holds === undefined ? UNSURE : { code: holds ? 0 : 1 };
 }
 
-export function negated(outcome: Outcome): Outcome {
-  return outcome.jump || outcome.code === undefined
-    ? outcome
-    : { code: outcome.code === 0 ? 1 : 0, cause: outcome.cause };
+export function negated(status: ExitStatus): ExitStatus {
+  return status.jump || status.code === undefined ? status : { code: status.code === 0 ? 1 : 0, cause: status.cause };
 }
 
 /** `test` and `[`, without the closing bracket. */
-export function test(machine: Machine, words: readonly Value[]): Outcome {
+export function test(machine: Machine, words: readonly Value[]): ExitStatus {
   const [first, second, third] = words;
   if (!first) return truth(false);
   if (!second) return unary(machine, "-n", first);
@@ -44,8 +42,8 @@ export function test(machine: Machine, words: readonly Value[]): Outcome {
 }
 
 /** `[[ ]]` */
-export function testExpression(machine: Machine, expression: TestExpression): Outcome {
-  const inner = (operand: TestExpression): Outcome => machine.nested(() => testExpression(machine, operand));
+export function testExpression(machine: Machine, expression: TestExpression): ExitStatus {
+  const inner = (operand: TestExpression): ExitStatus => machine.nested(() => testExpression(machine, operand));
   switch (expression.type) {
     case "TestUnary":
       return unary(machine, expression.operator, expandText(machine, expression.operand));
@@ -53,8 +51,8 @@ export function testExpression(machine: Machine, expression: TestExpression): Ou
       const left = expandText(machine, expression.left);
       if (!/^[=!]?=$/.test(expression.operator))
         return binary(expression.operator, left, expandText(machine, expression.right));
-      const outcome = truth(isMatch(expandPattern(machine, expression.right), left));
-      return expression.operator === "!=" ? negated(outcome) : outcome;
+      const status = truth(isMatch(expandPattern(machine, expression.right), left));
+      return expression.operator === "!=" ? negated(status) : status;
     }
     case "TestLogical":
       return combine(expression.operands.map(inner), expression.operator === "&&");
@@ -65,12 +63,12 @@ export function testExpression(machine: Machine, expression: TestExpression): Ou
   }
 }
 
-function combine(outcomes: readonly Outcome[], needsAll: boolean): Outcome {
-  const decisive = outcomes.find(({ code }) => code !== undefined && (code !== 0) === needsAll);
-  return decisive ?? outcomes.find(({ code }) => code === undefined) ?? outcomes.at(-1) ?? UNSURE;
+function combine(statuses: readonly ExitStatus[], needsAll: boolean): ExitStatus {
+  const decisive = statuses.find(({ code }) => code !== undefined && (code !== 0) === needsAll);
+  return decisive ?? statuses.find(({ code }) => code === undefined) ?? statuses.at(-1) ?? UNSURE;
 }
 
-function binary(operator: string, left: Value, right: Value): Outcome {
+function binary(operator: string, left: Value, right: Value): ExitStatus {
   const [a, b] = [textOf(left), textOf(right)];
   if (a === undefined || b === undefined) return UNSURE;
   if (/^[=!]?=$/.test(operator)) return truth((a === b) !== (operator === "!="));
@@ -79,7 +77,7 @@ function binary(operator: string, left: Value, right: Value): Outcome {
     : UNSURE;
 }
 
-function unary(machine: Machine, operator: string, operand: Value): Outcome {
+function unary(machine: Machine, operator: string, operand: Value): ExitStatus {
   if (operator === "-n" || operator === "-z") {
     return operand.state === "unknown" ? UNSURE : truth((operand.text === "") === (operator === "-z"));
   }

@@ -4,7 +4,7 @@ import { known, textOf, type Value } from "../../model/value.ts";
 import { type Command, forgetBelow, leaveUnknown, NO_SUCH_FILE, worst } from "./file-commands.ts";
 import { isBelow, type Resolved } from "./file-system.ts";
 import { EMPTY_FOLDER } from "./file-tree.ts";
-import { FAILURE, type Machine, type Outcome, SUCCESS, UNSURE } from "./machine.ts";
+import { type ExitStatus, FAILURE, type Machine, SUCCESS, UNSURE } from "./machine.ts";
 import { hasOnly, readOptions } from "./options.ts";
 
 /** As GNU cp behaves. Where that is rare, or differs from BusyBox, the target becomes unknown. */
@@ -31,10 +31,10 @@ export const mv: Command = (machine, words) => {
   const isPlain = hasOnly(flags, "fvT") && !operands.slice(0, -1).some((word) => /\/\.?$/.test(textOf(word) ?? ""));
   const isKnown = operands.every((word) => machine.resolve(word, false).state !== "unknown");
   if (!isPlain || !isKnown) {
-    const outcome = giveUp(machine, operands, "mv");
+    const status = giveUp(machine, operands, "mv");
     // The sources go, and whatever they are takes the place of their namesakes in the target.
     for (const word of operands) forgetBelow(machine, machine.resolve(word, false).path);
-    return outcome;
+    return status;
   }
   const manner = { program: "mv", isRecursive: true, follows: "none", keepsExisting: false } as const;
   return transfer(machine, operands, flags, manner, (from, to) => {
@@ -44,9 +44,9 @@ export const mv: Command = (machine, words) => {
       target.state === "absent" ||
       (target.state === "present" && target.node.type === "file" && from.node.type === "file");
     if (!isSimple || isMountPoint) return leaveUnknown(machine, [target, from], "mv");
-    const outcome = copyNode(machine, from, to, manner);
-    if (outcome.code === undefined) return leaveUnknown(machine, [from], "mv");
-    if (outcome.code) return outcome;
+    const status = copyNode(machine, from, to, manner);
+    if (status.code === undefined) return leaveUnknown(machine, [from], "mv");
+    if (status.code) return status;
     if (machine.state.files.isReadOnly(from.path))
       return machine.fail(`mv: cannot remove '${foreign(from.path)}': Read-only file system`);
     machine.put(from.path, undefined);
@@ -56,7 +56,7 @@ export const mv: Command = (machine, words) => {
 
 type Found = Extract<Resolved, { state: "present" }>;
 
-function giveUp(machine: Machine, words: readonly Value[], program: string): Outcome {
+function giveUp(machine: Machine, words: readonly Value[], program: string): ExitStatus {
   const { flags, operands } = readOptions(words);
   const last = operands.at(-1);
   const target = last && !/[t?]/.test(flags) ? machine.resolve(last) : undefined;
@@ -71,8 +71,8 @@ function transfer(
   operands: readonly Value[],
   flags: string,
   { program, follows, isRecursive }: Manner,
-  move: (from: Found, to: string) => Outcome,
-): Outcome {
+  move: (from: Found, to: string) => ExitStatus,
+): ExitStatus {
   const last = operands.at(-1);
   const sources = operands.slice(0, -1);
   if (!last || sources.length === 0) return last?.state === "known" ? FAILURE : giveUp(machine, [], program);
@@ -103,11 +103,11 @@ function transfer(
   );
 }
 
-function copyNode(machine: Machine, from: Found, to: string, manner: Manner): Outcome {
+function copyNode(machine: Machine, from: Found, to: string, manner: Manner): ExitStatus {
   const { program } = manner;
   const target = machine.resolve(known(to), false);
   const old = target.state === "present" ? target.node : undefined;
-  const refuse = (why: string): Outcome => machine.fail(`${program}: cannot create '${foreign(to)}': ${why}`);
+  const refuse = (why: string): ExitStatus => machine.fail(`${program}: cannot create '${foreign(to)}': ${why}`);
   if (target.state === "unknown") return leaveUnknown(machine, [target], program);
   if (target.state === "absent" && !target.creatable) return refuse(NO_SUCH_FILE);
   if (from.path === target.path) return refuse("it is the same file");

@@ -2,27 +2,27 @@ import { posix } from "node:path";
 import { mention } from "../../model/marks.ts";
 import { isSecret, known, textOf, unknown, type Value } from "../../model/value.ts";
 import { namesOf, type Resolved } from "./file-system.ts";
-import { EMPTY_FOLDER, mystery, openFolder } from "./file-tree.ts";
-import { FAILURE, type Machine, type Outcome, SUCCESS, UNSURE } from "./machine.ts";
+import { EMPTY_FOLDER, openFolder, unknownNode } from "./file-tree.ts";
+import { type ExitStatus, FAILURE, type Machine, SUCCESS, UNSURE } from "./machine.ts";
 import { hasOnly, readOptions } from "./options.ts";
 
-export type Command = (machine: Machine, words: readonly Value[]) => Outcome;
+export type Command = (machine: Machine, words: readonly Value[]) => ExitStatus;
 
 export const NO_SUCH_FILE = "No such file or directory";
 
 /** A command with several operands tries them all, and fails if any fails. */
-export function worst(outcomes: readonly Outcome[]): Outcome {
-  return outcomes.find(({ code }) => code) ?? outcomes.find(({ code }) => code === undefined) ?? SUCCESS;
+export function worst(statuses: readonly ExitStatus[]): ExitStatus {
+  return statuses.find(({ code }) => code) ?? statuses.find(({ code }) => code === undefined) ?? SUCCESS;
 }
 
 /** Gives up on what a command does to these places. */
-export function leaveUnknown(machine: Machine, places: readonly Resolved[], program: string): Outcome {
+export function leaveUnknown(machine: Machine, places: readonly Resolved[], program: string): ExitStatus {
   const reason = `${program} is not followed here`;
   for (const place of places) {
     const { files } = machine.state;
     const isOne = place.state !== "unknown" && files.mountOf(place.path)?.path !== place.path && place.path !== "/";
     if (isOne && !files.isReadOnly(place.path) && (place.state === "present" || place.creatable))
-      machine.put(place.path, mystery(reason));
+      machine.put(place.path, unknownNode(reason));
     else if (place.state === "unknown") machine.disturb(reachOf(machine, place), reason);
     else if (place.state === "present") machine.disturb(place.path, reason);
   }
@@ -35,15 +35,15 @@ function reachOf({ state: { files } }: Machine, { path }: Resolved): string {
   return files.resolve(path).state === "unknown" ? (files.mountOf(path)?.path ?? path) : path;
 }
 
-export function readFile(machine: Machine, program: string, word: Value): { outcome: Outcome; content: Value } {
-  if (textOf(word) === "-" || textOf(word) === "/dev/stdin") return { outcome: SUCCESS, content: machine.input };
-  if (textOf(word) === "/dev/null") return { outcome: SUCCESS, content: known("") };
+export function readFile(machine: Machine, program: string, word: Value): { status: ExitStatus; content: Value } {
+  if (textOf(word) === "-" || textOf(word) === "/dev/stdin") return { status: SUCCESS, content: machine.input };
+  if (textOf(word) === "/dev/null") return { status: SUCCESS, content: known("") };
   const access = machine.access(word, "read");
   const file = machine.resolve(word);
-  if (file.state === "unknown") return { outcome: UNSURE, content: unknown(file.reason, true) };
-  if (file.state === "present" && file.node.type === "file") return { outcome: SUCCESS, content: file.node.content };
+  if (file.state === "unknown") return { status: UNSURE, content: unknown(file.reason, true) };
+  if (file.state === "present" && file.node.type === "file") return { status: SUCCESS, content: file.node.content };
   const why = file.state === "absent" ? NO_SUCH_FILE : "Is a directory";
-  return { outcome: machine.fail(`${program}: ${mention(word)}: ${why}`, access), content: known("") };
+  return { status: machine.fail(`${program}: ${mention(word)}: ${why}`, access), content: known("") };
 }
 
 /** Outside the mounts a script is trusted to make what it names. In a volume, what is unknown may be in its way. */
@@ -51,7 +51,7 @@ function isScratch(machine: Machine, { path, creatable }: Extract<Resolved, { st
   return creatable && machine.state.files.mountOf(path) === undefined;
 }
 
-export function writeFile(machine: Machine, word: Value, content: Value, append: boolean): Outcome {
+export function writeFile(machine: Machine, word: Value, content: Value, append: boolean): ExitStatus {
   if (textOf(word)?.startsWith("/dev/")) return SUCCESS;
   const target = machine.resolve(word);
   if (target.state === "unknown" && !isScratch(machine, target)) return leaveUnknown(machine, [target], "a write");
@@ -77,9 +77,9 @@ export const cat: Command = (machine, words) => {
   const { flags, operands } = readOptions(words);
   return worst(
     (operands.length > 0 ? operands : [known("-")]).map((word) => {
-      const { outcome, content } = readFile(machine, "cat", word);
+      const { status, content } = readFile(machine, "cat", word);
       machine.print(flags ? unknown("cat has options", isSecret(content)) : content);
-      return outcome;
+      return status;
     }),
   );
 };
@@ -119,18 +119,18 @@ export const mkdir: Command = (machine, words) => {
       if (!flags.includes("p")) return makeFolder(machine, path, false);
       const names = namesOf(path);
       for (let depth = 1; depth <= names.length; depth++) {
-        const outcome = makeFolder(machine, `/${names.slice(0, depth).join("/")}`, true);
-        if (outcome.code !== 0) return outcome;
+        const status = makeFolder(machine, `/${names.slice(0, depth).join("/")}`, true);
+        if (status.code !== 0) return status;
       }
       return SUCCESS;
     }),
   );
 };
 
-function makeFolder(machine: Machine, path: string, mayExist: boolean): Outcome {
+function makeFolder(machine: Machine, path: string, mayExist: boolean): ExitStatus {
   const word = known(path.replace(/(?<=.)\/+$/, ""));
   const target = machine.resolve(word, false);
-  const refuse = (why: string): Outcome => machine.fail(`mkdir: cannot create directory '${mention(word)}': ${why}`);
+  const refuse = (why: string): ExitStatus => machine.fail(`mkdir: cannot create directory '${mention(word)}': ${why}`);
   if (target.state === "present") {
     const behind = machine.resolve(word);
     if (mayExist && behind.state === "unknown") return UNSURE;
@@ -152,7 +152,7 @@ export const rm: Command = (machine, words) => {
   return worst(
     operands.map((word) => {
       const target = machine.resolve(word, false);
-      const refuse = (why: string): Outcome => machine.fail(`rm: cannot remove '${mention(word)}': ${why}`);
+      const refuse = (why: string): ExitStatus => machine.fail(`rm: cannot remove '${mention(word)}': ${why}`);
       if (target.state === "absent") return flags.includes("f") ? SUCCESS : refuse(NO_SUCH_FILE);
       if (machine.state.files.isReadOnly(target.path))
         return target.state === "present" ? refuse("Read-only file system") : UNSURE;
@@ -182,7 +182,10 @@ export function forgetBelow(machine: Machine, path: string): void {
   for (const place of [path, ...below]) {
     const found = files.resolve(place);
     if (files.isReadOnly(place) || found.state !== "present") continue;
-    machine.put(place, files.mountOf(place)?.path === place || place === "/" ? openFolder(reason) : mystery(reason));
+    machine.put(
+      place,
+      files.mountOf(place)?.path === place || place === "/" ? openFolder(reason) : unknownNode(reason),
+    );
   }
 }
 
@@ -205,7 +208,7 @@ export const ln: Command = (machine, words) => {
     operands.map((word) => {
       const target = textOf(word) ?? "";
       const place = machine.resolve(isInto ? known(`${folder.path}/${posix.basename(target)}`) : last, false);
-      const refuse = (why: string): Outcome =>
+      const refuse = (why: string): ExitStatus =>
         machine.fail(`ln: failed to create symbolic link '${mention(known(place.path))}': ${why}`);
       if (
         place.state === "unknown" ||
@@ -239,11 +242,11 @@ export const sed: Command = (machine, words) => {
       if (/^(?:-[nrE]*[ef]|--expression|--file)$/.test(option)) index++;
     }
   }
-  const outcomes = files.slice(hasScript ? 0 : 1).map((word) => {
-    const { outcome } = readFile(machine, "sed", word);
+  const statuses = files.slice(hasScript ? 0 : 1).map((word) => {
+    const { status } = readFile(machine, "sed", word);
     const file = machine.resolve(word);
     const own = machine.resolve(word, false);
-    if (!isInPlace || outcome.code) return outcome;
+    if (!isInPlace || status.code) return status;
     if (own.state !== "present" || file.state !== "present" || file.node.type !== "file")
       return leaveUnknown(machine, [own], "sed");
     if (machine.state.files.isReadOnly(own.path))
@@ -253,8 +256,8 @@ export const sed: Command = (machine, words) => {
       content: unknown("edited by sed", true),
       origin: machine.origin(file.node.origin),
     });
-    return outcome;
+    return status;
   });
   if (!isInPlace) machine.print(unknown("the output of sed", true));
-  return worst(outcomes);
+  return worst(statuses);
 };

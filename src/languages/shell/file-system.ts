@@ -6,10 +6,10 @@ import {
   eitherNode,
   type File,
   type Folder,
-  mystery,
   type Node,
   openFolder,
   type SymbolicLink,
+  unknownNode,
   withNode,
 } from "./file-tree.ts";
 
@@ -139,7 +139,7 @@ export class FileSystem {
     return places.reduce<FileSystem>((files, place) => {
       const node = files.nodeAt(place);
       if (files.isReadOnly(place) || (node?.type === "unknown" && files.placeOf(place).mount.inside)) return files;
-      return files.put(place, node ? disturbed(node, reason) : mystery(reason));
+      return files.put(place, node ? disturbed(node, reason) : unknownNode(reason));
     }, this);
   }
 
@@ -147,7 +147,7 @@ export class FileSystem {
     if (other.volumes === this.volumes) return this;
     const volumes = new Map<string, Node>();
     for (const name of new Set([...this.volumes.keys(), ...other.volumes.keys()])) {
-      volumes.set(name, eitherNode(this.rootOf(name), other.rootOf(name), reason) ?? mystery(reason));
+      volumes.set(name, eitherNode(this.rootOf(name), other.rootOf(name), reason) ?? unknownNode(reason));
     }
     return new FileSystem(this.mounts, volumes);
   }
@@ -158,7 +158,9 @@ export class FileSystem {
   }
 
   private rootOf(volume: string): Node {
-    return this.volumes.get(volume) ?? (volume === IMAGE ? IMAGE_ROOT : mystery("the volume's contents are not known"));
+    return (
+      this.volumes.get(volume) ?? (volume === IMAGE ? IMAGE_ROOT : unknownNode("the volume's contents are not known"))
+    );
   }
 
   private placeOf(path: string): { volume: string; inside: string[]; mount: MountPoint } {
@@ -173,11 +175,11 @@ export class FileSystem {
   /** The node at a path that holds no links. */
   private nodeAt(path: string): Node | undefined {
     const { volume, inside, mount } = this.placeOf(path);
-    if (!mount.inside) return mystery(ANY_PART);
+    if (!mount.inside) return unknownNode(ANY_PART);
     let node: Node | undefined = this.rootOf(volume);
     for (const [depth, name] of inside.entries()) {
       node = node && childOf(node, name);
-      if (node?.type === "link" && depth < mount.inside.length) node = mystery("the mount leads through a link");
+      if (node?.type === "link" && depth < mount.inside.length) node = unknownNode("the mount leads through a link");
     }
     // The runtime makes a folder for a mount that names nothing, and the folders above every mount.
     if (path === mount.path) return node ?? EMPTY_FOLDER;

@@ -2,14 +2,14 @@ import type { Span } from "../../model/field-path.ts";
 import { isSecret, unknown, type Value } from "../../model/value.ts";
 
 /** Nodes never change, so that both sides of a branch, and every container of a pod, can share them. */
-export type Node = File | Folder | SymbolicLink | Mystery;
+export type Node = File | Folder | SymbolicLink | UnknownNode;
 
 export interface File {
   readonly type: "file";
   readonly content: Value;
   /** Set only while the file is as its volume gave it. */
   readonly mode?: number | undefined;
-  readonly origin: Origin;
+  readonly origin: FileOrigin;
 }
 
 export interface Folder {
@@ -22,16 +22,16 @@ export interface Folder {
 export interface SymbolicLink {
   readonly type: "link";
   readonly target: string;
-  readonly origin: Origin;
+  readonly origin: FileOrigin;
 }
 
 /** Anything may be here, or nothing. */
-export interface Mystery {
+export interface UnknownNode {
   readonly type: "unknown";
   readonly reason: string;
 }
 
-export interface Origin {
+export interface FileOrigin {
   /** The caller's name for the file that this one began as. */
   readonly source?: string | undefined;
   /** The commands that brought it here, in order. */
@@ -68,13 +68,13 @@ export function openFolder(reason: string): Folder {
   return { ...EMPTY_FOLDER, open: reason };
 }
 
-export function mystery(reason: string): Mystery {
+export function unknownNode(reason: string): UnknownNode {
   return { type: "unknown", reason };
 }
 
 export function childOf(node: Node, name: string): Node | undefined {
   if (node.type !== "folder") return node.type === "unknown" ? node : undefined;
-  return node.entries.get(name) ?? (node.open === undefined ? undefined : mystery(node.open));
+  return node.entries.get(name) ?? (node.open === undefined ? undefined : unknownNode(node.open));
 }
 
 /** Sets or removes the node at a path, making the folders above it. */
@@ -99,7 +99,7 @@ export function withNode(
 
 /** The tree after a program that we cannot follow has had its way: it may have added or rewritten any file. */
 export function disturbed(node: Node, reason: string): Node {
-  if (node.type === "link") return mystery(reason);
+  if (node.type === "link") return unknownNode(reason);
   if (node.type === "unknown") return node;
   if (node.type === "file") {
     return node.content.state === "unknown" ? node : { ...node, content: unknown(reason, isSecret(node.content)) };
@@ -118,10 +118,10 @@ export function eitherNode(a: Node | undefined, b: Node | undefined, reason: str
   if (a === b) return a;
   if (a?.type === "file" && b?.type === "file") return { ...a, content: eitherValue(a.content, b.content, reason) };
   if (a?.type === "link" && b?.type === "link" && a.target === b.target) return a;
-  if (a?.type !== "folder" || b?.type !== "folder") return mystery(reason);
+  if (a?.type !== "folder" || b?.type !== "folder") return unknownNode(reason);
   const entries = new Map<string, Node>();
   for (const name of new Set([...a.entries.keys(), ...b.entries.keys()])) {
-    entries.set(name, eitherNode(childOf(a, name), childOf(b, name), reason) ?? mystery(reason));
+    entries.set(name, eitherNode(childOf(a, name), childOf(b, name), reason) ?? unknownNode(reason));
   }
   return { type: "folder", entries, open: a.open ?? b.open };
 }

@@ -55,11 +55,11 @@ export function interpret({ name, words, files, variables, folder, replacements 
   };
   const machine = new Machine(name, state, COMMAND_LINE, runStatements, replacements);
   machine.step({ pos: 0, end: 0 }, commandLine(words));
-  let outcome = UNSURE;
+  let status = UNSURE;
   let limit: string | undefined;
   try {
-    outcome = runProgram(machine, words);
-    if (outcome.code && outcome.cause) outcome.cause.isFatal = true;
+    status = runProgram(machine, words);
+    if (status.code && status.cause) status.cause.isFatal = true;
   } catch (error) {
     if (!(error instanceof Unfollowable || error instanceof RangeError)) throw error;
     limit = error instanceof Unfollowable ? error.message : "a text or a list that is too large";
@@ -67,7 +67,7 @@ export function interpret({ name, words, files, variables, folder, replacements 
     machine.update({ files: files.either(machine.state.files, reason).disturb("/", reason) });
   }
   const { steps, accesses, invocations, wordLists, scripts } = machine;
-  return { files: machine.state.files, code: outcome.code, steps, accesses, invocations, wordLists, scripts, limit };
+  return { files: machine.state.files, code: status.code, steps, accesses, invocations, wordLists, scripts, limit };
 }
 
 /** A step that is to blame for something outside the script, and why. */

@@ -3,7 +3,7 @@ import type { CommandNode, CompoundList, Statement } from "unbash";
 import type { Span } from "../../model/field-path.ts";
 import { isSecret, joinValues, known, textOf, UNKNOWN_TEXT, unknown, type Value } from "../../model/value.ts";
 import type { FileSystem, Resolved } from "./file-system.ts";
-import { eitherValue, type Node, type Origin, type Script, type Site } from "./file-tree.ts";
+import { eitherValue, type FileOrigin, type Node, type Script, type Site } from "./file-tree.ts";
 
 export const LIMITS = {
   /** Commands run, and files copied or matched. */
@@ -35,7 +35,7 @@ export interface State {
 
 export type Jump = "exit" | "return" | "break" | "continue";
 
-export interface Outcome {
+export interface ExitStatus {
   /** Undefined when it is not known. */
   readonly code: number | undefined;
   /** The missing file behind a failure. */
@@ -43,9 +43,9 @@ export interface Outcome {
   readonly jump?: Jump | undefined;
 }
 
-export const SUCCESS: Outcome = { code: 0 };
-export const FAILURE: Outcome = { code: 1 };
-export const UNSURE: Outcome = { code: undefined };
+export const SUCCESS: ExitStatus = { code: 0 };
+export const FAILURE: ExitStatus = { code: 1 };
+export const UNSURE: ExitStatus = { code: undefined };
 
 /** A file that a command looked for. */
 export interface Access {
@@ -89,7 +89,7 @@ export class Machine {
   readonly wordLists: { readonly script: Script; readonly end: number }[] = [];
   readonly scripts: Script[] = [];
   input: Value = unknown("standard input");
-  last: Outcome = SUCCESS;
+  last: ExitStatus = SUCCESS;
   /** The missing file that chose the current branch. */
   deciding: Access | undefined;
   /** Above 0 where `set -e` does not apply. */
@@ -104,7 +104,7 @@ export class Machine {
     readonly name: string,
     public state: State,
     public script: Script,
-    readonly run: (machine: Machine, statements: readonly Statement[]) => Outcome,
+    readonly run: (machine: Machine, statements: readonly Statement[]) => ExitStatus,
     /** Texts to use in place of the scripts with these sources. */
     readonly replacements: ReadonlyMap<string, string>,
   ) {}
@@ -159,13 +159,13 @@ export class Machine {
   }
 
   /** Runs an action with its standard output kept apart. */
-  capture(action: () => Outcome): { outcome: Outcome; output: Value } {
+  capture(action: () => ExitStatus): { outcome: ExitStatus; output: Value } {
     const before = this.state.output;
     this.update({ output: known("") });
-    const outcome = action();
+    const status = action();
     const { output } = this.state;
     this.update({ output: before });
-    return { outcome, output };
+    return { outcome: status, output };
   }
 
   /** Undefined when it is not known. A name computed from a secret is left unknown, so that no path holds one. */
@@ -200,13 +200,13 @@ export class Machine {
     return access;
   }
 
-  fail(message: string, cause?: Access): Outcome {
+  fail(message: string, cause?: Access): ExitStatus {
     this.annotate({ error: message });
     return { code: 1, cause };
   }
 
   /** The origin of something that the current command makes. */
-  origin(before?: Origin, from?: string): Origin {
+  origin(before?: FileOrigin, from?: string): FileOrigin {
     return {
       source: before?.source,
       writes: [...(before?.writes ?? []).slice(-7), { site: this.site, by: this.name, from }],
@@ -224,24 +224,22 @@ export class Machine {
   }
 
   /** Runs both sides of a condition that is not known, and keeps what holds for either. */
-  either(first: () => Outcome, second: () => Outcome): Outcome {
+  either(first: () => ExitStatus, second: () => ExitStatus): ExitStatus {
     const before = this.state;
     this.doubts++;
-    const a = { outcome: first(), state: this.state };
+    const a = { status: first(), state: this.state };
     this.state = before;
-    const b = { outcome: second(), state: this.state };
+    const b = { status: second(), state: this.state };
     this.doubts--;
-    if (a.outcome.jump === b.outcome.jump) {
+    if (a.status.jump === b.status.jump) {
       this.state = eitherState(a.state, b.state);
-      return { code: a.outcome.code === b.outcome.code ? a.outcome.code : undefined, jump: a.outcome.jump };
+      return { code: a.status.code === b.status.code ? a.status.code : undefined, jump: a.status.jump };
     }
-    const [leaving, staying] = a.outcome.jump ? [a, b] : [b, a];
+    const [leaving, staying] = a.status.jump ? [a, b] : [b, a];
     this.state = leaving.state;
-    this.mayLeave(
-      leaving.outcome.jump === "exit" && leaving.outcome.code ? "failure" : (leaving.outcome.jump ?? "exit"),
-    );
+    this.mayLeave(leaving.status.jump === "exit" && leaving.status.code ? "failure" : (leaving.status.jump ?? "exit"));
     this.state = staying.state;
-    return staying.outcome;
+    return staying.status;
   }
 
   /** Notes that the run may have left here, and goes on as if it had not. */
@@ -251,28 +249,28 @@ export class Machine {
   }
 
   /** Runs an action that these ways out end at. */
-  catching(ways: readonly (Jump | "failure")[], action: () => Outcome): Outcome {
+  catching(ways: readonly (Jump | "failure")[], action: () => ExitStatus): ExitStatus {
     const outer = ways.map((way) => [way, this.escapes.get(way)] as const);
     const wasCertain = this.isCertain;
     for (const way of ways) this.escapes.delete(way);
     if (!wasCertain) this.doubts++;
-    let outcome = action();
+    let status = action();
     if (!wasCertain) this.doubts--;
     for (const [way, earlier] of outer) {
       const escaped = this.escapes.get(way);
       if (escaped) {
-        if (outcome.jump && !ways.includes(outcome.jump)) this.mayLeave(outcome.jump);
+        if (status.jump && !ways.includes(status.jump)) this.mayLeave(status.jump);
         this.state = eitherState(this.state, escaped);
-        outcome = way === "failure" && outcome.code ? outcome : UNSURE;
+        status = way === "failure" && status.code ? status : UNSURE;
       }
       if (earlier) this.escapes.set(way, earlier);
       else this.escapes.delete(way);
     }
-    return outcome;
+    return status;
   }
 
   /** Runs an action in a child process: only its files and its output remain. */
-  subshell(action: () => Outcome): Outcome {
+  subshell(action: () => ExitStatus): ExitStatus {
     const before = this.state;
     const { code, cause } = this.catching(["exit", "failure", "return", "break", "continue"], action);
     this.state = { ...before, files: this.state.files, output: this.state.output };

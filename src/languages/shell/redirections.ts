@@ -1,7 +1,7 @@
 import type { HereDoc, Redirection } from "unbash";
 import { known, mapValue, textOf, unknown, type Value } from "../../model/value.ts";
 import { readFile, writeFile } from "./file-commands.ts";
-import type { Machine, Outcome } from "./machine.ts";
+import type { ExitStatus, Machine } from "./machine.ts";
 import { expandParts, expandText } from "./words.ts";
 
 /** Opens a command's files, runs it, and writes what it printed. `announce` records its step once the words are known. */
@@ -9,8 +9,8 @@ export function redirected(
   machine: Machine,
   redirections: readonly Redirection[],
   announce: () => void,
-  action: () => Outcome,
-): Outcome {
+  action: () => ExitStatus,
+): ExitStatus {
   const { input: outerInput, last } = machine;
   const values = redirections.map((redirection) => {
     if (redirection.type === "HereDoc") return hereDocument(machine, redirection);
@@ -28,8 +28,8 @@ export function redirected(
     const stream = descriptor?.type === "FileDescriptor" ? descriptor.value : descriptor ? 3 : 1;
     if (redirection.type !== "Redirect") input = operator === "<<<" ? mapValue(value, (text) => `${text}\n`) : value;
     else if (operator === "<") {
-      const { outcome, content } = readFile(machine, "sh", value);
-      if (outcome.code) return outcome;
+      const { status, content } = readFile(machine, "sh", value);
+      if (status.code) return status;
       input = content;
     } else if (operator === ">&" || operator === "<&") {
       if (stream === 1 && operator === ">&" && textOf(value) !== "1") output = known("/dev/null");
@@ -52,13 +52,13 @@ export function redirected(
   machine.input = input;
   // A script that throws the error message away expects the error.
   if (hidesErrors) machine.doubts++;
-  const { outcome, output: printed } = machine.capture(action);
+  const { outcome: status, output: printed } = machine.capture(action);
   if (hidesErrors) machine.doubts--;
   machine.input = outerInput;
-  const text = mixesErrors && outcome.code !== 0 ? unknown("it may hold an error message", true) : printed;
+  const text = mixesErrors && status.code !== 0 ? unknown("it may hold an error message", true) : printed;
   if (output) writeFile(machine, output, text, true);
   else machine.print(text);
-  return outcome;
+  return status;
 }
 
 function hereDocument(machine: Machine, { body, delimiter, operator }: HereDoc): Value {

@@ -2,7 +2,7 @@ import type { AndOr, Case, CompoundList, For, If, Pipeline, PipelineNode, Statem
 import { joinValues, known, unknown } from "../../model/value.ts";
 import { negated, testExpression, truth } from "./conditions.ts";
 import { worst } from "./file-commands.ts";
-import { type Machine, type Outcome, SUCCESS, UNSURE } from "./machine.ts";
+import { type ExitStatus, type Machine, SUCCESS, UNSURE } from "./machine.ts";
 import { redirected } from "./redirections.ts";
 import { runUnknown } from "./scripts.ts";
 import { runSimple } from "./simple-command.ts";
@@ -13,23 +13,23 @@ const MOST_ROUNDS = 32;
 /** Each round of such a loop makes unknown what the last one changed. */
 const UNSURE_ROUNDS = 3;
 
-export function runStatements(machine: Machine, statements: readonly Statement[]): Outcome {
-  let outcome = SUCCESS;
+export function runStatements(machine: Machine, statements: readonly Statement[]): ExitStatus {
+  let status = SUCCESS;
   for (const { command, background } of statements) {
     if (background) {
       machine.either(
         () => machine.subshell(() => runNode(machine, command)),
         () => SUCCESS,
       );
-      outcome = SUCCESS;
-    } else outcome = runNode(machine, command);
-    machine.last = outcome;
-    if (outcome.jump) break;
+      status = SUCCESS;
+    } else status = runNode(machine, command);
+    machine.last = status;
+    if (status.jump) break;
   }
-  return outcome;
+  return status;
 }
 
-function runNode(machine: Machine, node: PipelineNode | AndOr | CompoundList): Outcome {
+function runNode(machine: Machine, node: PipelineNode | AndOr | CompoundList): ExitStatus {
   return machine.nested(() => {
     switch (node.type) {
       case "Command":
@@ -45,7 +45,7 @@ function runNode(machine: Machine, node: PipelineNode | AndOr | CompoundList): O
         );
       case "Redirected": {
         let hasRun = false;
-        const outcome = redirected(
+        const status = redirected(
           machine,
           node.redirects,
           () => machine.step(node.redirects[0] ?? node),
@@ -54,7 +54,7 @@ function runNode(machine: Machine, node: PipelineNode | AndOr | CompoundList): O
             return runNode(machine, node.command);
           },
         );
-        return hasRun ? outcome : checked(machine, outcome);
+        return hasRun ? status : checked(machine, status);
       }
       case "Pipeline":
         return runPipeline(machine, node);
@@ -89,18 +89,18 @@ function runNode(machine: Machine, node: PipelineNode | AndOr | CompoundList): O
 }
 
 /** Applies `set -e`. */
-function checked(machine: Machine, outcome: Outcome): Outcome {
-  if (outcome.jump || outcome.code === 0 || !machine.state.errexit || machine.conditions > 0) return outcome;
-  if (outcome.code === undefined) {
+function checked(machine: Machine, status: ExitStatus): ExitStatus {
+  if (status.jump || status.code === 0 || !machine.state.errexit || machine.conditions > 0) return status;
+  if (status.code === undefined) {
     machine.mayLeave("failure");
     return SUCCESS;
   }
-  if (outcome.cause && machine.isCertain) outcome.cause.isFatal = true;
+  if (status.cause && machine.isCertain) status.cause.isFatal = true;
   machine.annotate({ note: "set -e: the script stops here" });
-  return { ...outcome, jump: "exit" };
+  return { ...status, jump: "exit" };
 }
 
-function asCondition(machine: Machine, action: () => Outcome): Outcome {
+function asCondition(machine: Machine, action: () => ExitStatus): ExitStatus {
   machine.conditions++;
   machine.doubts++;
   machine.last = action();
@@ -110,22 +110,27 @@ function asCondition(machine: Machine, action: () => Outcome): Outcome {
 }
 
 /** Takes the branch that a condition chooses, or both. */
-function choose(machine: Machine, condition: Outcome, onSuccess: () => Outcome, onFailure: () => Outcome): Outcome {
+function choose(
+  machine: Machine,
+  condition: ExitStatus,
+  onSuccess: () => ExitStatus,
+  onFailure: () => ExitStatus,
+): ExitStatus {
   if (condition.jump) return condition;
   if (condition.code === undefined) return machine.either(onSuccess, onFailure);
   const { deciding } = machine;
   machine.deciding = condition.cause ?? deciding;
-  const outcome = condition.code === 0 ? onSuccess() : onFailure();
+  const status = condition.code === 0 ? onSuccess() : onFailure();
   machine.deciding = deciding;
-  return outcome;
+  return status;
 }
 
-function runPipeline(machine: Machine, { commands, prefixes }: Pipeline): Outcome {
-  const run = (): Outcome => {
+function runPipeline(machine: Machine, { commands, prefixes }: Pipeline): ExitStatus {
+  const run = (): ExitStatus => {
     if (commands.length === 1 && commands[0]) return runNode(machine, commands[0]);
     const outer = machine.input;
-    const outcomes = commands.map((command) => {
-      const { outcome, output } = machine.capture(() =>
+    const statuses = commands.map((command) => {
+      const { outcome: status, output } = machine.capture(() =>
         machine.subshell(() => {
           // Whether a failure here ends the script is decided below, for the pipeline as a whole.
           if (command.type === "Command") machine.update({ errexit: false });
@@ -133,21 +138,21 @@ function runPipeline(machine: Machine, { commands, prefixes }: Pipeline): Outcom
         }),
       );
       machine.input = output;
-      return outcome;
+      return status;
     });
     machine.print(machine.input);
     machine.input = outer;
-    return checked(machine, machine.state.pipefail ? worst(outcomes) : (outcomes.at(-1) ?? SUCCESS));
+    return checked(machine, machine.state.pipefail ? worst(statuses) : (statuses.at(-1) ?? SUCCESS));
   };
   const negations = prefixes.filter(({ type }) => type === "Negation");
   return negations.length === 0 ? run() : negations.reduce(negated, asCondition(machine, run));
 }
 
-function runAndOr(machine: Machine, { commands, operators }: AndOr): Outcome {
-  let outcome = SUCCESS;
+function runAndOr(machine: Machine, { commands, operators }: AndOr): ExitStatus {
+  let status = SUCCESS;
   for (const [index, command] of commands.entries()) {
-    const previous = outcome;
-    const run = (): Outcome => {
+    const previous = status;
+    const run = (): ExitStatus => {
       if (index === commands.length - 1) return runNode(machine, command);
       if (operators.slice(index).includes("||")) return asCondition(machine, () => runNode(machine, command));
       // `a && b` does not allow for a's failure: it only keeps `set -e` from acting on it.
@@ -156,16 +161,16 @@ function runAndOr(machine: Machine, { commands, operators }: AndOr): Outcome {
       machine.conditions--;
       return machine.last;
     };
-    if (index === 0) outcome = run();
+    if (index === 0) status = run();
     else if (operators[index - 1] === "&&")
-      outcome = choose(machine, previous, run, () => (previous.code ? previous : { code: 1 }));
-    else outcome = choose(machine, previous, () => SUCCESS, run);
-    if (outcome.jump) break;
+      status = choose(machine, previous, run, () => (previous.code ? previous : { code: 1 }));
+    else status = choose(machine, previous, () => SUCCESS, run);
+    if (status.jump) break;
   }
-  return outcome;
+  return status;
 }
 
-function runIf(machine: Machine, node: If, index: number): Outcome {
+function runIf(machine: Machine, node: If, index: number): ExitStatus {
   const branch = index === 0 ? node : node.elif[index - 1];
   if (!branch) return node.else ? runNode(machine, node.else) : SUCCESS;
   const condition = asCondition(machine, () => runNode(machine, branch.clause));
@@ -190,52 +195,52 @@ function runIf(machine: Machine, node: If, index: number): Outcome {
   );
 }
 
-function loop(machine: Machine, action: () => Outcome): Outcome {
-  const outcome = machine.catching(["break"], action);
-  return outcome.jump === "break" ? SUCCESS : outcome;
+function loop(machine: Machine, action: () => ExitStatus): ExitStatus {
+  const status = machine.catching(["break"], action);
+  return status.jump === "break" ? SUCCESS : status;
 }
 
-function round(machine: Machine, body: CompoundList): Outcome {
-  const outcome = machine.catching(["continue"], () => runNode(machine, body));
-  return outcome.jump === "continue" ? SUCCESS : outcome;
+function round(machine: Machine, body: CompoundList): ExitStatus {
+  const status = machine.catching(["continue"], () => runNode(machine, body));
+  return status.jump === "continue" ? SUCCESS : status;
 }
 
-function unsureRounds(machine: Machine, action: () => Outcome): Outcome {
+function unsureRounds(machine: Machine, action: () => ExitStatus): ExitStatus {
   for (let count = 0; count < UNSURE_ROUNDS; count++) machine.either(action, () => SUCCESS);
   return UNSURE;
 }
 
-function runFor(machine: Machine, { name, wordlist, body, pos }: For): Outcome {
+function runFor(machine: Machine, { name, wordlist, body, pos }: For): ExitStatus {
   const words = wordlist?.flatMap((word) => expandFields(machine, word)) ??
     machine.state.positional?.slice(1) ?? [unknown("the arguments")];
   const end = wordlist?.at(-1)?.end ?? name.end;
   if (wordlist?.length) machine.wordLists.push({ script: machine.script, end });
-  let outcome = SUCCESS;
+  let status = SUCCESS;
   for (const word of words) {
-    const run = (): Outcome => {
+    const run = (): ExitStatus => {
       machine.assign(name.value, word);
       machine.step({ pos, end }, joinValues([known(`${name.value}=`), word]));
       return round(machine, body);
     };
-    outcome = word.state === "unknown" ? unsureRounds(machine, run) : run();
-    if (outcome.jump) break;
+    status = word.state === "unknown" ? unsureRounds(machine, run) : run();
+    if (status.jump) break;
   }
-  return outcome;
+  return status;
 }
 
-function runWhile(machine: Machine, { kind, clause, body }: While): Outcome {
-  const goesOn = (): Outcome => {
+function runWhile(machine: Machine, { kind, clause, body }: While): ExitStatus {
+  const goesOn = (): ExitStatus => {
     const condition = asCondition(machine, () => runNode(machine, clause));
     return kind === "until" ? negated(condition) : condition;
   };
-  let outcome = SUCCESS;
+  let status = SUCCESS;
   for (let count = 0; count < MOST_ROUNDS; count++) {
     const condition = goesOn();
     if (condition.jump) return condition;
     if (condition.code === undefined) break;
-    if (condition.code !== 0) return outcome;
-    outcome = round(machine, body);
-    if (outcome.jump) return outcome;
+    if (condition.code !== 0) return status;
+    status = round(machine, body);
+    if (status.jump) return status;
   }
   return unsureRounds(machine, () => {
     const result = round(machine, body);
@@ -243,12 +248,12 @@ function runWhile(machine: Machine, { kind, clause, body }: While): Outcome {
   });
 }
 
-function runCase(machine: Machine, { word, items, pos }: Case): Outcome {
+function runCase(machine: Machine, { word, items, pos }: Case): ExitStatus {
   const value = expandText(machine, word);
   machine.step({ pos, end: word.end }, value);
   if (items.some(({ terminator }) => terminator && terminator !== ";;"))
     return runUnknown(machine, [], "a case falls through");
-  const from = (index: number): Outcome => {
+  const from = (index: number): ExitStatus => {
     const item = items[index];
     if (!item) return SUCCESS;
     const results = item.pattern.map((pattern) => isMatch(expandPattern(machine, pattern), value));

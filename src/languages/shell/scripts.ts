@@ -3,7 +3,7 @@ import { foreign, mention } from "../../model/marks.ts";
 import { isSecret, known, textOf, type Value } from "../../model/value.ts";
 import { type Command, NO_SUCH_FILE } from "./file-commands.ts";
 import type { Script } from "./file-tree.ts";
-import { LIMITS, type Machine, type Outcome, UNSURE, Unfollowable } from "./machine.ts";
+import { type ExitStatus, LIMITS, type Machine, UNSURE, Unfollowable } from "./machine.ts";
 
 export const SHELL = /^(?:ba|da|a)?sh$/;
 const MOST_CACHED = 500;
@@ -13,7 +13,7 @@ const parsed = new Map<string, ParsedScript>();
 export type SourcedValue = Value & { readonly source?: string };
 
 /** Something ran that we cannot see into. */
-export function runUnknown(machine: Machine, words: readonly Value[], why: string): Outcome {
+export function runUnknown(machine: Machine, words: readonly Value[], why: string): ExitStatus {
   machine.invocations.push({ words, site: machine.site, state: machine.state, isCertain: machine.isCertain });
   machine.disturb("/", why);
   machine.print({ state: "unknown", reason: why, secret: true });
@@ -22,7 +22,7 @@ export function runUnknown(machine: Machine, words: readonly Value[], why: strin
 }
 
 /** Runs a text in the current shell. */
-export function runText(machine: Machine, value: Value, label: string, source: string | undefined): Outcome {
+export function runText(machine: Machine, value: Value, label: string, source: string | undefined): ExitStatus {
   const text = (source === undefined ? undefined : machine.replacements.get(source)) ?? textOf(value);
   if (text === undefined) {
     machine.update({ variables: new Map(), folder: undefined });
@@ -42,15 +42,15 @@ export function runText(machine: Machine, value: Value, label: string, source: s
   machine.scripts.push(script);
   machine.script = script;
   const { commands, errors: [error] = [] } = parseScript(text);
-  let outcome: Outcome;
+  let status: ExitStatus;
   if (error) {
     const start = Math.max(0, Math.min(error.pos, text.length - 1));
     machine.step({ pos: start, end: Math.min(start + 1, text.length) });
-    outcome = runUnknown(machine, [], `${label} does not parse`);
+    status = runUnknown(machine, [], `${label} does not parse`);
     machine.annotate({ error: `syntax error: ${script.secret ? "in a secret script" : foreign(error.message)}` });
-  } else outcome = machine.nested(() => machine.run(machine, commands));
+  } else status = machine.nested(() => machine.run(machine, commands));
   machine.script = outer;
-  return outcome;
+  return status;
 }
 
 function parseScript(text: string): ParsedScript {
@@ -61,7 +61,7 @@ function parseScript(text: string): ParsedScript {
 }
 
 /** Runs a file in the current shell. */
-export function runFile(machine: Machine, word: Value): Outcome {
+export function runFile(machine: Machine, word: Value): ExitStatus {
   const access = machine.access(word, "read");
   const file = machine.resolve(word);
   if (file.state === "unknown")
@@ -78,10 +78,10 @@ export function inNewShell(
   machine: Machine,
   positional: readonly Value[],
   flags: string,
-  action: () => Outcome,
-): Outcome {
+  action: () => ExitStatus,
+): ExitStatus {
   const { conditions, deciding } = machine;
-  const run = (): Outcome => {
+  const run = (): ExitStatus => {
     const { variables, exported } = machine.state;
     machine.update({
       variables: new Map([...variables].filter(([name]) => exported.has(name) && name !== "IFS")),
@@ -94,9 +94,9 @@ export function inNewShell(
   };
   Object.assign(machine, { conditions: 0, deciding: undefined });
   // When the first shell fails its container fails, and nobody sees the files of that run.
-  const outcome = machine.script.parent ? machine.subshell(run) : machine.catching(["exit", "return"], run);
+  const status = machine.script.parent ? machine.subshell(run) : machine.catching(["exit", "return"], run);
   Object.assign(machine, { conditions, deciding });
-  return { code: outcome.code, cause: outcome.cause };
+  return { code: status.code, cause: status.cause };
 }
 
 export const shell: Command = (machine, words) => {

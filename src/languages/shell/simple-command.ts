@@ -2,16 +2,16 @@ import type { Assignment, Command, CommandNode, CompoundList } from "unbash";
 import { looksLikeCredential } from "../../model/credentials.ts";
 import { hidden, joinValues, known, textOf, unknown, type Value } from "../../model/value.ts";
 import { commandLine, runProgram } from "./builtins.ts";
-import { type Machine, type Outcome, SUCCESS } from "./machine.ts";
+import { type ExitStatus, type Machine, SUCCESS } from "./machine.ts";
 import { redirected } from "./redirections.ts";
 import { expandFields, expandText } from "./words.ts";
 
-type RunBody = (machine: Machine, body: CommandNode | CompoundList) => Outcome;
+type RunBody = (machine: Machine, body: CommandNode | CompoundList) => ExitStatus;
 
 const MOST_SHOWN_WORDS = 64;
 
 /** Assignments, a name with its arguments, and redirections. */
-export function runSimple(machine: Machine, node: Command, runBody: RunBody): Outcome {
+export function runSimple(machine: Machine, node: Command, runBody: RunBody): ExitStatus {
   const before = machine.state;
   const words = node.name ? expandFields(machine, node.name) : [];
   const shown = [...words];
@@ -42,15 +42,15 @@ export function runSimple(machine: Machine, node: Command, runBody: RunBody): Ou
     assigned.push(prefix.name);
   }
   const announce = (): void => machine.step(node, commandLine(shown.slice(0, MOST_SHOWN_WORDS)));
-  const run = (): Outcome => {
+  const run = (): ExitStatus => {
     // A bare assignment ends as its last command substitution did.
     if (words.length === 0) return machine.last === earlier ? SUCCESS : machine.last;
     if (assigned.length === 0) return call(machine, words, runBody);
     machine.update({ exported: new Set([...before.exported, ...assigned]) });
-    const outcome = call(machine, words, runBody);
+    const status = call(machine, words, runBody);
     for (const name of assigned)
       machine.assign(name, before.variables.get(name) ?? unknown(`${name} may be set by the image`));
-    return outcome;
+    return status;
   };
   if (node.redirects.length === 0) {
     announce();
@@ -65,13 +65,13 @@ export function runSimple(machine: Machine, node: Command, runBody: RunBody): Ou
   return redirected(machine, node.redirects, announce, run);
 }
 
-function call(machine: Machine, words: readonly Value[], runBody: RunBody): Outcome {
+function call(machine: Machine, words: readonly Value[], runBody: RunBody): ExitStatus {
   const defined = machine.state.functions.get(textOf(words[0]) ?? "");
   if (!defined) return runProgram(machine, words);
   const { script, state: before } = machine;
   machine.script = defined.script;
   machine.update({ positional: [before.positional?.[0] ?? unknown("the script's name"), ...words.slice(1)] });
-  const outcome = machine.catching(["return"], () => runBody(machine, defined.body));
+  const status = machine.catching(["return"], () => runBody(machine, defined.body));
   machine.script = script;
   machine.update({ positional: before.positional });
   const text = defined.script.text.slice(defined.body.pos, defined.body.end);
@@ -79,5 +79,5 @@ function call(machine: Machine, words: readonly Value[], runBody: RunBody): Outc
     for (const [name] of names.matchAll(/(?<=^| )\w+/g))
       machine.assign(name, before.variables.get(name) ?? unknown(`${name} is local`));
   }
-  return outcome.jump === "return" ? { ...outcome, jump: undefined } : outcome;
+  return status.jump === "return" ? { ...status, jump: undefined } : status;
 }

@@ -1,8 +1,8 @@
-import { explainGap } from "../../containers/gaps.ts";
 import type { Volume } from "../../containers/pod-spec.ts";
 import { viewPod } from "../../containers/pod-view.ts";
 import { readsOf } from "../../containers/reads.ts";
 import { templatesOf } from "../../containers/templates.ts";
+import { explainGap } from "../../containers/why-missing.ts";
 import { formatPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
@@ -16,7 +16,7 @@ import type { World } from "../world.ts";
 import { VALUES, type ValueReference } from "./values.ts";
 
 /** A workload reads a file that one of its projected volumes should have given it. */
-interface Lack {
+interface UnprojectedFile {
   readonly workload: Resource;
   readonly volume: Volume;
   /** Inside the volume. */
@@ -32,10 +32,12 @@ export function checkProjection(
   workloads: readonly Resource[],
   world: World,
 ): void {
-  const lacks = references.some(({ file }) => file) ? workloads.flatMap((workload) => lacksOf(workload, world)) : [];
+  const unprojected = references.some(({ file }) => file)
+    ? workloads.flatMap((workload) => unprojectedFiles(workload, world))
+    : [];
   for (const { field, secret, key, file, purpose } of references) {
-    const own = lacks.filter((lack) => lack.file === file);
-    const volumes = [...new Map(own.map((lack) => [`${lack.workload.id} ${lack.volume.name}`, lack])).values()];
+    const own = unprojected.filter((each) => each.file === file);
+    const volumes = [...new Map(own.map((each) => [`${each.workload.id} ${each.volume.name}`, each])).values()];
     if (!own[0] || !file || !key) continue;
     const operator = findControllers(world, { image: /(?:^|\/)gitlab-operator$/, kinds: [DEPLOYMENT] }).items[0];
     const isOld = operator !== undefined && /^0\.\d\./.test(operator.version ?? "");
@@ -79,7 +81,7 @@ function lastingFix(old: Controller | undefined): Proposal {
   return { title: "Have the operator update the workloads", status: "advice", caveat };
 }
 
-function lacksOf(workload: Resource, world: World): Lack[] {
+function unprojectedFiles(workload: Resource, world: World): UnprojectedFile[] {
   const pod = viewPod(workload.body, podSpecOf(workload), holderFinder(world, workload.namespace));
   return pod.containers.flatMap((view) =>
     readsOf(view, templatesOf(view)).flatMap(({ path, files, isRequired }) => {

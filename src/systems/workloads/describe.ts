@@ -7,7 +7,7 @@ import type { World } from "../world.ts";
 import { CHECKS } from "./checks/index.ts";
 import { type Evidence, gatherEvidence, podViewOf } from "./evidence.ts";
 import { type ExplainedFailure, explainFailure, symptomsOf } from "./explain.ts";
-import { filePaths, filesPanel, templateFields } from "./files/pictures.ts";
+import { filePaths, filesPanel, templateFields } from "./files/panels-and-graph.ts";
 import { containerLink } from "./links.ts";
 import { runChecks } from "./run-checks.ts";
 

@@ -1,6 +1,7 @@
 import { type Container, containerLabel, type KeySource, type Volume } from "../../containers/pod-spec.ts";
 import { keyLink, type Link, type LinkExtras, objectLink, partLink } from "../../model/graph.ts";
 import { type Resource, targetOf } from "../../model/resource.ts";
+import type { ContainerEvidence } from "./evidence.ts";
 
 export function containerLink(workload: Resource, container: Container, extras: LinkExtras = {}): Link {
   return partLink(workload, "container", containerLabel(container), { field: container.field, ...extras });
@@ -20,6 +21,16 @@ export function insideLink(
 ): Link {
   const link = partLink(workload, kind, `${kind} ${name}`, extras);
   return { ...link, id: `${link.id} in ${container.name}` };
+}
+
+/** The end of a chain: a file, and the container that suffers from it. */
+export function fileLinks(
+  { workload, view }: Pick<ContainerEvidence, "workload" | "view">,
+  path: string,
+  extras: LinkExtras = {},
+): Link[] {
+  const file = insideLink(workload, view.container, "file", path, { status: "effect", ...extras });
+  return [file, containerLink(workload, view.container, { status: "effect" })];
 }
 
 export function keyLinks(workload: Resource, { kind, name, key }: KeySource, extras: LinkExtras = {}): Link[] {

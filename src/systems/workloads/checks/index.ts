@@ -1,5 +1,6 @@
 import { type Check, eachContainer } from "../check.ts";
-import { checkPodFiles } from "../examination.ts";
+import { checkFiles } from "../files/check-files.ts";
+import { checkSubPathExpr } from "../files/sub-path-expr.ts";
 import { checkPodSpec } from "./invalid-spec.ts";
 import { checkCertificates, checkVariableValues } from "./malformed-values.ts";
 import { checkPullSecrets } from "./pull-secrets.ts";
@@ -25,7 +26,8 @@ export const CHECKS: readonly Check[] = [
   eachContainer(checkUnexpandedReferences),
   eachContainer(checkLoggedReferences),
   eachContainer(checkVariableValues),
-  checkPodFiles,
+  eachContainer(checkSubPathExpr),
+  checkFiles,
   eachContainer(checkCertificates),
   eachContainer(checkUnsetVariable),
 ];

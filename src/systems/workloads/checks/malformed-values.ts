@@ -13,7 +13,7 @@ import { textOf } from "../../../model/value.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import type { ContainerEvidence } from "../evidence.ts";
-import { readerName } from "../files/texts.ts";
+import { readerName } from "../files/script-sources.ts";
 import { asEffects, containerLink, insideLink, keyLinks } from "../links.ts";
 
 const ENCODED_PEM = "LS0tLS1CRUdJTi";

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
-import { type Gap, pathInside } from "../../../containers/gaps.ts";
 import { TOKEN_FOLDER } from "../../../containers/injected.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
+import { mountAt } from "../../../containers/pod-view.ts";
 import type { Read } from "../../../containers/reads.ts";
 import type { VolumeFile } from "../../../containers/volumes.ts";
+import { type Gap, pathInside } from "../../../containers/why-missing.ts";
 import { isBelow, namesOf } from "../../../languages/shell/file-system.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import type { Link } from "../../../model/graph.ts";
@@ -16,10 +17,18 @@ import type { TemplateField } from "../../../model/template-field.ts";
 import { textOf } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
 import type { Fault } from "../../world.ts";
-import type { Subject } from "../examination.ts";
+import type { ContainerEvidence } from "../evidence.ts";
 import { containerLink, insideLink, keyLinks, volumeLink } from "../links.ts";
-import { copyItToo, followLinks, mountIt, mountSingly, projectIt, readInstead, renameItem } from "./repairs.ts";
-import { readerLinks, readerName, scriptField, siteLabel, siteLink, siteText, templateField } from "./texts.ts";
+import { copyItToo, followLinks, mountIt, mountSingly, projectIt, readInstead, renameItem } from "./file-fixes.ts";
+import {
+  readerLinks,
+  readerName,
+  scriptField,
+  siteLabel,
+  siteLink,
+  siteText,
+  templateField,
+} from "./script-sources.ts";
 
 /** Folders that images fill, which a mount is more likely to hide than to replace. */
 const IMAGE_FOLDER =
@@ -30,7 +39,7 @@ const OWN_FILE = /\.(?:pem|crt|key|p12|jks|htpasswd)$/;
 const AUTOMOUNT = "automountServiceAccountToken";
 
 /** The part of a fault that depends on why the file is missing. */
-interface Account extends Partial<Pick<Fault, "code" | "field" | "title">> {
+interface MissingFileReason extends Partial<Pick<Fault, "code" | "field" | "title">> {
   /** A sentence. */
   readonly why: string;
   /** The links before the file, one of them broken. With none broken, the file is. */
@@ -39,26 +48,26 @@ interface Account extends Partial<Pick<Fault, "code" | "field" | "title">> {
   readonly script?: TemplateField | undefined;
 }
 
-export function missingFileFault(subject: Subject, read: Read, gap: Gap): Fault {
-  const { workload, view } = subject;
-  const { why, links, fixes, script, ...overrides } = accountOf(subject, read, gap);
+export function missingFileFault(evidence: ContainerEvidence, read: Read, gap: Gap): Fault {
+  const { workload, view } = evidence;
+  const { why, links, fixes, script, ...overrides } = reasonFor(evidence, read, gap);
   const path = foreign(read.path);
   const isBrokenBefore = links.some(({ status }) => status === "broken");
-  const template = script ?? readerField(subject, read);
+  const template = script ?? readerField(evidence, read);
   return {
     code: "mount-missing",
     field: read.by === "setting" ? read.field : view.container.field,
     subject: read.path,
     mergeKey: `${read.path} ${gap.type}`,
     title: `${read.path.length <= 31 ? path : foreign(posix.basename(read.path))} is not there`,
-    message: `${path} is not there for ${readerName(view, read)}. ${why}.${namedIn(subject, read)}`,
+    message: `${path} is not there for ${readerName(view, read)}. ${why}.${namedIn(evidence, read)}`,
     chain: [
       ...links,
       insideLink(workload, view.container, "file", path, {
         status: isBrokenBefore ? "effect" : "broken",
         detail: "is not there",
       }),
-      ...readerLinks(subject, read),
+      ...readerLinks(evidence, read),
       containerLink(workload, view.container, {
         status: "effect",
         detail: read.by === "setting" ? `names it in ${read.label}` : undefined,
@@ -71,7 +80,7 @@ export function missingFileFault(subject: Subject, read: Read, gap: Gap): Fault 
 }
 
 /** The log alone does not say where the program got the path. */
-function namedIn({ pod, view }: Subject, read: Read): string {
+function namedIn({ pod, view }: ContainerEvidence, read: Read): string {
   if (read.by !== "log") return "";
   const file = view.container.mounts
     .flatMap(({ volume }) => pod.volumes.get(volume)?.files ?? [])
@@ -79,14 +88,18 @@ function namedIn({ pod, view }: Subject, read: Read): string {
   return file ? ` The path is written in ${sourceName(file)}.` : "";
 }
 
-function readerField(subject: Subject, read: Read): TemplateField | undefined {
-  if (read.by === "template") return templateField(subject, subject.view, read.template);
+function readerField(evidence: ContainerEvidence, read: Read): TemplateField | undefined {
+  if (read.by === "template") return templateField(evidence, evidence.view, read.template);
   if (read.by !== "script") return undefined;
   const { script, step } = read.access.site;
-  return scriptField(subject, subject.view, script, { step, message: `${foreign(read.path)} is not there` });
+  return scriptField(evidence, evidence.view, script, { step, message: `${foreign(read.path)} is not there` });
 }
 
-export function sourceLinks({ workload }: Subject, file: VolumeFile | undefined, extras: Partial<Link> = {}): Link[] {
+export function sourceLinks(
+  { workload }: ContainerEvidence,
+  file: VolumeFile | undefined,
+  extras: Partial<Link> = {},
+): Link[] {
   return file ? [...(file.key ? keyLinks(workload, file.key) : []), volumeLink(workload, file.volume, extras)] : [];
 }
 
@@ -94,8 +107,8 @@ export function sourceName({ key, volume }: VolumeFile): string {
   return key ? `key ${key.key} of ${key.kind.kind} ${key.name}` : `a file of volume ${volume.name}`;
 }
 
-function accountOf(subject: Subject, read: Read, gap: Gap): Account {
-  const { workload, pod, view } = subject;
+function reasonFor(evidence: ContainerEvidence, read: Read, gap: Gap): MissingFileReason {
+  const { workload, pod, view } = evidence;
   switch (gap.type) {
     case "dangling": {
       const { site, by } = gap.write;
@@ -106,12 +119,12 @@ function accountOf(subject: Subject, read: Read, gap: Gap): Account {
         field: copier.container.field,
         why: `It is a dangling link: ${containerLabel(copier.container)} runs ${siteText(site) || "cp without -L"}, which copies a volume's links and not the files behind them`,
         links: [
-          ...sourceLinks(subject, gap.file),
+          ...sourceLinks(evidence, gap.file),
           containerLink(workload, copier.container),
-          siteLink(subject, site, "broken"),
+          siteLink(evidence, site, "broken"),
         ],
-        fixes: site.script.text === "" ? followLinksInCommand(subject, copier) : followLinks(subject, gap.write),
-        script: scriptField(subject, copier, site.script, { step: site.step, message }),
+        fixes: followLinks(evidence, copier, gap.write),
+        script: scriptField(evidence, copier, site.script, { step: site.step, message }),
       };
     }
     case "not-copied": {
@@ -125,18 +138,18 @@ function accountOf(subject: Subject, read: Read, gap: Gap): Account {
         field: init.container.field,
         why: `The ${containerLabel(init.container)} has ${sourceName(file)} at ${from}, and never copies it to ${gap.to}`,
         links: [
-          ...sourceLinks(subject, file),
+          ...sourceLinks(evidence, file),
           containerLink(workload, init.container, { status: "broken", detail: `never copies ${from}` }),
         ],
-        fixes: copyItToo(subject, gap),
-        script: script && scriptField(subject, init, script, { step, message: `nothing here copies ${from}` }),
+        fixes: copyItToo(evidence, gap),
+        script: script && scriptField(evidence, init, script, { step, message: `nothing here copies ${from}` }),
       };
     }
     case "not-projected": {
       const { init, volume, path, test } = gap;
       const message = `volume ${volume.name} has no ${foreign(path)}, so it is not copied`;
       const advice: Proposal = { title: `Add a source that writes ${foreign(path)} to the volume`, status: "advice" };
-      const fixes = projectIt(subject, volume, path);
+      const fixes = projectIt(evidence, volume, path);
       return {
         field: volume.field,
         why: `Volume ${volume.name} has no source for ${foreign(path)}, so ${containerLabel(init.container)} has nothing to copy (${siteLabel(test.site)})`,
@@ -146,73 +159,57 @@ function accountOf(subject: Subject, read: Read, gap: Gap): Account {
             status: "effect",
             detail: `copies ${foreign(posix.basename(test.path))} if it is there`,
           }),
-          siteLink(subject, test.site, "effect"),
+          siteLink(evidence, test.site, "effect"),
         ],
         fixes: fixes.length > 0 ? fixes : [advice],
-        script: scriptField(subject, init, test.site.script, { step: test.site.step, message }),
+        script: scriptField(evidence, init, test.site.script, { step: test.site.step, message }),
       };
     }
     case "not-shared": {
       const { container } = gap.init;
       const { volume, path, inside } = gap.mount;
       const value = { name: volume, mountPath: path, ...(inside?.length ? { subPath: inside.join("/") } : {}) };
+      const title = `Mount volume ${volume} at ${path} in ${containerLabel(container)}`;
       const end = [...container.field, "volumeMounts", container.mounts.length];
       return {
         field: container.field,
         why: `The ${containerLabel(container)} uses ${path} without mounting volume ${volume}, so what it writes there is lost`,
         links: [containerLink(workload, container, { status: "broken", detail: `does not mount volume ${volume}` })],
-        fixes: [
-          {
-            title: `Mount volume ${volume} at ${path} in ${containerLabel(container)}`,
-            edits: [{ resource: workload, op: "insert", path: end, value }],
-          },
-        ],
+        fixes: [{ title, edits: [{ resource: workload, op: "insert", path: end, value }] }],
       };
     }
     case "misnamed": {
       const { file, path, seenAt } = gap;
       const isItemWrong = file.key?.key === posix.basename(path);
-      const fixes = [...renameItem(subject, file, path), ...readInstead(subject, read, seenAt)];
+      const fixes = [...renameItem(evidence, file, path), ...readInstead(evidence, read, seenAt)];
       return {
         ...(isItemWrong && file.item && { field: file.item.pathField }),
         why: `Volume ${file.volume.name} writes ${sourceName(file)} as ${seenAt}`,
-        links: sourceLinks(subject, file, { status: "broken", detail: `writes it as ${file.path}` }),
-        fixes: [...projectIt(subject, file.volume, path), ...(isItemWrong ? fixes : fixes.reverse())],
+        links: sourceLinks(evidence, file, { status: "broken", detail: `writes it as ${file.path}` }),
+        fixes: [...projectIt(evidence, file.volume, path), ...(isItemWrong ? fixes : fixes.reverse())],
       };
     }
     case "elsewhere": {
       const { file, seenAt } = gap;
       const where = seenAt ? `is at ${seenAt}` : `is not mounted in ${containerLabel(view.container)}`;
-      const own = pod.spec.volumes.find(({ name }) => name === read.files.mountOf(read.path)?.volume);
-      if (own?.sources && !seenAt && read.by === "log") return unexplained(subject, read);
+      if (mountAt(pod, view, read.path).volume?.sources && !seenAt && read.by === "log")
+        return unexplained(evidence, read);
       return {
         why: `Volume ${file.volume.name} has ${sourceName(file)}, which ${where}`,
-        links: sourceLinks(subject, file, { status: "broken", detail: where }),
-        fixes: [...(seenAt ? readInstead(subject, read, seenAt) : []), ...mountIt(subject, file, read.path)],
+        links: sourceLinks(evidence, file, { status: "broken", detail: where }),
+        fixes: [...(seenAt ? readInstead(evidence, read, seenAt) : []), ...mountIt(evidence, file, read.path)],
       };
     }
     default:
-      return unexplained(subject, read);
+      return unexplained(evidence, read);
   }
 }
 
-/** `command: [cp, -r, …]` has no script to edit. */
-function followLinksInCommand({ workload }: Subject, { args }: Subject["view"]): Proposal[] {
-  const operand = args.find(({ text }, index) => index > 0 && !text.startsWith("-"));
-  if (!operand) return [];
-  return [
-    {
-      title: "Copy with cp -L, which follows the links",
-      edits: [{ resource: workload, op: "insert", path: operand.field, value: "-L" }],
-    },
-  ];
-}
-
 /** The pod's own setting decides, and failing that its ServiceAccount's. */
-function tokenSwitchedOff({ workload, world, pod: { spec } }: Subject): Account | undefined {
+function tokenSwitchedOff({ workload, reader, pod: { spec } }: ContainerEvidence): MissingFileReason | undefined {
   const name = stringAt(spec.body, "serviceAccountName") ?? "default";
   const own = at(spec.body, AUTOMOUNT);
-  const account = found(world.get(targetOf(SERVICE_ACCOUNT, workload.namespace, name)));
+  const account = found(reader.get(targetOf(SERVICE_ACCOUNT, workload.namespace, name)));
   if ((own ?? at(account?.body, AUTOMOUNT)) !== false) return undefined;
   const field = [...spec.field, AUTOMOUNT];
   return {
@@ -226,13 +223,12 @@ function tokenSwitchedOff({ workload, world, pod: { spec } }: Subject): Account 
   };
 }
 
-function unexplained(subject: Subject, read: Read): Account {
-  const { workload, pod, view } = subject;
+function unexplained(evidence: ContainerEvidence, read: Read): MissingFileReason {
+  const { workload, pod, view } = evidence;
   const point = read.files.mountOf(read.path);
-  const mount = view.container.mounts.findLast(({ path }) => path === point?.path);
-  const volume = pod.spec.volumes.find(({ name }) => name === point?.volume);
+  const { mount, volume } = mountAt(pod, view, read.path);
   const unmounted =
-    isBelow(read.path, TOKEN_FOLDER) && mount?.path !== TOKEN_FOLDER ? tokenSwitchedOff(subject) : undefined;
+    isBelow(read.path, TOKEN_FOLDER) && mount?.path !== TOKEN_FOLDER ? tokenSwitchedOff(evidence) : undefined;
   if (unmounted) return unmounted;
   if (!point || !mount || !volume) {
     const why = point
@@ -247,7 +243,7 @@ function unexplained(subject: Subject, read: Read): Account {
   const isWhole = read.files.resolve(read.path).state === "absent";
   const holds = held.length > 0 ? `holds only ${foreign(listed(held))}` : "is empty";
   const files = pod.volumes.get(volume.name)?.files ?? [];
-  const fixes = projectIt(subject, volume, pathInside(point, read.path) ?? "");
+  const fixes = projectIt(evidence, volume, pathInside(point, read.path) ?? "");
   const isIncluded = files.some(({ content }) => textOf(content)?.includes(posix.basename(read.path)));
   const hides =
     read.by === "log" &&
@@ -262,7 +258,7 @@ function unexplained(subject: Subject, read: Read): Account {
       title: `a mount hides ${foreign(posix.basename(read.path))}`,
       why: `Volume ${volume.name} is mounted over the whole of ${mount.path}, which hides what the image has there, and it ${holds}`,
       links: [volumeLink(workload, volume, { status: "broken", detail: `is mounted over ${mount.path}` })],
-      fixes: mountSingly(subject, mount),
+      fixes: mountSingly(evidence, mount),
     };
   }
   const origin = [

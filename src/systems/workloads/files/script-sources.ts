@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { argumentSource, type ContainerView, type PodView, volumeFileOf } from "../../../containers/pod-view.ts";
 import type { Read } from "../../../containers/reads.ts";
-import type { RenderedTemplate } from "../../../containers/templates.ts";
 import type { Script, Site } from "../../../languages/shell/file-tree.ts";
 import { type Blame, traceOf } from "../../../languages/shell/index.ts";
 import { fieldOfKey } from "../../../model/contents.ts";
@@ -13,91 +12,71 @@ import { stringAt } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
+import type { Trace } from "../../../model/trace.ts";
 
 /** The object and field in which a script or template is written. */
-export interface Home {
+interface ScriptSource {
   readonly resource: Resource;
   readonly field: FieldPath;
   /** The field holds this very text, and no secret, so a span of the text is a span of the field. */
   readonly isEditable: boolean;
 }
 
-type Text = Pick<Script, "source" | "text" | "secret">;
-type Pod = { readonly workload: Resource; readonly pod: PodView };
+export type ScriptText = Pick<Script, "source" | "text" | "secret">;
+type Renderable = ScriptText & Pick<TemplateField, "language"> & { render(text: string, record: boolean): Trace };
+type PodOfWorkload = { readonly workload: Resource; readonly pod: PodView };
 
-export function homeOf({ workload, pod }: Pod, { source, text, secret }: Text): Home | undefined {
-  const home = (resource: Resource, field: FieldPath): Home => ({
+function sourceOf({ workload, pod }: PodOfWorkload, { source, text, secret }: ScriptText): ScriptSource | undefined {
+  const written = (resource: Resource, field: FieldPath): ScriptSource => ({
     resource,
     field,
     isEditable: !secret && stringAt(resource.body, ...field) === text,
   });
   const file = volumeFileOf(pod, source);
-  if (file?.stored && file.key) return home(file.stored, fieldOfKey(file.stored, file.key.key));
+  if (file?.stored && file.key) return written(file.stored, fieldOfKey(file.stored, file.key.key));
   for (const { container, args } of pod.containers) {
     const argument = args.find((_, index) => argumentSource(container, index) === source);
-    if (argument) return home(workload, argument.field);
+    if (argument) return written(workload, argument.field);
   }
   return undefined;
 }
 
-export function spliceIn(context: Pod, text: Text, span: Span, replacement: string): Edit | undefined {
-  const home = homeOf(context, text);
-  return home?.isEditable
-    ? { resource: home.resource, op: "splice", path: home.field, span, text: replacement }
+export function spliceIn(context: PodOfWorkload, text: ScriptText, span: Span, replacement: string): Edit | undefined {
+  const written = sourceOf(context, text);
+  return written?.isEditable
+    ? { resource: written.resource, op: "splice", path: written.field, span, text: replacement }
     : undefined;
 }
 
 /** A script for the stepper. `blame` marks the step at which it should open. */
 export function scriptField(
-  context: Pod,
+  context: PodOfWorkload,
   view: ContainerView,
   script: Script,
   blame?: Blame,
 ): TemplateField | undefined {
-  const home = homeOf(context, script);
-  const { source, text, secret } = script;
-  if (!home || source === undefined) return undefined;
+  const { source, text } = script;
+  if (source === undefined) return undefined;
   const index = context.pod.containers.indexOf(view);
-  const run = (edited: string, record: boolean): ReturnType<typeof traceOf> => {
+  const render = (edited: string, record: boolean): Trace => {
     const isSame = edited === text;
     const result = isSame ? view.run : context.pod.withScripts(new Map([[source, edited]])).containers[index]?.run;
     return result ? traceOf(result, source, record, isSame ? blame : undefined) : { steps: [] };
   };
-  const inputSets = [{ label: labelFor(context, view), run }];
-  return {
-    resource: home.resource,
-    field: home.field,
-    language: "shell",
-    text,
-    secret,
-    readOnly: !home.isEditable,
-    inputSets,
-  };
+  return templateField(context, view, { ...script, language: "shell", render });
 }
 
 export function templateField(
-  context: Pod,
+  context: PodOfWorkload,
   view: ContainerView,
-  template: RenderedTemplate,
+  template: Renderable,
 ): TemplateField | undefined {
-  const home = homeOf(context, template);
+  const written = sourceOf(context, template);
+  if (!written) return undefined;
+  const { resource, field, isEditable } = written;
   const { language, text, secret, render } = template;
-  const inputSets = [{ label: labelFor(context, view), run: render }];
-  return (
-    home && {
-      resource: home.resource,
-      field: home.field,
-      language,
-      text,
-      secret,
-      readOnly: !home.isEditable,
-      inputSets,
-    }
-  );
-}
-
-function labelFor({ workload }: Pod, { container }: ContainerView): string {
-  return `${workload.kind} ${workload.name}, ${containerLabel(container)}`;
+  const label = `${context.workload.kind} ${context.workload.name}, ${containerLabel(view.container)}`;
+  return { resource, field, language, text, secret, readOnly: !isEditable, inputSets: [{ label, run: render }] };
 }
 
 /** "gitlab.yml.erb:19" */
@@ -116,12 +95,17 @@ export function siteText({ script, span }: Site): string {
     : foreign(script.text.slice(span.start, span.end).split("\n", 1)[0] ?? "");
 }
 
-export function siteLink(context: Pod, site: Site, status: Link["status"], detail: string = siteText(site)): Link {
+export function siteLink(
+  context: PodOfWorkload,
+  site: Site,
+  status: Link["status"],
+  detail: string = siteText(site),
+): Link {
   return textLink(context, site.script, siteLabel(site), status, detail);
 }
 
 /** The line or setting that reads a path. */
-export function readerLinks(context: Pod, read: Read): Link[] {
+export function readerLinks(context: PodOfWorkload, read: Read): Link[] {
   if (read.by === "script")
     return read.access.site.script.text === "" ? [] : [siteLink(context, read.access.site, "effect")];
   if (read.by !== "template") return [];
@@ -140,7 +124,13 @@ export function readerName({ container }: ContainerView, read: Read): string {
   return read.by === "setting" ? `${own} (${read.label})` : own;
 }
 
-function textLink(context: Pod, text: Text, label: string, status: Link["status"], detail: string): Link {
-  const home = homeOf(context, text);
-  return partLink(home?.resource ?? context.workload, "script", label, { status, detail, field: home?.field });
+function textLink(
+  context: PodOfWorkload,
+  text: ScriptText,
+  label: string,
+  status: Link["status"],
+  detail: string,
+): Link {
+  const written = sourceOf(context, text);
+  return partLink(written?.resource ?? context.workload, "script", label, { status, detail, field: written?.field });
 }

@@ -1,15 +1,15 @@
 import { fileRows } from "../../../containers/file-rows.ts";
-import { pathIn } from "../../../containers/gaps.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { type ContainerView, type PodView, volumeFileOf } from "../../../containers/pod-view.ts";
 import { readsOf } from "../../../containers/reads.ts";
 import { templatesOf } from "../../../containers/templates.ts";
+import { pathIn } from "../../../containers/why-missing.ts";
 import type { FilesPanel } from "../../../model/finding.ts";
 import type { Link } from "../../../model/graph.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
 import { containerLink, insideLink, keyLinks, volumeLink } from "../links.ts";
-import { readerLinks, scriptField, templateField } from "./texts.ts";
+import { readerLinks, scriptField, templateField } from "./script-sources.ts";
 
 // What the user may look at, healthy or not. None of it is computed until then.
 

@@ -1,0 +1,76 @@
+import { posix } from "node:path";
+import type { Clue } from "../../../containers/log-lines.ts";
+import { absolutePath, type Container } from "../../../containers/pod-spec.ts";
+import type { Read } from "../../../containers/reads.ts";
+import { type FileSystem, isBelow } from "../../../languages/shell/file-system.ts";
+import { at, type Json, listAt, stringAt, stringLeaves } from "../../../model/json.ts";
+import type { ContainerEvidence } from "../evidence.ts";
+
+/** The clue that speaks of a read. */
+export function clueFor(clues: readonly Clue[], read: Read): Clue | undefined {
+  const named = clues.find(({ name, isFinal }) => name === read.path && (isFinal || read.isRequired));
+  if (named) return named;
+  // Rust and Node name no path, so their complaint is taken for any read that fits it.
+  const clue = clues.find(({ name, isFinal, kind }) => name === undefined && isFinal && kind !== "unset");
+  if (!clue) return undefined;
+  const found = read.files.resolve(read.path);
+  if (read.by === "log") return clue;
+  if (clue.kind === "missing") return found.state === "absent" && read.files.isReadOnly(read.path) ? clue : undefined;
+  return clue.kind === "denied" || posix.extname(read.path) !== "" ? clue : undefined;
+}
+
+/** The last path under a mount that the lines before a nameless complaint mention. */
+export function pathBefore({ crash, view }: ContainerEvidence, { line }: Clue): string | undefined {
+  const before = (crash?.text ?? "")
+    .split("\n")
+    .slice(Math.max(0, line - 4), line + 1)
+    .join("\n")
+    .slice(-8192);
+  return before.match(/(?:\/[\w.@+-]+){2,}/g)?.findLast((path) => view.files.mountOf(path) !== undefined);
+}
+
+/** In nearly every image /var/run is a link to /run, so a mount under one name is seen under both. */
+function throughRunLink(files: FileSystem, path: string): string {
+  const other = path.startsWith("/run/") ? `/var${path}` : path.replace(/^\/var(?=\/run\/)/, "");
+  return !files.mountOf(path) && files.mountOf(other) ? other : path;
+}
+
+/** The image's working folder is not known. For `config/a.yaml`, the one mount that ends in `/config` shows it. */
+function folderFor({ mounts }: Container, path: string): string | undefined {
+  const ending = `/${posix.dirname(posix.normalize(path))}`;
+  const [mount, other] = mounts.filter((candidate) => candidate.path.endsWith(ending));
+  return mount && !other ? mount.path.slice(0, -ending.length) || "/" : undefined;
+}
+
+/** The log's clues with absolute paths, less those about what has changed in the template since the pod was made. */
+export function currentClues({ view: { container, files }, crash }: ContainerEvidence): Clue[] {
+  if (!crash) return [];
+  const folder = stringAt(container.body, "workingDir");
+  const mountFor = (body: Json | undefined, path: string): string =>
+    listAt(body, "volumeMounts")
+      .filter((mount) => isBelow(path, absolutePath(stringAt(mount, "mountPath") ?? "")))
+      .map((mount) => ["name", "mountPath", "subPath"].map((name) => stringAt(mount, name)).join(" "))
+      .sort()
+      .join();
+  const names = (body: Json | undefined, path: string): boolean =>
+    ["command", "args", "env"].some((list) =>
+      [...stringLeaves(at(body, list))].some(({ text }) =>
+        text
+          .split(path)
+          .slice(1)
+          .some((rest) => !/^[\w.-]/.test(rest)),
+      ),
+    );
+  return crash.clues.flatMap((clue) => {
+    if (clue.kind === "unset" || clue.name === undefined) return [clue];
+    const start = clue.name.startsWith("/") ? "/" : (folder ?? folderFor(container, clue.name));
+    if (!start) return [];
+    const path = throughRunLink(files, posix.resolve("/", start, clue.name));
+    const { asRun } = crash;
+    const hasChanged =
+      asRun &&
+      (mountFor(asRun, path) !== mountFor(container.body, path) ||
+        (names(asRun, path) && !names(container.body, path)));
+    return hasChanged ? [] : [{ ...clue, name: path }];
+  });
+}
