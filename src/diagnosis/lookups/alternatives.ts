@@ -12,6 +12,11 @@ function folderOf(resource: Resource): string {
   return buildOf(resource)?.path ?? posix.dirname(documentOf(resource.origin)?.file.path ?? "");
 }
 
+/** How a person tells one alternative from another: by the folder that was built, or else by the file. */
+export function pathOf(resource: Resource): string {
+  return buildOf(resource)?.path ?? documentOf(resource.origin)?.file.path ?? "";
+}
+
 /** Whether two objects are surely applied together. */
 export function areTogether(a: Resource, b: Resource): boolean {
   return a.bundle === b.bundle || (a.origin.type === "file" && b.origin.type === "file" && folderOf(a) === folderOf(b));

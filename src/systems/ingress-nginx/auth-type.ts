@@ -1,7 +1,7 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { annotationsOf, type Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import type { Fault, Reader } from "../world.ts";
 import { annotationKey, controllerOf, type IngressClass } from "./controller.ts";
 
@@ -17,7 +17,7 @@ export function checkAuthType(ingress: Resource, ingressClass: IngressClass, rea
   const [typeKey, secretKey] = [annotationKey(controller, "auth-type"), annotationKey(controller, "auth-secret")];
   const fieldOf = (key: string): FieldPath => ["metadata", "annotations", key];
   const type = annotations[typeKey]?.trim();
-  if (!type || hasPlaceholder(type) || /\$\(|\{\{/.test(type)) return undefined;
+  if (!type || !isKnown(ingress, type) || /\$\(|\{\{/.test(type)) return undefined;
 
   if (!TYPES.some((known) => type.includes(known))) {
     const value = didYouMean(type, TYPES);

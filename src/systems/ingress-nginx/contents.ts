@@ -1,7 +1,7 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { fieldOfKey } from "../../model/contents.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf } from "../../model/resource.ts";
+import { isKnown } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
 import type { Fault, Holder, Need, World } from "../world.ts";
@@ -61,7 +61,7 @@ function checkHeaderNames({ rule, field }: Reference, holder: Holder, world: Wor
 function checkHeaderValues({ ingress, rule, field }: Reference, { keys, stored, target }: Holder): Fault[] {
   return [...keys].flatMap(([key, value]): Fault[] => {
     const text = textOf(value);
-    if (text === undefined || /^[ -~]+$/.test(text) || hasPlaceholder(text)) return [];
+    if (text === undefined || /^[ -~]+$/.test(text) || (stored && !isKnown(stored, text))) return [];
     const line = text.trim().split(/\s+/).join(" ");
     let problem = text === "" ? "is empty" : "holds a character that is not printable ASCII";
     if (text.includes("\n")) problem = text.trimEnd().includes("\n") ? "has several lines" : "ends in a line break";
