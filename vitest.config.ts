@@ -10,6 +10,7 @@ export default defineConfig({
     isolate: false,
     experimental: { fsModuleCache: true },
     include: ["test/**/*.test.{ts,tsx}"],
+    setupFiles: ["test/support/fail-on-caught-bugs.ts"],
     testTimeout: 120_000,
     hookTimeout: 180_000,
   },

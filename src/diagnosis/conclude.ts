@@ -5,6 +5,7 @@ import type { Graph } from "../model/graph.ts";
 import { keyOf, type Resource } from "../model/resource.ts";
 import { type Want, wantKey } from "../model/wants.ts";
 import type { Analysis } from "./analysis.ts";
+import { emptyOnBug } from "./catch-bugs.ts";
 import type { Claim, Description } from "./description.ts";
 import { linkCauses } from "./findings/causes.ts";
 import { toFindings } from "./findings/finding.ts";
@@ -13,9 +14,9 @@ import { isIgnored } from "./findings/ignore.ts";
 import { mergeIntoProblems } from "./findings/problems.ts";
 import { noticeFinding, unverifiedFindings } from "./findings/unverified.ts";
 import { Fixer } from "./fixes/fixer.ts";
+import { FixPrinter } from "./fixes/print-fix.ts";
 import { buildGraph } from "./graph.ts";
 import { type Focus, inNamespace, problemsInScope, workloadOf } from "./scope.ts";
-import { surviving } from "./surviving.ts";
 import { TemplateIndex } from "./template-index.ts";
 
 /** Each may run a program. Fixes beyond these stay advice. */
@@ -37,17 +38,16 @@ export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate
   const isSilenced = (claim: Claim): boolean =>
     [spotOf(claim).resource, claim.describer].some((object) => isIgnored(claim.fault.code, object, ignore, registry));
   const { causesOf, silenced } = linkCauses(withoutUsedLookalikes(descriptions), isSilenced);
-  const problems = problemsInScope(mergeIntoProblems(causesOf, store), scope, focus);
-  const faultyLines = (file: string): Set<number> =>
-    new Set(
-      findings.flatMap(({ location, severity }) =>
-        location?.file === file && severity !== "info" ? [location.line] : [],
-      ),
-    );
-  const fixer = new Fixer(analysis, gate, faultyLines);
+  const isShown = (object: Resource): boolean => (focus ? focus.keys.has(object.key) : inNamespace(scope, object));
+  const problems = problemsInScope(mergeIntoProblems(causesOf, analysis, isShown), scope, focus);
+  let faultyLines: Map<string, Set<number>> | undefined;
+  const printer = new FixPrinter(analysis, gate, (file) => {
+    faultyLines ??= faultyLinesOf(findings);
+    return faultyLines.get(file) ?? new Set();
+  });
+  const fixer = new Fixer(analysis, printer);
   const problemOf = toFindings(problems, (problem) => fixer.fixesOf(problem));
 
-  const isShown = (object: Resource): boolean => (focus ? focus.keys.has(object.key) : inNamespace(scope, object));
   const withGaps = descriptions.filter(({ gaps, object }) => gaps.length > 0 && isShown(object));
   const heard = withGaps.filter(({ object }) => !isIgnored("unverified", object, ignore, registry));
   const notices = [...store.snapshot.notices.values(), ...(focus?.notices ?? [])]
@@ -58,7 +58,7 @@ export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate
   const findings: Finding[] = ordered([...problemOf.keys()], keptAside);
 
   const silencedProblems = problemsInScope(
-    mergeIntoProblems(new Map(silenced.map((claim) => [claim, new Set<Claim>()])), store),
+    mergeIntoProblems(new Map(silenced.map((claim) => [claim, new Set<Claim>()])), analysis, isShown),
     scope,
     focus,
   );
@@ -93,13 +93,21 @@ export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate
     },
     templates: (resource) => templates.of(speakerFor(resource)),
     panels: (resource) =>
-      (analysis.descriptions.get(speakerFor(resource).id)?.panels ?? []).flatMap((panels) => surviving(panels)),
+      (analysis.descriptions.get(speakerFor(resource).id)?.panels ?? []).flatMap((panels) => emptyOnBug(panels)),
     fixFromEdit: (template, text) => fixer.fromEdit(template, text, [...causesOf.keys()]),
     fixTogether: (chosen) => {
       const fixable = chosen.filter(({ fixes }) => fixes.length > 0);
       return fixer.together(fixable.flatMap((finding) => problemOf.get(finding) ?? []));
     },
   };
+}
+
+function faultyLinesOf(findings: readonly Finding[]): Map<string, Set<number>> {
+  const lines = new Map<string, Set<number>>();
+  for (const { location, severity } of findings)
+    if (location && severity !== "info")
+      lines.set(location.file, (lines.get(location.file) ?? new Set<number>()).add(location.line));
+  return lines;
 }
 
 function withoutUsedLookalikes(descriptions: readonly Description[]): Claim[] {

@@ -14,8 +14,8 @@ import { EVENT, isKind } from "../model/kinds.ts";
 import { keyOf, labelOf, type Resource, targetOf } from "../model/resource.ts";
 import type { Holder } from "../systems/world.ts";
 import type { Analysis } from "./analysis.ts";
+import { emptyOnBug } from "./catch-bugs.ts";
 import type { Description, ResolvedNeed } from "./description.ts";
-import { surviving } from "./surviving.ts";
 
 const SEVERITY_OF_STATUS = { ok: 0, unknown: 1, effect: 2, broken: 3 } as const;
 const EXPECTED: LinkExtras = { detail: "will be written" };
@@ -118,7 +118,7 @@ function addProducts(
   } of analysis.provisions.of(object.id)) {
     if (typeof name !== "string" || typeof namespace === "symbol") continue;
     const target = targetOf(kind, namespace, name);
-    const holder = surviving(() => [analysis.readerFor(object).holder(target)])[0];
+    const holder = emptyOnBug(() => [analysis.readerFor(object).holder(target)])[0];
     if (holder?.state !== "present" || !holder.value.producers.includes(object)) continue;
     const { stored, open, keys } = holder.value;
     // A chart lists every Secret that it might generate, and makes only some of them.
@@ -132,14 +132,14 @@ function addProducts(
 function addDescription(graph: GraphBuilder, { object, edges, drawings }: Description): void {
   const wholes: [holder: Holder, user: Link][] = [];
   for (const edge of edges) {
-    const via = surviving(() => edge.need.via?.() ?? []);
+    const via = emptyOnBug(() => edge.need.via?.() ?? []);
     const { holder } = edge.resolution;
     if (holder && edge.need.key === undefined) wholes.push([holder, via[0] ?? objectLink(object)]);
     graph.connect([...neededLinks(edge), ...via, objectLink(object)]);
     const target = objectLink(edge.resolution.object ?? edge.need.target);
     for (const producer of holder?.producers ?? []) graph.connect([objectLink(producer), target]);
   }
-  for (const path of drawings.flatMap((draw) => surviving(draw))) graph.connect(path);
+  for (const path of drawings.flatMap((draw) => emptyOnBug(draw))) graph.connect(path);
   for (const [holder, user] of wholes) addEveryKey(graph, holder, user);
 }
 

@@ -3,9 +3,9 @@ import { isKind, WORKLOAD_KINDS } from "../model/kinds.ts";
 import { append } from "../model/multimap.ts";
 import type { Resource } from "../model/resource.ts";
 import type { TemplateField } from "../model/template-field.ts";
+import { emptyOnBug } from "./catch-bugs.ts";
 import type { Description } from "./description.ts";
 import { editableSpot } from "./findings/identity.ts";
-import { surviving } from "./surviving.ts";
 
 const keysOf = (object: Resource): Set<string> => new Set([object.key, editableSpot(object, undefined).resource.key]);
 
@@ -44,7 +44,7 @@ export class TemplateIndex {
   }
 
   private templatesOf(description: Description): readonly TemplateField[] {
-    const templates = this.declared.get(description) ?? description.templates.flatMap((declare) => surviving(declare));
+    const templates = this.declared.get(description) ?? description.templates.flatMap((declare) => emptyOnBug(declare));
     this.declared.set(description, templates);
     return templates;
   }

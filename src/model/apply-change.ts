@@ -8,6 +8,10 @@ export function inApplyOrder<T extends Change>(changes: readonly T[]): T[] {
   return changes.toSorted((a, b) => startOf(b) - startOf(a));
 }
 
+export function changedFields(changes: readonly Change[]): FieldPath[] {
+  return changes.flatMap((change) => (change.op === "move" ? [change.path, change.to] : [change.path]));
+}
+
 /** A copy of the object with the changes made. Parts that did not change are shared. */
 export function applyChanges(body: JsonObject, changes: readonly Change[]): JsonObject {
   const changed = inApplyOrder(changes).reduce<Json | undefined>(applyChange, body);

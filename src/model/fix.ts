@@ -45,6 +45,8 @@ export interface Proposal {
   readonly files?: readonly FileChange[];
   /** Replaces the command that the edits would give. Build it with `world.kubectl` and `shellQuote`. */
   readonly command?: string | undefined;
+  /** Quoted words that end the command. Proposals that merge pool theirs. */
+  readonly flags?: readonly string[];
   /** Leave it out to have the edits simulated. A proposal with nothing to simulate is advice. */
   readonly status?: "needs-value" | "advice";
   /** The edit lets analysis get further, so faults that appear behind it go into the caveat and do not rule it out. */

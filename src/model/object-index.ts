@@ -1,12 +1,14 @@
 import { stringAt } from "./json.ts";
 import { EVENT, isKind, type Kind, kindKey } from "./kinds.ts";
 import { CompactMultimap } from "./multimap.ts";
-import { ownerOf, type Resource, type Target } from "./resource.ts";
+import { keyOf, ownerOf, type Resource, type Target } from "./resource.ts";
 
 /** A topic names a set of objects. It is both an index key and the unit in which readers learn of changes. */
 export type Topic = string;
 
 export const topics = {
+  /** One object, with its alternatives in other overlays. */
+  exactly: (target: Target): Topic => keyOf(target),
   /** In every namespace, since a file may leave the namespace out and a near miss lies in another one. */
   named: (target: Kind & { name: string }): Topic => `named:${kindKey(target)}/${target.name}`,
   ofKind: (kind: Kind): Topic => `kind:${kindKey(kind)}`,
@@ -17,7 +19,12 @@ export const topics = {
 };
 
 export function topicsOf(resource: Resource): Topic[] {
-  const list = [topics.named(resource), topics.ofKind(resource), topics.inNamespace(resource, resource.namespace)];
+  const list = [
+    resource.key,
+    topics.named(resource),
+    topics.ofKind(resource),
+    topics.inNamespace(resource, resource.namespace),
+  ];
   const owner = ownerOf(resource);
   if (owner) list.push(topics.ownedBy(owner));
   if (isKind(resource, EVENT)) {

@@ -28,6 +28,8 @@ export interface System {
   onMiss?(miss: Miss, reader: Reader): MissVerdict | undefined;
   /** A sentence on where a lasting edit to this live object goes, when this system manages it. */
   managedAt?(object: Resource, reader: Reader): string | undefined;
+  /** The release that installed this object. Like faults in the objects of one release are one problem. */
+  releaseOf?(object: Resource): string | undefined;
   /** Fields of this object, beyond a Secret's own, that hold secret data, with the plain values inside them. */
   secrets?(object: Resource): readonly SecretField[];
   /** Keys of this Secret whose values are names and no secrets, such as an Argo CD cluster's `name`. */

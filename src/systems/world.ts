@@ -177,6 +177,8 @@ export interface Fault {
   readonly panels?: readonly Panel[] | undefined;
   /** Faults with this code and key merge into one finding, when their objects have one owner or release. */
   readonly mergeKey?: string | undefined;
+  /** Root causes with this code and key are one finding, whoever has them: it names the one thing that they all lack. */
+  readonly causeKey?: string | undefined;
   /** Whether it keeps the described object from doing its job, and so fails those who wait. By default, errors do. */
   readonly blocks?: boolean | undefined;
   /** It is known only from a log or a status, so no fix for it can be simulated. */

@@ -29,7 +29,7 @@ describeWith([...SERVER_PROGRAMS, "jq"], "a pasted command", () => {
   });
   const read = async () => JSON.parse(await server.kubectl(["-n", "a", "get", "toy/web", "-o", "json"]));
   const commandFor = (body, changes) =>
-    patchCommand(toResource(body, { type: "cluster" }), changes, ["--context", "local"], gate).text;
+    patchCommand(toResource(body, { type: "cluster" }), changes, ["--context", "local"], gate).command;
   async function start() {
     await server.reset();
     await server.add([toy("web", spec)]);

@@ -6,10 +6,10 @@ import type { Fix } from "../../model/fix.ts";
 import { type Link, objectLink } from "../../model/graph.ts";
 import { writtenAt } from "../../model/object-source.ts";
 import type { Location } from "../../model/origin.ts";
-import type { Resource, ResourceName } from "../../model/resource.ts";
+import { ownerOf, type Resource, type ResourceName } from "../../model/resource.ts";
 import type { Claim } from "../description.ts";
 import { severityOf, spotOf } from "./identity.ts";
-import { compare, type Problem, reachable } from "./problems.ts";
+import { byCodePoint, type Problem, reachable } from "./problems.ts";
 
 const SEVERITY_ORDER: readonly Severity[] = ["error", "warning", "info"];
 const LONGEST_CHAIN = 60;
@@ -51,7 +51,7 @@ function byUrgency(a: Finding, b: Finding): number {
     SEVERITY_ORDER.indexOf(a.severity) - SEVERITY_ORDER.indexOf(b.severity) ||
     b.impact.pods - a.impact.pods ||
     b.impact.objects - a.impact.objects ||
-    compare(a.object?.key ?? "", b.object?.key ?? "")
+    byCodePoint(a.object?.key ?? "", b.object?.key ?? "")
   );
 }
 
@@ -92,7 +92,7 @@ function worstSeverity({ claims }: Problem): Severity {
   return SEVERITY_ORDER.find((level) => claims.some((claim) => severityOf(claim) === level)) ?? "info";
 }
 
-/** A mere wait is no worse than what it waits for. */
+/** An error that only waits for a producer becomes a warning, unless one of its causes is an error. */
 function severities(problems: ReadonlySet<Problem>): (problem: Problem) => Severity {
   const standsAlone = ({ claims }: Problem): boolean => claims.some(({ wait }) => !wait || wait.proven);
   const grave = reachable(
@@ -130,7 +130,8 @@ function chainThroughEffects(root: Problem): Link[] {
     const next = path.at(-index - 2)?.primary.describer;
     const onTheWay = problem.claims.find(({ describer }) => describer === next);
     const { resource, field } = spotOf(problem.primary);
-    const isOwner = onTheWay !== undefined && spotOf(onTheWay).resource.kind !== resource.kind;
+    const passed = onTheWay && spotOf(onTheWay).resource;
+    const isOwner = passed !== undefined && passed.kind !== resource.kind && ownerOf(passed) !== undefined;
     const head = isOwner ? [objectLink(resource, { field, detail: field && formatPath(field) })] : [];
     for (const link of [...head, ...chainOf(onTheWay ?? problem.primary, problem === root)]) {
       const earlier = links.get(link.id);

@@ -1,9 +1,9 @@
 import { isSymptom } from "../../model/codes.ts";
-import { isKind, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { topics } from "../../model/object-index.ts";
 import { buildOf, writtenAt } from "../../model/object-source.ts";
-import { annotationValue, keyOf, labelValue, ownerOf, type Resource } from "../../model/resource.ts";
+import { keyOf, ownerOf, type Resource } from "../../model/resource.ts";
 import type { Claim } from "../description.ts";
+import type { Context } from "../lookups/reader.ts";
 import type { Store } from "../store.ts";
 import { idOf, spotOf } from "./identity.ts";
 
@@ -23,10 +23,10 @@ const MOST_OWNERS = 8;
 export function ownersOf(resource: Resource, store: Store): Resource[] {
   const owners: Resource[] = [];
   for (let owner = ownerOf(resource); owner && owners.length < MOST_OWNERS; ) {
-    const { namespace } = owner;
-    const next = store
-      .under(topics.named(owner))
-      .find((other) => other.namespace === namespace || other.namespace === undefined);
+    const [next] = [
+      ...store.under(topics.exactly(owner)),
+      ...store.under(topics.exactly({ ...owner, namespace: undefined })),
+    ];
     if (!next) break;
     owners.push(next);
     owner = ownerOf(next);
@@ -34,18 +34,13 @@ export function ownersOf(resource: Resource, store: Store): Resource[] {
   return owners;
 }
 
-/** Names the top owner, or the Helm release that installed it. */
-function familyOf(resource: Resource, store: Store): string {
+/** Names the top owner, or the release that installed it. */
+function familyOf(resource: Resource, { store, registry }: Context): string {
   const top = ownersOf(resource, store).at(-1) ?? resource;
   const unseenOwner = ownerOf(top);
   if (unseenOwner) return keyOf(unseenOwner);
-  const release =
-    annotationValue(top, "meta.helm.sh/release-name") ??
-    labelValue(top, "release") ??
-    labelValue(top, "app.kubernetes.io/instance");
-  return release !== undefined && WORKLOAD_KINDS.some((kind) => isKind(kind, top))
-    ? `release ${top.namespace}/${release}`
-    : top.key;
+  const release = registry.systems.map((system) => system.releaseOf?.(top)).find(Boolean);
+  return release === undefined ? top.key : `release ${top.namespace}/${release}`;
 }
 
 /** One wrong line in a base is one problem, however many overlays build it. */
@@ -58,18 +53,28 @@ function sourceLineOf(claim: Claim): string | undefined {
   return JSON.stringify([code, title, file.path, start, path, written.field, written.span, field?.at(-1)]);
 }
 
-export function mergeIntoProblems(causesOf: ReadonlyMap<Claim, ReadonlySet<Claim>>, store: Store): Problem[] {
+/** A shared cause merges the objects that the user asked about apart from the others, so that one of them speaks for it. */
+export function mergeIntoProblems(
+  causesOf: ReadonlyMap<Claim, ReadonlySet<Claim>>,
+  context: Context,
+  isAskedAbout: (object: Resource) => boolean,
+): Problem[] {
   const ranked = [...causesOf.keys()]
     .map((claim) => ({ claim, id: idOf(claim), resource: spotOf(claim).resource }))
-    .map((entry) => ({ ...entry, depth: ownersOf(entry.resource, store).length }))
-    .sort((a, b) => a.depth - b.depth || compare(a.resource.key, b.resource.key));
+    .map((entry) => ({ ...entry, depth: ownersOf(entry.resource, context.store).length }))
+    .sort((a, b) => a.depth - b.depth || byCodePoint(a.resource.key, b.resource.key));
 
   const byKey = new Map<string, Problem & { claims: Claim[] }>();
   const problemOf = new Map<Claim, Problem>();
   for (const { claim, id, resource } of ranked) {
-    const { code, mergeKey } = claim.fault;
-    const sharedKey = mergeKey === undefined ? id : `${code} ${mergeKey} ${familyOf(resource, store)}`;
-    const keys = [id, sharedKey, sourceLineOf(claim) ?? id];
+    const { code, mergeKey, causeKey } = claim.fault;
+    const isRoot = causesOf.get(claim)?.size === 0;
+    const keys = [
+      id,
+      isRoot && causeKey && `${code} cause ${causeKey} ${isAskedAbout(resource)}`,
+      mergeKey && `${code} ${mergeKey} ${familyOf(resource, context)}`,
+      sourceLineOf(claim),
+    ].filter((key) => typeof key === "string");
     const problem = keys.map((key) => byKey.get(key)).find(Boolean) ?? {
       id,
       primary: claim,
@@ -100,7 +105,7 @@ export function reachable(starts: Iterable<Problem>, direction: "causes" | "effe
   return reached;
 }
 
-/** By code point, so that the order is the same in every locale. */
-export function compare(a: string, b: string): number {
+/** An order that is the same in every locale. */
+export function byCodePoint(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
 }

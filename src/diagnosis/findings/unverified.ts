@@ -7,7 +7,7 @@ import { counted, listed } from "../../model/wording.ts";
 import type { Description, Gap } from "../description.ts";
 import { locationOf, nameOf } from "./finding.ts";
 import { editableSpot, findingId } from "./identity.ts";
-import { compare } from "./problems.ts";
+import { byCodePoint } from "./problems.ts";
 
 const MOST_SHOWN = 20;
 const NOTHING_ELSE = {
@@ -40,7 +40,7 @@ export function unverifiedFindings(descriptions: Iterable<Description>, snapshot
   for (const { want, answer } of snapshot.answers.values()) {
     if (want.type === "list" && answer.state === "unknown") groupOf(answer.reason, want.kind).listFailed = true;
   }
-  return [...groups].sort(([a], [b]) => compare(a, b)).map(([, group]) => findingOfGroup(group));
+  return [...groups].sort(([a], [b]) => byCodePoint(a, b)).map(([, group]) => findingOfGroup(group));
 }
 
 function findingOfGroup({ reason, kind, gaps, listFailed }: Group): Finding {

@@ -1,9 +1,9 @@
-import { applyChange, inApplyOrder } from "../../model/apply-change.ts";
+import { applyChange, changedFields, inApplyOrder } from "../../model/apply-change.ts";
 import { type FieldPath, spliceText, startsWithPath } from "../../model/field-path.ts";
 import type { Change } from "../../model/fix.ts";
 import type { Gate } from "../../model/gate.ts";
 import { at, isList, isObject, type Json, type JsonObject, stringAt, stringLeaves } from "../../model/json.ts";
-import { kindKey } from "../../model/kinds.ts";
+import { kubectlName, patchOrReplace } from "../../model/patch-or-replace.ts";
 import type { Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import { kubectlCommand } from "../lookups/reader.ts";
@@ -13,7 +13,9 @@ import { asciiSafeJson, type Splice, spliceFilter } from "./splice-filter.ts";
 const LONGEST_QUOTED = 120;
 
 export interface Command {
-  readonly text: string;
+  /** Undefined when the change is one that only a person should make. */
+  readonly command?: string;
+  readonly caveat?: string;
   readonly needsJq: boolean;
 }
 
@@ -38,12 +40,13 @@ export function patchCommand(
   if (changes.some(wouldLeak)) return undefined;
 
   const kubectl = kubectlCommand(kubectlFlags, resource.namespace);
-  const object = shellQuote(
-    `${resource.group === "apps" ? resource.kind.toLowerCase() : kindKey(resource).toLowerCase()}/${resource.name}`,
-  );
+  const fields = changedFields(changes);
   if (changes.every((change) => isMergeable(resource.body, change))) {
     const patch = changes.reduce<Json | undefined>(applyChange, {}) ?? {};
-    return { text: `${kubectl} patch ${object} --type=merge -p ${shellQuote(asciiSafeJson(patch))}`, needsJq: false };
+    return {
+      ...patchOrReplace(kubectl, resource, { type: "merge", fields, text: asciiSafeJson(patch) }),
+      needsJq: false,
+    };
   }
 
   const mayQuote = (path: FieldPath, text: string): boolean =>
@@ -74,12 +77,11 @@ export function patchCommand(
     operations.push(...operationsFor(body, change).map(asciiSafeJson));
     body = applyChange(body, change);
   }
-  const patch = shellQuote(`[${operations.join(",")}]`);
-  if (!needsJq) return { text: `${kubectl} patch ${object} --type=json -p ${patch}`, needsJq };
-  return {
-    text: `${kubectl} get ${object} -o json | jq -c ${patch} | ${kubectl} patch ${object} --type=json --patch-file=/dev/stdin`,
-    needsJq,
-  };
+  const text = `[${operations.join(",")}]`;
+  const patch = needsJq
+    ? { printedBy: `${kubectl} get ${kubectlName(resource)} -o json | jq -c ${shellQuote(text)}` }
+    : { text };
+  return { ...patchOrReplace(kubectl, resource, { type: "json", fields, ...patch }), needsJq };
 }
 
 export function createCommand(body: JsonObject, kubectlFlags: readonly string[]): string {

@@ -1,32 +1,32 @@
 import { isSymptom } from "../../model/codes.ts";
 import { formatPath, type Span, samePath } from "../../model/field-path.ts";
 import type { Fix, Proposal } from "../../model/fix.ts";
-import { type Gate, printable } from "../../model/gate.ts";
 import { groupBy } from "../../model/multimap.ts";
-import { buildOf } from "../../model/object-source.ts";
-import { documentOf } from "../../model/origin.ts";
-import { labelOf, ownerOf, type Resource } from "../../model/resource.ts";
+import type { Resource } from "../../model/resource.ts";
 import type { TemplateField } from "../../model/template-field.ts";
+import { bugReason } from "../../model/user-error.ts";
 import type { Want } from "../../model/wants.ts";
 import { listed } from "../../model/wording.ts";
 import type { Analysis } from "../analysis.ts";
+import { catchBugs } from "../catch-bugs.ts";
 import type { Claim } from "../description.ts";
 import { spotOf } from "../findings/identity.ts";
 import type { Problem } from "../findings/problems.ts";
 import { sentences } from "../lookups/need-links.ts";
 import { templateEdit } from "../templates.ts";
-import { createCommand, patchCommand } from "./command.ts";
-import { safeDiff } from "./diff.ts";
 import { type Plan, planOf } from "./plan.ts";
+import type { FixPrinter } from "./print-fix.ts";
 import { simulate } from "./simulate.ts";
+
+/** Each of a problem's many objects may propose a fix of its own, and add a caveat. Nobody reads more than these. */
+const MOST_FIXES = 12;
+const MOST_CAVEATS = 6;
 
 /** A proposal with the claims that it means to cure. */
 interface Candidate {
   readonly proposal: Proposal;
   readonly claims: readonly Claim[];
 }
-
-type Printed = Pick<Fix, "command" | "diff" | "caveat">;
 
 function combine(title: string, candidates: readonly Candidate[]): Candidate {
   const proposals = candidates.map(({ proposal }) => proposal);
@@ -39,6 +39,7 @@ function combine(title: string, candidates: readonly Candidate[]): Candidate {
     files: proposals.flatMap(({ files }) => files ?? []),
     // Commands that come with edits each do their own part. Others say the same thing.
     command: proposals[0]?.edits?.length && !commands.has(undefined) ? [...commands].join("\n") : proposals[0]?.command,
+    flags: [...new Set(proposals.flatMap(({ flags }) => flags ?? []))],
     uncovers: proposals.some(({ uncovers }) => uncovers),
   };
   return { proposal, claims: candidates.flatMap(({ claims }) => claims) };
@@ -54,18 +55,15 @@ function differenceOf(old: string, changed: string): { span: Span; replacement: 
   return { span: { start, end: old.length - tail }, replacement: changed.slice(start, changed.length - tail) };
 }
 
-/** Tries proposals, and prints those that hold as commands or diffs. */
+/** Tries the proposals of a problem, and offers those that hold. */
 export class Fixer {
   /** Trial builds that some fix is waiting for. */
   readonly wants: Want[] = [];
   private readonly best: Map<Problem, Candidate> = new Map();
-  private byFile: Map<string | undefined, Resource[]> | undefined;
 
   constructor(
     private readonly analysis: Analysis,
-    /** It hides secrets even under --show-secrets: a command ends up in a shell's history. */
-    private readonly gate: Gate,
-    private readonly faultyLines: (file: string) => ReadonlySet<number>,
+    private readonly printer: FixPrinter,
   ) {}
 
   fixesOf(problem: Problem): Fix[] {
@@ -74,7 +72,7 @@ export class Fixer {
     );
     const byTitle = groupBy(candidates, ({ proposal }) => proposal.title);
     const home = spotOf(problem.primary).resource;
-    const fixes = [...byTitle].flatMap(([title, same]) => {
+    const fixes = [...byTitle].slice(0, MOST_FIXES).flatMap(([title, same]) => {
       const candidate = combine(title, same);
       const fix = this.tryOut(candidate, home);
       if (fix?.status === "simulated" && !this.best.has(problem)) this.best.set(problem, candidate);
@@ -120,19 +118,25 @@ export class Fixer {
 
   /** Undefined when the trial shows that the proposal does not help, or does harm. */
   private tryOut({ proposal, claims }: Candidate, home: Resource): Fix | undefined {
-    try {
+    const { title } = proposal;
+    const attempt = (): Fix | undefined => {
       const plan = planOf(proposal, home);
-      const verdict = this.verdictOn(proposal, plan, claims, home);
-      if (!verdict) return undefined;
-      const printed = this.print(proposal, plan, home);
-      const caveat = sentences(proposal.caveat, verdict.caveat, printed.caveat, ...this.undoers(proposal, plan));
-      return { title: proposal.title, status: verdict.status, ...printed, caveat: caveat || undefined };
-    } catch {
-      return { title: proposal.title, status: "advice", caveat: "A bug in kt kept this fix from being tried" };
-    }
+      const trial = this.statusOf(proposal, plan, claims, home);
+      if (!trial) return undefined;
+      const { caveats, isRefused, ...printed } = this.printer.print(proposal, plan, home);
+      const all = [...new Set([proposal.caveat, trial.caveat, ...caveats].filter(Boolean))];
+      const more = all.length > MOST_CAVEATS ? "The like holds for more objects" : undefined;
+      const caveat = sentences(...all.slice(0, MOST_CAVEATS), more) || undefined;
+      return { title, status: isRefused ? "advice" : trial.status, ...printed, caveat };
+    };
+    return catchBugs(attempt, (thrown) => ({
+      title,
+      status: "advice",
+      caveat: `Not tried: ${bugReason("trials of fixes", thrown)}`,
+    }));
   }
 
-  private verdictOn(
+  private statusOf(
     proposal: Proposal,
     plan: Plan,
     claims: readonly Claim[],
@@ -157,64 +161,5 @@ export class Fixer {
     return proposal.uncovers
       ? { status: "simulated", caveat: `It uncovers the next fault: ${listed(uncovered, 3)}` }
       : undefined;
-  }
-
-  private print(proposal: Proposal, plan: Plan, home: Resource): Printed {
-    const diffs = (plan.files ?? []).map((change) =>
-      safeDiff(change, this.objectsIn(change.file.path), this.gate, this.faultyLines(change.file.path)),
-    );
-    const diff = diffs.length > 0 && !diffs.includes(undefined) ? diffs.join("") : undefined;
-    if (proposal.command !== undefined) return { command: this.checked(proposal.command), diff };
-
-    const edited = [...plan.objects.map(({ resource }) => resource), ...(plan.creates.length > 0 ? [home] : [])];
-    if (diff !== undefined || edited.length === 0) return { diff };
-    const byHand = (why: string): Printed => ({ caveat: `Make this edit by hand: ${why}` });
-    if (!edited.every(({ served, origin, yieldedBy }) => !yieldedBy && (served || origin.type === "cluster"))) {
-      if (!plan.files) return byHand("it could not be written as a diff");
-      if (plan.files.length === 0) return {};
-      return byHand(
-        plan.files.every(({ file }) => file.patchable)
-          ? "a diff would show a secret value"
-          : "diffs are only for UTF-8 files under the current folder, so run kt from above the file for one",
-      );
-    }
-    const { kubectlFlags } = this.analysis.store.snapshot;
-    const patches = plan.objects.map(({ resource, changes }) =>
-      patchCommand(resource, changes, kubectlFlags, this.gate),
-    );
-    if (patches.includes(undefined)) return byHand("a command would show a secret value");
-    const commands = [
-      ...plan.creates.map((body) => createCommand(body, kubectlFlags)),
-      ...patches.map((patch) => patch?.text),
-    ];
-    return {
-      command: this.checked(commands.join("\n")),
-      caveat: patches.some((patch) => patch?.needsJq) ? "Needs jq" : undefined,
-    };
-  }
-
-  private checked(command: string): string | undefined {
-    return printable(command) === command && !this.gate.holdsKnownSecret(command) ? command : undefined;
-  }
-
-  /** Who would undo an edit to a live object, and where the lasting edit goes. */
-  private undoers(proposal: Proposal, plan: Plan): string[] {
-    const notes = plan.objects.flatMap(({ resource }) => {
-      if (buildOf(resource)) return [];
-      const reader = this.analysis.readerFor(resource);
-      const managed = this.analysis.registry.systems.flatMap((system) => system.managedAt?.(resource, reader) ?? []);
-      const owner = ownerOf(resource);
-      if (managed.length > 0 || !owner || proposal.caveat) return managed;
-      const isEditedToo = plan.objects.some(
-        (other) => other.resource.kind === owner.kind && other.resource.name === owner.name,
-      );
-      return isEditedToo ? [] : [`${labelOf(owner)} owns the ${resource.kind}, and may undo this`];
-    });
-    return [...new Set(notes)];
-  }
-
-  private objectsIn(path: string): readonly Resource[] {
-    this.byFile ??= groupBy(this.analysis.store.everything(), ({ origin }) => documentOf(origin)?.file.path);
-    return this.byFile.get(path) ?? [];
   }
 }

@@ -28,7 +28,7 @@ function toEditable({ resource, ...change }: Edit): Edit | undefined {
   return inSource && "resource" in inSource ? toEditable(inSource) : { ...moved, resource: spot.resource };
 }
 
-const distinct = <T>(items: readonly T[]): T[] => [
+export const distinct = <T>(items: readonly T[]): T[] => [
   ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
 ];
 

@@ -1,15 +1,17 @@
 import { applyChanges } from "../../model/apply-change.ts";
 import { isSymptom } from "../../model/codes.ts";
-import { startsWithPath } from "../../model/field-path.ts";
+import { type FieldPath, startsWithPath } from "../../model/field-path.ts";
 import type { FileChange } from "../../model/fix.ts";
 import { found, type Lookup } from "../../model/lookup.ts";
+import { groupBy } from "../../model/multimap.ts";
 import { buildOf } from "../../model/object-source.ts";
 import { type Resource, toResource } from "../../model/resource.ts";
 import { type Build, type BuildWant, type Want, wantKey } from "../../model/wants.ts";
 import type { Analysis } from "../analysis.ts";
 import type { Claim, Description } from "../description.ts";
-import { idOf, severityOf, spotOf } from "../findings/identity.ts";
-import type { Plan } from "./plan.ts";
+import { compare } from "../findings/compare.ts";
+import { idOf, severityOf } from "../findings/identity.ts";
+import { distinct, type Plan } from "./plan.ts";
 
 /** A base that many overlays share is tried in this many of them. */
 const MOST_TRIAL_BUILDS = 4;
@@ -75,13 +77,18 @@ function rebuild(trial: Analysis, changes: readonly FileChange[], home: Resource
 }
 
 /** Statuses and logs stay as they were, so symptoms say nothing about an edit. */
-function faultsIn(descriptions: readonly (Description | undefined)[]): Claim[] {
-  const claims = descriptions.flatMap((description) => description?.claims ?? []);
-  return claims.filter((claim) => !isSymptom(claim.fault.code) && !claim.unlessUsed && severityOf(claim) !== "info");
-}
+const isFault = (claim: Claim): boolean =>
+  !isSymptom(claim.fault.code) && !claim.unlessUsed && severityOf(claim) !== "info";
 
-/** A fault apart from its field, which an edit to a list can shift. */
-const essenceOf = (claim: Claim): string => `${claim.fault.code} ${spotOf(claim).resource.key} ${claim.fault.subject}`;
+const claimsOf = (descriptions: readonly (Description | undefined)[]): Claim[] =>
+  descriptions.flatMap((description) => description?.claims ?? []);
+
+/** How many things at these fields could not be checked. */
+function gapsAt(description: Description | undefined, fields: readonly FieldPath[]): number {
+  const isAt = (gap: FieldPath): boolean =>
+    fields.some((path) => startsWithPath(path, gap.slice(0, -1)) && path.length >= gap.length);
+  return description?.gaps.filter(({ field }) => field && isAt(field)).length ?? 0;
+}
 
 function judge(analysis: Analysis, trial: Analysis, plan: Plan, claims: readonly Claim[]): Outcome {
   const after = [...trial.descriptions.values()];
@@ -92,31 +99,20 @@ function judge(analysis: Analysis, trial: Analysis, plan: Plan, claims: readonly
   if (newWants.length > 0) return { verdict: "undecided", wants: newWants };
 
   const retried = claims.filter(({ describer }) => trial.descriptions.has(describer.id));
-  const remaining = new Set(after.flatMap((description) => description?.claims ?? []).map(idOf));
   if (retried.length === 0 && claims.length > 0) return { verdict: "remains" };
-  if (retried.some((claim) => remaining.has(idOf(claim)))) return { verdict: "remains" };
+  const aimedAt = new Set(retried.map(idOf));
+  const earlier = groupBy(claimsOf(before), (claim) => aimedAt.has(idOf(claim)));
+  const targets = earlier.get(true) ?? [];
+  const { gone, appeared } = compare([...(earlier.get(false) ?? []), ...targets], claimsOf(after));
+  const cured = new Set(gone);
+  if (!targets.every((claim) => cured.has(claim))) return { verdict: "remains" };
 
-  const touched = [
+  // A fault that has only become unknown is not cured.
+  const touched = distinct([
     ...retried.flatMap(({ fault }) => (fault.field ? [fault.field] : [])),
     ...plan.objects.flatMap(({ changes }) => changes.map(({ path }) => path)),
-  ];
-  const gapsAtFault = (description: Description | undefined): number =>
-    description?.gaps.filter(
-      ({ field }) =>
-        field && touched.some((path) => startsWithPath(path, field.slice(0, -1)) && path.length >= field.length),
-    ).length ?? 0;
-  if (
-    retried.some(
-      ({ describer: { id } }) => gapsAtFault(trial.descriptions.get(id)) > gapsAtFault(analysis.descriptions.get(id)),
-    )
-  )
-    return UNDECIDED;
-
-  const cured = new Set(retried.map(idOf));
-  const known = new Set(
-    faultsIn(before)
-      .filter((claim) => !cured.has(idOf(claim)))
-      .map(essenceOf),
-  );
-  return { verdict: "cured", appeared: faultsIn(after).filter((claim) => !known.has(essenceOf(claim))) };
+  ]);
+  const hasNewGap = ({ describer: { id } }: Claim): boolean =>
+    gapsAt(trial.descriptions.get(id), touched) > gapsAt(analysis.descriptions.get(id), touched);
+  return retried.some(hasNewGap) ? UNDECIDED : { verdict: "cured", appeared: appeared.filter(isFault) };
 }

@@ -3,8 +3,8 @@ import type { Proposal } from "../../model/fix.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
 import { at } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
+import { patchOrReplace } from "../../model/patch-or-replace.ts";
 import { keyOf, labelOf } from "../../model/resource.ts";
-import { shellQuote } from "../../model/shell-quote.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { listed } from "../../model/wording.ts";
 import type { Fault, Need } from "../../systems/world.ts";
@@ -36,6 +36,7 @@ export function missingKeyFault(
     ...placeOf(need, place),
     subject: `${target.kind} ${target.name} ${key}`,
     mergeKey: `${keyOf(target)} ${key}`,
+    causeKey: `${(holder?.stored ?? holder?.producers[0])?.id ?? keyOf(target)} ${target.name} ${key}`,
     title: `${target.name} has no key ${key}`,
     message: sentences(
       `${target.kind} ${target.name} has no key ${key}${knowsKeys ? `; ${has}` : ""}`,
@@ -99,12 +100,16 @@ function useOtherKey(
 function addKey(world: DescribingWorld, { target }: Need, key: string, holder: Prediction | undefined): Proposal {
   const [producer] = holder?.producers ?? [];
   if (producer) return { title: `Have ${labelOf(producer)} write the key ${key}` };
-  const patch = JSON.stringify({ [isKind(target, SECRET) ? "stringData" : "data"]: { [key]: "<VALUE>" } });
-  const object = shellQuote(`${target.kind.toLowerCase()}/${target.name}`);
+  const field = isKind(target, SECRET) ? "stringData" : "data";
+  const { command, caveat } = patchOrReplace(world.kubectl(target.namespace), holder?.stored ?? target, {
+    type: "merge",
+    fields: [[field, key]],
+    text: JSON.stringify({ [field]: { [key]: "<VALUE>" } }),
+  });
   return {
     title: `Add the key ${key} to ${target.kind} ${target.name}`,
     status: "needs-value",
-    command: `${world.kubectl(target.namespace)} patch ${object} --type=merge -p ${shellQuote(patch)}`,
-    caveat: "Replace <VALUE> first",
+    command,
+    caveat: sentences("Replace <VALUE> first", caveat),
   };
 }

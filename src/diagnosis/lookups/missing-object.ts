@@ -3,6 +3,7 @@ import { holdsKeys } from "../../model/contents.ts";
 import type { Edit, Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
 import { isKind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
+import { buildOf } from "../../model/object-source.ts";
 import { keyOf, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import { didYouMean } from "../../model/suggest.ts";
@@ -91,6 +92,8 @@ export function missingObjectFault(
     namespaces.length > 0 ? `There is one in namespace ${listed(namespaces, 3)}` : undefined,
     lookalikes.similar && `Did you mean ${lookalikes.similar.name}?`,
   ];
+  // Each build stands for an environment of its own, and so may each file that names no namespace.
+  const environment = buildOf(world.asker) || !(target.namespace || certain) ? world.asker.bundle : undefined;
   const isElsewhere = namespaces.length > 0 && !explanation;
   return {
     code: "object-missing",
@@ -98,6 +101,7 @@ export function missingObjectFault(
     ...placeOf(need, need.at),
     subject: labelOf(target),
     mergeKey: keyOf(target),
+    causeKey: JSON.stringify([keyOf(target), environment, state, explanation?.explanation]),
     title: `${target.kind} ${target.name} ${isElsewhere ? "is in another namespace" : state}`,
     message: sentences(
       `${labelOf(target)} ${state}`,
@@ -176,14 +180,12 @@ function create(world: DescribingWorld, { target, key }: Need): Proposal {
     title,
     status: "needs-value",
     caveat: "Replace what is in <angle brackets> first",
+    command: `${kubectl} create ${isKind(target, SECRET) ? "secret generic" : "configmap"} ${shellQuote(target.name)}`,
     // Read late, when all of the asker's needs are known, so that one command covers every key.
-    get command(): string {
+    get flags(): string[] {
       const asked = edges.filter(({ need }) => keyOf(need.target) === keyOf(target)).map(({ need }) => need.key);
-      const keys = [...new Set([key, ...asked].filter((name) => name !== undefined))];
-      const literals = (keys.length > 0 ? keys : ["<KEY>"]).map(
-        (name) => `--from-literal=${shellQuote(`${name}=<VALUE>`)}`,
-      );
-      return `${kubectl} create ${isKind(target, SECRET) ? "secret generic" : "configmap"} ${shellQuote(target.name)} ${literals.join(" ")}`;
+      const keys = [key, ...asked].filter((name) => name !== undefined);
+      return (keys.length > 0 ? keys : ["<KEY>"]).map((name) => `--from-literal=${shellQuote(`${name}=<VALUE>`)}`);
     },
   };
 }

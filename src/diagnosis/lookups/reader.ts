@@ -64,7 +64,11 @@ export class RecordingReader implements Reader {
   /** The stored objects that may answer to a name. There are several only where files hold alternatives. */
   candidates(asked: Target): Lookup<readonly Resource[]> {
     const target = this.scoped(asked);
-    const named = this.named(target, target.name);
+    // Thousands of namespaces may each have an object of this name.
+    const named =
+      target.namespace === undefined
+        ? this.named(target, target.name)
+        : [...this.exactly(target), ...this.exactly({ ...target, namespace: undefined })];
     const matches = this.matching(
       target,
       named,
@@ -145,6 +149,10 @@ export class RecordingReader implements Reader {
     return this.under(topics.named({ group: kind.group, kind: kind.kind, name }));
   }
 
+  exactly(target: Target): readonly Resource[] {
+    return this.under(topics.exactly(target));
+  }
+
   owned(owner: Resource, kind: Kind, selector?: Json): Selection {
     const uid = at(owner.body, "metadata", "uid");
     const isOurs = (item: Resource): boolean => {
@@ -210,7 +218,7 @@ export class RecordingReader implements Reader {
 
   /** The object's alternatives in other overlays or dumps. */
   private twinsOf(object: Resource): Resource[] {
-    return this.named(object, object.name).filter(({ key, id }) => key === object.key && id !== object.id);
+    return this.exactly(object).filter(({ id }) => id !== object.id);
   }
 
   private scoped(target: Target): Target {

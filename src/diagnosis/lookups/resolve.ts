@@ -142,6 +142,7 @@ function waitForProducers(world: DescribingWorld, need: Need, holder: Prediction
     ...placeOf(need, need.at),
     subject: `waits for ${what}`,
     mergeKey: `waits for ${what}`,
+    causeKey: `${first.id} writes ${what}`,
     title: `waits for ${need.target.kind} ${need.target.name}`,
     message: `${labelOf(world.asker)} waits for ${what}, which ${labelOf(first)} has not written`,
     chain: [
@@ -166,6 +167,7 @@ function waitUntilReady(world: DescribingWorld, need: Need, awaited: Resource): 
     ...placeOf(need, need.at),
     subject: `waits for ${labelOf(awaited)}`,
     mergeKey: `waits for ${labelOf(awaited)}`,
+    causeKey: awaited.id,
     title: `waits for ${awaited.kind} ${awaited.name}`,
     message: `${labelOf(world.asker)} waits for ${labelOf(awaited)}, which does not work`,
     chain: [objectLink(awaited, { status: "effect" }), ...downstreamLinks(world.asker, need)],

@@ -1,6 +1,6 @@
 import { holdsKeys } from "../../model/contents.ts";
 import { at, stringLeaves } from "../../model/json.ts";
-import { JOB } from "../../model/kinds.ts";
+import { isKind, JOB, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { annotationValue, labelValue, qualifiedName, type Resource } from "../../model/resource.ts";
 import type { Miss, MissVerdict, System } from "../system.ts";
 import type { Reader } from "../world.ts";
@@ -28,10 +28,21 @@ function excuseHookOutput({ need: { target }, holder }: Miss, reader: Reader): M
   return hooks.some(namesIt) ? { excuse: "a Helm hook may create it" } : undefined;
 }
 
+/** Rendered charts lack Helm's annotation, but carry one of two labels. */
+function releaseOf(object: Resource): string | undefined {
+  if (!WORKLOAD_KINDS.some((kind) => isKind(kind, object))) return undefined;
+  return (
+    annotationValue(object, "meta.helm.sh/release-name") ??
+    labelValue(object, "release") ??
+    labelValue(object, "app.kubernetes.io/instance")
+  );
+}
+
 export const helm: System = {
   name: "Helm",
   versions: "3 and 4",
   kinds: [],
   onMiss: excuseHookOutput,
   managedAt: managedByHelm,
+  releaseOf,
 };

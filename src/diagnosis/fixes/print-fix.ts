@@ -1,0 +1,110 @@
+import { changedFields } from "../../model/apply-change.ts";
+import type { Fix, Proposal } from "../../model/fix.ts";
+import { type Gate, printable } from "../../model/gate.ts";
+import { immutableAmong } from "../../model/immutable-fields.ts";
+import { groupBy } from "../../model/multimap.ts";
+import { buildOf } from "../../model/object-source.ts";
+import { documentOf } from "../../model/origin.ts";
+import { keyOf, labelOf, ownerOf, type Resource } from "../../model/resource.ts";
+import type { Analysis } from "../analysis.ts";
+import { createCommand, patchCommand } from "./command.ts";
+import { safeDiff } from "./diff.ts";
+import type { Plan } from "./plan.ts";
+
+export interface Printed extends Pick<Fix, "command" | "diff"> {
+  readonly caveats: readonly (string | undefined)[];
+  /** The server would refuse the edit, and no command can get around that. */
+  readonly isRefused?: boolean;
+}
+
+const isInCluster = ({ served, origin, yieldedBy }: Resource): boolean =>
+  !yieldedBy && (served !== undefined || origin.type === "cluster");
+
+const byHand = (why: string): Printed => ({ caveats: [`Make this edit by hand: ${why}`] });
+
+/** Prints a plan as a diff or a command, with what the user must know before applying it. */
+export class FixPrinter {
+  private byFile: Map<string | undefined, Resource[]> | undefined;
+
+  constructor(
+    private readonly analysis: Analysis,
+    /** It hides secrets even under --show-secrets: a command ends up in a shell's history. */
+    private readonly gate: Gate,
+    private readonly faultyLines: (file: string) => ReadonlySet<number>,
+  ) {}
+
+  print(proposal: Proposal, plan: Plan, home: Resource): Printed {
+    const printed = this.diffOrCommand(proposal, plan, home);
+    return { ...printed, caveats: [...printed.caveats, ...this.whoUndoes(proposal, plan)] };
+  }
+
+  private diffOrCommand(proposal: Proposal, plan: Plan, home: Resource): Printed {
+    const diff = this.diffOf(plan);
+    const immutable = plan.objects.filter(({ resource, changes }) => immutableAmong(resource, changedFields(changes)));
+    if (proposal.command !== undefined && immutable.length === 0)
+      return { command: this.ifSafe([proposal.command, ...(proposal.flags ?? [])].join(" ")), diff, caveats: [] };
+
+    const edited = [...plan.objects.map(({ resource }) => resource), ...(plan.creates.length > 0 ? [home] : [])];
+    if (diff !== undefined || edited.length === 0)
+      return { diff, caveats: immutable.map(({ resource }) => cannotBeApplied(resource)) };
+    if (edited.every(isInCluster)) return this.commandsFor(plan);
+    if (!plan.files) return byHand("it could not be written as a diff");
+    if (plan.files.length === 0) return { caveats: [] };
+    return byHand(
+      plan.files.every(({ file }) => file.patchable)
+        ? "a diff would show a secret value"
+        : "diffs are only for UTF-8 files under the current folder, so run kt from above the file for one",
+    );
+  }
+
+  private diffOf({ files = [] }: Plan): string | undefined {
+    const diffs = files.map((change) =>
+      safeDiff(change, this.objectsIn(change.file.path), this.gate, this.faultyLines(change.file.path)),
+    );
+    return diffs.length > 0 && !diffs.includes(undefined) ? diffs.join("") : undefined;
+  }
+
+  private commandsFor({ objects, creates }: Plan): Printed {
+    const { kubectlFlags } = this.analysis.store.snapshot;
+    const patches = objects.flatMap(
+      ({ resource, changes }) => patchCommand(resource, changes, kubectlFlags, this.gate) ?? [],
+    );
+    if (patches.length < objects.length) return byHand("a command would show a secret value");
+    const refused = patches.find(({ command }) => command === undefined);
+    if (refused) return { caveats: [refused.caveat], isRefused: true };
+    const commands = [
+      ...creates.map((body) => createCommand(body, kubectlFlags)),
+      ...patches.map(({ command }) => command),
+    ];
+    return {
+      command: this.ifSafe(commands.join("\n")),
+      caveats: patches.flatMap(({ caveat, needsJq }) => [caveat, needsJq ? "Needs jq" : undefined]),
+    };
+  }
+
+  private ifSafe(command: string): string | undefined {
+    return printable(command) === command && !this.gate.holdsKnownSecret(command) ? command : undefined;
+  }
+
+  /** Who would undo an edit to a live object, and where the lasting edit goes. */
+  private whoUndoes(proposal: Proposal, { objects }: Plan): string[] {
+    const edited = new Set(objects.map(({ resource }) => resource.key));
+    return objects.flatMap(({ resource }) => {
+      if (buildOf(resource)) return [];
+      const reader = this.analysis.readerFor(resource);
+      const managed = this.analysis.registry.systems.flatMap((system) => system.managedAt?.(resource, reader) ?? []);
+      const owner = ownerOf(resource);
+      if (managed.length > 0 || !owner || proposal.caveat) return managed;
+      return edited.has(keyOf(owner)) ? [] : [`${labelOf(owner)} owns the ${resource.kind}, and may undo this`];
+    });
+  }
+
+  private objectsIn(path: string): readonly Resource[] {
+    this.byFile ??= groupBy(this.analysis.store.everything(), ({ origin }) => documentOf(origin)?.file.path);
+    return this.byFile.get(path) ?? [];
+  }
+}
+
+function cannotBeApplied(object: Resource): string {
+  return `What this changes in ${labelOf(object)} is immutable: where it exists already, it must be replaced`;
+}
