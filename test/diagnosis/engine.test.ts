@@ -71,7 +71,7 @@ describe("a need", () => {
     for (const writes of [{ open: "remote" }, { mode: "once", keys: ["k"] }]) {
       const { roots } = run([
         toy("maker", { writes: { name: "db", ...writes } }),
-        secret("db", { other: "x" }),
+        { ...secret("db", { other: "x" }), metadata: { name: "db", namespace: "a", uid: "1" } },
         reader("web", "db", "k"),
       ]);
       expect(brief(roots)).toEqual(["error key-missing web"]);
@@ -151,7 +151,7 @@ describe("findings", () => {
       toy("a", spec, owned),
       toy("b", spec, owned),
       toy("top", spec),
-      toy("stranger", spec),
+      toy("stranger", { reads: [{ name: "db", key: "passwrd" }] }),
     ]);
     expect(roots.map(({ resource, affected }) => [resource.name, affected.map(({ name }) => name)])).toEqual([
       ["top", ["a", "b"]],
