@@ -53,9 +53,10 @@ export interface Provision {
   /**
    * How the producer treats an object that exists already.
    * `replace` (the default): it takes the object over and its keys alone remain. `merge`: it adds its keys.
+   * `apply`: it adds its keys too, but no other writer is expected, so an object that is not in view has only those.
    * `once`: it leaves the object as it is. `merge-only`: it adds its keys, and never creates the object.
    */
-  readonly mode?: "replace" | "merge" | "once" | "merge-only";
+  readonly mode?: "replace" | "merge" | "apply" | "once" | "merge-only";
   /** It refuses an object that another producer owns, so two such producers are an `ownership-conflict`. */
   readonly exclusive?: boolean;
   /** What it will write; undefined when it will not write this target after all. */

@@ -1,5 +1,6 @@
 import { type Contents, contentsOf, withUnknowns } from "../../model/contents.ts";
 import type { Coverage } from "../../model/coverage.ts";
+import { implicitContents } from "../../model/implicit-objects.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
@@ -65,6 +66,9 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
     const filler = stored && !settled && writes.length === 0 ? fillerOf(stored, reader.coverage) : undefined;
     return present({ ...contents, open: contents.open ?? filler, ...shared, stored, storedKeys: now.keys });
   }
+
+  const implicit = implicitContents(target, target.name);
+  if (implicit) return present({ ...implicit, ...shared, storedKeys: implicit.keys });
 
   const creators = writes.filter(({ provision }) => provision.mode !== "merge-only");
   if (creators.length === 0) {

@@ -1,5 +1,6 @@
 import { holdsKeys } from "../../model/contents.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
+import { isDefaultServiceAccount } from "../../model/implicit-objects.ts";
 import type { Absent, Unanswered } from "../../model/lookup.ts";
 import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
 import { standInOf } from "../../model/unknowns.ts";
@@ -34,6 +35,7 @@ export function resolveNeed(world: DescribingWorld, need: Need): Resolution {
 }
 
 function resolveMissingObject(world: DescribingWorld, need: Need, lookup: Absent | Unanswered): Resolution {
+  if (isDefaultServiceAccount(need.target, need.target.name)) return { state: "present" };
   if (need.optional) return { state: lookup.state };
   const observed = lookup.state === "unknown" && lookup.reason !== NOT_READ_YET && need.provenMissing !== undefined;
   if (observed && need.provenMissing === "key" && need.key !== undefined) {

@@ -1,21 +1,15 @@
 import { type FindHolder, type PodSpec, readPodSpec } from "../../../containers/pod-spec.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
+import { implicitContents } from "../../../model/implicit-objects.ts";
 import { at, booleanAt, numberAt, stringAt } from "../../../model/json.ts";
-import { CONFIG_MAP, isKind, JOB, type Kind, POD, REPLICA_SET, WORKLOAD_KINDS } from "../../../model/kinds.ts";
+import { isKind, JOB, type Kind, POD, REPLICA_SET, WORKLOAD_KINDS } from "../../../model/kinds.ts";
 import { found, present } from "../../../model/lookup.ts";
 import { append, groupBy } from "../../../model/multimap.ts";
 import { conditionOf, labelsOf, ownerOf, type Resource, targetOf } from "../../../model/resource.ts";
 import { matchesSelector } from "../../../model/selector.ts";
-import { unknown } from "../../../model/value.ts";
 import type { Reader } from "../../world.ts";
 
 const LONGEST_OWNER_CHAIN = 4;
-
-/** ConfigMaps that the control plane puts into every namespace, with their key. */
-const IMPLICIT_CONFIG_MAPS: ReadonlyMap<string, string> = new Map([
-  ["kube-root-ca.crt", "ca.crt"],
-  ["openshift-service-ca.crt", "service-ca.crt"],
-]);
 
 export function isWorkload(kind: Kind): boolean {
   return WORKLOAD_KINDS.some((workload) => isKind(kind, workload));
@@ -31,13 +25,13 @@ export function podSpecOf(workload: Resource): PodSpec {
 }
 
 export function isImplicit({ kind, name }: { kind: Kind; name: string }): boolean {
-  return isKind(kind, CONFIG_MAP) && IMPLICIT_CONFIG_MAPS.has(name);
+  return implicitContents(kind, name) !== undefined;
 }
 
 export function holderFinder(reader: Reader, namespace: string | undefined): FindHolder {
   return (reference) => {
-    const key = isImplicit(reference) ? IMPLICIT_CONFIG_MAPS.get(reference.name) : undefined;
-    if (key) return present({ keys: new Map([[key, unknown("written by the control plane")]]) });
+    const implicit = implicitContents(reference.kind, reference.name);
+    if (implicit) return present(implicit);
     return reader.holder(targetOf(reference.kind, namespace, reference.name));
   };
 }
