@@ -7,12 +7,12 @@ import { listed } from "../../model/wording.ts";
 import type { Fault, Holder, Need, World } from "../world.ts";
 import { certificateIn, isOrderedBy, reportUnusable } from "./certificates.ts";
 import { setting, settingsOf } from "./controller.ts";
-import type { Reference } from "./references.ts";
+import type { AnnotationReference } from "./references.ts";
 
 const ALLOWED_HEADERS = "global-allowed-response-headers";
 
 /** Checks what an annotation's Secret or ConfigMap holds. */
-export function checkReferenced(reference: Reference, need: Need, holder: Holder, world: World): void {
+export function checkReferenced(reference: AnnotationReference, need: Need, holder: Holder, world: World): void {
   const { annotation } = reference.rule;
   if (annotation === "auth-secret") checkUsers(reference, need, holder, world);
   if (annotation === "auth-tls-secret" || annotation === "proxy-ssl-secret")
@@ -24,7 +24,7 @@ export function checkReferenced(reference: Reference, need: Need, holder: Holder
   checkAllowedHeaders(reference, holder, world);
 }
 
-function checkUsers({ sibling, rule, field }: Reference, need: Need, holder: Holder, world: World): void {
+function checkUsers({ sibling, rule, field }: AnnotationReference, need: Need, holder: Holder, world: World): void {
   if (sibling("auth-secret-type") === "auth-map") return;
   const note = `auth-secret reads only the key auth (or, with auth-secret-type: auth-map, a key for each user), so ${rule.effect}`;
   const users = textOf(world.need({ ...need, key: "auth", note }).value);
@@ -32,7 +32,12 @@ function checkUsers({ sibling, rule, field }: Reference, need: Need, holder: Hol
     reportUnusable(world, field, holder, "auth", "holds no line of the form user:hash, so nobody can log in");
 }
 
-function checkAuthority({ ingress, sibling, rule, field }: Reference, need: Need, holder: Holder, world: World): void {
+function checkAuthority(
+  { ingress, sibling, rule, field }: AnnotationReference,
+  need: Need,
+  holder: Holder,
+  world: World,
+): void {
   const forClients = rule.annotation === "auth-tls-secret";
   const failsOpen = holder.keys.has("tls.crt") && holder.keys.has("tls.key");
   if (failsOpen && forClients && sibling("auth-tls-verify-client") === "off") return;
@@ -52,13 +57,13 @@ function checkAuthority({ ingress, sibling, rule, field }: Reference, need: Need
   );
 }
 
-function checkHeaderNames({ rule, field }: Reference, holder: Holder, world: World): void {
+function checkHeaderNames({ rule, field }: AnnotationReference, holder: Holder, world: World): void {
   for (const key of holder.keys.keys())
     if (!/^[\w-]+$/.test(key)) reportUnusable(world, field, holder, key, `is no header name, so ${rule.effect}`);
 }
 
 /** A value must be one line of printable ASCII, and not empty. */
-function checkHeaderValues({ ingress, rule, field }: Reference, { keys, stored, target }: Holder): Fault[] {
+function checkHeaderValues({ ingress, rule, field }: AnnotationReference, { keys, stored, target }: Holder): Fault[] {
   return [...keys].flatMap(([key, value]): Fault[] => {
     const text = textOf(value);
     if (text === undefined || /^[ -~]+$/.test(text) || (stored && !isKnown(stored, text))) return [];
@@ -82,7 +87,7 @@ function checkHeaderValues({ ingress, rule, field }: Reference, { keys, stored, 
   });
 }
 
-function checkAllowedHeaders({ rule, field, controller }: Reference, holder: Holder, world: World): void {
+function checkAllowedHeaders({ rule, field, controller }: AnnotationReference, holder: Holder, world: World): void {
   const lookup = setting(controller, ALLOWED_HEADERS, world);
   if (lookup.state === "unknown") {
     world.unverified(`the allowed response headers are not known: ${lookup.reason}`);

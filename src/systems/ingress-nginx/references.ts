@@ -20,7 +20,7 @@ import {
 } from "./controller.ts";
 
 /** One annotation of one Ingress. */
-export interface Reference {
+export interface AnnotationReference {
   readonly ingress: Resource;
   readonly rule: ReferenceRule;
   readonly field: FieldPath;
@@ -47,7 +47,7 @@ export function checkAnnotations(ingress: Resource, ingressClass: IngressClass, 
   }
 }
 
-function checkReference(reference: Reference, world: World): void {
+function checkReference(reference: AnnotationReference, world: World): void {
   const { ingress, rule, field, text } = reference;
   const bare = !text.includes("/");
   const written = bare ? targetOf(rule.kind, ingress.namespace, text) : qualified(rule.kind, text);
@@ -81,7 +81,11 @@ function checkReference(reference: Reference, world: World): void {
   if (resolution.holder) checkReferenced(reference, need, resolution.holder, world);
 }
 
-function reportForm({ ingress, rule, field, text }: Reference, written: Target | undefined, world: World): void {
+function reportForm(
+  { ingress, rule, field, text }: AnnotationReference,
+  written: Target | undefined,
+  world: World,
+): void {
   const form = rule.form === "bare" ? "a bare name" : "namespace/name";
   const fixes: Proposal[] = [];
   if (written) {
@@ -108,7 +112,7 @@ function reportForm({ ingress, rule, field, text }: Reference, written: Target |
   });
 }
 
-function checkGuard({ ingress, rule, field, controller }: Reference, target: Target, world: World): void {
+function checkGuard({ ingress, rule, field, controller }: AnnotationReference, target: Target, world: World): void {
   const { allowed, why } = crossNamespace(controller, world);
   if (allowed === undefined) world.unverified(`a reference to another namespace cannot be judged: ${why}`, { field });
   if (allowed !== false) return;
