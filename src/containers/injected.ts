@@ -7,8 +7,16 @@ import { absolutePath, type Container, type PodSpec } from "./pod-spec.ts";
 export const TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount";
 const VAULT = "vault.hashicorp.com/";
 
+/** A pod as the server admitted it, beside the template that it was made from. They differ by what any webhook added. */
+export interface AdmittedPod {
+  readonly template: PodSpec;
+  readonly pod: PodSpec;
+}
+
 /** An injector, and the paths at which it mounts something in a container. */
-const INJECTORS: Readonly<Record<string, (spec: PodSpec, container: Container) => readonly string[]>> = {
+const INJECTORS: Readonly<
+  Record<string, (spec: PodSpec, container: Container, admitted?: AdmittedPod) => readonly string[]>
+> = {
   "the container runtime": () => ["/etc/hosts", "/etc/hostname", "/etc/resolv.conf"],
   "ServiceAccount admission": ({ body }) => (body.automountServiceAccountToken === false ? [] : [TOKEN_FOLDER]),
   "the Vault injector": vaultFolders,
@@ -19,17 +27,25 @@ const INJECTORS: Readonly<Record<string, (spec: PodSpec, container: Container) =
     ["/var/run/secrets/eks.amazonaws.com", "/var/run/secrets/pods.eks.amazonaws.com"].filter((folder) =>
       JSON.stringify([body.command, body.args, body.env]).includes(folder),
     ),
+  "an admission webhook": (_, { name }, admitted) =>
+    (admitted?.pod.containers.find((container) => container.name === name)?.mounts ?? [])
+      .filter(({ volume }) => !admitted?.template.volumes.some((declared) => declared.name === volume))
+      .map(({ path }) => path),
 };
 
 /**
  * The injected mounts that lie inside the container's own: with an emptyDir at /var/run, the token is still there.
  * Any other path may come from the image, and so is unknown already.
  */
-export function injectedMounts(spec: PodSpec, container: Container): { path: string; injector: string }[] {
+export function injectedMounts(
+  spec: PodSpec,
+  container: Container,
+  admitted?: AdmittedPod,
+): { path: string; injector: string }[] {
   const own = container.mounts.map(({ path }) => path);
   if (own.length === 0) return [];
   return Object.entries(INJECTORS).flatMap(([injector, pathsIn]) =>
-    pathsIn(spec, container)
+    pathsIn(spec, container, admitted)
       // In nearly every image /var/run is a link to /run.
       .flatMap((path) => (path.startsWith("/var/run/") ? [path, path.slice("/var".length)] : [path]))
       .filter((path) => !own.includes(path) && own.some((folder) => isBelow(path, folder)))
@@ -38,9 +54,15 @@ export function injectedMounts(spec: PodSpec, container: Container): { path: str
 }
 
 /** The pod's own volumes that an injected container mounts too, and may write. */
-export function volumesSharedWithInjector(spec: PodSpec): string[] {
+export function volumesSharedWithInjector(spec: PodSpec, admitted?: AdmittedPod): string[] {
   const name = vaultSettings(spec)?.[`${VAULT}agent-copy-volume-mounts`];
-  return spec.containers.find((container) => container.name === name)?.mounts.map(({ volume }) => volume) ?? [];
+  const copied = spec.containers.filter((container) => container.name === name);
+  const injected = admitted?.pod.containers.filter(
+    (container) => !admitted.template.containers.some((own) => own.name === container.name),
+  );
+  return [...copied, ...(injected ?? [])].flatMap(({ mounts }) =>
+    mounts.flatMap(({ volume, body }) => (body.readOnly === true ? [] : [volume])),
+  );
 }
 
 /** The Job controller appends these to `env`, so arguments and `subPathExpr` can use them, and `env` cannot. */

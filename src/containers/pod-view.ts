@@ -14,7 +14,7 @@ import {
   environmentOf,
   expand,
 } from "./environment.ts";
-import { injectedMounts, volumesSharedWithInjector } from "./injected.ts";
+import { type AdmittedPod, injectedMounts, volumesSharedWithInjector } from "./injected.ts";
 import { type Container, containerLabel, type FindHolder, type Mount, type PodSpec, type Volume } from "./pod-spec.ts";
 import { type BuiltVolume, buildVolume, HIDDEN_FOLDER, type VolumeFile } from "./volumes.ts";
 
@@ -47,9 +47,9 @@ export interface ContainerView {
   readonly isUnreached: boolean;
 }
 
-export function viewPod(root: JsonObject, spec: PodSpec, find: FindHolder): PodView {
+export function viewPod(root: JsonObject, spec: PodSpec, find: FindHolder, admitted?: AdmittedPod): PodView {
   const volumes = new Map(spec.volumes.map((volume) => [volume.name, buildVolume(volume, find)]));
-  const shared = volumesSharedWithInjector(spec);
+  const shared = volumesSharedWithInjector(spec, admitted);
   const firstRoots = new Map<string, Node>();
   for (const { name, sources } of spec.volumes) {
     const root = volumes.get(name)?.root ?? EMPTY_FOLDER;
@@ -63,7 +63,7 @@ export function viewPod(root: JsonObject, spec: PodSpec, find: FindHolder): PodV
     const variables = new Map<string, Value>();
     for (const [name, { value }] of environment.variables) variables.set(name, value);
     const mounts = container.mounts.map((mount) => mountPointOf(mount, spec, environment));
-    for (const { path, injector } of injectedMounts(spec, container)) {
+    for (const { path, injector } of injectedMounts(spec, container, admitted)) {
       const volume = `of ${injector}`;
       firstRoots.set(volume, unknownNode(`${injector} mounts it`));
       mounts.push({ path, volume, inside: [], readOnly: false });

@@ -35,7 +35,7 @@ export function describeWorkload(workload: Resource, world: World): void {
 
 /** What the containers see is worked out again when someone looks, so that thousands of views are not kept. */
 function offerViews({ workload, spec, family }: Evidence, failures: readonly ExplainedFailure[], world: World): void {
-  const template = { workload, spec, reader: world };
+  const template = { workload, spec, family, reader: world };
   world.offer(() => templateFields(workload, podViewOf(template)));
   world.attach(() => {
     const pod = podViewOf(template);

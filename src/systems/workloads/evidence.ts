@@ -1,12 +1,20 @@
 import { type Clue, cluesIn } from "../../containers/log-lines.ts";
-import type { PodSpec } from "../../containers/pod-spec.ts";
+import { type PodSpec, readPodSpec } from "../../containers/pod-spec.ts";
 import { type ContainerView, mayHideFault, type PodView, viewPod } from "../../containers/pod-view.ts";
 import { at, type Json, listAt, numberAt, stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
 import { failuresOf, type PodFailure } from "../kit/pods/pod-failures.ts";
 import { isReady } from "../kit/pods/pod-status.ts";
-import { type Family, familyOf, holderFinder, isFinished, isIdle, podSpecOf } from "../kit/pods/workload.ts";
+import {
+  type Family,
+  familyOf,
+  holderFinder,
+  isFinished,
+  isIdle,
+  newestFirst,
+  podSpecOf,
+} from "../kit/pods/workload.ts";
 import { warningsOf } from "../kit/status/events.ts";
 import type { Reader } from "../world.ts";
 import { type Shortfall, shortfallOf } from "./availability.ts";
@@ -81,8 +89,16 @@ export function gatherEvidence(workload: Resource, reader: Reader): Evidence {
   return { ...evidence, containers };
 }
 
-export function podViewOf({ workload, spec, reader }: Pick<Evidence, "workload" | "spec" | "reader">): PodView {
-  return viewPod(workload.body, spec, holderFinder(reader, workload.namespace));
+export function podViewOf({
+  workload,
+  spec,
+  family,
+  reader,
+}: Pick<Evidence, "workload" | "spec" | "family" | "reader">): PodView {
+  const [pod] = newestFirst(family.pods);
+  const admitted = pod &&
+    workload.served && { template: readPodSpec(workload.served, spec.field), pod: podSpecOf(pod) };
+  return viewPod(workload.body, spec, holderFinder(reader, workload.namespace), admitted);
 }
 
 function isWhole(workload: Resource, spec: PodSpec): boolean {

@@ -135,3 +135,24 @@ it.each([
   const objects = [configMap("shop/e", { [key]: "/etc/app" }), template, workload, podOf(workload, READY)];
   expectRootCause(objects, { code: "mount-missing", severity: "warning" });
 });
+
+describe("a webhook that we do not know", () => {
+  const workload = mounting(EMPTY, reading("/etc/app/injected/a"));
+  Object.assign(workload.metadata, { uid: "1", resourceVersion: "1" });
+  const admitted = (change) => {
+    const pod = structuredClone(podOf(workload, READY));
+    change(pod.spec);
+    return [workload, pod];
+  };
+  it("may add a mount, or a container that fills the pod's own volume", () => {
+    const mount = { name: "added", mountPath: "/etc/app/injected" };
+    expectHealthy(admitted(({ containers }) => containers[0].volumeMounts.push(mount)));
+    expectHealthy(admitted(({ containers }) => containers.push({ ...containers[0], name: "added" })));
+  });
+  it("is not assumed where the pod is as its template", () => {
+    expectRootCause(
+      admitted(() => {}),
+      { code: "mount-missing", severity: "warning" },
+    );
+  });
+});
