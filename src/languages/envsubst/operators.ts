@@ -1,4 +1,4 @@
-import { matchingPrefixes } from "./glob.ts";
+import { Glob } from "../glob.ts";
 
 /** What an operator other than a default makes of a value. Undefined where Flux panics. */
 export function applyOperator(operator: string, value: string, operands: readonly string[]): string | undefined {
@@ -46,8 +46,8 @@ const lower = (character: string): string => sameLength(character, character.toL
 const reverse = (text: string): string => [...text].reverse().join("");
 
 function trimStart(value: string, glob: string, longest: boolean): string {
-  const characters = [...value];
-  return characters.slice(matchingPrefixes(glob, characters).at(longest ? -1 : 0) ?? 0).join("");
+  const lengths = new Glob(glob, { strictBrackets: true }).prefixLengths(value).filter((length) => length > 0);
+  return value.slice(lengths.at(longest ? -1 : 0));
 }
 
 /** Counts bytes. An operand that is no integer leaves the value whole. */

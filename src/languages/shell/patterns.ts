@@ -1,29 +1,15 @@
 import { known, UNKNOWN_TEXT, type Value } from "../../model/value.ts";
+import { Glob } from "../glob.ts";
 import type { Machine } from "./machine.ts";
 
 // A pattern is text in which a backslash makes the next character plain.
-
-const TOKEN = /\\.|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|./gs;
 
 export function escapePattern(text: string): string {
   return text.replace(/[\\*?[\]]/g, "\\$&");
 }
 
 export function hasWildcard(pattern: string): boolean {
-  return /[*?[]/.test(pattern) && tokensOf(pattern).some((token) => token === "*" || token === "?" || isBracket(token));
-}
-
-/** Takes time in proportion to the two lengths multiplied, where a regular expression could take far longer. */
-export function matches(pattern: string, text: string): boolean {
-  const tokens = tokensOf(pattern);
-  let [token, position, star, resume] = [0, 0, -1, 0];
-  while (position < text.length) {
-    if (tokens[token] === "*") [star, resume] = [token++, position];
-    else if (accepts(tokens[token], text[position] ?? "")) [token, position] = [token + 1, position + 1];
-    else if (star >= 0) [token, position] = [star + 1, ++resume];
-    else return false;
-  }
-  return tokens.slice(token).every((rest) => rest === "*");
+  return /[*?[]/.test(pattern) && new Glob(pattern).hasWildcard;
 }
 
 /** The paths that a pattern matches. One unknown word stands for whatever an open folder may add. */
@@ -37,19 +23,21 @@ export function glob(machine: Machine, pattern: string): Value[] {
       paths = paths.map((path) => path + part.replace(/\\(.)/gs, "$1") + slash);
       continue;
     }
+    const wanted = new Glob(part);
     paths = paths.flatMap((path) => {
       const folder = machine.resolve(known(path || "."));
       if (folder.state === "absent") return [];
       const node = folder.state === "present" ? folder.node : undefined;
       // Shells differ on whether `.*` matches `.` and `..`.
       const isOpen =
-        !node || (node.type === "folder" && (node.open !== undefined || (part.startsWith(".") && matches(part, ".."))));
+        !node ||
+        (node.type === "folder" && (node.open !== undefined || (part.startsWith(".") && wanted.matches(".."))));
       if (isOpen) words.push(gapAfter(path));
       if (node?.type !== "folder") return [];
       const names = machine.state.files.list(folder.path, node);
       machine.spend(1 + Math.floor(names.length / 8));
       return names
-        .filter((name) => (!name.startsWith(".") || part.startsWith(".")) && matches(part, name))
+        .filter((name) => (!name.startsWith(".") || part.startsWith(".")) && wanted.matches(name))
         .map((name) => path + name + slash);
     });
   }
@@ -64,33 +52,4 @@ export function glob(machine: Machine, pattern: string): Value[] {
 
 function gapAfter(start: string): Value {
   return { state: "unknown", reason: "the folder may hold more", partial: start + UNKNOWN_TEXT };
-}
-
-function tokensOf(pattern: string): string[] {
-  return pattern.match(TOKEN) ?? [];
-}
-
-function isBracket(token: string): boolean {
-  return token.length > 2 && token.startsWith("[");
-}
-
-const CLASSES: Readonly<Record<string, RegExp>> = {
-  alpha: /[A-Za-z]/,
-  digit: /\d/,
-  alnum: /[A-Za-z\d]/,
-  upper: /[A-Z]/,
-  lower: /[a-z]/,
-  space: /\s/,
-  blank: /[ \t]/,
-};
-
-function accepts(token: string | undefined, character: string): boolean {
-  if (token === undefined) return false;
-  if (!isBracket(token)) return token === "?" || token.at(-1) === character;
-  const isNegated = /^\[[!^]/.test(token);
-  const members = [...token.slice(isNegated ? 2 : 1, -1).matchAll(/\[:(\w+):\]|\\?(.)(?:-(.))?/gs)];
-  const isMember = members.some(([, name, from = "", to = from]) =>
-    name ? Object.hasOwn(CLASSES, name) && CLASSES[name]?.test(character) : from <= character && character <= to,
-  );
-  return isMember !== isNegated;
 }

@@ -1,7 +1,8 @@
 import type { ArithmeticExpression, CommandExpansionPart, ParameterExpansionPart, Word, WordPart } from "unbash";
 import { isSecret, joinValues, known, mapValue, textOf, unknown, type Value } from "../../model/value.ts";
+import { Glob } from "../glob.ts";
 import type { Machine } from "./machine.ts";
-import { escapePattern, glob, hasWildcard, matches } from "./patterns.ts";
+import { escapePattern, glob, hasWildcard } from "./patterns.ts";
 
 /** `plain` is taken as it is, `pattern` may match files, `loose` is also split at spaces, and `break` ends a field. */
 interface Piece {
@@ -61,7 +62,7 @@ export function isMatch(pattern: string | undefined, value: Value): boolean | un
   if (pattern === "*") return true;
   if (pattern === undefined || text === undefined || Math.max(text.length, pattern.length) > LONGEST_MATCHED)
     return undefined;
-  return matches(pattern, text);
+  return new Glob(pattern).matches(text);
 }
 
 function joinPieces(machine: Machine, pieces: readonly Piece[]): Value {
@@ -165,13 +166,10 @@ function operate(
     return unsure;
   return mapValue(current, (text) => {
     const fromStart = operation.operator.startsWith("#");
-    const lengths = Array.from({ length: text.length + 1 }, (_, length) => length);
-    if (operation.operator.length === 2) lengths.reverse();
+    const removed = new Glob(pattern);
     machine.spend(Math.floor(text.length / 32));
-    const cut =
-      lengths.find((length) =>
-        matches(pattern, fromStart ? text.slice(0, length) : text.slice(text.length - length)),
-      ) ?? 0;
+    const lengths = fromStart ? removed.prefixLengths(text) : removed.suffixLengths(text);
+    const cut = lengths.at(operation.operator.length === 2 ? -1 : 0) ?? 0;
     return fromStart ? text.slice(cut) : text.slice(0, text.length - cut);
   });
 }

@@ -1,3 +1,4 @@
+import { Glob } from "../../languages/glob.ts";
 import { stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, DEPLOYMENT } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
@@ -7,7 +8,6 @@ import { type Controller, findControllers, flagOf } from "../kit/controllers/fin
 import { isBefore } from "../kit/controllers/version.ts";
 import type { Reader } from "../world.ts";
 import { PART_OF } from "./kinds.ts";
-import { wildcard } from "./wildcard.ts";
 
 /** Each key of argocd-cmd-params-cm, after `applicationsetcontroller.`, with the flag and variable that override it. */
 const SETTINGS = {
@@ -97,5 +97,5 @@ export function watches(installation: Installation, namespace: string | undefine
 
 /** Patterns are globs, or regular expressions between slashes, which are given the benefit of the doubt. */
 export function namespaceMatches(patterns: readonly string[], namespace: string): boolean {
-  return patterns.some((pattern) => /^\/.*\/$/.test(pattern.trim()) || wildcard(pattern.trim())(namespace));
+  return patterns.some((pattern) => /^\/.*\/$/.test(pattern.trim()) || new Glob(pattern.trim()).matches(namespace));
 }

@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { pathWildcard, wildcard } from "../wildcard.ts";
+import { Glob } from "../../../languages/glob.ts";
 
 export interface PathRule {
   readonly pattern: string;
@@ -23,7 +23,10 @@ export function toCheckout(files: readonly string[]): Checkout {
 }
 
 export function matchingFolders({ folders }: Checkout, rules: readonly PathRule[]): string[] {
-  return matching(folders, rules, pathWildcard);
+  return matching(folders, rules, (pattern) => {
+    const glob = new Glob(pattern, { strictBrackets: true, stopsAtSlash: true });
+    return (path) => glob.matches(path);
+  });
 }
 
 /** By default the patterns are Git pathspecs, in which `*` crosses slashes and a folder stands for all below it. */
@@ -31,8 +34,8 @@ export function matchingFiles({ files }: Checkout, rules: readonly PathRule[], d
   const relative = rules.map((rule) => ({ ...rule, pattern: rule.pattern.replace(/^\.\//, "") }));
   return matching(files, relative, (pattern) => {
     if (doubleStar) return picomatch(pattern, { dot: true, noextglob: true, nonegate: true });
-    const [matches, folder] = [wildcard(pattern), pattern.endsWith("/") ? pattern : `${pattern}/`];
-    return (path) => matches(path) || path.startsWith(folder);
+    const [glob, folder] = [new Glob(pattern), pattern.endsWith("/") ? pattern : `${pattern}/`];
+    return (path) => glob.matches(path) || path.startsWith(folder);
   });
 }
 
