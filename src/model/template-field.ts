@@ -2,6 +2,7 @@ import type { Data } from "./data.ts";
 import type { FieldPath } from "./field-path.ts";
 import type { Resource } from "./resource.ts";
 import type { Trace } from "./trace.ts";
+import { unknown } from "./value.ts";
 
 /** A field that some engine evaluates: what the stepper opens and `kt render` prints. */
 export interface TemplateField {
@@ -28,4 +29,20 @@ export interface InputSet {
   readonly data?: Data | undefined;
   /** Evaluates any text, so that an edit can be tried. It must be pure, and may be called long after diagnosis. */
   run(text: string, record: boolean): Trace;
+}
+
+const MOST_RUNAWAYS = 3;
+const NOT_RUN: Trace = { steps: [], output: unknown("it runs away with other input sets") };
+
+/**
+ * Runs one text with input set after input set. A run that ends at a limit is slow, so once a few have, the rest are
+ * not run. Whatever loops over input sets goes through this.
+ */
+export function cappedRunner(text: string): (inputSet: InputSet) => Trace {
+  let runaways = 0;
+  return (inputSet) => {
+    const trace = runaways < MOST_RUNAWAYS ? inputSet.run(text, false) : NOT_RUN;
+    if (trace.error?.limit) runaways++;
+    return trace;
+  };
 }

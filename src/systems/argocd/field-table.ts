@@ -1,5 +1,6 @@
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
-import type { InputSet } from "../../model/template-field.ts";
+import { cappedRunner, type InputSet } from "../../model/template-field.ts";
+import type { Trace } from "../../model/trace.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
 import { isTemplated, renderedText } from "../kit/templating/rendered-text.ts";
 import type { Engine } from "./engine.ts";
@@ -15,13 +16,16 @@ export class TemplatedField {
   readonly outputs: string[] = [];
   /** Its place in the Application; undefined for a generator's field and for the patch. */
   place: FieldPath | undefined;
+  readonly run: (inputSet: InputSet) => Trace;
   private readonly positions: Map<ParameterSet, number> = new Map();
 
   constructor(
     readonly field: FieldPath,
     readonly text: string,
     readonly part: Part,
-  ) {}
+  ) {
+    this.run = cappedRunner(text);
+  }
 
   add(set: ParameterSet): void {
     if (!this.positions.has(set)) this.positions.set(set, this.sets.push(set) - 1);
@@ -64,8 +68,9 @@ export class FieldTable {
   /** Renders a generator's field at once, since further parameter sets depend on it. */
   render(field: FieldPath, text: string, set: ParameterSet, part: Part = "value"): string {
     if (!isTemplated(text)) return text;
-    this.enter(field, text, part).add(set);
-    const trace = this.inputSet(set).run(text, false);
+    const entry = this.enter(field, text, part);
+    entry.add(set);
+    const trace = entry.run(this.inputSet(set));
     const output = renderedText(trace);
     const missed = trace.reads?.some(({ found }) => !found) && (!this.engine.go || output.includes("<no value>"));
     return missed ? UNKNOWN_TEXT : output;

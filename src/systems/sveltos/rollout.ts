@@ -83,8 +83,9 @@ export class Rollout {
     const damage = silentDamage(rendered).map(({ fault }) => fault);
     const changed = silentQuirkFault(world, rendered, quirks);
     const malformed = changed || !field.reader ? undefined : yamlOutputFault(rendered, field.reader);
+    const runsAway = rendered.traces.some(({ error }) => error?.limit);
     const reads =
-      field.deploy && !field.event
+      field.deploy && !field.event && !runsAway
         ? resourceReadFaults({ owner, template: rendered.template, reader: field.reader }, contexts)
         : [];
     for (const fault of [...damage, ...falseStringFaults(rendered), ...reads, changed, malformed])
