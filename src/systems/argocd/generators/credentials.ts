@@ -15,13 +15,17 @@ const TOKEN_REFERENCES: readonly FieldPath[] = [
   ["accessTokenRef"],
   ["appPasswordRef"],
 ];
-const GITHUB_APP_KEYS = ["githubAppPrivateKey", "githubAppID", "githubAppInstallationID"];
+const GITHUB_APP_KEYS = ["githubAppPrivateKey", "githubAppID"];
+
+/** Every other map in an scmProvider or pullRequest generator is a provider, so new ones need no change here. */
+export function providerNames({ spec }: Site): string[] {
+  return Object.keys(spec).filter((name) => name !== "values" && name !== "template" && objectAt(spec, name));
+}
 
 /** Follows the Secrets and ConfigMaps that an scmProvider or pullRequest generator names, whatever its provider. */
 export function needCredentials(site: Site): void {
-  for (const name of Object.keys(site.spec)) {
-    const provider = name === "values" || name === "template" ? undefined : objectAt(site.spec, name);
-    if (!provider) continue;
+  for (const name of providerNames(site)) {
+    const provider = objectAt(site.spec, name) ?? {};
     const path = [...site.path, name];
     if (stringAt(provider, "appSecretName")) needGithubApp(site, provider, path);
     else for (const reference of TOKEN_REFERENCES) needToken(site, provider, path, reference);
@@ -42,6 +46,8 @@ function needGithubApp({ run }: Site, provider: JsonObject, path: FieldPath): vo
   const note = "appSecretName is read from Argo CD's own namespace, unlike tokenRef.";
   if (run.need({ ...need, note })?.state !== "present") return;
   for (const key of GITHUB_APP_KEYS) run.need({ ...need, key });
+  // Later versions ask GitHub for the installation.
+  if (run.installation.isBefore("3.3.0")) run.need({ ...need, key: "githubAppInstallationID" });
 }
 
 function needToken({ run }: Site, provider: JsonObject, path: FieldPath, reference: FieldPath): void {

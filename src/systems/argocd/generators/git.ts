@@ -1,13 +1,14 @@
 import { parseYaml } from "../../../languages/yaml/parse.ts";
 import { type DataMap, Unknown } from "../../../model/data.ts";
 import { formatPath } from "../../../model/field-path.ts";
+import type { Proposal } from "../../../model/fix.ts";
 import { at, isList, isObject, itemsAt, type JsonObject, stringAt, stringLeaves } from "../../../model/json.ts";
 import { type Lookup, present, unanswered } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
 import { actionsIn } from "../../kit/templating/actions.ts";
 import { isCertain } from "../../kit/templating/rendered-text.ts";
 import type { Reader } from "../../world.ts";
-import { flatten, mapEntries, normalize, type ParameterSet, printed, unknowns } from "../parameters.ts";
+import { anySet, flatten, mapEntries, normalize, type ParameterSet, printed, unknowns } from "../parameters.ts";
 import { type Checkout, matchingFiles, matchingFolders, type PathRule, toCheckout } from "./git-paths.ts";
 import { GENERATOR_FAILED, type Site, STOPS_ALL } from "./site.ts";
 import { withValues } from "./values.ts";
@@ -26,6 +27,7 @@ export function gitGenerator(site: Site): ParameterSet[] {
   for (const name of ["repoURL", "revision"]) run.require([...path, name]);
   const kind = itemsAt(spec, "directories").length > 0 ? "directories" : "files";
   const rules = rulesOf(site, kind);
+  if (rules.length === 0) return withoutPaths(site);
   const repository = stringAt(spec, "repoURL") ?? "";
   const decided = repository !== "" && isCertain(repository + rules.map(({ pattern }) => pattern).join());
   const checkout = decided ? checkoutOf(run.world, repository) : unanswered("its repository or path is not known");
@@ -42,6 +44,25 @@ export function gitGenerator(site: Site): ParameterSet[] {
   if (sets.length === 0)
     sets = [anyPath(site, kind, checkout.state === "unknown" ? checkout.reason : "no path matches yet")];
   return sets.map((set) => withValues(site, set));
+}
+
+function withoutPaths({ run, spec, path }: Site): ParameterSet[] {
+  const written = Object.keys(spec).find((key) => itemsAt(spec, key).some(({ item }) => item.path !== undefined));
+  const meant = written && /file/i.test(written) ? "files" : "directories";
+  const rename = (key: string): Proposal => ({
+    title: `Write ${meant}`,
+    edits: [{ resource: run.appSet, op: "move", path: [...path, key], to: [...path, meant] }],
+    uncovers: true,
+  });
+  run.report({
+    code: "field-invalid",
+    field: path,
+    subject: "paths",
+    title: "a git generator lists no paths",
+    message: `${formatPath(path)} lists neither directories nor files${written ? `; ${foreign(written)} is not a field of it` : ""}. ${STOPS_ALL}`,
+    fixes: [written ? rename(written) : { title: "Add directories or files, as a list of entries with a path" }],
+  });
+  return [anySet(GENERATOR_FAILED)];
 }
 
 function rulesOf({ run, spec, path }: Site, kind: "directories" | "files"): PathRule[] {

@@ -1,7 +1,9 @@
 import { type FieldPath, formatPath } from "../../../model/field-path.ts";
-import { booleanAt, isList, isObject, type Json, type JsonObject, objectAt } from "../../../model/json.ts";
+import type { Proposal } from "../../../model/fix.ts";
+import { booleanAt, isList, isObject, itemsAt, type Json, type JsonObject, objectAt } from "../../../model/json.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
+import type { Fault } from "../../world.ts";
 import { anySet, type ParameterSet } from "../parameters.ts";
 import type { Reconcile } from "../reconcile.ts";
 import { clusterGenerator } from "./cluster.ts";
@@ -40,7 +42,14 @@ export function generate(run: Reconcile, entryPath: FieldPath, outer?: Parameter
   if (names.length === 0) return unrecognized(run, entryPath, entry, depth);
   const sets = names.flatMap((name) => {
     const path = [...entryPath, name];
-    if (depth > 1 && (name === "matrix" || name === "merge")) return tooDeep(run, path);
+    if (name === "matrix" || name === "merge") {
+      if (depth > 1) return tooDeep(run, path);
+      const fault = sharedChildFault(run, path);
+      if (fault) {
+        run.report(fault);
+        return [anySet(GENERATOR_FAILED)];
+      }
+    }
     const fields = Object.entries(objectAt(entry, name) ?? {}).map(([key, value]) => [
       key,
       outer && !RENDERED_LATER.has(key) ? rendered(run, [...path, key], value, outer) : value,
@@ -112,4 +121,32 @@ function tooDeep(run: Reconcile, field: FieldPath): ParameterSet[] {
   const message = `${formatPath(field)} is nested too deeply: a matrix or merge may hold another, but that one may not. ${STOPS_ALL}`;
   run.report({ code: "field-invalid", field, subject: "nesting", title: "generators are nested too deeply", message });
   return [anySet(GENERATOR_FAILED)];
+}
+
+/** An entry of `spec.generators` may hold several generators, but a child of a matrix or merge may hold only one. */
+function sharedChildFault({ appSet }: Reconcile, path: FieldPath): Fault | undefined {
+  const children = itemsAt(appSet.body, ...path, "generators");
+  const shared = children.find(({ item }) => generatorNames(item).length > 1);
+  if (!shared) return undefined;
+  const names = Object.keys(shared.item).filter((key) => generatorNames(shared.item).includes(key));
+  const last = names.at(-1) ?? "";
+  const next = [...path, "generators", Number(shared.path.at(-1)) + 1];
+  const split: Proposal = {
+    title: `Give ${last} an entry of its own`,
+    edits: [
+      { resource: appSet, op: "remove", path: [...shared.path, last] },
+      { resource: appSet, op: "insert", path: next, value: { [last]: shared.item[last] } },
+    ],
+    caveat: "Check the order of the entries, which decides whose parameters win.",
+    uncovers: true,
+  };
+  const isFullMatrix = path.at(-1) === "matrix" && children.length > 1;
+  return {
+    code: "field-invalid",
+    field: shared.path,
+    subject: "several generators",
+    title: "one child holds several generators",
+    message: `${formatPath(shared.path)} holds ${listed(names)}, but each child of a ${path.at(-1)} takes one generator. ${STOPS_ALL}`,
+    fixes: [isFullMatrix ? { title: `Combine ${listed(names)} in a nested matrix or merge, or remove one` } : split],
+  };
 }

@@ -1,4 +1,5 @@
 import { fieldOfKey } from "../../../model/contents.ts";
+import { formatPath } from "../../../model/field-path.ts";
 import { at, stringAt } from "../../../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../../../model/kinds.ts";
 import { labelOf, targetOf } from "../../../model/resource.ts";
@@ -6,7 +7,7 @@ import { textOf } from "../../../model/value.ts";
 import type { Holder } from "../../world.ts";
 import { type ParameterSet, unknowns } from "../parameters.ts";
 import { parseSecretReference } from "../secret-reference.ts";
-import { needCredentials } from "./credentials.ts";
+import { needCredentials, providerNames } from "./credentials.ts";
 import { type Site, STOPS_ALL } from "./site.ts";
 import { withValues } from "./values.ts";
 
@@ -47,6 +48,10 @@ export function pullRequestGenerator(site: Site): ParameterSet[] {
 
 function providerSet(site: Site, label: string, names: Names): ParameterSet {
   const { run, path } = site;
+  if (providerNames(site).length === 0) {
+    const message = `${formatPath(path)} names no provider, such as github or gitlab. ${STOPS_ALL}`;
+    run.report({ code: "field-invalid", field: path, subject: "provider", title: "no Git provider is named", message });
+  }
   needCredentials(site);
   run.world.unverified(FROM_PROVIDER, { field: path });
   const offered = Object.entries(names).flatMap(([since, added]) => (run.installation.isBefore(since) ? [] : added));
