@@ -6,6 +6,7 @@ import { stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, type Kind, SECRET } from "../../model/kinds.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
+import { cappedRunner } from "../../model/template-field.ts";
 import type { Trace } from "../../model/trace.ts";
 import { actionsIn } from "../kit/templating/actions.ts";
 import { isTemplated } from "../kit/templating/rendered-text.ts";
@@ -25,7 +26,6 @@ export interface Use {
   readonly archive?: string;
   /** A generator's source is rendered by event-manager alone, whatever its annotations. */
   readonly generates?: Kind;
-  readonly anyType?: boolean;
 }
 
 const FLUX_SOURCES = ["GitRepository", "OCIRepository", "Bucket"];
@@ -47,12 +47,12 @@ export function followContent(rollout: Rollout, path: FieldPath, use: Use): void
   })) {
     const holder = target && resolve(target, contexts, { key: kind.group === "" ? use.archive : undefined }).holder;
     if (!holder?.stored) continue;
-    if (!use.anyType) checkType(rollout, holder.stored, holder);
+    checkType(rollout, holder.stored, holder);
     if (!use.archive) checkKeys(rollout, holder.stored, holder, contexts, use);
   }
 }
 
-function checkType(rollout: Rollout, secret: Resource, { type }: Holder): void {
+export function checkType(rollout: Rollout, secret: Resource, { type }: Holder): void {
   if (secret.kind !== SECRET.kind || type === SECRET_TYPE) return;
   const kubectl = rollout.world.kubectl(secret.namespace);
   const filter = `.type = "${SECRET_TYPE}" | del(.metadata.uid, .metadata.resourceVersion)`;
@@ -128,7 +128,7 @@ function deploysSveltos(text: string): boolean {
 /** Text that no stage renders must be usable as it is. */
 export function checkPlainText(rollout: Rollout, field: Field): void {
   const template = templateOf(rollout.world, rollout.owner, field, rollout.contexts.slice(0, 1));
-  const traces = template.inputSets.map((inputSet) => inputSet.run(field.text, false));
+  const traces = template.inputSets.map(cappedRunner(field.text));
   const bodies =
     deploysSveltos(field.text) && traces.every((trace) => !field.reader || isSound(trace, field.reader))
       ? []

@@ -18,7 +18,7 @@ import {
 } from "../kit/templating/actions.ts";
 import type { Fault } from "../world.ts";
 import { INSTANTIATE, TEMPLATE } from "./kinds.ts";
-import { identifiersOf, offeredBy } from "./resource-reads.ts";
+import { identifiersOf, isOnPath, offeredBy } from "./resource-reads.ts";
 import type { Context, Rollout } from "./rollout.ts";
 
 const EVENT_FIELD = /^(?:Resource|MatchingResource|CloudEvent)s?$/;
@@ -190,7 +190,7 @@ function notWatched({ rollout: { owner }, context, template, error, where }: Fai
     return undefined;
   const read = [...parents, error.missing?.name].join(".");
   const watched = stringsAt(reference.item, "watchFields");
-  const isWatched = watched.some((path) => `${read}.`.startsWith(`${path}.`) || path.startsWith(`${read}.`));
+  const isWatched = watched.some((path) => isOnPath(read, path));
   const narrows = watched.length > 0;
   if (narrows ? isWatched : read !== "status" || reference.item.ignoreStatusChanges !== true) return undefined;
   const field = [...reference.path, narrows ? "watchFields" : "ignoreStatusChanges"];

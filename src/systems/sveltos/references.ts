@@ -15,18 +15,20 @@ export interface Referenced {
   readonly contexts: readonly Context[];
 }
 
-/** Renders the `name` and `namespace` at a path. An empty namespace is the cluster's; a Profile forces its own. */
-export function referencedBy(
-  rollout: Rollout,
-  path: FieldPath,
-  kind: Kind,
-  stages: Stages,
-  ownNamespace = true,
-): Referenced[] {
+/** The references whose namespace addon-controller overwrites with a Profile's own. */
+const CONFINED =
+  /^spec\.(?:policyRefs\.|kustomizationRefs\.\d+(?:$|\.valuesFrom)|helmCharts\.\d+\.registryCredentialsConfig)/;
+
+function isConfined({ owner }: Rollout, path: FieldPath): boolean {
+  return owner.kind === PROFILE.kind && CONFINED.test(path.join("."));
+}
+
+/** Renders the `name` and `namespace` at a path. An empty namespace is the cluster's. */
+export function referencedBy(rollout: Rollout, path: FieldPath, kind: Kind, stages: Stages): Referenced[] {
   const { owner, world } = rollout;
   const nameIn = rollout.text([...path, "name"], stages);
   const namespaceIn = rollout.text([...path, "namespace"], stages);
-  const forced = ownNamespace && owner.kind === PROFILE.kind;
+  const forced = isConfined(rollout, path);
   const groups = new Map<string, Context[]>();
   for (const context of rollout.contexts) {
     const namespace = forced ? (owner.namespace ?? "") : namespaceIn(context) || context.cluster.namespace;
@@ -51,13 +53,12 @@ export function resolver(
 ): (target: Target, contexts: readonly Context[], extra?: Partial<Need>) => Resolution {
   const { owner, world } = rollout;
   const isFixed = (key: string): boolean => !isTemplated(stringAt(owner.body, ...path, key) ?? "");
-  const chooses = owner.kind !== PROFILE.kind && isFixed("namespace");
-  const note =
-    owner.kind === PROFILE.kind
-      ? "A Profile reads from its own namespace only."
-      : stringAt(owner.body, ...path, "namespace")
-        ? undefined
-        : "Without a namespace, a reference means the cluster's.";
+  const chooses = !isConfined(rollout, path) && isFixed("namespace");
+  const note = isConfined(rollout, path)
+    ? "A Profile reads this from its own namespace only."
+    : stringAt(owner.body, ...path, "namespace")
+      ? undefined
+      : "Without a namespace, a reference means the cluster's.";
   let failed = false;
   return (target, contexts, extra) => {
     const resolution = world.need({

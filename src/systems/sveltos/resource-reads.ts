@@ -1,6 +1,6 @@
 import { type Data, entriesOf, Hidden } from "../../model/data.ts";
 import { formatPath } from "../../model/field-path.ts";
-import { itemsAt, stringAt } from "../../model/json.ts";
+import { itemsAt, type JsonObject, stringAt, stringsAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
@@ -37,7 +37,7 @@ export function resourceReadFaults(reading: Reading, contexts: readonly Context[
   return actionsIn(template.text).flatMap((action): Fault[] => {
     if (isCommentedOut(action, template.text)) return [];
     for (const [inputSet, context] of contexts.entries()) {
-      const flaw = emptyCall(reading, action, context) ?? staysBase64(reading, action, context);
+      const flaw = emptyCall(reading, action, context) ?? staysBase64(reading, action);
       if (!flaw || !runs(action, template, inputSet)) continue;
       const { effect, ...fault } = flaw;
       const { resource, field, secret } = template;
@@ -79,25 +79,36 @@ function emptyCall({ owner, template }: Reading, action: Action, { resources }: 
   const parent = path.slice(0, path.lastIndexOf(".") + 1);
   const keys = keysOf(parent ? fieldAt(object, parent.slice(0, -1)) : object);
   const meant = didYouMean(path.slice(parent.length), keys);
+  const watched = stringsAt(referenceOf(owner, identifier), "watchFields");
+  const isDropped = watched.length > 0 && !watched.some((kept) => isOnPath(path, kept));
   // getField is also the way to read what may be absent, such as a label.
-  if (meant === undefined && parent !== "data.") return undefined;
+  if (meant === undefined && parent !== "data." && !isDropped) return undefined;
+  const why = isDropped
+    ? `watchFields keeps only ${foreign(listed(watched))}`
+    : `the object has no such field${keys.length > 0 ? `; there is ${foreign(listed(keys))}` : ""}`;
   return {
     code: "template-eval",
     severity: "warning",
     subject: template.secret ? "getField" : path,
     title: "getField finds nothing",
-    effect: `prints nothing, with no error: the object has no such field${keys.length > 0 ? `; there is ${foreign(listed(keys))}` : ""}`,
+    effect: `prints nothing, with no error: ${why}`,
     fixes: respell(path, meant && parent + meant),
   };
+}
+
+/** Whether one dotted path is the other, or lies inside it. */
+export function isOnPath(one: string, other: string): boolean {
+  return `${one}.`.startsWith(`${other}.`) || other.startsWith(`${one}.`);
 }
 
 function keysOf(data: Data | undefined): string[] {
   return Object.keys(entriesOf(data instanceof Hidden ? data.value : data) ?? {});
 }
 
-function staysBase64({ template, reader }: Reading, action: Action, { resources }: Context): Flaw | undefined {
+function staysBase64({ owner, template, reader }: Reading, action: Action): Flaw | undefined {
   const identifier = SECRET_VALUE.exec(action.body)?.slice(1).find(Boolean);
-  if (identifier === undefined || fieldAt(resources.get(identifier), "kind") !== "Secret") return undefined;
+  if (identifier === undefined || stringAt(referenceOf(owner, identifier), "resource", "kind") !== "Secret")
+    return undefined;
   const lines = template.text.slice(0, action.span.start).split("\n");
   const line = lines.pop() ?? "";
   const parent = lines.findLast((above) => above.trim() !== "" && above.search(/\S/) < line.search(/\S/))?.trim() ?? "";
@@ -114,6 +125,11 @@ function staysBase64({ template, reader }: Reading, action: Action, { resources 
     effect: "prints base64 text, not the value: a Secret's data is never decoded",
     fixes: proposeReplacing("Decode it with b64dec", template, [{ span: action.span, text }]),
   };
+}
+
+function referenceOf(owner: Resource, identifier: string): JsonObject | undefined {
+  return itemsAt(owner.body, "spec", "templateResourceRefs").findLast(({ item }) => item.identifier === identifier)
+    ?.item;
 }
 
 export function identifiersOf(owner: Resource): string[] {

@@ -4,21 +4,27 @@ import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { itemsAt, type JsonObject, stringAt, stringsAt } from "../../model/json.ts";
 import { BUILT_IN_KINDS, CONFIG_MAP, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
+import { foreign } from "../../model/marks.ts";
 import { groupOf, type Target, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { isTemplated } from "../kit/templating/rendered-text.ts";
-import type { Holder, Need, Resolution } from "../world.ts";
-import { HOME_NAMESPACE, PROFILE } from "./kinds.ts";
+import type { Fault, Holder, Need, Resolution } from "../world.ts";
+import { HOME_NAMESPACE } from "./kinds.ts";
 import { fieldAt, objectData, withField } from "./object-data.ts";
 import { referencedBy, resolver } from "./references.ts";
 import type { Context, Rollout } from "./rollout.ts";
 
 const NOT_READ = new Unknown("the object was not read", true);
+const STATUS_FIELDS = [["status"], ["metadata", "resourceVersion"], ["metadata", "managedFields"]];
 
 /** Loads `templateResourceRefs` into each context, as `.MgmtResources`. */
 export function loadResources(rollout: Rollout): void {
   const { owner, world } = rollout;
+  const identifiers = new Set<string>();
   for (const { item, path: entryPath } of itemsAt(owner.body, "spec", "templateResourceRefs")) {
+    const identifier = stringAt(item, "identifier") ?? "";
+    if (identifiers.has(identifier)) rollout.report(repeatedIdentifierFault(identifier, entryPath));
+    identifiers.add(identifier);
     const path = [...entryPath, "resource"];
     const apiVersion = stringAt(item, "resource", "apiVersion");
     const kind = { group: groupOf(apiVersion ?? ""), kind: stringAt(item, "resource", "kind") ?? "" };
@@ -36,7 +42,7 @@ export function loadResources(rollout: Rollout): void {
       });
     }
     const resolve = resolver(rollout, path);
-    for (const { target, contexts } of referencedBy(rollout, path, kind, { event: true, deploy: "reference" }, false)) {
+    for (const { target, contexts } of referencedBy(rollout, path, kind, { event: true, deploy: "reference" })) {
       let data: Data | undefined = NOT_READ;
       if (target && usable) {
         const unscoped = { ...target, namespace: undefined };
@@ -47,16 +53,25 @@ export function loadResources(rollout: Rollout): void {
         const promised = willBeDeployed(rollout, target, contexts);
         const resolution = resolve(clusterScoped ? unscoped : target, contexts, {
           optional: promised || item.optional === true,
-          ...(owner.kind === PROFILE.kind && { note: undefined }),
           ...generatedElsewhere(rollout, target, path),
         });
         const missing = resolution.state === "absent" && item.optional === true && !promised;
         data = missing ? undefined : narrowed(dataOf(resolution), item);
       }
-      for (const context of data === undefined ? [] : contexts)
-        context.resources.set(stringAt(item, "identifier") ?? "", data ?? null);
+      for (const context of data === undefined ? [] : contexts) context.resources.set(identifier, data ?? null);
     }
   }
+}
+
+function repeatedIdentifierFault(identifier: string, entry: FieldPath): Fault {
+  return {
+    code: "field-invalid",
+    field: [...entry, "identifier"],
+    subject: identifier,
+    title: "an identifier is used twice",
+    message: `${formatPath(entry)} repeats the identifier ${foreign(identifier)}. Templates see only the last resource that has it, and newer CRDs refuse the profile`,
+    fixes: [{ title: "Give each resource its own identifier, and read each in the templates" }],
+  };
 }
 
 /** What a trigger's generator writes is in Sveltos's namespace, wherever its source is. */
@@ -93,14 +108,14 @@ function keysOf({ keys, open, target }: Holder): Data | undefined {
   return new Shaped(Object.fromEntries(entries), open === undefined ? {} : { open, openIsSecret: secret });
 }
 
-/** `watchFields` drops every other field, and `ignoreStatusChanges` the status. */
+/** `watchFields` drops every other field, even the name. `ignoreStatusChanges` drops what a new status changes. */
 function narrowed(data: Data, reference: JsonObject): Data {
-  const watched = stringsAt(reference, "watchFields");
   if (data instanceof Unknown) return data;
-  if (watched.length === 0)
-    return reference.ignoreStatusChanges === true ? (withField(data, ["status"], undefined) ?? data) : data;
-  const kept = ["apiVersion", "kind", "metadata.name", "metadata.namespace", ...watched];
-  return kept.reduce<Data>((part, path) => withField(part, path.split("."), fieldAt(data, path)) ?? part, {});
+  const watched = stringsAt(reference, "watchFields");
+  if (watched.length > 0)
+    return watched.reduce<Data>((part, path) => withField(part, path.split("."), fieldAt(data, path)) ?? part, {});
+  const dropped = reference.ignoreStatusChanges === true ? STATUS_FIELDS : [];
+  return dropped.reduce<Data>((rest, path) => withField(rest, path, undefined) ?? rest, data);
 }
 
 /** Whether content that the same profile deploys to the management cluster may create the object. */

@@ -1,13 +1,11 @@
 import type { FieldPath } from "../../model/field-path.ts";
-import { at, itemsAt, stringAt, stringLeaves } from "../../model/json.ts";
-import { SECRET } from "../../model/kinds.ts";
-import { textOf } from "../../model/value.ts";
+import { at, itemsAt, stringLeaves } from "../../model/json.ts";
 import { isTemplated } from "../kit/templating/rendered-text.ts";
 import { HELM_VALUES, KUBERNETES_OBJECTS } from "../kit/templating/yaml-output.ts";
 import { checkPlainText, followContent } from "./content.ts";
-import { referencedBy, resolver } from "./references.ts";
 import { loadResources } from "./resources.ts";
 import type { Rollout, Stages } from "./rollout.ts";
+import { isChartSecret, needChartSecrets, needJobManifest, needRemoteLogin } from "./supporting-references.ts";
 
 /** The fields of a chart that event-manager renders from v1.13.0 on. */
 const CHART_EVENT_FIELDS = new Set([
@@ -18,6 +16,7 @@ const CHART_EVENT_FIELDS = new Set([
   "releaseName",
   "releaseNamespace",
 ]);
+const CHECK_LISTS = ["validateHealths", "preDeployChecks", "preDeleteChecks", "postDeleteChecks"];
 const BOTH: Stages = { event: true, deploy: "full" };
 
 /** Checks the part of the spec that triggers and profiles share. */
@@ -31,16 +30,18 @@ export function checkSpec(rollout: Rollout): void {
   for (const path of entries("spec", "policyRefs")) {
     renderAll(rollout, [...path, "path"], BOTH);
     followContent(rollout, path, { reader: KUBERNETES_OBJECTS });
+    needRemoteLogin(rollout, path);
   }
   for (const path of entries("spec", "kustomizationRefs")) {
     for (const key of ["path", "components", "values"]) renderAll(rollout, [...path, key], BOTH);
     renderAll(rollout, [...path, "targetNamespace"], { event: true });
     followContent(rollout, path, { archive: "kustomize.tar.gz" });
+    needRemoteLogin(rollout, path);
     for (const values of entries(...path, "valuesFrom")) followContent(rollout, values, {});
   }
   for (const path of entries("spec", "patches")) renderAll(rollout, [...path, "patch"], { deploy: "full" });
-  if (!rollout.isTrigger)
-    for (const path of entries("spec", "patchesFrom")) followContent(rollout, path, { anyType: true });
+  if (!rollout.isTrigger) for (const path of entries("spec", "patchesFrom")) followContent(rollout, path, {});
+  for (const check of CHECK_LISTS.flatMap((list) => entries("spec", list))) needJobManifest(rollout, check);
 }
 
 export function renderAll(rollout: Rollout, root: FieldPath, stages: Stages): void {
@@ -50,31 +51,12 @@ export function renderAll(rollout: Rollout, root: FieldPath, stages: Stages): vo
 function checkChart(rollout: Rollout, chart: FieldPath): void {
   const { owner } = rollout;
   for (const { path, text } of stringLeaves(at(owner.body, ...chart), chart)) {
-    const [key = "", part] = path.slice(chart.length).map(String);
-    const isReference =
-      key === "valuesFrom" || (key === "registryCredentialsConfig" && (part === "credentials" || part === "ca"));
+    const key = String(path[chart.length]);
+    const isReference = key === "valuesFrom" || isChartSecret(path.slice(chart.length));
     if (key === "values" && !isTemplated(text))
       checkPlainText(rollout, { resource: owner, path, text, reader: HELM_VALUES });
     else if (key === "values") rollout.text(path, { event: true, deploy: "values", reader: HELM_VALUES });
     else if (!isReference) rollout.text(path, { event: CHART_EVENT_FIELDS.has(key), deploy: "chart" });
   }
-  checkRegistry(rollout, [...chart, "registryCredentialsConfig"]);
-}
-
-/** These Secrets may be of any type. */
-function checkRegistry(rollout: Rollout, config: FieldPath): void {
-  for (const part of ["credentials", "ca"]) {
-    const path = [...config, part];
-    if (!stringAt(rollout.owner.body, ...path, "name")) continue;
-    const resolve = resolver(rollout, path);
-    const key = part === "ca" ? "ca.crt" : stringAt(rollout.owner.body, ...config, "key");
-    for (const { target, contexts } of referencedBy(rollout, path, SECRET, { deploy: "chart" })) {
-      const holder = target && resolve(target, contexts, { key }).holder;
-      if (!holder || key !== undefined) continue;
-      const isDockerConfig = [...holder.keys.values()].some((value) => textOf(value)?.includes('"auths"') ?? true);
-      const note = "Registry credentials are username and password, or a Docker config.";
-      if (!isDockerConfig)
-        for (const name of ["username", "password"]) resolve(holder.target, contexts, { key: name, note });
-    }
-  }
+  needChartSecrets(rollout, chart);
 }
