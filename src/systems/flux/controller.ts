@@ -14,6 +14,17 @@ export function blocksCrossNamespace(object: Resource, reader: Reader): boolean 
   return controller !== undefined && flagOf(controller, "no-cross-namespace-refs")?.value === "true";
 }
 
+function featureGate(controller: Controller | undefined, name: string): boolean | undefined {
+  const setting = new RegExp(`${name}=(\\w+)`);
+  const value = controller?.args.map(({ text }) => setting.exec(text)?.[1]).findLast(Boolean);
+  return value === undefined ? undefined : value === "true";
+}
+
+/** Whether a dependency must be Ready as well as meet its `readyExpr`. */
+export function addsReadyExpr(object: Resource, reader: Reader): boolean {
+  return featureGate(controllerOf(object, reader), "AdditiveCELDependencyCheck") === true;
+}
+
 export interface Strictness {
   /** An unset variable fails the build. */
   readonly strict: boolean;
@@ -24,10 +35,8 @@ export interface Strictness {
 /** Strict by default from kustomize-controller 1.9, which Flux 2.9 ships. */
 export function strictnessOf(kustomization: Resource, reader: Reader): Strictness {
   const controller = controllerOf(kustomization, reader);
-  const gate = controller?.args
-    .map(({ text }) => /StrictPostBuildSubstitutions=(\w+)/.exec(text)?.[1])
-    .findLast(Boolean);
-  if (gate !== undefined) return { strict: gate === "true", assumed: false };
+  const gate = featureGate(controller, "StrictPostBuildSubstitutions");
+  if (gate !== undefined) return { strict: gate, assumed: false };
   // A strict controller would not show Ready over an unset variable.
   if (controller?.version === undefined)
     return { strict: conditionOf(kustomization, "Ready")?.status !== "True", assumed: true };

@@ -1,9 +1,10 @@
 import type { FieldPath } from "../../model/field-path.ts";
-import { itemsAt, objectAt, stringAt } from "../../model/json.ts";
-import { type Kind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
+import { itemsAt, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
+import { CONFIG_MAP, type Kind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
 import { conditionOf, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import type { Need, Resolution, World } from "../world.ts";
-import { blocksCrossNamespace } from "./controller.ts";
+import { addsReadyExpr, blocksCrossNamespace } from "./controller.ts";
 import { SOURCE_GROUP } from "./kinds.ts";
 
 export const SOURCE_REF: FieldPath = ["spec", "sourceRef"];
@@ -33,13 +34,13 @@ export function provenMissing(object: Resource, target: Target, key?: string): N
   return lacksKey.some((words) => message.includes(words)) ? "key" : undefined;
 }
 
-function awaitTarget(object: Resource, target: Target, path: FieldPath, world: World): Resolution {
+function needTarget(object: Resource, target: Target, path: FieldPath, ready: boolean, world: World): Resolution {
   const proven = provenMissing(object, target);
   return world.need({
     target,
     at: { field: [...path, "name"] },
     namespaceAt: [...path, "namespace"],
-    ready: true,
+    ready,
     provenMissing: proven,
   });
 }
@@ -59,25 +60,34 @@ export function needSource(object: Resource, path: FieldPath, world: World): Res
       fixes: [{ title: `Create the ${target.kind} in ${object.namespace}, and refer to that one` }],
     });
   }
-  return awaitTarget(object, target, path, world).object;
+  return needTarget(object, target, path, true, world).object;
 }
 
 /** What Kustomizations and HelmReleases share: `dependsOn` names their own kind. */
 export function needPrerequisites(object: Resource, world: World): void {
-  for (const { path } of itemsAt(object.body, "spec", "dependsOn")) {
+  for (const { item, path } of itemsAt(object.body, "spec", "dependsOn")) {
     const target = targetAt(object, path, object);
-    if (target) awaitTarget(object, target, path, world);
+    if (target) needTarget(object, target, path, waitsForReady(object, item, world), world);
   }
-  const kubeConfig = ["spec", "kubeConfig", "secretRef"];
-  const key = stringAt(object.body, ...kubeConfig, "key");
-  needLocal(
-    object,
-    SECRET,
-    [...kubeConfig, "name"],
-    world,
-    key ? { key, keyAt: { field: [...kubeConfig, "key"] } } : {},
-  );
-  if (!isRemote(object)) needLocal(object, SERVICE_ACCOUNT, ["spec", "serviceAccountName"], world);
+  if (isRemote(object)) needKubeConfig(object, world);
+  else needLocal(object, SERVICE_ACCOUNT, ["spec", "serviceAccountName"], world);
+}
+
+/** A `readyExpr` replaces the wait for Ready, though it may ask for that condition itself. */
+function waitsForReady(object: Resource, dependency: JsonObject, world: World): boolean {
+  const expression = stringAt(dependency, "readyExpr");
+  return !expression || /\bdep\.status\.conditions\b.*["']Ready["']/s.test(expression) || addsReadyExpr(object, world);
+}
+
+function needKubeConfig(object: Resource, world: World): void {
+  needLocal(object, CONFIG_MAP, ["spec", "kubeConfig", "configMapRef", "name"], world, { key: "provider" });
+  const reference = ["spec", "kubeConfig", "secretRef"];
+  const name = stringAt(object.body, ...reference, "name");
+  if (!name) return;
+  // With no key given, the controller tries value and then value.yaml.
+  const hasFallback = found(world.holder(targetOf(SECRET, object.namespace, name)))?.keys.has("value.yaml");
+  const key = stringAt(object.body, ...reference, "key") || (hasFallback ? "value.yaml" : "value");
+  needLocal(object, SECRET, [...reference, "name"], world, { key, keyAt: { field: [...reference, "key"] } });
 }
 
 /** It applies to another cluster. */

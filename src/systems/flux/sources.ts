@@ -8,10 +8,14 @@ import { needLocal, needSource, SOURCE_REF } from "./references.ts";
 import { reportFailure } from "./status.ts";
 
 const CREDENTIALS: FieldPath = ["spec", "secretRef", "name"];
-const FURTHER_SECRETS: readonly FieldPath[] = [
-  ["spec", "certSecretRef", "name"],
-  ["spec", "proxySecretRef", "name"],
-  ["spec", "verify", "secretRef", "name"],
+/** References under `spec`, each with the key that its Secret must hold. */
+const FURTHER_SECRETS: readonly { readonly at: FieldPath; readonly key?: string }[] = [
+  { at: ["certSecretRef"] },
+  { at: ["proxySecretRef"], key: "address" },
+  { at: ["verify", "secretRef"] },
+  { at: ["verify", "trustedRootSecretRef"], key: "trusted_root.json" },
+  { at: ["sts", "secretRef"] },
+  { at: ["sts", "certSecretRef"] },
 ];
 
 /** Sources, notification Providers and Receivers. */
@@ -19,7 +23,7 @@ export function describeSupporting(object: Resource, world: World): void {
   if (needLocal(object, SECRET, CREDENTIALS, world)?.holder) {
     for (const key of fixedKeys(object)) needLocal(object, SECRET, CREDENTIALS, world, { key });
   }
-  for (const field of FURTHER_SECRETS) needLocal(object, SECRET, field, world);
+  for (const { at, key } of FURTHER_SECRETS) needLocal(object, SECRET, ["spec", ...at, "name"], world, { key });
   if (isKind(object, HELM_CHART)) needSource(object, SOURCE_REF, world);
   for (const { path } of itemsAt(object.body, "spec", "sources")) needSource(object, path, world);
   reportFailure(object, world);
