@@ -34,9 +34,13 @@ export function snapshotOf(manifests, { complete = true, logs = {}, files = unde
   return snapshot;
 }
 
-/** Diagnoses YAML text or a list of objects. `roots` holds the errors and warnings that nothing explains. */
+/** Diagnoses YAML text or a list of objects. */
 export function examine(manifests, options = {}) {
-  const diagnosis = diagnoseSnapshot(snapshotOf(manifests, options), options);
+  return resultOf(diagnoseSnapshot(snapshotOf(manifests, options), options), options);
+}
+
+/** Fails the test if a system threw. `roots` holds the errors and warnings that nothing explains. */
+export function resultOf(diagnosis, options = {}) {
   const report = jsonReport(diagnosis);
   if (!options.allowBugs) expect(JSON.stringify(report)).not.toContain(BUG_PREFIX);
   const roots = report.findings.filter(({ severity, causedBy }) => severity !== "info" && causedBy.length === 0);

@@ -1,19 +1,17 @@
 import { describe, expect, test } from "vitest";
 import { DEPLOYMENT } from "../../../src/model/kinds.ts";
+import { examine, expectHealthy, expectRootCause, REPO } from "../../support/diagnose.ts";
+import { templateOf } from "../../support/templates.ts";
 import {
   appSet,
   cluster,
   configMap,
   controller,
-  diagnose,
-  expectFault,
-  expectHealthy,
   fleet,
   GO,
   LOCAL,
   list,
   project,
-  REPO,
   secret,
   settings,
 } from "./objects.ts";
@@ -42,20 +40,34 @@ describe("a crashing controller", () => {
   const crashing = [appSet(one, { values: VALUES }), controller("2.7.4", true)];
 
   test("is tied to the field that its panic quotes, and no inline password shows", () => {
-    const result = diagnose(crashing, logs(`panic: ${END_TAG}\n`));
-    expectFault(result, "template-syntax", /v2.7.4 panics/, /brace/);
+    const options = logs(`panic: ${END_TAG}\n`);
+    const result = examine(crashing, options);
+    expectRootCause(
+      crashing,
+      {
+        code: "template-syntax",
+        field: "spec.template.spec.source.helm.values",
+        mentions: "v2.7.4",
+        fix: "user: {{a}}",
+      },
+      options,
+    );
     expect(result.findings.map(({ code }) => code)).toContain("pod-crashloop");
     expect(JSON.stringify(result.findings)).not.toMatch(/inline-/);
   });
 
   test("leads to its cause in a run narrowed to it", () => {
     const scope = { focus: { kinds: [DEPLOYMENT], name: "argocd-applicationset-controller" } };
-    expectFault(diagnose(crashing, { ...logs(`panic: ${END_TAG}\n`), scope }), "template-syntax", /lacks a brace/);
+    expectRootCause(
+      crashing,
+      { code: "template-syntax", field: "spec.template.spec.source.helm.values" },
+      { ...logs(`panic: ${END_TAG}\n`), scope },
+    );
   });
 
   test("stays a root cause when it died of something else", () => {
     expect(
-      diagnose(crashing, logs("panic: out of luck\n"))
+      examine(crashing, logs("panic: out of luck\n"))
         .roots.map(({ code }) => code)
         .sort(),
     ).toEqual(["pod-crashloop", "template-syntax"]);
@@ -63,20 +75,23 @@ describe("a crashing controller", () => {
 
   test("is tied to an unknown option", () => {
     const objects = [appSet(one, { ...GO, goTemplateOptions: ["missingKey=error"] }), controller("2.9.0", true)];
-    expectFault(
-      diagnose(objects, logs("panic: unrecognized option: missingKey=error\n")),
-      "field-invalid",
-      /every ApplicationSet/,
-      /missingkey=error/,
+    expectRootCause(
+      objects,
+      { code: "field-invalid", field: "spec.goTemplateOptions[0]", fix: "missingkey=error" },
+      logs("panic: unrecognized option: missingKey=error\n"),
     );
   });
 
   test("is tied to namespaces without a limit on SCM providers", () => {
     const objects = [settings({ namespaces: "a,b" }), controller("2.9.0", true)];
-    expectFault(
-      diagnose(objects, logs("When enabling applicationset in any namespace using x\n")),
-      "field-invalid",
-      /exits at start/,
+    expectRootCause(
+      objects,
+      {
+        code: "field-invalid",
+        resource: "ConfigMap/argocd-cmd-params-cm",
+        field: 'data["applicationsetcontroller.namespaces"]',
+      },
+      logs("When enabling applicationset in any namespace using x\n"),
     );
   });
 
@@ -88,7 +103,7 @@ describe("a crashing controller", () => {
     ["2.4.9", true],
     ["2.10.0", false],
   ])("v%s panics: %s", (version, panics) => {
-    expect(diagnose([appSet(one, { values: VALUES }), controller(version)]).roots[0].message.includes("panics")).toBe(
+    expect(examine([appSet(one, { values: VALUES }), controller(version)]).roots[0].message.includes("panics")).toBe(
       panics,
     );
   });
@@ -100,8 +115,9 @@ describe("statuses", () => {
     `failed to parse template ${VALUES}: template: base:4: bad character`,
     `error while converting template to json ${JSON.stringify(VALUES)}: yaml: line 2`,
   ])("one that nothing explains is reported once, without the field: %#", (message) => {
-    const result = diagnose(appSet(one, { status: failing(message) }));
-    expectFault(result, "not-ready", /RenderTemplateParamsError/);
+    const set = appSet(one, { status: failing(message) });
+    const result = examine(set);
+    expectRootCause(set, { code: "not-ready", mentions: "RenderTemplateParamsError" });
     expect(JSON.stringify(result.findings)).not.toMatch(/inline-/);
   });
 
@@ -120,7 +136,7 @@ describe("statuses", () => {
       },
       generated,
     );
-    const result = diagnose([appSet(one, { values: "a: '{{a}}\n", status: failing("timeout") }), broken]);
+    const result = examine([appSet(one, { values: "a: '{{a}}\n", status: failing("timeout") }), broken]);
     expect(result.roots.map(({ code, resource }) => `${code} ${resource.kind}`).sort()).toEqual([
       "not-ready ApplicationSet",
       "template-output ApplicationSet",
@@ -137,8 +153,11 @@ describe("statuses", () => {
       spec: { destination: { server: LOCAL } },
       status: { health: { status: "Degraded" }, resources },
     });
-    expectFault(diagnose([degraded, controller("3.0.0", true)]), "pod-crashloop", /./);
-    expectFault(diagnose(degraded), "not-ready", /Degraded/);
+    expectRootCause([degraded, controller("3.0.0", true)], {
+      code: "pod-crashloop",
+      field: "spec.template.spec.containers[0]",
+    });
+    expectRootCause(degraded, { code: "not-ready", resource: "Application/a", mentions: "Degraded" });
   });
 });
 
@@ -148,30 +167,55 @@ describe("settings", () => {
   const elsewhere = appSet(one, { namespace: "team", project: "p" });
   const open = settings({ namespaces: "te*", "enable.scm.providers": "false" });
   test.each([
-    ["a key of argocd-secret", [config("oidc.config", "$oidc.secrt"), own], "key-missing", /oidc.secrt/, /oidc.secret/],
-    ["a missing Secret", [config("dex.config", "$sso:key")], "object-missing", /sso/],
+    [
+      "a key of argocd-secret",
+      [config("oidc.config", "$oidc.secrt"), own],
+      {
+        code: "key-missing",
+        resource: "ConfigMap/argocd-cm",
+        field: 'data["oidc.config"]',
+        mentions: "oidc.secrt",
+        fix: "clientSecret: $oidc.secret",
+      },
+    ],
+    [
+      "a missing Secret",
+      [config("dex.config", "$sso:key")],
+      { code: "object-missing", resource: "ConfigMap/argocd-cm", field: 'data["dex.config"]', mentions: "sso" },
+    ],
     [
       "a webhook's Secret without the label",
       [secret("argocd-secret", { "webhook.github.secret": "$hook:key" }), secret("hook", { key: "abcdefghij" })],
-      "access-denied",
-      /part-of/,
-      /Label/,
+      {
+        code: "access-denied",
+        resource: "Secret/argocd-secret",
+        field: 'stringData["webhook.github.secret"]',
+        mentions: "part-of",
+        fix: '"app.kubernetes.io/part-of":"argocd"',
+      },
     ],
-    ["argocd-cm without the label", [configMap("argocd-cm", {}, {})], "field-invalid", /part-of/, /Label/],
+    [
+      "argocd-cm without the label",
+      [configMap("argocd-cm", {}, {})],
+      {
+        code: "field-invalid",
+        resource: "ConfigMap/argocd-cm",
+        field: "metadata.labels",
+        mentions: "part-of",
+        fix: '"app.kubernetes.io/part-of":"argocd"',
+      },
+    ],
     [
       "a namespace that is not watched",
       [configMap("argocd-cm", {}), settings({}), elsewhere, project("p", { sourceNamespaces: ["team"] })],
-      "access-denied",
-      /ignores ApplicationSets in team/,
+      { code: "access-denied", field: "metadata.namespace", mentions: "team" },
     ],
     [
       "a namespace that the project does not admit",
       [configMap("argocd-cm", {}), open, elsewhere, project("p")],
-      "access-denied",
-      /sourceNamespaces/,
-      /Allow/,
+      { code: "access-denied", field: "spec.template.spec.project", mentions: "sourceNamespaces", fix: '["team"]' },
     ],
-  ])("%s", (_, objects, ...expected) => expectFault(diagnose(objects), ...expected));
+  ])("%s", (_, objects, expected) => expectRootCause(objects, expected));
 
   test.each([
     [config("oidc.config", "$oidc.secret")],
@@ -179,15 +223,16 @@ describe("settings", () => {
     [config("dex.config", "$2a$10$abc/def")],
     [config("oidc.config", "not$a-reference")],
     [config("resource.customizations", "$other")],
-  ])("%# is fine", (object) => expectHealthy(diagnose([object, own])));
+  ])("%# is fine", (object) => expectHealthy([object, own]));
 });
 
 test("a cluster's last-applied annotation stays hidden", () => {
   const annotations = { "kubectl.kubernetes.io/last-applied-configuration": "{}" };
-  const { inputSets } = diagnose([
-    appSet(fleet(), { ...GO, name: "{{.name}}" }),
-    cluster("eu", {}, annotations),
-  ]).template("name");
+  const { inputSets } = templateOf(
+    examine([appSet(fleet(), { ...GO, name: "{{.name}}" }), cluster("eu", {}, annotations)]),
+    "ApplicationSet",
+    "name",
+  );
   expect(inputSets[0].run("{{ .metadata.annotations }}", false).output.state).toBe("hidden");
 });
 
@@ -195,5 +240,5 @@ test("a fix says where the lasting edit goes", () => {
   const set = appSet(one, { name: "{{a}" });
   set.metadata.annotations = { "argocd.argoproj.io/tracking-id": "root:argoproj.io/ApplicationSet:argocd/set" };
   const root = application("root", { spec: { source: { repoURL: REPO, path: "sets", targetRevision: "main" } } });
-  expect(diagnose([set, root]).roots[0].fixes[0].caveat).toContain(`${REPO}, path sets (main)`);
+  expect(examine([set, root]).roots[0].fixes[0].caveat).toContain(`${REPO}, path sets (main)`);
 });

@@ -1,12 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { outputsOf } from "../../support/templates.ts";
 import {
   appSet,
   cluster,
   configMap,
   controller,
-  diagnose,
-  expectFault,
-  expectHealthy,
   fleet,
   GO,
   git,
@@ -28,7 +27,11 @@ const files = {
   "bad/text.yaml": "just words",
 };
 const probed = (generator, probe, options = {}, others = []) =>
-  diagnose([appSet(generator, { probe, ...options }), CLUSTERS, others], { files }).outputs("probe");
+  outputsOf(
+    examine([appSet(generator, { probe, ...options }), CLUSTERS, others], { files }),
+    "ApplicationSet",
+    "probe",
+  );
 
 describe("parameters", () => {
   const folders = (...directories) => git({ directories: directories.map((path) => (path.path ? path : { path })) });
@@ -157,45 +160,66 @@ describe("faults", () => {
     [
       "a number in a list",
       appSet(list({ a: "x", n: 3 })),
-      "field-invalid",
-      /elements\[0\].n is not a string/,
-      /as strings/,
+      {
+        code: "field-invalid",
+        field: "spec.generators[0].list.elements[0].n",
+        mentions: "elements[0].n",
+        fix: '"value":"3"',
+      },
     ],
-    ["values that are no map", appSet(list({ values: "x" })), "field-invalid", /error parsing values map/],
-    ["broken elementsYaml", appSet({ list: { elementsYaml: "a: b" } }), "template-output", /not a list of maps/],
+    [
+      "values that are no map",
+      appSet(list({ values: "x" })),
+      {
+        code: "field-invalid",
+        field: "spec.generators[0].list.elements[0].values",
+        mentions: "error parsing values map",
+      },
+    ],
+    [
+      "broken elementsYaml",
+      appSet({ list: { elementsYaml: "a: b" } }),
+      { code: "template-output", field: "spec.generators[0].list.elementsYaml", mentions: "elementsYaml" },
+    ],
     [
       "a misspelt generator",
       appSet({ cluster: { selector: { matchLabels: { env: "prod" } } } }),
-      "field-invalid",
-      /none of the generators/,
-      /clusters/,
+      { code: "field-invalid", field: "spec.generators[0].cluster", fix: "/generators/0/clusters" },
     ],
-    ["three in a matrix", appSet(matrix(one, one, one)), "field-invalid", /exactly two/],
-    ["deep nesting", appSet(matrix(one, matrix(one, matrix(one, one)))), "field-invalid", /nested too deeply/],
-    ["a shared key", appSet(matrix(one, list({ a: "y" }))), "field-invalid", /found duplicate key a/],
+    [
+      "three in a matrix",
+      appSet(matrix(one, one, one)),
+      { code: "field-invalid", field: "spec.generators[0].matrix.generators" },
+    ],
+    [
+      "deep nesting",
+      appSet(matrix(one, matrix(one, matrix(one, one)))),
+      { code: "field-invalid", field: "spec.generators[0].matrix.generators[1].matrix.generators[1].matrix" },
+    ],
+    [
+      "a shared key",
+      appSet(matrix(one, list({ a: "y" }))),
+      { code: "field-invalid", field: "spec.generators[0].matrix", mentions: "found duplicate key a" },
+    ],
     [
       "a dotted merge key",
       appSet(merge(["metadata.labels.env"], fleet(), one), goNamed),
-      "field-invalid",
-      /cannot reach into a map/,
+      { code: "field-invalid", field: "spec.generators[0].merge.mergeKeys", mentions: "metadata.labels.env" },
     ],
     [
       "a merge that panics",
       appSet(merge(["name"], fleet({ values: { v: "1" } }), list({ name: "eu", values: { v: "2" } })), goNamed),
-      "field-invalid",
-      /SetMapIndex/,
+      { code: "field-invalid", field: "spec.generators[0].merge.generators[1]", mentions: "SetMapIndex" },
     ],
     [
       "values that use values",
       appSet(fleet({ values: { a: "1", b: "{{values.a}}" } }), named),
-      "template-eval",
-      /cannot refer to each other/,
+      { code: "template-eval", field: "spec.generators[0].clusters.values.b", mentions: "values.a" },
     ],
     [
       "values rendered too early",
       [appSet(matrix(one, fleet({ values: { v: "{{.name}}" } })), { ...goNamed, ...STRICT }), controller("3.3.0")],
-      "controller-bug",
-      /first child's parameters only/,
+      { code: "controller-bug", field: "spec.generators[0].matrix.generators[1].clusters.values.v" },
     ],
     [
       "a blind selector",
@@ -203,52 +227,78 @@ describe("faults", () => {
         appSet({ ...fleet(), selector: { matchLabels: { "metadata.labels.env": "prod" } } }, goNamed),
         controller("3.3.0"),
       ],
-      "controller-bug",
-      /cannot see into/,
+      { code: "controller-bug", severity: "warning", field: "spec.generators[0].selector" },
     ],
     [
       "a bad selector",
       appSet({ ...one, selector: { matchLabels: { "path[0]": "x" } } }),
-      "field-invalid",
-      /not a valid label key/,
+      { code: "field-invalid", field: "spec.generators[0].selector" },
     ],
     [
       "a nested selector",
       [appSet(matrix(one, matrix({ ...one, selector: { matchLabels: { a: "x" } } }, one))), controller("2.12.0")],
-      "field-invalid",
-      /applyNestedSelectors/,
-      /Set/,
+      {
+        code: "field-invalid",
+        severity: "warning",
+        field: "spec.generators[0].matrix.generators[1].matrix.generators[0].selector",
+        mentions: "applyNestedSelectors",
+        fix: '"applyNestedSelectors":true',
+      },
     ],
     [
       "a leading ./",
       appSet(git({ directories: [{ path: "./apps/a" }] })),
-      "field-invalid",
-      /matches no folder/,
-      /apps\/a/,
+      {
+        code: "field-invalid",
+        severity: "warning",
+        field: "spec.generators[0].git.directories[0].path",
+        fix: "apps/a",
+      },
     ],
-    ["a file that is no map", appSet(git({ files: [{ path: "bad/*" }] })), "value-invalid", /bad\/text.yaml/],
+    [
+      "a file that is no map",
+      appSet(git({ files: [{ path: "bad/*" }] })),
+      { code: "value-invalid", field: "spec.generators[0].git.files", mentions: "bad/text.yaml" },
+    ],
     [
       "no revision",
       appSet({ git: { repoURL: "u", directories: [{ path: "*" }] } }),
-      "field-invalid",
-      /revision is required/,
-      /HEAD/,
+      { code: "field-invalid", field: "spec.generators[0].git.revision", fix: "HEAD" },
     ],
-    ["no such provider parameter", appSet(pulls({}), { name: "pr-{{numbr}}" }), "template-eval", /numbr/, /number/],
-    ["labels outside Go mode", appSet(pulls({}), { name: "{{labels}}" }), "template-eval", /labels/],
+    [
+      "no such provider parameter",
+      appSet(pulls({}), { name: "pr-{{numbr}}" }),
+      { code: "template-eval", field: "spec.template.metadata.name", mentions: "numbr", fix: "pr-{{number}}" },
+    ],
+    [
+      "labels outside Go mode",
+      appSet(pulls({}), { name: "{{labels}}" }),
+      { code: "template-eval", field: "spec.template.metadata.name", mentions: "labels" },
+    ],
     [
       "a parameter that is too new",
       [appSet(pulls({}), { ...STRICT, name: "{{.author}}" }), controller("2.12.0")],
-      "template-eval",
-      /author/,
+      { code: "template-eval", field: "spec.template.metadata.name", mentions: "author" },
     ],
-    ["a token's key", [appSet(token), secret("git", { tokn: "abcdefghij" })], "key-missing", /token/, /tokn/],
+    [
+      "a token's key",
+      [appSet(token), secret("git", { tokn: "abcdefghij" })],
+      {
+        code: "key-missing",
+        field: "spec.generators[0].pullRequest.github.tokenRef.key",
+        mentions: "token",
+        fix: '"value":"tokn"',
+      },
+    ],
     [
       "strict tokens",
       [appSet(token), secret("git", { token: "abcdefghij" }), settings({ "enable.tokenref.strict.mode": "true" })],
-      "access-denied",
-      /scm-creds/,
-      /Label/,
+      {
+        code: "access-denied",
+        field: "spec.generators[0].pullRequest.github.tokenRef.secretName",
+        mentions: "scm-creds",
+        fix: '"argocd.argoproj.io/secret-type":"scm-creds"',
+      },
     ],
     [
       "a GitHub app's key",
@@ -256,27 +306,30 @@ describe("faults", () => {
         appSet(pulls({ appSecretName: "gh", tokenRef: { secretName: "unused", key: "k" } })),
         secret("gh", { githubAppID: "1", githubAppInstallationID: "2" }),
       ],
-      "key-missing",
-      /githubAppPrivateKey/,
+      {
+        code: "key-missing",
+        field: "spec.generators[0].pullRequest.github.appSecretName",
+        mentions: "githubAppPrivateKey",
+      },
     ],
     [
       "a CA",
       appSet({ scmProvider: { gitlab: { caRef: { configMapName: "ca", key: "crt" } } } }),
-      "object-missing",
-      /ConfigMap argocd\/ca/,
+      {
+        code: "object-missing",
+        field: "spec.generators[0].scmProvider.gitlab.caRef.configMapName",
+        mentions: "ConfigMap argocd/ca",
+      },
     ],
     [
       "a literal plugin token",
       [plugin, configMap("plug", { baseUrl: "u", token: "literal" })],
-      "value-invalid",
-      /must name a Secret's key/,
+      { code: "value-invalid", resource: "ConfigMap/plug", field: "data.token", mentions: "token" },
     ],
     [
       "a plugin token's key",
       [plugin, configMap("plug", { baseUrl: "u", token: "$plug:tokn" }), secret("plug", { token: "abcdefghij" })],
-      "key-missing",
-      /tokn/,
-      /token/,
+      { code: "key-missing", resource: "ConfigMap/plug", field: "data.token", mentions: "tokn", fix: "$plug:token" },
     ],
     [
       "a decision without a name",
@@ -284,10 +337,9 @@ describe("faults", () => {
         appSet({ clusterDecisionResource: { configMapRef: "d" } }),
         configMap("d", { apiVersion: "a/v1", kind: "ducks", matchKey: "k" }),
       ],
-      "field-invalid",
-      /exactly one/,
+      { code: "field-invalid", field: "spec.generators[0].clusterDecisionResource" },
     ],
-  ])("%s", (_, objects, ...expected) => expectFault(diagnose([objects, CLUSTERS], { files }), ...expected));
+  ])("%s", (_, objects, expected) => expectRootCause([objects, CLUSTERS], expected, { files }));
 });
 
 describe("what looks wrong but is fine", () => {
@@ -311,19 +363,18 @@ describe("what looks wrong but is fine", () => {
       appSet(merge(["name"], fleet(), unread), { ...STRICT, name: "{{.name}}-{{.extra}}" }),
     ],
     ["numbers under goTemplate", [appSet(list({ n: 3, p: "x" }), { ...GO, project: "{{.p}}" }), project("x")]],
-  ])("%s", (_, objects) => expectHealthy(diagnose([objects, CLUSTERS])));
+  ])("%s", (_, objects) => expectHealthy([objects, CLUSTERS]));
 
   test("clusters that are not in partial files are unverified", () => {
-    const result = diagnose(
+    const result = examine(
       appSet({ clusters: {} }, { ...STRICT, name: "{{.metadata.labels.x}}", destination: { name: "far" } }),
       { complete: false },
     );
-    expectHealthy(result);
-    expect(result.findings[0].message).toMatch(/its clusters are not known/);
+    expect(result.findings).toMatchObject([{ code: "unverified", message: expect.stringContaining("clusters") }]);
   });
 });
 
 test("a generator written empty is left for an operator to fill, unless the input is everything", () => {
-  expectHealthy(diagnose([appSet([{}])], { complete: false }));
-  expect(diagnose([appSet([{}])]).roots.map(({ code }) => code)).toContain("field-invalid");
+  expectHealthy([appSet([{}])], { complete: false });
+  expect(examine([appSet([{}])]).roots.map(({ code }) => code)).toContain("field-invalid");
 });

@@ -1,10 +1,5 @@
-import { expect } from "vitest";
-import { diagnoseSnapshot } from "../../../src/diagnosis/doctor.ts";
-import { present } from "../../../src/model/lookup.ts";
-import { jsonReport } from "../../../src/reports/json.ts";
-import { snapshotOf } from "../../support/diagnose.ts";
+import { REPO } from "../../support/diagnose.ts";
 
-export const REPO = "https://git.example.com/r.git";
 export const LOCAL = "https://kubernetes.default.svc";
 export const GO = { goTemplate: true };
 export const STRICT = { goTemplate: true, goTemplateOptions: ["missingkey=error"] };
@@ -98,42 +93,4 @@ export function controller(version, crashing = false) {
   ];
   const metadata = { name, namespace: "argocd", labels };
   return [{ apiVersion: "apps/v1", kind: "Deployment", metadata, spec: workload }, ...(crashing ? pods : [])];
-}
-
-/** Diagnoses objects, with `files` as the checkout of REPO. */
-export function diagnose(objects, { files, ...options } = {}) {
-  const snapshot = snapshotOf(JSON.parse(JSON.stringify([objects].flat(Infinity))), options);
-  if (files) snapshot.answer({ type: "tree", repository: REPO }, present(Object.keys(files)));
-  for (const [path, text] of Object.entries(files ?? {}))
-    snapshot.answer({ type: "file", repository: REPO, path }, present(text));
-  const diagnosis = diagnoseSnapshot(snapshot, options);
-  const { findings } = jsonReport(diagnosis);
-  expect(JSON.stringify(findings)).not.toContain("a bug in kt");
-  const roots = findings.filter(({ severity, causedBy }) => severity !== "info" && causedBy.length === 0);
-  const template = (lastStep, kind = "ApplicationSet") =>
-    [...diagnosis.objects()]
-      .filter((object) => object.kind === kind)
-      .flatMap((object) => diagnosis.templates(object))
-      .find(({ field }) => field.at(-1) === lastStep);
-  const outputs = (...args) => {
-    const { inputSets, text } = template(...args);
-    return inputSets
-      .map((inputSet) => inputSet.run(text, false).output)
-      .map((value) => value?.text ?? value?.partial ?? value?.state);
-  };
-  return { diagnosis, findings, roots, template, outputs };
-}
-
-/** Exactly one root cause, with this code and wording, and with a simulated fix of this title if one is given. */
-export function expectFault(result, code, message, fix = undefined) {
-  expect(result.roots.map((root) => `${root.code}: ${root.message}`)).toEqual([expect.stringMatching(message)]);
-  expect(result.roots[0].code).toBe(code);
-  if (fix)
-    expect(result.roots[0].fixes).toContainEqual(
-      expect.objectContaining({ status: "simulated", title: expect.stringMatching(fix) }),
-    );
-}
-
-export function expectHealthy({ roots }) {
-  expect(roots.map(({ message }) => message)).toEqual([]);
 }

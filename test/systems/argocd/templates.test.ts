@@ -1,13 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { outputsOf, templateOf } from "../../support/templates.ts";
 import {
   appSet,
   cluster,
   configMap,
   controller,
-  diagnose,
-  expectFault,
-  expectHealthy,
   fleet,
   GO,
   git,
@@ -24,52 +23,104 @@ const typed = list({ name: "web", size: 2000000, hosts: ["a", "b"], nothing: nul
 const folders = git({ directories: [{ path: "apps/*" }] });
 const files = { "apps/My_App/k.yaml": "" };
 const CLUSTERS = [cluster("eu", { env: "prod" }), cluster("us")];
-const check = (objects) => diagnose([objects, CLUSTERS], { files });
+const withClusters = (objects) => [objects, CLUSTERS];
 
 describe("fasttemplate", () => {
   test.each([
-    ["a lone unclosed tag", { name: "{{name}" }, "template-syntax", /reports nothing/, /brace/],
+    [
+      "a lone unclosed tag",
+      { name: "{{name}" },
+      { code: "template-syntax", field: "spec.template.metadata.name", fix: "{{name}}" },
+    ],
     [
       "a tag that swallows the next",
       { values: "a: '{{env} {{name}}'" },
-      "template-syntax",
-      /\{\{env\} .*leaves the text/,
-      /brace/,
+      {
+        code: "template-syntax",
+        field: "spec.template.spec.source.helm.values",
+        mentions: "{{env}",
+        fix: "{{env}} {{name}}",
+      },
     ],
-    ["a missing opening brace", { name: "x-{name}}" }, "template-syntax", /lacks a brace/, /brace/],
-    ["an unknown value", { values: "tag: '{{values.tga}}'" }, "template-eval", /values.tga/, /values.tag/],
-    ["the wrong case", { name: "{{Name}}" }, "template-eval", /no such parameter/, /\{\{name\}\}/],
-    ["a function", { name: "{{name | lower}}" }, "template-eval", /goTemplate/],
+    [
+      "a missing opening brace",
+      { name: "x-{name}}" },
+      { code: "template-syntax", field: "spec.template.metadata.name", fix: "x-{{name}}" },
+    ],
+    [
+      "an unknown value",
+      { values: "tag: '{{values.tga}}'" },
+      {
+        code: "template-eval",
+        field: "spec.template.spec.source.helm.values",
+        mentions: "values.tga",
+        fix: "{{values.tag}}",
+      },
+    ],
+    [
+      "the wrong case",
+      { name: "{{Name}}" },
+      { code: "template-eval", field: "spec.template.metadata.name", mentions: "{{Name}}", fix: "{{name}}" },
+    ],
+    [
+      "a function",
+      { name: "{{name | lower}}" },
+      { code: "template-eval", field: "spec.template.metadata.name", mentions: "goTemplate" },
+    ],
     [
       "Go tags everywhere",
       { name: "{{ .name }}", destination: { server: LOCAL, namespace: "{{ .env }}" } },
-      "template-eval",
-      /So do \{\{ .env/,
-      /goTemplate: true/,
+      { code: "template-eval", field: "spec.template.metadata.name", mentions: "{{ .env }}", fix: '"goTemplate":true' },
     ],
-    ["a tag in a map key", { labels: { "{{evn}}": "x" } }, "template-eval", /evn/],
+    [
+      "a tag in a map key",
+      { labels: { "{{evn}}": "x" } },
+      { code: "template-eval", field: "spec.template.metadata.labels.{{evn}}", mentions: "evn" },
+    ],
     [
       "a value that needs quotes",
       { values: "a: 1\nhost: {{host}}\n" },
-      "template-output",
-      /line 2 gives a value/,
-      /quotes/,
+      {
+        code: "template-output",
+        field: "spec.template.spec.source.helm.values",
+        mentions: "line 2",
+        fix: "host: '\\''",
+      },
     ],
-    ["a foreign tag that is no YAML", { values: "a: {{ .Release.Name }}\n" }, "template-output", /not YAML/, /quotes/],
+    [
+      "a foreign tag that is no YAML",
+      { values: "a: {{ .Release.Name }}\n" },
+      { code: "template-output", field: "spec.template.spec.source.helm.values", fix: "a: '\\''{{ .Release.Name" },
+    ],
     [
       "mismatched quotes",
       { values: "a: \"{{env}}'\nb: 1\n" },
-      "template-output",
-      /line 1 opens a double quote/,
-      /Close/,
+      {
+        code: "template-output",
+        field: "spec.template.spec.source.helm.values",
+        mentions: "line 1",
+        fix: 'a: \\"{{env}}\\"\\nb:',
+      },
     ],
-    ["values without a tag", { values: "a: 1\n b: 2\n" }, "template-output", /not YAML/],
-    ["values that are a list", { values: "- {{env}}" }, "template-output", /not a YAML map/],
-  ])("%s", (_, options, ...expected) => expectFault(check(appSet(one, options)), ...expected));
+    [
+      "values without a tag",
+      { values: "a: 1\n b: 2\n" },
+      { code: "template-output", field: "spec.template.spec.source.helm.values" },
+    ],
+    [
+      "values that are a list",
+      { values: "- {{env}}" },
+      { code: "template-output", field: "spec.template.spec.source.helm.values" },
+    ],
+  ])("%s", (_, options, expected) => expectRootCause(withClusters(appSet(one, options)), expected));
 
   test("a label that one cluster lacks", () => {
-    const result = check(appSet(fleet(), { name: "{{name}}", values: "env: '{{metadata.labels.env}}'" }));
-    expectFault(result, "template-eval", /stays as text for cluster us/);
+    const objects = withClusters(appSet(fleet(), { name: "{{name}}", values: "env: '{{metadata.labels.env}}'" }));
+    expectRootCause(objects, {
+      code: "template-eval",
+      field: "spec.template.spec.source.helm.values",
+      mentions: "cluster us",
+    });
   });
 
   test.each([
@@ -77,83 +128,155 @@ describe("fasttemplate", () => {
     "tag: '{{ .Values.tag }} {{ $labels.name }}'",
     "tag: {{values.tag}}\n# {{values.old}}",
     'json: {"a": {"b": "{{ env }}"}}',
-  ])("%j is fine", (values) => expectHealthy(check(appSet(one, { values }))));
+  ])("%j is fine", (values) => expectHealthy(withClusters(appSet(one, { values }))));
 
   test("values are ignored beside valuesObject, whose strings are rendered", () => {
-    const result = check(
+    const objects = withClusters(
       appSet(one, { source: { helm: { values: "a: '", valuesObject: { deep: { key: "{{env}}" } } } } }),
     );
-    expectHealthy(result);
-    expect(result.outputs("key")).toEqual(["prod"]);
+    expectHealthy(objects);
+    expect(outputsOf(examine(objects), "ApplicationSet", "key")).toEqual(["prod"]);
   });
 });
 
 describe("goTemplate", () => {
   test.each([
-    ["old tags", one, { name: "{{name}}-{{values.tag}}" }, "template-syntax", /it is \{\{ .name \}\}/, /Go templates/],
+    [
+      "old tags",
+      one,
+      { name: "{{name}}-{{values.tag}}" },
+      {
+        code: "template-syntax",
+        field: "spec.template.metadata.name",
+        mentions: "{{ .name }}",
+        fix: "{{ .name }}-{{ .values.tag }}",
+      },
+    ],
     [
       "values as a function",
       one,
       { name: "x{{values.tag}}" },
-      "template-eval",
-      /wrong number of args for values/,
-      /Go templates/,
+      {
+        code: "template-eval",
+        field: "spec.template.metadata.name",
+        mentions: "wrong number of args for values",
+        fix: "x{{ .values.tag }}",
+      },
     ],
-    ["a missing key", one, { name: "{{.nmae}}" }, "template-eval", /<no value>/, /name/],
-    ["null", typed, { values: "a: {{.nothing}}" }, "template-eval", /<no value>/],
-    ["Helm's data", one, { values: "a: '{{ .Release.Name }}'" }, "template-eval", /another engine/, /through as text/],
+    [
+      "a missing key",
+      one,
+      { name: "{{.nmae}}" },
+      { code: "template-eval", field: "spec.template.metadata.name", mentions: "<no value>", fix: "{{.name}}" },
+    ],
+    [
+      "null",
+      typed,
+      { values: "a: {{.nothing}}" },
+      { code: "template-eval", field: "spec.template.spec.source.helm.values", mentions: "<no value>" },
+    ],
+    [
+      "Helm's data",
+      one,
+      { values: "a: '{{ .Release.Name }}'" },
+      { code: "template-eval", field: "spec.template.spec.source.helm.values", fix: "{{`{{ .Release.Name }}`}}" },
+    ],
     [
       "Prometheus's variables",
       one,
       { values: "a: '{{ $labels.x }} {{ $value }}'" },
-      "template-syntax",
-      /undefined variable/,
-      /through as text/,
+      {
+        code: "template-syntax",
+        field: "spec.template.spec.source.helm.values",
+        mentions: "undefined variable",
+        fix: "{{`{{ $labels.x }}`}} {{`{{ $value }}`}}",
+      },
     ],
-    ["a map", folders, { source: { path: "{{.path}}" } }, "template-output", /map\[…\]/, /\.path\.path/],
-    ["a list", typed, { values: "a: {{ .hosts }}" }, "template-output", /\[a b\]/, /JSON/],
-    ["a large number", typed, { values: "a: {{ .size }}" }, "template-output", /float64/, /whole number/],
-    ["comparing a float", typed, { probe: "{{ eq .size 3 }}" }, "template-eval", /float64 and int/],
+    [
+      "a map",
+      folders,
+      { source: { path: "{{.path}}" } },
+      { code: "template-output", field: "spec.template.spec.source.path", mentions: "map[…]", fix: "{{.path.path}}" },
+    ],
+    [
+      "a list",
+      typed,
+      { values: "a: {{ .hosts }}" },
+      {
+        code: "template-output",
+        field: "spec.template.spec.source.helm.values",
+        mentions: "[a b]",
+        fix: "a: {{ .hosts | toJson }}",
+      },
+    ],
+    [
+      "a large number",
+      typed,
+      { values: "a: {{ .size }}" },
+      {
+        code: "template-output",
+        field: "spec.template.spec.source.helm.values",
+        mentions: "float64",
+        fix: "a: {{ .size | int64 }}",
+      },
+    ],
+    [
+      "comparing a float",
+      typed,
+      { probe: "{{ eq .size 3 }}" },
+      { code: "template-eval", field: "spec.template.metadata.annotations.probe", mentions: "float64 and int" },
+    ],
     [
       "hasKey on labels",
       fleet(),
       { name: "{{.name}}", probe: '{{ hasKey .metadata.labels "a" }}' },
-      "template-eval",
-      /map\[string\]string/,
+      { code: "template-eval", field: "spec.template.metadata.annotations.probe", mentions: "map[string]string" },
     ],
     [
       "no annotations",
       fleet(),
       { name: "{{.name}}", probe: '{{ index .metadata.annotations "a" }}' },
-      "template-eval",
-      /untyped nil/,
+      { code: "template-eval", field: "spec.template.metadata.annotations.probe", mentions: "untyped nil" },
     ],
     [
       "the local cluster's metadata",
       { clusters: {} },
       { ...STRICT, name: "{{.name}}-{{.metadata.labels.fleet}}" },
-      "template-eval",
-      /in-cluster \(which has no Secret/,
+      { code: "template-eval", field: "spec.template.metadata.name", mentions: "in-cluster" },
     ],
-    ["env", one, { probe: '{{ env "HOME" }}' }, "template-syntax", /"env" not defined/],
-    ["an empty option", one, { goTemplateOptions: [""] }, "field-invalid", /empty option string/, /Remove/],
-  ])("%s", (_, generator, options, ...expected) =>
-    expectFault(check(appSet(generator, { ...GO, ...options })), ...expected),
+    [
+      "env",
+      one,
+      { probe: '{{ env "HOME" }}' },
+      { code: "template-syntax", field: "spec.template.metadata.annotations.probe", mentions: '"env" not defined' },
+    ],
+    [
+      "an empty option",
+      one,
+      { goTemplateOptions: [""] },
+      {
+        code: "field-invalid",
+        field: "spec.goTemplateOptions[0]",
+        fix: '"op":"remove","path":"/spec/goTemplateOptions/0"',
+      },
+    ],
+  ])("%s", (_, generator, options, expected) =>
+    expectRootCause(withClusters(appSet(generator, { ...GO, ...options })), expected, { files }),
   );
 
   test("a function that is too new", () =>
-    expectFault(
-      check([appSet(one, { ...GO, name: "{{slugify .name}}" }), controller("2.9.0")]),
-      "template-syntax",
-      /v2.9.0 does not have/,
-    ));
+    expectRootCause(withClusters([appSet(one, { ...GO, name: "{{slugify .name}}" }), controller("2.9.0")]), {
+      code: "template-syntax",
+      field: "spec.template.metadata.name",
+      mentions: "v2.9.0",
+    }));
 
   test.each([
     [{ ...GO, probe: '{{ .no | default "d" }}{{ if .no }}x{{ end }}{{ with .no }}{{ .x }}{{ end }}' }],
     [{ ...STRICT, probe: '{{ dig "no" "d" . }}{{ hasKey . "no" }}' }],
     [{ ...GO, goTemplateOptions: ["missingkey=error", "missingkey=zero"], probe: '{{ .no | default "d" }}' }],
     [{ goTemplateOptions: ["nonsense"] }],
-  ])("%j is fine", (options) => expectHealthy(check(appSet(one, options))));
+  ])("%j is fine", (options) => expectHealthy(withClusters(appSet(one, options))));
 });
 
 describe("overrides and patches", () => {
@@ -161,8 +284,8 @@ describe("overrides and patches", () => {
   test("an overridden field is never evaluated, and the override is", () => {
     const overriding = (name) =>
       appSet({ list: { ...one.list, template: { metadata: { name }, spec: { project: "" } } } }, { name: "{{nope}}" });
-    expectHealthy(check(overriding("{{name}}")));
-    expect(check(overriding("{{nmae}}")).roots).toMatchObject([
+    expectHealthy(withClusters(overriding("{{name}}")));
+    expect(examine(overriding("{{nmae}}")).roots).toMatchObject([
       { field: "spec.generators[0].list.template.metadata.name" },
     ]);
   });
@@ -171,19 +294,24 @@ describe("overrides and patches", () => {
     ["fills an empty name", patch("metadata: {name: '{{.name}}'}", { name: "" })],
     ["deletes with null", patch("spec: {destination: {server: null, name: eu}}")],
     ["may be empty", patch("{{ if .no }}spec: {}{{ end }}")],
-  ])("a patch %s", (_, object) => expectHealthy(check(object)));
+  ])("a patch %s", (_, object) => expectHealthy(withClusters(object)));
 
   test.each([
-    [patch("spec:\n  a: {{ .host }}"), /not YAML/],
-    [patch("metadata:\n  labels:\n    v: {{ .values.tag }}"), /metadata.labels.v a number/],
-    [patch("metadata: {name: '{{ .host }}'}"), /spec.templatePatch gives the name/],
+    [patch("spec:\n  a: {{ .host }}"), { field: "spec.templatePatch" }],
+    [
+      patch("metadata:\n  labels:\n    v: {{ .values.tag }}"),
+      { field: "spec.templatePatch", mentions: "metadata.labels.v" },
+    ],
+    [patch("metadata: {name: '{{ .host }}'}"), { field: "spec.templatePatch", mentions: "*.example.com" }],
     [
       patch("spec: {source: {helm: {valuesObject: {m: {b: 1}}}}}", {
         source: { helm: { valuesObject: { m: { a: 1 } } } },
       }),
-      /RawExtension/,
+      { severity: "warning", field: "spec.templatePatch", mentions: "RawExtension" },
     ],
-  ])("a bad patch %#", (object, message) => expectFault(check(object), "template-output", message));
+  ])("a bad patch %#", (object, expected) =>
+    expectRootCause(withClusters(object), { code: "template-output", ...expected }),
+  );
 });
 
 describe("the Applications", () => {
@@ -198,39 +326,74 @@ describe("the Applications", () => {
   };
   const inProject = (spec) => [appSet(one, { project: "p" }), project("p", spec)];
   test.each([
-    ["an invalid name", appSet(folders, { name: "{{path.basename}}" }), "template-output", /My_App/, /Normalize/],
+    [
+      "an invalid name",
+      appSet(folders, { name: "{{path.basename}}" }),
+      {
+        code: "template-output",
+        field: "spec.template.metadata.name",
+        mentions: "My_App",
+        fix: "{{path.basenameNormalized}}",
+      },
+    ],
     [
       "an invalid name under goTemplate",
       appSet(folders, { ...GO, name: "{{.path.basename}}" }),
-      "template-output",
-      /My_App/,
-      /Normalize/,
+      {
+        code: "template-output",
+        field: "spec.template.metadata.name",
+        mentions: "My_App",
+        fix: "{{ .path.basename | normalize }}",
+      },
     ],
-    ["no name", appSet(one, { name: "" }), "template-output", /gives no name/],
-    ["an invalid label", appSet(one, { labels: { host: "{{host}}" } }), "template-output", /label value/],
-    ["duplicates", appSet(fleet(), GO), "template-output", /duplicate name/, /\.name/],
-    ["another set's Application", [appSet(one), owned], "ownership-conflict", /ApplicationSet other/],
+    ["no name", appSet(one, { name: "" }), { code: "template-output", field: "spec.template.metadata.name" }],
+    [
+      "an invalid label",
+      appSet(one, { labels: { host: "{{host}}" } }),
+      { code: "template-output", field: "spec.template.metadata.labels.host" },
+    ],
+    [
+      "duplicates",
+      appSet(fleet(), GO),
+      {
+        code: "template-output",
+        field: "spec.template.metadata.name",
+        mentions: "duplicate name",
+        fix: "app-{{ .name }}",
+      },
+    ],
+    [
+      "another set's Application",
+      [appSet(one), owned],
+      { code: "ownership-conflict", field: "spec.template.metadata.name", mentions: "ApplicationSet other" },
+    ],
     [
       "a missing project",
       [appSet(one, { project: "paymnts" }), project("payments")],
-      "object-missing",
-      /paymnts/,
-      /payments/,
+      { code: "object-missing", field: "spec.template.spec.project", mentions: "paymnts", fix: '"project":"payments"' },
     ],
     [
       "server and name",
       appSet(one, { destination: { server: LOCAL, name: "eu" } }),
-      "field-invalid",
-      /both/,
-      /only the server/,
+      {
+        code: "field-invalid",
+        field: "spec.template.spec.destination.name",
+        fix: '"op":"remove","path":"/spec/template/spec/destination/name"',
+      },
     ],
-    ["no destination", appSet(one, { destination: { namespace: "a" } }), "field-invalid", /neither/],
+    [
+      "no destination",
+      appSet(one, { destination: { namespace: "a" } }),
+      { code: "field-invalid", field: "spec.template.spec.destination" },
+    ],
     [
       "an unknown server",
       appSet(one, { destination: { server: "https://eu.example.con" } }),
-      "object-missing",
-      /no cluster Secret/,
-      /eu.example.com/,
+      {
+        code: "object-missing",
+        field: "spec.template.spec.destination.server",
+        fix: '"server":"https://eu.example.com"',
+      },
     ],
     [
       "an ambiguous cluster",
@@ -238,36 +401,39 @@ describe("the Applications", () => {
         appSet(one, { destination: { name: "eu" } }),
         secret("twin", { name: "eu", server: "s" }, { labels: { "argocd.argoproj.io/secret-type": "cluster" } }),
       ],
-      "value-invalid",
-      /all have that name/,
+      { code: "value-invalid", field: "spec.template.spec.destination.name", mentions: "twin" },
     ],
     [
       "a disabled local cluster",
       [appSet(one), configMap("argocd-cm", { "cluster.inClusterEnabled": "false" })],
-      "access-denied",
-      /inClusterEnabled/,
+      { code: "access-denied", field: "spec.template.spec.destination.server", mentions: "inClusterEnabled" },
     ],
     [
       "a repository outside the project",
       inProject({ sourceRepos: ["https://git.example.com/team/*"] }),
-      "access-denied",
-      /sourceRepos/,
-      /Allow/,
+      {
+        code: "access-denied",
+        field: "spec.template.spec.source.repoURL",
+        mentions: "sourceRepos",
+        fix: "https://git.example.com/r.git",
+      },
     ],
     [
       "a namespace outside the project",
       inProject({ destinations: [{ name: "in-cluster", namespace: "team-*" }] }),
-      "access-denied",
-      /destinations/,
-      /Allow/,
+      {
+        code: "access-denied",
+        field: "spec.template.spec.destination.namespace",
+        mentions: "destinations",
+        fix: '"namespace":"apps"',
+      },
     ],
     [
       "a path that is not there",
       appSet(one, { source: { path: "apps/{{name}}", targetRevision: "HEAD" } }),
-      "template-output",
-      /no such folder/,
+      { code: "template-output", severity: "warning", field: "spec.template.spec.source.path" },
     ],
-  ])("%s", (_, objects, ...expected) => expectFault(check(objects), ...expected));
+  ])("%s", (_, objects, expected) => expectRootCause(withClusters(objects), expected, { files }));
 
   test.each([
     ["a trailing slash", appSet(one, { destination: { server: "https://eu.example.com/" } })],
@@ -280,7 +446,7 @@ describe("the Applications", () => {
         secret("r", { project: "p" }, { labels: { "argocd.argoproj.io/secret-type": "repository" } }),
       ],
     ],
-  ])("%s is fine", (_, objects) => expectHealthy(check(objects)));
+  ])("%s is fine", (_, objects) => expectHealthy(withClusters(objects)));
 });
 
 describe("many input sets", () => {
@@ -293,9 +459,9 @@ describe("many input sets", () => {
     [{ name: "{{a}}-{{b}}", project: "{{a}}-{{b}}" }],
     [{ name: "{{a}}-{{b}}", destination: { name: "{{a}}-{{b}}" } }],
   ])("one fault over 500 is one finding: %j", (options) => {
-    const result = diagnose(appSet(matrix(many(20, "a"), many(25, "b")), options));
+    const result = examine(appSet(matrix(many(20, "a"), many(25, "b")), options));
     expect(result.roots).toHaveLength(1);
-    expect(result.template("name").inputSets).toHaveLength(500);
+    expect(templateOf(result, "ApplicationSet", "name").inputSets).toHaveLength(500);
   });
 });
 
@@ -332,7 +498,7 @@ test("no field of the wrong type throws", () => {
   }));
   fc.assert(
     fc.property(value, value, fc.boolean(), (generator, other, goTemplate) => {
-      const { findings } = diagnose(
+      const { findings } = examine(
         appSet([generator, matrix(one, generator)], { goTemplate, templatePatch: other, source: { helm: other } }),
         { files },
       );

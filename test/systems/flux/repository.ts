@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
 import { Doctor } from "../../../src/diagnosis/doctor.ts";
-import { jsonReport } from "../../../src/reports/json.ts";
 import { openFiles } from "../../../src/sources/files/index.ts";
 import { diagnoseFully } from "../../../src/sources/rounds.ts";
+import { resultOf } from "../../support/diagnose.ts";
 import { object } from "../external-secrets/objects.ts";
 
 export const FLUX = { namespace: "flux-system" };
@@ -39,10 +39,7 @@ export async function scan(tree, { complete = false } = {}) {
     const files = openFiles({ paths: [root], kustomizations: [], repositories: [], complete });
     const { signal } = new AbortController();
     await files.load({}, () => {}, signal);
-    const diagnosis = await diagnoseFully(files, new Doctor(files.snapshot), signal);
-    const report = jsonReport(diagnosis);
-    const roots = report.findings.filter(({ severity, causedBy }) => severity !== "info" && causedBy.length === 0);
-    return { diagnosis, report, findings: report.findings, roots };
+    return resultOf(await diagnoseFully(files, new Doctor(files.snapshot), signal));
   } finally {
     rmSync(root, { recursive: true, force: true });
   }

@@ -1,5 +1,3 @@
-export { diagnose, expectFault, expectHealthy } from "../argocd/objects.ts";
-
 const LIB = "lib.projectsveltos.io/v1beta1";
 export const TYPE = "addons.projectsveltos.io/cluster-profile";
 export const INSTANTIATE = { "projectsveltos.io/instantiate": "" };

@@ -1,15 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { isSecret } from "../../../src/model/value.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { outputsOf, templateOf } from "../../support/templates.ts";
 import {
   base64,
   chart,
   cluster,
   content,
   controller,
-  diagnose,
-  expectFault,
-  expectHealthy,
   manifest,
   policy,
   profile,
@@ -21,7 +20,7 @@ import {
   trigger,
 } from "./objects.ts";
 
-const check = (objects) => diagnose([cluster("a", { plus: "1+1" }), objects]);
+const withCluster = (objects) => [cluster("a", { plus: "1+1" }), objects];
 const reference = (kind, name, fields = {}) => ({
   templateResourceRefs: [{ resource: { apiVersion: "v1", kind, name }, identifier: "it", ...fields }],
 });
@@ -56,18 +55,20 @@ describe("management data", () => {
     ['{{ hasKey (fromJson "{") "Error" }}', "true"],
   ])("%s", (patch, output) => {
     expect(
-      check([profile({ ...reference("Service", "web"), patches: [{ patch }] }), SERVICE]).outputs(
-        "patch",
+      outputsOf(
+        examine(withCluster([profile({ ...reference("Service", "web"), patches: [{ patch }] }), SERVICE])),
         "ClusterProfile",
+        "patch",
       ),
     ).toEqual([output]);
   });
 
   test("a Secret's values are base64 and hidden", () => {
-    const { inputSets } = check([
-      profile({ ...reference("Secret", "login"), patches: [{ patch: "{{ 1 }}" }] }),
-      LOGIN,
-    ]).template("patch", "ClusterProfile");
+    const { inputSets } = templateOf(
+      examine(withCluster([profile({ ...reference("Secret", "login"), patches: [{ patch: "{{ 1 }}" }] }), LOGIN])),
+      "ClusterProfile",
+      "patch",
+    );
     expect(inputSets[0].run('{{ (getResource "it").data.pw }}', false).output).toMatchObject({
       state: "hidden",
       text: base64("abcdefghij"),
@@ -83,32 +84,40 @@ describe("faults", () => {
     [
       "one cluster of two",
       [profile(reads(".Cluster.metadata.labels.plus")), cluster("b")],
-      "template-eval",
-      /cluster fleet\/b/,
+      { code: "template-eval", field: "spec.helmCharts[0].values", mentions: "cluster fleet/b" },
     ],
-    ["Helm's data", profile(chart("a: '{{ .Values.x }}'")), "template-eval", /meant for Helm/, /through as text/],
-    ["event data", profile(reads(".Resource.kind")), "template-eval", /only an EventTrigger/],
+    [
+      "Helm's data",
+      profile(chart("a: '{{ .Values.x }}'")),
+      { code: "template-eval", field: "spec.helmCharts[0].values", mentions: "Helm", fix: "{{`{{ .Values.x }}`}}" },
+    ],
+    [
+      "event data",
+      profile(reads(".Resource.kind")),
+      { code: "template-eval", field: "spec.helmCharts[0].values", mentions: "EventTrigger" },
+    ],
     [
       "a misspelt identifier",
       [
         profile({ ...reference("Secret", "login", { identifier: "login" }), ...reads('(getResource "logn").data.pw') }),
         LOGIN,
       ],
-      "template-eval",
-      /has only login/,
-      /login/,
+      {
+        code: "template-eval",
+        field: "spec.helmCharts[0].values",
+        mentions: "login",
+        fix: 'a: {{ (getResource \\"login\\").data.pw }}',
+      },
     ],
     [
       "an absent optional object",
       profile({ ...reference("Secret", "login", { optional: true }), ...reads('(getResource "it").data.pw') }),
-      "template-eval",
-      /optional object does not exist/,
+      { code: "template-eval", field: "spec.helmCharts[0].values" },
     ],
     [
       "a missing object",
       profile({ ...reference("Secret", "login"), ...reads('(getResource "it").data.pw') }),
-      "object-missing",
-      /Secret fleet\/login/,
+      { code: "object-missing", field: "spec.templateResourceRefs[0].resource.name", mentions: "Secret fleet/login" },
     ],
     [
       "watchFields",
@@ -119,8 +128,7 @@ describe("faults", () => {
         }),
         SERVICE,
       ],
-      "template-eval",
-      /"type"/,
+      { code: "template-eval", field: "spec.templateResourceRefs[0].watchFields", mentions: '"type"' },
     ],
     [
       "ignoreStatusChanges",
@@ -131,76 +139,93 @@ describe("faults", () => {
         }),
         SERVICE,
       ],
-      "template-eval",
-      /"status"/,
+      { code: "template-eval", field: "spec.templateResourceRefs[0].ignoreStatusChanges", mentions: '"status"' },
     ],
     [
       "HTML escaping in a name",
       profile(policy({ name: "v{{ .Cluster.metadata.labels.plus }}" })),
-      "object-missing",
-      /v1&#43;1/,
+      { code: "object-missing", field: "spec.policyRefs[0].name", mentions: "v1&#43;1" },
     ],
     [
       "a Profile's own namespace",
       [profile(policy({ namespace: "fleet" }), { namespace: "team" }), content(manifest("x"))],
-      "object-missing",
-      /team\/content.*own namespace/,
+      { code: "object-missing", severity: "warning", field: "spec.policyRefs[0].name", mentions: "team/content" },
     ],
-    ["content that is no object", [profile(policy()), content("a: b")], "value-invalid", /no Kubernetes object/],
+    [
+      "content that is no object",
+      [profile(policy()), content("a: b")],
+      { code: "value-invalid", resource: "ConfigMap/content", field: "data.key" },
+    ],
     [
       "rendered content that is no YAML",
       [profile(policy()), content(manifest("'{{ .Cluster.kind }}"), TEMPLATE)],
-      "template-output",
-      /never closed/,
-      /Close/,
+      { code: "template-output", resource: "ConfigMap/content", field: "data.key", fix: ".Cluster.kind }}'\\''" },
     ],
     [
       "a forgotten annotation",
       [profile(policy()), content(manifest("{{ .Cluster.metadata.name }}"))],
-      "field-invalid",
-      /not valid YAML/,
-      /projectsveltos.io\/template/,
+      {
+        code: "field-invalid",
+        resource: "ConfigMap/content",
+        field: "metadata.annotations",
+        fix: '"projectsveltos.io/template":"ok"',
+      },
     ],
-    ["values that are no map", profile(chart("- a")), "value-invalid", /not a YAML map/],
+    ["values that are no map", profile(chart("- a")), { code: "value-invalid", field: "spec.helmCharts[0].values" }],
     [
       "a missing archive",
       [profile({ kustomizationRefs: [{ kind: "ConfigMap", name: "content" }] }), content("x")],
-      "key-missing",
-      /kustomize.tar.gz/,
+      { code: "key-missing", field: "spec.kustomizationRefs[0].name", mentions: "kustomize.tar.gz" },
     ],
-    ["registry credentials", [profile(chart("", credentials)), LOGIN], "key-missing", /username/],
-    ["a missing dependency", profile({ dependsOn: ["base"] }), "object-missing", /ClusterProfile base/],
+    [
+      "registry credentials",
+      [profile(chart("", credentials)), LOGIN],
+      {
+        code: "key-missing",
+        field: "spec.helmCharts[0].registryCredentialsConfig.credentials.name",
+        mentions: "username",
+      },
+    ],
+    [
+      "a missing dependency",
+      profile({ dependsOn: ["base"] }),
+      { code: "object-missing", field: "spec.dependsOn[0]", mentions: "ClusterProfile base" },
+    ],
     [
       "a missing kubeconfig",
       { ...cluster("b", {}, { connectionStatus: "Down" }), spec: {} },
-      "object-missing",
-      /b-sveltos-kubeconfig/,
+      {
+        code: "object-missing",
+        resource: "SveltosCluster/b",
+        field: "spec.kubeconfigName",
+        mentions: "b-sveltos-kubeconfig",
+      },
     ],
-  ])("%s", (_, objects, ...expected) => expectFault(check(objects), ...expected));
+  ])("%s", (_, objects, expected) => expectRootCause(withCluster(objects), expected));
 
   test("a Secret's template does not leak through a ClusterSummary", () => {
     const text = manifest("ab12cd {{ .Nope }}");
     const failureMessage = `failed to instantiate policy from Data ${text}: error executing template ${JSON.stringify(text)}: template: n:6:1: boom`;
     const objects = [profile(policy({ kind: "Secret", name: "s" })), secret("s", { k: text }, TYPE, TEMPLATE)];
-    const result = check([
+    const all = withCluster([
       objects,
       summary({ featureSummaries: [{ featureID: "Resources", status: "Provisioning", failureMessage }] }),
     ]);
-    expectFault(result, "template-eval", /data|Data/);
+    const result = examine(all);
+    expectRootCause(all, { code: "template-eval", resource: "Secret/s", field: "stringData.k" });
     expect(result.findings[1].message).toMatch(/boom/);
     expect(JSON.stringify(result.findings)).not.toContain("ab12cd");
   });
 
   test("a failure that nothing explains is a root cause", () =>
-    expectFault(
-      check([profile({}), summary({ helmReleaseSummaries: [{ releaseName: "r", conflictMessage: "taken" }] })]),
-      "not-ready",
-      /taken/,
+    expectRootCause(
+      withCluster([profile({}), summary({ helmReleaseSummaries: [{ releaseName: "r", conflictMessage: "taken" }] })]),
+      { code: "not-ready", resource: "ClusterSummary/p-sveltos-a", mentions: "taken" },
     ));
 
   test("an edit to a generated object is sent to its source", () => {
     const labels = { "eventtrigger.lib.projectsveltos.io/eventtriggername": "gone" };
-    expect(check(profile(chart("a: '{{ .Values.x }}'"), { labels })).roots[0].fixes[0].caveat).toMatch(
+    expect(examine(withCluster(profile(chart("a: '{{ .Values.x }}'"), { labels }))).roots[0].fixes[0].caveat).toMatch(
       /change EventTrigger gone/,
     );
   });
@@ -239,21 +264,37 @@ describe("what looks wrong but is fine", () => {
         secret("d", { config: '{"auths":{}}' }),
       ],
     ],
-  ])("%s", (_, objects) => expectHealthy(check(objects)));
+  ])("%s", (_, objects) => expectHealthy(withCluster(objects)));
 });
 
 describe("addon-controller's YAML encoding", () => {
   const LONG = `${"x ".repeat(34)}{{ printf "a b c d e f %s" .Cluster.kind }}`;
   const LABELS = "labels: {{ toYaml .Cluster.metadata.labels | nindent 2 }}\nb: 1\n";
   test.each([
-    [chart('a: 1 \nb: {{ printf "%s" .Cluster.kind }}\n'), /unexpected "\\\\" in operand/, /spaces at the ends/],
-    [chart('a: 😀\nb: {{ printf "%s" .Cluster.kind }}\n'), /in operand/, /backquotes/],
-    [chart(LABELS), /silently changes/, /two more/],
-    [chart("", { chartName: LONG }), /unterminated quoted string/],
-    [chart("a: '{{`{{ $labels.x }}`}}'\n"), /renders values twice/],
-  ])("%j", (spec, message, fix) => {
-    expectFault(check([profile(spec), controller("addon-controller", "v1.14.0")]), "controller-bug", message, fix);
-    expectHealthy(check(profile(spec)));
+    [
+      chart('a: 1 \nb: {{ printf "%s" .Cluster.kind }}\n'),
+      { field: "spec.helmCharts[0].values", mentions: 'unexpected "\\\\" in operand', fix: "a: 1\\nb: {{ printf" },
+    ],
+    [
+      chart('a: 😀\nb: {{ printf "%s" .Cluster.kind }}\n'),
+      { field: "spec.helmCharts[0].values", mentions: "in operand", fix: "{{ printf `%s` .Cluster.kind }}" },
+    ],
+    [
+      chart(LABELS),
+      {
+        severity: "warning",
+        field: "spec.helmCharts[0].values",
+        fix: "{{ toYaml .Cluster.metadata.labels | nindent 4 }}",
+      },
+    ],
+    [chart("", { chartName: LONG }), { field: "spec.helmCharts[0].chartName", mentions: "unterminated quoted string" }],
+    [chart("a: '{{`{{ $labels.x }}`}}'\n"), { field: "spec.helmCharts[0].values" }],
+  ])("%j", (spec, expected) => {
+    expectRootCause(withCluster([profile(spec), controller("addon-controller", "v1.14.0")]), {
+      code: "controller-bug",
+      ...expected,
+    });
+    expectHealthy(withCluster(profile(spec)));
   });
 
   test.each([
@@ -262,7 +303,7 @@ describe("addon-controller's YAML encoding", () => {
     "{{- if .Cluster }}\na: 1\n{{- end }}\n",
     "a: {{ .Cluster.kind }}",
   ])("%j is fine", (values) =>
-    expectHealthy(check([profile(chart(values)), controller("addon-controller", "v1.14.0")])),
+    expectHealthy(withCluster([profile(chart(values)), controller("addon-controller", "v1.14.0")])),
   );
 });
 
@@ -304,7 +345,7 @@ test("no field of the wrong type throws", () => {
   const old = [controller("event-manager", "v1.0.0"), controller("addon-controller", "v1.2.0")];
   fc.assert(
     fc.property(specs, (spec) => {
-      const { findings } = check([profile(spec), trigger(spec), source(), report(), content("{{"), old]);
+      const { findings } = examine(withCluster([profile(spec), trigger(spec), source(), report(), content("{{"), old]));
       expect(findings.every(({ message }) => message !== "")).toBe(true);
     }),
     { seed: 5, numRuns: 100 },

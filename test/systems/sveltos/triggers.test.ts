@@ -1,13 +1,12 @@
 import { describe, expect, test } from "vitest";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { outputsOf, templateOf } from "../../support/templates.ts";
 import {
   base64,
   chart,
   cluster,
   content,
   controller,
-  diagnose,
-  expectFault,
-  expectHealthy,
   INSTANTIATE,
   manifest,
   policy,
@@ -21,8 +20,7 @@ import {
   trigger,
 } from "./objects.ts";
 
-const check = (objects, options = {}) => diagnose([cluster(), source(), report(), objects], options);
-const values = (result) => result.outputs("values", "EventTrigger");
+const withEvent = (objects) => [cluster(), source(), report(), objects];
 const manager = (version) => controller("event-manager", version);
 const login = { resource: { apiVersion: "v1", kind: "Secret", name: "login" }, identifier: "login" };
 
@@ -34,23 +32,23 @@ describe("event data", () => {
     [true, 'a: {{ getField .Resource "metadata.labels.a" }}{{ getField .Resource "no.ne" }}', ["a: b", "a: "]],
     [true, "a: {{`{{ .Cluster.metadata.name }}`}}-{{ .Resource.kind }}", ["a: a-Service", "a: a-Service"]],
   ])("oneForEvent: %s, %s", (oneForEvent, text, outputs) => {
-    const result = diagnose([cluster(), source(), report([SERVICE, other]), trigger({ oneForEvent, ...chart(text) })]);
-    expectHealthy(result);
-    expect(values(result)).toEqual(outputs);
+    const objects = [cluster(), source(), report([SERVICE, other]), trigger({ oneForEvent, ...chart(text) })];
+    expectHealthy(objects);
+    expect(outputsOf(examine(objects), "EventTrigger", "values")).toEqual(outputs);
   });
 
   test("a matched Secret's data stays hidden, in outputs and in statuses", () => {
     const matched = { apiVersion: "v1", kind: "Secret", metadata: { name: "s" }, data: { pw: base64("hunter2-Xk41") } };
     const status = { failureMessage: "cannot use hunter2-Xk41" };
-    const result = diagnose([
+    const objects = [
       cluster(),
       source(),
       report([matched], { status }),
       trigger(chart("a: {{ .Resource.data.pw | b64dec }}")),
-    ]);
-    const { inputSets, text } = result.template("values", "EventTrigger");
+    ];
+    const { inputSets, text } = templateOf(examine(objects), "EventTrigger", "values");
     expect(inputSets[0].run(text, false).output).toMatchObject({ state: "hidden", text: "a: hunter2-Xk41" });
-    expectFault(result, "not-ready", /cannot use ‹hidden›/);
+    expectRootCause(objects, { code: "not-ready", resource: "EventReport/any-name", mentions: "cannot use ‹hidden›" });
   });
 });
 
@@ -59,9 +57,7 @@ describe("faults", () => {
     [
       "a list with oneForEvent",
       trigger(chart("a: {{ len .Resources }}")),
-      "template-eval",
-      /oneForEvent is true/,
-      /false/,
+      { code: "template-eval", field: "spec.oneForEvent", mentions: "oneForEvent", fix: "oneForEvent = false" },
     ],
     [
       "one setting behind two fields",
@@ -69,24 +65,37 @@ describe("faults", () => {
         oneForEvent: false,
         ...chart("a: {{ .Resource.kind }}", { releaseName: "{{ .MatchingResource.Name }}" }),
       }),
-      "template-eval",
-      /oneForEvent/,
-      /true/,
+      { code: "template-eval", field: "spec.oneForEvent", mentions: "oneForEvent", fix: "oneForEvent = true" },
     ],
     [
       "a lower-case field",
       trigger(chart("a: {{ .MatchingResource.name }}")),
-      "template-eval",
-      /v1.ObjectReference/,
-      /Name/,
+      {
+        code: "template-eval",
+        field: "spec.helmCharts[0].values",
+        mentions: "v1.ObjectReference",
+        fix: "a: {{ .MatchingResource.Name }}",
+      },
     ],
-    ["a float", trigger(chart("a: {{ .Resource.spec.size }}")), "template-output", /float64/, /whole/],
+    [
+      "a float",
+      trigger(chart("a: {{ .Resource.spec.size }}")),
+      {
+        code: "template-output",
+        field: "spec.helmCharts[0].values",
+        mentions: "float64",
+        fix: "a: {{ .Resource.spec.size | int64 }}",
+      },
+    ],
     [
       "a missing label",
       trigger(chart('a: {{ .Cluster.metadata.labels.zone | default "z" }}')),
-      "template-eval",
-      /zone/,
-      /index/,
+      {
+        code: "template-eval",
+        field: "spec.helmCharts[0].values",
+        mentions: "zone",
+        fix: "index .Cluster.metadata.labels",
+      },
     ],
     [
       "management data",
@@ -94,91 +103,137 @@ describe("faults", () => {
         trigger({ templateResourceRefs: [login], ...chart('a: {{ (getResource "login").data.pw }}') }),
         secret("login", { pw: "abcdefghij" }),
       ],
-      "template-eval",
-      /only addon-controller/,
-      /Leave/,
+      {
+        code: "template-eval",
+        field: "spec.helmCharts[0].values",
+        mentions: "addon-controller",
+        fix: "{{`{{ (getResource",
+      },
     ],
     [
       "event data in a patch",
       trigger({ patches: [{ patch: "{{ .Resource.kind }}" }] }),
-      "template-eval",
-      /passes it on as it is/,
+      { code: "template-eval", field: "spec.patches[0].patch" },
     ],
     [
       "event data in a chart's options",
       trigger(chart("", { options: { description: "{{ .Resource.kind }}" } })),
-      "template-eval",
-      /passes it on/,
+      { code: "template-eval", field: "spec.helmCharts[0].options.description" },
     ],
     [
       "a forgotten annotation",
       [trigger(policy()), content(manifest("'{{ .Resource.kind }}'"))],
-      "field-invalid",
-      /takes it as text/,
-      /instantiate/,
+      {
+        code: "field-invalid",
+        severity: "warning",
+        resource: "ConfigMap/content",
+        field: "metadata.annotations",
+        fix: '"projectsveltos.io/instantiate":"ok"',
+      },
     ],
     [
       "a name made from the event",
       trigger(policy({ name: "for-{{ .Resource.metadata.name }}" })),
-      "object-missing",
-      /fleet\/for-web-1/,
+      { code: "object-missing", field: "spec.policyRefs[0].name", mentions: "fleet/for-web-1" },
     ],
-    ["a missing EventSource", trigger({ eventSourceName: "scr" }), "object-missing", /EventSource scr/, /src/],
+    [
+      "a missing EventSource",
+      trigger({ eventSourceName: "scr" }),
+      {
+        code: "object-missing",
+        field: "spec.eventSourceName",
+        mentions: "EventSource scr",
+        fix: '"eventSourceName":"src"',
+      },
+    ],
     [
       "a generator's source",
       [trigger({ configMapGenerator: [{ name: "content", nameFormat: "out" }] }), content("{{ .Resource.nope }}")],
-      "template-eval",
-      /nope/,
+      { code: "template-eval", resource: "ConfigMap/content", field: "data.key", mentions: "nope" },
     ],
     [
       "a generator's Secret type",
       [trigger({ secretGenerator: [{ name: "s", nameFormat: "out" }] }), secret("s", { a: "b" })],
-      "field-invalid",
-      /unsupported secret type/,
-      /Recreate/,
+      {
+        code: "field-invalid",
+        resource: "Secret/s",
+        field: "type",
+        mentions: "unsupported secret type",
+        fix: "addons.projectsveltos.io/cluster-profile",
+      },
     ],
-    ["cloudEventAction", trigger({ cloudEventAction: "{{ .Resource.kind }}" }), "template-output", /Create or Delete/],
-    ["patchesFrom", trigger({ patchesFrom: [{ kind: "ConfigMap", name: "x" }] }), "field-invalid", /does not copy/],
+    [
+      "cloudEventAction",
+      trigger({ cloudEventAction: "{{ .Resource.kind }}" }),
+      { code: "template-output", field: "spec.cloudEventAction", mentions: "Create or Delete" },
+    ],
+    [
+      "patchesFrom",
+      trigger({ patchesFrom: [{ kind: "ConfigMap", name: "x" }] }),
+      { code: "field-invalid", severity: "warning", field: "spec.patchesFrom" },
+    ],
     [
       "a failed delivery",
       trigger({}, { clusterInfo: [{ status: "Failed", failureMessage: "no route" }] }),
-      "not-ready",
-      /no route/,
+      { code: "not-ready", mentions: "no route" },
     ],
-  ])("%s", (_, objects, ...expected) => expectFault(check(objects), ...expected));
+  ])("%s", (_, objects, expected) => expectRootCause(withEvent(objects), expected));
 
   test.each([
-    [true, "a: {{ .Resource.metadata.name }}", /reads .Resource, which is empty/],
-    [false, "{{ range .Resources }}a: b{{ end }}", /silently renders nothing/],
-  ])("without collectResources (%s)", (oneForEvent, text, message) => {
-    const result = diagnose([
+    [
+      true,
+      "a: {{ .Resource.metadata.name }}",
+      {
+        resource: "EventSource/src",
+        field: "spec.collectResources",
+        mentions: ".Resource",
+        fix: '"collectResources":true',
+      },
+    ],
+    [
+      false,
+      "{{ range .Resources }}a: b{{ end }}",
+      {
+        severity: "warning",
+        resource: "EventSource/src",
+        field: "spec.collectResources",
+        mentions: ".Resources",
+        fix: '"collectResources":true',
+      },
+    ],
+  ])("without collectResources (%s)", (oneForEvent, text, expected) => {
+    const objects = [
       cluster(),
       source({}),
       report([SERVICE], { collect: false }),
       trigger({ oneForEvent, ...chart(text) }),
-    ]);
-    expectFault(result, "template-eval", message, /collectResources/);
+    ];
+    expectRootCause(objects, { code: "template-eval", ...expected });
   });
 
   test("root fields are checked before any event, and nothing else is", () => {
-    expectFault(diagnose([source(), trigger(chart("a: {{ .Resourc.kind }}"))]), "template-eval", /Resourc/);
-    expectHealthy(
-      diagnose([
-        source(),
-        cluster(),
-        trigger({ ...chart("a: {{ .Resource.any.thing }}"), ...policy({ name: "{{ .Resource.x }}" }) }),
-      ]),
-    );
+    expectRootCause([source(), trigger(chart("a: {{ .Resourc.kind }}"))], {
+      code: "template-eval",
+      field: "spec.helmCharts[0].values",
+      mentions: "Resourc",
+    });
+    expectHealthy([
+      source(),
+      cluster(),
+      trigger({ ...chart("a: {{ .Resource.any.thing }}"), ...policy({ name: "{{ .Resource.x }}" }) }),
+    ]);
   });
 
   test("a fault in a generated profile is reported once, on its trigger", () => {
     const spec = { patches: [{ patch: "{{ .Nope }}" }] };
-    const result = check([
-      trigger(spec),
-      profile(spec, { labels: { "eventtrigger.lib.projectsveltos.io/eventtriggername": "t" } }),
-    ]);
+    const result = examine(
+      withEvent([
+        trigger(spec),
+        profile(spec, { labels: { "eventtrigger.lib.projectsveltos.io/eventtriggername": "t" } }),
+      ]),
+    );
     expect(result.roots).toMatchObject([{ resource: { kind: "EventTrigger" } }]);
-    expect(result.template("patch", "ClusterProfile").inputSets).toHaveLength(1);
+    expect(templateOf(result, "ClusterProfile", "patch").inputSets).toHaveLength(1);
   });
 });
 
@@ -224,10 +279,10 @@ describe("what looks wrong but is fine", () => {
         secret("s", { k: manifest("{{ .Resource.kind }}") }, TYPE, INSTANTIATE),
       ],
     ],
-  ])("%s", (_, objects) => expectHealthy(check(objects)));
+  ])("%s", (_, objects) => expectHealthy(withEvent(objects)));
 
   test("CloudEvents are unverified", () => {
-    const result = diagnose([
+    const result = examine([
       cluster(),
       source({ messagingMatchCriteria: [{}] }),
       report([]),
@@ -238,23 +293,50 @@ describe("what looks wrong but is fine", () => {
 
   test("a report that waits for confirmation", () =>
     expectHealthy(
-      diagnose(report([], { status: { failureMessage: "waiting for confirmation before removing ClusterProfiles" } })),
+      report([], { status: { failureMessage: "waiting for confirmation before removing ClusterProfiles" } }),
     ));
 });
 
 describe("the JSON encoding before v1.13.0", () => {
   const QUOTED = 'a: {{ .Resource.metadata.name | replace "-1" "" }}\n';
   test.each([
-    [QUOTED, /unexpected "\\\\" in operand/, /backquotes/],
-    ['a: {{ "x" }}', /in command/, /backquotes/],
-    ["a: {{ .Resource.kind\n  | lower }}", /bad character U\+005C/, /one line/],
-    ["a: {{ .Resource.kind | quote }}", /invalid character 'S' after object key:value pair/, /no quote/],
-    ["a: {{ toYaml .Resource.metadata.labels | nindent 2 }}", /invalid character '\\n' in string literal/],
-    ["a: x{{ regexFind `\\d+` .Resource.metadata.name }}", /silently changes/, /./],
-    ["a: {{ len `<` }}", /silently changes/],
-  ])("%j fails on v1.9.0 and is healthy on v1.13.0", (text, message, fix) => {
-    expectFault(check([trigger(chart(text)), manager("v1.9.0")]), "controller-bug", message, fix);
-    expectHealthy(check([trigger(chart(text)), manager("v1.13.0")]));
+    [
+      QUOTED,
+      {
+        field: "spec.helmCharts[0].values",
+        mentions: 'unexpected "\\\\" in operand',
+        fix: "{{ .Resource.metadata.name | replace `-1` `` }}",
+      },
+    ],
+    ['a: {{ "x" }}', { field: "spec.helmCharts[0].values", mentions: "in command", fix: "a: {{ `x` }}" }],
+    [
+      "a: {{ .Resource.kind\n  | lower }}",
+      { field: "spec.helmCharts[0].values", mentions: "bad character U+005C", fix: "{{ .Resource.kind | lower }}" },
+    ],
+    [
+      "a: {{ .Resource.kind | quote }}",
+      {
+        field: "spec.helmCharts[0].values",
+        mentions: "invalid character 'S' after object key:value pair",
+        fix: 'a: \\"{{ .Resource.kind }}\\"',
+      },
+    ],
+    [
+      "a: {{ toYaml .Resource.metadata.labels | nindent 2 }}",
+      { field: "spec.helmCharts[0].values", mentions: "invalid character '\\n' in string literal" },
+    ],
+    [
+      "a: x{{ regexFind `\\d+` .Resource.metadata.name }}",
+      {
+        severity: "warning",
+        field: "spec.helmCharts[0].values",
+        fix: "a: x{{ regexFind `[[:digit:]]+` .Resource.metadata.name }}",
+      },
+    ],
+    ["a: {{ len `<` }}", { severity: "warning", field: "spec.helmCharts[0].values" }],
+  ])("%j fails on v1.9.0 and is healthy on v1.13.0", (text, expected) => {
+    expectRootCause(withEvent([trigger(chart(text)), manager("v1.9.0")]), { code: "controller-bug", ...expected });
+    expectHealthy(withEvent([trigger(chart(text)), manager("v1.13.0")]));
   });
 
   test.each([
@@ -264,12 +346,12 @@ describe("the JSON encoding before v1.13.0", () => {
     chart("", { options: { description: "{{ .Resource.kind }}" } }),
     policy({ name: '{{ "content" }}' }),
   ])("%j is fine on v1.12.0", (spec) =>
-    expectHealthy(check([trigger(spec), manager("v1.12.0"), content(manifest("x"))])),
+    expectHealthy(withEvent([trigger(spec), manager("v1.12.0"), content(manifest("x"))])),
   );
 
   test("the stepper shows the encoded text and where it breaks, and the upgrade comes second", () => {
-    const result = check([trigger(chart(QUOTED)), manager("v1.12.0")]);
-    const { inputSets, text } = result.template("values", "EventTrigger");
+    const result = examine(withEvent([trigger(chart(QUOTED)), manager("v1.12.0")]));
+    const { inputSets, text } = templateOf(result, "EventTrigger", "values");
     const { source: encoded, span } = inputSets[0].run(text, true).steps.at(-1);
     expect(encoded.text).toBe(
       `[{"repositoryURL":"u","releaseName":"r","releaseNamespace":"n","values":${JSON.stringify(QUOTED)}}]`,
@@ -282,12 +364,22 @@ describe("the JSON encoding before v1.13.0", () => {
   });
 
   test("a real mistake is not blamed on the controller", () =>
-    expectFault(check([trigger(chart("a: {{ .Resource.nope }}")), manager("v1.12.0")]), "template-eval", /nope/));
+    expectRootCause(withEvent([trigger(chart("a: {{ .Resource.nope }}")), manager("v1.12.0")]), {
+      code: "template-eval",
+      field: "spec.helmCharts[0].values",
+      mentions: "nope",
+    }));
 
   test("an instantiate object is affected only up to v1.0.0", () => {
     const objects = [trigger(policy()), content(manifest('{{ "x" }}'), INSTANTIATE)];
-    expectFault(check([objects, manager("v1.0.0")]), "controller-bug", /v1.0.0/, /backquotes/);
-    expectHealthy(check([objects, manager("v1.0.1")]));
+    expectRootCause(withEvent([objects, manager("v1.0.0")]), {
+      code: "controller-bug",
+      resource: "ConfigMap/content",
+      field: "data.key",
+      mentions: "v1.0.0",
+      fix: "v: {{ `x` }}",
+    });
+    expectHealthy(withEvent([objects, manager("v1.0.1")]));
   });
 
   test("the version comes from the flag, else the log, else it is said to be unknown", () => {
@@ -295,14 +387,18 @@ describe("the JSON encoding before v1.13.0", () => {
     const log =
       'E0101 x.go:1] "failed to update ClusterProfile for EventTrigger t" err="template: n:1: unexpected \\"\\\\\\\\\\" in operand"';
     const logs = { "projectsveltos/event-manager-1-a/manager": log };
-    expectFault(
-      check([object, controller("event-manager", "main", ["--version=v1.12.0"])]),
-      "controller-bug",
-      /v1.12.0/,
+    expectRootCause(withEvent([object, controller("event-manager", "main", ["--version=v1.12.0"])]), {
+      code: "controller-bug",
+      field: "spec.helmCharts[0].values",
+      mentions: "v1.12.0",
+    });
+    expectRootCause(
+      withEvent([object, manager("main")]),
+      { code: "controller-bug", field: "spec.helmCharts[0].values" },
+      { logs },
     );
-    expectFault(check([object, manager("main")], { logs }), "controller-bug", /the installed event-manager/);
-    expectFault(check([trigger({}), manager("main")], { logs }), "not-ready", /has no ClusterProfile/);
-    expect(check(object).findings).toMatchObject([
+    expectRootCause(withEvent([trigger({}), manager("main")]), { code: "not-ready" }, { logs });
+    expect(examine(withEvent(object)).findings).toMatchObject([
       { code: "unverified", message: expect.stringMatching(/version is not known/) },
     ]);
   });
