@@ -5,16 +5,12 @@ import { objectLink, partLink } from "../model/graph.ts";
 import { stringAt } from "../model/json.ts";
 import { conceal, foreign } from "../model/marks.ts";
 import type { Resource } from "../model/resource.ts";
-import type { TemplateField } from "../model/template-field.ts";
-import type { Trace, TraceError } from "../model/trace.ts";
-import { unknown } from "../model/value.ts";
+import { cappedRunner, type TemplateField } from "../model/template-field.ts";
+import type { TraceError } from "../model/trace.ts";
 import { listed } from "../model/wording.ts";
 import type { Fault, Rendered, TemplateDeclaration } from "../systems/world.ts";
 
 const LONGEST_QUOTE = 80;
-/** A run to a limit is slow, so a field that keeps meeting one is not run with its other input sets. */
-const MOST_RUNAWAYS = 3;
-const NOT_RUN: Trace = { steps: [], output: unknown("it runs away with other input sets") };
 
 interface TemplateFailure {
   readonly error: TraceError;
@@ -24,12 +20,7 @@ interface TemplateFailure {
 /** Runs a field with each input set, and makes one fault of each distinct failure. */
 export function renderField({ onError, ...declared }: TemplateDeclaration, describer: Resource): Rendered {
   const template: TemplateField = { ...declared, resource: declared.resource ?? describer };
-  let runaways = 0;
-  const traces = template.inputSets.map((inputSet) => {
-    const trace = runaways < MOST_RUNAWAYS ? inputSet.run(template.text, false) : NOT_RUN;
-    if (trace.error?.limit) runaways++;
-    return trace;
-  });
+  const traces = template.inputSets.map(cappedRunner(template.text));
   const failures = new Map<string, TemplateFailure>();
   for (const [index, { error }] of traces.entries()) {
     if (!error) continue;

@@ -1,5 +1,4 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { BUG_PREFIX } from "../../src/model/user-error.ts";
 import { flux } from "../../src/systems/flux/index.ts";
 import { kustomization, scan, source } from "../systems/flux/repository.ts";
 import { examine, expectHealthy, expectRootCause } from "./diagnose.ts";
@@ -20,5 +19,5 @@ test.each([
   vi.spyOn(flux, "describe").mockImplementation(() => {
     throw new TypeError("a planted bug");
   });
-  await expect(async () => harness()).rejects.toThrow(`not to contain '${BUG_PREFIX}`);
+  await expect(async () => harness()).rejects.toThrow(/not to contain .a bug in kt/);
 });
