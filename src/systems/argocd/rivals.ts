@@ -1,5 +1,6 @@
 import { at } from "../../model/json.ts";
 import { conditionOf, type Resource } from "../../model/resource.ts";
+import { cappedRunner } from "../../model/template-field.ts";
 import type { Reader, World } from "../world.ts";
 import { generateApplications } from "./generated.ts";
 import { APPLICATION_SET } from "./kinds.ts";
@@ -56,7 +57,7 @@ function silent(reader: Reader, resource: Resource): World {
     need: () => ({ state: "unknown" }),
     template: (declared) => ({
       template: { resource, ...declared },
-      traces: declared.inputSets.map((inputSet) => inputSet.run(declared.text, false)),
+      traces: declared.inputSets.map(cappedRunner(declared.text)),
       faults: [],
     }),
     report: (fault) => fault,
