@@ -9,11 +9,12 @@ import { didYouMean } from "../../model/suggest.ts";
 import type { World } from "../world.ts";
 import { judgeDestination } from "./check-destination.ts";
 import { checkNames } from "./check-names.ts";
-import { judgeProject, sourcePlaces } from "./check-project.ts";
+import { judgeProject } from "./check-project.ts";
 import { type Generated, generateApplications } from "./generated.ts";
 import { checkoutOf } from "./generators/git.ts";
 import { hasFolder } from "./generators/git-paths.ts";
 import { settingKey, watches } from "./installation.ts";
+import { sourcePlaces } from "./project-rules.ts";
 import { Reconcile } from "./reconcile.ts";
 import { reportApplicationSetStatus } from "./status.ts";
 import { checkTypedFields } from "./unrendered.ts";
@@ -111,7 +112,7 @@ function checkNamespace(run: Reconcile): void {
 
 /** A checkout shows one revision, which need not be the source's, so a missing folder is only a warning. */
 function judgePaths(run: Reconcile, application: Generated): Verdict[] {
-  return sourcePlaces(application).flatMap((source): Verdict[] => {
+  return sourcePlaces(application.body).flatMap((source): Verdict[] => {
     const place = [...source, "path"];
     const [repository, path, revision] = ["repoURL", "path", "targetRevision"].map((key) =>
       certainAt(application, ...source, key),

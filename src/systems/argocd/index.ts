@@ -1,7 +1,9 @@
 import { CONFIG_MAP, DEPLOYMENT, isKind, SECRET } from "../../model/kinds.ts";
-import { labelValue } from "../../model/resource.ts";
+import { labelValue, type Resource } from "../../model/resource.ts";
 import type { System } from "../system.ts";
+import type { World } from "../world.ts";
 import { describeApplicationSet } from "./applicationset.ts";
+import { applicationProjectFaults } from "./check-project.ts";
 import { followSuspects } from "./crash.ts";
 import { APP_PROJECT, APPLICATION, APPLICATION_SET, SECRET_TYPE } from "./kinds.ts";
 import { managedAt } from "./managed.ts";
@@ -16,7 +18,7 @@ export const argocd: System = {
 
   describe(object, world): void {
     if (isKind(object, APPLICATION_SET)) describeApplicationSet(object, world);
-    else if (isKind(object, APPLICATION)) reportApplicationStatus(object, world);
+    else if (isKind(object, APPLICATION)) describeApplication(object, world);
     else if (isKind(object, DEPLOYMENT)) followSuspects(object, world);
     else if (isKind(object, SECRET) && object.name === DEFAULT_SECRET) describeSecret(object, world);
     else if (isKind(object, CONFIG_MAP) && object.name === "argocd-cm") describeConfig(object, world);
@@ -33,3 +35,8 @@ export const argocd: System = {
     return type === "repository" || type === "repo-creds" ? ["name", "url", "project", "type"] : [];
   },
 };
+
+function describeApplication(application: Resource, world: World): void {
+  for (const fault of applicationProjectFaults(application, world)) world.report(fault);
+  reportApplicationStatus(application, world);
+}

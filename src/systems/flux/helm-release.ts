@@ -4,23 +4,35 @@ import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
 import { at, isObject, itemsAt, type JsonObject, stringAt } from "../../model/json.ts";
-import { isAsServed, labelOf, type Resource } from "../../model/resource.ts";
+import { SECRET } from "../../model/kinds.ts";
+import { isAsServed, labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import type { World } from "../world.ts";
 import { needValuesReferences } from "./chart-values.ts";
 import { needEntry } from "./holder-entry.ts";
-import { needPrerequisites, needSource } from "./references.ts";
+import { needPrerequisites, needSource, sourceAt } from "./references.ts";
 import { reportFailure } from "./status.ts";
 
+const CHART: FieldPath = ["spec", "chart", "spec"];
 const DEFAULT_KEY = "values.yaml";
 
 export function describeHelmRelease(release: Resource, world: World): void {
-  needSource(release, ["spec", "chart", "spec", "sourceRef"], world);
+  needSource(release, [...CHART, "sourceRef"], world);
+  needVerificationKeys(release, world);
   needSource(release, ["spec", "chartRef"], world);
   needPrerequisites(release, world);
   for (const { item, path } of itemsAt(release.body, "spec", "valuesFrom")) needValues(release, item, path, world);
   needValuesReferences(release, world);
   reportFailure(release, world);
+}
+
+/** The release's HelmChart is made beside its source, and reads the Secret there. */
+function needVerificationKeys(release: Resource, world: World): void {
+  const field = [...CHART, "verify", "secretRef", "name"];
+  const name = stringAt(release.body, ...field);
+  const source = sourceAt(release, [...CHART, "sourceRef"]);
+  const note = "It is read from the namespace of the chart's source.";
+  if (name && source) world.need({ target: targetOf(SECRET, source.namespace, name), at: { field }, note });
 }
 
 function needValues(release: Resource, entry: JsonObject, path: FieldPath, world: World): void {

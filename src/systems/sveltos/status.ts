@@ -103,6 +103,10 @@ export function describeCluster(cluster: Resource, world: World): void {
   const { body } = cluster;
   const down = stringAt(body, "status", "connectionStatus") === "Down";
   if (down) reportStatus(world, cluster, { reason: "Down", message: stringAt(body, "status", "failureMessage") ?? "" });
+  const authority = ["spec", "workloadIdentity", "caSecretRef", "name"];
+  const authorityName = stringAt(body, ...authority);
+  if (authorityName)
+    world.need({ target: targetOf(SECRET, cluster.namespace, authorityName), at: { field: authority }, key: "ca.crt" });
   if (booleanAt(body, "spec", "pullMode") || at(body, "spec", "workloadIdentity")) return;
   world.need({
     target: targetOf(

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { DEPLOYMENT } from "../../../src/model/kinds.ts";
 import { examine, expectHealthy, expectRootCause, REPO } from "../../support/diagnose.ts";
 import { templateOf } from "../../support/templates.ts";
 import {
@@ -57,7 +56,7 @@ describe("a crashing controller", () => {
   });
 
   test("leads to its cause in a run narrowed to it", () => {
-    const scope = { focus: { kinds: [DEPLOYMENT], name: "argocd-applicationset-controller" } };
+    const scope = { focus: { kind: "deployment", name: "argocd-applicationset-controller" } };
     expectRootCause(
       crashing,
       { code: "template-syntax", field: "spec.template.spec.source.helm.values" },

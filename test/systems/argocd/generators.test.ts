@@ -378,3 +378,34 @@ test("a generator written empty is left for an operator to fill, unless the inpu
   expectHealthy([appSet([{}])], { complete: false });
   expect(examine([appSet([{}])]).roots.map(({ code }) => code)).toContain("field-invalid");
 });
+
+describe("a generator's shape", () => {
+  const one = list({ name: "eu" });
+  const two = { ...one, ...fleet() };
+  const named = { ...GO, name: "{{.name}}" };
+  test.each([
+    [merge(["name"], one, two), { field: "spec.generators[0].merge.generators[1]", fix: "/merge/generators/" }],
+    [matrix(two), { field: "spec.generators[0].matrix.generators[0]", fix: "/matrix/generators/" }],
+    [matrix(one, two), { field: "spec.generators[0].matrix.generators[1]", fixes: [{ status: "advice" }] }],
+    [matrix(one, merge(["name"], one, two)), { field: "spec.generators[0].matrix.generators[1].merge.generators[1]" }],
+    [git({}), { field: "spec.generators[0].git", mentions: ["directories", "files"] }],
+    [git({ directories: [], files: [] }), { field: "spec.generators[0].git" }],
+    [git({ file: [{ path: "apps/a/app.yaml" }] }), { field: "spec.generators[0].git", fix: "/git/files" }],
+    [matrix(one, git({ paths: [{ path: "apps/a" }] })), { fix: "/git/directories" }],
+    [{ pullRequest: { requeueAfterSeconds: 60 } }, { field: "spec.generators[0].pullRequest" }],
+    [{ scmProvider: { values: { a: "b" } } }, { field: "spec.generators[0].scmProvider" }],
+  ])("%j is refused", (generator, expected) =>
+    expectRootCause([appSet(generator), CLUSTERS], { code: "field-invalid", ...expected }, { files }),
+  );
+
+  test("an entry at the top may hold two", () =>
+    expectHealthy([appSet({ ...list({ name: "own" }), ...fleet() }, named), CLUSTERS]));
+});
+
+test.each(["pullRequest", "scmProvider"])("a GitHub App of %s needs an installation id only before v3.3", (name) => {
+  const app = secret("gh", { githubAppID: "1", githubAppPrivateKey: "abcdefghij" });
+  const objects = [appSet({ [name]: { github: { appSecretName: "gh" } } }), app];
+  expectHealthy(objects);
+  expectHealthy([objects, controller("3.3.0")]);
+  expectRootCause([objects, controller("3.2.9")], { code: "key-missing", mentions: "githubAppInstallationID" });
+});
