@@ -20,6 +20,6 @@ export async function openSource(flags: Flags, context = flags.context): Promise
   const { kubeconfig, as, asGroup: asGroups = [], requestTimeout: requestTimeoutMs, allNamespaces = false } = flags;
   const cluster = await openCluster({ kubeconfig, context, as, asGroups, requestTimeoutMs, allNamespaces });
   return repositories.length > 0
-    ? (await import("../sources/files/index.ts")).withRepositories(cluster, repositories)
+    ? (await import("../sources/files/with-repositories.ts")).withRepositories(cluster, repositories)
     : cluster;
 }

@@ -3,10 +3,12 @@ import { locate } from "../../languages/yaml/locate.ts";
 import { formatPath } from "../../model/field-path.ts";
 import type { Notice } from "../../model/finding.ts";
 import { stringAt } from "../../model/json.ts";
+import { isKind, POD } from "../../model/kinds.ts";
 import { documentOf, type SourceFile } from "../../model/origin.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { Job, Outcome } from "../kustomize/builder.ts";
 import { documentsOf, type Manifest } from "./documents.ts";
+import { SavedLogs } from "./logs.ts";
 import { brokenDocuments, incompleteObject, objectNotice, type Standing, surprisesOf } from "./notices.ts";
 import { isBuiltInGroup, isToolSettings, knownKind, objectOf } from "./objects.ts";
 
@@ -22,9 +24,9 @@ export class Reading {
   readonly objects: Map<string, Resource> = new Map();
   readonly notices: Map<string, Notice> = new Map();
   readonly builds: { readonly job: Job; readonly outcome: Outcome }[] = [];
-  /** The folders that were scanned, and those of them that may hold pod logs. */
+  readonly logs: SavedLogs = new SavedLogs();
+  /** The folders that were scanned. */
   readonly folders: string[] = [];
-  readonly logFolders: string[] = [];
   readonly checkouts: string[] = [];
   /** Manifests were left out, so that an object's absence proves nothing. */
   partial = false;
@@ -43,6 +45,7 @@ export class Reading {
   addFile(file: SourceFile, { standing, viaKustomize, passOver }: FileRules): void {
     if (this.files.has(file.path)) return;
     this.files.add(file.path);
+    this.logs.addSections(file);
     for (const notice of brokenDocuments(file, standing)) this.note(notice);
     for (const [index, manifest] of documentsOf(file).manifests.entries()) {
       const { value, document } = manifest;
@@ -53,6 +56,7 @@ export class Reading {
         if (!viaKustomize) this.note(...surprisesOf(manifest, object));
         this.note(writtenTwice(this.objects.get(object.id), object));
         this.objects.set(object.id, object);
+        if (isKind(object, POD)) this.logs.addPod(object.namespace, object.name, file);
       }
     }
   }

@@ -3,6 +3,7 @@ import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts"
 import { UserError } from "../../model/user-error.ts";
 import type { Answers, Build, BuildRequest, BuildWant, FileWant, TreeWant, Want } from "../../model/wants.ts";
 import type { Builder } from "../kustomize/builder.ts";
+import { isInCheckout } from "./checkout.ts";
 import { type Entry, type FileStore, isText, isWithin, withSlashes } from "./store.ts";
 import { type Listing, listFolder } from "./walk.ts";
 
@@ -53,7 +54,7 @@ export class Repositories {
   /** Lets a scanned checkout stand for its own remotes, and the first one for ".". */
   addScanned(root: string): void {
     const config = this.store.entry(join(root, ".git", "config"));
-    const file = config && this.store.read(config);
+    const file = config && isWithin(root, config.real) ? this.store.read(config) : undefined;
     const remotes = file && isText(file) ? file.text.matchAll(/^\s*\[remote "[^"]*"\][^[]*?^\s*url\s*=\s*(\S+)/gm) : [];
     for (const url of [SCANNED, ...Array.from(remotes, ([, remote = ""]) => canonicalUrl(remote))])
       if (!this.roots.has(url)) this.roots.set(url, root);
@@ -101,6 +102,6 @@ export class Repositories {
     if (!isWithin(root, resolve(join(root, path)))) return outside;
     const entry = this.store.entry(join(root, path));
     if (!entry) return ABSENT;
-    return isWithin(root, entry.real) && !isWithin(join(root, ".git"), entry.real) ? present(entry) : outside;
+    return isInCheckout(root, entry.real) ? present(entry) : outside;
   }
 }

@@ -1,13 +1,14 @@
-import { constants, isAscii, isUtf8 } from "node:buffer";
+import { constants, isUtf8 } from "node:buffer";
 import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { SourceFile } from "../../model/origin.ts";
 
 export const LARGEST_FILE: number = constants.MAX_STRING_LENGTH;
 export const STANDARD_INPUT = "<stdin>";
 
 export interface TextFile extends SourceFile {
-  readonly utf16?: boolean;
+  readonly utf16?: boolean | undefined;
 }
 
 export interface Unreadable {
@@ -84,17 +85,31 @@ export function readPart(path: string, position: number, length: number): Buffer
   }
 }
 
-/** Reads a pipe to its end, unless it turns out to be binary or too large. */
-export async function readStream(stream: AsyncIterable<Buffer>, path: string): Promise<TextFile | Unreadable> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    const refusal = size === 0 ? refusalOf(path, chunk, 0) : refusalOf(path, Buffer.alloc(0), size + chunk.length);
-    if (refusal) return refusal;
-    chunks.push(chunk);
-    size += chunk.length;
-  }
-  return { ...decode(Buffer.concat(chunks), path), patchable: false };
+/** The one place where bytes become text: UTF-8, or UTF-16 after its byte order mark. */
+export function decode(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes);
+}
+
+export function textFile(path: string, bytes: Buffer): TextFile {
+  const mark = getBOMEncoding(bytes);
+  const patchable = !isAbsolute(path) && isUtf8(bytes);
+  return { path, text: decode(bytes), bom: mark === "utf-8", utf16: mark?.startsWith("utf-16"), patchable };
+}
+
+/** Why a file of this size that starts with these bytes is not read. */
+export function refusalOf(path: string, head: Buffer, size: number): Unreadable | undefined {
+  if (size > LARGEST_FILE)
+    return { path, reason: "is over the limit of 512 MiB: split it into several files", suspect: true };
+  const text = decode(head);
+  if (!text.includes("\0")) return undefined;
+  const suspect = text.replaceAll("\0", "").includes("apiVersion");
+  return {
+    path,
+    reason: suspect
+      ? "is not text: it holds NUL bytes, as UTF-16 without its byte order mark does. Save it as UTF-8"
+      : "is not text",
+    suspect,
+  };
 }
 
 function entryAt(path: string): Entry | undefined {
@@ -112,33 +127,8 @@ function readEntry({ real, size, type }: Entry): TextFile | Unreadable {
   const path = shownPath(real);
   if (type !== "file") return { path, reason: "is not a regular file", suspect: false };
   try {
-    return refusalOf(path, readPart(real, 0, Math.min(size, 8192)), size) ?? decode(readFileSync(real), path);
+    return refusalOf(path, readPart(real, 0, Math.min(size, 8192)), size) ?? textFile(path, readFileSync(real));
   } catch (thrown) {
     return { path, reason: `cannot be read (${(thrown as NodeJS.ErrnoException).code})`, suspect: true };
   }
-}
-
-function refusalOf(path: string, head: Buffer, size: number): Unreadable | undefined {
-  if (head.includes(0) && !utf16Of(head)) {
-    const suspect = head.toString("latin1").replaceAll("\0", "").includes("apiVersion:") && !head.includes("\0\0");
-    const reason = suspect
-      ? "is UTF-16 without a byte order mark, which kubectl rejects: save it as UTF-8"
-      : "is not text";
-    return { path, reason, suspect };
-  }
-  if (size <= LARGEST_FILE) return undefined;
-  return { path, reason: "is over the limit of 512 MiB: split it into several files", suspect: true };
-}
-
-function utf16Of(bytes: Buffer): string | undefined {
-  return { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-}
-
-function decode(bytes: Buffer, path: string): TextFile {
-  const utf16 = utf16Of(bytes);
-  if (utf16) return { path, text: new TextDecoder(utf16).decode(bytes), utf16: true, patchable: false };
-  // A dump is nearly always ASCII, which needs only copying.
-  if (isAscii(bytes)) return { path, text: bytes.toString("latin1"), bom: false, patchable: !isAbsolute(path) };
-  const bom = bytes.toString("hex", 0, 3) === "efbbbf";
-  return { path, text: bytes.toString("utf8", bom ? 3 : 0), bom, patchable: !isAbsolute(path) && isUtf8(bytes) };
 }

@@ -4,7 +4,7 @@ import { keyOf } from "../../model/resource.ts";
 import { documentsOf } from "../files/documents.ts";
 import { isToolSettings, withMetadata } from "../files/objects.ts";
 import { type Member, maySelect, patchesFor } from "./members.ts";
-import type { Layer, Plan } from "./plan.ts";
+import { isGathering, type Layer, type Plan } from "./plan.ts";
 
 /** An object of a build, and the member that it came from. */
 export interface Output {
@@ -12,14 +12,13 @@ export interface Output {
   readonly member: Member | undefined;
 }
 
-const GATHERING_FIELDS = new Set(["apiVersion", "kind", "metadata", "resources", "bases", "components", "namespace"]);
 /** `namespace` changes more in these than their own namespace. */
 const REFERS_TO_NAMESPACES = /RoleBinding$|WebhookConfiguration$|^APIService$|^CustomResourceDefinition$/;
 
 /** Whether the build only gathers files and sets their namespace, so that `assemble` gives what kustomize would. */
 export function onlyGathers(plan: Plan, members: readonly Member[]): boolean {
   const plainLayer = (layer: Layer): boolean =>
-    Object.keys(layer.fields).every((field) => GATHERING_FIELDS.has(field)) &&
+    isGathering(layer, "namespace") &&
     [layer.file, ...layer.resources].every(
       (part) => !part || "fields" in part || (!part.utf16 && documentsOf(part).broken.length === 0),
     );

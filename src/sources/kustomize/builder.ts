@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import { availableParallelism } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import { blockYaml } from "../../languages/yaml/stringify.ts";
 import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import type { Origin } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
 import { type Build, type BuildRequest, wantKey } from "../../model/wants.ts";
 import { Kustomized } from "../../systems/kit/kustomize/kustomized.ts";
+import { gitRootOf, isInCheckout } from "../files/checkout.ts";
 import { isBuiltInGroup, objectOf } from "../files/objects.ts";
 import { type FileStore, isWithin, shownPath } from "../files/store.ts";
 import { assemble, type Output, onlyGathers } from "./assemble.ts";
@@ -23,12 +23,13 @@ export interface Job {
   readonly request: BuildRequest;
   /** A real path. */
   readonly folder: string;
-  /** Lets a kustomization name files anywhere in this folder, as Flux does. A Git source's build reads nothing outside it. */
+  /**
+   * The build may name any file in this folder, as Flux allows, and nothing outside it. Without one, the user has named
+   * the kustomization, and kustomize's own restrictions hold.
+   */
   readonly checkout?: string;
   /** For objects that name none. */
   readonly namespace?: string | undefined;
-  /** Run kustomize even where its output is plain to see. */
-  readonly insist?: boolean;
 }
 
 export interface Outcome {
@@ -58,18 +59,18 @@ export class Builder {
   }
 
   async build(job: Job, signal: AbortSignal): Promise<Outcome> {
-    const { request, folder, checkout = folder } = job;
-    const { overlay, changes, repository } = request;
+    const { request, folder, checkout } = job;
+    const { overlay, changes } = request;
     const changed = new Map(changes?.map(({ file, text }) => [resolve(file.path), { ...file, text }]));
-    const plan = new Plan(this.store, { changed, boundary: repository === undefined ? undefined : checkout });
+    const plan = new Plan(this.store, { changed, boundary: checkout });
     const root = plan.layer(
       folder,
-      overlay && ((own) => overlaid(own ?? generatedKustomization(folder, checkout, this.store), overlay)),
+      overlay && ((own) => overlaid(own ?? generatedKustomization(folder, checkout ?? folder, this.store), overlay)),
     );
-    if (!root) return { plan, objects: [], leftOut: "has no kustomization file" };
+    if (!root) return { plan, objects: [], leftOut: plan.obstacle ?? "has no kustomization file" };
 
     const key = wantKey({ type: "build", request });
-    const inputs = JSON.stringify([...plan.inputs, plan.failure?.message]);
+    const inputs = JSON.stringify([...plan.inputs, plan.failure?.message, plan.obstacle]);
     const known = this.outcomes.get(key);
     if (known?.inputs === inputs) return known.outcome;
 
@@ -85,18 +86,17 @@ export class Builder {
   private async produce(job: Job, plan: Plan, root: Layer, members: Member[], signal: AbortSignal): Promise<Result> {
     const { request, folder, checkout } = job;
     if (plan.obstacle) return { leftOut: plan.obstacle };
+    if (checkout === undefined && linksOut(plan, folder))
+      return { leftOut: "names a link that leads out of its checkout" };
     const failure = plan.failure ?? brokenResource(plan);
     if (failure) return { failure };
-    const lax = checkout !== undefined && plan.strays.every((path) => isWithin(checkout, path));
-    if (!job.insist && (lax || plan.strays.length === 0) && onlyGathers(plan, members))
-      return { outputs: assemble(members) };
+    const lax = checkout !== undefined && plan.strays.length > 0;
+    if (checkout !== undefined && onlyGathers(plan, members)) return { outputs: assemble(members) };
     this.program ??= findProgram();
     const { program } = this;
     if (!program) return { leftOut: NO_PROGRAM };
 
     const texts = new Map(request.changes?.map(({ file, text }) => [resolve(file.path), text]));
-    if (request.overlay)
-      texts.set(plan.kustomizationIn(folder)?.real ?? join(folder, "kustomization.yaml"), blockYaml(root.fields));
     const run = { plan, folder, texts, lax, component: isComponent(root), schemaless: needsNoSchema(plan, members) };
     const result = await this.limit(() => runBuild(program, run, signal));
     if ("stopped" in result) return { leftOut: result.stopped };
@@ -114,6 +114,12 @@ export function answerOf({ plan, objects, failure, leftOut }: Outcome): Lookup<B
   if (leftOut !== undefined) return unanswered(`its kustomization ${leftOut}`);
   const files = [...plan.inputs.keys()].map(shownPath);
   return present(failure ? { objects: [], files, error: failure.message } : { objects, files });
+}
+
+/** A base may lie in another checkout when the user names the build. A link that hides where it leads may not. */
+function linksOut({ links }: Plan, folder: string): boolean {
+  const root = gitRootOf(folder);
+  return root !== undefined && [...links].some(([path, real]) => isWithin(root, path) && !isInCheckout(root, real));
 }
 
 /** The schema of Kubernetes' own kinds matters only to a patch of one of them. */

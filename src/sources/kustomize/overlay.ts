@@ -1,8 +1,9 @@
 import { basename, dirname, relative } from "node:path";
 import ignore from "ignore";
 import { isList, type JsonObject, listAt, stringAt } from "../../model/json.ts";
+import { patternsIn } from "../files/gitignore.ts";
 import { type FileStore, isWithin, withSlashes } from "../files/store.ts";
-import { listFolder, patternsIn } from "../files/walk.ts";
+import { listFolder } from "../files/walk.ts";
 import { KUSTOMIZATION_NAMES } from "./plan.ts";
 
 /** What Flux's source controller leaves out of an artifact, as far as it can be YAML. */

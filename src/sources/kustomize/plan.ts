@@ -1,12 +1,15 @@
-import { join, resolve } from "node:path";
+import { isAbsolute, join, normalize, resolve, sep } from "node:path";
 import { locate } from "../../languages/yaml/locate.ts";
-import { parseYamlStream } from "../../languages/yaml/parse.ts";
+import { parseYamlStream, type YamlError } from "../../languages/yaml/parse.ts";
+import { blockYaml } from "../../languages/yaml/stringify.ts";
 import type { FieldPath, Span } from "../../model/field-path.ts";
-import { at, isObject, type Json, type JsonObject, listAt, stringAt, stringLeaves } from "../../model/json.ts";
+import { at, isObject, type Json, type JsonObject, listAt, stringAt } from "../../model/json.ts";
 import type { Location } from "../../model/origin.ts";
 import type { Patch } from "../../systems/kit/kustomize/patched-fields.ts";
+import { isInCheckout } from "../files/checkout.ts";
 import { documentsOf } from "../files/documents.ts";
 import { type Entry, type FileStore, isText, isWithin, shownPath, type TextFile } from "../files/store.ts";
+import { readKustomization, readPlugin, type UsedString } from "./fields.ts";
 
 export const KUSTOMIZATION_NAMES: readonly string[] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -40,20 +43,22 @@ export interface PlanOptions {
   readonly boundary?: string | undefined;
 }
 
-const REMOTE = /^(?:[a-z+]+:\/\/|git::|gh:|[^/]+@[^/]+[:/]|github\.com[:/])/i;
+export const OUTSIDE = "reads files outside its checkout";
+const REMOTE = /^(?:[a-z+]+:\/\/|https?:|git::|gh:|[a-z][a-z\d-]*@[^/]*[:/]|github\.com[:/])/i;
 const MOST_LAYERS_DEEP = 100;
-/** Where a kustomization, or a built-in plugin's settings, names a file. `#` is any index. */
-const DATA_FIELD = /^(?:(?:(?:configMap|secret)Generator\.#\.)?(?:files\.#|envs\.#|env)|openapi\.path)$/;
-const SETTINGS_FIELD = /^(?:(?:crds|configurations)\.#|replacements\.#\.path|targetFilePath)$/;
-const PATCH_FIELD =
-  /^(?:(?:patches|patchesJson6902)\.#\.(?:path|patch)|(?:patchesStrategicMerge|patches|paths)\.#|path|patch)$/;
+const GATHERING_FIELDS = new Set(["apiVersion", "kind", "metadata", "resources", "bases", "components"]);
 
-/** Follows a kustomization through all that it names, without running anything. */
+/**
+ * Follows a kustomization through all that it names, without running anything. It fails closed: each file that can
+ * name another is handed to kustomize as it was understood here, and whatever is not understood stops the build.
+ */
 export class Plan {
   /** By real folder. */
   readonly layers: Map<string, Layer> = new Map();
   /** By real path: every file that a build reads, with its stamp. */
   readonly inputs: Map<string, string> = new Map();
+  /** By path: the text that kustomize gets for each kustomization and each file of plugin settings. */
+  readonly rewritten: Map<string, string> = new Map();
   /** The real path of each path that leads through a link. */
   readonly links: Map<string, string> = new Map();
   /** Files that lie outside the folder of the kustomization that names them, which only lax load restrictions allow. */
@@ -69,51 +74,78 @@ export class Plan {
     private readonly options: PlanOptions = {},
   ) {}
 
-  kustomizationIn(folder: string): { real: string; file: TextFile } | undefined {
-    for (const name of KUSTOMIZATION_NAMES) {
-      const path = join(folder, name);
-      const entry = this.entry(path);
-      const file = entry && this.admits(entry) && this.text(this.use(path, entry));
-      if (entry && file) return { real: entry.real, file };
-    }
-    return undefined;
-  }
-
   /** The folder's own kustomization, or with `amend`, what that makes of it. */
   layer(folder: string, amend?: (own: JsonObject | undefined) => JsonObject): Layer | undefined {
     const known = this.layers.get(folder);
     if (known) return known;
-    const file = this.kustomizationIn(folder)?.file;
-    const own = file && this.fieldsOf(file);
-    const fields = amend ? amend(own) : own;
-    if (!fields) return undefined;
+    const [name = "kustomization.yaml", rival] = KUSTOMIZATION_NAMES.filter(
+      (name) => this.entry(join(folder, name))?.type === "file",
+    );
+    const file = this.kustomization(folder, name);
+    if (!file && !amend) return undefined;
+    const own = readKustomization(file ? this.written(file) : {});
+    const { fields, used, refusal = own.refusal } = amend ? readKustomization(amend(file && own.fields)) : own;
     const layer: Layer = { folder, file, fields, resources: [], components: [], patches: [], opaque: false };
-    this.open.add(folder);
-    for (const field of ["resources", "bases", "components"]) this.include(layer, field);
-    for (const field of ["generators", "transformers", "validators"]) this.addPlugins(layer, field);
-    this.addFiles(layer, fields, true);
+    if (rival) this.fail(layer, [], `has ${rival} beside it, and a folder may have only one`);
+    if (refusal) this.fail(layer, refusal.field, refusal.problem);
+    // A controller fills an empty kustomization in.
+    if (!amend && Object.keys(fields).every((field) => field === "apiVersion" || field === "kind"))
+      this.fail(layer, [], "is empty; write resources: [] if it is meant to be");
     if (listAt(fields, "helmCharts").length + listAt(fields, "helmChartInflationGenerator").length > 0)
       this.obstacle ??= "needs Helm";
+
+    this.open.add(folder);
+    const handedOver: Record<string, Json | undefined> = { ...fields };
+    // kustomize puts `bases` after `resources`.
+    for (const string of used.toSorted((a, b) => Number(a.field[0] === "bases") - Number(b.field[0] === "bases")))
+      if (string.use !== "plugin") this.follow(layer, fields, string);
+    for (const list of ["generators", "transformers", "validators"])
+      if (fields[list])
+        handedOver[list] = used.filter(({ field }) => field[0] === list).map((string) => this.plugins(layer, string));
     this.open.delete(folder);
+    this.rewritten.set(join(folder, name), yamlStream([handedOver]));
     this.layers.set(folder, layer);
     return layer;
   }
 
-  private fieldsOf(file: TextFile): JsonObject {
+  private kustomization(folder: string, name: string): TextFile | undefined {
+    const entry = this.entry(join(folder, name));
+    if (entry?.type !== "file" || !this.admits(entry)) return undefined;
+    this.inputs.set(entry.real, entry.stamp);
+    if (!isWithin(folder, entry.real)) this.strays.push(entry.real);
+    return this.text(entry);
+  }
+
+  private written(file: TextFile): JsonObject {
     const { manifests, broken } = documentsOf(file);
     const value = manifests[0]?.value ?? {};
     if (broken.length > 0 || !isObject(value)) this.failure ??= { message: `${file.path} does not parse` };
     return isObject(value) ? value : {};
   }
 
-  private include(layer: Layer, field: string): void {
-    for (const [index, name] of listAt(layer.fields, field).entries()) {
-      if (typeof name !== "string") continue;
-      const part = this.part(layer, name, [field, index]);
-      if (field !== "components") layer.resources.push(...(part ? [part] : []));
-      else if (part && "fields" in part) layer.components.push(part);
-      else layer.opaque = true;
+  /** `owner` holds the string: the layer's own fields, or a plugin's settings. */
+  private follow(layer: Layer, owner: JsonObject, { use, text, field: path }: UsedString): void {
+    const field = owner === layer.fields ? path : [];
+    if (use === "resource" || use === "component") this.include(layer, text, field, use === "component");
+    else if (text === "") return;
+    else if (use === "data" || use === "keyed-data")
+      this.find(layer, use === "data" ? text : text.replace(/^[^=]*=/, ""), field);
+    else if (use === "settings") this.values(layer, text, false, field);
+    else {
+      const inline = use === "patch-text" || (use === "patch" && this.isInline(layer, text));
+      const target = at(owner, ...path.slice(0, -1), "target");
+      for (const patch of this.values(layer, text, inline, field)) layer.patches.push({ ...patch, target });
     }
+  }
+
+  private include(layer: Layer, name: string, field: FieldPath, asComponent: boolean): void {
+    const part = this.part(layer, name, field);
+    const isOne = part !== undefined && "fields" in part && isComponent(part);
+    if (part && isOne !== asComponent)
+      this.fail(layer, field, `names ${name}, which ${isOne ? "belongs under components" : "is no Component"}`);
+    if (!asComponent) layer.resources.push(...(part ? [part] : []));
+    else if (part && "fields" in part) layer.components.push(part);
+    else layer.opaque = true;
   }
 
   private part(layer: Layer, name: string, field: FieldPath): Layer | TextFile | undefined {
@@ -122,83 +154,108 @@ export class Plan {
     if (entry.type !== "folder") return this.text(entry) ?? this.fail(layer, field, `names ${name}, which is not text`);
     if (this.open.has(entry.real) || this.open.size > MOST_LAYERS_DEEP)
       return this.fail(layer, field, `names ${name}, which includes it in turn`, { cycle: true });
+    if ([...this.open].some((folder) => isWithin(entry.real, folder)))
+      this.fail(layer, field, `names ${name}, and a base may not be a folder above its overlay`);
     return this.layer(entry.real) ?? this.fail(layer, field, `names ${name}, which has no kustomization file`);
   }
 
-  private addPlugins(layer: Layer, field: string): void {
-    for (const [index, name] of listAt(layer.fields, field).entries()) {
-      if (typeof name !== "string") continue;
-      for (const { value: settings } of this.values(layer, name, isInline(name), [field, index])) {
-        if (at(settings, "apiVersion") !== "builtin") this.obstacle ??= "needs a plugin";
-        else if (at(settings, "kind") === "HelmChartInflationGenerator") this.obstacle ??= "needs Helm";
-        else this.addFiles(layer, settings, false);
-      }
-      if (field === "transformers") layer.opaque = true;
+  /** Follows one entry of `generators`, `transformers` or `validators`, and returns what kustomize gets in its place. */
+  private plugins(layer: Layer, { text, field }: UsedString): string {
+    if (field[0] === "transformers") layer.opaque = true;
+    const understood = (settings: readonly { value: Json }[]): string =>
+      yamlStream(settings.map(({ value }) => this.plugin(layer, value) ?? {}));
+    if (this.isInline(layer, text)) {
+      const documents = parseYamlStream(text);
+      for (const document of documents)
+        if ("error" in document) this.fail(layer, field, `holds YAML that ${unreadBecause(document.error)}`);
+      const inline = understood(documents.filter((document) => "value" in document));
+      this.checkAsPath(layer, inline);
+      return inline;
     }
+    for (const part of partsOf(this.part(layer, text, field))) {
+      if (!("fields" in part)) this.rewritten.set(resolve(part.path), understood(this.plain(layer, part, field)));
+      // A patch could put a path into the settings after they were checked.
+      else if (!isGathering(part)) this.obstacle ??= "builds the settings of a plugin";
+    }
+    return text;
   }
 
-  private addFiles(layer: Layer, fields: Json, own: boolean): void {
-    for (const { text, path } of stringLeaves(fields)) {
-      const shape = path.map((step) => (typeof step === "number" ? "#" : step)).join(".");
-      const field = own ? path : [];
-      if (DATA_FIELD.test(shape))
-        this.find(layer, shape.endsWith("files.#") ? text.replace(/^[^=]*=/, "") : text, field);
-      if (SETTINGS_FIELD.test(shape)) this.values(layer, text, false, field);
-      if (!PATCH_FIELD.test(shape)) continue;
-      const target = at(fields, ...path.slice(0, -1), "target");
-      for (const patch of this.values(layer, text, shape.endsWith("patch") || isInline(text), field))
-        layer.patches.push({ ...patch, target });
-    }
+  private plugin(layer: Layer, settings: Json): JsonObject | undefined {
+    const read = readPlugin(settings);
+    if (at(settings, "apiVersion") !== "builtin") this.obstacle ??= "needs a plugin";
+    else if (at(settings, "kind") === "HelmChartInflationGenerator") this.obstacle ??= "needs Helm";
+    else if (!read) this.obstacle ??= "gives a built-in plugin settings that kt does not know";
+    if (read) for (const string of read.used) this.follow(layer, read.fields, string);
+    return read?.fields;
   }
 
-  /** YAML that is written inline, or in what `text` names. kustomize expands aliases without limit, so ours hold for it. */
+  /** For a string that may be YAML or a path. No YAML map is without one of these characters. */
+  private isInline(layer: Layer, text: string): boolean {
+    const isYaml = /[:{?\n]/.test(text);
+    if (isYaml) this.checkAsPath(layer, text);
+    return isYaml;
+  }
+
+  /** Where kustomize cannot use such a string as YAML, it tries it as a path. That must lead nowhere. */
+  private checkAsPath(layer: Layer, text: string): void {
+    const path = this.pathOf(layer, text);
+    if (path !== undefined && this.entry(path)) this.obstacle ??= "names a file whose name reads as YAML";
+  }
+
+  /** The documents of a file that kustomize gets rewritten, and so cannot refuse for itself. */
+  private plain(layer: Layer, file: TextFile, field: FieldPath): readonly { value: Json }[] {
+    const { manifests, broken } = documentsOf(file);
+    if (broken[0]) this.fail(layer, field, `names ${file.path}, which ${unreadBecause(broken[0])}`);
+    return manifests;
+  }
+
+  /** YAML that is written inline, or in the file that `text` names. kustomize expands aliases without limit, so ours hold for it. */
   private values(layer: Layer, text: string, inline: boolean, field: FieldPath): Patch[] {
     const part = inline ? undefined : this.part(layer, text, field);
-    const files = (part ? filesIn(part) : []).map(documentsOf);
+    const file = part && !("fields" in part) ? documentsOf(part) : undefined;
     const documents = inline ? parseYamlStream(text) : [];
-    const runaway = [
-      ...files.flatMap(({ broken }) => broken),
-      ...documents.flatMap((document) => ("error" in document ? [document.error] : [])),
-    ].find(({ limit, problem }) => limit || problem.includes("contains itself"));
+    const errors = file?.broken ?? documents.flatMap((document) => ("error" in document ? [document.error] : []));
+    const runaway = errors.find(isRunaway);
     if (runaway)
-      this.fail(
-        layer,
-        field,
-        `${inline ? "holds YAML that" : `names ${text}, which`} is past a limit: ${runaway.problem}`,
-      );
+      this.fail(layer, field, `${inline ? "holds YAML that" : `names ${text}, which`} ${unreadBecause(runaway)}`);
     return [
-      ...files.flatMap(({ manifests }) => manifests.map(({ value, document }) => ({ value, document }))),
+      ...(file?.manifests ?? []).map(({ value, document }) => ({ value, document })),
       ...documents.flatMap((document) =>
         "value" in document && typeof document.value === "object" ? [inlinePatch(layer, field, text, document)] : [],
       ),
     ];
   }
 
+  /** Undefined for a name that would lead kustomize out of its private copy of the files. */
+  private pathOf({ folder }: Layer, name: string): string | undefined {
+    const climbs = normalize(name)
+      .split(sep)
+      .filter((step) => step === "..").length;
+    if (REMOTE.test(name)) this.obstacle ??= "needs the network";
+    else if (isAbsolute(name)) this.obstacle ??= "names a file by its absolute path";
+    else if (climbs >= folder.split(sep).length) this.obstacle ??= OUTSIDE;
+    else return resolve(folder, name);
+    return undefined;
+  }
+
   private find(layer: Layer, name: string, field: FieldPath): Entry | undefined {
-    if (REMOTE.test(name)) {
-      this.obstacle ??= "needs the network";
-      return undefined;
-    }
-    const path = resolve(layer.folder, name);
+    const path = this.pathOf(layer, name);
+    if (path === undefined) return undefined;
     const entry = this.entry(path);
     if (!entry || entry.type === "other")
       return this.fail(layer, field, `names ${name}, which does not exist`, { missing: path });
     if (!this.admits(entry)) return undefined;
     if (entry.type === "file" && !isWithin(layer.folder, entry.real)) this.strays.push(entry.real);
-    return this.use(path, entry);
+    if (entry.type === "file") this.inputs.set(entry.real, entry.stamp);
+    if (path !== entry.real) this.links.set(path, entry.real);
+    return entry;
   }
 
   private admits({ real }: Entry): boolean {
     const { boundary } = this.options;
-    if (boundary === undefined || isWithin(boundary, real)) return true;
-    this.obstacle ??= "reads files outside its repository";
+    if (boundary === undefined || isInCheckout(boundary, real)) return true;
+    this.obstacle ??= OUTSIDE;
     return false;
-  }
-
-  private use(path: string, entry: Entry): Entry {
-    if (entry.type === "file") this.inputs.set(entry.real, entry.stamp);
-    if (path !== entry.real) this.links.set(path, entry.real);
-    return entry;
   }
 
   private entry(path: string): Entry | undefined {
@@ -241,13 +298,27 @@ function inlinePatch(
   return { value, document: own.document, inline: { kustomization: own.value, field, within } };
 }
 
-function isInline(text: string): boolean {
-  return /\n|: /.test(text) || text.startsWith("{");
+/** It includes other files, and changes nothing in them but what the fields in `besides` do. */
+export function isGathering({ fields }: Layer, ...besides: string[]): boolean {
+  return Object.keys(fields).every((field) => GATHERING_FIELDS.has(field) || besides.includes(field));
 }
 
-function filesIn(part: Layer | TextFile, seen: Set<Layer | TextFile> = new Set()): TextFile[] {
-  if (seen.has(part)) return [];
-  seen.add(part);
-  if (!("fields" in part)) return [part];
-  return [...part.resources, ...part.components].flatMap((inner) => filesIn(inner, seen));
+/** A file, or a kustomization with all that it includes. */
+function partsOf(first: Layer | TextFile | undefined): Set<Layer | TextFile> {
+  const parts = new Set(first ? [first] : []);
+  for (const part of parts)
+    if ("fields" in part) for (const inner of [...part.resources, ...part.components]) parts.add(inner);
+  return parts;
+}
+
+function isRunaway({ limit, problem }: Pick<YamlError, "limit" | "problem">): boolean {
+  return limit === true || problem.includes("contains itself");
+}
+
+function unreadBecause(error: Pick<YamlError, "limit" | "problem">): string {
+  return `${isRunaway(error) ? "is past a limit" : "does not parse"}: ${error.problem}`;
+}
+
+function yamlStream(documents: readonly Json[]): string {
+  return documents.map((document) => `---\n${blockYaml(document)}\n`).join("");
 }

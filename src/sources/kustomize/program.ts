@@ -1,7 +1,5 @@
 import { execFile } from "node:child_process";
 import {
-  accessSync,
-  constants,
   copyFileSync,
   existsSync,
   mkdirSync,
@@ -12,7 +10,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
+import { findOnPath } from "../files/find-on-path.ts";
 import { LARGEST_FILE, shownPath, withSlashes } from "../files/store.ts";
 import { tidyError } from "./errors.ts";
 import type { Plan } from "./plan.ts";
@@ -45,12 +44,9 @@ const copies: Set<string> = new Set();
 
 /** `kustomize`, else `kubectl`, from the PATH. */
 export function findProgram(): Program | undefined {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute);
-  const find = (name: string): string | undefined =>
-    folders.map((folder) => join(folder, process.platform === "win32" ? `${name}.exe` : name)).find(isExecutable);
-  const kustomize = find("kustomize");
+  const kustomize = findOnPath("kustomize");
   if (kustomize) return { path: kustomize, command: "build" };
-  const kubectl = find("kubectl");
+  const kubectl = findOnPath("kubectl");
   return kubectl ? { path: kubectl, command: "kustomize" } : undefined;
 }
 
@@ -95,6 +91,7 @@ function writeCopy({ plan, folder, component, texts, schemaless }: Run, mirror: 
   };
   for (const path of plan.inputs.keys()) if (!texts.has(path)) copyFileSync(path, place(path));
   for (const [path, text] of texts) writeFileSync(place(path), text);
+  for (const [path, text] of plan.rewritten) writeFileSync(place(path), text);
   for (const [path, real] of [...plan.links].sort(([a], [b]) => a.length - b.length))
     if (!existsSync(toMirror(mirror, path))) symlinkSync(toMirror(mirror, real), place(path));
   // A kustomization around the real one asks for origin annotations, and changes nothing else.
@@ -151,13 +148,4 @@ function execute(
         });
     });
   });
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

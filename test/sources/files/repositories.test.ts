@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { Snapshot } from "../../../src/model/snapshot.ts";
-import { withRepositories } from "../../../src/sources/files/index.ts";
 import { canonicalUrl } from "../../../src/sources/files/repositories.ts";
+import { withRepositories } from "../../../src/sources/files/with-repositories.ts";
 import { configMap, enterTree, load, NEVER } from "../../support/tree.ts";
 
 const repository = "https://git.example.com/team/deploy";

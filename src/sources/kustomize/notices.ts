@@ -1,0 +1,52 @@
+import { foreign } from "../../model/marks.ts";
+import { documentsOf } from "../files/documents.ts";
+import { matchesGitignore } from "../files/gitignore.ts";
+import { brokenDocuments, fileNotice, incompleteObject } from "../files/notices.ts";
+import type { Reading } from "../files/reading.ts";
+import { shownPath, type TextFile } from "../files/store.ts";
+import type { Outcome } from "./builder.ts";
+
+/** Notes a build's faults. Returns why it was left out, when that is no fault. */
+export function noteBuild(
+  folder: string,
+  { plan, failure, leftOut }: Outcome,
+  viaFlux: boolean,
+  reading: Reading,
+): string | undefined {
+  const parts = [...plan.layers.values()].flatMap(({ file, resources }) => [file, ...resources]);
+  const files = parts.filter((part): part is TextFile => part !== undefined && !("fields" in part));
+  const broken = files.flatMap((file) => brokenDocuments(file, "named"));
+  reading.note(...broken);
+  for (const { path } of files.filter((file) => file.utf16 && documentsOf(file).manifests.length > 1))
+    reading.note(
+      fileNotice(
+        path,
+        "warning",
+        "UTF-16",
+        `${path} is UTF-16, of which kustomize keeps only the first document: save it as UTF-8`,
+      ),
+    );
+  if (!failure && leftOut === undefined) {
+    // kustomize passes on an object with no apiVersion, which kubectl then refuses.
+    const resources = [...plan.layers.values()].flatMap(({ resources }) => resources);
+    for (const part of resources.filter((one): one is TextFile => !("fields" in one)))
+      reading.note(...documentsOf(part).manifests.map((manifest, index) => incompleteObject(manifest, "found", index)));
+  }
+  if (!failure) return leftOut;
+  reading.partial = true;
+  if (broken.length > 0) return undefined;
+  if (failure.missing !== undefined && matchesGitignore(failure.missing)) return "needs a file that Git ignores";
+  if (viaFlux && failure.missing === undefined) return "does not build without what Flux adds to it";
+  const path = plan.layers.get(folder)?.file?.path ?? shownPath(folder);
+  const location = failure.location ?? { file: path, line: 1, column: 1 };
+  reading.note(
+    fileNotice(
+      path,
+      "error",
+      "build",
+      `kustomize cannot build ${shownPath(folder)}: ${foreign(failure.message)}`,
+      location,
+    ),
+  );
+  return undefined;
+}

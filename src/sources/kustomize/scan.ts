@@ -1,0 +1,133 @@
+import { basename, dirname, join, relative, sep } from "node:path";
+import { at, isList, isObject, type Json, listAt, stringAt } from "../../model/json.ts";
+import { append } from "../../model/multimap.ts";
+import { counted, listed } from "../../model/wording.ts";
+import type { Builds, ScanContext, ScannedFile } from "../files/builds.ts";
+import { documentsOf, type Manifest } from "../files/documents.ts";
+import { fileNotice, isNamedAsTemplate } from "../files/notices.ts";
+import { kindOf } from "../files/objects.ts";
+import { shownPath, type TextFile } from "../files/store.ts";
+import { NO_PROGRAM } from "./builder.ts";
+import { noteBuild } from "./notices.ts";
+import { isComponent, KUSTOMIZATION_NAMES, OUTSIDE, Plan } from "./plan.ts";
+
+const FLUX_GROUP = "kustomize.toolkit.fluxcd.io";
+/** As a word of its own: not in `dispatcher`. */
+const NAMED_AS_PATCH = /(?<![a-z])(?:json|merge)?patch(?:es)?(?![a-z])|Patch(?:es)?(?![a-z])/;
+const REMEDIES: Readonly<Record<string, string>> = {
+  [NO_PROGRAM]: "Install kustomize",
+  [OUTSIDE]: "If you trust it, run kt doctor -k DIR",
+};
+
+/** Builds the outermost kustomizations of a scan. */
+export function findKustomizations(files: readonly ScannedFile[], context: ScanContext): Builds {
+  const kustomizations = new Set(files.filter(({ path, file }) => isKustomization(path, file)));
+  const checkouts = new Map([...kustomizations].map(({ path, checkout }) => [dirname(path), checkout]));
+  const named = new Set<string>();
+  const inner = new Set<string>();
+  for (const [home, checkout] of checkouts) {
+    const plan = new Plan(context.store, { boundary: checkout });
+    const layer = plan.layer(home);
+    for (const path of plan.inputs.keys()) named.add(path);
+    if (!layer || isComponent(layer)) inner.add(home);
+    // In a ring of kustomizations, the first counts as the outermost.
+    if (!inner.has(home) || !plan.failure?.cycle)
+      for (const folder of plan.layers.keys()) if (folder !== home) inner.add(folder);
+  }
+  const fluxPaths = fluxPathsIn(files.map(({ file }) => file));
+  const fluxApplies = (path: string): boolean => fluxPaths.some((applied) => `${path}${sep}`.includes(applied));
+  const outermost = [...checkouts].filter(([home]) => !inner.has(home));
+  return {
+    owns: (file) => kustomizations.has(file) || named.has(file.real),
+    rulesFor: ({ real, checkout }) => {
+      const nearPatches =
+        NAMED_AS_PATCH.test(relative(checkout, real)) || ancestorsOf(real).some((folder) => checkouts.has(folder));
+      return { viaKustomize: fluxApplies(dirname(real)), passOver: nearPatches ? looksLikePatch : undefined };
+    },
+    run: () => buildAll(outermost, fluxApplies, context),
+  };
+}
+
+/** Some give this name to a file of ordinary objects, such as Flux's Kustomizations. */
+export function isKustomization(path: string, file: TextFile): boolean {
+  return (
+    KUSTOMIZATION_NAMES.includes(basename(path)) && !documentsOf(file).manifests.some(({ value }) => at(value, "spec"))
+  );
+}
+
+async function buildAll(
+  homes: readonly (readonly [folder: string, checkout: string])[],
+  fluxApplies: (path: string) => boolean,
+  context: ScanContext,
+): Promise<void> {
+  const { builder, reading, signal } = context;
+  let done = 0;
+  const builds = await Promise.all(
+    homes.map(async ([folder, checkout]) => {
+      const job = { request: { path: shownPath(folder) }, folder, checkout, namespace: reading.namespace };
+      const outcome = await builder.build(job, signal);
+      await context.step(`building ${job.request.path} (${++done} of ${homes.length})`);
+      return { job, outcome };
+    }),
+  );
+  const unrestricted: string[] = [];
+  const leftOut = new Map<string, string[]>();
+  for (const { job, outcome } of builds) {
+    reading.addBuild(job, outcome);
+    const isUnbuilt = outcome.failure !== undefined || outcome.leftOut !== undefined;
+    const isTemplate = isUnbuilt && !fluxApplies(job.folder) && isNamedAsTemplate(relative(job.checkout, job.folder));
+    const reason = isTemplate
+      ? "lies among templates, and does not build as it stands"
+      : noteBuild(job.folder, outcome, fluxApplies(job.folder), reading);
+    if (reason !== undefined) append(leftOut, reason, job.request.path);
+    if (!isUnbuilt && outcome.plan.strays.length > 0 && !fluxApplies(job.folder)) unrestricted.push(job.request.path);
+  }
+  if (unrestricted[0] !== undefined) {
+    const message = `kustomize refuses ${listed(unrestricted, 3)} for naming a file outside the kustomization's folder, unless it is run with --load-restrictor LoadRestrictionsNone. That was assumed`;
+    reading.note(fileNotice(unrestricted[0], "info", "load restrictions", message));
+  }
+  for (const [reason, paths] of leftOut) {
+    reading.partial = true;
+    const subject = `${counted(paths.length, "kustomization")} (${listed(paths, 3)}) ${paths.length === 1 ? "was not built: it" : "were not built: each"}`;
+    const remedy = REMEDIES[reason] ?? "Run kustomize build DIR | kt doctor -f -";
+    reading.note(
+      fileNotice(
+        paths[0] ?? "",
+        "info",
+        reason,
+        `${subject} ${reason}. Only the objects that it leaves as written were checked. ${remedy} to check the rest`,
+      ),
+    );
+  }
+}
+
+/** Each `spec.path` of a Flux Kustomization, between separators. */
+function fluxPathsIn(files: Iterable<TextFile>): string[] {
+  const values = [...files]
+    .filter(({ text }) => text.includes(FLUX_GROUP))
+    .flatMap((file) => documentsOf(file).manifests.map(({ value }) => value));
+  return values
+    .filter((value) => kindOf(value).group === FLUX_GROUP)
+    .map((value) => join(sep, stringAt(value, "spec", "path") ?? "", sep));
+}
+
+function ancestorsOf(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path ? [] : [parent, ...ancestorsOf(parent)];
+}
+
+/** A patch that no kustomization in view names gives itself away by what it lacks. */
+function looksLikePatch({ value }: Manifest): boolean {
+  const name = stringAt(value, "metadata", "name") ?? stringAt(value, "metadata", "generateName");
+  if (name === undefined || name === "*" || name === "_" || !stringAt(value, "kind") || !stringAt(value, "apiVersion"))
+    return true;
+  const { group, kind } = kindOf(value);
+  if (group === "apps" && kind !== "ControllerRevision" && !at(value, "spec", "selector")) return true;
+  const pod = at(value, "spec", "jobTemplate", "spec", "template", "spec") ?? at(value, "spec", "template", "spec");
+  return listAt(pod, "containers").some((container) => !at(container, "image")) || hasDirective(value);
+}
+
+function hasDirective(value: Json | undefined): boolean {
+  if (isList(value)) return value.some(hasDirective);
+  return isObject(value) && ("$patch" in value || Object.values(value).some(hasDirective));
+}
