@@ -1,5 +1,7 @@
 import type { Diagnosis, IgnoreRule, Scope } from "../model/diagnosis.ts";
 import { Gate } from "../model/gate.ts";
+import type { Resource } from "../model/resource.ts";
+import { Scrubber } from "../model/scrubber.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { SYSTEMS } from "../systems/index.ts";
 import type { System } from "../systems/system.ts";
@@ -7,13 +9,15 @@ import { Analysis } from "./analysis.ts";
 import { conclude } from "./conclude.ts";
 import { Registry } from "./registry.ts";
 import { followFocus, wantedIn } from "./scope.ts";
-import { Secrets } from "./secrets.ts";
+import { Secrets } from "./secrets/inventory.ts";
 
 export interface DoctorOptions {
   readonly scope?: Scope;
   readonly ignore?: readonly IgnoreRule[];
   readonly showSecrets?: boolean;
   readonly systems?: readonly System[];
+  /** Holds the secret values that earlier doctors have read. */
+  readonly scrubber?: Scrubber;
 }
 
 /** Changes to these kinds are frequent, and bring no new secret value. */
@@ -23,6 +27,8 @@ const BUSY_KINDS = /^(?:Pod|Event|ReplicaSet\.apps)\//;
 export class Doctor {
   private readonly analysis: Analysis;
   private readonly scope: Scope;
+  private readonly scrubber: Scrubber;
+  private readonly scrubbed: WeakSet<Resource> = new WeakSet();
   private gate: Gate | undefined;
 
   constructor(
@@ -30,6 +36,7 @@ export class Doctor {
     private readonly options: DoctorOptions = {},
   ) {
     this.scope = options.scope ?? {};
+    this.scrubber = options.scrubber ?? new Scrubber();
     this.analysis = new Analysis(
       snapshot,
       new Registry(options.systems ?? SYSTEMS, snapshot.kinds),
@@ -48,7 +55,10 @@ export class Doctor {
     const focus = followFocus(this.scope, analysis);
     analysis.settle();
     if (!this.gate || [...changes.ids].some((id) => !BUSY_KINDS.test(id)) || this.snapshot.coverage.readsFiles) {
-      this.gate = new Gate(new Secrets(() => analysis.store.everything(), analysis.registry));
+      this.gate = new Gate(
+        new Secrets(() => analysis.store.everything(), analysis.registry, this.scrubbed),
+        this.scrubber,
+      );
     }
     return conclude(analysis, {
       scope: this.scope,

@@ -69,3 +69,6 @@ export function fieldOfKey(resource: Resource, key: string): readonly [string, s
   const field = ["stringData", "data", "binaryData"].find((name) => at(resource.body, name, key) !== undefined);
   return [field ?? "data", key];
 }
+
+/** The fields of a Secret or ConfigMap that hold no keys. Whatever else stands at its top is `data`, however spelt. */
+export const ENVELOPE_FIELDS: readonly string[] = ["apiVersion", "kind", "metadata", "type", "immutable"];

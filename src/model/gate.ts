@@ -1,18 +1,25 @@
-import { credentialSpans, looksLikeCredential } from "./credentials.ts";
+import { credentialSpans, looksLikeCredential, randomSpans } from "./credentials.ts";
 import { type FieldPath, type Span, startsWithPath } from "./field-path.ts";
 import { isList, isObject, type Json, stringAt } from "./json.ts";
 import { resolveMarks } from "./marks.ts";
+import type { SourceFile } from "./origin.ts";
+import { isPlain } from "./plain-words.ts";
 import type { Resource } from "./resource.ts";
 import { Scrubber } from "./scrubber.ts";
 import { HIDDEN_TEXT, maskedText, type Value } from "./value.ts";
 
-/** What the gate must know of a snapshot. It asks only when it first meets foreign text. */
+/** What the gate must know of a snapshot. */
 export interface SecretInventory {
+  /** The values to hide from now on. Those given to an earlier gate need not come again. */
   values(): Iterable<string>;
-  /** Names of objects and keys are never scrubbed, even where a Secret holds the same text. */
+  /** Names of objects and keys are not scrubbed, even where a Secret holds the same text. */
   isName(text: string): boolean;
   /** The fields of an object below which every value is secret. */
   fieldsOf(resource: Resource): readonly FieldPath[];
+  /** The stretches within a span of a file that are secret for where they stand. */
+  rangesOf?(file: SourceFile, within: Span): Span[];
+  /** Keys that are really lines of a secret value. */
+  readonly strayKeys?: ReadonlySet<string>;
 }
 
 /** A value as reports print it. */
@@ -26,6 +33,9 @@ const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2
 // biome-ignore lint/suspicious/noControlCharactersInRegex: whole colour and title sequences, so that no litter stays
 const ESCAPE_SEQUENCE = /(?:\u001b\[|\u009b)[0-?]*[ -/]*[@-~]|\u001b\][^\u0007\u001b\n]{0,4096}(?:\u0007|\u001b\\)/g;
 
+/** What stands between the spaces, quotes and brackets of a manifest. */
+const TOKEN = /[^\s"'`,{}[\]()]+/g;
+
 /** Drops whatever could drive a terminal. Line feeds and tabs stay. */
 export function printable(text: string): string {
   return text.replace(ESCAPE_SEQUENCE, "").replace(CONTROL, "");
@@ -33,31 +43,32 @@ export function printable(text: string): string {
 
 /** All text leaves the program through this, which hides secret values and drops control characters. */
 export class Gate {
-  private scrubber: Scrubber | undefined;
+  private readonly isName = (text: string): boolean => this.inventory.isName(text);
 
   constructor(
     private readonly inventory: SecretInventory,
+    /** Pass the same one to each gate of a run, so that a value stays hidden after its Secret has changed. */
+    private readonly scrubber: Scrubber = new Scrubber(),
     readonly showsSecrets: boolean = false,
-  ) {}
+  ) {
+    if (!showsSecrets) scrubber.remember(inventory.values());
+  }
 
   /** A gate that hides nothing, for a value that the user asked to see. */
   revealing(): Gate {
-    return new Gate(this.inventory, true);
+    return new Gate(this.inventory, this.scrubber, true);
   }
 
   /** Our own wording, with the marks of marks.ts inside it. */
   text(marked: string): string {
     const onSecret = (part: string): string => (this.showsSecrets ? part : HIDDEN_TEXT);
-    return printable(resolveMarks(marked, onSecret, (part) => this.foreign(part)));
+    return this.withoutStrayKeys(printable(resolveMarks(marked, onSecret, (part) => this.foreign(part))));
   }
 
   /** A log, a status or any other text that we did not write. It keeps its number of lines. */
   foreign(text: string): string {
-    // Twice, since a colour code inside a value hides it from the first pass and a CR is part of it in the second.
-    const hide = (part: string): string => HIDDEN_TEXT + part.replace(/[^\n]/g, "");
-    const once = this.replaceSecrets(text, hide);
-    const clean = printable(once);
-    return clean === once ? clean : this.replaceSecrets(clean, hide);
+    // Control characters go first, since a colour code can stand in the middle of a value.
+    return this.replaceSecrets(printable(text), (part) => HIDDEN_TEXT + part.replace(/[^\n]/g, ""));
   }
 
   /** A template's or a file's text with the same length and lines, so that spans still fit. */
@@ -83,12 +94,15 @@ export class Gate {
       if (isObject(value)) {
         const nameOf = (key: string): string => (key === "value" ? (stringAt(value, "name") ?? key) : key);
         return Object.fromEntries(
-          Object.entries(value).map(([key, item]) => [printable(key), show(item, [...path, key], nameOf(key))]),
+          Object.entries(value).map(([key, item]) => [
+            this.withoutStrayKeys(printable(key)),
+            show(item, [...path, key], nameOf(key)),
+          ]),
         );
       }
       if (secretFields.some((field) => startsWithPath(path, field))) return HIDDEN_TEXT;
       if (typeof value !== "string") return value ?? null;
-      return !this.showsSecrets && looksLikeCredential(name, value) ? HIDDEN_TEXT : this.foreign(value);
+      return !this.showsSecrets && looksLikeCredential(name, value, this.isName) ? HIDDEN_TEXT : this.foreign(value);
     };
     return show(resource.body, [], "");
   }
@@ -101,9 +115,13 @@ export class Gate {
   /** Where a text holds secret values, in order and without overlaps. */
   secretSpans(text: string): Span[] {
     if (this.showsSecrets) return [];
-    const guessed = credentialSpans(text).filter(({ start, end }) => !this.inventory.isName(text.slice(start, end)));
+    const spans = [
+      ...this.scrubber.spansIn(text, this.isName),
+      ...credentialSpans(text, this.isName),
+      ...randomSpans(text, this.isName),
+    ];
     const merged: Span[] = [];
-    for (const span of [...this.knownSpans(text), ...guessed].sort((a, b) => a.start - b.start)) {
+    for (const span of spans.sort((a, b) => a.start - b.start)) {
       const last = merged.at(-1);
       if (last && span.start <= last.end)
         merged[merged.length - 1] = { start: last.start, end: Math.max(last.end, span.end) };
@@ -112,14 +130,29 @@ export class Gate {
     return merged;
   }
 
-  /** Whether a text holds the value of some Secret, as opposed to something that only looks like a credential. */
-  holdsKnownSecret(text: string): boolean {
-    return this.knownSpans(text).length > 0;
+  /**
+   * What must not be shown of one line of a file: secrets, and every word that is neither plain nor a name.
+   * Such a word may stay if it is part of the `faulty` value, which the user must see.
+   */
+  hiddenInLine(file: SourceFile, line: Span, faulty?: Span): Span[] {
+    if (this.showsSecrets) return [];
+    const text = file.text.slice(line.start, line.end);
+    const inFile = ({ start, end }: Span): Span => ({ start: line.start + start, end: line.start + end });
+    const doubtful = [...text.matchAll(TOKEN)]
+      .filter(([token]) => !isPlain(token) && !this.isName(token.replace(/:$/, "")))
+      .map(({ 0: token, index }) => inFile({ start: index, end: index + token.length }))
+      .filter(({ start, end }) => !faulty || end < faulty.start || start > faulty.end);
+    return [...(this.inventory.rangesOf?.(file, line) ?? []), ...this.secretSpans(text).map(inFile), ...doubtful];
   }
 
-  private knownSpans(text: string): Span[] {
-    this.scrubber ??= new Scrubber(this.inventory.values(), (name) => this.inventory.isName(name));
-    return this.scrubber.spansIn(text);
+  /** Whether a text holds the value of some Secret, as opposed to something that only looks like a credential. */
+  holdsKnownSecret(text: string): boolean {
+    return this.scrubber.spansIn(text, this.isName).length > 0;
+  }
+
+  private withoutStrayKeys(text: string): string {
+    const keys = this.showsSecrets ? [] : [...(this.inventory.strayKeys ?? [])];
+    return keys.reduce((rest, key) => rest.replaceAll(key, HIDDEN_TEXT), text);
   }
 
   private replaceSecrets(text: string, replace: (part: string) => string): string {

@@ -1,110 +1,148 @@
-import { unescape as percentDecoded } from "node:querystring";
-import { decodeBase64, encodeBase64 } from "./contents.ts";
+import { decodeBase64 } from "./contents.ts";
+import { credentialSpans } from "./credentials.ts";
 import type { Span } from "./field-path.ts";
-import { type Json, parseJson, stringLeaves } from "./json.ts";
+import { parseJson, stringLeaves } from "./json.ts";
 import { append } from "./multimap.ts";
+import { isPlain } from "./plain-words.ts";
+import { unescaped } from "./unescape.ts";
 
-/** Shorter values would match ordinary words, and hiding those would give the value away. */
-const SHORTEST = 8;
-/** A longer value is found by its lines and leaves. */
+/** The shortest piece that is looked for. Shorter ones would match ordinary words, and hiding those gives them away. */
+const PIECE = 8;
+/** A longer value is found by its settings and leaves. */
 const LONGEST = 16_384;
-const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,256}:)\S{1,512}(?=@)/g;
-const RANDOM_WORD = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z]).{12,}$/;
+/** A piece that many values share, such as `postgres`, tells none of them apart. */
+const MOST_SHARERS = 8;
 const SETTING = /^\s*(?:-\s+|export\s+)?(?:["']?[\w./-]+["']?\s*(?:=|:\s))?\s*(.*?)[\s,]*$/;
+const WORDS: readonly RegExp[] = [/[A-Za-z0-9]{4,}/g, /[^\s=:,;()[\]{}]{4,}/g];
 
-/** Finds known secret values in foreign text: whole, trimmed, escaped, encoded, or as one leaf of a JSON or YAML value. */
+type IsName = (text: string) => boolean;
+
+/** Remembers secret values, and finds any long enough piece of one in a text, however it was quoted or encoded. */
 export class Scrubber {
-  /** By the first characters of each form, so that one pass over a text finds them all. */
-  private readonly parts: Map<string, string[]> = new Map();
-  /** Worked out on the first hit: a cluster has thousands of values, and a log quotes few. */
-  private readonly forms: Map<string, readonly string[]> = new Map();
+  private readonly values: Set<string> = new Set();
+  /** Indexed at the first search: a healthy cluster's report quotes nothing. */
+  private readonly unindexed: string[] = [];
+  private readonly parts: Set<string> = new Set();
+  private readonly partsByPiece: Map<string, string[]> = new Map();
+  /** Too short to be a piece, but no ordinary word either. They count only where they stand alone. */
+  private readonly words: Set<string> = new Set();
 
-  constructor(
-    values: Iterable<string>,
-    private readonly isName: (text: string) => boolean,
-  ) {
-    const seen = new Set<string>();
+  remember(values: Iterable<string>): void {
     for (const value of values) {
-      if (value.length < SHORTEST || seen.has(value)) continue;
-      for (const part of partsOf(value)) {
-        if (part.length < SHORTEST || part.length > LONGEST || seen.has(part)) continue;
-        seen.add(part);
-        for (const head of headsOf(part)) append(this.parts, head, part);
-      }
+      if (!this.values.has(value)) this.unindexed.push(value);
+      this.values.add(value);
     }
   }
 
-  spansIn(text: string): Span[] {
+  spansIn(original: string, isName: IsName): Span[] {
+    for (const value of this.unindexed.splice(0)) for (const part of partsOf(value)) this.index(part);
+    if (this.parts.size === 0) return [];
+    const { text, originalSpan } = unescaped(original);
+    const spans = this.find(text, isName).map(originalSpan);
+    for (const { 0: run, index } of original.matchAll(/[\w+/-]{8,}=*/g)) {
+      if (!isPlain(run) && decodings(run).some((decoded) => this.find(unescaped(decoded).text, isName).length > 0))
+        spans.push({ start: index, end: index + run.length });
+    }
+    return spans;
+  }
+
+  private index(written: string): void {
+    const part = written.length > LONGEST ? "" : unescaped(written).text.trim();
+    if (part.length < 4 || this.parts.has(part)) return;
+    this.parts.add(part);
+    if (part.length < PIECE && (!isPlain(part) || /^[a-z]{4,}\d+$/i.test(part))) this.words.add(part);
+    // A parser that stops at a `/` or a `#` inside a password quotes only what came before it.
+    if (part.length <= 64)
+      for (const word of part.match(/[A-Za-z0-9]{4,}/g) ?? [])
+        if (word.length < PIECE && !isPlain(word)) this.words.add(word);
+    // A match grows both ways from any piece, so a long value needs only some of its pieces in the index.
+    const stride = Math.min(24, Math.ceil(part.length / 24));
+    for (let start = 0; start + PIECE <= part.length; start += stride) {
+      const piece = part.slice(start, start + PIECE);
+      const sharers = this.partsByPiece.get(piece) ?? [];
+      if (sharers.length < MOST_SHARERS || part.length === PIECE) append(this.partsByPiece, piece, part);
+    }
+  }
+
+  private find(text: string, isName: IsName): Span[] {
     const spans: Span[] = [];
-    for (let start = 0; this.parts.size > 0 && start + SHORTEST <= text.length; start++) {
-      const head = text.slice(start, start + SHORTEST);
-      for (const part of this.parts.get(head) ?? []) {
-        const forms = this.forms.get(part) ?? [...formsOf(part)];
-        this.forms.set(part, forms);
-        const length = Math.max(...forms.map((form) => (form.startsWith(head) ? matchLength(text, start, form) : 0)));
-        if (length > 0 && !this.isName(part)) spans.push({ start, end: start + length });
+    for (let at = 0; at + PIECE <= text.length; at++) {
+      let reached = at;
+      for (const part of this.partsByPiece.get(text.slice(at, at + PIECE)) ?? []) {
+        const span = sharedSpan(text, at, part);
+        if (!givesAway(text, span, part) || isName(part) || isName(nameAround(text, span))) continue;
+        spans.push(span);
+        reached = Math.max(reached, span.end - PIECE);
       }
+      at = reached;
+    }
+    for (const { 0: word, index } of this.words.size > 0 ? WORDS.flatMap((each) => [...text.matchAll(each)]) : []) {
+      const span = { start: index, end: index + word.length };
+      if (this.words.has(word) && !isName(nameAround(text, span))) spans.push(span);
     }
     return spans;
   }
 }
 
-function headsOf(part: string): Iterable<string> {
-  const start = part.slice(0, SHORTEST + 1);
-  if (/^[\w.-]*$/.test(start)) return [start.slice(0, SHORTEST), btoa(start.slice(0, (SHORTEST * 3) / 4))];
-  return new Set([...formsOf(start)].map((form) => form.slice(0, SHORTEST)));
+/** The longest stretch around a piece at which the text and the part agree. */
+function sharedSpan(text: string, at: number, part: string): Span {
+  const shift = part.indexOf(text.slice(at, at + PIECE)) - at;
+  let [start, end] = [at, at + PIECE];
+  while (start > 0 && text[start - 1] === part[start - 1 + shift]) start--;
+  while (end < text.length && text[end] === part[end + shift]) end++;
+  return { start, end };
 }
 
-/** The whole form, or a long start of it: controllers cut their messages in the middle of a value. */
-function matchLength(text: string, start: number, form: string): number {
-  let length = SHORTEST;
-  while (length < form.length && text[start + length] === form[length]) length++;
-  if (length === form.length) return length;
-  const end = start + length;
-  return text.startsWith("...", end) || text[end] === "…" || (end === text.length && length >= 2 * SHORTEST)
-    ? length
-    : 0;
+/** A Secret that holds an address or a file shares plain words with any log, so those must be longer to count. */
+function givesAway(text: string, { start, end }: Span, part: string): boolean {
+  const piece = text.slice(start, end);
+  const isCutOff = part.startsWith(piece) && /^(?:\.\.\.|…)/.test(text.slice(end, end + 3));
+  // The words at a piece's edges may be cut, and then look odd though they are not.
+  const isOdd = !isPlain(piece) && !isPlain(part);
+  return piece === part || isCutOff || isOdd || piece.length >= (/[\n./:=]/.test(part) ? 40 : 12);
 }
 
-function partsOf(value: string, depth = 0): Set<string> {
-  const parts = new Set([value, value.trim()]);
-  const isCertificate = value.startsWith("-----BEGIN CERTIFICATE-----") && !value.includes("PRIVATE KEY");
-  if (isCertificate || /^[0-9a-f]*$/.test(value)) return parts;
-  const json = /^\s*[[{]/.test(value) && value.length < 64 * LONGEST ? parseJson(value) : undefined;
-  const inner = json === undefined ? [] : leavesOf(json);
-  if (json === undefined && /[\n:=]/.test(value)) {
-    for (const line of value.split("\n", 2000)) {
-      if (line.length > 2048 || line.startsWith("-----")) continue;
-      const leaf = SETTING.exec(line)?.[1] ?? "";
-      parts.add(leaf.replace(/^(["'])(.*)\1$/, "$2"));
-      for (const word of line.split(/\s+/)) if (RANDOM_WORD.test(word)) parts.add(word);
-    }
-  }
-  for (const [password] of value.slice(0, LONGEST).matchAll(URL_PASSWORD))
-    parts.add(password).add(percentDecoded(password));
+/** The whole name that a span is in, or the span's own text when it is more than a name. */
+function nameAround(text: string, { start, end }: Span): string {
+  const before = /[\w.-]*$/.exec(text.slice(Math.max(0, start - 64), start))?.[0] ?? "";
+  const after = /^[\w.-]*/.exec(text.slice(end, end + 64))?.[0] ?? "";
+  return before + text.slice(start, end) + after;
+}
+
+/** A run as hex, and as base64 from each character at which that can start. */
+function decodings(run: string): string[] {
+  const encoded = [0, 1, 2, 3].map((skipped) => Buffer.from(run.slice(skipped), "base64").toString());
+  return /^[0-9a-f]+$/i.test(run) ? [Buffer.from(run, "hex").toString()] : encoded;
+}
+
+/** A value, and what a program takes out of it: its settings, its JSON leaves, its passwords, its decoded form. */
+function partsOf(value: string, depth = 0): string[] {
+  if (value.startsWith("-----BEGIN ") && !value.includes("PRIVATE KEY")) return [];
+  if (value.startsWith("-----BEGIN ") || depth > 3) return [value];
+  const inner = /^\s*[[{]/.test(value) ? jsonLeaves(value) : [];
+  const settings = inner.length === 0 && /[\n:=]/.test(value) ? settingsOf(value) : [];
   const decoded = value.length <= LONGEST ? decodeBase64(value.trim()) : undefined;
   if (decoded && /^[\t\n\r -~]+$/.test(decoded)) inner.push(decoded);
-  if (depth < 3) for (const leaf of inner) for (const part of partsOf(leaf, depth + 1)) parts.add(part);
-  return parts;
+  return [value, ...settings, ...inner.flatMap((leaf) => partsOf(leaf, depth + 1))];
 }
 
-function leavesOf(json: Json): string[] {
+function settingsOf(value: string): string[] {
+  const lines = value.split("\n", 2000).filter((line) => line.length <= 2048 && !line.startsWith("-----"));
+  return lines.flatMap((line) => [
+    SETTING.exec(line)?.[1] ?? "",
+    // In a connection string, `;`, `&` or a space ends a password. In a log they may be part of it, so both are kept.
+    ...credentialSpans(line).flatMap(({ start, end }) => {
+      const credential = line.slice(start, end);
+      const isUser = line.startsWith("://", start - 3) && isPlain(credential);
+      return isUser ? [] : [credential, credential.replace(/[;& ][\w ]+=.*/, "")];
+    }),
+  ]);
+}
+
+function jsonLeaves(value: string): string[] {
   try {
-    return [...stringLeaves(json)].map(({ text }) => text);
+    return [...stringLeaves(parseJson(value))].map(({ text }) => text);
   } catch {
     return []; // nested beyond the stack; the whole value is still known
   }
-}
-
-function formsOf(part: string): Set<string> {
-  const base64 = encodeBase64(part);
-  const forms = new Set([part, base64, base64.replace(/=+$/, "")]);
-  if (/^[\w.-]*$/.test(part)) return forms;
-  const escaped = JSON.stringify(part).slice(1, -1);
-  const goEscaped = escaped.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
-  const percent = encodeURIComponent(Buffer.from(part).toString());
-  const query = percent.replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
-  for (const form of [escaped, goEscaped, percent, query, query.replaceAll("%20", "+"), part.replaceAll("'", "''")])
-    forms.add(form);
-  return forms.add(JSON.stringify(escaped).slice(1, -1));
 }

@@ -1,4 +1,3 @@
-import { secretRanges } from "../diagnosis/secrets.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { startsWithPath } from "../model/field-path.ts";
 import type { Finding } from "../model/finding.ts";
@@ -32,12 +31,12 @@ export function sourceExcerpt(
   const end = file.text.includes("\n", start) ? file.text.indexOf("\n", start) : file.text.length;
   if (end - start > LONGEST_LINE) return [];
   let line = file.text.slice(start, end);
-  const around = { start: Math.max(0, start - LONGEST_LINE), end: end + LONGEST_LINE };
-  for (const range of secretRanges(file, around, diagnosis.objects(), gate)) {
-    const [from, to] = [Math.max(range.start, start) - start, Math.min(range.end, end) - start];
-    if (from < to) line = line.slice(0, from) + "•".repeat(to - from) + line.slice(to);
-  }
   const caretEnd = location.endLine === location.line && location.endColumn ? location.endColumn - 1 : line.length;
+  const faulty = { start: start + location.column - 1, end: start + caretEnd };
+  for (const range of gate.hiddenInLine(file, { start, end }, faulty)) {
+    const [from, to] = [range.start - start, range.end - start];
+    line = line.slice(0, from) + "•".repeat(to - from) + line.slice(to);
+  }
   return underlined(
     gate.source(line),
     { start: location.column - 1, end: caretEnd },

@@ -3,6 +3,7 @@ import { Doctor, type DoctorOptions } from "../diagnosis/doctor.ts";
 import type { Scope } from "../model/diagnosis.ts";
 import { NAMESPACE } from "../model/kinds.ts";
 import { foreign } from "../model/marks.ts";
+import { Scrubber } from "../model/scrubber.ts";
 import { messageOf } from "../model/user-error.ts";
 import { diagnoseFully, requireObjects } from "./rounds.ts";
 import type { LiveSession, SessionState } from "./session-state.ts";
@@ -22,6 +23,8 @@ export interface SessionOptions extends DoctorOptions {
 
 /** Loads a source, and keeps its diagnosis current. */
 export class Session implements LiveSession {
+  /** Outlives each doctor, so that a value stays hidden after its Secret or the scope has changed. */
+  private readonly scrubber: Scrubber = new Scrubber();
   state: SessionState;
   /** Why the run failed, when its phase is `failed`. */
   failure: unknown;
@@ -104,7 +107,7 @@ export class Session implements LiveSession {
     const source = await opening;
     signal.throwIfAborted();
     this.source = source;
-    let doctor = new Doctor(source.snapshot, { ...this.options, scope: asked });
+    let doctor = new Doctor(source.snapshot, { ...this.options, scrubber: this.scrubber, scope: asked });
     let early: Promise<void> | undefined;
     let isLoaded = false;
     const showEarly = async (): Promise<void> => {
@@ -134,7 +137,8 @@ export class Session implements LiveSession {
     const scope = await loading.finally(() => {
       isLoaded = true;
     });
-    if (scope.namespace !== asked.namespace) doctor = new Doctor(source.snapshot, { ...this.options, scope });
+    if (scope.namespace !== asked.namespace)
+      doctor = new Doctor(source.snapshot, { ...this.options, scrubber: this.scrubber, scope });
     const diagnosis = await diagnoseFully(source, doctor, signal);
     requireObjects(diagnosis, scope, source);
     this.update({ scope, diagnosis, phase: source.watch ? "watching" : "ready", detail: undefined }, signal);

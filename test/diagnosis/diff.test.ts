@@ -5,13 +5,14 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
 import { safeDiff } from "../../src/diagnosis/fixes/diff.ts";
+import { editAlone } from "../../src/diagnosis/fixes/edit-alone.ts";
 import { Gate } from "../../src/model/gate.ts";
 import { describeWith } from "../support/programs.ts";
 
 const SECRET_VALUE = "s3cr3t-value-91";
 const gate = new Gate({ values: () => [SECRET_VALUE], isName: () => false, fieldsOf: () => [] });
 const diffOf = (before, after, file = {}) =>
-  safeDiff({ file: { path: "a b.yaml", text: before, patchable: true, ...file }, text: after }, [], gate);
+  safeDiff({ file: { path: "a b.yaml", text: before, patchable: true, ...file }, text: after }, gate);
 
 describe("a diff", () => {
   it("stops its context short of a secret", () => {
@@ -25,12 +26,21 @@ describe("a diff", () => {
     expect(diffOf(`a\nx: ${SECRET_VALUE}\n`, `b\nx: ${SECRET_VALUE}\n`)).toBeUndefined();
   });
 
-  it("keeps the literals of a secretGenerator out, however short", () => {
-    const text = "secretGenerator:\n- name: db\n  literals:\n  - pin=1234\nresources:\n- a.yaml\n";
-    const diff = diffOf(text, `${text}namespace: shop\n`, { path: "kustomization.yaml" });
-    expect(diff).toContain("+namespace: shop");
-    expect(diff).not.toContain("1234");
+  it("is left out when git would need a line that is not plain, unless the odd word is the faulty one", () => {
+    expect(diffOf("a: 1\nb: Zq8odd\n", "a: 2\nb: Zq8odd\n")).toBeUndefined();
+    expect(diffOf("a: Zq8odd\nb: 1\n", "a: Zq8odder\nb: 1\n")).toContain("-a: Zq8odd\n+a: Zq8odder\n");
   });
+});
+
+it.each([
+  ["a: 1\nb: {key: pasword, c: Zq8odd}\n", "a: 1\nb: {key: password, c: Zq8odd}\n", "line 2: pasword → password"],
+  ["a: 1\nb: Zq8odd\n", "a: 1\nc: 2\nb: Zq8odd\n", "after line 1, add:\nc: 2"],
+  ["a: 1\nb: Zq8odd\n", "a: 1\n", "line 2: remove"],
+  [`a: ${SECRET_VALUE}\n`, `a: "${SECRET_VALUE}"\n`, "line 1"],
+  ["a: 1\nb: Zq8odd\n", "  a: 1\n  b: Zq8odd\n", "lines 1 to 2"],
+])("the edit from %j is shown alone", (before, after, shown) => {
+  const change = { file: { path: "a.yaml", text: before, patchable: true }, text: after };
+  expect(gate.text(editAlone(change, gate))).toBe(`a.yaml, ${shown}`);
 });
 
 describeWith(["git"], "git apply", () => {

@@ -1,5 +1,5 @@
 import { isSymptom } from "../../model/codes.ts";
-import { formatPath, type Span, samePath } from "../../model/field-path.ts";
+import { formatPath, samePath } from "../../model/field-path.ts";
 import type { Fix, Proposal } from "../../model/fix.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Resource } from "../../model/resource.ts";
@@ -14,6 +14,7 @@ import { spotOf } from "../findings/identity.ts";
 import type { Problem } from "../findings/problems.ts";
 import { sentences } from "../lookups/need-links.ts";
 import { templateEdit } from "../templates.ts";
+import { differenceOf } from "./changed-lines.ts";
 import { type Plan, planOf } from "./plan.ts";
 import type { FixPrinter } from "./print-fix.ts";
 import { simulate } from "./simulate.ts";
@@ -43,16 +44,6 @@ function combine(title: string, candidates: readonly Candidate[]): Candidate {
     uncovers: proposals.some(({ uncovers }) => uncovers),
   };
   return { proposal, claims: candidates.flatMap(({ claims }) => claims) };
-}
-
-/** The one stretch in which two texts differ. */
-function differenceOf(old: string, changed: string): { span: Span; replacement: string } {
-  const shortest = Math.min(old.length, changed.length);
-  let start = 0;
-  while (start < shortest && old[start] === changed[start]) start++;
-  let tail = 0;
-  while (tail < shortest - start && old.at(-tail - 1) === changed.at(-tail - 1)) tail++;
-  return { span: { start, end: old.length - tail }, replacement: changed.slice(start, changed.length - tail) };
 }
 
 /** Tries the proposals of a problem, and offers those that hold. */

@@ -2,13 +2,12 @@ import { changedFields } from "../../model/apply-change.ts";
 import type { Fix, Proposal } from "../../model/fix.ts";
 import { type Gate, printable } from "../../model/gate.ts";
 import { immutableAmong } from "../../model/immutable-fields.ts";
-import { groupBy } from "../../model/multimap.ts";
 import { buildOf } from "../../model/object-source.ts";
-import { documentOf } from "../../model/origin.ts";
 import { keyOf, labelOf, ownerOf, type Resource } from "../../model/resource.ts";
 import type { Analysis } from "../analysis.ts";
 import { createCommand, patchCommand } from "./command.ts";
 import { safeDiff } from "./diff.ts";
+import { editAlone } from "./edit-alone.ts";
 import type { Plan } from "./plan.ts";
 
 export interface Printed extends Pick<Fix, "command" | "diff"> {
@@ -24,8 +23,6 @@ const byHand = (why: string): Printed => ({ caveats: [`Make this edit by hand: $
 
 /** Prints a plan as a diff or a command, with what the user must know before applying it. */
 export class FixPrinter {
-  private byFile: Map<string | undefined, Resource[]> | undefined;
-
   constructor(
     private readonly analysis: Analysis,
     /** It hides secrets even under --show-secrets: a command ends up in a shell's history. */
@@ -45,22 +42,18 @@ export class FixPrinter {
       return { command: this.ifSafe([proposal.command, ...(proposal.flags ?? [])].join(" ")), diff, caveats: [] };
 
     const edited = [...plan.objects.map(({ resource }) => resource), ...(plan.creates.length > 0 ? [home] : [])];
-    if (diff !== undefined || edited.length === 0)
-      return { diff, caveats: immutable.map(({ resource }) => cannotBeApplied(resource)) };
-    if (edited.every(isInCluster)) return this.commandsFor(plan);
-    if (!plan.files) return byHand("it could not be written as a diff");
-    if (plan.files.length === 0) return { caveats: [] };
-    return byHand(
-      plan.files.every(({ file }) => file.patchable)
-        ? "a diff would show a secret value"
-        : "diffs are only for UTF-8 files under the current folder, so run kt from above the file for one",
-    );
+    if (diff !== undefined) return { diff, caveats: immutable.map(({ resource }) => cannotBeApplied(resource)) };
+    if (edited.length > 0 && edited.every(isInCluster)) return this.commandsFor(plan);
+    if (edited.length > 0 && !plan.files) return byHand("it could not be written as a diff");
+    if (!plan.files?.length) return { caveats: [] };
+    const why = plan.files.every(({ file }) => file.patchable)
+      ? "a diff would show values that may be secret"
+      : "diffs are only for UTF-8 files under the current folder, so run kt from above the file for one";
+    return byHand([why, ...plan.files.map((change) => editAlone(change, this.gate))].join("\n"));
   }
 
   private diffOf({ files = [] }: Plan): string | undefined {
-    const diffs = files.map((change) =>
-      safeDiff(change, this.objectsIn(change.file.path), this.gate, this.faultyLines(change.file.path)),
-    );
+    const diffs = files.map((change) => safeDiff(change, this.gate, this.faultyLines(change.file.path)));
     return diffs.length > 0 && !diffs.includes(undefined) ? diffs.join("") : undefined;
   }
 
@@ -97,11 +90,6 @@ export class FixPrinter {
       if (managed.length > 0 || !owner || proposal.caveat) return managed;
       return edited.has(keyOf(owner)) ? [] : [`${labelOf(owner)} owns the ${resource.kind}, and may undo this`];
     });
-  }
-
-  private objectsIn(path: string): readonly Resource[] {
-    this.byFile ??= groupBy(this.analysis.store.everything(), ({ origin }) => documentOf(origin)?.file.path);
-    return this.byFile.get(path) ?? [];
   }
 }
 

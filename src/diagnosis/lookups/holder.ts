@@ -1,4 +1,4 @@
-import { type Contents, contentsOf, withUnknowns } from "../../model/contents.ts";
+import { type Contents, contentsOf, ENVELOPE_FIELDS, withUnknowns } from "../../model/contents.ts";
 import type { Coverage } from "../../model/coverage.ts";
 import { implicitContents } from "../../model/implicit-objects.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
@@ -13,8 +13,6 @@ import { type Offer, provisionTopics } from "../provisions.ts";
 import type { Registry } from "../registry.ts";
 import { areTogether } from "./alternatives.ts";
 import type { RecordingReader } from "./reader.ts";
-
-const NO_CONTENTS: readonly string[] = ["apiVersion", "kind", "metadata", "type"];
 
 export interface Write extends Offer {
   readonly contents: Contents;
@@ -88,7 +86,7 @@ function fillerOf(object: Resource, coverage: Coverage): string | undefined {
   const { body } = object;
   if (body.type === "kubernetes.io/service-account-token") return "the control plane fills in its keys";
   const isEmpty = Object.entries(body).every(
-    ([field, value]) => NO_CONTENTS.includes(field) || Object.keys(value ?? {}).length === 0,
+    ([field, value]) => ENVELOPE_FIELDS.includes(field) || Object.keys(value ?? {}).length === 0,
   );
   return isEmpty && !coverage.isFinal(object) ? "it is written empty, for a controller or a job to fill" : undefined;
 }
