@@ -40,16 +40,8 @@ export function templatesOf(view: ContainerView, logged: readonly string[] = [])
       return delimiters ? renderGomplate(text, surroundings, delimiters) : renderErb(text, surroundings);
     };
     const language = delimiters ? "gomplate" : "erb";
-    templates.set(path, {
-      path,
-      language,
-      source: origin.source,
-      text: content.text,
-      secret,
-      files,
-      isCertain,
-      render,
-    });
+    const [source, text] = [origin.source, content.text];
+    templates.set(path, { path, language, source, text, secret, files, isCertain, render });
   };
 
   const folder = textOf(view.variables.get(TEMPLATE_FOLDER));

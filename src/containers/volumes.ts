@@ -81,12 +81,8 @@ export function buildVolume(volume: Volume, find: FindHolder): BuiltVolume {
     for (const item of items) {
       const value = contents?.keys.get(item.key ?? "");
       if (value || !holder?.optional) {
-        add(
-          item.path,
-          item,
-          item.key,
-          value ?? unknown(unseen ?? "written when the pod starts", holder?.kind === SECRET),
-        );
+        const content = value ?? unknown(unseen ?? "written when the pod starts", holder?.kind === SECRET);
+        add(item.path, item, item.key, content);
       } else if (unseen === undefined) mayLackFiles = true;
       else place(item.path, unknownNode(unseen));
     }

@@ -159,13 +159,13 @@ export class Machine {
   }
 
   /** Runs an action with its standard output kept apart. */
-  capture(action: () => ExitStatus): { outcome: ExitStatus; output: Value } {
+  capture(action: () => ExitStatus): { status: ExitStatus; output: Value } {
     const before = this.state.output;
     this.update({ output: known("") });
     const status = action();
     const { output } = this.state;
     this.update({ output: before });
-    return { outcome: status, output };
+    return { status, output };
   }
 
   /** Undefined when it is not known. A name computed from a secret is left unknown, so that no path holds one. */

@@ -52,7 +52,7 @@ export function redirected(
   machine.input = input;
   // A script that throws the error message away expects the error.
   if (hidesErrors) machine.doubts++;
-  const { outcome: status, output: printed } = machine.capture(action);
+  const { status, output: printed } = machine.capture(action);
   if (hidesErrors) machine.doubts--;
   machine.input = outerInput;
   const text = mixesErrors && status.code !== 0 ? unknown("it may hold an error message", true) : printed;

@@ -130,7 +130,7 @@ function runPipeline(machine: Machine, { commands, prefixes }: Pipeline): ExitSt
     if (commands.length === 1 && commands[0]) return runNode(machine, commands[0]);
     const outer = machine.input;
     const statuses = commands.map((command) => {
-      const { outcome: status, output } = machine.capture(() =>
+      const { status, output } = machine.capture(() =>
         machine.subshell(() => {
           // Whether a failure here ends the script is decided below, for the pipeline as a whole.
           if (command.type === "Command") machine.update({ errexit: false });

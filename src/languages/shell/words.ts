@@ -180,14 +180,14 @@ function substitute(machine: Machine, { script }: CommandExpansionPart): Value {
     machine.last = { code: undefined };
     return unknown(NOT_FOLLOWED);
   }
-  const { outcome, output } = machine.capture(() =>
+  const { status, output } = machine.capture(() =>
     machine.subshell(() => {
       // Shells differ on whether `set -e` reaches in here.
       machine.update({ errexit: false });
       return machine.run(machine, script.commands);
     }),
   );
-  machine.last = outcome;
+  machine.last = status;
   return mapValue(output, (text) => {
     let end = text.length;
     while (text[end - 1] === "\n") end--;

@@ -61,22 +61,14 @@ export function checkMode(
     const lacksGroup = runsAs.fsGroup === undefined && Boolean(runsAs.user) && runsAs.user !== owner;
     const closed = setMode(runsAs.fsGroup === undefined && !lacksGroup ? 0o600 : 0o640);
     const edits = [...(closed.edits ?? []), ...(fsGroup.edits ?? [])];
-    return result(
-      "is too open",
-      ", and the program refuses a key that others may read",
-      [lacksGroup ? { ...fsGroup, title: `${closed.title} and fsGroup to ${group}`, edits } : closed],
-      true,
-    );
+    const fix = lacksGroup ? { ...fsGroup, title: `${closed.title} and fsGroup to ${group}`, edits } : closed;
+    return result("is too open", ", and the program refuses a key that others may read", [fix], true);
   }
   if (may === false || (may === undefined && isDenied)) {
     const user =
       runsAs.user === undefined ? "the image runs as another user" : `the container runs as user ${runsAs.user}`;
-    return result(
-      "is unreadable",
-      ` and owner ${owner || "root"}, ${user}, and the pod has no fsGroup`,
-      [fsGroup, setMode(mode | 0o044)],
-      may === undefined,
-    );
+    const why = ` and owner ${owner || "root"}, ${user}, and the pod has no fsGroup`;
+    return result("is unreadable", why, [fsGroup, setMode(mode | 0o044)], may === undefined);
   }
   return [];
 }

@@ -53,6 +53,9 @@ export function missingFileFault(evidence: ContainerEvidence, read: Read, gap: G
   const { why, links, fixes, script, ...overrides } = reasonFor(evidence, read, gap);
   const path = foreign(read.path);
   const isBrokenBefore = links.some(({ status }) => status === "broken");
+  const file = insideLink(workload, view.container, "file", path, { detail: "is not there" });
+  const detail = read.by === "setting" ? `names it in ${read.label}` : undefined;
+  const end = containerLink(workload, view.container, { status: "effect", detail });
   const template = script ?? readerField(evidence, read);
   return {
     code: "mount-missing",
@@ -61,18 +64,7 @@ export function missingFileFault(evidence: ContainerEvidence, read: Read, gap: G
     mergeKey: `${read.path} ${gap.type}`,
     title: `${read.path.length <= 31 ? path : foreign(posix.basename(read.path))} is not there`,
     message: `${path} is not there for ${readerName(view, read)}. ${why}.${namedIn(evidence, read)}`,
-    chain: [
-      ...links,
-      insideLink(workload, view.container, "file", path, {
-        status: isBrokenBefore ? "effect" : "broken",
-        detail: "is not there",
-      }),
-      ...readerLinks(evidence, read),
-      containerLink(workload, view.container, {
-        status: "effect",
-        detail: read.by === "setting" ? `names it in ${read.label}` : undefined,
-      }),
-    ],
+    chain: [...links, { ...file, status: isBrokenBefore ? "effect" : "broken" }, ...readerLinks(evidence, read), end],
     fixes,
     stepper: template && { template, inputSet: 0 },
     ...overrides,
@@ -266,9 +258,7 @@ function unexplained(evidence: ContainerEvidence, read: Read): MissingFileReason
   ];
   const named = `Volume ${volume.name}${origin.length > 0 ? ` (${listed(origin, 3)})` : ""}`;
   return {
-    why: isWhole
-      ? `${named} is mounted at ${mount.path} and ${holds}`
-      : `${named} is mounted at ${mount.path}, and by the log it lacks the file`,
+    why: `${named} is mounted at ${mount.path}${isWhole ? ` and ${holds}` : ", and by the log it lacks the file"}`,
     links: [volumeLink(workload, volume, { status: "broken", detail: isWhole ? holds : "lacks the file" })],
     fixes,
   };
