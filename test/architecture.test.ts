@@ -54,6 +54,14 @@ describe("the import order", () => {
     expect(imports.filter(({ file, name }) => PURE.includes(layerOf(file)) && INPUT_MODULES.test(name))).toEqual([]);
   });
 
+  it("keeps the real clock out of the pure folders", () => {
+    const pure = PURE.flatMap((folder) =>
+      readdirSync(join("src", folder), { recursive: true }).map((name) => join("src", folder, name)),
+    );
+    const readsClock = (file) => /\b(?:Date|performance)\.now\b|new Date\(\)/.test(readFileSync(file, "utf8"));
+    expect(pure.filter((file) => file.endsWith(".ts") && readsClock(file))).toEqual([]);
+  });
+
   it("lets a system import the kit, and no other system", () => {
     const systemOf = (path = "") => /^src.systems.([^./\\]+)[/\\]/.exec(path)?.[1];
     const across = imports.filter(

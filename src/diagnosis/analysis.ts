@@ -2,6 +2,7 @@ import type { Lookup } from "../model/lookup.ts";
 import type { Topic } from "../model/object-index.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Changes, Snapshot } from "../model/snapshot.ts";
+import { Clock } from "./clock.ts";
 import { describe } from "./describe.ts";
 import type { Description } from "./description.ts";
 import { type Context, RecordingReader } from "./lookups/reader.ts";
@@ -19,6 +20,7 @@ const MOST_ROUNDS = 24;
 export class Analysis implements Context {
   readonly store: Store;
   readonly memo: Memo;
+  readonly clock: Clock;
   readonly provisions: ProvisionIndex;
   /** By object id. In a trial, only what was described again; an entry of undefined means that nothing is left. */
   readonly descriptions: Map<string, Description | undefined> = new Map();
@@ -36,6 +38,7 @@ export class Analysis implements Context {
   ) {
     this.store = parent?.store.copy() ?? new Store(snapshot);
     this.memo = new Memo(parent?.memo);
+    this.clock = parent?.clock ?? new Clock(snapshot);
     this.provisions = new ProvisionIndex(parent?.provisions);
     this.yielders = new Map(parent?.yielders);
     this.plan = parent?.plan ?? NO_YIELDS;

@@ -46,11 +46,20 @@ export class Doctor {
     this.analysis.notice({ topics: new Set(), ids: new Set(snapshot.objects.byId.keys()) });
   }
 
-  /** `asked` holds the keys of wants that the source has already been given, and could not answer. */
-  diagnose(asked: ReadonlySet<string> = new Set()): Diagnosis {
+  /** The real time at which the diagnosis may change though the snapshot does not, as when a grace period ends. */
+  get nextDeadline(): number | undefined {
+    return this.analysis.clock.nextDeadline;
+  }
+
+  /**
+   * `asked` holds the keys of wants that the source has already been given, and could not answer. `now` is the real
+   * time in milliseconds; without it, only a dump's own timestamps show that time has passed.
+   */
+  diagnose(asked: ReadonlySet<string> = new Set(), now?: number): Diagnosis {
     const { analysis } = this;
     const changes = this.snapshot.takeChanges();
     analysis.notice(changes);
+    analysis.notice({ topics: new Set(analysis.clock.advance(now, changes.ids.size > 0)), ids: new Set() });
     analysis.settle();
     const focus = followFocus(this.scope, analysis);
     analysis.settle();
@@ -72,6 +81,6 @@ export class Doctor {
 }
 
 /** One run, for a snapshot to which nothing will be added. */
-export function diagnoseSnapshot(snapshot: Snapshot, options: DoctorOptions = {}): Diagnosis {
-  return new Doctor(snapshot, options).diagnose();
+export function diagnoseSnapshot(snapshot: Snapshot, options: DoctorOptions & { now?: number } = {}): Diagnosis {
+  return new Doctor(snapshot, options).diagnose(new Set(), options.now);
 }

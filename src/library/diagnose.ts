@@ -43,7 +43,7 @@ export async function diagnose({ objects, logs = {}, complete = false }: Diagnos
     for (const previous of [true, false])
       snapshot.answer({ type: "log", namespace, pod, container, previous }, present(text));
   }
-  return jsonReport(diagnoseSnapshot(snapshot));
+  return jsonReport(diagnoseSnapshot(snapshot, { now: Date.now() }));
 }
 
 /** Dates and class instances, as a typed client returns them, become what the API would have sent. */

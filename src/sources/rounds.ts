@@ -15,7 +15,7 @@ const MOST_ROUNDS = 16;
 export async function diagnoseFully(source: Source, doctor: Doctor, signal: AbortSignal): Promise<Diagnosis> {
   const asked = new Set<string>();
   for (let round = 1; ; round++) {
-    const diagnosis = doctor.diagnose(asked);
+    const diagnosis = doctor.diagnose(asked, Date.now());
     if (diagnosis.wants.length === 0 || round === MOST_ROUNDS) return diagnosis;
     for (const want of diagnosis.wants) asked.add(wantKey(want));
     await source.fetch(diagnosis.wants, signal);

@@ -15,6 +15,8 @@ const SETTLE_MS = 120;
 const DUTY_CYCLE = 5;
 const MOST_EARLY_WANTS = 24;
 const EARLY_ROUNDS = 4;
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface SessionOptions extends DoctorOptions {
   /** Opens the same input afresh, for another namespace or context. Absent where it can be read only once. */
@@ -112,7 +114,7 @@ export class Session implements LiveSession {
     let isLoaded = false;
     const showEarly = async (): Promise<void> => {
       for (let round = 0; round < EARLY_ROUNDS && !isLoaded; round++) {
-        const diagnosis = doctor.diagnose();
+        const diagnosis = doctor.diagnose(new Set(), Date.now());
         this.update({ diagnosis }, signal);
         const wants = diagnosis.wants
           .filter(({ type }) => type === "object" || type === "log")
@@ -149,12 +151,14 @@ export class Session implements LiveSession {
     let isScheduled = false;
     let isOutdated = false;
     let pause = SETTLE_MS;
+    let alarm: NodeJS.Timeout | undefined;
     /** Why the source is behind, and why the last diagnosis failed. Either makes the view stale. */
     let lost: string | undefined;
     let failed: string | undefined;
     const publish = (change: Partial<SessionState> = {}): void => {
       const detail = lost ?? failed;
-      this.update({ ...change, phase: detail === undefined ? "watching" : "stale", detail }, signal);
+      const phase = source.watch ? "watching" : "ready";
+      this.update({ ...change, phase: detail === undefined ? phase : "stale", detail }, signal);
     };
     const refresh = async (): Promise<void> => {
       isOutdated = false;
@@ -170,6 +174,13 @@ export class Session implements LiveSession {
       pause = Math.min(1000, Math.max(SETTLE_MS, (process.cpuUsage(cpuBefore).user / 1000) * (DUTY_CYCLE - 1)));
       isScheduled = false;
       if (isOutdated) changed();
+      wakeAtDeadline();
+    };
+    const wakeAtDeadline = (): void => {
+      clearTimeout(alarm);
+      const deadline = doctor.nextDeadline;
+      if (deadline === undefined || signal.aborted) return;
+      alarm = setTimeout(changed, Math.min(LONGEST_TIMER_MS, Math.max(0, deadline - Date.now()))).unref();
     };
     const changed = (): void => {
       isOutdated = true;
@@ -181,6 +192,8 @@ export class Session implements LiveSession {
       lost = reason;
       publish();
     };
+    signal.addEventListener("abort", () => clearTimeout(alarm));
+    wakeAtDeadline();
     source.watch?.({ changed, stale }, signal);
   }
 }

@@ -39,6 +39,8 @@ export interface Reader {
   file(repository: string, path: string): Lookup<string>;
   tree(repository: string): Lookup<readonly string[]>;
   build(request: BuildRequest): Lookup<Build>;
+  /** Whether this many milliseconds have passed since an RFC 3339 time. In a dump, its newest timestamp is now. */
+  isOlderThan(time: string, milliseconds: number): boolean;
   /** Shares one result among all who ask with this key. `compute` must read through the reader that it is given. */
   memo<T>(key: string, compute: (reader: Reader) => T): T;
   /** The start of a command for this cluster: `kubectl --context prod -n ci`. */

@@ -9,6 +9,7 @@ import { formatSelector, matchesSelector } from "../../model/selector.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import { type Answers, type Build, type BuildRequest, type Want, wantKey } from "../../model/wants.ts";
 import type { Holder, Reader, Selection } from "../../systems/world.ts";
+import type { Clock } from "../clock.ts";
 import type { Memo, Reads } from "../memo.ts";
 import type { Offer, ProvisionIndex } from "../provisions.ts";
 import type { Registry } from "../registry.ts";
@@ -26,6 +27,7 @@ const DEEPEST_CHAIN = 100;
 export interface Context {
   readonly store: Store;
   readonly memo: Memo;
+  readonly clock: Clock;
   readonly provisions: ProvisionIndex;
   readonly registry: Registry;
 }
@@ -202,6 +204,10 @@ export class RecordingReader implements Reader {
   build(request: BuildRequest): Lookup<Build> {
     const want = { type: "build", request } as const;
     return this.answerTo(want) ?? this.ask(want, NO_CHECKOUT);
+  }
+
+  isOlderThan(time: string, milliseconds: number): boolean {
+    return this.context.clock.hasPassed(Date.parse(time) + milliseconds, this.reads);
   }
 
   memo<T>(name: string, compute: (reader: Reader) => T): T {

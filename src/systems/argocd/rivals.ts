@@ -52,6 +52,7 @@ function silent(reader: Reader, resource: Resource): World {
     file: reader.file.bind(reader),
     tree: reader.tree.bind(reader),
     build: reader.build.bind(reader),
+    isOlderThan: reader.isOlderThan.bind(reader),
     memo: reader.memo.bind(reader),
     kubectl: reader.kubectl.bind(reader),
     need: () => ({ state: "unknown" }),

@@ -1,12 +1,13 @@
 import { objectLink } from "../../model/graph.ts";
-import { numberAt } from "../../model/json.ts";
+import { at, numberAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
+import { isReady } from "../kit/pods/pod-status.ts";
 import { type Family, isIdle } from "../kit/pods/workload.ts";
 import { warningsOf } from "../kit/status/events.ts";
 import type { Fault, Reader } from "../world.ts";
 import type { Evidence } from "./evidence.ts";
-import { isRecent } from "./grace-period.ts";
+import { isBeingReplaced, isInGracePeriod, isRollingOut } from "./grace-period.ts";
 
 /** What a workload's own status says is wrong. Its text is foreign. */
 export interface Shortfall {
@@ -15,11 +16,12 @@ export interface Shortfall {
   readonly since?: string | undefined;
   /** How many pods it lacks. */
   readonly pods: number;
-  /** It may be no more than a start or a rollout in progress. */
+  /** It may be no more than a start or a replacement in progress. */
   readonly mayPass?: boolean;
 }
 
-export function shortfallOf(workload: Resource, { children }: Family, reader: Reader): Shortfall | undefined {
+export function shortfallOf(workload: Resource, family: Family, reader: Reader): Shortfall | undefined {
+  const { children } = family;
   if (workload.kind === "Pod") return undefined;
   if (workload.kind === "CronJob") return children[0] && jobShortfall(children[0], reader);
   if (workload.kind === "Job") return jobShortfall(workload, reader);
@@ -39,9 +41,20 @@ export function shortfallOf(workload: Resource, { children }: Family, reader: Re
   const progress = conditionOf(workload, "Progressing");
   if (progress?.status === "False") return { ...progress, pods };
   const available = conditionOf(workload, "Available");
-  if (available?.status === "False") return { ...available, pods, mayPass: true };
-  if (available || pods === 0 || (existing === 0 && count("observedGeneration") === 0)) return undefined;
-  return { reason: "Unavailable", message: `${ready} of ${wanted} pods are ready`, pods, mayPass: true };
+  const isUnobserved = existing === 0 && count("observedGeneration") === 0;
+  if (available ? available.status !== "False" : pods === 0 || isUnobserved) return undefined;
+  const replaced = family.pods.filter(
+    (pod) => (!isReady(pod) || at(pod.body, "metadata", "deletionTimestamp")) && isBeingReplaced(pod, workload, reader),
+  );
+  const isReplacement = replaced.length > 0 && replaced.length >= pods;
+  if (isReplacement && (ready > 0 || isRollingOut(workload))) return undefined;
+  // A condition's own time is often a dump's newest, so there it would never grow old.
+  const mayPass = isReplacement || (reader.coverage.asksServer && isInGracePeriod(available?.since, reader));
+  return {
+    ...(available ?? { reason: "Unavailable", message: `${ready} of ${wanted} pods are ready` }),
+    pods,
+    mayPass,
+  };
 }
 
 function jobShortfall(job: Resource, reader: Reader): Shortfall | undefined {
@@ -61,7 +74,7 @@ export function shortfallFault({ workload }: Evidence, shortfall: Shortfall, cau
   const said = foreign([reason, message.trim()].filter(Boolean).join(": "));
   return {
     code: "not-ready",
-    severity: mayPass && isRecent(since) ? "warning" : "error",
+    severity: mayPass ? "warning" : "error",
     subject: "status",
     title: reason === "FailedCreate" ? "its pods cannot be created" : foreign(reason || "unavailable"),
     message: `${labelOf(workload)} ${workload.kind.endsWith("Job") ? "has failed" : "is not available"}: ${said}`,

@@ -30,7 +30,8 @@ function withAnyLog(failure: PodFailure, reader: Reader): LoggedFailure {
   for (const pod of failure.stage === "run" ? failure.pods : []) {
     const own = failuresOf([pod], reader).find(({ container }) => container === failure.container);
     const log = own && crashLog(own, reader);
-    if (own && log?.state === "present") return { ...failure, ...own, pods: failure.pods, log };
+    if (own && log?.state === "present")
+      return { ...own, pods: failure.pods, since: failure.since, isMild: failure.isMild === true, log };
   }
   return { ...failure, log: crashLog(failure, reader) };
 }

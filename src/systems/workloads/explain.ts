@@ -5,6 +5,7 @@ import { shortfallFault } from "./availability.ts";
 import type { LoggedFailure } from "./crash-log.ts";
 import type { Evidence } from "./evidence.ts";
 import { failureFault } from "./failure-fault.ts";
+import { isBeingReplaced, isInGracePeriod } from "./grace-period.ts";
 import type { Explanation } from "./run-checks.ts";
 
 export interface ExplainedFailure extends LoggedFailure {
@@ -55,9 +56,13 @@ export function symptomsOf(
   ];
 }
 
-/** A pod that starts, or a Job's pod that works, while nothing says that it will fail. */
-function isUnderWay({ workload, shortfall }: Evidence, { stage, causes }: ExplainedFailure): boolean {
+/** Pods that start, or a Job's pod that works, while nothing says that they will fail. */
+function isUnderWay({ workload, shortfall, reader }: Evidence, failure: ExplainedFailure): boolean {
+  const { stage, causes, since, message, pods } = failure;
   if (shortfall) return false;
-  if (stage === "starting") return causes.every(({ isPending }) => isPending);
-  return stage === "ready" && workload.kind.endsWith("Job");
+  if (stage === "starting")
+    return causes.every(({ isPending }) => isPending) && (since === undefined || isInGracePeriod(since, reader));
+  if (stage !== "ready") return false;
+  const isRollout = !message && causes.length === 0 && pods.every((pod) => isBeingReplaced(pod, workload, reader));
+  return isRollout || workload.kind.endsWith("Job");
 }

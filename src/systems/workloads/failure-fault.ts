@@ -1,11 +1,11 @@
 import { lastWords } from "../../containers/log-lines.ts";
 import type { PodSpec } from "../../containers/pod-spec.ts";
-import type { Code } from "../../model/codes.ts";
+import type { Code, Severity } from "../../model/codes.ts";
 import { type Link, objectLink, partLink } from "../../model/graph.ts";
-import { stringAt } from "../../model/json.ts";
+import { at, listAt, stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import { foreign } from "../../model/marks.ts";
-import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
+import { labelOf } from "../../model/resource.ts";
 import { counted } from "../../model/wording.ts";
 import type { PodFailure } from "../kit/pods/pod-failures.ts";
 import { statusWord } from "../kit/pods/pod-status.ts";
@@ -14,7 +14,7 @@ import type { Fault, Reader } from "../world.ts";
 import { adviceFor, memoryLimit } from "./advice.ts";
 import type { Evidence } from "./evidence.ts";
 import type { ExplainedFailure } from "./explain.ts";
-import { isRecent } from "./grace-period.ts";
+import { isInGracePeriod } from "./grace-period.ts";
 import { recentChanges } from "./history.ts";
 
 const LAST_LINES = 3;
@@ -35,11 +35,11 @@ type Note = readonly [label: string, detail: string, kind: "note" | "log"];
 /** Says how the pods fail. With no cause, it also gives their Events, their last log lines and what changed. */
 export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fault {
   const { workload, spec, reader } = evidence;
-  const { pod, pods, stage, container, restarts } = failure;
+  const { pod, pods, stage, container, restarts, since } = failure;
   const status = foreign(statusWord(pod));
+  const isBetweenCrashes = stage === "run" && statusWord(pod) === "Running";
   const isOom = failure.exit?.reason === "OOMKilled";
   const code: Code = stage === "run" ? "pod-crashloop" : stage === "ready" ? "not-ready" : "pod-blocked";
-  const since = pods.flatMap((member) => failingSince(member) ?? []).sort()[0];
   const changes = recentChanges(evidence, pod);
   const noteLink = ([label, detail, kind]: Note): Link => ({
     ...partLink(pod, kind, label, { detail, status: "effect" }),
@@ -57,19 +57,22 @@ export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fau
   const who = workload === pod ? labelOf(pod) : `${counted(pods.length, "pod")} of ${labelOf(workload)}`;
   const isInitializing = statusWord(pod).startsWith("Init:");
   const state = stage === "ready" && !isInitializing ? `${status} but not ready` : `in ${status}`;
-  const symptom = `${who} ${pods.length === 1 ? "is" : "are"} ${state}${since ? ` since ${foreign(since)}` : ""}${detailOf(spec, failure)}`;
-  const title = isOom ? `OOMKilled: ${container} runs out of memory` : titleOf(status, failure);
+  const [is, has] = pods.length === 1 ? ["is", "has"] : ["are", "have"];
+  const predicate = isBetweenCrashes ? `${is} Running now, but ${has} kept restarting` : `${is} ${state}`;
+  const headline = isBetweenCrashes ? "keeps restarting" : status;
+  const symptom = `${who} ${predicate}${since ? ` since ${foreign(since)}` : ""}${detailOf(spec, failure)}`;
+  const title = isOom ? `OOMKilled: ${container} runs out of memory` : titleOf(headline, failure);
   const tellsNothing = !isOom && (stage === "run" || (stage === "ready" && !failure.message));
   return {
     code,
-    severity: (stage === "ready" || stage === "starting") && isRecent(since) ? "warning" : "error",
+    severity: severityOf(failure, reader),
     subject: `${stage} ${container ?? "pod"}`,
     field: spec.containers.find(({ name }) => name === container)?.field,
     title,
     message: paragraph([symptom]),
     chain: chainWith(tellingLine(failure)),
     unexplained: {
-      title: tellsNothing ? `${status}, cause not found` : title,
+      title: tellsNothing ? `${headline}, cause not found` : title,
       message: paragraph([symptom, ...(tellsNothing ? ["Cause not found"] : []), ...changes]),
       chain: chainWith(eventsAndLastLines(failure, reader)),
     },
@@ -91,12 +94,13 @@ function titleOf(status: string, { stage, reason }: PodFailure): string {
   return stage === "mount" || stage === "schedule" || (stage === "sandbox" && reason) ? foreign(reason) : status;
 }
 
-function failingSince(pod: Resource): string | undefined {
-  return (
-    conditionOf(pod, "Ready")?.since ??
-    stringAt(pod.body, "status", "startTime") ??
-    stringAt(pod.body, "metadata", "creationTimestamp")
-  );
+/** A start has a grace period. So has a pod that stops being ready, unless a dump states it: a dump shows no end. */
+function severityOf({ stage, pod, container, since, isMild }: PodFailure, reader: Reader): Severity {
+  if (stage !== "ready" && stage !== "starting") return isMild ? "warning" : "error";
+  const status = listAt(pod.body, "status", "containerStatuses").find((each) => at(each, "name") === container);
+  const startedAt = stringAt(status, "state", "running", "startedAt");
+  const wasReady = since !== undefined && startedAt !== undefined && startedAt < since;
+  return (!wasReady || reader.coverage.asksServer) && isInGracePeriod(since, reader) ? "warning" : "error";
 }
 
 function detailOf(spec: PodSpec, { stage, container, reason, message, exit, restarts }: PodFailure): string {

@@ -3,6 +3,7 @@ import { conditionOf, type Resource } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
 import { type Warning, warningsOf } from "../status/events.ts";
 import { isReady } from "./pod-status.ts";
+import { firstFailureOf, restartLoopOf } from "./restarts.ts";
 import { newestFirst } from "./workload.ts";
 
 /** How far a pod got. `starting` has no sign of trouble yet; `ready` runs and fails its readiness probe. */
@@ -21,6 +22,10 @@ export interface PodFailure {
   readonly exit?: { readonly code: number; readonly reason: string } | undefined;
   /** The failed run is not the current one. */
   readonly restarted?: boolean;
+  /** The container is ready between deaths, and has died only twice or dies seldom. */
+  readonly isMild?: boolean;
+  /** When the first of the pods began to fail. RFC 3339. */
+  readonly since?: string | undefined;
 }
 
 type FailureOfOnePod = Omit<PodFailure, "pod" | "pods">;
@@ -33,20 +38,51 @@ export function failuresOf(pods: readonly Resource[], reader: Reader): PodFailur
   for (const pod of newestFirst(pods.filter(mayFail))) {
     for (const failure of failuresOfPod(pod, reader)) {
       const key = `${failure.stage} ${failure.container}`;
-      if (!failures.has(key)) failures.set(key, { ...failure, pod, pods: [] });
-      failures.get(key)?.pods.push(pod);
+      const known = failures.get(key) ?? { ...failure, pod, pods: [] };
+      const [since] = [known.since, failure.since, notReadySince(pod)].sort();
+      known.pods.push(pod);
+      failures.set(key, { ...known, since, isMild: Boolean(known.isMild && failure.isMild) });
     }
   }
   return [...failures.values()];
 }
 
+/** A ready pod may be between two crashes. */
 export function mayFail(pod: Resource): boolean {
-  if (isReady(pod) || at(pod.body, "metadata", "deletionTimestamp")) return false;
+  if (at(pod.body, "metadata", "deletionTimestamp")) return false;
+  if (isReady(pod)) return containerStatuses(pod).some(restartLoopOf);
   return objectAt(pod.body, "status") !== undefined && stringAt(pod.body, "status", "phase") !== "Succeeded";
 }
 
+function notReadySince(pod: Resource): string | undefined {
+  return (
+    conditionOf(pod, "Ready")?.since ??
+    stringAt(pod.body, "status", "startTime") ??
+    stringAt(pod.body, "metadata", "creationTimestamp")
+  );
+}
+
+function containerStatuses({ body }: Resource): Json[] {
+  return [...listAt(body, "status", "initContainerStatuses"), ...listAt(body, "status", "containerStatuses")];
+}
+
+/** The kubelet stops the sidecars once the pod's work is over, so how they end is no failure. */
+function stoppedSidecars({ body }: Resource): (Json | undefined)[] {
+  const policy = stringAt(body, "spec", "restartPolicy");
+  const mains = listAt(body, "status", "containerStatuses");
+  const hasEnded = (status: Json): boolean => {
+    const code = numberAt(status, "state", "terminated", "exitCode");
+    return policy === "Never" ? code !== undefined : policy === "OnFailure" && code === 0;
+  };
+  if (at(body, "status", "phase") !== "Failed" && !(mains.length > 0 && mains.every(hasEnded))) return [];
+  return listAt(body, "spec", "initContainers")
+    .filter((container) => at(container, "restartPolicy") === "Always")
+    .map((container) => at(container, "name"));
+}
+
 function failuresOfPod(pod: Resource, reader: Reader): FailureOfOnePod[] {
-  const statuses = ["initContainerStatuses", "containerStatuses"].flatMap((list) => listAt(pod.body, "status", list));
+  const stopped = stoppedSidecars(pod);
+  const statuses = containerStatuses(pod).filter((status) => !stopped.includes(at(status, "name")));
   const phase = stringAt(pod.body, "status", "phase");
   const podReason = stringAt(pod.body, "status", "reason");
   const ofPod = (stage: Stage, { reason, message }: Warning): FailureOfOnePod[] => [
@@ -54,8 +90,8 @@ function failuresOfPod(pod: Resource, reader: Reader): FailureOfOnePod[] {
   ];
   const said = { reason: podReason ?? phase ?? "", message: stringAt(pod.body, "status", "message") ?? "" };
   if (phase === "Failed" && podReason) return ofPod("sandbox", said);
-  const ofContainers = statuses.flatMap((status) => containerFailure(status) ?? []);
-  if (ofContainers.length > 0) return ofContainers;
+  const ofContainers = statuses.flatMap((status) => containerFailure(pod, status, reader) ?? []);
+  if (ofContainers.length > 0 || isReady(pod)) return ofContainers;
   if (phase === "Failed") return ofPod("sandbox", said);
   const scheduled = conditionOf(pod, "PodScheduled");
   if (scheduled?.status === "False") return scheduled.reason === "SchedulingGated" ? [] : ofPod("schedule", scheduled);
@@ -81,8 +117,11 @@ function failuresOfPod(pod: Resource, reader: Reader): FailureOfOnePod[] {
   return [{ stage: "ready", container, reason: "", message: "", ...warned(/^Unhealthy$/) }];
 }
 
-function containerFailure(status: Json): FailureOfOnePod | undefined {
-  if (at(status, "ready") === true) return undefined;
+function containerFailure(pod: Resource, status: Json, reader: Reader): FailureOfOnePod | undefined {
+  const isUp = at(status, "ready") === true;
+  const loop = restartLoopOf(status);
+  const isJudgedByTime = isUp || at(status, "state", "running", "startedAt") !== undefined;
+  if (isJudgedByTime && (!loop || reader.isOlderThan(loop.startedAt, loop.recovery))) return undefined;
   const container = stringAt(status, "name") ?? "";
   const restarts = numberAt(status, "restartCount");
   const waiting = objectAt(status, "state", "waiting");
@@ -96,9 +135,19 @@ function containerFailure(status: Json): FailureOfOnePod | undefined {
   const last = terminated ?? objectAt(status, "lastState", "terminated");
   const code = numberAt(last, "exitCode");
   const restarted = at(status, "state", "running") !== undefined;
-  // One restart long ago does not make a container that is slow to become ready a crash loop.
-  if (!waiting && (!code || (restarted && (restarts ?? 0) < 2))) return undefined;
+  // One restart does not make a container that is slow to become ready a crash loop.
+  if (!waiting && !loop && (!code || (restarted && (restarts ?? 0) < 2))) return undefined;
   const exit = code === undefined ? undefined : { code, reason: stringAt(last, "reason") ?? "" };
   const said = stringAt(last, "message") ?? (reason === "RunContainerError" ? message : "");
-  return { stage: "run", container, reason: reason || (exit?.reason ?? ""), message: said, restarts, exit, restarted };
+  return {
+    stage: "run",
+    container,
+    reason: reason || (exit?.reason ?? ""),
+    message: said,
+    restarts,
+    exit,
+    restarted,
+    isMild: isUp && loop?.isMild === true,
+    since: firstFailureOf(pod, status, reader),
+  };
 }
