@@ -1,7 +1,7 @@
 import { formatPath } from "../../model/field-path.ts";
 import { at, booleanAt, stringAt, stringsAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
-import { found } from "../../model/lookup.ts";
+
 import { foreign } from "../../model/marks.ts";
 import { conditionOf, labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
@@ -9,10 +9,10 @@ import { knownStringAt } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
 import { newestFirst } from "../kit/pods/workload.ts";
 import { isMisplaced } from "../kit/schemas/unknown-fields.ts";
-import { CERTIFICATE } from "../kit/secrets/producer-kinds.ts";
+
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Reader, World } from "../world.ts";
-import { KEYSTORES, provideIssued } from "./issued-secret.ts";
+import { KEYSTORES } from "./issued-secret.ts";
 import { issuerRefOf } from "./issuer-ref.ts";
 import { CERTIFICATE_REQUEST, CHALLENGE, CLUSTER_ISSUER, GROUP, ISSUER } from "./kinds.ts";
 
@@ -37,14 +37,7 @@ export function checkCertificate(certificate: Resource, world: World): void {
   checkStatus(certificate, world);
 }
 
-/** An Ingress or Gateway whose annotations ask for Certificates that do not exist yet. */
-export function checkShim(object: Resource, world: World): void {
-  const isMade = (name: unknown): boolean =>
-    found(world.get(targetOf(CERTIFICATE, object.namespace, String(name)))) !== undefined;
-  if (provideIssued(object).some(({ name }) => !isMade(name))) needIssuer(object, false, world);
-}
-
-function needIssuer(object: Resource, issued: boolean, world: World): void {
+export function needIssuer(object: Resource, issued: boolean, world: World): void {
   const { field, target } = issuerRefOf(object) ?? {};
   if (!field) return;
   if (!target) {

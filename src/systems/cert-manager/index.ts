@@ -1,12 +1,13 @@
 import { INGRESS, isKind } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
-import { CERTIFICATE } from "../kit/secrets/producer-kinds.ts";
+import { CERTIFICATE, GATEWAY } from "../kit/secrets/producer-kinds.ts";
 import type { System } from "../system.ts";
-import { checkCertificate, checkShim } from "./certificate.ts";
+import { checkCertificate } from "./certificate.ts";
+import { checkShim } from "./check-shim.ts";
 import { explainCertificateName, provideIssued } from "./issued-secret.ts";
 import { checkIssuer, provideAccountKey } from "./issuer.ts";
 import { explainWrongKind } from "./issuer-ref.ts";
-import { CERTIFICATE_REQUEST, CHALLENGE, CLUSTER_ISSUER, GATEWAY, ISSUER } from "./kinds.ts";
+import { CERTIFICATE_REQUEST, CHALLENGE, CLUSTER_ISSUER, ISSUER } from "./kinds.ts";
 
 const KINDS = [CERTIFICATE, ISSUER, CLUSTER_ISSUER, INGRESS, GATEWAY];
 

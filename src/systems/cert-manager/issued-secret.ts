@@ -3,13 +3,16 @@ import type { FieldPath } from "../../model/field-path.ts";
 import { at, booleanAt, itemsAt, stringAt, stringMapAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
-import { annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
 import { CERTIFICATE } from "../kit/secrets/producer-kinds.ts";
+import { shimTemplateOf } from "../kit/secrets/shim-template.ts";
+import { useSecret } from "../kit/secrets/use-secret.ts";
 import type { KeyAdvice, Miss, MissVerdict, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { issuerRefOf } from "./issuer-ref.ts";
 import { GROUP } from "./kinds.ts";
+import { tlsEntriesOf } from "./shim.ts";
 
 const SECRET_NAME_FIELD = ["spec", "secretName"];
 export const KEYSTORES: Readonly<Record<string, string>> = { pkcs12: "p12", jks: "jks" };
@@ -26,6 +29,7 @@ export function provideIssued(object: Resource): Provision[] {
       namespace: object.namespace,
       name,
       field,
+      mode: "apply",
       exclusive: certificate,
       contents(reader, target): Contents | undefined {
         // Once the Certificate for an Ingress exists, it speaks for itself.
@@ -41,14 +45,7 @@ export function provideIssued(object: Resource): Provision[] {
 }
 
 function shimFields(object: Resource): FieldPath[] {
-  if (!issuerRefOf(object) && annotationValue(object, "kubernetes.io/tls-acme") !== "true") return [];
-  const listeners = itemsAt(object.body, "spec", "listeners");
-  const references = listeners
-    .flatMap(({ path }) => itemsAt(object.body, ...path, "tls", "certificateRefs"))
-    .filter(({ item }) => (item.namespace ?? object.namespace) === object.namespace)
-    .map(({ path }) => [...path, "name"]);
-  const fields = [...itemsAt(object.body, "spec", "tls").map(({ path }) => [...path, "secretName"]), ...references];
-  return [...new Map(fields.map((field) => [stringAt(object.body, ...field), field])).values()];
+  return [...new Map(tlsEntriesOf(object).map(({ secretName, nameField }) => [secretName, nameField])).values()];
 }
 
 function issuerOf(object: Resource, reader: Reader): Resource | undefined {
@@ -77,12 +74,13 @@ function issuedContents(object: Resource, target: Target, reader: Reader): Conte
     ...(authority ? ["ca.crt", ...stores.map(([, extension]) => `truststore.${extension}`)] : []),
     ...formats.map(([, key]) => key),
   ];
+  const template = at(body, "spec", "secretTemplate") ?? shimTemplateOf(object);
   return {
     keys: new Map(keys.map((key) => [key, unknown("not issued yet", true)])),
     type: "kubernetes.io/tls",
-    labels: stringMapAt(body, "spec", "secretTemplate", "labels"),
+    labels: stringMapAt(template, "labels"),
     annotations: {
-      ...stringMapAt(body, "spec", "secretTemplate", "annotations"),
+      ...stringMapAt(template, "annotations"),
       [`${GROUP}/certificate-name`]: isKind(object, CERTIFICATE) ? object.name : target.name,
     },
   };
@@ -110,22 +108,19 @@ function explainKey(object: Resource, key: string, reader: Reader): KeyAdvice | 
 }
 
 /** A reader that gives the Certificate's name for that of its Secret. */
-export function explainCertificateName(
-  { asker, need, holder, certain }: Miss,
-  reader: Reader,
-): MissVerdict | undefined {
-  const { target, at: place } = need;
+export function explainCertificateName(miss: Miss, reader: Reader): MissVerdict | undefined {
+  const {
+    need: { target },
+    holder,
+    certain,
+  } = miss;
   if (holder || !isKind(target, SECRET)) return undefined;
   const certificate = reader.named(CERTIFICATE, target.name).find(({ namespace }) => namespace === target.namespace);
   const name = stringAt(certificate?.body, ...SECRET_NAME_FIELD);
   if (!certain || !certificate || !name) return undefined;
-  const value = place.spell ? place.spell(name, target.namespace) : name;
-  const resource = need.writtenIn ?? asker;
+
   return {
     explanation: `${labelOf(certificate)} has that name, but writes the Secret ${name}`,
-    fixes:
-      value === undefined || place.span
-        ? []
-        : [{ title: `Use the Secret ${name}`, edits: [{ op: "set", resource, path: place.field, value }] }],
+    fixes: useSecret(miss, name),
   };
 }

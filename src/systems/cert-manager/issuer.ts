@@ -1,6 +1,6 @@
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, booleanAt, isObject, itemsAt, type Json, stringAt } from "../../model/json.ts";
-import { isKind, SECRET } from "../../model/kinds.ts";
+import { isKind, type Kind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
 import { type Home, namespaceAt, needAt } from "../kit/controllers/controller-namespace.ts";
@@ -22,7 +22,17 @@ const RESOURCE_NAMESPACE: Home = {
 };
 const ACCOUNT_KEY = ["spec", "acme", "privateKeySecretRef"];
 
+/** The keys that selectors mean when they name none. */
+const DEFAULT_KEYS: ReadonlyMap<string, string> = new Map([
+  ["privateKeySecretRef", "tls.key"],
+  ["caBundleSecretRef", "ca.crt"],
+  ["clientCertSecretRef", "tls.crt"],
+  ["clientKeySecretRef", "tls.key"],
+]);
+
 interface Input {
+  /** By default a Secret. */
+  readonly kind?: Kind;
   readonly nameField: FieldPath;
   readonly keyField?: FieldPath;
   readonly keys: readonly (string | undefined)[];
@@ -62,9 +72,18 @@ function inputsOf(issuer: Resource): Input[] {
   const selectors = (value: Json | undefined, path: FieldPath): Input[] => {
     // A webhook solver's config is its own business.
     if (!isObject(value) || path.at(-1) === "webhook" || path.length > 10) return [];
-    if (!/(?:[sS]ecret|credentials)Ref$/.test(String(path.at(-1))))
+    const member = String(path.at(-1));
+    if (member === "serviceAccountRef")
+      return [{ kind: SERVICE_ACCOUNT, nameField: [...path, "name"], keys: [undefined] }];
+    if (!/(?:[sS]ecret|credentials)Ref$/.test(member))
       return Object.entries(value).flatMap(([name, item]) => selectors(item, [...path, name]));
-    return [{ nameField: [...path, "name"], keyField: [...path, "key"], keys: [stringAt(value, "key") || undefined] }];
+    return [
+      {
+        nameField: [...path, "name"],
+        keyField: [...path, "key"],
+        keys: [stringAt(value, "key") || DEFAULT_KEYS.get(member)],
+      },
+    ];
   };
   const roots: FieldPath[] = [
     ...itemsAt(body, "spec", "acme", "solvers").map(({ path }) => [...path, "dns01"]),
@@ -95,13 +114,13 @@ export function checkIssuer(issuer: Resource, world: World): void {
 
 function checkInput(
   issuer: Resource,
-  { nameField, keyField, keys }: Input,
+  { kind = SECRET, nameField, keyField, keys }: Input,
   name: string,
   proven: boolean,
   world: World,
 ): void {
   const own: Need = {
-    target: targetOf(SECRET, issuer.namespace, name),
+    target: targetOf(kind, issuer.namespace, name),
     at: { field: nameField },
     provenMissing: proven ? "object" : undefined,
   };

@@ -17,9 +17,3 @@ export const CERTIFICATE_REQUEST: KindInfo = {
   shortNames: ["cr", "crs"],
 };
 export const CHALLENGE: KindInfo = { group: `acme.${GROUP}`, kind: "Challenge", plural: "challenges" };
-export const GATEWAY: KindInfo = {
-  group: "gateway.networking.k8s.io",
-  kind: "Gateway",
-  plural: "gateways",
-  shortNames: ["gtw"],
-};

@@ -1,9 +1,14 @@
 import type { FieldPath } from "../../model/field-path.ts";
-import { at, itemsAt, stringAt } from "../../model/json.ts";
+import type { Edit } from "../../model/fix.ts";
+import { at, itemsAt, type JsonObject, stringAt } from "../../model/json.ts";
+import { isKind, SECRET } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
-import type { World } from "../world.ts";
+import { knownStringAt } from "../../model/unknowns.ts";
+import { targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
+import type { Fault, World } from "../world.ts";
 import { storeOfEntry } from "./store-reference.ts";
 import { creationPolicyOf } from "./target.ts";
+import { TEMPLATE } from "./template-sources.ts";
 
 const DELETION_POLICY = ["spec", "target", "deletionPolicy"];
 
@@ -13,16 +18,68 @@ export function storeEntries({ body }: Resource): FieldPath[] {
   return entries.filter(({ item }) => !at(item, "sourceRef", "generatorRef")).map(({ path }) => path);
 }
 
-/** What the webhook rejects, in its own words. */
+function rejection(field: FieldPath, message: string, title: string): Fault {
+  return {
+    code: "field-invalid",
+    field,
+    subject: message,
+    title,
+    message: `External Secrets rejects this: ${message}`,
+  };
+}
+
+/** An entry of `dataFrom` takes exactly one source. Two in one entry mostly come from a lost dash. */
+function sourceFault(resource: Resource, entry: JsonObject, path: FieldPath): Fault | undefined {
+  const isGenerated = Boolean(at(entry, "sourceRef", "generatorRef"));
+  const [first, ...others] = Object.keys(entry).filter((member) =>
+    member === "sourceRef" ? isGenerated : ["extract", "find"].includes(member) && entry[member],
+  );
+  if (entry.sourceRef && !isGenerated && !at(entry, "sourceRef", "storeRef"))
+    return rejection(
+      [...path, "sourceRef"],
+      "generatorRef or storeRef must be set when using sourceRef in dataFrom",
+      "a sourceRef is empty",
+    );
+  if (!first && !entry.sourceRef)
+    return rejection(path, "either extract, find, or sourceRef must be set to dataFrom", "an entry fetches nothing");
+  if (!others[0]) return undefined;
+  const next = ["spec", "dataFrom", Number(path.at(-1)) + 1];
+  const edits = others.toReversed().flatMap((member): Edit[] => [
+    { resource, op: "insert", path: next, value: { [member]: entry[member] ?? null } },
+    { resource, op: "remove", path: [...path, member] },
+  ]);
+  return {
+    ...rejection(
+      [...path, others[0]],
+      "extract, find, or generatorRef cannot be set at the same time",
+      "one entry has two sources",
+    ),
+    fixes: [{ title: `Give ${others.join(" and ")} an entry of its own`, edits }],
+  };
+}
+
+/** A template may not mint a token for the cluster, nor write to a part that a Secret does not have. */
+function forbiddenInTemplate(secret: Resource): { field: FieldPath; message: string } | undefined {
+  const type = stringAt(secret.body, ...TEMPLATE, "type");
+  const targets = itemsAt(secret.body, ...TEMPLATE, "templateFrom").map(({ path }) => {
+    const field = [...path, "target"];
+    return { field, part: knownStringAt(secret, ...field)?.toLowerCase() || "data" };
+  });
+  const mayNameAccount =
+    at(secret.body, ...TEMPLATE, "metadata", "annotations", "kubernetes.io/service-account.name") !== undefined ||
+    targets.some(({ part }) => part === "annotations");
+  if (type === "bootstrap.kubernetes.io/token" || (type === "kubernetes.io/service-account-token" && mayNameAccount))
+    return { field: [...TEMPLATE, "type"], message: `a template of type ${type} may not make a token for the cluster` };
+  const stray = targets.find(({ part }) => !["data", "annotations", "labels"].includes(part));
+  return stray && isKind(targetWrittenBy(secret), SECRET)
+    ? { field: stray.field, message: "the target of templateFrom must be Data, Annotations or Labels" }
+    : undefined;
+}
+
+/** What the webhook rejects. */
 export function checkSpec(secret: Resource, world: World): void {
   const reject = (field: FieldPath, message: string, title: string): void => {
-    world.report({
-      code: "field-invalid",
-      field,
-      subject: message,
-      title,
-      message: `External Secrets rejects this: ${message}`,
-    });
+    world.report(rejection(field, message, title));
   };
   const data = itemsAt(secret.body, "spec", "data");
   if (data.length + itemsAt(secret.body, "spec", "dataFrom").length === 0) {
@@ -35,6 +92,12 @@ export function checkSpec(secret: Resource, world: World): void {
       "it names no store",
     );
   }
+  for (const { item, path } of itemsAt(secret.body, "spec", "dataFrom")) {
+    const fault = sourceFault(secret, item, path);
+    if (fault) world.report(fault);
+  }
+  const forbidden = forbiddenInTemplate(secret);
+  if (forbidden) reject(forbidden.field, forbidden.message, "its template is not allowed");
   const deletion = stringAt(secret.body, ...DELETION_POLICY) ?? "Retain";
   const creation = creationPolicyOf(secret);
   if (

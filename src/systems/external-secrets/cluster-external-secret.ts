@@ -1,19 +1,26 @@
+// ClusterExternalSecret and ClusterPushSecret: parents that make one child in each namespace that they select.
 import { itemsAt, type Json, listAt, objectAt, stringAt, stringsAt } from "../../model/json.ts";
-import { isKind, NAMESPACE, SECRET } from "../../model/kinds.ts";
+import { isKind, type Kind, NAMESPACE, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, ownerOf, type Resource, targetOf, toResource } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
+import { labelsOfNamespace } from "../kit/secrets/namespace-labels.ts";
 import { EXTERNAL_SECRET } from "../kit/secrets/producer-kinds.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Reader, World } from "../world.ts";
-import { CLUSTER_EXTERNAL_SECRET } from "./kinds.ts";
+import { CLUSTER_EXTERNAL_SECRET, CLUSTER_PUSH_SECRET, PUSH_SECRET } from "./kinds.ts";
 import { reportFailure } from "./status.ts";
-import { namespaceLabels } from "./store-reference.ts";
 
-const CHILD_SPEC = ["spec", "externalSecretSpec"];
+/** The kind that a parent makes in each namespace, and the parent's fields that describe it. */
+function childOf(parent: Kind): { kind: Kind; nameIn: string; metadataIn: string; specIn: string } {
+  const [kind, stem] = isKind(parent, CLUSTER_PUSH_SECRET)
+    ? [PUSH_SECRET, "pushSecret"]
+    : [EXTERNAL_SECRET, "externalSecret"];
+  return { kind, nameIn: `${stem}Name`, metadataIn: `${stem}Metadata`, specIn: `${stem}Spec` };
+}
 
 function childName(parent: Resource): string {
-  return stringAt(parent.body, "spec", "externalSecretName") || parent.name;
+  return stringAt(parent.body, "spec", childOf(parent).nameIn) || parent.name;
 }
 
 function selectorsOf({ body }: Resource): Json[] {
@@ -22,10 +29,10 @@ function selectorsOf({ body }: Resource): Json[] {
 }
 
 function selects(parent: Resource, namespace: Resource): boolean {
-  return selectorsOf(parent).some((selector) => matchesSelector(selector, namespaceLabels(namespace)));
+  return selectorsOf(parent).some((selector) => matchesSelector(selector, labelsOfNamespace(namespace)));
 }
 
-export function describeClusterExternalSecret(parent: Resource, world: World): void {
+export function describeParent(parent: Resource, world: World): void {
   const namespaces = new Set(stringsAt(parent.body, "spec", "namespaces"));
   if (selectorsOf(parent).length > 0) {
     const { items, incomplete } = world.select(NAMESPACE);
@@ -44,9 +51,10 @@ export function describeClusterExternalSecret(parent: Resource, world: World): v
 }
 
 function describeChild(parent: Resource, namespace: string, world: World): void {
+  const { kind, nameIn, metadataIn, specIn } = childOf(parent);
   const name = childName(parent);
   const existing = world
-    .named(EXTERNAL_SECRET, name)
+    .named(kind, name)
     .find((other) => other.namespace === namespace && other.yieldedBy?.key !== parent.key);
   const owner = existing && ownerOf(existing);
   if (existing && owner?.kind === parent.kind && owner.name === parent.name) {
@@ -54,21 +62,21 @@ function describeChild(parent: Resource, namespace: string, world: World): void 
   } else if (existing && world.coverage.willMeet(existing, parent)) {
     world.report({
       code: "ownership-conflict",
-      field: ["spec", "externalSecretName"],
+      field: ["spec", nameIn],
       subject: labelOf(existing),
-      title: "its ExternalSecret exists already",
-      message: `${labelOf(parent)} cannot create ${labelOf(existing)}: an ExternalSecret of that name exists already and is not its own`,
-      fixes: [{ title: `Remove ${labelOf(existing)}, or set another externalSecretName` }],
+      title: `its ${kind.kind} exists already`,
+      message: `${labelOf(parent)} cannot create ${labelOf(existing)}: one of that name exists already and is not its own`,
+      fixes: [{ title: `Remove ${labelOf(existing)}, or set another ${nameIn}` }],
     });
   } else {
-    const metadata = { ...objectAt(parent.body, "spec", "externalSecretMetadata"), name, namespace };
+    const metadata = { ...objectAt(parent.body, "spec", metadataIn), name, namespace };
     const body = {
       apiVersion: parent.apiVersion,
-      kind: EXTERNAL_SECRET.kind,
+      kind: kind.kind,
       metadata,
-      spec: objectAt(parent.body, ...CHILD_SPEC),
+      spec: objectAt(parent.body, "spec", specIn),
     };
-    const child = toResource(body, { type: "part", whole: parent, from: ["spec"], to: CHILD_SPEC });
+    const child = toResource(body, { type: "part", whole: parent, from: ["spec"], to: ["spec", specIn] });
     if (child) world.yields(child);
   }
 }
@@ -81,7 +89,10 @@ export function explainUnselected(
   if (holder || !isKind(target, SECRET)) return undefined;
   const parent = reader
     .select(CLUSTER_EXTERNAL_SECRET)
-    .items.find((each) => (stringAt(each.body, ...CHILD_SPEC, "target", "name") || childName(each)) === target.name);
+    .items.find(
+      (each) =>
+        (stringAt(each.body, "spec", "externalSecretSpec", "target", "name") || childName(each)) === target.name,
+    );
   if (!parent) return undefined;
   const { namespace } = target;
   const home = namespace === undefined ? undefined : found(reader.get(targetOf(NAMESPACE, undefined, namespace)));
@@ -102,7 +113,7 @@ export function explainUnselected(
 }
 
 export function managedByParent(object: Resource): string | undefined {
-  const owner = isKind(object, EXTERNAL_SECRET) ? ownerOf(object) : undefined;
-  if (!owner || !isKind(owner, CLUSTER_EXTERNAL_SECRET)) return undefined;
-  return `ClusterExternalSecret ${owner.name} will undo this: make the lasting edit in its spec.externalSecretSpec.`;
+  const owner = ownerOf(object);
+  if (!owner || !(isKind(owner, CLUSTER_EXTERNAL_SECRET) || isKind(owner, CLUSTER_PUSH_SECRET))) return undefined;
+  return `${owner.kind} ${owner.name} will undo this: make the lasting edit in its spec.${childOf(owner).specIn}.`;
 }

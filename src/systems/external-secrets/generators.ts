@@ -1,21 +1,34 @@
 import type { Contents } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
-import { at, stringAt, stringsAt } from "../../model/json.ts";
+import { at, objectAt, stringAt, stringsAt } from "../../model/json.ts";
 import type { KindInfo } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
-import { type Resource, targetOf } from "../../model/resource.ts";
+import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
 import type { Reader } from "../world.ts";
+import { credentialsOf, needOf } from "./credentials.ts";
 import { CLUSTER_GENERATOR, GENERATOR_GROUP } from "./kinds.ts";
 import type { Notes } from "./notes.ts";
 
-const KEYS: ReadonlyMap<string, readonly string[]> = new Map([
-  ["Password", ["password"]],
+/** Each kind of generator with its keys, where the kind alone decides them. */
+const KEYS: ReadonlyMap<string, readonly string[] | undefined> = new Map([
   ["UUID", ["uuid"]],
   ["SSHKey", ["privateKey", "publicKey"]],
+  ["MFA", ["token", "timeLeft"]],
+  ["Grafana", ["login", "token"]],
   ["ACRAccessToken", ["username", "password"]],
   ["GCRAccessToken", ["username", "password", "expiry"]],
   ["ECRAuthorizationToken", ["username", "password", "proxy_endpoint", "expires_at"]],
+  ["STSSessionToken", ["access_key_id", "secret_access_key", "session_token", "expiration"]],
+  ["CloudsmithAccessToken", ["auth", "expiry"]],
+  ["QuayAccessToken", ["registry", "auth", "expiry"]],
+  ["GithubAccessToken", ["token"]],
+  ["GitlabDeployToken", ["username", "token"]],
+  ["Password", undefined],
+  ["Fake", undefined],
+  ["Webhook", undefined],
+  ["VaultDynamicSecret", undefined],
+  ["BeyondtrustWorkloadCredentialsDynamicSecret", undefined],
 ]);
 
 export const GENERATOR_KINDS: readonly KindInfo[] = [
@@ -24,19 +37,30 @@ export const GENERATOR_KINDS: readonly KindInfo[] = [
 ];
 
 /** The keys that the `generatorRef` at `path` gives. */
-export function generated(secret: Resource, path: FieldPath, reader: Reader, notes: Notes): Contents {
+export function generated(user: Resource, path: FieldPath, reader: Reader, notes: Notes): Contents {
   const open = { keys: new Map(), open: "its keys come from a generator" };
-  const kind = stringAt(secret.body, ...path, "kind");
-  const name = stringAt(secret.body, ...path, "name");
+  const kind = stringAt(user.body, ...path, "kind");
+  const name = stringAt(user.body, ...path, "name");
   if (!kind || !name) return open;
   const isCluster = kind === CLUSTER_GENERATOR.kind;
-  const target = targetOf({ group: GENERATOR_GROUP, kind }, isCluster ? undefined : secret.namespace, name);
+  const target = targetOf({ group: GENERATOR_GROUP, kind }, isCluster ? undefined : user.namespace, name);
   notes.needs.push({ target, at: { field: [...path, "name"] } });
 
-  const spec = at(found(reader.get(target))?.body, "spec");
-  const type = isCluster ? stringAt(spec, "kind") : kind;
-  const chosen = stringsAt(isCluster ? at(spec, "generator", "passwordSpec") : spec, "secretKeys");
-  const keys = type === "Password" && chosen.length > 0 ? chosen : KEYS.get(type ?? "");
-  if (!keys || (type === "Password" && spec === undefined)) return open;
-  return { keys: new Map(keys.map((key) => [key, unknown("it is generated at run time", true)])) };
+  const generator = found(reader.get(target));
+  for (const credential of generator ? credentialsOf(generator) : []) {
+    const rule = `A generator reads its credentials in the namespace of ${labelOf(user)}.`;
+    const note = isCluster || credential.namespace ? rule : undefined;
+    notes.needs.push({ ...needOf(credential, user.namespace), writtenIn: generator, note });
+  }
+  const type = isCluster ? stringAt(generator?.body, "spec", "kind") : kind;
+  const keys = KEYS.get(type ?? "") ?? (generator && keysInSpec(generator, type));
+  return keys ? { keys: new Map(keys.map((key) => [key, unknown("it is generated at run time", true)])) } : open;
+}
+
+function keysInSpec({ kind, body }: Resource, type: string | undefined): string[] | undefined {
+  const spec = at(body, "spec", ...(kind === type ? [] : ["generator", `${type?.toLowerCase()}Spec`]));
+  if (type === "Fake") return Object.keys(objectAt(spec, "data") ?? {});
+  if (type !== "Password") return undefined;
+  const chosen = stringsAt(spec, "secretKeys");
+  return chosen.length > 0 ? chosen : ["password"];
 }

@@ -2,13 +2,13 @@ import { itemsAt, stringLeaves } from "../../model/json.ts";
 import { isKind, NAMESPACE } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
 import { CLUSTER_SECRET_STORE, EXTERNAL_SECRET, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
-import type { SecretField, System } from "../system.ts";
-import { describeClusterExternalSecret, explainUnselected, managedByParent } from "./cluster-external-secret.ts";
+import type { Provision, SecretField, System } from "../system.ts";
+import { describeParent, explainUnselected, managedByParent } from "./cluster-external-secret.ts";
 import { describeExternalSecret } from "./external-secret.ts";
 import { GENERATOR_KINDS } from "./generators.ts";
-import { CLUSTER_EXTERNAL_SECRET, PUSH_SECRET } from "./kinds.ts";
+import { CLUSTER_EXTERNAL_SECRET, CLUSTER_PUSH_SECRET, PUSH_SECRET } from "./kinds.ts";
 import { explainUnwritten } from "./ownership.ts";
-import { describePushSecret } from "./push-secret.ts";
+import { describePushSecret, providePushed } from "./push-secret.ts";
 import { describeStore } from "./store.ts";
 import { explainStoreKind } from "./store-reference.ts";
 import { provisionsOf } from "./target.ts";
@@ -26,13 +26,24 @@ function fakeValues(store: Resource): SecretField[] {
 export const externalSecrets: System = {
   name: "External Secrets",
   versions: "0.9 to 2.9",
-  kinds: [EXTERNAL_SECRET, CLUSTER_EXTERNAL_SECRET, SECRET_STORE, CLUSTER_SECRET_STORE, PUSH_SECRET],
-  producers: [EXTERNAL_SECRET],
+  kinds: [
+    EXTERNAL_SECRET,
+    CLUSTER_EXTERNAL_SECRET,
+    SECRET_STORE,
+    CLUSTER_SECRET_STORE,
+    PUSH_SECRET,
+    CLUSTER_PUSH_SECRET,
+  ],
+  producers: [EXTERNAL_SECRET, PUSH_SECRET],
   reads: [NAMESPACE, ...GENERATOR_KINDS],
-  provides: (object) => (isKind(object, EXTERNAL_SECRET) ? provisionsOf(object) : []),
+  provides(object): Provision[] {
+    if (isKind(object, PUSH_SECRET)) return providePushed(object);
+    return isKind(object, EXTERNAL_SECRET) ? provisionsOf(object) : [];
+  },
   describe(object, world): void {
     if (isKind(object, EXTERNAL_SECRET)) describeExternalSecret(object, world);
-    else if (isKind(object, CLUSTER_EXTERNAL_SECRET)) describeClusterExternalSecret(object, world);
+    else if (isKind(object, CLUSTER_EXTERNAL_SECRET) || isKind(object, CLUSTER_PUSH_SECRET))
+      describeParent(object, world);
     else if (isKind(object, PUSH_SECRET)) describePushSecret(object, world);
     else describeStore(object, world);
   },

@@ -11,6 +11,12 @@ export const CLUSTER_EXTERNAL_SECRET: KindInfo = {
   clusterScoped: true,
 };
 export const PUSH_SECRET: KindInfo = { group, kind: "PushSecret", plural: "pushsecrets", shortNames: ["ps"] };
+export const CLUSTER_PUSH_SECRET: KindInfo = {
+  group,
+  kind: "ClusterPushSecret",
+  plural: "clusterpushsecrets",
+  clusterScoped: true,
+};
 export const CLUSTER_GENERATOR: KindInfo = {
   group: GENERATOR_GROUP,
   kind: "ClusterGenerator",

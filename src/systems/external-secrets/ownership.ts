@@ -5,6 +5,7 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { keyOf, labelOf, ownerOf, type Resource, type Target } from "../../model/resource.ts";
 import { EXTERNAL_SECRET, targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
+import { useSecret } from "../kit/secrets/use-secret.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Holder, Reader, World } from "../world.ts";
 import { CREATION_POLICY, creationPolicyOf, isDeleted, TARGET_NAME } from "./target.ts";
@@ -118,9 +119,9 @@ export function explainUnwritten({ asker, need, holder, certain }: Miss, reader:
   const namesake = neighbours.find(({ name, bundle }) => name === target.name && (certain || bundle === asker.bundle));
   if (idle || !namesake) return undefined;
   const { name } = targetWrittenBy(namesake);
-  const edit = { op: "set", resource: need.writtenIn ?? asker, path: need.at.field, value: name } as const;
+
   return {
     explanation: `${labelOf(namesake)} has that name, but writes the Secret ${name}.`,
-    fixes: need.at.span || need.at.spell ? [] : [{ title: `Use the Secret ${name}`, edits: [edit] }],
+    fixes: useSecret({ asker, need }, name),
   };
 }

@@ -1,7 +1,7 @@
 import type { Contents } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
-import { at, isObject, itemsAt, type Json, objectAt, parseJson, stringAt } from "../../model/json.ts";
+import { at, isObject, itemsAt, type Json, parseJson, stringAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
@@ -11,12 +11,12 @@ import { hidden, textOf, unknown, type Value } from "../../model/value.ts";
 import type { Reader } from "../world.ts";
 import { providerOf } from "./credentials.ts";
 import type { Notes } from "./notes.ts";
-import { storeOfEntry } from "./store-reference.ts";
+import { localNamespaceOf, storeOfEntry } from "./store-reference.ts";
 
+const REMOTE_NAMESPACE = ["spec", "provider", "kubernetes", "remoteNamespace"];
 const IN_THE_STORE = "its keys are in a remote secret store";
 export const REMOTE_VALUE: Value = unknown("it is in a remote secret store", true);
 export const REMOTE_KEYS: Contents = { keys: new Map(), open: IN_THE_STORE };
-const THIS_CLUSTER = /^(?:https:\/\/)?kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?\/?$/;
 
 /** One `remoteRef` or `extract`. Only the `fake` and `kubernetes` providers can be read from here. */
 export class RemoteReference {
@@ -57,15 +57,14 @@ export class RemoteReference {
     const readsMetadata = stringAt(this.secret.body, ...this.path, "metadataPolicy") === "Fetch";
     if (!store || !this.key || !isKnown(this.secret, this.key) || readsMetadata) return REMOTE_VALUE;
     if (providerOf(store) === "fake") return this.fromFake(store);
-    const provider = objectAt(store.body, "spec", "provider", "kubernetes");
-    const isLocal =
-      !provider?.authRef && THIS_CLUSTER.test(stringAt(provider, "server", "url") || "kubernetes.default");
-    return provider && isLocal ? this.fromSecret(store, stringAt(provider, "remoteNamespace")) : REMOTE_VALUE;
+    const namespace = localNamespaceOf(store);
+    return namespace ? this.fromSecret(store, namespace) : REMOTE_VALUE;
   }
 
-  private fromSecret(store: Resource, namespace: string | undefined): Value | Contents | undefined {
+  private fromSecret(store: Resource, namespace: string): Value | Contents | undefined {
     const { property } = this;
-    const target = targetOf(SECRET, namespace || "default", this.key);
+    const isChosen = Boolean(at(store.body, ...REMOTE_NAMESPACE));
+    const target = targetOf(SECRET, namespace, this.key);
     const lookup = this.reader.holder(target);
     const holder = found(lookup);
     const [head = "", ...inner] = property?.split(".") ?? [];
@@ -77,8 +76,8 @@ export class RemoteReference {
       key,
       keyAt: key === undefined || isNested ? undefined : { field: [...this.path, "property"] },
       optional: this.skipsMissing && !holder,
-      note: namespace ? undefined : `${labelOf(store)} sets no remoteNamespace, so it reads the namespace default.`,
-      fixes: (missing) => (missing === "object" && !namespace ? this.remoteNamespaceFixes(store) : []),
+      note: isChosen ? undefined : `${labelOf(store)} sets no remoteNamespace, so it reads the namespace default.`,
+      fixes: (missing) => (missing === "object" && !isChosen ? this.remoteNamespaceFixes(store) : []),
     });
     if (!holder) return lookup.state === "absent" && this.skipsMissing ? undefined : REMOTE_VALUE;
     if (key === undefined) return { keys: holder.keys, open: holder.open };
@@ -87,11 +86,10 @@ export class RemoteReference {
   }
 
   private remoteNamespaceFixes(store: Resource): Proposal[] {
-    const path = ["spec", "provider", "kubernetes", "remoteNamespace"];
     const homes = this.reader.named(SECRET, this.key).flatMap(({ namespace }) => namespace ?? []);
     return homes.slice(0, 3).map((value) => ({
       title: `Set remoteNamespace: ${value} in ${labelOf(store)}`,
-      edits: [{ op: "set", resource: store, path, value }],
+      edits: [{ op: "set", resource: store, path: REMOTE_NAMESPACE, value }],
     }));
   }
 

@@ -2,16 +2,19 @@ import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
 import { at, itemsAt, type Json, listAt, objectAt, stringAt, stringsAt } from "../../model/json.ts";
-import { isKind, NAMESPACE } from "../../model/kinds.ts";
+import { isKind } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
-import { labelOf, labelsOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
 import { isKnown } from "../../model/unknowns.ts";
+import { namespaceLabels } from "../kit/secrets/namespace-labels.ts";
 import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { credentialsOf, demandsNamespace, needOf } from "./credentials.ts";
 import { matchesRegexp } from "./regexp.ts";
+
+const THIS_CLUSTER = /^(?:https:\/\/)?kubernetes\.default(?:\.svc(?:\.cluster\.local)?)?(?::443)?\/?$/;
 
 export interface StoreReference {
   readonly path: FieldPath;
@@ -28,6 +31,14 @@ export function storeReferenceAt(object: Resource, path: FieldPath): StoreRefere
   return { path, target };
 }
 
+/** The namespace in which a `kubernetes` store of this very cluster reads and writes. Undefined for any other store. */
+export function localNamespaceOf(store: Resource): string | undefined {
+  const provider = objectAt(store.body, "spec", "provider", "kubernetes");
+  if (!provider || provider.authRef || !THIS_CLUSTER.test(stringAt(provider, "server", "url") || "kubernetes.default"))
+    return undefined;
+  return stringAt(provider, "remoteNamespace") || "default";
+}
+
 /** The store of one entry of `data` or `dataFrom`. */
 export function storeOfEntry(secret: Resource, entry: FieldPath): StoreReference | undefined {
   return (
@@ -41,9 +52,9 @@ export function useStore(user: Resource, { path, target }: StoreReference, world
   const { namespace } = user;
   if (!store || !isKind(store, CLUSTER_SECRET_STORE) || namespace === undefined || !isKnown(user, namespace)) return;
   checkAdmission(user, namespace, store, path, world);
-  if (demandsNamespace(store)) return;
+
   for (const credential of credentialsOf(store)) {
-    if (credential.namespace !== undefined || credential.isCa) continue;
+    if (credential.namespace !== undefined || demandsNamespace(store, credential)) continue;
     world.need({
       ...needOf(credential, namespace),
       writtenIn: store,
@@ -70,10 +81,6 @@ export function explainStoreKind({ asker, need }: Miss, reader: Reader): MissVer
   };
 }
 
-export function namespaceLabels(namespace: Resource): Record<string, string> {
-  return { ...labelsOf(namespace), "kubernetes.io/metadata.name": namespace.name };
-}
-
 function checkAdmission(user: Resource, namespace: string, store: Resource, path: FieldPath, world: World): void {
   const conditions = itemsAt(store.body, "spec", "conditions").map(({ item }) => item);
   // Files may hold one store for each environment, and do not say which of them a folder elsewhere is applied with.
@@ -82,9 +89,9 @@ function checkAdmission(user: Resource, namespace: string, store: Resource, path
   if (!isKnown(store, conditions)) return;
   const selectors = conditions.flatMap((condition) => objectAt(condition, "namespaceSelector") ?? []);
   if (selectors.length > 0) {
-    const home = found(world.get(targetOf(NAMESPACE, undefined, namespace)));
-    if (!home) world.unverified("the labels of its namespace, which a store selects by, are not known");
-    if (!home || selectors.some((selector) => matchesSelector(selector, namespaceLabels(home)))) return;
+    const labels = namespaceLabels(namespace, world);
+    if (!labels) world.unverified("the labels of its namespace, which a store selects by, are not known");
+    if (!labels || selectors.some((selector) => matchesSelector(selector, labels))) return;
   }
   const field = [...path, "name"];
   world.report({

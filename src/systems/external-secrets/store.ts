@@ -10,14 +10,14 @@ export function describeStore(store: Resource, world: World): void {
     if (isKind(store, SECRET_STORE)) checkLocal(store, credential, world);
     else if (credential.namespace !== undefined) {
       world.need({ ...needOf(credential, credential.namespace), namespaceAt: [...credential.path, "namespace"] });
-    } else if (demandsNamespace(store)) reportNoNamespace(store, credential, world);
+    } else if (demandsNamespace(store, credential)) reportNoNamespace(store, credential, world);
   }
   reportFailure(store, world);
 }
 
 function checkLocal(store: Resource, credential: Credential, world: World): void {
   const { namespace, name, kind } = credential;
-  if (namespace === undefined || store.namespace === undefined || namespace === store.namespace || credential.isCa) {
+  if (namespace === undefined || store.namespace === undefined || namespace === store.namespace) {
     const need = needOf(credential, store.namespace ?? namespace);
     const isElsewhere = world.named(kind, name).length > 0 && world.get(need.target).state !== "present";
     world.need({
@@ -52,7 +52,7 @@ function reportNoNamespace(store: Resource, { kind, name, path }: Credential, wo
     field,
     subject: name,
     title: "credentials name no namespace",
-    message: `${labelOf(store)} names ${kind.kind} ${name} with no namespace, which the ${providerOf(store)} provider rejects: cluster scope requires namespace`,
+    message: `${labelOf(store)} names ${kind.kind} ${name} with no namespace, which ${path.at(-1) === "caProvider" ? "a caProvider" : `the ${providerOf(store)} provider`} must have in a ClusterSecretStore`,
     fixes: fixes.length > 0 ? fixes : [{ title: `Add the namespace that holds ${name}` }],
   });
 }

@@ -25,16 +25,21 @@ export interface TemplateSource {
 }
 
 /** In the controller's order: `templateFrom`, `data`, labels, annotations. */
-export function templateSources(secret: Resource, reader: Reader, notes: Notes): TemplateSource[] {
+export function templateSources(
+  secret: Resource,
+  reader: Reader,
+  notes: Notes,
+  template: FieldPath = TEMPLATE,
+): TemplateSource[] {
   const inline = (target: string, ...path: FieldPath): TemplateSource[] =>
-    Object.entries(stringMapAt(secret.body, ...TEMPLATE, ...path)).map(([key, text]) => ({
+    Object.entries(stringMapAt(secret.body, ...template, ...path)).map(([key, text]) => ({
       resource: secret,
-      field: [...TEMPLATE, ...path, key],
+      field: [...template, ...path, key],
       text: known(text),
       key,
       target,
     }));
-  const borrowed = itemsAt(secret.body, ...TEMPLATE, "templateFrom").flatMap(({ item, path }) => {
+  const borrowed = itemsAt(secret.body, ...template, "templateFrom").flatMap(({ item, path }) => {
     const literal = stringAt(item, "literal");
     const sources = [
       ...fromHolder(secret, [...path, "configMap"], CONFIG_MAP, reader, notes),

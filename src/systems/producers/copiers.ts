@@ -7,6 +7,8 @@ export interface Copier {
   /** What the source must say to be pulled, and to be pushed. Each gate must let the namespace through. */
   readonly pulled: readonly Gate[];
   readonly pushed: readonly Gate[];
+  /** The flag of its controller that lets every source be pulled. */
+  readonly allowsAll?: { readonly image: RegExp; readonly flag: string };
 }
 
 export type Gate =
@@ -38,16 +40,6 @@ export const COPIERS: readonly Copier[] = [
     pull: "replicate-from",
     pulled: [{ flag: "replication-allowed" }, { patterns: "replication-allowed-namespaces", empty: false }],
     pushed: [{ patterns: "replicate-to", selector: "replicate-to-matching", empty: false }],
+    allowsAll: { image: /kubernetes-replicator$/, flag: "allow-all" },
   },
 ];
-
-/** Where a producer keeps the name and the annotations of the Secret that it will write, by its kind and group. */
-export const ANNOTATED_OUTPUTS: Readonly<Record<string, { readonly nameAt?: string; readonly annotationsAt: string }>> =
-  {
-    "Certificate.cert-manager.io": { nameAt: "spec.secretName", annotationsAt: "spec.secretTemplate.annotations" },
-    "SealedSecret.bitnami.com": { annotationsAt: "spec.template.metadata.annotations" },
-    "ExternalSecret.external-secrets.io": {
-      nameAt: "spec.target.name",
-      annotationsAt: "spec.target.template.metadata.annotations",
-    },
-  };

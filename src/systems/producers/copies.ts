@@ -2,38 +2,18 @@ import { type Contents, contentsOf, holdsKeys } from "../../model/contents.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { Edit } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
-import { at, stringMapAt } from "../../model/json.ts";
-import { isKind, kindKey, SECRET } from "../../model/kinds.ts";
+
 import { found } from "../../model/lookup.ts";
 import { annotationsOf, annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
-import { EXTERNAL_SECRET } from "../kit/secrets/producer-kinds.ts";
+import { findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
-import { ANNOTATED_OUTPUTS, COPIERS, type Copier, type Gate } from "./copiers.ts";
+import { COPIERS, type Copier, type Gate } from "./copiers.ts";
+import { annotate, type CopySource, copySourcesOf } from "./copy-sources.ts";
 import { type Annotations, closedGate } from "./gates.ts";
-import { fieldsAt, textsAt } from "./paths.ts";
 
-/** A Secret or ConfigMap with its annotations, as an object holds or will write them. */
-interface Source {
-  readonly target: Target;
-  readonly annotations: Annotations;
-  readonly field: FieldPath;
-}
-
-function sourceOf(object: Resource): Source | undefined {
-  const output = holdsKeys(object) ? { annotationsAt: "metadata.annotations" } : ANNOTATED_OUTPUTS[kindKey(object)];
-  if (!output) return undefined;
-  const [templated = []] = fieldsAt(object.body, output.annotationsAt);
-  // An ExternalSecret with no template hands its own annotations on.
-  const inherits = isKind(object, EXTERNAL_SECRET) && !at(object.body, "spec", "target", "template");
-  const field = inherits ? ["metadata", "annotations"] : templated;
-  const [name = object.name] = "nameAt" in output && output.nameAt ? textsAt(object.body, output.nameAt) : [];
-  const target = targetOf(holdsKeys(object) ? object : SECRET, object.namespace, name);
-  return { target, field, annotations: stringMapAt(object.body, ...field) };
-}
-
-function pushers({ annotations }: Source): Copier[] {
+function pushers(annotations: Annotations): Copier[] {
   const isSet = (prefix: string, name: string | undefined): boolean => annotations[`${prefix}${name}`] !== undefined;
   return COPIERS.filter(({ prefix, pushed }) =>
     pushed.every((gate) =>
@@ -67,34 +47,49 @@ export function provideCopies(object: Resource): Provision[] {
     const contents = (reader: Reader): Contents => copyOf(pull.target, reader);
     return [{ kind: object, namespace, name, field: pull.field, mode: "merge", contents }];
   }
-  const source = sourceOf(object);
-  if (!source) return [];
-  return pushers(source).map((copier) => ({
-    kind: source.target,
+  return copySourcesOf(object).flatMap((source) =>
+    pushers(source.annotations).map((copier) => providePushed(source, copier)),
+  );
+}
+
+function providePushed(source: CopySource, copier: Copier): Provision {
+  const { target, field } = source;
+  return {
+    kind: target,
     namespace: ANY,
-    name: source.target.name,
-    field: source.field,
+    name: target.name,
+    field,
+    mode: "apply",
     contents(reader, { namespace }): Contents | undefined {
-      const kept =
-        namespace === object.namespace ||
-        closedGate(copier, copier.pushed, { ...source, annotated: object }, namespace, reader);
-      return kept ? undefined : copyOf(source.target, reader);
+      if (namespace === target.namespace || closedGate(copier, copier.pushed, source, namespace, reader))
+        return undefined;
+      return reader.holder(target).state === "absent" ? undefined : copyOf(target, reader);
     },
-  }));
+  };
 }
 
 /** The annotation to change, and the edit to the source that opens a gate for one more namespace. */
 function opening(
   copier: Copier,
   gate: Gate,
-  object: Resource | undefined,
+  source: CopySource | undefined,
   namespace: string,
 ): { name: string; edits: Edit[] } {
   const name = copier.prefix + ("flag" in gate ? gate.flag : gate.patterns);
-  const source = object && sourceOf(object);
-  if (!object || !source) return { name, edits: [] };
-  const value = "flag" in gate ? "true" : [source.annotations[name], namespace].filter(Boolean).join(",");
-  return { name, edits: [{ resource: object, op: "set", path: [...source.field, name], value }] };
+  const value = "flag" in gate ? "true" : [source?.annotations[name], namespace].filter(Boolean).join(",");
+  return { name, edits: source ? annotate(source, { [name]: value }) : [] };
+}
+
+function sourcesNamed(name: string, objects: readonly (Resource | undefined)[]): CopySource[] {
+  return objects
+    .flatMap((object) => (object ? copySourcesOf(object) : []))
+    .filter(({ target }) => target.name === name);
+}
+
+function allowsEveryPull({ allowsAll }: Copier, reader: Reader): boolean {
+  if (!allowsAll) return false;
+  const { items } = findControllers(reader, { image: allowsAll.image });
+  return items.some((controller) => !/^(?:0|f|false)$/i.test(flagOf(controller, allowsAll.flag)?.value ?? "false"));
 }
 
 export function checkStub(stub: Resource, world: World): void {
@@ -109,13 +104,9 @@ export function checkStub(stub: Resource, world: World): void {
   // A copy that has its values was allowed, if only by a flag of the controller's.
   const source = { annotations: holder?.annotations ?? {}, annotated: holder?.stored ?? holder?.producers[0] ?? stub };
   const gate = holder && !filled && closedGate(copier, copier.pulled, source, stub.namespace, world);
-  if (!holder || !gate || stub.namespace === undefined) return;
-  const { name, edits } = opening(
-    copier,
-    gate,
-    holder.producers.find((producer) => sourceOf(producer)) ?? holder.stored,
-    stub.namespace,
-  );
+  if (!holder || !gate || stub.namespace === undefined || allowsEveryPull(copier, world)) return;
+  const [editable] = sourcesNamed(target.name, [...holder.producers, holder.stored]);
+  const { name, edits } = opening(copier, gate, editable, stub.namespace);
   world.report({
     code: "access-denied",
     field,
@@ -138,15 +129,13 @@ export function explainUncopied(
   const { namespace } = target;
   if (holder || !certain || namespace === undefined || !holdsKeys(target)) return undefined;
   const producers = elsewhere.flatMap((home) => found(reader.holder({ ...target, namespace: home }))?.producers ?? []);
-  for (const object of [...producers, ...reader.named(target, target.name)]) {
-    const source = sourceOf(object);
-    if (!source) continue;
-    const misplaced = explainMisplaced(object, source);
+  for (const source of sourcesNamed(target.name, [...producers, ...reader.named(target, target.name)])) {
+    const misplaced = explainMisplaced(source);
     if (misplaced) return misplaced;
-    for (const copier of pushers(source)) {
-      const gate = closedGate(copier, copier.pushed, { ...source, annotated: object }, namespace, reader);
+    for (const copier of pushers(source.annotations)) {
+      const gate = closedGate(copier, copier.pushed, source, namespace, reader);
       if (!gate) continue;
-      const { name, edits } = opening(copier, gate, object, namespace);
+      const { name, edits } = opening(copier, gate, source, namespace);
       return {
         explanation: `${copier.name} copies ${labelOf(source.target)} to other namespaces, but its annotation ${name} leaves out ${namespace}`,
         fixes: [{ title: `Have it copied to ${namespace} too`, edits }],
@@ -157,13 +146,15 @@ export function explainUncopied(
 }
 
 /** A copier's annotations on a producer, which does not hand them on to its Secret. */
-function explainMisplaced(resource: Resource, source: Source): MissVerdict | undefined {
+function explainMisplaced(source: CopySource): MissVerdict | undefined {
+  const resource = source.annotated;
   const annotations = annotationsOf(resource);
-  const [copier] = pushers(source).length === 0 ? pushers({ ...source, annotations }) : [];
+  const [copier] = pushers(source.annotations).length === 0 ? pushers(annotations) : [];
   if (!copier) return undefined;
-  const edits = Object.entries(annotations)
-    .filter(([name]) => name.startsWith(copier.prefix))
-    .map(([name, value]): Edit => ({ resource, op: "set", path: [...source.field, name], value }));
+  const edits = annotate(
+    source,
+    Object.fromEntries(Object.entries(annotations).filter(([name]) => name.startsWith(copier.prefix))),
+  );
   return {
     explanation: `${copier.name}'s annotations are on ${labelOf(resource)}, and only those under ${formatPath(source.field)} reach its Secret`,
     fixes: [{ title: `Write them under ${formatPath(source.field)}`, edits }],

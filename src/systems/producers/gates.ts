@@ -3,9 +3,9 @@ import type { Json } from "../../model/json.ts";
 import type { Resource } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
 import { isKnown } from "../../model/unknowns.ts";
+import { namespaceLabels } from "../kit/secrets/namespace-labels.ts";
 import type { Reader } from "../world.ts";
 import type { Copier, Gate } from "./copiers.ts";
-import { namespaceLabels } from "./namespaces.ts";
 
 export type Annotations = Readonly<Record<string, string>>;
 

@@ -1,24 +1,16 @@
 import { holdsKeys } from "../../model/contents.ts";
 import { objectAt } from "../../model/json.ts";
-import { CONFIG_MAP, isKind, type KindInfo, SECRET } from "../../model/kinds.ts";
+import { CONFIG_MAP, type KindInfo, SECRET } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
-import { CERTIFICATE, EXTERNAL_SECRET, SEALED_SECRET } from "../kit/secrets/producer-kinds.ts";
 import type { Provision, System } from "../system.ts";
 import { COPIERS } from "./copiers.ts";
 import { checkStub, explainUncopied, provideCopies } from "./copies.ts";
-import { describeRow, explainUnwritten, provideRow } from "./rows.ts";
-import { PRODUCERS, type Producer } from "./table.ts";
+import { ANNOTATING_KINDS } from "./copy-sources.ts";
+import { describeRow, explainUnwritten, producerOf, provideRow } from "./rows.ts";
+import { explainSecretPrefix, withSecretPrefix } from "./strimzi-prefix.ts";
+import { PRODUCERS } from "./table.ts";
 
-const KINDS: readonly KindInfo[] = [
-  ...PRODUCERS.map(({ kind }) => kind),
-  SECRET,
-  CONFIG_MAP,
-  CERTIFICATE,
-  SEALED_SECRET,
-  EXTERNAL_SECRET,
-];
-
-const rowOf = (object: Resource): Producer | undefined => PRODUCERS.find(({ kind }) => isKind(kind, object));
+const KINDS: readonly KindInfo[] = [...PRODUCERS.map(({ kind }) => kind), SECRET, CONFIG_MAP, ...ANNOTATING_KINDS];
 
 /** A Secret or ConfigMap that no copier is told about, as nearly all of a cluster's are. */
 function isPlain(object: Resource): boolean {
@@ -36,16 +28,16 @@ export const otherProducers: System = {
 
   provides(object): Provision[] {
     if (isPlain(object)) return [];
-    const row = rowOf(object);
-    return row ? provideRow(object, row) : provideCopies(object);
+    return [...withSecretPrefix(object, provideRow(object)), ...provideCopies(object)];
   },
 
   describe(object, world): void {
     if (isPlain(object)) return;
-    const row = rowOf(object);
+    const row = producerOf(object);
     if (row) describeRow(object, row, world);
     else checkStub(object, world);
   },
 
-  onMiss: (miss, reader) => explainUncopied(miss, reader) ?? explainUnwritten(miss, reader),
+  onMiss: (miss, reader) =>
+    explainUncopied(miss, reader) ?? explainSecretPrefix(miss, reader) ?? explainUnwritten(miss, reader),
 };

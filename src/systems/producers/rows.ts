@@ -1,7 +1,7 @@
 import type { Contents } from "../../model/contents.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
-import { at, itemsAt, type JsonObject, stringAt } from "../../model/json.ts";
+import { at, itemsAt, type JsonObject, stringAt, stringMapAt } from "../../model/json.ts";
 import { isKind, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { conditionOf, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
@@ -9,11 +9,11 @@ import { matchesSelector } from "../../model/selector.ts";
 import { unknown } from "../../model/value.ts";
 import { podSpecOf } from "../kit/pods/workload.ts";
 import { SECRET_PROVIDER_CLASS } from "../kit/references/csi-volume.ts";
+import { namespaceLabels } from "../kit/secrets/namespace-labels.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { checkInput } from "./inputs.ts";
-import { namespaceLabels } from "./namespaces.ts";
 import { fieldsAt, holds, textsAt } from "./paths.ts";
 import { type Output, PRODUCERS, type Producer } from "./table.ts";
 
@@ -25,8 +25,13 @@ interface Candidate {
   readonly name: string;
 }
 
-function candidatesOf({ body, name }: Resource, row: Producer): Candidate[] {
-  return row.writes.flatMap((output) =>
+export function producerOf(object: Resource): Producer | undefined {
+  return PRODUCERS.find(({ kind }) => isKind(kind, object));
+}
+
+export function candidatesOf(object: Resource): Candidate[] {
+  const { body, name } = object;
+  return (producerOf(object)?.writes ?? []).flatMap((output) =>
     (output.each ? fieldsAt(body, output.each) : [[]]).flatMap((base) => {
       const [field = ["metadata", "name"]] = output.nameAt ? fieldsAt(body, output.nameAt, base) : [];
       const written = output.nameAt ? stringAt(body, ...field) : name + (output.suffix ?? "");
@@ -35,9 +40,9 @@ function candidatesOf({ body, name }: Resource, row: Producer): Candidate[] {
   );
 }
 
-export function provideRow(object: Resource, row: Producer): Provision[] {
+export function provideRow(object: Resource): Provision[] {
   const { body } = object;
-  return candidatesOf(object, row)
+  return candidatesOf(object)
     .filter(({ output }) => holds(body, output.when) !== false && holds(body, output.unless) !== true)
     .map(({ output, base, field, name }) => ({
       kind: output.kind ?? SECRET,
@@ -45,7 +50,14 @@ export function provideRow(object: Resource, row: Producer): Provision[] {
       name,
       field,
       // Fixed keys differ between an operator's versions, so what it has written outranks the table.
-      mode: holds(body, output.creates) === false ? "merge" : output.keys ? "once" : "replace",
+      mode:
+        holds(body, output.creates) === false
+          ? "merge"
+          : output.keys
+            ? "once"
+            : output.keepsOtherKeys
+              ? "apply"
+              : "replace",
       contents(reader, target): Contents | undefined {
         if (!reaches(object, output, target, reader)) return undefined;
         const keys = [
@@ -53,8 +65,14 @@ export function provideRow(object: Resource, row: Producer): Provision[] {
           ...(output.keysAt ?? []).flatMap((pattern) => textsAt(body, pattern, base)),
         ];
         const value = unknown(`its ${object.kind} decides it at run time`, output.kind === undefined);
+        const [annotationsField] = output.annotationsAt ? fieldsAt(body, output.annotationsAt, base) : [];
         const [type] = output.typeAt ? textsAt(body, output.typeAt, base) : [];
-        return { keys: new Map(keys.map((key) => [key, value])), open: output.open, type };
+        return {
+          keys: new Map(keys.map((key) => [key, value])),
+          open: output.open,
+          type,
+          annotations: annotationsField && stringMapAt(body, ...annotationsField),
+        };
       },
     }));
 }
@@ -94,7 +112,7 @@ function mountedVolumes(workload: Resource): JsonObject[] {
 export function describeRow(object: Resource, row: Producer, world: World): void {
   const { body } = object;
   for (const input of row.reads ?? []) checkInput(object, input, world);
-  for (const candidate of candidatesOf(object, row))
+  for (const candidate of candidatesOf(object))
     if (holds(body, candidate.output.creates) === false) checkDestination(object, candidate, world);
   const condition = row.failing && conditionOf(object, row.failing.type);
   if (condition && condition.status === row.failing?.status && !holds(body, row.failing.unless))
@@ -129,7 +147,7 @@ export function explainUnwritten({ need: { target }, holder, certain }: Miss, re
       .items) {
       if (row.writesMore && target.name.startsWith(`${object.name}-`))
         return { excuse: `a ${object.kind} may write it` };
-      const meant = candidatesOf(object, row).find(
+      const meant = candidatesOf(object).find(
         ({ output, name }) => name === target.name && isKind(output.kind ?? SECRET, target),
       );
       if (!meant?.output.otherwise) continue;

@@ -38,7 +38,7 @@ export interface Test {
 export interface Output {
   /** By default a Secret. */
   readonly kind?: Kind;
-  /** One output for each item here; `nameAt`, `keysAt` and `typeAt` then start at the item. */
+  /** One output for each item here; `nameAt`, `keysAt`, `typeAt` and `annotationsAt` then start at the item. */
   readonly each?: string;
   /** The field that holds the name. By default, and where it is absent, the producer's own name plus `suffix`. */
   readonly nameAt?: string;
@@ -46,6 +46,10 @@ export interface Output {
   readonly keys?: readonly string[];
   readonly keysAt?: readonly string[];
   readonly typeAt?: string;
+  /** The annotations that the Secret is given, which a copier may read. */
+  readonly annotationsAt?: string;
+  /** It leaves alone the keys that someone else wrote. */
+  readonly keepsOtherKeys?: boolean;
   /** Why there are further keys. */
   readonly open?: string;
   readonly when?: Test;
@@ -59,6 +63,9 @@ export interface Output {
   /** The rule that keeps it from being written, as a sentence. */
   readonly otherwise?: string;
 }
+
+export const KAFKA: KindInfo = { group: "kafka.strimzi.io", kind: "Kafka", plural: "kafkas", shortNames: ["k"] };
+export const KAFKA_USER: KindInfo = { group: KAFKA.group, kind: "KafkaUser", plural: "kafkausers", shortNames: ["ku"] };
 
 const POSTGRES_LOGIN = [
   "username",
@@ -84,6 +91,7 @@ const vault = (kind: string): Producer => ({
     {
       nameAt: "spec.destination.name",
       typeAt: "spec.destination.type",
+      annotationsAt: "spec.destination.annotations",
       keysAt: ["spec.destination.transformation.templates.*"],
       open: "its keys come from Vault",
       creates: { at: ["spec.destination.create"], is: true },
@@ -102,6 +110,7 @@ const bundle = (target: string, kind?: Kind): Output => ({
     "spec.target.additionalFormats.pkcs12.key",
   ],
   namespacesAt: "spec.target.namespaceSelector",
+  keepsOtherKeys: true,
   otherwise: "It writes only what spec.target names, in the namespaces that its namespaceSelector matches",
 });
 
@@ -116,6 +125,7 @@ const TRUST_NAMESPACE: Home = {
 const kafkaUser = (type: string, keys: readonly string[]): Output => ({
   when: { at: ["spec.authentication.type"], is: type },
   keys,
+  annotationsAt: "spec.template.secret.metadata.annotations",
   otherwise: "It gets a Secret only with spec.authentication",
 });
 
@@ -145,7 +155,7 @@ export const PRODUCERS: readonly Producer[] = [
       },
       { suffix: "-server", keys: KEY_PAIR, unless: { at: ["spec.certificates.serverTLSSecret"] } },
       { suffix: "-replication", keys: KEY_PAIR, unless: { at: ["spec.certificates.replicationTLSSecret"] } },
-    ],
+    ].map((output) => ({ ...output, annotationsAt: "spec.inheritedMetadata.annotations" })),
     reads: [
       ...POSTGRES_OWNER.map((nameAt) => ({ nameAt, keys: ["username", "password"] })),
       {
@@ -172,6 +182,7 @@ export const PRODUCERS: readonly Producer[] = [
         nameAt: "secretName",
         keysAt: ["data[].key"],
         typeAt: "type",
+        annotationsAt: "annotations",
         mounted: true,
         otherwise: "It writes the Secret only once a pod mounts it as a CSI volume, and none does",
       },
@@ -188,16 +199,24 @@ export const PRODUCERS: readonly Producer[] = [
     failing: { type: "Synced", status: "False" },
   },
   {
-    kind: { group: "kafka.strimzi.io", kind: "KafkaUser", plural: "kafkausers", shortNames: ["ku"] },
+    kind: KAFKA_USER,
     writes: [
       kafkaUser("tls", ["ca.crt", "user.crt", "user.key", "user.p12", "user.password"]),
       kafkaUser("scram-sha-512", ["password", "sasl.jaas.config"]),
     ],
+    reads: [{ nameAt: "spec.authentication.password.valueFrom.secretKeyRef.name", keyIn: "key" }],
     failing: { type: "NotReady", status: "True" },
   },
   {
-    kind: { group: "kafka.strimzi.io", kind: "Kafka", plural: "kafkas", shortNames: ["k"] },
-    writes: ["-cluster-ca-cert", "-clients-ca-cert"].map((suffix) => ({ suffix, keys: KAFKA_CA })),
+    kind: KAFKA,
+    writes: [
+      {
+        suffix: "-cluster-ca-cert",
+        keys: KAFKA_CA,
+        annotationsAt: "spec.kafka.template.clusterCaCert.metadata.annotations",
+      },
+      { suffix: "-clients-ca-cert", keys: KAFKA_CA },
+    ],
     writesMore: true,
     failing: { type: "NotReady", status: "True" },
   },

@@ -1,4 +1,3 @@
-import { type Contents, contentsOf } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
@@ -9,7 +8,7 @@ import { annotationValue, conditionOf, labelOf, ownerOf, type Resource, targetOf
 import { SEALED_SECRET } from "../kit/secrets/producer-kinds.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import { type FailingStatus, reportStatus } from "../kit/status/report-status.ts";
-import type { SecretField, System } from "../system.ts";
+import type { Provision, SecretField, System } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { checkCiphertexts, checkScope, PREFIX } from "./seal.ts";
 import { checkTemplates, TEMPLATE_DATA, unsealedContents } from "./template.ts";
@@ -20,16 +19,22 @@ export const sealedSecrets: System = {
   kinds: [SEALED_SECRET],
   producers: [SEALED_SECRET],
 
-  provides: (sealed) => [
-    {
-      kind: SECRET,
-      namespace: sealed.namespace,
-      name: sealed.name,
-      field: ["metadata", "name"],
-      exclusive: true,
-      contents: (reader) => (secretInTheWay(sealed, reader) ? undefined : writtenContents(sealed, reader)),
-    },
-  ],
+  provides(sealed): Provision[] {
+    const secret = { kind: SECRET, namespace: sealed.namespace, name: sealed.name, field: ["metadata", "name"] };
+    return [
+      {
+        ...secret,
+        exclusive: true,
+        contents: (reader) =>
+          patches(sealed, reader) || secretInTheWay(sealed, reader) ? undefined : unsealedContents(sealed),
+      },
+      {
+        ...secret,
+        mode: "merge",
+        contents: (reader) => (patches(sealed, reader) ? unsealedContents(sealed) : undefined),
+      },
+    ];
+  },
 
   // It is no field of a SealedSecret, and whoever writes it there writes plain values.
   secrets(sealed): SecretField[] {
@@ -47,12 +52,12 @@ export const sealedSecrets: System = {
     if (synced?.status === "True") return;
     checkCiphertexts(sealed, world);
     checkScope(sealed, failure?.message, world);
-    const existing = found(world.get(targetOf(SECRET, sealed.namespace, sealed.name)));
+
     const fieldOfKey = (key: string): FieldPath =>
       at(sealed.body, ...TEMPLATE_DATA, key) === undefined ? ["spec", "encryptedData", key] : [...TEMPLATE_DATA, key];
     const contents = unsealedContents(sealed);
-    const patches = existing && annotationValue(existing, `${PREFIX}patch`) === "true";
-    checkWritten(sealed, world, patches ? { ...contents, type: undefined } : contents, {
+
+    checkWritten(sealed, world, patches(sealed, world) ? { ...contents, type: undefined } : contents, {
       typeField: ["spec", "template", "type"],
       fieldOfKey,
     });
@@ -61,12 +66,10 @@ export const sealedSecrets: System = {
   },
 };
 
-/** A Secret that is annotated for patching keeps its own keys beside the unsealed ones. */
-function writtenContents(sealed: Resource, reader: Reader): Contents {
-  const contents = unsealedContents(sealed);
-  const existing = found(reader.get(targetOf(SECRET, sealed.namespace, sealed.name)));
-  if (!existing || annotationValue(existing, `${PREFIX}patch`) !== "true") return contents;
-  return { ...contents, keys: new Map([...contentsOf(existing).keys, ...contents.keys]) };
+/** A  Secret that is annotated `patch` keeps its own keys beside the sealed ones. */
+function patches(sealed: Resource, reader: Reader): boolean {
+  const secret = found(reader.get(targetOf(SECRET, sealed.namespace, sealed.name)));
+  return secret !== undefined && annotationValue(secret, `${PREFIX}patch`) === "true";
 }
 
 /** A controller that does not update statuses tells of a failure only in an Event, which outlives the repair. */

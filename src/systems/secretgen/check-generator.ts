@@ -7,6 +7,7 @@ import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
+import { CERTIFICATE } from "../kit/secrets/secretgen-kinds.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import type { World } from "../world.ts";
 import { expandVariables } from "./expand.ts";
@@ -21,7 +22,6 @@ import {
   variableCalled,
   variablesOf,
 } from "./generators.ts";
-import { CERTIFICATE } from "./kinds.ts";
 import { provenMissing } from "./status.ts";
 
 /** `$(date)` in a script is meant to stay; a name like these was meant to be filled in. */

@@ -9,8 +9,8 @@ import {
   findControllers,
 } from "../kit/controllers/find-controllers.ts";
 import { failuresOf } from "../kit/pods/pod-failures.ts";
+import { SECRET_TEMPLATE } from "../kit/secrets/secretgen-kinds.ts";
 import type { Reader, World } from "../world.ts";
-import { SECRET_TEMPLATE } from "./kinds.ts";
 
 const NAME = "secretgen-controller";
 const QUERY: ControllerQuery = { image: /secretgen-controller$/, labels: [{ app: NAME }], kinds: [DEPLOYMENT] };

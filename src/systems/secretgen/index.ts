@@ -8,13 +8,19 @@ import {
   SECRET,
 } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
+import {
+  PRODUCERS,
+  SECRET_EXPORT,
+  SECRET_IMPORT,
+  SECRET_TEMPLATE,
+  SECRETGEN_KINDS,
+} from "../kit/secrets/secretgen-kinds.ts";
 import type { Provision, System } from "../system.ts";
 import type { World } from "../world.ts";
 import { checkGenerator } from "./check-generator.ts";
 import { checkTemplate } from "./check-template.ts";
 import { followCulprit } from "./controller.ts";
 import { generatorOf, provideGenerated } from "./generators.ts";
-import { PRODUCERS, SECRET_EXPORT, SECRET_IMPORT, SECRET_TEMPLATE, SECRETGEN_KINDS } from "./kinds.ts";
 import { checkExport, checkImport, checkPlaceholder, explainUnimported, provideImported } from "./sharing.ts";
 import { checkStatus } from "./status.ts";
 import { literalSecrets, provideTemplated } from "./templated-secret.ts";

@@ -6,12 +6,12 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationsOf, annotationValue, labelOf, labelsOf, type Resource, targetOf } from "../../model/resource.ts";
 import { listed } from "../../model/wording.ts";
+import { SECRET_EXPORT, SECRET_IMPORT } from "../kit/secrets/secretgen-kinds.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Miss, MissVerdict, Provision } from "../system.ts";
 import type { Holder, Reader, World } from "../world.ts";
 import { admission, EXCLUDED, namespacesOf, SELECTOR_FIELD } from "./admission.ts";
 import { explainGeneratedKey } from "./generators.ts";
-import { SECRET_EXPORT, SECRET_IMPORT } from "./kinds.ts";
 import { failureOf, hasSucceeded } from "./status.ts";
 
 const FROM_FIELD = ["spec", "fromNamespace"];

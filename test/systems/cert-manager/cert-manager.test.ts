@@ -174,14 +174,14 @@ describe("what looks wrong but is fine", () => {
   const ingress = (annotations) =>
     manifest("networking.k8s.io/v1", "Ingress", "app/web", {
       ...annotated(annotations),
-      spec: { tls: [{ secretName: "tls" }] },
+      spec: { tls: [{ hosts: ["a.example.com"], secretName: "tls" }] },
     });
   it.each([{ "cert-manager.io/issuer": "signer" }, { "kubernetes.io/tls-acme": "true" }])(
     "the Secret of an Ingress with %j",
     (annotations) => expectHealthy([issuer(ACME), ingress(annotations), consumer("app/tls", "tls.crt")]),
   );
   it("the Secret of an annotated Gateway", () => {
-    const spec = { listeners: [{ tls: { certificateRefs: [{ name: "tls" }] } }] };
+    const spec = { listeners: [{ hostname: "a.example.com", tls: { certificateRefs: [{ name: "tls" }] } }] };
     const gateway = manifest("gateway.networking.k8s.io/v1", "Gateway", "app/edge", {
       ...annotated({ "cert-manager.io/issuer": "signer" }),
       spec,
@@ -214,4 +214,31 @@ it("makes one problem of a CA whose key pair has other names", () => {
     field: "spec.ca.secretName",
     mentions: "tls.key",
   });
+});
+
+it.each([
+  { vault: { auth: { kubernetes: { serviceAccountRef: { name: "login" } } } } },
+  {
+    acme: {
+      ...ACME.acme,
+      solvers: [{ dns01: { route53: { auth: { kubernetes: { serviceAccountRef: { name: "login" } } } } } }],
+    },
+  },
+])("follows an issuer to its ServiceAccount: %#", (spec) => {
+  expectRootCause([issuer(spec)], { code: "object-missing", mentions: "ServiceAccount app/login" });
+  expectHealthy([issuer(spec), manifest("v1", "ServiceAccount", "app/login")]);
+});
+
+it("knows the key that a CA bundle's selector means by default", () => {
+  const trusting = issuer({ vault: { caBundleSecretRef: { name: "ca" } } });
+  expectRootCause([trusting, secret("app/ca", { bundle: "x" })], { code: "key-missing", mentions: "ca.crt" });
+  expectHealthy([trusting, secret("app/ca", { "ca.crt": "x" })]);
+});
+
+it("holds an ACME issuer to its keys in a part of the files too", () => {
+  expectRootCause(
+    [issuer(ACME), certificate(), consumer("app/tls", "ca.crt")],
+    { code: "key-missing" },
+    { complete: false },
+  );
 });

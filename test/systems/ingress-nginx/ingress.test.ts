@@ -271,7 +271,7 @@ it("makes one problem of a key pair under other names", () => {
 });
 
 it("may verify clients by the CA of the certificate that it orders", () => {
-  const web = ingress({ "auth-tls-secret": "shop/x" }, { tls: [{ secretName: "x" }] });
+  const web = ingress({ "auth-tls-secret": "shop/x" }, { tls: [{ hosts: ["a.example.com"], secretName: "x" }] });
   web.metadata.annotations["cert-manager.io/issuer"] = "signer";
   const issuer = (spec) => manifest("cert-manager.io/v1", "Issuer", "shop/signer", { spec });
   expectHealthy([web, issuer({ selfSigned: {} })]);

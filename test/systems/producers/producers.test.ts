@@ -260,3 +260,68 @@ describe("a copier's annotations on the producer itself", () => {
     ]);
   });
 });
+
+describe("a copier's annotations reach the Secret", () => {
+  const pushing = (to) => ({ annotations: { "replicator.v1.mittwald.de/replicate-to": to } });
+  const shim = (metadata) =>
+    annotated({ "kubernetes.io/tls-acme": "true", "cert-manager.io/secret-template": JSON.stringify(metadata) });
+  const password = of("secretgen.k14s.io/v1alpha1", "Password", "app/s");
+  const listeners = [{ hostname: "a.example.com", tls: { certificateRefs: [{ name: "s" }] } }];
+  it.each([
+    ["pg-ca", "ca.crt", (metadata) => postgres({ inheritedMetadata: metadata })],
+    [
+      "u",
+      "password",
+      (metadata) => kafkaUser({ authentication: { type: "scram-sha-512" }, template: { secret: { metadata } } }),
+    ],
+    ["k-cluster-ca-cert", "ca.crt", (metadata) => kafka({ kafka: { template: { clusterCaCert: { metadata } } } })],
+    [
+      "s",
+      "a",
+      (metadata) =>
+        vault({ destination: { name: "s", create: true, transformation: { templates: { a: {} } }, ...metadata } }),
+    ],
+    ["s", "password", (metadata) => password({ secretTemplate: { metadata } })],
+    ["s", "password", (metadata) => password({}, { metadata })],
+    [
+      "s",
+      "tls.crt",
+      (metadata) => of("gateway.networking.k8s.io/v1", "Gateway", "app/g")({ listeners }, shim(metadata)),
+    ],
+  ])("%s with its key %s (%#)", (name, key, producer) => {
+    const reader = consumer(`edge/${name}`, key);
+    expectHealthy([producer(pushing("edge")), reader]);
+    expectRootCause([producer(pushing("other")), reader], { code: "object-missing", fix: "other,edge" });
+  });
+
+  it("only if it is written", () => {
+    expectRootCause([postgres({ inheritedMetadata: pushing("edge") }), consumer("edge/pg-superuser", "password")], {
+      code: "object-missing",
+    });
+  });
+});
+
+it("lets Replicator pull any source only under -allow-all", () => {
+  const objects = (flag) => [
+    deployment("system/replicator", { image: "example.com/kubernetes-replicator:v2", args: [flag] }),
+    secret("app/s", { a: "b" }),
+    secret("edge/s", {}, annotated({ "replicator.v1.mittwald.de/replicate-from": "app/s" })),
+  ];
+  expectHealthy(objects("--allow-all=true"));
+  expectRootCause(objects("-allow-all=false"), { code: "access-denied" });
+});
+
+it("puts a Kafka's secretPrefix before its users' Secrets", () => {
+  const objects = [
+    kafka({ entityOperator: { userOperator: { secretPrefix: "kafka-" } } }),
+    kafkaUser({ authentication: { type: "tls" } }, { metadata: { labels: { "strimzi.io/cluster": "k" } } }),
+  ];
+  expectHealthy([...objects, consumer("app/kafka-u", "user.crt")]);
+  expectRootCause([...objects, consumer("app/kafka-u", "password")], { code: "key-missing" });
+  expectRootCause([...objects, consumer("app/kafka-other", "user.crt")], { code: "object-missing" });
+  expectRootCause([...objects, consumer("app/u", "user.crt")], {
+    code: "object-missing",
+    mentions: "secretPrefix",
+    fix: "kafka-u",
+  });
+});

@@ -28,6 +28,12 @@ export const CERTIFICATE: KindInfo = {
   plural: "certificates",
   shortNames: ["cert", "certs"],
 };
+export const GATEWAY: KindInfo = {
+  group: "gateway.networking.k8s.io",
+  kind: "Gateway",
+  plural: "gateways",
+  shortNames: ["gtw"],
+};
 export const SEALED_SECRET: KindInfo = { group: "bitnami.com", kind: "SealedSecret", plural: "sealedsecrets" };
 
 /** What an ExternalSecret writes. */

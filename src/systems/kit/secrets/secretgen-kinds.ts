@@ -1,4 +1,4 @@
-import type { KindInfo } from "../../model/kinds.ts";
+import type { KindInfo } from "../../../model/kinds.ts";
 
 const SHARING = "secretgen.carvel.dev";
 const GENERATING = "secretgen.k14s.io";
@@ -11,5 +11,6 @@ export const SSH_KEY: KindInfo = { group: GENERATING, kind: "SSHKey", plural: "s
 export const RSA_KEY: KindInfo = { group: GENERATING, kind: "RSAKey", plural: "rsakeys" };
 export const CERTIFICATE: KindInfo = { group: GENERATING, kind: "Certificate", plural: "certificates" };
 
-export const PRODUCERS: readonly KindInfo[] = [SECRET_TEMPLATE, SECRET_IMPORT, PASSWORD, SSH_KEY, RSA_KEY, CERTIFICATE];
+export const GENERATORS: readonly KindInfo[] = [PASSWORD, SSH_KEY, RSA_KEY, CERTIFICATE];
+export const PRODUCERS: readonly KindInfo[] = [SECRET_TEMPLATE, SECRET_IMPORT, ...GENERATORS];
 export const SECRETGEN_KINDS: readonly KindInfo[] = [...PRODUCERS, SECRET_EXPORT];
