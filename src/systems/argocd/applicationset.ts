@@ -7,18 +7,18 @@ import { foreign } from "../../model/marks.ts";
 import type { Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import type { World } from "../world.ts";
-import { judgeDestination } from "./check-destination.ts";
+import { type ApplicationFault, certainAt, reportApplicationFaults } from "./application-faults.ts";
+import { destinationFaults } from "./check-destination.ts";
 import { checkNames } from "./check-names.ts";
-import { judgeProject } from "./check-project.ts";
-import { type Generated, generateApplications } from "./generated.ts";
+import { projectFaults } from "./check-project.ts";
+import { type GeneratedApplication, generateApplications } from "./generate-applications.ts";
 import { checkoutOf } from "./generators/git.ts";
 import { hasFolder } from "./generators/git-paths.ts";
 import { settingKey, watches } from "./installation.ts";
 import { sourcePlaces } from "./project-rules.ts";
 import { Reconcile } from "./reconcile.ts";
 import { reportApplicationSetStatus } from "./status.ts";
-import { checkTypedFields } from "./unrendered.ts";
-import { certainAt, judgeEach, type Verdict } from "./verdicts.ts";
+import { checkTypedFields } from "./unrendered-fields.ts";
 
 const OPTIONS = ["missingkey=error", "missingkey=zero", "missingkey=default", "missingkey=invalid"];
 
@@ -45,10 +45,10 @@ export function describeApplicationSet(appSet: Resource, world: World): void {
   checkTypedFields(run);
   const applications = generateApplications(run);
   checkNames(run, applications);
-  judgeEach(run, applications, (application) => [
-    ...judgeDestination(run, application),
-    ...judgeProject(run, application),
-    ...judgePaths(run, application),
+  reportApplicationFaults(run, applications, (application) => [
+    ...destinationFaults(run, application),
+    ...projectFaults(run, application),
+    ...pathFaults(run, application),
   ]);
 }
 
@@ -111,8 +111,8 @@ function checkNamespace(run: Reconcile): void {
 }
 
 /** A checkout shows one revision, which need not be the source's, so a missing folder is only a warning. */
-function judgePaths(run: Reconcile, application: Generated): Verdict[] {
-  return sourcePlaces(application.body).flatMap((source): Verdict[] => {
+function pathFaults(run: Reconcile, application: GeneratedApplication): ApplicationFault[] {
+  return sourcePlaces(application.body).flatMap((source): ApplicationFault[] => {
     const place = [...source, "path"];
     const [repository, path, revision] = ["repoURL", "path", "targetRevision"].map((key) =>
       certainAt(application, ...source, key),

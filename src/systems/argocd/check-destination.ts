@@ -7,16 +7,16 @@ import { labelOf, type Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { listed } from "../../model/wording.ts";
 import type { Reader } from "../world.ts";
+import { type ApplicationFault, certainAt } from "./application-faults.ts";
 import { LOCAL_NAME, LOCAL_SERVER, toCluster, withoutSlash } from "./clusters.ts";
-import type { Generated } from "./generated.ts";
+import type { GeneratedApplication } from "./generate-applications.ts";
 import { SECRET_TYPE } from "./kinds.ts";
 import type { Reconcile } from "./reconcile.ts";
-import { certainAt, type Verdict } from "./verdicts.ts";
 
 const DESTINATION: FieldPath = ["spec", "destination"];
 const LOCAL = { name: LOCAL_NAME, server: LOCAL_SERVER };
 
-export function judgeDestination(run: Reconcile, application: Generated): Verdict[] {
+export function destinationFaults(run: Reconcile, application: GeneratedApplication): ApplicationFault[] {
   const given = (["server", "name"] as const).filter((key) => stringAt(application.body, ...DESTINATION, key));
   const [key] = given;
   if (key === undefined || given.length > 1) {
@@ -41,10 +41,10 @@ export function judgeDestination(run: Reconcile, application: Generated): Verdic
     ];
   }
   const value = certainAt(application, ...DESTINATION, key);
-  return value === undefined ? [] : judgeCluster(run, key, value);
+  return value === undefined ? [] : clusterFaults(run, key, value);
 }
 
-function judgeCluster(run: Reconcile, key: "server" | "name", value: string): Verdict[] {
+function clusterFaults(run: Reconcile, key: "server" | "name", value: string): ApplicationFault[] {
   const place = [...DESTINATION, key];
   const gives = `gives the ${key === "name" ? "cluster" : "server"} ${foreign(value)}`;
   const { installation, world } = run;

@@ -9,13 +9,13 @@ import { counted, listed } from "../../model/wording.ts";
 import { isValidLabelValue } from "../kit/secrets/secret-rules.ts";
 import { actionsIn } from "../kit/templating/actions.ts";
 import type { Reader } from "../world.ts";
-import type { Generated } from "./generated.ts";
+import { type ApplicationFault, certainAt, reportApplicationFaults } from "./application-faults.ts";
+import { claimedNames } from "./claimed-names.ts";
+import type { GeneratedApplication } from "./generate-applications.ts";
 import { APPLICATION, APPLICATION_SET } from "./kinds.ts";
-import { isLabelKey, isNamespaceName, isObjectName } from "./names.ts";
 import { flatten } from "./parameters.ts";
 import type { Reconcile } from "./reconcile.ts";
-import { claimedNames } from "./rivals.ts";
-import { certainAt, judgeEach, type Verdict } from "./verdicts.ts";
+import { isLabelKey, isNamespaceName, isObjectName } from "./valid-names.ts";
 
 const NAME: FieldPath = ["metadata", "name"];
 const NORMALIZED: ReadonlyMap<string, string> = new Map([
@@ -26,13 +26,16 @@ const NORMALIZED: ReadonlyMap<string, string> = new Map([
 ]);
 const MOST_CANDIDATES = 40;
 
-export function checkNames(run: Reconcile, applications: readonly Generated[]): void {
-  judgeEach(run, applications, (application) => [...invalidNames(run, application), ...takenName(run, application)]);
+export function checkNames(run: Reconcile, applications: readonly GeneratedApplication[]): void {
+  reportApplicationFaults(run, applications, (application) => [
+    ...invalidNames(run, application),
+    ...takenName(run, application),
+  ]);
   reportDuplicates(run, applications);
 }
 
-function invalidNames(run: Reconcile, { body }: Generated): Verdict[] {
-  const verdicts: Verdict[] = [];
+function invalidNames(run: Reconcile, { body }: GeneratedApplication): ApplicationFault[] {
+  const faults: ApplicationFault[] = [];
   const check = (
     place: FieldPath,
     text: string,
@@ -42,7 +45,7 @@ function invalidNames(run: Reconcile, { body }: Generated): Verdict[] {
   ): void => {
     // What is not known may be anything, so only the rest can be wrong.
     if (isValid(text.replaceAll(UNKNOWN_TEXT, "x"))) return;
-    verdicts.push({
+    faults.push({
       code: "template-output",
       place,
       subject: `invalid ${what}`,
@@ -63,7 +66,7 @@ function invalidNames(run: Reconcile, { body }: Generated): Verdict[] {
     check(["metadata", "labels"], key, "label key", isLabelKey, `${labelRule}, after an optional prefix/`);
     check(["metadata", "labels", key], value, "label value", isValidLabelValue, labelRule);
   }
-  return verdicts;
+  return faults;
 }
 
 function normalizing(run: Reconcile, path: FieldPath): Proposal[] {
@@ -77,7 +80,7 @@ function normalizing(run: Reconcile, path: FieldPath): Proposal[] {
   return edits.length > 0 ? [{ title: "Normalize the parameters in it", edits }] : [];
 }
 
-function takenName(run: Reconcile, application: Generated): Verdict[] {
+function takenName(run: Reconcile, application: GeneratedApplication): ApplicationFault[] {
   const name = application.set.invented ? undefined : certainAt(application, ...NAME);
   if (name === undefined) return [];
   const { world, appSet } = run;
@@ -110,8 +113,8 @@ function ownersByName(outer: Reader, namespace: string | undefined): ReadonlyMap
   });
 }
 
-function reportDuplicates(run: Reconcile, applications: readonly Generated[]): void {
-  const byName = new Map<string, Generated[]>();
+function reportDuplicates(run: Reconcile, applications: readonly GeneratedApplication[]): void {
+  const byName = new Map<string, GeneratedApplication[]>();
   for (const application of applications) {
     const name = certainAt(application, ...NAME);
     if (name && !application.set.invented) append(byName, name, application);
@@ -135,7 +138,11 @@ function reportDuplicates(run: Reconcile, applications: readonly Generated[]): v
 }
 
 /** Appends a parameter that tells apart all Applications of one name. */
-function distinguishing(run: Reconcile, path: FieldPath, groups: readonly (readonly Generated[])[]): Proposal[] {
+function distinguishing(
+  run: Reconcile,
+  path: FieldPath,
+  groups: readonly (readonly GeneratedApplication[])[],
+): Proposal[] {
   const text = stringAt(run.appSet.body, ...path);
   if (text === undefined || path.at(-1) !== "name") return [];
   const values = groups.map((group) => group.map(({ set }) => flatten(set.values)));

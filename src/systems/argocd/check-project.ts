@@ -3,16 +3,16 @@ import { at, itemsAt, stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import { ownerOf, type Resource, targetOf } from "../../model/resource.ts";
 import type { Fault, Reader } from "../world.ts";
-import type { Generated } from "./generated.ts";
+import { type ApplicationFault, certainAt } from "./application-faults.ts";
+import type { GeneratedApplication } from "./generate-applications.ts";
 import { installationFor } from "./installation.ts";
 import { APP_PROJECT, APPLICATION_SET } from "./kinds.ts";
 import { projectRefusals } from "./project-rules.ts";
 import type { Reconcile } from "./reconcile.ts";
-import { certainAt, type Verdict } from "./verdicts.ts";
 
 const PROJECT: FieldPath = ["spec", "project"];
 
-export function judgeProject(run: Reconcile, application: Generated): Verdict[] {
+export function projectFaults(run: Reconcile, application: GeneratedApplication): ApplicationFault[] {
   const { appSet, installation, world } = run;
   const name = certainAt(application, ...PROJECT);
   const project = name ? needProject(run, application, name) : undefined;
@@ -40,7 +40,7 @@ export function applicationProjectFaults(application: Resource, reader: Reader):
   }));
 }
 
-function needProject(run: Reconcile, application: Generated, name: string): Resource | undefined {
+function needProject(run: Reconcile, application: GeneratedApplication, name: string): Resource | undefined {
   const { installation, world } = run;
   const target = targetOf(APP_PROJECT, installation.namespace, name);
   if (!installation.isSeen && world.get(target).state !== "present") {

@@ -5,6 +5,7 @@ import { append } from "../../model/multimap.ts";
 import { annotationsOf, labelsOf, type Resource } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
 import { textOf, UNKNOWN_TEXT } from "../../model/value.ts";
+import { EXTERNAL_SECRET, SEALED_SECRET } from "../kit/secrets/producer-kinds.ts";
 import { isCertain } from "../kit/templating/rendered-text.ts";
 import type { Reader } from "../world.ts";
 import { SECRET_TYPE } from "./kinds.ts";
@@ -24,8 +25,8 @@ export interface Cluster {
 
 /** In files, a cluster Secret often stands as the object that will write it. */
 const SECRET_WRITERS: readonly Kind[] = [
-  { group: "external-secrets.io", kind: "ExternalSecret" },
-  { group: "bitnami.com", kind: "SealedSecret" },
+  EXTERNAL_SECRET,
+  SEALED_SECRET,
   { group: "secretgen.carvel.dev", kind: "SecretTemplate" },
 ];
 

@@ -3,8 +3,8 @@ import { cappedRunner, type InputSet } from "../../model/template-field.ts";
 import type { Trace } from "../../model/trace.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
 import { isTemplated, renderedText } from "../kit/templating/rendered-text.ts";
-import type { Engine } from "./engine.ts";
 import type { ParameterSet } from "./parameters.ts";
+import type { Engine } from "./template-engine.ts";
 
 /** Map keys are templates too. A key's field is that of its value. */
 export type Part = "key" | "value";

@@ -12,11 +12,11 @@ import {
   proposeReplacing,
 } from "../kit/templating/actions.ts";
 import type { Fault } from "../world.ts";
-import { FUNCTION_SINCE } from "./engine.ts";
-import { STOPS_ALL } from "./generators/site.ts";
+import { takesNoBraces } from "./application-fields.ts";
+import { STOPS_ALL } from "./generators/generator.ts";
 import { hasParameter, type ParameterSet } from "./parameters.ts";
-import { takesNoBraces } from "./places.ts";
 import type { Reconcile } from "./reconcile.ts";
+import { FUNCTION_SINCE } from "./template-engine.ts";
 
 const FLAT_NAME = /^[A-Za-z_][\w./-]*(?:\[\d+\])?$/;
 const KEYWORDS = new Set(["end", "else", "break", "continue", "nil", "true", "false"]);

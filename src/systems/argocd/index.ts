@@ -4,7 +4,7 @@ import type { System } from "../system.ts";
 import type { World } from "../world.ts";
 import { describeApplicationSet } from "./applicationset.ts";
 import { applicationProjectFaults } from "./check-project.ts";
-import { followSuspects } from "./crash.ts";
+import { followCrashCauses } from "./controller-crash.ts";
 import { APP_PROJECT, APPLICATION, APPLICATION_SET, SECRET_TYPE } from "./kinds.ts";
 import { managedAt } from "./managed.ts";
 import { DEFAULT_SECRET } from "./secret-reference.ts";
@@ -19,7 +19,7 @@ export const argocd: System = {
   describe(object, world): void {
     if (isKind(object, APPLICATION_SET)) describeApplicationSet(object, world);
     else if (isKind(object, APPLICATION)) describeApplication(object, world);
-    else if (isKind(object, DEPLOYMENT)) followSuspects(object, world);
+    else if (isKind(object, DEPLOYMENT)) followCrashCauses(object, world);
     else if (isKind(object, SECRET) && object.name === DEFAULT_SECRET) describeSecret(object, world);
     else if (isKind(object, CONFIG_MAP) && object.name === "argocd-cm") describeConfig(object, world);
     else if (isKind(object, CONFIG_MAP) && object.name === "argocd-cmd-params-cm") describeParameters(object, world);

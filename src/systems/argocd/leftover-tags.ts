@@ -11,9 +11,9 @@ import { proposeReplacing } from "../kit/templating/actions.ts";
 import { forInputSets } from "../kit/templating/rendered-text.ts";
 import { isCommentedOut } from "../kit/templating/silent-damage.ts";
 import type { Rendered } from "../world.ts";
+import { decidesIdentity, isDecoration, takesNoBraces } from "./application-fields.ts";
 import type { TemplatedField } from "./field-table.ts";
 import { type ParameterSet, parameter } from "./parameters.ts";
-import { decidesIdentity, isDecoration, takesNoBraces } from "./places.ts";
 import type { Reconcile } from "./reconcile.ts";
 
 /** A tag that fasttemplate left as text, though it was meant to be replaced. */
@@ -23,10 +23,10 @@ export interface Leftover {
   /** Every use of one name in the field. */
   readonly tags: readonly [Tag, ...Tag[]];
   readonly inputSets: readonly number[];
-  readonly verdict: Verdict;
+  readonly cause: LeftoverCause;
 }
 
-interface Verdict {
+interface LeftoverCause {
   readonly why: string;
   /** The parameter that was probably meant. */
   readonly meant?: string | undefined;
@@ -50,18 +50,18 @@ export function leftoversOf(entry: TemplatedField, { template, traces }: Rendere
   return [...failing].flatMap(([name, inputSets]) => {
     const [first, ...rest] = uses.get(name) ?? [];
     const set = entry.sets[inputSets[0] ?? 0];
-    const verdict = first && set && judge(name, set, entry, inputSets.length < traces.length);
-    return verdict ? [{ entry, template, tags: [first, ...rest], inputSets, verdict }] : [];
+    const cause = first && set && causeOf(name, set, entry, inputSets.length < traces.length);
+    return cause ? [{ entry, template, tags: [first, ...rest], inputSets, cause }] : [];
   });
 }
 
 /** Undefined for a tag that belongs to another engine. */
-function judge(
+function causeOf(
   name: string,
   set: ParameterSet,
   entry: TemplatedField,
   resolvesElsewhere: boolean,
-): Verdict | undefined {
+): LeftoverCause | undefined {
   const names = Object.keys(set.values);
   const strict = takesNoBraces(entry.place);
   const isOwn = (key: string): boolean =>
@@ -104,31 +104,31 @@ function isTypo(name: string, candidate: string): boolean {
 }
 
 export function reportLeftovers(run: Reconcile, leftovers: readonly Leftover[], usesOwnTags: boolean): void {
-  const goStyle = leftovers.filter(({ verdict }) => verdict.goStyle);
-  for (const leftover of leftovers) if (!leftover.verdict.goStyle) report(run, [leftover], respell([leftover]));
+  const goStyle = leftovers.filter(({ cause }) => cause.goStyle);
+  for (const leftover of leftovers) if (!leftover.cause.goStyle) report(run, [leftover], respell([leftover]));
   if (goStyle.length === 0) return;
   // However many fields show it, writing for the wrong mode is one mistake.
   const edit = { resource: run.appSet, op: "set", path: ["spec", "goTemplate"], value: true } as const;
   const switchMode = usesOwnTags ? [] : [{ title: "Set goTemplate: true", edits: [edit], uncovers: true }];
-  const sorted = goStyle.toSorted((a, b) => Number(a.verdict.doubtful ?? false) - Number(b.verdict.doubtful ?? false));
+  const sorted = goStyle.toSorted((a, b) => Number(a.cause.doubtful ?? false) - Number(b.cause.doubtful ?? false));
   report(run, sorted, [...switchMode, ...respell(goStyle)]);
 }
 
 function report(run: Reconcile, group: readonly Leftover[], fixes: readonly Proposal[]): void {
   const [first, ...others] = group;
   if (!first) return;
-  const { entry, template, tags, inputSets, verdict } = first;
+  const { entry, template, tags, inputSets, cause } = first;
   const written = ({ template, tags: [tag] }: Leftover): string =>
     foreign(template.text.slice(tag.span.start, tag.span.end));
   const more = others.length > 0 ? `. So do ${listed(others.map(written), 4)}` : "";
   run.report({
     code: "template-eval",
-    severity: verdict.doubtful || isDecoration(entry.place) ? "warning" : "error",
+    severity: cause.doubtful || isDecoration(entry.place) ? "warning" : "error",
     field: template.field,
     span: tags[0].span,
     subject: /^[^\s"'`]*/.exec(tags[0].name)?.[0] ?? "",
-    title: verdict.goStyle ? "Go-style tag, but goTemplate is off" : "a tag is never replaced",
-    message: `${written(first)} in ${formatPath(template.field)} stays as text${forInputSets(template, inputSets)}: ${verdict.why}${more}`,
+    title: cause.goStyle ? "Go-style tag, but goTemplate is off" : "a tag is never replaced",
+    message: `${written(first)} in ${formatPath(template.field)} stays as text${forInputSets(template, inputSets)}: ${cause.why}${more}`,
     stepper: { template, inputSet: inputSets[0] ?? 0 },
     blocks: group.some(({ entry }) => decidesIdentity(entry.place) || entry.place === undefined),
     fixes,
@@ -136,11 +136,11 @@ function report(run: Reconcile, group: readonly Leftover[], fixes: readonly Prop
 }
 
 function respell(group: readonly Leftover[]): Proposal[] {
-  if (group.some(({ verdict }) => verdict.meant === undefined)) return [];
-  const edits = group.flatMap(({ template, tags, verdict }) => {
-    const replacements = tags.map(({ span }) => ({ span, text: `{{${verdict.meant}}}` }));
+  if (group.some(({ cause }) => cause.meant === undefined)) return [];
+  const edits = group.flatMap(({ template, tags, cause }) => {
+    const replacements = tags.map(({ span }) => ({ span, text: `{{${cause.meant}}}` }));
     return proposeReplacing("", template, replacements).flatMap((proposal) => proposal.edits ?? []);
   });
-  const title = `Write ${listed([...new Set(group.map(({ verdict }) => `{{${verdict.meant}}}`))], 3)}`;
+  const title = `Write ${listed([...new Set(group.map(({ cause }) => `{{${cause.meant}}}`))], 3)}`;
   return edits.length > 0 ? [{ title, edits, uncovers: true }] : [];
 }

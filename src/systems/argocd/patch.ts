@@ -1,8 +1,11 @@
 import { parseYaml } from "../../languages/yaml/parse.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
-import { at, isList, isObject, type Json, objectAt } from "../../model/json.ts";
+import { at, isList, isObject, type Json, objectAt, stringAt } from "../../model/json.ts";
+import { foreign } from "../../model/marks.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
+import { isCertain } from "../kit/templating/rendered-text.ts";
 import type { YamlReader } from "../kit/templating/yaml-output.ts";
+import type { Fault } from "../world.ts";
 
 export const PATCH_FIELD: FieldPath = ["spec", "templatePatch"];
 
@@ -89,15 +92,50 @@ function merge(base: Json | undefined, patch: Json): Json {
 }
 
 /** A map below `valuesObject` that both sides have, which the strategic merge has no schema for. */
-export function unmergeableKey(application: Json | undefined, patch: Json): string | undefined {
+function unmergeableKey(application: Json | undefined, patch: Json): string | undefined {
   const [base, change] = [application, patch].map((side) => objectAt(side, "spec", "source", "helm", "valuesObject"));
   return Object.keys(change ?? {}).find((key) => objectAt(base, key) && objectAt(change, key));
 }
 
 /** A field of the patch that an Application does not have there, and that is dropped without an error. */
-export function droppedField(patch: Json): FieldPath | undefined {
+function droppedField(patch: Json): FieldPath | undefined {
   const root = Object.keys(objectAt(patch) ?? {}).find((key) => !ROOT_FIELDS.includes(key) && !key.startsWith("$"));
   if (root !== undefined) return [root];
   const inSpec = DEEPER_THAN_SPEC.find((key) => at(patch, "spec", key) !== undefined);
   return inSpec === undefined ? undefined : ["spec", inSpec];
+}
+
+/** What goes wrong, often with no error, when a rendered patch is laid over an Application. */
+export function patchFaults(application: Json | undefined, patch: Json): Fault[] {
+  const warning = { code: "template-output", severity: "warning", field: PATCH_FIELD } as const;
+  const ineffective = (place: FieldPath, why: string, remedy: string): Fault => ({
+    ...warning,
+    subject: place.length === 1 ? "root field" : formatPath(place),
+    title: "a part of the patch has no effect",
+    message: `spec.templatePatch sets ${foreign(formatPath(place))}, but ${why}`,
+    fixes: [{ title: remedy }],
+  });
+  const faults: Fault[] = [];
+  const key = unmergeableKey(application, patch);
+  if (key !== undefined) {
+    faults.push({
+      ...warning,
+      subject: "valuesObject",
+      title: "the patch cannot merge valuesObject",
+      message: `spec.templatePatch and the template both hold the map valuesObject.${key}. The controller is reported to fail on that (unable to find api field in struct RawExtension)`,
+      blocks: true,
+      fixes: [{ title: `Keep ${key} on one side only` }],
+    });
+  }
+  const dropped = droppedField(patch);
+  if (dropped && isCertain(dropped.join())) {
+    const why = "an Application has no such field there, so it is dropped with no error";
+    faults.push(ineffective(dropped, why, "Indent it under the field that it belongs to"));
+  }
+  const [own, wanted] = [application, patch].map((side) => stringAt(side, "spec", "project"));
+  if (wanted !== undefined && wanted !== own && isCertain(`${own}${wanted}`)) {
+    const why = "the controller puts the template's project back";
+    faults.push(ineffective(["spec", "project"], why, "Choose the project in spec.template.spec.project"));
+  }
+  return faults;
 }

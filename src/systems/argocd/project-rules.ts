@@ -10,13 +10,13 @@ import { isKnown } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
 import { isCertain } from "../kit/templating/rendered-text.ts";
 import type { Reader } from "../world.ts";
+import type { ApplicationFault } from "./application-faults.ts";
 import { clustersIn, LOCAL_NAME, LOCAL_SERVER, withoutSlash } from "./clusters.ts";
 import { type Installation, namespaceMatches } from "./installation.ts";
 import { SECRET_TYPE } from "./kinds.ts";
-import type { Verdict } from "./verdicts.ts";
 
 /** An Application in a project, written by hand or by an ApplicationSet. */
-export interface Member {
+export interface ProjectMember {
   readonly body: Json | undefined;
   /** The Application itself, or its ApplicationSet. */
   readonly writtenIn: Resource;
@@ -28,7 +28,7 @@ const DESTINATION: FieldPath = ["spec", "destination"];
 const URL_GLOB: GlobDialect = { stopsAtSlash: true, doubleStar: true };
 
 /** What an AppProject does not allow an Application. */
-export function projectRefusals(member: Member, project: Resource): Verdict[] {
+export function projectRefusals(member: ProjectMember, project: Resource): ApplicationFault[] {
   if (!isKnown(project, at(project.body, "spec")) || inheritsRules(member, project)) return [];
   return [sourceRefusals, destinationRefusals, namespaceRefusals].flatMap((rule) => rule(member, project));
 }
@@ -39,7 +39,7 @@ export function sourcePlaces(body: Json | undefined): FieldPath[] {
 }
 
 /** Global projects, and repositories and clusters scoped to this one, widen what it allows. */
-function inheritsRules({ installation, reader: outer }: Member, project: Resource): boolean {
+function inheritsRules({ installation, reader: outer }: ProjectMember, project: Resource): boolean {
   if (stringAt(installation.config?.body, "data", "globalProjects")) return true;
   const { namespace } = installation;
   const scoped = outer.memo(`argocd scoped projects ${namespace}`, (reader) => {
@@ -51,7 +51,7 @@ function inheritsRules({ installation, reader: outer }: Member, project: Resourc
 }
 
 /** An absent field is empty. Undefined when its text is not known yet. */
-function knownText({ body, writtenIn }: Member, ...place: FieldPath): string | undefined {
+function knownText({ body, writtenIn }: ProjectMember, ...place: FieldPath): string | undefined {
   const text = stringAt(body, ...place) ?? "";
   return isCertain(text) && isKnown(writtenIn, text) ? text : undefined;
 }
@@ -67,7 +67,7 @@ function denies(pattern: string, text: string, dialect?: GlobDialect): boolean {
   return pattern.startsWith("!") && !allows(pattern, text, dialect);
 }
 
-interface Refusal extends Pick<Verdict, "place" | "gives"> {
+interface Refusal extends Pick<ApplicationFault, "place" | "gives"> {
   readonly list: string;
   /** The index of the `!` entry that refuses it, or -1 when merely no entry allows it. */
   readonly deniedBy: number;
@@ -76,7 +76,7 @@ interface Refusal extends Pick<Verdict, "place" | "gives"> {
   readonly hint?: string;
 }
 
-function refusal(project: Resource, { list, deniedBy, entry, hint = "", ...where }: Refusal): Verdict {
+function refusal(project: Resource, { list, deniedBy, entry, hint = "", ...where }: Refusal): ApplicationFault {
   const path = ["spec", list, listAt(project.body, "spec", list).length];
   const why =
     deniedBy < 0
@@ -107,7 +107,7 @@ function normalizedUrl(url: string): string {
   return plain.includes("://") ? plain.replace(/^(!?)ssh:\/\//, "$1") : plain.replace(/(@[^/:]+):/, "$1/");
 }
 
-function sourceRefusals(member: Member, project: Resource): Verdict[] {
+function sourceRefusals(member: ProjectMember, project: Resource): ApplicationFault[] {
   const patterns = stringsAt(project.body, "spec", "sourceRepos").map(normalizedUrl);
   return sourcePlaces(member.body).flatMap((source) => {
     const place = [...source, "repoURL"];
@@ -128,7 +128,7 @@ function sourceRefusals(member: Member, project: Resource): Verdict[] {
   });
 }
 
-function destinationRefusals(member: Member, project: Resource): Verdict[] {
+function destinationRefusals(member: ProjectMember, project: Resource): ApplicationFault[] {
   const [server, name, namespace] = ["server", "name", "namespace"].map((key) =>
     knownText(member, ...DESTINATION, key),
   );
@@ -162,7 +162,10 @@ function destinationRefusals(member: Member, project: Resource): Verdict[] {
   ];
 }
 
-function namespaceRefusals({ writtenIn: { namespace }, installation, body }: Member, project: Resource): Verdict[] {
+function namespaceRefusals(
+  { writtenIn: { namespace }, installation, body }: ProjectMember,
+  project: Resource,
+): ApplicationFault[] {
   if (!namespace || !installation.namespace || namespace === installation.namespace || !at(body, "spec")) return [];
   if (namespaceMatches(stringsAt(project.body, "spec", "sourceNamespaces"), namespace)) return [];
   const gives = `puts Applications of the namespace ${namespace} into the project ${project.name}`;

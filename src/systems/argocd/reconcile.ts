@@ -5,10 +5,10 @@ import { conditionOf, keyOf, type Resource } from "../../model/resource.ts";
 import { isCertain, isTemplated } from "../kit/templating/rendered-text.ts";
 import type { Fault, FaultQuery, Need, Place, Resolution, World } from "../world.ts";
 import { type Clusters, clustersIn } from "./clusters.ts";
-import { crashesWith } from "./crash.ts";
-import { type Engine, engineOf } from "./engine.ts";
+import { crashesWith } from "./controller-crash.ts";
 import { FieldTable } from "./field-table.ts";
 import { type Installation, installationFor } from "./installation.ts";
+import { type Engine, engineOf } from "./template-engine.ts";
 
 /** One pass over one ApplicationSet. A matrix runs a generator many times, so here each thing is said only once. */
 export class Reconcile {

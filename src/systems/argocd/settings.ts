@@ -7,7 +7,7 @@ import { SECRET } from "../../model/kinds.ts";
 import { labelOf, labelValue, type Resource, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import type { Fault, World } from "../world.ts";
-import { crashesWith } from "./crash.ts";
+import { crashesWith } from "./controller-crash.ts";
 import { installationFor, settingKey } from "./installation.ts";
 import { PART_OF } from "./kinds.ts";
 import { DEFAULT_SECRET, parseSecretReference, type SecretReference } from "./secret-reference.ts";

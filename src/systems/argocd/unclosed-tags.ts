@@ -7,11 +7,11 @@ import { counted, listed } from "../../model/wording.ts";
 import { controllerLogs } from "../kit/controllers/find-controllers.ts";
 import { proposeReplacing } from "../kit/templating/actions.ts";
 import type { FaultQuery } from "../world.ts";
-import { endTagFixedIn, isEndTagPanicOf } from "./crash.ts";
+import { decidesIdentity } from "./application-fields.ts";
+import { endTagFixedIn, isEndTagPanicOf } from "./controller-crash.ts";
 import type { TemplatedField } from "./field-table.ts";
-import { STOPS_ALL } from "./generators/site.ts";
+import { STOPS_ALL } from "./generators/generator.ts";
 import { hasParameter } from "./parameters.ts";
-import { decidesIdentity } from "./places.ts";
 import type { Reconcile } from "./reconcile.ts";
 
 /** One finding for all of a field's tags that lack a brace, since mending only the last would just hide the error. */

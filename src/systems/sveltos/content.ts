@@ -13,14 +13,14 @@ import { isTemplated } from "../kit/templating/rendered-text.ts";
 import { isSound, type YamlReader, yamlOutputFault } from "../kit/templating/yaml-output.ts";
 import type { Holder } from "../world.ts";
 import { installed, isBetween } from "./controllers.ts";
-import { annotate } from "./errors.ts";
 import { INSTANTIATE, LUA, SECRET_TYPE, TEMPLATE } from "./kinds.ts";
 import { referencedBy, resolver } from "./references.ts";
-import { type Field, templateOf } from "./renderer.ts";
-import type { Context, Rollout } from "./rollout.ts";
+import { type SveltosField, templateOf } from "./renderer.ts";
+import type { RenderContext, Rollout } from "./rollout.ts";
+import { annotate } from "./template-errors.ts";
 
 /** How a list of references uses the objects that it names. */
-export interface Use {
+export interface ContentUse {
   readonly reader?: YamlReader;
   /** The object holds an archive under this key, and no templates. */
   readonly archive?: string;
@@ -34,7 +34,7 @@ const EVENT_DATA =
 const CLUSTER_DATA = /(?<![\w)])\.(?:Cluster\.(?:metadata|spec|status|kind)|MgmtResources)\b|\bgetResource\s/;
 
 /** Follows one reference to a ConfigMap, a Secret or a Flux source, and checks what it holds. */
-export function followContent(rollout: Rollout, path: FieldPath, use: Use): void {
+export function followContent(rollout: Rollout, path: FieldPath, use: ContentUse): void {
   const written = use.generates?.kind ?? stringAt(rollout.owner.body, ...path, "kind") ?? "";
   const kind = FLUX_SOURCES.includes(written)
     ? { group: "source.toolkit.fluxcd.io", kind: written }
@@ -85,8 +85,8 @@ function checkKeys(
   rollout: Rollout,
   resource: Resource,
   { keys, annotations = {} }: Holder,
-  contexts: readonly Context[],
-  use: Use,
+  contexts: readonly RenderContext[],
+  use: ContentUse,
 ): void {
   if (Object.hasOwn(annotations, LUA)) return;
   const event = rollout.isTrigger && (use.generates !== undefined || Object.hasOwn(annotations, INSTANTIATE));
@@ -96,7 +96,7 @@ function checkKeys(
     const path = fieldOfKey(resource, key);
     if (value.state === "unknown" || path[0] === "binaryData") continue;
     const { text } = value;
-    const field: Field = { resource, path, text, secret: value.state === "hidden", reader: use.reader };
+    const field: SveltosField = { resource, path, text, secret: value.state === "hidden", reader: use.reader };
     const blob = asJson ? { container: { [key]: text }, place: [key] } : undefined;
     if (!isTemplated(text) || !(event || deploy)) checkPlainText(rollout, field);
     else if (deploy || use.generates || !leavesClusterData(text))
@@ -126,7 +126,7 @@ function deploysSveltos(text: string): boolean {
 }
 
 /** Text that no stage renders must be usable as it is. */
-export function checkPlainText(rollout: Rollout, field: Field): void {
+export function checkPlainText(rollout: Rollout, field: SveltosField): void {
   const template = templateOf(rollout.world, rollout.owner, field, rollout.contexts.slice(0, 1));
   const traces = template.inputSets.map(cappedRunner(field.text));
   const bodies =
@@ -147,7 +147,7 @@ export function checkPlainText(rollout: Rollout, field: Field): void {
   if (fault) rollout.report({ ...fault, code: "value-invalid", stepper: undefined });
 }
 
-function reportUnrendered(rollout: Rollout, field: Field, annotation: string, traces: readonly Trace[]): void {
+function reportUnrendered(rollout: Rollout, field: SveltosField, annotation: string, traces: readonly Trace[]): void {
   const { reader, resource } = field;
   const usable = !reader || traces.every((trace) => isSound(trace, reader));
   rollout.report({

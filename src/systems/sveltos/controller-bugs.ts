@@ -10,7 +10,7 @@ import type { Fault, Reader, Rendered } from "../world.ts";
 import { type Installed, installed } from "./controllers.ts";
 import { ENDS_IN_QUOTE } from "./encodings.ts";
 import { INSTANTIATE, TEMPLATE } from "./kinds.ts";
-import type { Quirk, QuirkError, QuirkTrace } from "./passes.ts";
+import type { Quirk, QuirkError, QuirkTrace } from "./render-passes.ts";
 
 const STRING = /`[^`]*`|"(?:[^"\\\n]|\\.)*"|\s*\n\s*/g;
 const CLASSES: Readonly<Record<string, string>> = { w: "[[:word:]]", d: "[[:digit:]]", s: "[[:space:]]", ".": "[.]" };

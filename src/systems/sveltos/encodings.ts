@@ -6,7 +6,7 @@ import { conceal } from "../../model/marks.ts";
 import type { StepSource, Trace } from "../../model/trace.ts";
 import { isSecret, mapValue, type Value } from "../../model/value.ts";
 import { type Action, actionsIn } from "../kit/templating/actions.ts";
-import { movedTo, over, type Pass, type Quirk, type QuirkTrace } from "./passes.ts";
+import { movedTo, over, type Pass, type Quirk, type QuirkTrace } from "./render-passes.ts";
 
 /** Go marshals a struct's fields in this order, whatever order the object came in. */
 const FIELD_ORDER = [

@@ -7,7 +7,7 @@ import type { Reader, World } from "../world.ts";
 import { matchingClusters } from "./clusters.ts";
 import { CLUSTER_PROFILE, EVENT_TRIGGER, PROFILE, TRIGGER_LABEL } from "./kinds.ts";
 import { templateOf } from "./renderer.ts";
-import { type Context, Rollout } from "./rollout.ts";
+import { type RenderContext, Rollout } from "./rollout.ts";
 import { checkSpec } from "./spec.ts";
 
 /** The EventTrigger that generated a profile or a rendered copy. */
@@ -19,7 +19,7 @@ function triggerOf(object: Resource, reader: Reader): Resource | undefined {
 export function describeProfile(profile: Resource, world: World): void {
   const clusters = matchingClusters(profile, "clusterSelector", world);
   const contexts = clusters.map(
-    (cluster): Context => ({ label: cluster.label, cluster, destination: cluster, resources: new Map() }),
+    (cluster): RenderContext => ({ label: cluster.label, cluster, destination: cluster, resources: new Map() }),
   );
   const trigger = triggerOf(profile, world);
   const inputs = [...clusters.flatMap(({ object }) => object ?? []), ...(trigger ? [trigger] : [])];
@@ -34,7 +34,7 @@ export function describeProfile(profile: Resource, world: World): void {
   needDependencies(profile, world);
 }
 
-function offerTemplates(profile: Resource, contexts: readonly Context[], world: World): void {
+function offerTemplates(profile: Resource, contexts: readonly RenderContext[], world: World): void {
   const unread = contexts.map((context) => ({ ...context, resourcesUnread: "it is read for the EventTrigger" }));
   const templates = [...stringLeaves(at(profile.body, "spec"), ["spec"])]
     .filter(({ text }) => isTemplated(text))

@@ -6,13 +6,13 @@ import { type Target, targetOf } from "../../model/resource.ts";
 import { isCertain, isTemplated } from "../kit/templating/rendered-text.ts";
 import type { Need, Resolution } from "../world.ts";
 import { PROFILE } from "./kinds.ts";
-import type { Context, Rollout, Stages } from "./rollout.ts";
+import type { RenderContext, Rollout, Stages } from "./rollout.ts";
 
 /** One object that a reference names, with the contexts in which it names that one. */
-export interface Referenced {
+interface Referenced {
   /** Undefined when the name is not known. */
   readonly target: Target | undefined;
-  readonly contexts: readonly Context[];
+  readonly contexts: readonly RenderContext[];
 }
 
 /** The references whose namespace addon-controller overwrites with a Profile's own. */
@@ -29,7 +29,7 @@ export function referencedBy(rollout: Rollout, path: FieldPath, kind: Kind, stag
   const nameIn = rollout.text([...path, "name"], stages);
   const namespaceIn = rollout.text([...path, "namespace"], stages);
   const forced = isConfined(rollout, path);
-  const groups = new Map<string, Context[]>();
+  const groups = new Map<string, RenderContext[]>();
   for (const context of rollout.contexts) {
     const namespace = forced ? (owner.namespace ?? "") : namespaceIn(context) || context.cluster.namespace;
     const key = `${namespace}/${nameIn(context)}`;
@@ -50,7 +50,7 @@ export function referencedBy(rollout: Rollout, path: FieldPath, kind: Kind, stag
 export function resolver(
   rollout: Rollout,
   path: FieldPath,
-): (target: Target, contexts: readonly Context[], extra?: Partial<Need>) => Resolution {
+): (target: Target, contexts: readonly RenderContext[], extra?: Partial<Need>) => Resolution {
   const { owner, world } = rollout;
   const isFixed = (key: string): boolean => !isTemplated(stringAt(owner.body, ...path, key) ?? "");
   const chooses = !isConfined(rollout, path) && isFixed("namespace");

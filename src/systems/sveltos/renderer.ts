@@ -13,11 +13,11 @@ import { type Cluster, providerData } from "./clusters.ts";
 import { installed, isBetween } from "./controllers.ts";
 import { jsonEncoded, yamlEncoded } from "./encodings.ts";
 import { type Dialect, functionsOf } from "./functions.ts";
-import { type Pass, type Quirk, thenRender, withQuirks } from "./passes.ts";
-import type { Context } from "./rollout.ts";
+import { type Pass, type Quirk, thenRender, withQuirks } from "./render-passes.ts";
+import type { RenderContext } from "./rollout.ts";
 
 /** A string that Sveltos renders, and the stages that it goes through. */
-export interface Field {
+export interface SveltosField {
   readonly resource: Resource;
   readonly path: FieldPath;
   readonly text: string;
@@ -35,7 +35,7 @@ export interface Field {
 const REFERENCE_ROOT = "struct { Cluster map[string]interface {}; ClusterNamespace string; ClusterName string }";
 const unchanged: Pass = (text, _, secret) => ({ steps: [], output: secret ? hidden(text) : known(text) });
 
-export function quirksOf(reader: Reader, { blob, deploy }: Field): Quirk[] {
+export function quirksOf(reader: Reader, { blob, deploy }: SveltosField): Quirk[] {
   const encodesCharts = isBetween(installed(reader, "addon-controller"), "1.0.1", "1.15.0");
   const chart: Quirk[] = !encodesCharts
     ? []
@@ -48,7 +48,12 @@ export function quirksOf(reader: Reader, { blob, deploy }: Field): Quirk[] {
 }
 
 /** The field with one input set for each context. Nothing is rendered yet. */
-export function templateOf(reader: Reader, owner: Resource, field: Field, contexts: readonly Context[]): TemplateField {
+export function templateOf(
+  reader: Reader,
+  owner: Resource,
+  field: SveltosField,
+  contexts: readonly RenderContext[],
+): TemplateField {
   const { resource, path, text, secret = false, readOnly = false, event, blob, deploy } = field;
   const quirks = quirksOf(reader, field);
   const encode = blob && jsonEncoded(blob.container, blob.place);
@@ -102,7 +107,7 @@ function referenceRoot({ data, namespace, name }: Cluster): Data {
   );
 }
 
-function addonRoot(reader: Reader, { destination, resources, resourcesUnread }: Context, text: string): Data {
+function addonRoot(reader: Reader, { destination, resources, resourcesUnread }: RenderContext, text: string): Data {
   // The provider objects cost two requests for each cluster, so they are fetched only for a template that names them.
   const provider = (name: string, field: "controlPlaneRef" | "infrastructureRef"): Data =>
     providerData(text.includes(name) ? reader : undefined, destination, field);

@@ -12,7 +12,7 @@ import { isCommentedOut } from "../kit/templating/silent-damage.ts";
 import { HELM_VALUES, type YamlReader } from "../kit/templating/yaml-output.ts";
 import type { Fault } from "../world.ts";
 import { fieldAt } from "./object-data.ts";
-import type { Context } from "./rollout.ts";
+import type { RenderContext } from "./rollout.ts";
 
 // Reads of `templateResourceRefs` objects that raise no error, and still deploy the wrong text.
 
@@ -24,22 +24,22 @@ const SECRET_VALUE = new RegExp(
 );
 const PLAIN_CREDENTIAL = /(?:password|token|secret|username|apikey)["']?: *["']?$/i;
 
-type Flaw = Pick<Fault, "code" | "severity" | "subject" | "title" | "fixes"> & { readonly effect: string };
+type ReadFault = Pick<Fault, "code" | "severity" | "subject" | "title" | "fixes"> & { readonly effect: string };
 
-interface Reading {
+interface TemplateReading {
   readonly owner: Resource;
   readonly template: TemplateField;
   readonly reader: YamlReader | undefined;
 }
 
-export function resourceReadFaults(reading: Reading, contexts: readonly Context[]): Fault[] {
+export function resourceReadFaults(reading: TemplateReading, contexts: readonly RenderContext[]): Fault[] {
   const { template } = reading;
   return actionsIn(template.text).flatMap((action): Fault[] => {
     if (isCommentedOut(action, template.text)) return [];
     for (const [inputSet, context] of contexts.entries()) {
-      const flaw = emptyCall(reading, action, context) ?? staysBase64(reading, action);
-      if (!flaw || !runs(action, template, inputSet)) continue;
-      const { effect, ...fault } = flaw;
+      const misread = emptyCall(reading, action, context) ?? staysBase64(reading, action);
+      if (!misread || !runs(action, template, inputSet)) continue;
+      const { effect, ...fault } = misread;
       const { resource, field, secret } = template;
       const message = `${secret ? "An action" : foreign(action.text)} in ${formatPath(field)} ${effect}`;
       return [{ ...fault, resource, field, span: action.span, message, stepper: { template, inputSet } }];
@@ -55,7 +55,11 @@ function runs({ span }: Action, template: TemplateField, inputSet: number): bool
   return trace?.output !== undefined && trace.steps.some(isInside);
 }
 
-function emptyCall({ owner, template }: Reading, action: Action, { resources }: Context): Flaw | undefined {
+function emptyCall(
+  { owner, template }: TemplateReading,
+  action: Action,
+  { resources }: RenderContext,
+): ReadFault | undefined {
   const [, call, identifier, path] = PRINTED_CALL.exec(action.body) ?? [];
   if (identifier === undefined || FALLBACK.test(action.body)) return undefined;
   const respell = (wrong: string, meant: string | undefined): Fault["fixes"] => {
@@ -105,7 +109,7 @@ function keysOf(data: Data | undefined): string[] {
   return Object.keys(entriesOf(data instanceof Hidden ? data.value : data) ?? {});
 }
 
-function staysBase64({ owner, template, reader }: Reading, action: Action): Flaw | undefined {
+function staysBase64({ owner, template, reader }: TemplateReading, action: Action): ReadFault | undefined {
   const identifier = SECRET_VALUE.exec(action.body)?.slice(1).find(Boolean);
   if (identifier === undefined || stringAt(referenceOf(owner, identifier), "resource", "kind") !== "Secret")
     return undefined;

@@ -11,15 +11,15 @@ import type { Fault, Rendered, World } from "../world.ts";
 import type { Cluster } from "./clusters.ts";
 import { quirkFault, silentQuirkFault } from "./controller-bugs.ts";
 import { installed, isBetween, loggedError } from "./controllers.ts";
-import { amendError, uncollectedFault } from "./errors.ts";
 import type { EventData } from "./events.ts";
 import { EVENT_TRIGGER } from "./kinds.ts";
-import type { QuirkError } from "./passes.ts";
-import { type Field, quirksOf, templateOf } from "./renderer.ts";
+import type { QuirkError } from "./render-passes.ts";
+import { quirksOf, type SveltosField, templateOf } from "./renderer.ts";
 import { resourceReadFaults } from "./resource-reads.ts";
+import { amendError, uncollectedFault } from "./template-errors.ts";
 
 /** One rendering of a trigger or a profile: a cluster, and for a trigger an event in it. */
-export interface Context {
+export interface RenderContext {
   readonly label: string;
   readonly cluster: Cluster;
   /** Where the result is deployed. */
@@ -31,7 +31,7 @@ export interface Context {
   readonly resourcesUnread?: string | undefined;
 }
 
-export type Stages = Pick<Field, "event" | "deploy" | "reader">;
+export type Stages = Pick<SveltosField, "event" | "deploy" | "reader">;
 
 /** The lists that event-manager rendered as JSON, each from the release that first rendered it at all. */
 const BLOBS_SINCE: Readonly<Record<string, string>> = {
@@ -48,13 +48,13 @@ export class Rollout {
   constructor(
     readonly owner: Resource,
     readonly world: World,
-    readonly contexts: readonly Context[],
+    readonly contexts: readonly RenderContext[],
   ) {
     this.isTrigger = owner.kind === EVENT_TRIGGER.kind;
   }
 
   /** Renders a string of the owner's spec, and gives its text in each context. */
-  text(path: FieldPath, stages: Stages): (context: Context) => string {
+  text(path: FieldPath, stages: Stages): (context: RenderContext) => string {
     const text = stringAt(this.owner.body, ...path) ?? "";
     const blob = this.blobOf(path);
     const event = this.isTrigger && (stages.event || blob !== undefined);
@@ -66,7 +66,7 @@ export class Rollout {
     return (context) => texts.get(context) ?? text;
   }
 
-  declare(field: Field, contexts: readonly Context[]): Rendered {
+  declare(field: SveltosField, contexts: readonly RenderContext[]): Rendered {
     const { world, owner } = this;
     const rendered = world.template({
       ...templateOf(world, owner, field, contexts),
@@ -103,7 +103,7 @@ export class Rollout {
     return this.reported.add(`${resource.id} ${formatPath(field)} ${subject}`).size > size;
   }
 
-  private blobOf(path: FieldPath): Field["blob"] {
+  private blobOf(path: FieldPath): SveltosField["blob"] {
     const since = this.isTrigger ? BLOBS_SINCE[String(path[1])] : undefined;
     if (!since) return undefined;
     const manager = installed(this.world, "event-manager");
@@ -114,7 +114,7 @@ export class Rollout {
     return { container: at(this.owner.body, ...path.slice(0, 2)) ?? null, place: path.slice(2) };
   }
 
-  private checkEventUse({ path, text, blob, resource }: Field, contexts: readonly Context[]): void {
+  private checkEventUse({ path, text, blob, resource }: SveltosField, contexts: readonly RenderContext[]): void {
     const actions = actionsIn(text);
     const source = contexts[0]?.source;
     const ranges = actions.some(({ body }) => /^range\b.*(?<![\w)])\.Resources$/.test(body));

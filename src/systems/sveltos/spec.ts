@@ -3,9 +3,9 @@ import { at, itemsAt, stringLeaves } from "../../model/json.ts";
 import { isTemplated } from "../kit/templating/rendered-text.ts";
 import { HELM_VALUES, KUBERNETES_OBJECTS } from "../kit/templating/yaml-output.ts";
 import { checkPlainText, followContent } from "./content.ts";
-import { loadResources } from "./resources.ts";
 import type { Rollout, Stages } from "./rollout.ts";
 import { isChartSecret, needChartSecrets, needJobManifest, needRemoteLogin } from "./supporting-references.ts";
+import { loadResources } from "./template-resource-refs.ts";
 
 /** The fields of a chart that event-manager renders from v1.13.0 on. */
 const CHART_EVENT_FIELDS = new Set([

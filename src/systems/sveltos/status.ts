@@ -89,13 +89,13 @@ export function describeSummary(summary: Resource, world: World): void {
   const trigger = triggerName ? found(world.get(targetOf(EVENT_TRIGGER, undefined, triggerName))) : undefined;
   const clusterName = stringAt(body, "spec", "clusterName");
   const cluster = clusterName ? found(world.get(targetOf(SVELTOS_CLUSTER, summary.namespace, clusterName))) : undefined;
-  const suspects = [profile, trigger, cluster].filter((suspect) => suspect !== undefined);
-  for (const suspect of suspects) world.follow(suspect);
+  const inputs = [profile, trigger, cluster].filter((input) => input !== undefined);
+  for (const input of inputs) world.follow(input);
   reportStatus(
     world,
     summary,
     { ...failure, message: abridged(failure.message) },
-    suspects.map((on) => ({ on })),
+    inputs.map((on) => ({ on })),
   );
 }
 

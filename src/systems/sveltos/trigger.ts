@@ -14,7 +14,7 @@ import { followContent } from "./content.ts";
 import { eventsOf, readsCloudEvents, reportFor } from "./events.ts";
 import { EVENT_SOURCE, HOME_NAMESPACE } from "./kinds.ts";
 import { needDependencies } from "./profile.ts";
-import { type Context, Rollout } from "./rollout.ts";
+import { type RenderContext, Rollout } from "./rollout.ts";
 import { checkSpec, renderAll } from "./spec.ts";
 import { reportTriggerStatus } from "./status.ts";
 
@@ -56,9 +56,9 @@ export function describeTrigger(trigger: Resource, world: World): void {
 }
 
 /** One context for each profile that event-manager would generate, and at least one for each cluster. */
-function contextsOf(trigger: Resource, world: World): Context[] {
+function contextsOf(trigger: Resource, world: World): RenderContext[] {
   const bare = matchingClusters(trigger, "sourceClusterSelector", world).map(
-    (cluster): Context => ({ label: cluster.label, cluster, destination: cluster, resources: new Map() }),
+    (cluster): RenderContext => ({ label: cluster.label, cluster, destination: cluster, resources: new Map() }),
   );
   const sourceNameIn = new Rollout(trigger, world, bare).text(SOURCE_NAME, { deploy: "reference" });
   const elsewhere =

@@ -5,10 +5,10 @@ import { isCertain, textData } from "../../kit/templating/rendered-text.ts";
 import { type Cluster, LOCAL_NAME, LOCAL_SERVER } from "../clusters.ts";
 import { flatten, mapEntries, normalize, type ParameterSet, stringMap, unknowns } from "../parameters.ts";
 import type { Reconcile } from "../reconcile.ts";
-import type { Site } from "./site.ts";
+import type { GeneratorSite } from "./generator.ts";
 import { withValues } from "./values.ts";
 
-export function clusterGenerator(site: Site): ParameterSet[] {
+export function clusterGenerator(site: GeneratorSite): ParameterSet[] {
   const { run, spec, path } = site;
   const selector = at(spec, "selector");
   const { clusters } = run;

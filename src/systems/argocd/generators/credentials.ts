@@ -6,7 +6,7 @@ import { labelOf, type Resource, targetOf } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
 import { SECRET_TYPE } from "../kinds.ts";
 import type { Reconcile } from "../reconcile.ts";
-import type { Site } from "./site.ts";
+import type { GeneratorSite } from "./generator.ts";
 
 const TOKEN_REFERENCES: readonly FieldPath[] = [
   ["tokenRef"],
@@ -18,12 +18,12 @@ const TOKEN_REFERENCES: readonly FieldPath[] = [
 const GITHUB_APP_KEYS = ["githubAppPrivateKey", "githubAppID"];
 
 /** Every other map in an scmProvider or pullRequest generator is a provider, so new ones need no change here. */
-export function providerNames({ spec }: Site): string[] {
+export function providerNames({ spec }: GeneratorSite): string[] {
   return Object.keys(spec).filter((name) => name !== "values" && name !== "template" && objectAt(spec, name));
 }
 
 /** Follows the Secrets and ConfigMaps that an scmProvider or pullRequest generator names, whatever its provider. */
-export function needCredentials(site: Site): void {
+export function needCredentials(site: GeneratorSite): void {
   for (const name of providerNames(site)) {
     const provider = objectAt(site.spec, name) ?? {};
     const path = [...site.path, name];
@@ -40,7 +40,7 @@ export function needCredentials(site: Site): void {
   }
 }
 
-function needGithubApp({ run }: Site, provider: JsonObject, path: FieldPath): void {
+function needGithubApp({ run }: GeneratorSite, provider: JsonObject, path: FieldPath): void {
   const target = targetOf(SECRET, run.installation.namespace, stringAt(provider, "appSecretName") ?? "");
   const need = { target, at: { field: [...path, "appSecretName"] } };
   const note = "appSecretName is read from Argo CD's own namespace, unlike tokenRef.";
@@ -50,7 +50,7 @@ function needGithubApp({ run }: Site, provider: JsonObject, path: FieldPath): vo
   if (run.installation.isBefore("3.3.0")) run.need({ ...need, key: "githubAppInstallationID" });
 }
 
-function needToken({ run }: Site, provider: JsonObject, path: FieldPath, reference: FieldPath): void {
+function needToken({ run }: GeneratorSite, provider: JsonObject, path: FieldPath, reference: FieldPath): void {
   const name = stringAt(at(provider, ...reference), "secretName");
   if (!name) return;
   const field = [...path, ...reference];

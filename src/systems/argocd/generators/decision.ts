@@ -7,7 +7,7 @@ import { formatSelector } from "../../../model/selector.ts";
 import { textOf } from "../../../model/value.ts";
 import type { Holder } from "../../world.ts";
 import { mapEntries, type ParameterSet, printed, unknowns } from "../parameters.ts";
-import { type Site, STOPS_ALL } from "./site.ts";
+import { type GeneratorSite, STOPS_ALL } from "./generator.ts";
 import { addValues } from "./values.ts";
 
 const UNDECIDED = "its placement decisions are not known";
@@ -18,7 +18,7 @@ const DECISION_KINDS: ReadonlyMap<string, string> = new Map([
   ["placementrules", "PlacementRule"],
 ]);
 
-export function decisionGenerator(site: Site): ParameterSet[] {
+export function decisionGenerator(site: GeneratorSite): ParameterSet[] {
   const { run, spec, path } = site;
   const need = {
     target: targetOf(CONFIG_MAP, run.installation.namespace, stringAt(spec, "configMapRef") ?? ""),
@@ -56,7 +56,7 @@ export function decisionGenerator(site: Site): ParameterSet[] {
   return sets.map((set) => addValues(run.engine.go, set, stringMapAt(spec, "values")));
 }
 
-function decidedSets(site: Site, { keys }: Holder): ParameterSet[] {
+function decidedSets(site: GeneratorSite, { keys }: Holder): ParameterSet[] {
   const setting = (key: string): string => textOf(keys.get(key)) ?? "";
   const kind = DECISION_KINDS.get(setting("kind"));
   if (!kind) return [];
@@ -71,7 +71,7 @@ function decidedSets(site: Site, { keys }: Holder): ParameterSet[] {
     });
 }
 
-function decisionObjects({ run, spec }: Site, kind: Kind): readonly Resource[] {
+function decisionObjects({ run, spec }: GeneratorSite, kind: Kind): readonly Resource[] {
   const { namespace } = run.installation;
   const name = stringAt(spec, "name");
   if (!name) return run.world.select(kind, { namespace, selector: at(spec, "labelSelector") }).items;

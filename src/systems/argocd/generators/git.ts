@@ -9,8 +9,8 @@ import { actionsIn } from "../../kit/templating/actions.ts";
 import { isCertain } from "../../kit/templating/rendered-text.ts";
 import type { Reader } from "../../world.ts";
 import { anySet, flatten, mapEntries, normalize, type ParameterSet, printed, unknowns } from "../parameters.ts";
+import { GENERATOR_FAILED, type GeneratorSite, STOPS_ALL } from "./generator.ts";
 import { type Checkout, matchingFiles, matchingFolders, type PathRule, toCheckout } from "./git-paths.ts";
-import { GENERATOR_FAILED, type Site, STOPS_ALL } from "./site.ts";
 import { withValues } from "./values.ts";
 
 const VERSION_WITH_ZERO = /^[ -]*(\w*(?:version|revision|tag)): +(\d+\.\d*0) *(?:#.*)?$/gim;
@@ -22,7 +22,7 @@ export function checkoutOf(reader: Reader, repository: string): Lookup<Checkout>
   });
 }
 
-export function gitGenerator(site: Site): ParameterSet[] {
+export function gitGenerator(site: GeneratorSite): ParameterSet[] {
   const { run, spec, path } = site;
   for (const name of ["repoURL", "revision"]) run.require([...path, name]);
   const kind = itemsAt(spec, "directories").length > 0 ? "directories" : "files";
@@ -46,7 +46,7 @@ export function gitGenerator(site: Site): ParameterSet[] {
   return sets.map((set) => withValues(site, set));
 }
 
-function withoutPaths({ run, spec, path }: Site): ParameterSet[] {
+function withoutPaths({ run, spec, path }: GeneratorSite): ParameterSet[] {
   const written = Object.keys(spec).find((key) => itemsAt(spec, key).some(({ item }) => item.path !== undefined));
   const meant = written && /file/i.test(written) ? "files" : "directories";
   const rename = (key: string): Proposal => ({
@@ -65,7 +65,7 @@ function withoutPaths({ run, spec, path }: Site): ParameterSet[] {
   return [anySet(GENERATOR_FAILED)];
 }
 
-function rulesOf({ run, spec, path }: Site, kind: "directories" | "files"): PathRule[] {
+function rulesOf({ run, spec, path }: GeneratorSite, kind: "directories" | "files"): PathRule[] {
   const excludes = kind === "directories" || !run.installation.isBefore("3.1.0");
   return itemsAt(spec, kind).map(({ item, path: itemPath }) => {
     const pattern = stringAt(item, "path") ?? "";
@@ -93,7 +93,7 @@ function rulesOf({ run, spec, path }: Site, kind: "directories" | "files"): Path
   });
 }
 
-function pathParameters(site: Site, folder: string, filename?: string): DataMap {
+function pathParameters(site: GeneratorSite, folder: string, filename?: string): DataMap {
   const segments = folder.split("/");
   const basename = segments.at(-1) ?? "";
   const file = filename === undefined ? {} : { filename, filenameNormalized: normalize(filename) };
@@ -103,7 +103,7 @@ function pathParameters(site: Site, folder: string, filename?: string): DataMap 
 
 /** The path parameters under their names for this mode and prefix. */
 function placed(
-  { run, spec }: Site,
+  { run, spec }: GeneratorSite,
   folder: string | Unknown,
   parts: DataMap,
   segments: readonly string[] | Unknown,
@@ -122,7 +122,7 @@ function flatName(prefix: string | undefined): string {
   return prefix ? `${prefix}.path` : "path";
 }
 
-function anyPath(site: Site, kind: "directories" | "files", reason: string): ParameterSet {
+function anyPath(site: GeneratorSite, kind: "directories" | "files", reason: string): ParameterSet {
   const names = ["basename", "basenameNormalized", ...(kind === "files" ? ["filename", "filenameNormalized"] : [])];
   return {
     label: kind === "files" ? "any file" : "any folder",
@@ -133,7 +133,7 @@ function anyPath(site: Site, kind: "directories" | "files", reason: string): Par
   };
 }
 
-function fileSets(site: Site, repository: string, file: string): ParameterSet[] {
+function fileSets(site: GeneratorSite, repository: string, file: string): ParameterSet[] {
   const { run, path } = site;
   const slash = file.lastIndexOf("/");
   const place = pathParameters(site, slash < 0 ? "." : file.slice(0, slash), file.slice(slash + 1));
@@ -167,7 +167,12 @@ function fileSets(site: Site, repository: string, file: string): ParameterSet[] 
 }
 
 /** An unquoted `1.10` is the number 1.1, and the template then names another release. */
-function reportLostZeros({ run, path }: Site, file: string, text: string, objects: readonly JsonObject[]): void {
+function reportLostZeros(
+  { run, path }: GeneratorSite,
+  file: string,
+  text: string,
+  objects: readonly JsonObject[],
+): void {
   for (const [, key = "", written] of text.matchAll(VERSION_WITH_ZERO)) {
     const names = objects.flatMap((object) =>
       Object.entries(flatten(object)).flatMap(([name, value]) =>

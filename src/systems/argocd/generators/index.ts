@@ -8,13 +8,13 @@ import { anySet, type ParameterSet } from "../parameters.ts";
 import type { Reconcile } from "../reconcile.ts";
 import { clusterGenerator } from "./cluster.ts";
 import { decisionGenerator } from "./decision.ts";
+import { GENERATOR_FAILED, type Generator, STOPS_ALL } from "./generator.ts";
 import { gitGenerator } from "./git.ts";
 import { listGenerator } from "./list.ts";
 import { matrixGenerator } from "./matrix.ts";
 import { mergeGenerator } from "./merge.ts";
 import { pluginGenerator, pullRequestGenerator, scmProviderGenerator } from "./remote.ts";
 import { selected } from "./selector.ts";
-import { GENERATOR_FAILED, type Generator, STOPS_ALL } from "./site.ts";
 
 const GENERATORS: ReadonlyMap<string, Generator> = new Map([
   ["list", listGenerator],

@@ -7,11 +7,11 @@ import { foreign } from "../../../model/marks.ts";
 import { listed } from "../../../model/wording.ts";
 import { isCertain, textData } from "../../kit/templating/rendered-text.ts";
 import { anySet, mapEntries, type ParameterSet } from "../parameters.ts";
-import { GENERATOR_FAILED, type Site, STOPS_ALL } from "./site.ts";
+import { GENERATOR_FAILED, type GeneratorSite, STOPS_ALL } from "./generator.ts";
 
 const NAMING_KEYS = ["name", "cluster", "app", "env", "environment"];
 
-export function listGenerator(site: Site): ParameterSet[] {
+export function listGenerator(site: GeneratorSite): ParameterSet[] {
   const { run, spec, path } = site;
   const elements = itemsAt(spec, "elements");
   if (!run.engine.go) reportNonStrings(site, elements);
@@ -53,7 +53,10 @@ function isScalar(value: Json | undefined): boolean {
   return value !== undefined && typeof value !== "object";
 }
 
-function reportNonStrings({ run, path }: Site, elements: readonly { item: JsonObject; path: FieldPath }[]): void {
+function reportNonStrings(
+  { run, path }: GeneratorSite,
+  elements: readonly { item: JsonObject; path: FieldPath }[],
+): void {
   const wrong = elements.flatMap((element) =>
     leavesOf(element.item)
       .map((leaf) => ({ ...leaf, key: leaf.path.join("."), path: [...path, ...element.path, ...leaf.path] }))
@@ -83,7 +86,7 @@ function reportNonStrings({ run, path }: Site, elements: readonly { item: JsonOb
 }
 
 /** These are never flattened, in either mode. */
-function yamlElements({ run, spec }: Site, field: FieldPath, firstIndex: number): ParameterSet[] {
+function yamlElements({ run, spec }: GeneratorSite, field: FieldPath, firstIndex: number): ParameterSet[] {
   const text = stringAt(spec, "elementsYaml");
   if (!text) return [];
   if (!isCertain(text)) return [anySet("elementsYaml is made from parameters that are not known")];

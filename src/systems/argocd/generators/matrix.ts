@@ -2,12 +2,12 @@ import { formatPath } from "../../../model/field-path.ts";
 import { at, itemsAt, type JsonObject, stringAt } from "../../../model/json.ts";
 import { isTemplated } from "../../kit/templating/rendered-text.ts";
 import { anySet, combined, hasParameter, type ParameterSet } from "../parameters.ts";
-import { checkChildTemplates, checkFirstChild } from "../unrendered.ts";
-import { GENERATOR_FAILED, type Generate, type Site, STOPS_ALL } from "./site.ts";
+import { checkChildTemplates, checkFirstChild } from "../unrendered-fields.ts";
+import { GENERATOR_FAILED, type Generate, type GeneratorSite, STOPS_ALL } from "./generator.ts";
 
 const MOST_SETS = 50_000;
 
-export function matrixGenerator(site: Site, generate: Generate): ParameterSet[] {
+export function matrixGenerator(site: GeneratorSite, generate: Generate): ParameterSet[] {
   const { run, spec, path, outer } = site;
   const field = [...path, "generators"];
   const children = itemsAt(spec, "generators").map((child) => [...path, ...child.path]);
@@ -40,7 +40,7 @@ export function matrixGenerator(site: Site, generate: Generate): ParameterSet[] 
   return sets;
 }
 
-function reportClash({ run, spec, path }: Site, left: ParameterSet, right: ParameterSet): void {
+function reportClash({ run, spec, path }: GeneratorSite, left: ParameterSet, right: ParameterSet): void {
   const bothGit = [0, 1].every((index) => at(spec, "generators", index, "git") !== undefined);
   const key = Object.keys(right.values).find((name) => {
     if (!hasParameter(left, name)) return false;

@@ -13,12 +13,12 @@ import {
   parameter,
   printed,
 } from "../parameters.ts";
-import { checkChildTemplates } from "../unrendered.ts";
-import { GENERATOR_FAILED, type Generate, type Site, STOPS_ALL } from "./site.ts";
+import { checkChildTemplates } from "../unrendered-fields.ts";
+import { GENERATOR_FAILED, type Generate, type GeneratorSite, STOPS_ALL } from "./generator.ts";
 
 const MAYBE = "a merge may override it";
 
-export function mergeGenerator(site: Site, generate: Generate): ParameterSet[] {
+export function mergeGenerator(site: GeneratorSite, generate: Generate): ParameterSet[] {
   const { run, spec, path, outer } = site;
   const children = itemsAt(spec, "generators").map((child) => [...path, ...child.path]);
   const [base, ...overrides] = children;
@@ -64,7 +64,7 @@ function identityOf(set: ParameterSet, keys: readonly string[]): string | undefi
 }
 
 function byIdentity(
-  { run, path }: Site,
+  { run, path }: GeneratorSite,
   child: FieldPath,
   sets: readonly ParameterSet[],
   keys: readonly string[],
@@ -105,7 +105,7 @@ function blurred(sets: readonly ParameterSet[], keys: readonly string[]): Parame
   return { ...all, values: mapEntries(others, blur), invented: true };
 }
 
-function reportPanic({ run }: Site, child: FieldPath, base: ParameterSet, override: ParameterSet): void {
+function reportPanic({ run }: GeneratorSite, child: FieldPath, base: ParameterSet, override: ParameterSet): void {
   const { values } = override.values;
   if (override.invented || !isStringMap(base.values.values) || isStringMap(values) || !entriesOf(values)) return;
   run.report({
@@ -119,7 +119,7 @@ function reportPanic({ run }: Site, child: FieldPath, base: ParameterSet, overri
   });
 }
 
-function reportFlatValues({ run }: Site, child: FieldPath, sets: readonly ParameterSet[]): void {
+function reportFlatValues({ run }: GeneratorSite, child: FieldPath, sets: readonly ParameterSet[]): void {
   const key = sets.flatMap((set) => Object.keys(set.values)).find((name) => name.startsWith("values."));
   if (key === undefined) return;
   const texts = [...stringLeaves(run.appSet.body.spec)].map(({ text }) => text);

@@ -8,7 +8,7 @@ import type { Holder } from "../../world.ts";
 import { type ParameterSet, unknowns } from "../parameters.ts";
 import { parseSecretReference } from "../secret-reference.ts";
 import { needCredentials, providerNames } from "./credentials.ts";
-import { type Site, STOPS_ALL } from "./site.ts";
+import { type GeneratorSite, STOPS_ALL } from "./generator.ts";
 import { withValues } from "./values.ts";
 
 /** Parameter names by the version that brought them. */
@@ -36,17 +36,17 @@ const PULL_REQUEST: Names = {
 const FROM_PROVIDER = "its parameters come from a Git provider";
 const FROM_PLUGIN = "its parameters come from a plugin";
 
-export function scmProviderGenerator(site: Site): ParameterSet[] {
+export function scmProviderGenerator(site: GeneratorSite): ParameterSet[] {
   return [withValues(site, providerSet(site, "any repository", REPOSITORY))];
 }
 
-export function pullRequestGenerator(site: Site): ParameterSet[] {
+export function pullRequestGenerator(site: GeneratorSite): ParameterSet[] {
   const names = site.run.engine.go ? { ...PULL_REQUEST, "2.5.0": ["labels"] } : PULL_REQUEST;
   const set = providerSet(site, "any pull request", names);
   return [site.run.installation.isBefore("3.0.0") ? set : withValues(site, set)];
 }
 
-function providerSet(site: Site, label: string, names: Names): ParameterSet {
+function providerSet(site: GeneratorSite, label: string, names: Names): ParameterSet {
   const { run, path } = site;
   if (providerNames(site).length === 0) {
     const message = `${formatPath(path)} names no provider, such as github or gitlab. ${STOPS_ALL}`;
@@ -58,7 +58,7 @@ function providerSet(site: Site, label: string, names: Names): ParameterSet {
   return { label, values: unknowns(offered, FROM_PROVIDER), invented: true };
 }
 
-export function pluginGenerator(site: Site): ParameterSet[] {
+export function pluginGenerator(site: GeneratorSite): ParameterSet[] {
   const { run, spec, path } = site;
   const need = {
     target: targetOf(CONFIG_MAP, run.installation.namespace, stringAt(spec, "configMapRef", "name") ?? ""),
@@ -75,7 +75,7 @@ export function pluginGenerator(site: Site): ParameterSet[] {
   return [withValues(site, { label: "any reply of the plugin", values: given, open: FROM_PLUGIN, invented: true })];
 }
 
-function checkPluginSettings({ run }: Site, { stored, keys }: Holder): void {
+function checkPluginSettings({ run }: GeneratorSite, { stored, keys }: Holder): void {
   if (!stored) return;
   const invalid = (key: string, fault: string): void =>
     run.report({

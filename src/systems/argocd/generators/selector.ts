@@ -4,10 +4,10 @@ import { itemsAt, type Json, stringAt, stringMapAt, stringsAt } from "../../../m
 import { foreign } from "../../../model/marks.ts";
 import { matchesSelector } from "../../../model/selector.ts";
 import { isCertain } from "../../kit/templating/rendered-text.ts";
-import { isLabelKey } from "../names.ts";
 import { flatten, isStringMap, type ParameterSet, parameter, printed } from "../parameters.ts";
 import type { Reconcile } from "../reconcile.ts";
-import { STOPS_ALL } from "./site.ts";
+import { isLabelKey } from "../valid-names.ts";
+import { STOPS_ALL } from "./generator.ts";
 
 /** The sets that pass the `selector` beside a generator. One that cannot be decided stays, as an invented one. */
 export function selected(
@@ -23,9 +23,9 @@ export function selected(
   ];
   const undecided = (set: ParameterSet): ParameterSet => ({ ...set, invented: true });
   if (!isCertain(JSON.stringify(selector))) return sets.map(undecided);
-  const flaw = [...keys.map(keyFlaw), ...expressions.map(expressionFlaw)].find(Boolean);
-  if (flaw) {
-    const message = `${formatPath(field)} is invalid: ${flaw} (error parsing label selector). ${STOPS_ALL}`;
+  const problem = [...keys.map(keyProblem), ...expressions.map(expressionProblem)].find(Boolean);
+  if (problem) {
+    const message = `${formatPath(field)} is invalid: ${problem} (error parsing label selector). ${STOPS_ALL}`;
     run.report({ code: "field-invalid", field, subject: "selector", title: "the selector is invalid", message });
     return sets.map(undecided);
   }
@@ -38,11 +38,11 @@ export function selected(
   });
 }
 
-function keyFlaw(key: string): string | undefined {
+function keyProblem(key: string): string | undefined {
   return isLabelKey(key) ? undefined : `${foreign(key)} is not a valid label key`;
 }
 
-function expressionFlaw(expression: Json): string | undefined {
+function expressionProblem(expression: Json): string | undefined {
   const operator = stringAt(expression, "operator") ?? "";
   const listsValues = stringsAt(expression, "values").length > 0;
   if (operator === "In" || operator === "NotIn") return listsValues ? undefined : `${operator} needs values`;

@@ -2,10 +2,10 @@ import type { DataMap } from "../../../model/data.ts";
 import { stringMapAt } from "../../../model/json.ts";
 import { textData } from "../../kit/templating/rendered-text.ts";
 import { combined, type ParameterSet, stringMap } from "../parameters.ts";
-import type { Site } from "./site.ts";
+import type { GeneratorSite } from "./generator.ts";
 
 /** Adds a generator's `values`, each rendered once against its own parameters. */
-export function withValues({ run, spec, path, outer }: Site, set: ParameterSet): ParameterSet {
+export function withValues({ run, spec, path, outer }: GeneratorSite, set: ParameterSet): ParameterSet {
   const entries = Object.entries(stringMapAt(spec, "values"));
   if (entries.length === 0) return set;
   const both = outer ? combined(set, outer, `${outer.label} × ${set.label}`) : set;

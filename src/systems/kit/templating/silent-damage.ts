@@ -12,7 +12,7 @@ import { forInputSets } from "./rendered-text.ts";
 const PLAIN_LOOKUP = /^\$?(?:\.\w+)+$/;
 
 /** An action that runs without an error and prints what nobody wanted. */
-export interface Damage {
+interface Damage {
   readonly fault: Fault;
   readonly inputSets: readonly number[];
 }

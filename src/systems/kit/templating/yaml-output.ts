@@ -39,7 +39,7 @@ export const KUBERNETES_OBJECTS: YamlReader = {
   },
 };
 
-type Flaw = YamlError | string;
+type OutputProblem = YamlError | string;
 
 /** As long as ‹unknown›, so that offsets still fit. */
 const STAND_IN = "x".repeat(UNKNOWN_TEXT.length);
@@ -51,18 +51,18 @@ export function yamlOutputFault(
   reader: YamlReader,
 ): Fault | undefined {
   // Outputs that differ only in their words parse alike, so a few parses serve thousands of input sets.
-  const flawsByShape = new Map<string, Flaw | undefined>();
+  const problemsByShape = new Map<string, OutputProblem | undefined>();
   const failing = traces.flatMap(({ output }, index) => {
     if (!output) return [];
     const text = outputText(output);
     const shape = traces.length > 1 ? text.replace(/(?<![\\\w])[a-zA-Z][\w./-]*(?![\w./:-])|\d{2,}/g, "a") : "";
-    if (!flawsByShape.has(shape)) flawsByShape.set(shape, flawOf(text, reader));
-    return flawsByShape.get(shape) === undefined ? [] : [index];
+    if (!problemsByShape.has(shape)) problemsByShape.set(shape, problemOf(text, reader));
+    return problemsByShape.get(shape) === undefined ? [] : [index];
   });
   const inputSet = failing.find((index) => traces[index]?.output?.state !== "unknown") ?? failing[0];
   const output = inputSet === undefined ? undefined : traces[inputSet]?.output;
-  const flaw = output && flawOf(outputText(output), reader);
-  if (inputSet === undefined || !output || flaw === undefined) return undefined;
+  const problem = output && problemOf(outputText(output), reader);
+  if (inputSet === undefined || !output || problem === undefined) return undefined;
 
   const where = `${reader.subject} in ${formatPath(template.field)}`;
   const fault = {
@@ -72,16 +72,16 @@ export function yamlOutputFault(
     subject: "yaml",
     stepper: { template, inputSet },
   } as const;
-  if (typeof flaw === "string") {
+  if (typeof problem === "string") {
     if (output.state === "unknown") return undefined;
     return {
       ...fault,
       title: "the YAML has the wrong form",
-      message: `${where} ${flaw}${forInputSets(template, failing)}`,
+      message: `${where} ${problem}${forInputSets(template, failing)}`,
     };
   }
-  const complaint = spanThatWrote(template, inputSet, flaw.span.start);
-  const repair = yamlRepairs(template.text, complaint?.start ?? flaw.span.start).find((candidate) =>
+  const complaint = spanThatWrote(template, inputSet, problem.span.start);
+  const repair = yamlRepairs(template.text, complaint?.start ?? problem.span.start).find((candidate) =>
     isSound(runWith(candidate, template, inputSet), reader),
   );
   if (output.state === "unknown" && !repair?.closesQuote && gapsMayHoldLines(template.text, outputText(output)))
@@ -89,29 +89,29 @@ export function yamlOutputFault(
   const span = repair?.span ?? complaint;
   const line = span
     ? `line ${template.text.slice(0, span.start).split("\n").length}`
-    : `line ${flaw.line} of the output`;
+    : `line ${problem.line} of the output`;
   const cause = repair ? `${line} ${repair.fault}` : `it breaks at ${line}`;
   return {
     ...fault,
     span,
     title: repair?.closesQuote ? "a quote is never closed" : "the output is not YAML",
-    message: `${where} is not YAML${forInputSets(template, failing)}: ${cause}. Its reader says: ${flaw.message}`,
+    message: `${where} is not YAML${forInputSets(template, failing)}: ${cause}. Its reader says: ${problem.message}`,
     fixes: repair ? proposeReplacing(repair.title, template, repair.replacements) : [],
   };
 }
 
-function flawOf(output: string, reader: YamlReader): Flaw | undefined {
+function problemOf(output: string, reader: YamlReader): OutputProblem | undefined {
   const text = output.replaceAll(UNKNOWN_TEXT, STAND_IN);
   for (const document of reader.stream ? parseYamlStream(text) : [parseYaml(text)]) {
     if ("error" in document) return document.error.limit ? undefined : document.error;
-    const flaw = isCertain(output) ? reader.judge(document.value) : undefined;
-    if (flaw) return flaw;
+    const problem = isCertain(output) ? reader.judge(document.value) : undefined;
+    if (problem) return problem;
   }
   return undefined;
 }
 
 export function isSound({ output }: Trace, reader: YamlReader): boolean {
-  return output !== undefined && flawOf(outputText(output), reader) === undefined;
+  return output !== undefined && problemOf(outputText(output), reader) === undefined;
 }
 
 function runWith({ replacements }: YamlRepair, template: TemplateField, inputSet: number): Trace {

@@ -4,7 +4,7 @@ import type { ParameterSet } from "../parameters.ts";
 import type { Reconcile } from "../reconcile.ts";
 
 /** One generator, where it stands. */
-export interface Site {
+export interface GeneratorSite {
   readonly run: Reconcile;
   /** Its fields, after the sets of a matrix's first child were put in. What that left open is ‹unknown›. */
   readonly spec: JsonObject;
@@ -14,7 +14,7 @@ export interface Site {
 }
 
 /** A generator that fails, or whose sets cannot be seen, gives an invented set, so that the template is still checked. */
-export type Generator = (site: Site, generate: Generate) => ParameterSet[];
+export type Generator = (site: GeneratorSite, generate: Generate) => ParameterSet[];
 
 export const GENERATOR_FAILED = "its generator fails";
 export const STOPS_ALL = "The controller then creates and updates none of its Applications";

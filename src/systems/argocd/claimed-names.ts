@@ -2,13 +2,13 @@ import { at } from "../../model/json.ts";
 import { conditionOf, type Resource } from "../../model/resource.ts";
 import { cappedRunner } from "../../model/template-field.ts";
 import type { Reader, World } from "../world.ts";
-import { generateApplications } from "./generated.ts";
+import { certainAt } from "./application-faults.ts";
+import { generateApplications } from "./generate-applications.ts";
 import { APPLICATION_SET } from "./kinds.ts";
 import { Reconcile } from "./reconcile.ts";
-import { certainAt } from "./verdicts.ts";
 
 /** Each comparison ties all sets of a namespace together, so that trying one fix describes them all again. */
-const MOST_RIVALS = 20;
+const MOST_COMPARED = 20;
 
 /**
  * Which ApplicationSet would be the first to write each name, before any has run. Once they have, the Applications
@@ -18,9 +18,9 @@ export function claimedNames(outer: Reader, appSet: Resource): ReadonlyMap<strin
   if (!outer.coverage.provesAbsence || at(appSet.body, "status", "conditions")) return new Map();
   return outer.memo(`argocd claimed names ${appSet.namespace}`, (reader) => {
     const { items } = reader.select(APPLICATION_SET, { namespace: appSet.namespace });
-    const rivals = items.length > 1 && items.length <= MOST_RIVALS ? items : [];
-    const lastFirst = rivals.toSorted((a, b) => standing(a) - standing(b) || b.name.localeCompare(a.name));
-    return new Map(lastFirst.flatMap((rival) => namesOf(rival, reader).map((name) => [name, rival.name])));
+    const compared = items.length > 1 && items.length <= MOST_COMPARED ? items : [];
+    const lastFirst = compared.toSorted((a, b) => standing(a) - standing(b) || b.name.localeCompare(a.name));
+    return new Map(lastFirst.flatMap((other) => namesOf(other, reader).map((name) => [name, other.name])));
   });
 }
 

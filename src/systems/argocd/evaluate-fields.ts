@@ -6,11 +6,11 @@ import { renderedText } from "../kit/templating/rendered-text.ts";
 import { silentDamage } from "../kit/templating/silent-damage.ts";
 import { HELM_VALUES, yamlOutputFault } from "../kit/templating/yaml-output.ts";
 import type { Rendered } from "../world.ts";
+import { decidesIdentity, holdsHelmValues, isDecoration } from "./application-fields.ts";
 import type { TemplatedField } from "./field-table.ts";
 import { amendGoError, tooEarlyFault } from "./go-errors.ts";
 import { type Leftover, leftoversOf, reportLeftovers } from "./leftover-tags.ts";
 import { PATCH, PATCH_FIELD } from "./patch.ts";
-import { decidesIdentity, holdsHelmValues, isDecoration } from "./places.ts";
 import type { Reconcile } from "./reconcile.ts";
 import { reportUnclosedTags } from "./unclosed-tags.ts";
 

@@ -1,9 +1,9 @@
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, isList, isObject, type Json, type JsonObject } from "../../model/json.ts";
 import { isTemplated } from "../kit/templating/rendered-text.ts";
+import { holdsHelmValues } from "./application-fields.ts";
 import type { FieldTable, Part, TemplatedField } from "./field-table.ts";
 import type { ParameterSet } from "./parameters.ts";
-import { holdsHelmValues } from "./places.ts";
 
 const BASE: FieldPath = ["spec", "template"];
 /** The controller overwrites `namespace`, and the CRD drops every other field. */
@@ -11,7 +11,7 @@ const METADATA = ["name", "labels", "annotations", "finalizers"];
 const HALF_OPENED = /(?<!\$)\{ ?[\w./[\]-]{1,253} ?\}\}/;
 
 /** The template of one entry of `spec.generators`: the generator's own, with its gaps filled from `spec.template`. */
-export class Blueprint {
+export class ApplicationTemplate {
   private readonly template: JsonObject;
   private readonly own: Json | undefined;
 

@@ -19,16 +19,16 @@ import {
 import type { Fault } from "../world.ts";
 import { INSTANTIATE, TEMPLATE } from "./kinds.ts";
 import { identifiersOf, isOnPath, offeredBy } from "./resource-reads.ts";
-import type { Context, Rollout } from "./rollout.ts";
+import type { RenderContext, Rollout } from "./rollout.ts";
 
 const EVENT_FIELD = /^(?:Resource|MatchingResource|CloudEvent)s?$/;
 const BY_IDENTIFIER = /\b(?:getResource|copy|getField|setField|removeField)\s+["`]([^"`]*)["`]/dg;
 const STAGE_TWO =
   /\.(?:MgmtResources|KubeadmControlPlane|InfrastructureProvider)\b|\b(?:getResource|copy|getField|setField|removeField)\s+["`]/;
 
-interface Failure {
+interface RenderFailure {
   readonly rollout: Rollout;
-  readonly context: Context;
+  readonly context: RenderContext;
   readonly template: TemplateField;
   readonly error: TraceError;
   /** The failing action; it may be secret. */
@@ -40,7 +40,7 @@ interface Failure {
 /** What Sveltos adds to the interpreter's own account of an error, if anything. */
 export function amendError(
   rollout: Rollout,
-  context: Context,
+  context: RenderContext,
   template: TemplateField,
   error: TraceError,
 ): Partial<Fault> | undefined {
@@ -65,7 +65,7 @@ export function amendError(
   return stageTwoTooEarly(failure) ?? notCollected(failure) ?? unknownIdentifier(failure) ?? notWatched(failure);
 }
 
-function wrongForm({ rollout, error, where }: Failure, field: string): Partial<Fault> {
+function wrongForm({ rollout, error, where }: RenderFailure, field: string): Partial<Fault> {
   const { owner, world } = rollout;
   const path = ["spec", "oneForEvent"];
   const wanted = !field.endsWith("s");
@@ -92,7 +92,7 @@ function wrongForm({ rollout, error, where }: Failure, field: string): Partial<F
   };
 }
 
-function eventDataTooLate({ rollout, template, error, where }: Failure, field: string): Partial<Fault> {
+function eventDataTooLate({ rollout, template, error, where }: RenderFailure, field: string): Partial<Fault> {
   const { resource } = template;
   const said = `addon-controller renders it, and has no event data (${error.message})`;
   const common = { subject: "event data", title: `.${field} is read where there is no event` };
@@ -116,7 +116,7 @@ export function annotate(resource: Resource, annotation: string): Proposal {
   return { title: `Annotate ${labelOf(resource)} with ${annotation}`, edits: [edit], uncovers: true };
 }
 
-function stageTwoTooEarly({ rollout, template, error, action, where }: Failure): Partial<Fault> | undefined {
+function stageTwoTooEarly({ rollout, template, error, action, where }: RenderFailure): Partial<Fault> | undefined {
   if (!rollout.isTrigger || !STAGE_TWO.test(action)) return undefined;
   if (!/currentObjects?$|wrong type for value|expected map|can't handle|not defined/.test(unmarked(error.message)))
     return undefined;
@@ -135,7 +135,7 @@ function stageTwoTooEarly({ rollout, template, error, action, where }: Failure):
   };
 }
 
-function notCollected({ context: { source }, error, where }: Failure): Partial<Fault> | undefined {
+function notCollected({ context: { source }, error, where }: RenderFailure): Partial<Fault> | undefined {
   if (!source || booleanAt(source.body, "spec", "collectResources") || error.missing?.path.join() !== "Resource")
     return undefined;
   return uncollectedFault(source, `${where} reads .Resource, which is empty (${error.message})`);
@@ -162,7 +162,7 @@ export function uncollectedFault(source: Resource, effect: string): Fault {
 }
 
 /** `getResource` gives a nil map for an identifier that it does not know, and the error then blames the next key. */
-function unknownIdentifier({ rollout, context, template, error, where }: Failure): Partial<Fault> | undefined {
+function unknownIdentifier({ rollout, context, template, error, where }: RenderFailure): Partial<Fault> | undefined {
   const [root, identifier] = error.missing?.path ?? [];
   if (root !== "MgmtResources" || typeof identifier !== "string" || context.resources.has(identifier)) return undefined;
   const declared = identifiersOf(rollout.owner);
@@ -181,7 +181,13 @@ function unknownIdentifier({ rollout, context, template, error, where }: Failure
 }
 
 /** The object may well have the field, but its reference keeps it from the template. */
-function notWatched({ rollout: { owner }, context, template, error, where }: Failure): Partial<Fault> | undefined {
+function notWatched({
+  rollout: { owner },
+  context,
+  template,
+  error,
+  where,
+}: RenderFailure): Partial<Fault> | undefined {
   const [root, identifier, ...parents] = error.missing?.path ?? [];
   const reference = itemsAt(owner.body, "spec", "templateResourceRefs").find(
     ({ item }) => item.identifier === identifier,

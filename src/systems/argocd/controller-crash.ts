@@ -43,7 +43,7 @@ export function isEndTagPanicOf(field: string, log: string): boolean {
 }
 
 /** A run narrowed to a crashing controller must still look at the ApplicationSets, one of which is the cause. */
-export function followSuspects(deployment: Resource, world: World): void {
+export function followCrashCauses(deployment: Resource, world: World): void {
   if (!/applicationset/.test(deployment.name + JSON.stringify(deployment.body.metadata))) return;
   const controller = applicationSetControllers(world).find(({ workload }) => workload.id === deployment.id);
   if (!controller) return;

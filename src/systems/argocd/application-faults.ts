@@ -3,10 +3,10 @@ import { stringAt } from "../../model/json.ts";
 import { counted } from "../../model/wording.ts";
 import { isCertain } from "../kit/templating/rendered-text.ts";
 import type { Fault } from "../world.ts";
-import type { Generated } from "./generated.ts";
+import type { GeneratedApplication } from "./generate-applications.ts";
 import type { Reconcile } from "./reconcile.ts";
 
-export interface Verdict extends Pick<Fault, "code" | "subject" | "title" | "severity" | "blocks"> {
+export interface ApplicationFault extends Pick<Fault, "code" | "subject" | "title" | "severity" | "blocks"> {
   readonly place: FieldPath;
   /** What the field does, to follow its path: "gives the name X". */
   readonly gives: string;
@@ -16,23 +16,23 @@ export interface Verdict extends Pick<Fault, "code" | "subject" | "title" | "sev
   readonly fixes?: (field: FieldPath) => Fault["fixes"];
 }
 
-/** Judges every Application, and reports each fault of a field once. */
-export function judgeEach(
+/** Checks every Application, and reports each fault of a field once. */
+export function reportApplicationFaults(
   run: Reconcile,
-  applications: readonly Generated[],
-  judge: (application: Generated) => readonly Verdict[],
+  applications: readonly GeneratedApplication[],
+  check: (application: GeneratedApplication) => readonly ApplicationFault[],
 ): void {
-  const faults = new Map<string, { application: Generated; verdict: Verdict; others: number }>();
+  const faults = new Map<string, { application: GeneratedApplication; fault: ApplicationFault; others: number }>();
   for (const application of applications) {
-    for (const verdict of judge(application)) {
-      const key = `${formatPath(application.origin(verdict.place).field)} ${verdict.subject}`;
+    for (const fault of check(application)) {
+      const key = `${formatPath(application.origin(fault.place).field)} ${fault.subject}`;
       const known = faults.get(key);
       if (known) known.others++;
-      else faults.set(key, { application, verdict, others: 0 });
+      else faults.set(key, { application, fault, others: 0 });
     }
   }
-  for (const { application, verdict, others } of faults.values()) {
-    const { place, gives, but, fixes, ...rest } = verdict;
+  for (const { application, fault, others } of faults.values()) {
+    const { place, gives, but, fixes, ...rest } = fault;
     const { field, stepper } = application.origin(place);
     const which = stepper ? ` for ${application.set.label}` : "";
     const more = stepper && others > 0 ? `. ${counted(others, "other Application")} would fail alike` : "";
@@ -47,7 +47,7 @@ export function judgeEach(
 }
 
 /** The string at a place, if all of it is known. */
-export function certainAt({ body }: Generated, ...place: FieldPath): string | undefined {
+export function certainAt({ body }: GeneratedApplication, ...place: FieldPath): string | undefined {
   const text = stringAt(body, ...place);
   return text !== undefined && isCertain(text) ? text : undefined;
 }

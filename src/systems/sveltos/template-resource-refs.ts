@@ -12,7 +12,7 @@ import type { Fault, Holder, Need, Resolution } from "../world.ts";
 import { HOME_NAMESPACE } from "./kinds.ts";
 import { fieldAt, objectData, withField } from "./object-data.ts";
 import { referencedBy, resolver } from "./references.ts";
-import type { Context, Rollout } from "./rollout.ts";
+import type { RenderContext, Rollout } from "./rollout.ts";
 
 const NOT_READ = new Unknown("the object was not read", true);
 const STATUS_FIELDS = [["status"], ["metadata", "resourceVersion"], ["metadata", "managedFields"]];
@@ -119,7 +119,7 @@ function narrowed(data: Data, reference: JsonObject): Data {
 }
 
 /** Whether content that the same profile deploys to the management cluster may create the object. */
-function willBeDeployed({ owner, world }: Rollout, target: Target, contexts: readonly Context[]): boolean {
+function willBeDeployed({ owner, world }: Rollout, target: Target, contexts: readonly RenderContext[]): boolean {
   const local = ["policyRefs", "kustomizationRefs"]
     .flatMap((list) => itemsAt(owner.body, "spec", list))
     .filter(({ item }) => item.deploymentType === "Local");
