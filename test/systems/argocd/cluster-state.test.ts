@@ -174,7 +174,7 @@ describe("settings", () => {
         resource: "ConfigMap/argocd-cm",
         field: 'data["oidc.config"]',
         mentions: "oidc.secrt",
-        fix: "clientSecret: $oidc.secret",
+        fix: "oidc.secret",
       },
     ],
     [
