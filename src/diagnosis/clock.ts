@@ -46,7 +46,7 @@ export class Clock {
   }
 
   /** A dump has no clock, so its newest timestamp stands for now. Undefined for a cluster, and for files with no status. */
-  private dumpTime(): number | undefined {
+  dumpTime(): number | undefined {
     if (this.snapshot.coverage.asksServer) return undefined;
     if (!this.dump) {
       const objects = [...this.snapshot.objects.byId.values()];

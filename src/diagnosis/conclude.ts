@@ -87,6 +87,7 @@ export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate
     gate: showSecrets ? gate.revealing() : gate,
     focused: focus?.objects ?? [],
     objects: () => store.all(),
+    dumpTime: () => analysis.clock.dumpTime(),
     graph: () => {
       graph ??= buildGraph(analysis, findings);
       return graph;

@@ -42,6 +42,8 @@ export interface Diagnosis {
   readonly focused: readonly Resource[];
   /** Every object that was read or yielded. */
   objects(): Iterable<Resource>;
+  /** The time, in milliseconds, that stands for now in a dump. Undefined where the real clock applies. */
+  dumpTime(): number | undefined;
   graph(): Graph;
   /** The templated fields that an object holds or runs, healthy ones too. */
   templates(resource: Resource): readonly TemplateField[];

@@ -41,7 +41,9 @@ function paragraph(text: string): string {
 }
 
 /** A whole finding, for a ticket. */
-export function findingAsMarkdown(finding: Finding, { findings, gate }: Diagnosis): string {
+export function findingAsMarkdown(finding: Finding, diagnosis: Diagnosis): string {
+  const { findings, gate } = diagnosis;
+  const impact = impactText(finding.impact, diagnosis);
   const { location, field, affected } = finding;
   const effects = effectsIndex(findings)(finding);
   const say = (marked: string): string => inline(gate.text(marked));
@@ -50,7 +52,7 @@ export function findingAsMarkdown(finding: Finding, { findings, gate }: Diagnosi
     `Finding: ${finding.severity}, ${code(finding.code)}`,
     field?.length && `Field: ${quote(formatPath(field))}`,
     location && `File: ${quote(`${location.file}:${location.line}:${location.column}`)}`,
-    impactText(finding.impact) && `Impact: ${impactText(finding.impact)}`,
+    impact && `Impact: ${impact}`,
     affected.length > 0 && `Also in: ${say(affected.map(labelOf).join(", "))}`,
     ...effects.map((effect) => `Leads to: ${say(labelOf(effect.resource))}: ${say(effect.title)}`),
   ];

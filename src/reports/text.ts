@@ -40,12 +40,9 @@ export function effectsIndex(findings: readonly Finding[]): (finding: Finding) =
   };
 }
 
-export function impactText({ pods, since }: Impact): string {
-  const started = since === undefined ? Number.NaN : Date.parse(since);
-  const parts = [
-    pods > 0 ? `${counted(pods, "pod")} down` : "",
-    Number.isNaN(started) ? "" : `failing for ${age(Date.now() - started)}`,
-  ];
+export function impactText({ pods, since }: Impact, { dumpTime }: Diagnosis): string {
+  const lasted = since === undefined ? 0 : (dumpTime() ?? Date.now()) - Date.parse(since);
+  const parts = [pods > 0 ? `${counted(pods, "pod")} down` : "", lasted > 0 ? `failing for ${age(lasted)}` : ""];
   return parts.filter(Boolean).join(", ");
 }
 
@@ -56,7 +53,7 @@ function block(finding: Finding, effects: readonly Finding[], diagnosis: Diagnos
     location && `${location.file}:${location.line}:${location.column}`,
     finding.resource.kind === "File" && location ? undefined : labelOf(finding.resource),
     field && formatPath(field),
-    impactText(finding.impact),
+    impactText(finding.impact, diagnosis),
   ];
   const caused = effects
     .slice(0, MOST_EFFECTS)

@@ -13,6 +13,7 @@ export const NO_DIAGNOSIS: Diagnosis = {
   gate: new Gate({ values: none, isName: () => false, fieldsOf: none }),
   focused: [],
   objects: none,
+  dumpTime: () => undefined,
   graph: () => EMPTY_GRAPH,
   templates: none,
   panels: none,

@@ -42,7 +42,15 @@ export function contextOf(screen: Screen): Context {
   const { diagnosis = NO_DIAGNOSIS } = session;
   const { above, below } = statusBars(screen);
   const room = { ...size, height: size.height - above.length - below.length - 1 };
-  return { session, diagnosis, gate: diagnosis.gate, problems, size: room, revealed, now: Date.now() };
+  return {
+    session,
+    diagnosis,
+    gate: diagnosis.gate,
+    problems,
+    size: room,
+    revealed,
+    now: diagnosis.dumpTime() ?? Date.now(),
+  };
 }
 
 export function topView({ views }: Screen): View {

@@ -58,7 +58,7 @@ export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fau
   const isInitializing = statusWord(pod).startsWith("Init:");
   const state = stage === "ready" && !isInitializing ? `${status} but not ready` : `in ${status}`;
   const [is, has] = pods.length === 1 ? ["is", "has"] : ["are", "have"];
-  const predicate = isBetweenCrashes ? `${is} Running now, but ${has} kept restarting` : `${is} ${state}`;
+  const predicate = isBetweenCrashes ? `${is} Running, but ${has} kept restarting` : `${is} ${state}`;
   const headline = isBetweenCrashes ? "keeps restarting" : status;
   const symptom = `${who} ${predicate}${since ? ` since ${foreign(since)}` : ""}${detailOf(spec, failure)}`;
   const title = isOom ? `OOMKilled: ${container} runs out of memory` : titleOf(headline, failure);

@@ -3,6 +3,7 @@ import { Doctor } from "../../../src/diagnosis/doctor.ts";
 import { ABSENT, present } from "../../../src/model/lookup.ts";
 import { toResource } from "../../../src/model/resource.ts";
 import { Snapshot } from "../../../src/model/snapshot.ts";
+import { impactText } from "../../../src/reports/text.ts";
 import { Session } from "../../../src/sources/session.ts";
 import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
 import { manifest } from "../../support/manifests.ts";
@@ -84,6 +85,15 @@ describe("a dump", () => {
     expectRootCause([restarted({ restarts: 27, up: 3 })], { severity: "error" }, { now });
     expectRootCause([slowStart(MINUTE), CLOCK], { severity: "warning" }, { now });
     expectRootCause([slowStart(6 * MINUTE), CLOCK], { severity: "error" }, { now });
+  });
+
+  it("tells how long a failure had lasted when it was taken", () => {
+    const { diagnosis } = examine([slowStart(20 * MINUTE), CLOCK]);
+    expect(impactText(diagnosis.findings[0].impact, diagnosis)).toContain("failing for 20m");
+  });
+
+  it("without Events cannot tell a few crashes at the start from a loop", () => {
+    expectRootCause([restarted({ restarts: 4, up: 0, ran: 1, waited: 40 })], { severity: "warning" });
   });
 
   it("takes no deadline for its time", () => {

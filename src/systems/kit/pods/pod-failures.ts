@@ -3,7 +3,7 @@ import { conditionOf, type Resource } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
 import { type Warning, warningsOf } from "../status/events.ts";
 import { isReady } from "./pod-status.ts";
-import { firstFailureOf, restartLoopOf } from "./restarts.ts";
+import { firstFailureOf, isMildLoop, restartLoopOf } from "./restarts.ts";
 import { newestFirst } from "./workload.ts";
 
 /** How far a pod got. `starting` has no sign of trouble yet; `ready` runs and fails its readiness probe. */
@@ -22,7 +22,7 @@ export interface PodFailure {
   readonly exit?: { readonly code: number; readonly reason: string } | undefined;
   /** The failed run is not the current one. */
   readonly restarted?: boolean;
-  /** The container is ready between deaths, and has died only twice or dies seldom. */
+  /** The container is ready between deaths, which are few or far apart. */
   readonly isMild?: boolean;
   /** When the first of the pods began to fail. RFC 3339. */
   readonly since?: string | undefined;
@@ -147,7 +147,7 @@ function containerFailure(pod: Resource, status: Json, reader: Reader): FailureO
     restarts,
     exit,
     restarted,
-    isMild: isUp && loop?.isMild === true,
+    isMild: isUp && loop !== undefined && isMildLoop(pod, loop, reader),
     since: firstFailureOf(pod, status, reader),
   };
 }

@@ -17,8 +17,9 @@ export interface RestartLoop {
   readonly startedAt: string;
   /** How long this run must last, in milliseconds, for the loop to be over. */
   readonly recovery: number;
-  /** It has died only twice, or it serves for a long time between deaths. */
-  readonly isMild: boolean;
+  readonly restarts: number;
+  /** It serves for a long time between deaths. */
+  readonly isSlow: boolean;
 }
 
 /**
@@ -39,7 +40,16 @@ export function restartLoopOf(status: Json): RestartLoop | undefined {
   if (run > LONGEST_FAILED_RUN || (isSlow && (restarts < 3 || isPlanned))) return undefined;
   const waited = Date.parse(startedAt) - timeAt(last, "finishedAt");
   const backOff = Math.min(LONGEST_BACK_OFF, Math.max(FIRST_BACK_OFF, waited || backOffAfter(restarts)));
-  return { startedAt, recovery: RUNS_TO_RECOVER * run + backOff, isMild: isSlow || restarts < 3 };
+  return { startedAt, recovery: RUNS_TO_RECOVER * run + backOff, restarts, isSlow };
+}
+
+/**
+ * Whether a loop may well be over, or does little harm. Many programs die a few times until their database is up, and
+ * a dump without the pod's Events may show nothing later than the start that worked.
+ */
+export function isMildLoop(pod: Resource, { restarts, isSlow }: RestartLoop, reader: Reader): boolean {
+  if (isSlow || restarts < 3) return true;
+  return !reader.coverage.asksServer && backOffAfter(restarts) < LONGEST_BACK_OFF && reader.events(pod).length === 0;
 }
 
 /**
