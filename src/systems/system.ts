@@ -82,7 +82,7 @@ export interface Miss {
   readonly certain: boolean;
   /** For a missing object: the name of one like it, which exists or will be written in the same namespace. */
   readonly similar?: string | undefined;
-  /** For a missing object: the other namespaces that have its name. */
+  /** For a missing object: other namespaces that have its name. Where they are many, only some. */
   readonly elsewhere?: readonly string[];
 }
 

@@ -1,78 +1,16 @@
-import { distance } from "fastest-levenshtein";
 import { holdsKeys } from "../../model/contents.ts";
 import type { Edit, Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
 import { isKind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { buildOf } from "../../model/object-source.ts";
-import { keyOf, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { keyOf, labelOf } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
-import { didYouMean } from "../../model/suggest.ts";
 import { listed } from "../../model/wording.ts";
 import type { Fault, Need } from "../../systems/world.ts";
 import type { DescribingWorld } from "../describe.ts";
-import { type Offer, provisionTopics } from "../provisions.ts";
-import { areTogether } from "./alternatives.ts";
+import { type Lookalike, type Lookalikes, MOST_ELSEWHERE } from "./lookalikes.ts";
 import { downstreamLinks, placeOf, respell, sentences } from "./need-links.ts";
 import type { Explanation } from "./resolve.ts";
-
-/** An object that exists or will be written. `source` is the object itself, or its producer. */
-interface Lookalike extends Target {
-  readonly key: string;
-  readonly source: Resource;
-}
-
-export interface Lookalikes {
-  /** The same name in other namespaces. */
-  readonly elsewhere: readonly Lookalike[];
-  /** A similar name in the same namespace. */
-  readonly similar?: Lookalike | undefined;
-}
-
-const stored = (source: Resource): Lookalike => ({
-  ...targetOf(source, source.namespace, source.name),
-  key: source.key,
-  source,
-});
-
-function offered({ producer, provision: { kind, namespace, name, mode } }: Offer): Lookalike[] {
-  if (typeof name !== "string" || typeof namespace === "symbol" || mode === "merge-only") return [];
-  const target = targetOf(kind, namespace, name);
-  return [{ ...target, key: keyOf(target), source: producer }];
-}
-
-export function findLookalikes(world: DescribingWorld, target: Target, certain: boolean): Lookalikes {
-  const sameName = [
-    ...world.named(target, target.name).map(stored),
-    ...world.offers(provisionTopics.named(target, target.name)).flatMap(offered),
-  ];
-  const twins = world.named(world.asker, world.asker.name).filter(({ id }) => id !== world.asker.id);
-  // Where the asker has a namesake too, the object serves that one: it is another environment, and no slip.
-  const isSlip = ({ namespace }: Lookalike): boolean => certain || !twins.some((twin) => twin.namespace === namespace);
-  const elsewhere = sameName.filter(
-    (other) => other.namespace && target.namespace && other.namespace !== target.namespace && isSlip(other),
-  );
-
-  const neighbours = [
-    ...world.select(target, { namespace: target.namespace }).items.map(stored),
-    ...world.offers(provisionTopics.inNamespace(target, target.namespace)).flatMap(offered),
-  ].filter((other) => certain || (areTogether(world.asker, other.source) && isTypo(target.name, other.name)));
-  const meant = didYouMean(
-    target.name,
-    neighbours.map(({ name }) => name),
-  );
-  return { elsewhere, similar: neighbours.find(({ name }) => name === meant) };
-}
-
-/** Stricter than did-you-mean, since it alone raises a warning. Names that differ in a number are siblings. */
-function isTypo(a: string, b: string): boolean {
-  const digits = (name: string): string => name.replace(/\D/g, "");
-  return (
-    a.length >= 6 &&
-    Math.abs(a.length - b.length) <= 2 &&
-    digits(a) === digits(b) &&
-    distance(a, b) <= (a.length < 12 ? 1 : 2)
-  );
-}
 
 export interface MissingObject {
   readonly certain: boolean;
@@ -88,8 +26,10 @@ export function missingObjectFault(
   const { target } = need;
   const state = certain ? "does not exist" : "is not in the files";
   const namespaces = [...new Set(lookalikes.elsewhere.map(({ namespace }) => namespace ?? ""))];
+  const isMany = lookalikes.elsewhere.length === MOST_ELSEWHERE && namespaces.length > 3;
+  const where = isMany ? `${namespaces.slice(0, 3).join(", ")} and many more` : listed(namespaces, 3);
   const hints = [
-    namespaces.length > 0 ? `There is one in namespace ${listed(namespaces, 3)}` : undefined,
+    namespaces.length > 0 ? `There is one in namespace ${where}` : undefined,
     lookalikes.similar && `Did you mean ${lookalikes.similar.name}?`,
   ];
   // Each build stands for an environment of its own, and so may each file that names no namespace.

@@ -8,8 +8,9 @@ import type { Miss, MissVerdict } from "../../systems/system.ts";
 import type { Fault, Need, Resolution } from "../../systems/world.ts";
 import type { DescribingWorld } from "../describe.ts";
 import type { Prediction } from "./holder.ts";
+import { findLookalikes } from "./lookalikes.ts";
 import { missingKeyFault } from "./missing-key.ts";
-import { findLookalikes, missingObjectFault } from "./missing-object.ts";
+import { missingObjectFault } from "./missing-object.ts";
 import { downstreamLinks, placeOf } from "./need-links.ts";
 import { NOT_IN_FILES, NOT_READ_YET } from "./reader.ts";
 

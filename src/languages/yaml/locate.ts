@@ -3,7 +3,8 @@ import type { Location, SourceDocument, SourceFile } from "../../model/origin.ts
 import { behindAlias, entriesAt, sourceOffset, trailOf, treeOf } from "./navigate.ts";
 import type { YamlNode } from "./nodes.ts";
 
-const trees: WeakMap<SourceDocument, YamlNode | undefined> = new WeakMap();
+/** By the offsets of a document, which all items of a List share. */
+const trees: WeakMap<SourceFile, Map<string, YamlNode | undefined>> = new WeakMap();
 const lineStarts: WeakMap<SourceFile, number[]> = new WeakMap();
 
 /** Where a field, or a span inside its string, is written. An absent field gives its nearest ancestor. */
@@ -63,9 +64,13 @@ function headOf(node: YamlNode): Span {
   return (node.type === "map" && node.pairs[0]?.key) || node;
 }
 
-function rootOf(document: SourceDocument): YamlNode | undefined {
-  if (!trees.has(document)) trees.set(document, treeOf(document.file.text.slice(document.start, document.end)));
-  return trees.get(document);
+/** The document's nodes, with offsets that count from its start. */
+export function rootOf({ file, start, end }: SourceDocument): YamlNode | undefined {
+  const ofFile = trees.get(file) ?? new Map<string, YamlNode | undefined>();
+  trees.set(file, ofFile);
+  const key = `${start}-${end}`;
+  if (!ofFile.has(key)) ofFile.set(key, treeOf(file.text.slice(start, end)));
+  return ofFile.get(key);
 }
 
 function lineStartsOf(file: SourceFile): number[] {

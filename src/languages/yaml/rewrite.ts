@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { applyChange, inApplyOrder } from "../../model/apply-change.ts";
-import { type FieldPath, samePath, spliceText } from "../../model/field-path.ts";
+import { type FieldPath, type Span, samePath } from "../../model/field-path.ts";
 import type { Change, DocumentEdit } from "../../model/fix.ts";
 import { at, isList, type Json, type JsonObject, listAt, parseJson } from "../../model/json.ts";
-import type { SourceFile } from "../../model/origin.ts";
+import type { SourceDocument, SourceFile } from "../../model/origin.ts";
 import { writtenPath } from "../../model/written-path.ts";
 import { type Dialect, Editor, sizeOf } from "./editor.ts";
+import { rootOf } from "./locate.ts";
 import { behindAlias, type Entry, trailOf, treeOf } from "./navigate.ts";
 import type { YamlNode } from "./nodes.ts";
 import { parseYaml } from "./parse.ts";
@@ -20,31 +21,70 @@ export function rewriteFile(
   edits: readonly DocumentEdit[],
   append: readonly JsonObject[] = [],
 ): string | undefined {
-  const newline = /^[^\n]*\r\n/.test(file.text) ? "\r\n" : "\n";
-  const rewritten = new Map<number, { end: number; text: string }>();
-  for (const { document, changes, body, keepLast = [] } of edits) {
-    const { start, end } = document;
-    let text: string | undefined = rewritten.get(start)?.text ?? file.text.slice(start, end);
+  const newline = file.text[file.text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
+  const parts = edits.map(({ document }) => itemOf(document));
+  // An item that cannot stand alone takes the others of its List with it.
+  const whole = new Set(edits.filter((_, index) => !parts[index]).map(({ document }) => document.start));
+  const rewritten = new Map<number, { end: number; text: string; margin: number }>();
+  for (const [index, { document, changes, body, keepLast = [] }] of edits.entries()) {
+    const item = whole.has(document.start) ? undefined : parts[index];
+    const { start, end, margin, path } = item ?? { ...document, margin: 0 };
+    let text: string | undefined = rewritten.get(start)?.text ?? " ".repeat(margin) + file.text.slice(start, end);
     let built: Json | undefined = body;
     const dialect = { newline, keepLast, json: isJson(text) };
     for (const change of inApplyOrder(changes)) {
-      const value = read(text, dialect);
-      const written = asWritten(change, built, value, document.path);
+      const written = asWritten(change, built, read(text, dialect), path);
       text = written && rewriteDocument(text, written, dialect);
       if (text === undefined) return undefined;
       built = applyChange(built, change);
     }
-    rewritten.set(start, { end, text });
+    rewritten.set(start, { end, text, margin });
   }
-  const backToFront = [...rewritten].sort(([a], [b]) => b - a);
-  const text = backToFront.reduce(
-    (all, [start, part]) => spliceText(all, { start, end: part.end }, part.text),
-    file.text,
-  );
+  let text = "";
+  let position = 0;
+  for (const [start, part] of [...rewritten].sort(([a], [b]) => a - b)) {
+    text += file.text.slice(position, start) + part.text.slice(part.margin);
+    position = part.end;
+  }
+  text += file.text.slice(position);
   if (append.length === 0) return text;
   const json = isJson(text);
   const added = append.map((body) => (json ? `${JSON.stringify(body, null, 2)}\n` : `---\n${blockYaml(body)}\n`));
   return text + `${text === "" || text.endsWith("\n") ? "" : "\n"}${added.join("")}`.replaceAll("\n", newline);
+}
+
+/**
+ * An item of a List as a document of its own, so that an edit reads back the item and not the whole List.
+ * `margin` spaces stand for what goes before it on its line. Undefined when it shares a value through an anchor.
+ */
+function itemOf(document: SourceDocument): (Span & { margin: number; path: FieldPath }) | undefined {
+  const root = document.path.length > 0 ? rootOf(document) : undefined;
+  const trail = root ? trailOf(root, document.path) : [];
+  const entry = trail[document.path.length - 1];
+  if (
+    entry?.node.type !== "map" ||
+    trail.some(({ node }) => node.anchored || node.type === "alias") ||
+    isShared(entry.node)
+  )
+    return undefined;
+  const { node, parent, index } = entry;
+  const start = document.start + node.start;
+  if (node.flow) return { start, end: document.start + node.end, margin: 0, path: [] };
+  // A block runs up to the line of the next item, since the blank lines after a block scalar may be part of it.
+  const lineStart = (offset: number): number => document.file.text.lastIndexOf("\n", offset) + 1;
+  const next = parent.type === "list" ? parent.starts[index + 1] : undefined;
+  const rest = document.file.text.slice(document.start + node.end, document.end);
+  const end =
+    next === undefined
+      ? document.start + node.end + (/^.*(?:\r?\n\s*\n|\r?\n)?/.exec(rest)?.[0].length ?? 0)
+      : lineStart(document.start + next);
+  return { start, end, margin: start - lineStart(start), path: [] };
+}
+
+function isShared(node: YamlNode): boolean {
+  if (node.type === "alias" || node.anchored) return true;
+  if (node.type === "scalar") return false;
+  return (node.type === "list" ? node.items : node.pairs.flatMap(({ key, value }) => [key, value])).some(isShared);
 }
 
 function isJson(text: string): boolean {
