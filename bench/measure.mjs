@@ -7,13 +7,15 @@ export const fromRoot = (path) => fileURLToPath(new URL(`../${path}`, import.met
 export const CACHE = fromRoot(".cache/bench");
 export const KT = [process.execPath, fromRoot("dist/kt.js")];
 
-/** Runs a command to its end under GNU time. It resolves to `{ seconds, megabytes, stdout }`. */
-export async function timed(command, { env = {}, expectedCode = 0 } = {}) {
+/** Runs a command to its end under GNU time. It resolves to `{ seconds, cpuSeconds, megabytes, stdout }`. */
+export async function timed(command, { env = {}, expectedCode = 0, cwd, input } = {}) {
   const started = performance.now();
-  const child = spawn("time", ["--quiet", "--format", "%M", ...command], {
+  const child = spawn("time", ["--quiet", "--format", "%M %U %S", ...command], {
     env: { PATH: process.env.PATH, HOME: CACHE, KUBECONFIG: `${CACHE}/no-kubeconfig`, ...env },
-    stdio: ["ignore", "pipe", "pipe"],
+    cwd,
+    stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
   });
+  child.stdin?.end(input);
   const textOf = async (stream) => Buffer.concat(await stream.toArray()).toString();
   const [stdout, stderr, [code]] = await Promise.all([
     textOf(child.stdout),
@@ -22,12 +24,17 @@ export async function timed(command, { env = {}, expectedCode = 0 } = {}) {
   ]);
   const seconds = (performance.now() - started) / 1000;
   if (code !== expectedCode) throw new Error(`${command.join(" ")} ended with ${code}: ${stderr.slice(0, 500)}`);
-  return { seconds, megabytes: Number(stderr.trim().split("\n").at(-1)) / 1024, stdout };
+  const [kilobytes, user, system] = stderr.trim().split("\n").at(-1).split(" ").map(Number);
+  return { seconds, cpuSeconds: user + system, megabytes: kilobytes / 1024, stdout };
 }
 
 /** A timed `kt doctor -o json`. A quick wrong answer counts for nothing, so the number of errors must be exact. */
-export async function timedDoctor(args, errors, env) {
-  const result = await timed([...KT, "doctor", "-o", "json", ...args], { env, expectedCode: errors > 0 ? 1 : 0 });
+export async function timedDoctor(args, errors, env, options) {
+  const result = await timed([...KT, "doctor", "-o", "json", ...args], {
+    ...options,
+    env,
+    expectedCode: errors > 0 ? 1 : 0,
+  });
   const { summary } = JSON.parse(result.stdout);
   if (summary.errors !== errors || summary.warnings !== 0)
     throw new Error(`expected ${errors} errors and no warning, got ${JSON.stringify(summary)}`);

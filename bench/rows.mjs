@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { manyFaults } from "./growth.mjs";
 import { applicationSetOf, dumpOf, dumpsOf, faultsAmong, PODS } from "./inputs.mjs";
 import { CACHE, cost, count, cpuSeconds, KT, medians, percentile, time, timed, timedDoctor } from "./measure.mjs";
 import { inTerminal, keyLatencies, timeToScreen } from "./terminal.mjs";
@@ -167,4 +168,14 @@ function manyInputSets({ runs }) {
 }
 
 /** Those that need no server come first, so that an idle one does not take their memory or time. */
-export const ROWS = { demo, dump, pods: manyPods, applicationset: manyInputSets, whole, first, focus, ui };
+export const ROWS = {
+  demo,
+  dump,
+  pods: manyPods,
+  applicationset: manyInputSets,
+  faults: manyFaults,
+  whole,
+  first,
+  focus,
+  ui,
+};

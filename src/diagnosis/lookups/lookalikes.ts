@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { kindKey } from "../../model/kinds.ts";
+import { nearbyNames } from "../../model/nearby-names.ts";
 import { keyOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { type Offer, provisionTopics } from "../provisions.ts";
@@ -83,8 +84,9 @@ function similarTo(reader: RecordingReader, target: Target, certain: boolean): L
     shared(asking, `neighbours:${place}`, (inner) => {
       // Selecting has a cluster list them. It keeps one of each object's alternatives, and all are wanted here.
       const objects = inner.select(target, { namespace }).items.flatMap((item) => inner.exactly(item));
-      return [...objects.map(stored), ...inner.offers(provisionTopics.inNamespace(target, namespace)).flatMap(offered)];
-    });
+      const offers = inner.offers(provisionTopics.inNamespace(target, namespace));
+      return nearbyNames([...objects.map(stored), ...offers.flatMap(offered)]);
+    })(target.name);
   const bestOf = (candidates: readonly Lookalike[]): Lookalike | undefined => {
     const meant = didYouMean(
       target.name,

@@ -132,3 +132,19 @@ it("makes any change to a document of any layout, and keeps its comments", () =>
     numRuns: 300,
   });
 });
+
+it.each([
+  ["block items", "items:\n- a: 1 # why\n  b: |\n    x\n\n# note\n- a: 2\n  b: |\n    y\n\nkind: List\n"],
+  ["indented items, with no last line break", "items:\r\n  - a: 1\r\n  -\r\n    a: 2"],
+  ["flow items", "items: [{a: 1}, {a: 2}]\n"],
+  ["items that share a value", "items:\n- a: &one 1\n- a: 2\n  b: [x]\n  d: &two 2\n- a: *two\n"],
+  ["JSON", JSON.stringify({ items: [{ a: 1 }, { a: 2 }] }, null, 2)],
+])("edits several items of a List: %s", (_, text) => {
+  const file = { path: "a.yaml", text, patchable: true };
+  const { items, ...rest } = parseYaml(text).value;
+  const changes = [set(["a"], 7), set(["c", "d"], "new")];
+  const documentOf = (index) => ({ file, start: 0, end: text.length, path: ["items", index] });
+  const edits = [0, 1].map((index) => ({ document: documentOf(index), changes, body: items[index] }));
+  const changed = items.map((item, index) => (index < 2 ? applyChanges(item, changes) : item));
+  expect(parseYaml(rewriteFile(file, edits)).value).toEqual({ items: changed, ...rest });
+});

@@ -7,6 +7,7 @@ import type { Proposal } from "../../../model/fix.ts";
 import type { Link } from "../../../model/graph.ts";
 import { SECRET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
+import { patchOrReplace } from "../../../model/patch-or-replace.ts";
 import { labelOf, type Resource, targetOf } from "../../../model/resource.ts";
 import { shellQuote } from "../../../model/shell-quote.ts";
 import { textOf } from "../../../model/value.ts";
@@ -182,6 +183,8 @@ function cureFor(
     cure === "trim"
       ? String.raw`printf %s "$value" | tr -d '\r\n' | base64 | tr -d '\n'`
       : String.raw`printf %s "$value" | tr -d '\r\n'`;
-  const patch = `printf ${shellQuote(`{"data":{${JSON.stringify(key)}:"%s"}}`)} "$(${change})" | ${kubectl} patch secret ${name} --type merge --patch-file /dev/stdin`;
-  return { title, status: "advice", command: `(value=$(${read}) && ${patch})`, caveat };
+  const printedBy = `printf ${shellQuote(`{"data":{${JSON.stringify(key)}:"%s"}}`)} "$(${change})"`;
+  const patch = patchOrReplace(kubectl, stored, { type: "merge", fields: [["data", key]], printedBy });
+  const command = `(value=$(${read}) && ${patch.command})`;
+  return { title, status: "advice", command, caveat: patch.caveat ? `${patch.caveat}. ${caveat}` : caveat };
 }

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { expect, it } from "vitest";
-import { textReport } from "../../src/reports/text.ts";
-import { describeWith } from "../support/programs.ts";
-import { configMap, diagnoseFiles, enterTree } from "../support/tree.ts";
+import { textReport } from "../../../src/reports/text.ts";
+import { describeWith } from "../../support/programs.ts";
+import { configMap, diagnoseFiles, enterTree } from "../../support/tree.ts";
 
 const web = (name, key) => `apiVersion: apps/v1
 kind: Deployment

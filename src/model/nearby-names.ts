@@ -1,0 +1,29 @@
+/** How many names on each side of a name count as near it. */
+const REACH = 50;
+
+const backwards = (name: string): string => [...name].reverse().join("");
+
+/**
+ * Narrows the search for a misspelt name, so that its cost does not grow with the number of names. A slip leaves the
+ * start or the end of a name intact, so the name that was meant sorts close to it, read forwards or backwards.
+ */
+export function nearbyNames<T extends { readonly name: string }>(items: readonly T[]): (name: string) => readonly T[] {
+  if (items.length <= 4 * REACH) return () => items;
+  const orders = [(name: string): string => name, backwards].map((spell) => ({
+    spell,
+    sorted: items
+      .map((item) => ({ item, key: spell(item.name) }))
+      .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)),
+  }));
+  return (name) =>
+    orders.flatMap(({ spell, sorted }) => {
+      const key = spell(name);
+      let low = 0;
+      for (let high = sorted.length; low < high; ) {
+        const middle = (low + high) >>> 1;
+        if ((sorted[middle]?.key ?? "") < key) low = middle + 1;
+        else high = middle;
+      }
+      return sorted.slice(Math.max(0, low - REACH), low + REACH).map(({ item }) => item);
+    });
+}
