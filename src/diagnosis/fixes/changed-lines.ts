@@ -1,6 +1,8 @@
 import { diffArrays } from "diff";
+import { locateOffset } from "../../languages/yaml/locate.ts";
 import type { Span } from "../../model/field-path.ts";
 import type { FileChange } from "../../model/fix.ts";
+import type { SourceFile } from "../../model/origin.ts";
 
 /** The old lines from `start` up to `end`, counted from 0, become `added`. */
 export interface Block extends Span {
@@ -17,13 +19,34 @@ export interface ChangedLines {
   readonly blocks: readonly Block[];
 }
 
-const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+/** Texts are compared this many characters at a time, which is far quicker than one by one. */
+const STRIDE = 4096;
 
+const linesByFile: WeakMap<SourceFile, readonly Line[]> = new WeakMap();
+
+function linesOf(text: string): Line[] {
+  const lines: Line[] = [];
+  for (let start = 0; start < text.length; ) {
+    const end = text.indexOf("\n", start) + 1 || text.length;
+    lines.push({ text: text.slice(start, end), start, end });
+    start = end;
+  }
+  return lines;
+}
+
+/** One file may have a thousand fixes, so it is split once, and each compares only the lines around its change. */
 export function changedLines({ file, text }: FileChange): ChangedLines {
-  const old = linesOf(file.text);
+  const old = linesByFile.get(file) ?? linesOf(file.text);
+  linesByFile.set(file, old);
+  const { span } = differenceOf(file.text, text);
+  const indexAt = (offset: number): number => Math.max(0, Math.min(locateOffset(file, offset).line, old.length) - 1);
+  let position = indexAt(span.start);
+  const before = old.slice(position, indexAt(span.end) + 1);
+  const after = linesOf(text.slice(before[0]?.start, (before.at(-1)?.end ?? 0) + text.length - file.text.length));
+
   const blocks: Block[] = [];
-  let position = 0;
-  for (const { added, removed, value } of diffArrays(old, linesOf(text))) {
+  const texts = (lines: readonly Line[]): string[] => lines.map((line) => line.text);
+  for (const { added, removed, value } of diffArrays(texts(before), texts(after))) {
     const start = position;
     if (!added) position += value.length;
     if (!added && !removed) continue;
@@ -34,22 +57,23 @@ export function changedLines({ file, text }: FileChange): ChangedLines {
       added: [...(open?.added ?? []), ...(added ? value : [])],
     });
   }
-  let end = 0;
-  const placed = (line: string): Line => {
-    end += line.length;
-    return { text: line, start: end - line.length, end };
-  };
-  return { old: old.map(placed), blocks };
+  return { old, blocks };
 }
 
 /** The one stretch in which two texts differ. */
 export function differenceOf(old: string, changed: string): { span: Span; replacement: string } {
   const shortest = Math.min(old.length, changed.length);
-  let start = 0;
-  while (start < shortest && old[start] === changed[start]) start++;
-  let tail = 0;
-  while (tail < shortest - start && old.at(-tail - 1) === changed.at(-tail - 1)) tail++;
+  const start = sharedLength(shortest, (from, to) => old.slice(from, to) === changed.slice(from, to));
+  const fromEnd = (text: string, from: number, to: number): string => text.slice(text.length - to, text.length - from);
+  const tail = sharedLength(shortest - start, (from, to) => fromEnd(old, from, to) === fromEnd(changed, from, to));
   return { span: { start, end: old.length - tail }, replacement: changed.slice(start, changed.length - tail) };
+}
+
+function sharedLength(most: number, isSame: (from: number, to: number) => boolean): number {
+  let length = 0;
+  for (let stride = STRIDE; stride >= 1; stride /= 2)
+    while (length + stride <= most && isSame(length, length + stride)) length += stride;
+  return length;
 }
 
 /** Where in the file a block changes one of its lines. Undefined when it adds, drops or moves lines. */
