@@ -3,14 +3,18 @@ import { at, booleanAt, isObject, itemsAt, type Json, stringAt } from "../../mod
 import { isKind, type Kind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
-import { type Home, namespaceAt, needAt } from "../kit/controllers/controller-namespace.ts";
+import {
+  controllerNamespace,
+  inControllerNamespace,
+  type NamespaceFlag,
+} from "../kit/controllers/controller-namespace.ts";
 import { needKeys } from "../kit/references/need-keys.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import { ANY, type Provision } from "../system.ts";
 import type { Need, Reader, World } from "../world.ts";
 import { CLUSTER_ISSUER } from "./kinds.ts";
 
-const RESOURCE_NAMESPACE: Home = {
+const RESOURCE_NAMESPACE: NamespaceFlag = {
   controller: {
     image: /cert-manager-controller$/,
     labels: [{ "app.kubernetes.io/name": "cert-manager", "app.kubernetes.io/component": "controller" }],
@@ -30,7 +34,7 @@ const DEFAULT_KEYS: ReadonlyMap<string, string> = new Map([
   ["clientKeySecretRef", "tls.key"],
 ]);
 
-interface Input {
+interface IssuerInput {
   /** By default a Secret. */
   readonly kind?: Kind;
   readonly nameField: FieldPath;
@@ -40,7 +44,7 @@ interface Input {
 
 function namespaceOf(issuer: Resource, reader: Reader): string | undefined {
   if (!isKind(issuer, CLUSTER_ISSUER)) return issuer.namespace;
-  return namespaceAt(RESOURCE_NAMESPACE, reader) ?? RESOURCE_NAMESPACE.usual;
+  return controllerNamespace(RESOURCE_NAMESPACE, reader) ?? RESOURCE_NAMESPACE.usual;
 }
 
 function generatesAccountKey({ body }: Resource): boolean {
@@ -67,9 +71,9 @@ export function provideAccountKey(issuer: Resource): Provision[] {
   return [provision];
 }
 
-function inputsOf(issuer: Resource): Input[] {
+function inputsOf(issuer: Resource): IssuerInput[] {
   const { body } = issuer;
-  const selectors = (value: Json | undefined, path: FieldPath): Input[] => {
+  const selectors = (value: Json | undefined, path: FieldPath): IssuerInput[] => {
     // A webhook solver's config is its own business.
     if (!isObject(value) || path.at(-1) === "webhook" || path.length > 10) return [];
     const member = String(path.at(-1));
@@ -114,7 +118,7 @@ export function checkIssuer(issuer: Resource, world: World): void {
 
 function checkInput(
   issuer: Resource,
-  { kind = SECRET, nameField, keyField, keys }: Input,
+  { kind = SECRET, nameField, keyField, keys }: IssuerInput,
   name: string,
   proven: boolean,
   world: World,
@@ -124,6 +128,6 @@ function checkInput(
     at: { field: nameField },
     provenMissing: proven ? "object" : undefined,
   };
-  const need = isKind(issuer, CLUSTER_ISSUER) ? needAt(RESOURCE_NAMESPACE, own, world) : own;
+  const need = isKind(issuer, CLUSTER_ISSUER) ? inControllerNamespace(RESOURCE_NAMESPACE, own, world) : own;
   if (need) needKeys({ ...need, keyAt: keyField && { field: keyField } }, keys, world);
 }

@@ -54,7 +54,7 @@ export function credentialsOf(object: Resource, path: FieldPath = ["spec"]): Cre
   if (isList(value)) return value.flatMap((_, index) => credentialsOf(object, [...path, index]));
   if (!isObject(value)) return [];
   const name = stringAt(value, "name");
-  const kind = kindSelectedBy(value, String(path.at(-1)));
+  const kind = kindSelectedBy(value, path);
   if (!name || !kind) {
     // A bundle that is written out wins, and the provider beside it is never read.
     const members = Object.keys(value).filter((member) => member !== "caProvider" || !value.caBundle);
@@ -66,9 +66,11 @@ export function credentialsOf(object: Resource, path: FieldPath = ["spec"]): Cre
   return [{ kind, path, name, key, namespace: stringAt(value, "namespace") || undefined }];
 }
 
-function kindSelectedBy(value: JsonObject, field: string): Kind | undefined {
+function kindSelectedBy(value: JsonObject, path: FieldPath): Kind | undefined {
+  const field = String(path.at(-1));
   if (field === "caProvider") return value.type === "ConfigMap" ? CONFIG_MAP : SECRET;
-  if (field === "serviceAccountRef" || field === "serviceAccount") return SERVICE_ACCOUNT;
+  // Outside `auth`, a `serviceAccount` is one of the remote system, as Grafana's is.
+  if (field === "serviceAccountRef" || (field === "serviceAccount" && path.at(-2) === "auth")) return SERVICE_ACCOUNT;
   if (!Object.keys(value).every((member) => SELECTOR_FIELDS.has(member))) return undefined;
   if (/^credConfig$|configMap(?:Ref)?$/i.test(field)) return CONFIG_MAP;
   return value.key || /(?:secretRef|authRef|credentials)$/i.test(field) ? SECRET : undefined;

@@ -8,14 +8,14 @@ import { listed } from "../../model/wording.ts";
 import { targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
 import { isValidKey, KEY_RULE, unmetByType } from "../kit/secrets/secret-rules.ts";
 import type { World } from "../world.ts";
-import { checkSpec, storeEntries } from "./admission.ts";
-import { inputOf } from "./input.ts";
-import { Notes } from "./notes.ts";
+import { inputOf } from "./fetched-keys.ts";
 import { checkOwnership } from "./ownership.ts";
+import { PredictionNotes } from "./prediction-notes.ts";
 import { causeInEvents, reportEventAlone, reportFailure } from "./status.ts";
 import { storeOfEntry, useStore } from "./store-reference.ts";
 import { creationPolicyOf, predict } from "./target.ts";
 import { TEMPLATE } from "./template-sources.ts";
+import { checkSpec, storeEntries } from "./webhook-rules.ts";
 
 export function describeExternalSecret(secret: Resource, world: World): void {
   checkSpec(secret, world);
@@ -23,7 +23,7 @@ export function describeExternalSecret(secret: Resource, world: World): void {
   for (const reference of new Map(references.map((each) => [formatPath(each.path), each])).values()) {
     useStore(secret, reference, world);
   }
-  const notes = new Notes();
+  const notes = new PredictionNotes();
   const contents = predict(secret, world, notes);
   notes.tell(world);
   if (holdsKeys(targetWrittenBy(secret))) checkKeyNames(secret, contents, world);
@@ -76,8 +76,8 @@ function checkType(secret: Resource, { type, keys, open }: Contents, world: Worl
 }
 
 /** Only the controller knows whether the store holds a key that a template reads, and it says so in an Event. */
-function checkRemoteKeys(secret: Resource, notes: Notes, world: World): void {
-  const input = inputOf(secret, world, new Notes());
+function checkRemoteKeys(secret: Resource, notes: PredictionNotes, world: World): void {
+  const input = inputOf(secret, world, new PredictionNotes());
   if (input.open === undefined) return;
   const event = causeInEvents(secret, world) ?? "";
   const name = /map has no entry for key \\?"([^"\\]+)/.exec(event)?.[1];

@@ -8,7 +8,7 @@ import { unknown } from "../../model/value.ts";
 import type { Reader } from "../world.ts";
 import { credentialsOf, needOf } from "./credentials.ts";
 import { CLUSTER_GENERATOR, GENERATOR_GROUP } from "./kinds.ts";
-import type { Notes } from "./notes.ts";
+import type { PredictionNotes } from "./prediction-notes.ts";
 
 /** Each kind of generator with its keys, where the kind alone decides them. */
 const KEYS: ReadonlyMap<string, readonly string[] | undefined> = new Map([
@@ -37,7 +37,7 @@ export const GENERATOR_KINDS: readonly KindInfo[] = [
 ];
 
 /** The keys that the `generatorRef` at `path` gives. */
-export function generated(user: Resource, path: FieldPath, reader: Reader, notes: Notes): Contents {
+export function generated(user: Resource, path: FieldPath, reader: Reader, notes: PredictionNotes): Contents {
   const open = { keys: new Map(), open: "its keys come from a generator" };
   const kind = stringAt(user.body, ...path, "kind");
   const name = stringAt(user.body, ...path, "name");

@@ -3,7 +3,7 @@ import { isKind, NAMESPACE } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
 import { CLUSTER_SECRET_STORE, EXTERNAL_SECRET, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
 import type { Provision, SecretField, System } from "../system.ts";
-import { describeParent, explainUnselected, managedByParent } from "./cluster-external-secret.ts";
+import { describeParent, explainUnselected, managedByParent } from "./cluster-parents.ts";
 import { describeExternalSecret } from "./external-secret.ts";
 import { GENERATOR_KINDS } from "./generators.ts";
 import { CLUSTER_EXTERNAL_SECRET, CLUSTER_PUSH_SECRET, PUSH_SECRET } from "./kinds.ts";

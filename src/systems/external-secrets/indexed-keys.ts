@@ -4,8 +4,8 @@ import type { Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import type { Trace } from "../../model/trace.ts";
 import type { TemplateDeclaration } from "../world.ts";
-import { localNameOf } from "./input.ts";
-import type { Notes } from "./notes.ts";
+import { localNameOf } from "./fetched-keys.ts";
+import type { PredictionNotes } from "./prediction-notes.ts";
 
 /** An action that prints `index . "key"` with no fallback. The first group is what comes before the key. */
 const PRINTED_INDEX = /(\{\{-?\s*index\s+\.\s+")([\w.-]+)"(?![^}]*\b(?:default|coalesce|empty|or)\b)/g;
@@ -14,7 +14,7 @@ const PRINTED_INDEX = /(\{\{-?\s*index\s+\.\s+")([\w.-]+)"(?![^}]*\b(?:default|c
 export function checkIndexed(
   template: TemplateDeclaration,
   { reads = [] }: Trace,
-  { secret, input, notes }: { secret: Resource; input: Contents; notes: Notes },
+  { secret, input, notes }: { secret: Resource; input: Contents; notes: PredictionNotes },
 ): void {
   const { resource = secret, field, text } = template;
   if (input.open !== undefined || template.secret || template.readOnly) return;

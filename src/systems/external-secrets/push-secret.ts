@@ -9,7 +9,7 @@ import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/secrets/producer-kind
 import { ANY, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { generated } from "./generators.ts";
-import { Notes } from "./notes.ts";
+import { PredictionNotes } from "./prediction-notes.ts";
 import { reportFailure } from "./status.ts";
 import { localNamespaceOf, storeReferenceAt, useStore } from "./store-reference.ts";
 import { templateSources } from "./template-sources.ts";
@@ -25,7 +25,7 @@ export function describePushSecret(push: Resource, world: World): void {
     if (reference) useStore(push, reference, world);
   }
   // Both note the objects that they read.
-  const notes = new Notes();
+  const notes = new PredictionNotes();
   generated(push, GENERATOR, world, notes);
   templateSources(push, world, notes, PUSH_TEMPLATE);
   notes.tell(world);

@@ -10,7 +10,7 @@ import { isKnown } from "../../model/unknowns.ts";
 import { hidden, textOf, unknown, type Value } from "../../model/value.ts";
 import type { Reader } from "../world.ts";
 import { providerOf } from "./credentials.ts";
-import type { Notes } from "./notes.ts";
+import type { PredictionNotes } from "./prediction-notes.ts";
 import { localNamespaceOf, storeOfEntry } from "./store-reference.ts";
 
 const REMOTE_NAMESPACE = ["spec", "provider", "kubernetes", "remoteNamespace"];
@@ -29,7 +29,7 @@ export class RemoteReference {
     private readonly secret: Resource,
     private readonly path: FieldPath,
     private readonly reader: Reader,
-    private readonly notes: Notes,
+    private readonly notes: PredictionNotes,
   ) {
     this.key = stringAt(secret.body, ...path, "key") ?? "";
     this.property = stringAt(secret.body, ...path, "property") || undefined;

@@ -6,15 +6,15 @@ import { isAsServed, type Resource } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
-import { renderTransform } from "./engine.ts";
-import type { Notes } from "./notes.ts";
+import type { PredictionNotes } from "./prediction-notes.ts";
 import { compileRegexp } from "./regexp.ts";
+import { renderTransform } from "./template-dialect.ts";
 
 const ILLEGAL = /[^\p{L}\p{N}._-]/gu;
 const REWRITTEN: Contents = { keys: new Map(), open: "its keys come from a rewrite that cannot be followed" };
 
 /** The keys of one `dataFrom` entry, after its rewrites or, with none, its conversion strategy. */
-export function rewritten(secret: Resource, entry: FieldPath, fetched: Contents, notes: Notes): Contents {
+export function rewritten(secret: Resource, entry: FieldPath, fetched: Contents, notes: PredictionNotes): Contents {
   const steps = itemsAt(secret.body, ...entry, "rewrite");
   if (steps.length === 0) {
     const isUnicode = ["extract", "find"].some(
@@ -55,7 +55,13 @@ function renamed(contents: Contents, rename: (key: string) => string): Contents 
   return { ...contents, keys: new Map([...contents.keys].map(([key, value]) => [rename(key), value])) };
 }
 
-function applyStep(secret: Resource, step: JsonObject, path: FieldPath, contents: Contents, notes: Notes): Contents {
+function applyStep(
+  secret: Resource,
+  step: JsonObject,
+  path: FieldPath,
+  contents: Contents,
+  notes: PredictionNotes,
+): Contents {
   if (step.merge) return { keys: new Map(), open: "its keys are unpacked from remote JSON values" };
   if (step.regexp) return applyRegexp(secret, [...path, "regexp"], contents, notes);
   const template = stringAt(step, "transform", "template");
@@ -76,7 +82,7 @@ function applyStep(secret: Resource, step: JsonObject, path: FieldPath, contents
   return renamed(contents, (key) => textOf(traces.get(key)?.output) ?? key);
 }
 
-function applyRegexp(secret: Resource, path: FieldPath, contents: Contents, notes: Notes): Contents {
+function applyRegexp(secret: Resource, path: FieldPath, contents: Contents, notes: PredictionNotes): Contents {
   const source = stringAt(secret.body, ...path, "source") ?? "";
   const target = stringAt(secret.body, ...path, "target") ?? "";
   // Flux has yet to turn `$$` into `$`, or to fill in a variable.

@@ -8,9 +8,9 @@ import { isMisplaced } from "../kit/schemas/unknown-fields.ts";
 import { targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
 import type { KeyAdvice, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
-import { dialectOf } from "./engine.ts";
-import { decoded, inputOf, localNameOf } from "./input.ts";
-import { Notes } from "./notes.ts";
+import { decoded, inputOf, localNameOf } from "./fetched-keys.ts";
+import { PredictionNotes } from "./prediction-notes.ts";
+import { dialectOf } from "./template-dialect.ts";
 import { TEMPLATE, templateSources } from "./template-sources.ts";
 import { renderSource } from "./templates.ts";
 
@@ -41,7 +41,7 @@ export function provisionsOf(secret: Resource): Provision[] {
       field: at(secret.body, ...TARGET_NAME) ? TARGET_NAME : ["metadata", "name"],
       mode: policy === "Merge" ? "merge-only" : policy === "CreateOrMerge" || isSeed ? "merge" : "replace",
       exclusive: policy === "Owner",
-      contents: (reader) => predict(secret, reader, new Notes()),
+      contents: (reader) => predict(secret, reader, new PredictionNotes()),
       explainKey: (key, reader) => explainKey(secret, key, reader),
     },
   ];
@@ -55,7 +55,7 @@ function dropsInput({ body }: Resource): boolean {
 }
 
 /** What the controller will write. */
-export function predict(secret: Resource, reader: Reader, notes: Notes): Contents {
+export function predict(secret: Resource, reader: Reader, notes: PredictionNotes): Contents {
   const input = inputOf(secret, reader, notes);
   const isTemplated = objectAt(secret.body, ...TEMPLATE) !== undefined;
   const keys = new Map(dropsInput(secret) ? [] : input.keys);
@@ -82,7 +82,7 @@ function asSecret(value: Value): Value {
 
 function explainKey(secret: Resource, key: string, reader: Reader): KeyAdvice | undefined {
   if (dropsInput(secret)) {
-    if (!inputOf(secret, reader, new Notes()).keys.has(key)) return undefined;
+    if (!inputOf(secret, reader, new PredictionNotes()).keys.has(key)) return undefined;
     const reads = /^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `index . ${JSON.stringify(key)}`;
     return {
       explanation: `${labelOf(secret)} fetches ${key}, but its template replaces all fetched keys (mergePolicy is Replace by default).`,

@@ -6,7 +6,7 @@ import { found } from "../../model/lookup.ts";
 import { type Resource, targetOf } from "../../model/resource.ts";
 import { known, unknown, type Value } from "../../model/value.ts";
 import type { Reader } from "../world.ts";
-import type { Notes } from "./notes.ts";
+import type { PredictionNotes } from "./prediction-notes.ts";
 
 export const TEMPLATE: FieldPath = ["spec", "target", "template"];
 
@@ -28,7 +28,7 @@ export interface TemplateSource {
 export function templateSources(
   secret: Resource,
   reader: Reader,
-  notes: Notes,
+  notes: PredictionNotes,
   template: FieldPath = TEMPLATE,
 ): TemplateSource[] {
   const inline = (target: string, ...path: FieldPath): TemplateSource[] =>
@@ -64,7 +64,7 @@ function fromHolder(
   path: FieldPath,
   kind: Kind,
   reader: Reader,
-  notes: Notes,
+  notes: PredictionNotes,
 ): Omit<TemplateSource, "target">[] {
   const name = stringAt(secret.body, ...path, "name");
   if (!name) return [];

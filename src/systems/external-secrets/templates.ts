@@ -8,17 +8,17 @@ import type { TraceError } from "../../model/trace.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { hidden, isSecret, known, maskedText, textOf, unknown, type Value } from "../../model/value.ts";
 import type { Fault, TemplateDeclaration } from "../world.ts";
-import { type Dialect, dotOf, FUNCTIONS } from "./engine.ts";
+import { localNameOf } from "./fetched-keys.ts";
 import { checkIndexed } from "./indexed-keys.ts";
-import { localNameOf } from "./input.ts";
-import type { Notes } from "./notes.ts";
+import type { PredictionNotes } from "./prediction-notes.ts";
+import { type Dialect, dotOf, FUNCTIONS } from "./template-dialect.ts";
 import { TEMPLATE, type TemplateSource } from "./template-sources.ts";
 
 export interface Rendering {
   readonly secret: Resource;
   readonly input: Contents;
   readonly dialect: Dialect;
-  readonly notes: Notes;
+  readonly notes: PredictionNotes;
 }
 
 const NOT_RENDERED = "its template cannot be rendered here";
@@ -93,7 +93,7 @@ function checkOutput(
   template: TemplateDeclaration,
   { resource, field }: TemplateSource,
   trace: GoTrace,
-  notes: Notes,
+  notes: PredictionNotes,
 ): void {
   const [blank] = trace.noValues;
   const isGarbled = /illegal base64 data at input byte \d/.test(textOf(trace.output) ?? "");
@@ -112,7 +112,7 @@ function checkOutput(
   });
 }
 
-function keysAndValues(source: TemplateSource, output: Value, notes: Notes): Contents {
+function keysAndValues(source: TemplateSource, output: Value, notes: PredictionNotes): Contents {
   const isWhole = output.state !== "unknown";
   const parsed = parseYaml(textOf(output) ?? maskedText(output));
   const map = "value" in parsed ? (parsed.value ?? {}) : undefined;

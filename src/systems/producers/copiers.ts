@@ -4,20 +4,20 @@ export interface Copier {
   readonly prefix: string;
   /** On an empty stub: `namespace/name` of the source. */
   readonly pull: string;
-  /** What the source must say to be pulled, and to be pushed. Each gate must let the namespace through. */
-  readonly pulled: readonly Gate[];
-  readonly pushed: readonly Gate[];
+  /** What the source must say to be pulled, and to be pushed. Each permission must let the namespace through. */
+  readonly pulled: readonly CopyPermission[];
+  readonly pushed: readonly CopyPermission[];
   /** The flag of its controller that lets every source be pulled. */
   readonly allowsAll?: { readonly image: RegExp; readonly flag: string };
 }
 
-export type Gate =
+export type CopyPermission =
   /** An annotation that must be "true". */
   | { readonly flag: string }
   /** A list of patterns or a label selector, either of which may match. `empty` is the answer when neither is set. */
   | { readonly patterns: string; readonly selector?: string; readonly empty: boolean };
 
-const REFLECTION_ALLOWED: readonly Gate[] = [
+const REFLECTION_ALLOWED: readonly CopyPermission[] = [
   { flag: "reflection-allowed" },
   { patterns: "reflection-allowed-namespaces", selector: "reflection-allowed-namespaces-selector", empty: true },
 ];

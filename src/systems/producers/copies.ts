@@ -9,17 +9,17 @@ import { textOf } from "../../model/value.ts";
 import { findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
-import { COPIERS, type Copier, type Gate } from "./copiers.ts";
+import { COPIERS, type Copier, type CopyPermission } from "./copiers.ts";
+import { type Annotations, deniedPermission } from "./copy-permissions.ts";
 import { annotate, type CopySource, copySourcesOf } from "./copy-sources.ts";
-import { type Annotations, closedGate } from "./gates.ts";
 
 function pushers(annotations: Annotations): Copier[] {
   const isSet = (prefix: string, name: string | undefined): boolean => annotations[`${prefix}${name}`] !== undefined;
   return COPIERS.filter(({ prefix, pushed }) =>
-    pushed.every((gate) =>
-      "flag" in gate
-        ? isSet(prefix, gate.flag)
-        : gate.empty || isSet(prefix, gate.patterns) || isSet(prefix, gate.selector),
+    pushed.every((permission) =>
+      "flag" in permission
+        ? isSet(prefix, permission.flag)
+        : permission.empty || isSet(prefix, permission.patterns) || isSet(prefix, permission.selector),
     ),
   );
 }
@@ -61,22 +61,22 @@ function providePushed(source: CopySource, copier: Copier): Provision {
     field,
     mode: "apply",
     contents(reader, { namespace }): Contents | undefined {
-      if (namespace === target.namespace || closedGate(copier, copier.pushed, source, namespace, reader))
+      if (namespace === target.namespace || deniedPermission(copier, copier.pushed, source, namespace, reader))
         return undefined;
       return reader.holder(target).state === "absent" ? undefined : copyOf(target, reader);
     },
   };
 }
 
-/** The annotation to change, and the edit to the source that opens a gate for one more namespace. */
-function opening(
+/** The annotation to change, and the edit to the source that grants a permission to one more namespace. */
+function granting(
   copier: Copier,
-  gate: Gate,
+  permission: CopyPermission,
   source: CopySource | undefined,
   namespace: string,
 ): { name: string; edits: Edit[] } {
-  const name = copier.prefix + ("flag" in gate ? gate.flag : gate.patterns);
-  const value = "flag" in gate ? "true" : [source?.annotations[name], namespace].filter(Boolean).join(",");
+  const name = copier.prefix + ("flag" in permission ? permission.flag : permission.patterns);
+  const value = "flag" in permission ? "true" : [source?.annotations[name], namespace].filter(Boolean).join(",");
   return { name, edits: source ? annotate(source, { [name]: value }) : [] };
 }
 
@@ -103,10 +103,10 @@ export function checkStub(stub: Resource, world: World): void {
   const { holder } = world.need({ target, at: { field, spell }, severity, note: `${copier.name} has nothing to copy` });
   // A copy that has its values was allowed, if only by a flag of the controller's.
   const source = { annotations: holder?.annotations ?? {}, annotated: holder?.stored ?? holder?.producers[0] ?? stub };
-  const gate = holder && !filled && closedGate(copier, copier.pulled, source, stub.namespace, world);
-  if (!holder || !gate || stub.namespace === undefined || allowsEveryPull(copier, world)) return;
+  const permission = holder && !filled && deniedPermission(copier, copier.pulled, source, stub.namespace, world);
+  if (!holder || !permission || stub.namespace === undefined || allowsEveryPull(copier, world)) return;
   const [editable] = sourcesNamed(target.name, [...holder.producers, holder.stored]);
-  const { name, edits } = opening(copier, gate, editable, stub.namespace);
+  const { name, edits } = granting(copier, permission, editable, stub.namespace);
   world.report({
     code: "access-denied",
     field,
@@ -133,9 +133,9 @@ export function explainUncopied(
     const misplaced = explainMisplaced(source);
     if (misplaced) return misplaced;
     for (const copier of pushers(source.annotations)) {
-      const gate = closedGate(copier, copier.pushed, source, namespace, reader);
-      if (!gate) continue;
-      const { name, edits } = opening(copier, gate, source, namespace);
+      const permission = deniedPermission(copier, copier.pushed, source, namespace, reader);
+      if (!permission) continue;
+      const { name, edits } = granting(copier, permission, source, namespace);
       return {
         explanation: `${copier.name} copies ${labelOf(source.target)} to other namespaces, but its annotation ${name} leaves out ${namespace}`,
         fixes: [{ title: `Have it copied to ${namespace} too`, edits }],

@@ -13,9 +13,9 @@ import {
 } from "../kit/secrets/producer-kinds.ts";
 import { GENERATORS, SECRET_TEMPLATE } from "../kit/secrets/secretgen-kinds.ts";
 import { SHIM_TEMPLATE, shimTemplateOf } from "../kit/secrets/shim-template.ts";
-import type { Annotations } from "./gates.ts";
-import { fieldsAt, textsAt } from "./paths.ts";
-import { candidatesOf } from "./rows.ts";
+import type { Annotations } from "./copy-permissions.ts";
+import { namedOutputsOf } from "./outputs.ts";
+import { fieldsAt, textsAt } from "./path-patterns.ts";
 
 /** A Secret or ConfigMap that a copier may be told about, with the annotations that it has or will be given. */
 export interface CopySource {
@@ -58,7 +58,7 @@ export function copySourcesOf(object: Resource): CopySource[] {
   }
   const output = OUTPUTS.find(({ kind }) => isKind(object, kind));
   if (!output) {
-    return candidatesOf(object).flatMap(({ output: { annotationsAt }, base, name }) =>
+    return namedOutputsOf(object).flatMap(({ output: { annotationsAt }, base, name }) =>
       (annotationsAt ? fieldsAt(body, annotationsAt, base) : []).map((field) =>
         source(targetOf(SECRET, namespace, name), field),
       ),

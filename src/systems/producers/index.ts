@@ -6,7 +6,7 @@ import type { Provision, System } from "../system.ts";
 import { COPIERS } from "./copiers.ts";
 import { checkStub, explainUncopied, provideCopies } from "./copies.ts";
 import { ANNOTATING_KINDS } from "./copy-sources.ts";
-import { describeRow, explainUnwritten, producerOf, provideRow } from "./rows.ts";
+import { describeProducer, explainUnwritten, producerOf, provideOutputs } from "./outputs.ts";
 import { explainSecretPrefix, withSecretPrefix } from "./strimzi-prefix.ts";
 import { PRODUCERS } from "./table.ts";
 
@@ -28,13 +28,13 @@ export const otherProducers: System = {
 
   provides(object): Provision[] {
     if (isPlain(object)) return [];
-    return [...withSecretPrefix(object, provideRow(object)), ...provideCopies(object)];
+    return [...withSecretPrefix(object, provideOutputs(object)), ...provideCopies(object)];
   },
 
   describe(object, world): void {
     if (isPlain(object)) return;
-    const row = producerOf(object);
-    if (row) describeRow(object, row, world);
+    const producer = producerOf(object);
+    if (producer) describeProducer(object, producer, world);
     else checkStub(object, world);
   },
 

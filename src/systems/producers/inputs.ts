@@ -1,10 +1,10 @@
 import { stringAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
-import { needAt } from "../kit/controllers/controller-namespace.ts";
+import { inControllerNamespace } from "../kit/controllers/controller-namespace.ts";
 import { needKeys } from "../kit/references/need-keys.ts";
 import type { Need, World } from "../world.ts";
-import { fieldsAt, holds } from "./paths.ts";
+import { fieldsAt, holds } from "./path-patterns.ts";
 import type { Input } from "./table.ts";
 
 export function checkInput(object: Resource, input: Input, world: World): void {
@@ -16,7 +16,7 @@ export function checkInput(object: Resource, input: Input, world: World): void {
     const name = stringAt(body, ...field);
     if (!name) continue;
     const own: Need = { target: targetOf(input.kind ?? SECRET, object.namespace, name), at: { field }, severity };
-    const need = input.home ? needAt(input.home, own, world) : own;
+    const need = input.namespaceFlag ? inControllerNamespace(input.namespaceFlag, own, world) : own;
     if (!need) continue;
     const keyAt = input.keyIn === undefined ? undefined : { field: [...field.slice(0, -1), input.keyIn] };
     needKeys({ ...need, keyAt }, input.keys ?? [keyAt && stringAt(body, ...keyAt.field)], world);

@@ -7,7 +7,7 @@ import { labelOf, labelValue, type Resource, targetOf } from "../../model/resour
 import { useSecret } from "../kit/secrets/use-secret.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
-import { provideRow } from "./rows.ts";
+import { provideOutputs } from "./outputs.ts";
 import { KAFKA, KAFKA_USER } from "./table.ts";
 
 const USER_OPERATOR = ["spec", "entityOperator", "userOperator"];
@@ -41,7 +41,7 @@ export function withSecretPrefix(object: Resource, provisions: Provision[]): Pro
     if (!target.name.startsWith(prefix)) return undefined;
     const user = found(reader.get(targetOf(KAFKA_USER, target.namespace, target.name.slice(prefix.length))));
     if (!user || prefixingKafka(user, reader)?.key !== object.key) return undefined;
-    return provideRow(user)[0]?.contents(reader, target);
+    return provideOutputs(user)[0]?.contents(reader, target);
   };
   return [
     ...provisions,

@@ -1,5 +1,5 @@
 import { CONFIG_MAP, type Kind, type KindInfo } from "../../model/kinds.ts";
-import type { Home } from "../kit/controllers/controller-namespace.ts";
+import type { NamespaceFlag } from "../kit/controllers/controller-namespace.ts";
 import { SECRET_PROVIDER_CLASS } from "../kit/references/csi-volume.ts";
 
 /**
@@ -13,7 +13,7 @@ export interface Producer {
   /** It may write further Secrets whose names start with its own and a dash. */
   readonly writesMore?: boolean;
   /** The condition that shows a failure. */
-  readonly failing?: { readonly type: string; readonly status: string; readonly unless?: Test };
+  readonly failing?: { readonly type: string; readonly status: string; readonly unless?: FieldTest };
 }
 
 /** A Secret or ConfigMap that it needs. */
@@ -24,13 +24,13 @@ export interface Input {
   readonly keys?: readonly string[];
   /** The field beside the name that holds a key. */
   readonly keyIn?: string;
-  readonly when?: Test;
+  readonly when?: FieldTest;
   /** Where it is read, when that is not the producer's own namespace. */
-  readonly home?: Home;
+  readonly namespaceFlag?: NamespaceFlag;
 }
 
 /** Holds when a field at any of the paths is set, or has this value. */
-export interface Test {
+export interface FieldTest {
   readonly at: readonly string[];
   readonly is?: boolean | string;
 }
@@ -52,10 +52,10 @@ export interface Output {
   readonly keepsOtherKeys?: boolean;
   /** Why there are further keys. */
   readonly open?: string;
-  readonly when?: Test;
-  readonly unless?: Test;
+  readonly when?: FieldTest;
+  readonly unless?: FieldTest;
   /** Unless this holds, it only fills an object that exists already. */
-  readonly creates?: Test;
+  readonly creates?: FieldTest;
   /** It is written to every namespace that the label selector at this path matches. */
   readonly namespacesAt?: string;
   /** It is written only once a pod mounts the producer as a CSI volume. */
@@ -114,7 +114,7 @@ const bundle = (target: string, kind?: Kind): Output => ({
   otherwise: "It writes only what spec.target names, in the namespaces that its namespaceSelector matches",
 });
 
-const TRUST_NAMESPACE: Home = {
+const TRUST_NAMESPACE: NamespaceFlag = {
   controller: { image: /trust-manager$/ },
   flag: "trust-namespace",
   byDefault: "cert-manager",
@@ -193,8 +193,8 @@ export const PRODUCERS: readonly Producer[] = [
     kind: { group: "trust.cert-manager.io", kind: "Bundle", plural: "bundles", clusterScoped: true },
     writes: [bundle("configMap", CONFIG_MAP), bundle("secret")],
     reads: [
-      { nameAt: "spec.sources[].secret.name", keyIn: "key", home: TRUST_NAMESPACE },
-      { kind: CONFIG_MAP, nameAt: "spec.sources[].configMap.name", keyIn: "key", home: TRUST_NAMESPACE },
+      { nameAt: "spec.sources[].secret.name", keyIn: "key", namespaceFlag: TRUST_NAMESPACE },
+      { kind: CONFIG_MAP, nameAt: "spec.sources[].configMap.name", keyIn: "key", namespaceFlag: TRUST_NAMESPACE },
     ],
     failing: { type: "Synced", status: "False" },
   },

@@ -10,7 +10,7 @@ import { checkWritten } from "../kit/secrets/written-secret.ts";
 import { type FailingStatus, reportStatus } from "../kit/status/report-status.ts";
 import type { Provision, SecretField, System } from "../system.ts";
 import type { Reader, World } from "../world.ts";
-import { checkCiphertexts, checkScope, PREFIX } from "./seal.ts";
+import { checkCiphertexts, checkScope, PREFIX } from "./ciphertext.ts";
 import { checkTemplates, TEMPLATE_DATA, unsealedContents } from "./template.ts";
 
 export const sealedSecrets: System = {

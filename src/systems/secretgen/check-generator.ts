@@ -10,7 +10,7 @@ import { listed } from "../../model/wording.ts";
 import { CERTIFICATE } from "../kit/secrets/secretgen-kinds.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import type { World } from "../world.ts";
-import { expandVariables } from "./expand.ts";
+import { expandVariables } from "./expand-variables.ts";
 import {
   existingSecret,
   type Generator,

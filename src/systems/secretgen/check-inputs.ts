@@ -7,7 +7,7 @@ import { pluralOf } from "../kit/schemas/plural.ts";
 import type { Fault, World } from "../world.ts";
 import { declareValue } from "./check-value.ts";
 import type { Input, Inputs } from "./inputs.ts";
-import { grant, mayGet } from "./rights.ts";
+import { grant, mayGet } from "./rbac.ts";
 import { failureOf, hasSucceeded, provenMissing } from "./status.ts";
 
 const ACCOUNT_FIELD = ["spec", "serviceAccountName"];
@@ -15,11 +15,10 @@ const ACCOUNT_FIELD = ["spec", "serviceAccountName"];
 export function checkInputs(template: Resource, inputs: Inputs, world: World): void {
   const accountName = stringAt(template.body, ...ACCOUNT_FIELD);
   const account = accountName ? targetOf(SERVICE_ACCOUNT, template.namespace, accountName) : undefined;
-  const accountState =
-    account && account.name !== "default"
-      ? world.need({ target: account, at: { field: ACCOUNT_FIELD }, provenMissing: provenMissing(template, account) })
-          .state
-      : "present";
+  const accountState = account
+    ? world.need({ target: account, at: { field: ACCOUNT_FIELD }, provenMissing: provenMissing(template, account) })
+        .state
+    : "present";
   if (!account) checkOnlySecrets(inputs, world);
 
   for (const [index, input] of inputs.list.entries()) {
@@ -97,11 +96,11 @@ function checkUnusableName({ name, path, kind, nameValue, nameFromSecret }: Inpu
 function checkRights(template: Resource, account: Target, input: Input, target: Target, world: World): void {
   // Another authorizer than RBAC may have let it in.
   if (hasSucceeded(template)) return;
-  const verdict = mayGet(account, target, world);
+  const access = mayGet(account, target, world);
   const refused = failureOf(template)?.includes(`"${target.name}" is forbidden`);
-  if (verdict === "allowed") return;
-  if (verdict !== "denied" && !refused) {
-    world.unverified(`its service account's rights cannot be told: ${verdict.unknown}`, { field: ACCOUNT_FIELD });
+  if (access === "allowed") return;
+  if (access !== "denied" && !refused) {
+    world.unverified(`its service account's rights cannot be told: ${access.unknown}`, { field: ACCOUNT_FIELD });
     return;
   }
   world.report({

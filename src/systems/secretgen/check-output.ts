@@ -9,9 +9,9 @@ import type { Trace } from "../../model/trace.ts";
 import { textOf } from "../../model/value.ts";
 import { isValidLabelValue } from "../kit/secrets/secret-rules.ts";
 import type { Fault } from "../world.ts";
-import type { Entry } from "./block.ts";
 import { type Inputs, secretKeyAt } from "./inputs.ts";
 import { escapeBraces } from "./repairs.ts";
+import type { Entry } from "./template-block.ts";
 
 /** A value that rendered without an error, with its recorded trace. */
 export interface Output {
@@ -26,7 +26,7 @@ export interface Output {
   readonly stepper: StepperStart;
 }
 
-type Flaw = Omit<Fault, "field" | "stepper">;
+type OutputFault = Omit<Fault, "field" | "stepper">;
 
 /** Text that shows that its reader wants base64: a kubeconfig's `…-data`, a key named for it, a pipe to `base64 -d`. */
 const WANTS_BASE64 = /(?:-data|(?:ca|cert|key)Data|caBundle|\bauth)["']?\s*[:=]\s*["']?$|\bBasic $|!!binary $/;
@@ -37,17 +37,17 @@ const NO_BASE64 = /[^A-Za-z0-9+/=\r\n]/;
 export function flawOf(output: Output): Fault | undefined {
   const { entry, field, stepper } = output;
   const encoding = entry.section === "data" ? notBase64 : staysBase64;
-  const flaw =
+  const fault =
     dumpsInputs(output) ??
     unclosed(output) ??
     dollarBraces(output) ??
     badLabel(output) ??
     encoding(output) ??
     matchesNothing(output);
-  return flaw && { ...flaw, field, stepper };
+  return fault && { ...fault, field, stepper };
 }
 
-function dumpsInputs({ template, entry, field, text, trace }: Output): Flaw | undefined {
+function dumpsInputs({ template, entry, field, text, trace }: Output): OutputFault | undefined {
   const step = trace.steps.find(({ expression }) => /^(?:\{ *\}|\$\( *\))$/.test(expression));
   if (!step || /[{(] *range /.test(text)) return undefined;
   return {
@@ -64,7 +64,7 @@ function dumpsInputs({ template, entry, field, text, trace }: Output): Flaw | un
   };
 }
 
-function unclosed({ template, entry, field, text, inputs, trace }: Output): Flaw | undefined {
+function unclosed({ template, entry, field, text, inputs, trace }: Output): OutputFault | undefined {
   for (const step of trace.steps) {
     const match =
       step.wrote && textOf(step.wrote) === step.expression && /\$\(\.([\w-]+)[\w.\\-]*/.exec(step.expression);
@@ -89,7 +89,7 @@ function unclosed({ template, entry, field, text, inputs, trace }: Output): Flaw
 }
 
 /** `${.a}` is a literal $ and then the expression `{.a}`. */
-function dollarBraces({ template, entry, field, text }: Output): Flaw | undefined {
+function dollarBraces({ template, entry, field, text }: Output): OutputFault | undefined {
   const parts = [...text.matchAll(/\$\{( *\.[^{}]*)\}/g)].map(({ 0: whole, 1: path, index }) => ({
     span: { start: index, end: index + whole.length },
     text: `$(${path})`,
@@ -114,7 +114,7 @@ function dollarBraces({ template, entry, field, text }: Output): Flaw | undefine
   };
 }
 
-function badLabel({ entry, trace }: Output): Flaw | undefined {
+function badLabel({ entry, trace }: Output): OutputFault | undefined {
   const value = textOf(trace.output);
   if (entry.section !== "labels" || value === undefined || isValidLabelValue(value)) return undefined;
   return {
@@ -145,14 +145,14 @@ const SEPARATE_KEY: Proposal = {
   caveat: "A SecretTemplate cannot decode a value into the middle of other text.",
 };
 
-function notBase64(output: Output): Flaw | undefined {
+function notBase64(output: Output): OutputFault | undefined {
   const { entry, trace } = output;
   const pieces = trace.steps.flatMap(({ wrote }) =>
     wrote && textOf(wrote)?.replace(/[\r\n]/g, "") !== "" ? [wrote] : [],
   );
   const fromSecret = secretReads(output).length > 0;
   const fixes = fromSecret ? [SEPARATE_KEY] : moveTo(output, "stringData");
-  const flaw = { code: "template-output", subject: "base64", fixes } as const;
+  const fault = { code: "template-output", subject: "base64", fixes } as const;
   const rendered = textOf(trace.output);
   const decoded = rendered === undefined ? undefined : decodeBase64(rendered);
   const address = trace.reads?.some(({ path }) => path.at(-1) === "clusterIP");
@@ -163,14 +163,14 @@ function notBase64(output: Output): Flaw | undefined {
   ) {
     const why = fromSecret ? "a Secret's value is joined with other text" : "this is plain text";
     return {
-      ...flaw,
+      ...fault,
       title: `${entry.key} is not base64`,
       message: `A value under data is decoded from base64 as a whole, but in ${entry.key} ${why}: the controller fails with "illegal base64 data"`,
     };
   }
   if (rendered === undefined && fromSecret && pieces.slice(0, -1).some((piece) => piece.state === "unknown")) {
     return {
-      ...flaw,
+      ...fault,
       severity: "warning",
       title: `${entry.key} joins base64 values`,
       message: `${entry.key} joins a Secret's base64 text with more text, which decodes only if the first part happens to need no padding`,
@@ -180,14 +180,14 @@ function notBase64(output: Output): Flaw | undefined {
   const word = !fromSecret && /^[A-Z]?[a-z\d/]+$/.test(rendered ?? "");
   if (!word || !/[\p{Cc}\ufffd]/u.test(decoded?.replace(/\s/g, "") ?? "")) return undefined;
   return {
-    ...flaw,
+    ...fault,
     severity: "warning",
     title: `${entry.key} decodes to garbage`,
     message: `${entry.key} is plain text that happens to be valid base64, so under data it is decoded into unreadable bytes, with no error`,
   };
 }
 
-function staysBase64(output: Output): Flaw | undefined {
+function staysBase64(output: Output): OutputFault | undefined {
   const { entry, text, trace } = output;
   if (NAMES_BASE64.test(entry.key) || /base64 +(?:-d|--decode)/.test(text)) return undefined;
   const before = ({ start }: Span): string => {
@@ -209,7 +209,7 @@ function staysBase64(output: Output): Flaw | undefined {
   };
 }
 
-function matchesNothing({ entry, text, trace }: Output): Flaw | undefined {
+function matchesNothing({ entry, text, trace }: Output): OutputFault | undefined {
   const step = trace.steps.find(({ expression, value }) => expression.startsWith("[?(") && textOf(value) === "");
   if (!step || /[{(] *range /.test(text)) return undefined;
   return {

@@ -8,13 +8,13 @@ import { shellQuote } from "../../model/shell-quote.ts";
 import { notAString } from "../kit/secrets/not-a-string.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import type { World } from "../world.ts";
-import { blockOf, entriesOfBlock, TEMPLATE_FIELD } from "./block.ts";
 import { checkInputs } from "./check-inputs.ts";
 import { flawOf } from "./check-output.ts";
 import { declareValue } from "./check-value.ts";
 import { SERVER_FILLED } from "./input-data.ts";
 import { readInputs } from "./inputs.ts";
 import { reportMissingBlock } from "./missing-block.ts";
+import { blockOf, entriesOfBlock, TEMPLATE_FIELD } from "./template-block.ts";
 import { templatedContents } from "./templated-secret.ts";
 
 export function checkTemplate(template: Resource, world: World): void {

@@ -9,7 +9,7 @@ import type { Reader, World } from "../world.ts";
 import { explainGeneratedKey } from "./generators.ts";
 import { type Inputs, keyAt } from "./inputs.ts";
 import { advise, isDottedKey } from "./repairs.ts";
-import { renderValue } from "./translate.ts";
+import { renderValue } from "./to-jsonpath.ts";
 
 export interface TemplatedValue {
   readonly field: FieldPath;

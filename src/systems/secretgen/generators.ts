@@ -10,7 +10,7 @@ import { hidden, unknown, type Value } from "../../model/value.ts";
 import { CERTIFICATE, PASSWORD, RSA_KEY, SSH_KEY } from "../kit/secrets/secretgen-kinds.ts";
 import type { KeyAdvice, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
-import { expandVariables } from "./expand.ts";
+import { expandVariables } from "./expand-variables.ts";
 
 export interface Generator {
   readonly kind: Kind;

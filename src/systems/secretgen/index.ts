@@ -19,7 +19,7 @@ import type { Provision, System } from "../system.ts";
 import type { World } from "../world.ts";
 import { checkGenerator } from "./check-generator.ts";
 import { checkTemplate } from "./check-template.ts";
-import { followCulprit } from "./controller.ts";
+import { followCulprit } from "./controller-crash.ts";
 import { generatorOf, provideGenerated } from "./generators.ts";
 import { checkExport, checkImport, checkPlaceholder, explainUnimported, provideImported } from "./sharing.ts";
 import { checkStatus } from "./status.ts";

@@ -8,7 +8,7 @@ import { groupOf, type Resource, type Target, targetOf } from "../../model/resou
 import type { Value } from "../../model/value.ts";
 import type { Holder, Reader } from "../world.ts";
 import { holderData, objectData } from "./input-data.ts";
-import { renderValue, translate } from "./translate.ts";
+import { renderValue, translate } from "./to-jsonpath.ts";
 
 /** One entry of `spec.inputResources`. */
 export interface Input {

@@ -7,11 +7,11 @@ import { counted } from "../../model/wording.ts";
 import { LAST_APPLIED_FIELD, REAPPLY_CAVEAT, reapplyCommand } from "../kit/schemas/last-applied.ts";
 import { SECRETGEN_KINDS } from "../kit/secrets/secretgen-kinds.ts";
 import type { Reader, World } from "../world.ts";
-import { type Block, entriesOfBlock, TEMPLATE_FIELD } from "./block.ts";
 import { evaluatorFor } from "./check-value.ts";
-import { crashedController } from "./controller.ts";
+import { crashedController } from "./controller-crash.ts";
 import type { Inputs } from "./inputs.ts";
 import { applyRepair } from "./repairs.ts";
+import { type Block, entriesOfBlock, TEMPLATE_FIELD } from "./template-block.ts";
 
 const MOST_REPAIRS = 20;
 

@@ -10,7 +10,7 @@ import { SECRET_EXPORT, SECRET_IMPORT } from "../kit/secrets/secretgen-kinds.ts"
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Miss, MissVerdict, Provision } from "../system.ts";
 import type { Holder, Reader, World } from "../world.ts";
-import { admission, EXCLUDED, namespacesOf, SELECTOR_FIELD } from "./admission.ts";
+import { admission, EXCLUDED, namespacesOf, SELECTOR_FIELD } from "./export-namespaces.ts";
 import { explainGeneratedKey } from "./generators.ts";
 import { failureOf, hasSucceeded } from "./status.ts";
 

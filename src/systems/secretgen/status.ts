@@ -3,7 +3,7 @@ import { numberAt, objectAt } from "../../model/json.ts";
 import { conditionOf, labelOf, type Resource, type Target } from "../../model/resource.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { World } from "../world.ts";
-import { crashedController } from "./controller.ts";
+import { crashedController } from "./controller-crash.ts";
 
 // The one condition always has status "True": its type says how things stand.
 

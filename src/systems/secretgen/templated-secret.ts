@@ -4,9 +4,9 @@ import { SECRET } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
 import { hidden, textOf, unknown, type Value } from "../../model/value.ts";
 import type { Provision, SecretField } from "../system.ts";
-import { type Block, blockOf, entriesOfBlock } from "./block.ts";
 import { type Inputs, readInputs } from "./inputs.ts";
-import { renderValue } from "./translate.ts";
+import { type Block, blockOf, entriesOfBlock } from "./template-block.ts";
+import { renderValue } from "./to-jsonpath.ts";
 
 export function provideTemplated(template: Resource): Provision {
   return {

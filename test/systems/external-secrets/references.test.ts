@@ -1,7 +1,7 @@
 import { describe, it } from "vitest";
 import { expectHealthy, expectRootCause } from "../../support/diagnose.ts";
 import { configMap, consumer, manifest, namespace, secret } from "../../support/manifests.ts";
-import { external, store } from "./objects.ts";
+import { controller, external, store } from "./objects.ts";
 
 const viaCluster = external({ secretStoreRef: { kind: "ClusterSecretStore", name: "store" } });
 const account = manifest("v1", "ServiceAccount", "app/login");
@@ -60,7 +60,10 @@ describe("a generator", () => {
     generator("GithubAccessToken", "app/gen", github),
     generator("ClusterGenerator", "gen", { kind: "GithubAccessToken", generator: { githubAccessTokenSpec: github } }),
     generator("MFA", "app/gen", { secret: selector }),
-    generator("Grafana", "app/gen", { auth: { token: selector } }),
+    generator("Grafana", "app/gen", {
+      auth: { token: selector },
+      serviceAccount: { name: "in-grafana", role: "Viewer" },
+    }),
   ])("of kind $kind reads its credentials where it is used", (object) => {
     const objects = [object, using(object.kind), consumer("app/db", "token")];
     expectRootCause(objects, { code: "object-missing", resource: `${object.kind}/gen`, mentions: "Secret app/login" });
@@ -102,10 +105,15 @@ it.each([
   ],
   [{ templateFrom: [{ literal: "a: b", target: "spec.x" }] }, "templateFrom[0].target"],
 ])("rejects the template %j", (template, field) => {
-  expectRootCause([store(), external({ target: { template } })], {
+  const objects = [store(), external({ target: { template } })];
+  const running = (version) => [...objects, controller(`example.com/external-secrets:${version}`)];
+  expectRootCause(running("v2.9.0"), {
     code: "field-invalid",
+    severity: "error",
     field: `spec.target.template.${field}`,
   });
+  expectRootCause(objects, { severity: "warning" });
+  expectHealthy(running("v2.3.0"));
 });
 
 describe("a PushSecret", () => {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { Hidden } from "../../../src/model/data.ts";
 import { unmarked } from "../../../src/model/marks.ts";
-import { renderValue } from "../../../src/systems/secretgen/translate.ts";
+import { renderValue } from "../../../src/systems/secretgen/to-jsonpath.ts";
 import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
 import { base64, configMap, consumer, manifest, secret } from "../../support/manifests.ts";
 import { AS_READER, account, generator, input, template } from "./objects.ts";

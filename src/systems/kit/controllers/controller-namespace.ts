@@ -3,8 +3,8 @@ import type { Target } from "../../../model/resource.ts";
 import type { Need, Reader, World } from "../../world.ts";
 import { type ControllerQuery, findControllers, flagOf } from "./find-controllers.ts";
 
-/** The one namespace in which a controller reads the inputs of its cluster-scoped objects. */
-export interface Home {
+/** The flag that sets the one namespace in which a controller reads the inputs of its cluster-scoped objects. */
+export interface NamespaceFlag {
   readonly controller: ControllerQuery;
   readonly flag: string;
   /** Without the flag. */
@@ -16,25 +16,25 @@ export interface Home {
 }
 
 /** Undefined when the controller is not in view. */
-export function namespaceAt(home: Home, reader: Reader): string | undefined {
-  const { items } = findControllers(reader, { ...home.controller, kinds: [DEPLOYMENT] });
+export function controllerNamespace(setting: NamespaceFlag, reader: Reader): string | undefined {
+  const { items } = findControllers(reader, { ...setting.controller, kinds: [DEPLOYMENT] });
   const [namespace, ...others] = new Set(
-    items.map((controller) => flagOf(controller, home.flag)?.value ?? home.byDefault),
+    items.map((controller) => flagOf(controller, setting.flag)?.value ?? setting.byDefault),
   );
   return others.length === 0 && !namespace?.includes("$") ? namespace : undefined;
 }
 
 /** The need, moved to that namespace. Undefined, and unverified, where a guess at the namespace would decide it. */
-export function needAt(home: Home, need: Need, world: World): Need | undefined {
-  const known = namespaceAt(home, world);
-  const target = { ...need.target, namespace: known ?? home.usual };
+export function inControllerNamespace(setting: NamespaceFlag, need: Need, world: World): Need | undefined {
+  const known = controllerNamespace(setting, world);
+  const target = { ...need.target, namespace: known ?? setting.usual };
   if (world.holder(target).state === "present") return { ...need, target };
   const decided = known || need.provenMissing || isNowhere(target, world);
   if (!decided) {
-    world.unverified(`its controller is not in view, so --${home.flag} is not known`, { field: need.at.field });
+    world.unverified(`its controller is not in view, so --${setting.flag} is not known`, { field: need.at.field });
     return undefined;
   }
-  const note = `${home.reader} reads only from the controller's --${home.flag}, which is ${known ?? `usually ${home.usual}`}`;
+  const note = `${setting.reader} reads only from the controller's --${setting.flag}, which is ${known ?? `usually ${setting.usual}`}`;
   return { ...need, target, note };
 }
 

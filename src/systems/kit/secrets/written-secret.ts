@@ -10,7 +10,7 @@ import type { World } from "../../world.ts";
 import { isValidKey, KEY_RULE, unmetByType } from "./secret-rules.ts";
 
 /** Where an object spells out the Secret that it is, or that its controller writes. */
-export interface Layout {
+export interface SecretFields {
   readonly typeField: FieldPath;
   fieldOfKey(key: string): FieldPath;
 }
@@ -23,10 +23,10 @@ const USUAL_MISNAMES: Readonly<Record<string, RegExp>> = {
 };
 
 /** Reports the keys that the API server will refuse, and those that the Secret's type demands. */
-export function checkWritten(object: Resource, world: World, contents: Contents, layout: Layout): void {
+export function checkWritten(object: Resource, world: World, contents: Contents, fields: SecretFields): void {
   const keys = [...contents.keys.keys()];
   const rename = (key: string, to: string): Proposal => {
-    const path = layout.fieldOfKey(key);
+    const path = fields.fieldOfKey(key);
     return {
       title: `Rename the key ${key} to ${to}`,
       edits: [{ resource: object, op: "move", path, to: [...path.slice(0, -1), to] }],
@@ -37,7 +37,7 @@ export function checkWritten(object: Resource, world: World, contents: Contents,
     const valid = key.replace(/[^-._a-zA-Z0-9]+/g, "_");
     world.report({
       code: "field-invalid",
-      field: layout.fieldOfKey(key),
+      field: fields.fieldOfKey(key),
       subject: key,
       title: "a key's name is not allowed",
       message: `The API server refuses the key ${JSON.stringify(key)}: ${KEY_RULE}${isTemplate ? ". A key's name is never evaluated here" : ""}`,
@@ -60,14 +60,14 @@ export function checkWritten(object: Resource, world: World, contents: Contents,
   });
   const opaque: Proposal = {
     title: "Set the type to Opaque",
-    edits: [{ resource: object, op: "set", path: layout.typeField, value: "Opaque" }],
+    edits: [{ resource: object, op: "set", path: fields.typeField, value: "Opaque" }],
   };
   // Whoever writes a type out means it. One that came by default is in the way.
-  const chosen = at(object.body, ...layout.typeField) !== undefined;
+  const chosen = at(object.body, ...fields.typeField) !== undefined;
   const renaming = chosen && renames.length === unmet.length;
   world.report({
     code: "field-invalid",
-    field: layout.typeField,
+    field: fields.typeField,
     subject: "type",
     title: `its type needs the key ${unmet[0]}`,
     message: `The API server refuses a Secret of ${chosen ? "" : "the default "}type ${contents.type} without ${unmet.join(" and ")}; it has ${listed(keys) || "no keys"}`,

@@ -5,23 +5,24 @@ import { matchesSelector } from "../../model/selector.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { namespaceLabels } from "../kit/secrets/namespace-labels.ts";
 import type { Reader } from "../world.ts";
-import type { Copier, Gate } from "./copiers.ts";
+import type { Copier, CopyPermission } from "./copiers.ts";
 
 export type Annotations = Readonly<Record<string, string>>;
 
-/** The first gate that surely keeps the namespace out. What cannot be told counts as let through. */
-export function closedGate(
+/** The first permission that surely keeps the namespace out. What cannot be told counts as let through. */
+export function deniedPermission(
   { prefix }: Copier,
-  gates: readonly Gate[],
+  permissions: readonly CopyPermission[],
   { annotations, annotated }: { annotations: Annotations; annotated: Resource },
   namespace: string | undefined,
   reader: Reader,
-): Gate | undefined {
+): CopyPermission | undefined {
   const read = (name: string | undefined): string => annotations[`${prefix}${name}`]?.trim() ?? "";
-  return gates.find((gate) => {
-    if ("flag" in gate) return read(gate.flag).toLowerCase() !== "true" && isKnown(annotated, read(gate.flag));
-    const [patterns, selector] = [read(gate.patterns), read(gate.selector)];
-    if (!patterns && !selector) return !gate.empty;
+  return permissions.find((permission) => {
+    if ("flag" in permission)
+      return read(permission.flag).toLowerCase() !== "true" && isKnown(annotated, read(permission.flag));
+    const [patterns, selector] = [read(permission.patterns), read(permission.selector)];
+    if (!patterns && !selector) return !permission.empty;
     if (namespace === undefined || !isKnown(annotated, [patterns, selector])) return false;
     if (patterns.split(",").some((pattern) => matchesWhole(pattern.trim(), namespace))) return false;
     if (!selector) return true;

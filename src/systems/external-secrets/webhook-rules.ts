@@ -2,12 +2,14 @@ import type { FieldPath } from "../../model/field-path.ts";
 import type { Edit } from "../../model/fix.ts";
 import { at, itemsAt, type JsonObject, stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
-import type { Resource } from "../../model/resource.ts";
+import { conditionOf, type Resource } from "../../model/resource.ts";
 import { knownStringAt } from "../../model/unknowns.ts";
+import { isBefore } from "../kit/controllers/version.ts";
 import { targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
-import type { Fault, World } from "../world.ts";
+import type { Fault, Reader, World } from "../world.ts";
 import { storeOfEntry } from "./store-reference.ts";
 import { creationPolicyOf } from "./target.ts";
+import { dialectOf } from "./template-dialect.ts";
 import { TEMPLATE } from "./template-sources.ts";
 
 const DELETION_POLICY = ["spec", "target", "deletionPolicy"];
@@ -31,7 +33,7 @@ function rejection(field: FieldPath, message: string, title: string): Fault {
 /** An entry of `dataFrom` takes exactly one source. Two in one entry mostly come from a lost dash. */
 function sourceFault(resource: Resource, entry: JsonObject, path: FieldPath): Fault | undefined {
   const isGenerated = Boolean(at(entry, "sourceRef", "generatorRef"));
-  const [first, ...others] = Object.keys(entry).filter((member) =>
+  const [, ...others] = Object.keys(entry).filter((member) =>
     member === "sourceRef" ? isGenerated : ["extract", "find"].includes(member) && entry[member],
   );
   if (entry.sourceRef && !isGenerated && !at(entry, "sourceRef", "storeRef"))
@@ -40,7 +42,8 @@ function sourceFault(resource: Resource, entry: JsonObject, path: FieldPath): Fa
       "generatorRef or storeRef must be set when using sourceRef in dataFrom",
       "a sourceRef is empty",
     );
-  if (!first && !entry.sourceRef)
+  // Any other member is a misplaced field, or the `key` of v1alpha1.
+  if (Object.keys(entry).every((member) => member === "rewrite" || !entry[member]))
     return rejection(path, "either extract, find, or sourceRef must be set to dataFrom", "an entry fetches nothing");
   if (!others[0]) return undefined;
   const next = ["spec", "dataFrom", Number(path.at(-1)) + 1];
@@ -56,6 +59,22 @@ function sourceFault(resource: Resource, entry: JsonObject, path: FieldPath): Fa
     ),
     fixes: [{ title: `Give ${others.join(" and ")} an entry of its own`, edits }],
   };
+}
+
+/** Older controllers accept these templates, so one of unknown version draws only a warning. */
+function templateFault(secret: Resource, reader: Reader): Fault | undefined {
+  const forbidden = forbiddenInTemplate(secret);
+  if (!forbidden || conditionOf(secret, "Ready")?.status === "True") return undefined;
+  const { version } = dialectOf(reader);
+  if (isBefore(version, "2.4.1")) return undefined;
+  const fault = rejection(forbidden.field, forbidden.message, "its template is not allowed");
+  return version
+    ? fault
+    : {
+        ...fault,
+        severity: "warning",
+        message: `Recent versions of External Secrets reject this: ${forbidden.message}`,
+      };
 }
 
 /** A template may not mint a token for the cluster, nor write to a part that a Secret does not have. */
@@ -96,8 +115,8 @@ export function checkSpec(secret: Resource, world: World): void {
     const fault = sourceFault(secret, item, path);
     if (fault) world.report(fault);
   }
-  const forbidden = forbiddenInTemplate(secret);
-  if (forbidden) reject(forbidden.field, forbidden.message, "its template is not allowed");
+  const forbidden = templateFault(secret, world);
+  if (forbidden) world.report(forbidden);
   const deletion = stringAt(secret.body, ...DELETION_POLICY) ?? "Retain";
   const creation = creationPolicyOf(secret);
   if (

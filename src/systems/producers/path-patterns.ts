@@ -1,6 +1,6 @@
 import { type FieldPath, parsePath } from "../../model/field-path.ts";
 import { at, type Json, listAt, objectAt, stringAt } from "../../model/json.ts";
-import type { Test } from "./table.ts";
+import type { FieldTest } from "./table.ts";
 
 /** The fields that a path of the table leads to, from `base`. */
 export function fieldsAt(body: Json, pattern: string, base: FieldPath = []): FieldPath[] {
@@ -18,7 +18,7 @@ export function textsAt(body: Json, pattern: string, base: FieldPath = []): stri
 }
 
 /** Undefined when there is no test. */
-export function holds(body: Json, test: Test | undefined): boolean | undefined {
+export function holds(body: Json, test: FieldTest | undefined): boolean | undefined {
   return test?.at
     .flatMap((pattern) => fieldsAt(body, pattern))
     .some((field) => (test.is === undefined ? Boolean(at(body, ...field)) : at(body, ...field) === test.is));

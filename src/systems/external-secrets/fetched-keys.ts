@@ -6,12 +6,12 @@ import { standInOf } from "../../model/unknowns.ts";
 import { hidden, textOf, type Value } from "../../model/value.ts";
 import type { Reader } from "../world.ts";
 import { generated } from "./generators.ts";
-import type { Notes } from "./notes.ts";
+import type { PredictionNotes } from "./prediction-notes.ts";
 import { REMOTE_KEYS, REMOTE_VALUE, RemoteReference } from "./remote.ts";
 import { rewritten } from "./rewrite.ts";
 
 /** What an ExternalSecret fetches: each `dataFrom` entry in order, then each `data` entry. The later one wins. */
-export function inputOf(secret: Resource, reader: Reader, notes: Notes): Contents {
+export function inputOf(secret: Resource, reader: Reader, notes: PredictionNotes): Contents {
   const keys = new Map<string, Value>();
   let open: string | undefined;
   for (const { path } of itemsAt(secret.body, "spec", "dataFrom")) {
@@ -30,7 +30,7 @@ export function inputOf(secret: Resource, reader: Reader, notes: Notes): Content
   return { keys, open };
 }
 
-function fetchMany(secret: Resource, entry: FieldPath, reader: Reader, notes: Notes): Contents {
+function fetchMany(secret: Resource, entry: FieldPath, reader: Reader, notes: PredictionNotes): Contents {
   const generator = [...entry, "sourceRef", "generatorRef"];
   if (at(secret.body, ...generator)) return generated(secret, generator, reader, notes);
   const extract = [...entry, "extract"];

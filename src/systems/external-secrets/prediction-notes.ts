@@ -2,7 +2,7 @@ import type { Trace } from "../../model/trace.ts";
 import type { Fault, Need, TemplateDeclaration, World } from "../world.ts";
 
 /** What predicting a Secret met on its way. Only `describe` passes it on; a reader of the keys drops it. */
-export class Notes {
+export class PredictionNotes {
   readonly needs: Need[] = [];
   readonly templates: TemplateDeclaration[] = [];
   readonly runs: { template: TemplateDeclaration; key: string | undefined; trace: Trace }[] = [];

@@ -8,13 +8,13 @@ import type { Reader } from "../world.ts";
 
 type Account = Pick<Target, "namespace" | "name">;
 
-export type Verdict = "allowed" | "denied" | { readonly unknown: string };
+export type Access = "allowed" | "denied" | { readonly unknown: string };
 
 /** The API server makes these, so a set of files leaves them out. */
 const BUILT_IN_ROLE = /^(?:cluster-admin|admin|edit|view|system:.*)$/;
 
 /** Whether RBAC lets a service account `get` an object. */
-export function mayGet(account: Account, target: Target, reader: Reader): Verdict {
+export function mayGet(account: Account, target: Target, reader: Reader): Access {
   const { bindings, incomplete } = bindingsOf(account, target, reader);
   let doubt = incomplete;
   for (const binding of bindings) {

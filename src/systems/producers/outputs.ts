@@ -14,11 +14,11 @@ import { reportStatus } from "../kit/status/report-status.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { checkInput } from "./inputs.ts";
-import { fieldsAt, holds, textsAt } from "./paths.ts";
+import { fieldsAt, holds, textsAt } from "./path-patterns.ts";
 import { type Output, PRODUCERS, type Producer } from "./table.ts";
 
 /** One output of one object, whether or not its conditions hold. */
-interface Candidate {
+interface NamedOutput {
   readonly output: Output;
   readonly base: FieldPath;
   readonly field: FieldPath;
@@ -29,7 +29,7 @@ export function producerOf(object: Resource): Producer | undefined {
   return PRODUCERS.find(({ kind }) => isKind(kind, object));
 }
 
-export function candidatesOf(object: Resource): Candidate[] {
+export function namedOutputsOf(object: Resource): NamedOutput[] {
   const { body, name } = object;
   return (producerOf(object)?.writes ?? []).flatMap((output) =>
     (output.each ? fieldsAt(body, output.each) : [[]]).flatMap((base) => {
@@ -40,9 +40,9 @@ export function candidatesOf(object: Resource): Candidate[] {
   );
 }
 
-export function provideRow(object: Resource): Provision[] {
+export function provideOutputs(object: Resource): Provision[] {
   const { body } = object;
-  return candidatesOf(object)
+  return namedOutputsOf(object)
     .filter(({ output }) => holds(body, output.when) !== false && holds(body, output.unless) !== true)
     .map(({ output, base, field, name }) => ({
       kind: output.kind ?? SECRET,
@@ -109,18 +109,18 @@ function mountedVolumes(workload: Resource): JsonObject[] {
     .filter(({ name }) => mounts.some(({ item }) => item.name === name));
 }
 
-export function describeRow(object: Resource, row: Producer, world: World): void {
+export function describeProducer(object: Resource, producer: Producer, world: World): void {
   const { body } = object;
-  for (const input of row.reads ?? []) checkInput(object, input, world);
-  for (const candidate of candidatesOf(object))
-    if (holds(body, candidate.output.creates) === false) checkDestination(object, candidate, world);
-  const condition = row.failing && conditionOf(object, row.failing.type);
-  if (condition && condition.status === row.failing?.status && !holds(body, row.failing.unless))
+  for (const input of producer.reads ?? []) checkInput(object, input, world);
+  for (const named of namedOutputsOf(object))
+    if (holds(body, named.output.creates) === false) checkDestination(object, named, world);
+  const condition = producer.failing && conditionOf(object, producer.failing.type);
+  if (condition && condition.status === producer.failing?.status && !holds(body, producer.failing.unless))
     reportStatus(world, object, condition);
 }
 
 /** The producer only fills its destination. Those who wait for that wait for the producer, so the fault is here. */
-function checkDestination(object: Resource, { output, field, name }: Candidate, world: World): void {
+function checkDestination(object: Resource, { output, field, name }: NamedOutput, world: World): void {
   const target = targetOf(SECRET, object.namespace, name);
   if (
     world.get(target).state !== "absent" ||
@@ -141,13 +141,14 @@ function checkDestination(object: Resource, { output, field, name }: Candidate, 
 /** Names the producer that a missing object's name points to, and why it does not write it. */
 export function explainUnwritten({ need: { target }, holder, certain }: Miss, reader: Reader): MissVerdict | undefined {
   if (holder || !certain) return undefined;
-  for (const row of PRODUCERS) {
-    if (!row.writes.some((output) => isKind(output.kind ?? SECRET, target))) continue;
-    for (const object of reader.select(row.kind, { namespace: row.kind.clusterScoped ? undefined : target.namespace })
-      .items) {
-      if (row.writesMore && target.name.startsWith(`${object.name}-`))
+  for (const producer of PRODUCERS) {
+    if (!producer.writes.some((output) => isKind(output.kind ?? SECRET, target))) continue;
+    for (const object of reader.select(producer.kind, {
+      namespace: producer.kind.clusterScoped ? undefined : target.namespace,
+    }).items) {
+      if (producer.writesMore && target.name.startsWith(`${object.name}-`))
         return { excuse: `a ${object.kind} may write it` };
-      const meant = candidatesOf(object).find(
+      const meant = namedOutputsOf(object).find(
         ({ output, name }) => name === target.name && isKind(output.kind ?? SECRET, target),
       );
       if (!meant?.output.otherwise) continue;

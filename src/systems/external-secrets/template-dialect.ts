@@ -1,4 +1,3 @@
-import semver from "semver";
 import {
   defineFunction,
   functionSet,
@@ -10,6 +9,7 @@ import {
 import type { Contents } from "../../model/contents.ts";
 import { type Data, dataOf, Shaped, Unknown } from "../../model/data.ts";
 import { findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
+import { isBefore } from "../kit/controllers/version.ts";
 import type { Reader } from "../world.ts";
 
 const WITH_PASSWORD = ["pkcs12key", "pkcs12cert", "pemToPkcs12", "fullPemToPkcs12", "pemTruststoreToPKCS12"];
@@ -47,7 +47,7 @@ export function dialectOf(reader: Reader): Dialect {
     controller && flagOf(controller, `template-${side}-delimiter`)?.value;
   const version = controller?.version;
   return {
-    missingKey: version !== undefined && semver.valid(version) && semver.lt(version, "0.9.19") ? "default" : "error",
+    missingKey: isBefore(version, "0.9.19") ? "default" : "error",
     delimiters: [delimiter("left") ?? "{{", delimiter("right") ?? "}}"],
     version,
   };
