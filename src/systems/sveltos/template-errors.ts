@@ -200,10 +200,12 @@ function notWatched({
   const narrows = watched.length > 0;
   if (narrows ? isWatched : read !== "status" || reference.item.ignoreStatusChanges !== true) return undefined;
   const field = [...reference.path, narrows ? "watchFields" : "ignoreStatusChanges"];
+  // Watching all of `metadata` would redeploy on every change, so the fix names the whole path that the action reads.
+  const wanted = read + (/^(?:\.\w+)+/.exec(template.text.slice(error.span.end))?.[0] ?? "");
   const fix: Proposal = narrows
     ? {
-        title: `Add ${foreign(read)} to watchFields`,
-        edits: [{ resource: owner, op: "insert", path: [...field, watched.length], value: read }],
+        title: `Add ${foreign(wanted)} to watchFields`,
+        edits: [{ resource: owner, op: "insert", path: [...field, watched.length], value: wanted }],
       }
     : { title: "Remove ignoreStatusChanges", edits: [{ resource: owner, op: "remove", path: field }] };
   const setting = narrows

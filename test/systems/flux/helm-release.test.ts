@@ -195,5 +195,8 @@ it.each([
 ])("corrects the kind %s of an entry", (kind, code) => {
   const { roots } = check([values({ kind }), secret("db", { "values.yaml": "a: 1" })]);
   expect(roots).toMatchObject([{ code }]);
-  expect(roots[0].fixes[0]).toMatchObject({ title: "Set kind: Secret", status: "simulated" });
+  expect(roots[0].fixes[0]).toMatchObject({
+    command: expect.stringContaining('"value":"Secret"'),
+    status: "simulated",
+  });
 });

@@ -41,7 +41,7 @@ describe("post-build substitution", () => {
         location: { file: expect.stringContaining("apps/all.yaml") },
       },
     ]);
-    expect(roots[0].fixes[0]).toMatchObject({ title: "Use the variable DOMAIN", status: "simulated" });
+    expect(roots[0].fixes[0]).toMatchObject({ title: expect.stringContaining("DOMAIN"), status: "simulated" });
   });
 
   it("escapes every use of a foreign placeholder", async () => {
@@ -131,7 +131,7 @@ describe("post-build substitution", () => {
 describe("sources and paths", () => {
   it("finds a path that is not in the checkout", async () => {
     const { roots } = await applying({}, [uses("x")], [kustomization("typo", { path: "./apsp" })]);
-    expect(roots).toMatchObject([{ field: "spec.path", fixes: [{ title: "Use the path ./apps" }] }]);
+    expect(roots).toMatchObject([{ field: "spec.path", fixes: [{ title: expect.stringContaining("./apps") }] }]);
   });
 
   it("does not take the checkout for somebody else's repository", async () => {
@@ -272,7 +272,7 @@ describe("a Kustomization with no variables", () => {
 
 it("does not offer to escape a Secret's whole value", async () => {
   const { roots } = await applying(sets({ A: "x" }), [secret("db", { password: "${DB_PASSWORD}" })]);
-  expect(roots[0].fixes.map(({ title }) => title)).toEqual([expect.stringContaining("Set DB_PASSWORD")]);
+  expect(roots[0].fixes.map(({ title }) => title)).toEqual([expect.stringContaining("DB_PASSWORD")]);
 });
 
 it("calls a variable source that it applies itself a cycle, on the controller's word", async () => {

@@ -78,7 +78,11 @@ describe("watchFields", () => {
   ];
   test.each(["kind", "apiVersion", "metadata.name", "metadata.namespace"])("drops %s unless it lists it", (path) => {
     const read = `(getResource "it").${path}`;
-    expectRootCause(reading(read), { code: "template-eval", field: "spec.templateResourceRefs[0].watchFields" });
+    expectRootCause(reading(read), {
+      code: "template-eval",
+      field: "spec.templateResourceRefs[0].watchFields",
+      fix: `"${path}"`,
+    });
     expectRootCause(reading(`getField "it" "${path}"`), { severity: "warning", mentions: "watchFields" });
     expectHealthy(reading(read, ["data", path]));
   });

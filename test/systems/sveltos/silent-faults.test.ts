@@ -60,7 +60,7 @@ describe("a read of a management object", () => {
       code: "template-eval",
       field: "spec.templateResourceRefs[0].watchFields",
       mentions: "metadata.labels",
-      fix: '"value":"data"',
+      fix: '"value":"data.password"',
     }));
 });
 
