@@ -47,14 +47,12 @@ export function provideCopies(object: Resource): Provision[] {
     const contents = (reader: Reader): Contents => copyOf(pull.target, reader);
     return [{ kind: object, namespace, name, field: pull.field, mode: "merge", contents }];
   }
-  return copySourcesOf(object).flatMap((source) =>
-    pushers(source.annotations).map((copier) => providePushed(source, copier)),
-  );
+  return copySourcesOf(object).flatMap(providePushedCopies);
 }
 
-function providePushed(source: CopySource, copier: Copier): Provision {
+export function providePushedCopies(source: CopySource): Provision[] {
   const { target, field } = source;
-  return {
+  return pushers(source.annotations).map((copier) => ({
     kind: target,
     namespace: ANY,
     name: target.name,
@@ -65,7 +63,7 @@ function providePushed(source: CopySource, copier: Copier): Provision {
         return undefined;
       return reader.holder(target).state === "absent" ? undefined : copyOf(target, reader);
     },
-  };
+  }));
 }
 
 /** The annotation to change, and the edit to the source that grants a permission to one more namespace. */

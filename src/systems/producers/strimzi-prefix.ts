@@ -7,6 +7,8 @@ import { labelOf, labelValue, type Resource, targetOf } from "../../model/resour
 import { useSecret } from "../kit/secrets/use-secret.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
+import { providePushedCopies } from "./copies.ts";
+import { copySourcesOf } from "./copy-sources.ts";
 import { provideOutputs } from "./outputs.ts";
 import { KAFKA, KAFKA_USER } from "./table.ts";
 
@@ -27,7 +29,7 @@ function prefixingKafka(user: Resource, reader: Reader): Resource | undefined {
   return stringAt(kafka?.body, ...PREFIX) ? kafka : undefined;
 }
 
-/** Names are announced without lookups, so a Kafka with a prefix announces its users' Secrets in their place. */
+/** Names are announced without lookups, so a Kafka with a prefix announces its users' Secrets and their copies. */
 export function withSecretPrefix(object: Resource, provisions: Provision[]): Provision[] {
   if (isKind(object, KAFKA_USER)) {
     return provisions.map((provision) => ({
@@ -37,16 +39,18 @@ export function withSecretPrefix(object: Resource, provisions: Provision[]): Pro
   }
   const prefix = isKind(object, KAFKA) ? stringAt(object.body, ...PREFIX) : undefined;
   if (!prefix) return provisions;
+  const namespace = watchedNamespace(object);
   const contents: Provision["contents"] = (reader, target): Contents | undefined => {
     if (!target.name.startsWith(prefix)) return undefined;
-    const user = found(reader.get(targetOf(KAFKA_USER, target.namespace, target.name.slice(prefix.length))));
+    const user = found(reader.get(targetOf(KAFKA_USER, namespace, target.name.slice(prefix.length))));
     if (!user || prefixingKafka(user, reader)?.key !== object.key) return undefined;
-    return provideOutputs(user)[0]?.contents(reader, target);
+    if (target.namespace === namespace) return provideOutputs(user)[0]?.contents(reader, target);
+    const original = targetOf(SECRET, namespace, target.name);
+    return copySourcesOf(user)
+      .flatMap((source) => providePushedCopies({ ...source, target: original }))
+      .flatMap((copy) => copy.contents(reader, target) ?? [])[0];
   };
-  return [
-    ...provisions,
-    { kind: SECRET, namespace: watchedNamespace(object), name: ANY, field: PREFIX, mode: "once", contents },
-  ];
+  return [...provisions, { kind: SECRET, namespace: ANY, name: ANY, field: PREFIX, mode: "once", contents }];
 }
 
 /** A reader that gives the KafkaUser's name for that of its Secret. */

@@ -314,9 +314,16 @@ it("lets Replicator pull any source only under -allow-all", () => {
 it("puts a Kafka's secretPrefix before its users' Secrets", () => {
   const objects = [
     kafka({ entityOperator: { userOperator: { secretPrefix: "kafka-" } } }),
-    kafkaUser({ authentication: { type: "tls" } }, { metadata: { labels: { "strimzi.io/cluster": "k" } } }),
+    kafkaUser(
+      {
+        authentication: { type: "tls" },
+        template: { secret: annotated({ "replicator.v1.mittwald.de/replicate-to": "edge" }) },
+      },
+      { metadata: { labels: { "strimzi.io/cluster": "k" } } },
+    ),
   ];
-  expectHealthy([...objects, consumer("app/kafka-u", "user.crt")]);
+  expectHealthy([...objects, consumer("app/kafka-u", "user.crt"), consumer("edge/kafka-u", "user.key")]);
+  expectRootCause([...objects, consumer("other/kafka-u", "user.crt")], { code: "object-missing" });
   expectRootCause([...objects, consumer("app/kafka-u", "password")], { code: "key-missing" });
   expectRootCause([...objects, consumer("app/kafka-other", "user.crt")], { code: "object-missing" });
   expectRootCause([...objects, consumer("app/u", "user.crt")], {
