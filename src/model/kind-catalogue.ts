@@ -57,7 +57,7 @@ export class KindCatalogue {
     return [...this.byKey.values()];
   }
 
-  /** The kinds that `KIND` in `KIND/NAME` may mean. As in kubectl, a core kind wins: `service` is not Knative's. */
+  /** The kinds that `KIND` in `KIND/NAME` may mean. As in kubectl, a core kind wins over its namesakes. */
   named(typed: string): KindInfo[] {
     const kinds = this.all().filter((info) => answersTo(info, typed));
     const core = kinds.filter(({ group }) => group === "");

@@ -1,4 +1,4 @@
-/** A kind is known by its group too: cert-manager and secretgen both have a `Certificate`. The core group is "". */
+/** A kind is known by its group too: several groups have a `Certificate`. The core group is "". */
 export interface Kind {
   readonly group: string;
   readonly kind: string;

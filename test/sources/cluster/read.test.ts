@@ -138,6 +138,14 @@ describeWith(SERVER_PROGRAMS, "reading a cluster", () => {
     expect([...all.snapshot.objects.byId.values()].map(({ namespace }) => namespace).sort()).toEqual(["many", "shop"]);
   });
 
+  it("takes the kind of a focus from discovery", async () => {
+    const { snapshot, stored } = await loaded(proxy.kubeconfig, { focus: { kind: "widgets.example.com", name: "w" } });
+    expect(stored("Widget.example.com/shop/w")).toBeDefined();
+    expect(snapshot.kinds.named("no")).toMatchObject([{ kind: "Node", clusterScoped: true }]);
+    const mistyped = loaded(proxy.kubeconfig, { focus: { kind: "widgit", name: "w" } });
+    await expect(mistyped).rejects.toThrow(/no kind "widgit"; did you mean Widget/);
+  });
+
   it("reads the namespace of any other focus", async () => {
     const { listAnswer, stored } = await loaded(proxy.kubeconfig, { focus: { kind: SECRET.kind, name: "db" } });
     expect(listAnswer(POD, "shop").state).toBe("present");
