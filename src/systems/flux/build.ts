@@ -1,4 +1,3 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { at, type JsonObject, listAt, stringAt, stringsAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
@@ -6,6 +5,7 @@ import { didYouMean } from "../../model/suggest.ts";
 import type { BuildRequest } from "../../model/wants.ts";
 import type { World } from "../world.ts";
 import { EXTERNAL_ARTIFACT } from "./kinds.ts";
+import { hasPlaceholder } from "./placeholder.ts";
 import { type Checkout, folderOf, foldersOf, SCANNED } from "./repository.ts";
 
 const PATH = ["spec", "path"];

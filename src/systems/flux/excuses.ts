@@ -1,5 +1,4 @@
 import { distance } from "fastest-levenshtein";
-import { hasPlaceholder, mayBecome } from "../../languages/envsubst/placeholder.ts";
 import { samePath } from "../../model/field-path.ts";
 import { itemsAt } from "../../model/json.ts";
 import { BUILT_IN_KINDS, isKind, NAMESPACE, SECRET } from "../../model/kinds.ts";
@@ -11,6 +10,7 @@ import type { Reader } from "../world.ts";
 import { copiedFrom } from "./artifacts.ts";
 import { releaseNamespace } from "./chart-values.ts";
 import { BOOTSTRAP, HELM_RELEASE, SOURCE_GROUP } from "./kinds.ts";
+import { hasPlaceholder, mayBecome } from "./placeholder.ts";
 import { isRemote } from "./references.ts";
 import { scannedSources } from "./repository.ts";
 import { DECRYPTION_SECRET } from "./sops.ts";

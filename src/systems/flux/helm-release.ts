@@ -1,4 +1,3 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { parseYaml } from "../../languages/yaml/parse.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
@@ -10,6 +9,7 @@ import { textOf } from "../../model/value.ts";
 import type { World } from "../world.ts";
 import { needValuesReferences } from "./chart-values.ts";
 import { needEntry } from "./holder-entry.ts";
+import { hasPlaceholder } from "./placeholder.ts";
 import { needPrerequisites, needSource, sourceAt } from "./references.ts";
 import { reportFailure } from "./status.ts";
 

@@ -1,10 +1,10 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../../model/kinds.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import type { Need, Resolution, World } from "../world.ts";
+import { hasPlaceholder } from "./placeholder.ts";
 import { needLocal } from "./references.ts";
 
 const KINDS = [SECRET, CONFIG_MAP];

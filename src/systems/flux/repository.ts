@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
@@ -8,6 +7,7 @@ import type { Resource, Target } from "../../model/resource.ts";
 import type { Reader } from "../world.ts";
 import { copiedFrom } from "./artifacts.ts";
 import { BOOTSTRAP, KUSTOMIZATION } from "./kinds.ts";
+import { hasPlaceholder } from "./placeholder.ts";
 import { SOURCE_REF, sourceAt } from "./references.ts";
 
 /** The checkout that `-f` scans. */

@@ -1,4 +1,3 @@
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { formatPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
@@ -7,6 +6,7 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { World } from "../world.ts";
+import { hasPlaceholder } from "./placeholder.ts";
 import { isCommand, optsOut } from "./substitute.ts";
 import { POST_BUILD } from "./variables.ts";
 

@@ -1,5 +1,4 @@
 import type { Variables } from "../../languages/envsubst/index.ts";
-import { hasPlaceholder } from "../../languages/envsubst/placeholder.ts";
 import { fieldOfKey } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
@@ -8,6 +7,7 @@ import { isAsServed, labelOf, type Resource } from "../../model/resource.ts";
 import { isSecret, known, mapValue, textOf, unknown, type Value } from "../../model/value.ts";
 import type { World } from "../world.ts";
 import { needEntry } from "./holder-entry.ts";
+import { hasPlaceholder } from "./placeholder.ts";
 import { provenMissing } from "./references.ts";
 
 export const POST_BUILD: FieldPath = ["spec", "postBuild"];
