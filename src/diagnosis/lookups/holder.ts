@@ -18,9 +18,17 @@ export interface Write extends Offer {
   readonly contents: Contents;
 }
 
+/** One of several alternatives: a stored object, or the producer that would write it. */
+export interface Copy {
+  readonly resource: Resource;
+  readonly contents: Contents;
+}
+
 /** A holder, with what the resolver needs to tell "is there" from "will be there". */
 export interface Prediction extends Holder {
   readonly writes: readonly Write[];
+  /** The alternatives whose keys were pooled. Empty where something else adds keys to them. */
+  readonly copies: readonly Copy[];
   /** The keys that are there now. */
   readonly storedKeys: ReadonlyMap<string, Value>;
   /** Whether the object itself is there now. */
@@ -53,7 +61,11 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
 
   if (lookup.state === "present") {
     const [stored] = lookup.value;
-    const now = either(lookup.value.map((resource) => storedContents(reader.context.registry, resource)));
+    const storedCopies = lookup.value.map((resource) => ({
+      resource,
+      contents: storedContents(reader.context.registry, resource),
+    }));
+    const now = either(storedCopies.map(({ contents }) => contents));
     const coming = writes.filter(({ provision }) => provision.mode !== "once").map(({ contents }) => contents);
     // What a producer has already written is the truth. A stub in a file is only a start.
     const settled = stored !== undefined && (stored.served ?? ownerOf(stored)) !== undefined;
@@ -62,7 +74,8 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
     const start = !settled && writes.some(replaces) ? { ...now, keys: new Map() } : now;
     const contents = settled ? { ...layered([...coming, now]), open: now.open } : layered([start, ...coming]);
     const filler = stored && !settled && writes.length === 0 ? fillerOf(stored, reader.coverage) : undefined;
-    return present({ ...contents, open: contents.open ?? filler, ...shared, stored, storedKeys: now.keys });
+    const copies = writes.length > 0 ? [] : storedCopies.filter(({ resource }) => !fillerOf(resource, reader.coverage));
+    return present({ ...contents, open: contents.open ?? filler, ...shared, copies, stored, storedKeys: now.keys });
   }
 
   const implicit = implicitContents(target, target.name);
@@ -78,7 +91,11 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
   // An object that we cannot see may be there already, with other keys.
   const keepsOthers = reader.coverage.asksServer || creators.every(({ provision }) => provision.mode === "merge");
   const open = contents.open ?? (lookup.state === "unknown" && keepsOthers ? lookup.reason : undefined);
-  return present({ ...contents, ...shared, open, storedKeys: new Map() });
+  const areAlternatives = open === undefined && new Set(producers.map(({ key }) => key)).size === 1;
+  const copies = areAlternatives
+    ? creators.map((write) => ({ resource: write.producer, contents: write.contents }))
+    : [];
+  return present({ ...contents, ...shared, open, copies, storedKeys: new Map() });
 }
 
 /** Why an object that is yet to be applied will hold more keys than it is written with. */

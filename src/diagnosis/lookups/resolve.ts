@@ -8,6 +8,7 @@ import type { Miss, MissVerdict } from "../../systems/system.ts";
 import type { Fault, Need, Resolution } from "../../systems/world.ts";
 import type { DescribingWorld } from "../describe.ts";
 import type { Prediction } from "./holder.ts";
+import { lackingCopyFaults } from "./lacking-copies.ts";
 import { findLookalikes } from "./lookalikes.ts";
 import { missingKeyFault } from "./missing-key.ts";
 import { missingObjectFault } from "./missing-object.ts";
@@ -30,6 +31,8 @@ export function resolveNeed(world: DescribingWorld, need: Need): Resolution {
   const value = need.key === undefined ? undefined : holder.keys.get(need.key);
   if (need.key !== undefined && !value)
     return { object: holder.stored, holder, ...resolveMissingKey(world, need, need.key, holder) };
+  if (need.key !== undefined && !need.optional)
+    for (const lack of lackingCopyFaults(world, need, need.key, holder)) world.report(lack);
   const isThere = holder.stored !== undefined && (need.key === undefined || holder.storedKeys.has(need.key));
   const fault = isThere || need.optional ? undefined : waitForProducers(world, need, holder);
   return { state: "present", object: holder.stored, holder, value, fault };
