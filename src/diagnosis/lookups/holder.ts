@@ -79,7 +79,7 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
   }
 
   const implicit = implicitContents(target, target.name);
-  if (implicit) return present({ ...implicit, ...shared, storedKeys: implicit.keys });
+  if (implicit) return present({ ...implicit, ...shared, copies: [], storedKeys: implicit.keys });
 
   const creators = writes.filter(({ provision }) => provision.mode !== "merge-only");
   if (creators.length === 0) {
@@ -146,7 +146,7 @@ function layered(layers: readonly Contents[]): Contents {
   }));
 }
 
-/** One of these, but we cannot tell which: a key is missing only if all lack it. */
+/** One of these, but we cannot tell which: their keys are pooled, and `copies` keeps them apart. */
 function either(alternatives: readonly Contents[]): Contents {
   const all = layered(alternatives);
   if (alternatives.length === 1) return all;
