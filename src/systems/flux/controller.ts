@@ -1,6 +1,7 @@
 import { isKind } from "../../model/kinds.ts";
 import { conditionOf, type Resource } from "../../model/resource.ts";
 import { type Controller, findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
+import { isBefore } from "../kit/controllers/version.ts";
 import type { Reader } from "../world.ts";
 import { HELM_RELEASE } from "./kinds.ts";
 
@@ -40,5 +41,5 @@ export function strictnessOf(kustomization: Resource, reader: Reader): Strictnes
   // A strict controller would not show Ready over an unset variable.
   if (controller?.version === undefined)
     return { strict: conditionOf(kustomization, "Ready")?.status !== "True", assumed: true };
-  return { strict: !/^(0\.|1\.[0-8]\.)/.test(controller.version), assumed: false };
+  return { strict: !isBefore(controller.version, "1.9.0"), assumed: false };
 }

@@ -8,10 +8,10 @@ import { isAsServed, labelOf, type Resource, targetOf } from "../../model/resour
 import { textOf } from "../../model/value.ts";
 import type { World } from "../world.ts";
 import { needValuesReferences } from "./chart-values.ts";
-import { needEntry } from "./holder-entry.ts";
 import { hasPlaceholder } from "./placeholder.ts";
 import { needPrerequisites, needSource, sourceAt } from "./references.ts";
 import { reportFailure } from "./status.ts";
+import { needEntry } from "./values-reference.ts";
 
 const CHART: FieldPath = ["spec", "chart", "spec"];
 const DEFAULT_KEY = "values.yaml";

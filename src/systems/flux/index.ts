@@ -1,13 +1,13 @@
 import { isKind } from "../../model/kinds.ts";
 import type { System } from "../system.ts";
-import { excuseMiss } from "./excuses.ts";
+import { mayBeCreatedElsewhere } from "./created-elsewhere.ts";
 import { describeHelmRelease } from "./helm-release.ts";
 import { EXTERNAL_ARTIFACT, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
 import { describeKustomization } from "./kustomization.ts";
 import { managedByFlux } from "./managed.ts";
+import { explainAbsenceFromTree } from "./missing-from-repository.ts";
 import { quotingConditions } from "./quoted-secrets.ts";
 import { describeSupporting } from "./sources.ts";
-import { explainAbsenceFromTree } from "./whole-tree.ts";
 
 export const flux: System = {
   name: "Flux",
@@ -19,7 +19,7 @@ export const flux: System = {
     else if (isKind(object, HELM_RELEASE)) describeHelmRelease(object, world);
     else describeSupporting(object, world);
   },
-  onMiss: (miss, reader) => excuseMiss(miss, reader) ?? explainAbsenceFromTree(miss, reader),
+  onMiss: (miss, reader) => mayBeCreatedElsewhere(miss, reader) ?? explainAbsenceFromTree(miss, reader),
   managedAt: managedByFlux,
   secrets: quotingConditions,
 };

@@ -2,14 +2,14 @@ import { isAsServed, type Resource, toResource } from "../../model/resource.ts";
 import type { World } from "../world.ts";
 import { buildObjects } from "./build.ts";
 import { strictnessOf } from "./controller.ts";
-import { isLeftToParent, mayBePatched } from "./parents.ts";
+import { isLeftToParent, mayBePatched } from "./parent-kustomizations.ts";
 import { isRemote, needPrerequisites, needSource, SOURCE_REF } from "./references.ts";
 import { checkoutOf } from "./repository.ts";
 import { checkDecryptionKey, checkEncrypted, decrypts, withEncryptedInputs } from "./sops.ts";
 import { reportFailure } from "./status.ts";
-import { optsOut, substitute, type Use } from "./substitute.ts";
-import { SubstitutionJudge } from "./substitution-faults.ts";
-import { explainUnapplied } from "./unapplied.ts";
+import { optsOut, substitute, type VariableUse } from "./substitute.ts";
+import { SubstitutionCheck } from "./substitution-faults.ts";
+import { explainUnapplied } from "./unapplied-objects.ts";
 import { reportUnsubstituted } from "./unsubstituted.ts";
 import { variablesOf } from "./variables.ts";
 
@@ -38,7 +38,7 @@ function apply(kustomization: Resource, objects: readonly Resource[], world: Wor
   if (objects.length === 0) return [];
   const isFinal = !mayBePatched(kustomization, world);
   const variables = own && !isFinal ? { ...own, open: "a parent Kustomization may add variables" } : own;
-  const uses: Use[] = [];
+  const uses: VariableUse[] = [];
   const results: Resource[] = [];
   if (isFinal) checkEncrypted(kustomization, objects, world);
   if (!variables && isFinal) reportUnsubstituted(kustomization, objects, world);
@@ -51,6 +51,7 @@ function apply(kustomization: Resource, objects: readonly Resource[], world: Wor
     if (!isRemote(kustomization)) results.push(result);
   }
   for (const result of results) world.yields(result);
-  if (variables) new SubstitutionJudge(kustomization, variables, strictnessOf(kustomization, world), world).judge(uses);
+  if (variables)
+    new SubstitutionCheck(kustomization, variables, strictnessOf(kustomization, world), world).reportFaults(uses);
   return results;
 }

@@ -11,7 +11,7 @@ import { HELM_RELEASE } from "./kinds.ts";
 export const SUBSTITUTE = "kustomize.toolkit.fluxcd.io/substitute";
 
 /** One string that holds `${` or `$$`. */
-export interface Site {
+export interface SubstitutedField {
   readonly field: FieldPath;
   readonly text: string;
   /** The text is the field's key, not its value. */
@@ -21,10 +21,10 @@ export interface Site {
   readonly spoiled: string | undefined;
 }
 
-export interface Use {
+export interface VariableUse {
   /** Under its final name, with its body as it was built. */
   readonly object: Resource;
-  readonly site: Site;
+  readonly site: SubstitutedField;
 }
 
 type Reread = { readonly value: Json } | { readonly problem: string };
@@ -46,8 +46,8 @@ export function optsOut(object: Resource): boolean {
  * result, and a field for each fault. What fails or is unknown stays as written, and so does a secret outside a
  * Secret's data, since names and other fields are shown freely.
  */
-export function substitute(object: Resource, variables: Variables): { body: JsonObject; sites: Site[] } {
-  const sites: Site[] = [];
+export function substitute(object: Resource, variables: Variables): { body: JsonObject; sites: SubstitutedField[] } {
+  const sites: SubstitutedField[] = [];
   const visitText = (text: string, field: FieldPath, isKey: boolean): Json => {
     if (!text.includes("${") && !text.includes("$$")) return text;
     const secret = !isKey && isSecretField(object, field);

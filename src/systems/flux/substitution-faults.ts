@@ -11,7 +11,7 @@ import type { TraceError } from "../../model/trace.ts";
 import { counted, listed } from "../../model/wording.ts";
 import type { World } from "../world.ts";
 import type { Strictness } from "./controller.ts";
-import { isSecretField, type Site, type Use } from "./substitute.ts";
+import { isSecretField, type SubstitutedField, type VariableUse } from "./substitute.ts";
 import { defineVariable, repairsFor } from "./substitution-fixes.ts";
 import { POST_BUILD } from "./variables.ts";
 
@@ -21,7 +21,7 @@ function outcomeOf({ strict, assumed }: Strictness): string {
 }
 
 /** Judges the substitutions in the objects of one Kustomization. */
-export class SubstitutionJudge {
+export class SubstitutionCheck {
   constructor(
     private readonly kustomization: Resource,
     private readonly variables: Variables,
@@ -29,7 +29,7 @@ export class SubstitutionJudge {
     private readonly world: World,
   ) {}
 
-  judge(uses: readonly Use[]): void {
+  reportFaults(uses: readonly VariableUse[]): void {
     const { world, variables } = this;
     if (uses.length > 0) world.offer(() => uses.map(({ object, site }) => this.templateOf(object, site)));
     for (const { object, site } of uses) {
@@ -46,7 +46,7 @@ export class SubstitutionJudge {
     }
   }
 
-  private templateOf(resource: Resource, { field, text, isKey }: Site): TemplateField {
+  private templateOf(resource: Resource, { field, text, isKey }: SubstitutedField): TemplateField {
     const { variables, strictness } = this;
     const data = new Shaped(Object.fromEntries([...variables.values].map(([name, value]) => [name, dataOf(value)])), {
       open: variables.open,
@@ -77,7 +77,7 @@ export class SubstitutionJudge {
     ];
   }
 
-  private reportBadTag(object: Resource, site: Site, error: TraceError): void {
+  private reportBadTag(object: Resource, site: SubstitutedField, error: TraceError): void {
     const why = error.explanation ? `${error.explanation} (${error.message})` : error.message;
     this.world.report({
       code: error.stage === "parse" ? "template-syntax" : "template-eval",
@@ -94,7 +94,7 @@ export class SubstitutionJudge {
   }
 
   /** One finding for each variable. When several objects use it, the Kustomization is what lacks something. */
-  private reportUnset(name: string, uses: readonly Use[]): void {
+  private reportUnset(name: string, uses: readonly VariableUse[]): void {
     const [first] = uses;
     if (!first) return;
     const { object, site } = first;
@@ -120,7 +120,7 @@ export class SubstitutionJudge {
     });
   }
 
-  private reportSpoiled(object: Resource, site: Site, result: string): void {
+  private reportSpoiled(object: Resource, site: SubstitutedField, result: string): void {
     const names = listed([...new Set(site.trace.reads?.map(({ path }) => String(path[0])))]);
     const quote = [...POST_BUILD, "substitute", "quote"];
     const hasQuote = at(this.kustomization.body, ...quote) === '"';

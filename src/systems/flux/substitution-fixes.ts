@@ -3,13 +3,13 @@ import { holdsKeys } from "../../model/contents.ts";
 import type { Edit, Proposal } from "../../model/fix.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { Repair } from "../../model/trace.ts";
-import { isCommand, isSecretField, SUBSTITUTE, type Use } from "./substitute.ts";
+import { isCommand, isSecretField, SUBSTITUTE, type VariableUse } from "./substitute.ts";
 import { POST_BUILD } from "./variables.ts";
 
 const MOST_REPAIRS = 200;
 
 /** Scripts, dashboards and regular expressions have placeholders of their own. A name or a short setting has none. */
-function isEmbedded({ object, site: { field, text, trace } }: Use): boolean {
+function isEmbedded({ object, site: { field, text, trace } }: VariableUse): boolean {
   if (field[0] === "metadata" && field[1] !== "annotations") return false;
   // Escaping a Secret's whole value would make the variable's name the password.
   if (isSecretField(object, field) && /^\$\{[A-Z][A-Z0-9_]{2,}\}$/.test(text)) return false;
@@ -19,7 +19,7 @@ function isEmbedded({ object, site: { field, text, trace } }: Use): boolean {
 }
 
 /** Edits to the objects for one fault, wherever it occurs in them. */
-export function repairsFor(uses: readonly Use[], variables: Variables): Proposal[] {
+export function repairsFor(uses: readonly VariableUse[], variables: Variables): Proposal[] {
   const [first] = uses;
   if (!first) return [];
   const embedded = uses.every(isEmbedded);
@@ -40,7 +40,7 @@ export function repairsFor(uses: readonly Use[], variables: Variables): Proposal
 }
 
 /** A run stops at the first error, so the same mistake further on in the text shows only in what follows it. */
-function editsFor({ object, site }: Use, title: string, variables: Variables): Edit[] {
+function editsFor({ object, site }: VariableUse, title: string, variables: Variables): Edit[] {
   const edits: Edit[] = [];
   const original = site.trace.error;
   let [error, offset] = [site.isKey ? undefined : original, 0];

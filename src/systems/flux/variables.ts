@@ -6,9 +6,9 @@ import { at, itemsAt, objectAt, stringAt } from "../../model/json.ts";
 import { isAsServed, labelOf, type Resource } from "../../model/resource.ts";
 import { isSecret, known, mapValue, textOf, unknown, type Value } from "../../model/value.ts";
 import type { World } from "../world.ts";
-import { needEntry } from "./holder-entry.ts";
 import { hasPlaceholder } from "./placeholder.ts";
 import { provenMissing } from "./references.ts";
+import { needEntry } from "./values-reference.ts";
 
 export const POST_BUILD: FieldPath = ["spec", "postBuild"];
 const VALID_NAME = /^[A-Za-z_]\w*$/;

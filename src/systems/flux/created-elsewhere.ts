@@ -16,7 +16,7 @@ import { scannedSources } from "./repository.ts";
 import { DECRYPTION_SECRET } from "./sops.ts";
 
 /** Reasons why an object that is in no file may still be there. A cluster needs none: it can be asked. */
-export function excuseMiss(miss: Miss, reader: Reader): MissVerdict | undefined {
+export function mayBeCreatedElsewhere(miss: Miss, reader: Reader): MissVerdict | undefined {
   if (!reader.coverage.readsFiles || miss.holder) return undefined;
   if (awaitsVariable(miss, reader)) return { excuse: "a name holds a Flux variable whose value is not known" };
   if (isBootstrapped(miss, reader)) return { excuse: "it is made when Flux is bootstrapped" };
