@@ -129,6 +129,13 @@ describe("a crash report shows no word of", () => {
   });
 });
 
+it("a command reads a pruned credential from what was last applied, and does not quote it", () => {
+  const { objects, logs } = contentOf(CASES.find(({ name }) => name === "seed-secretgen-pruned-in-cluster"));
+  const { roots, report } = examine(objects, { logs });
+  expect(roots[0].fixes[0].command).toContain('fromjson | getpath(["template","data","local-users"])');
+  expect(JSON.stringify(report)).not.toContain(btoa("ci:changeme"));
+});
+
 describe("a report on files", () => {
   const reportsOn = async (text) => {
     writeFileSync("web.yaml", text);
@@ -190,9 +197,24 @@ describe("a report on files", () => {
   it("keeps the literals of a secretGenerator out of a diff, however short", () => {
     const text = "secretGenerator:\n- name: db\n  literals:\n  - code=1234\nresources:\n- a.yaml\n";
     const file = { path: "kustomization.yaml", text, patchable: true };
-    const diff = safeDiff({ file, text: `${text}namespace: shop\n` }, examine([]).diagnosis.gate);
+    const diff = safeDiff({ file, text: `${text}namespace: shop\n` }, examine([]).diagnosis.gate).text;
     expect(diff).toContain("+namespace: shop");
     expect(diff).not.toContain("1234");
+  });
+
+  it.each([
+    "patches:\n- patch: |\n    kind: Secret\n    stringData:\n      code: sunflower\n",
+    "- op: add\n  path: /stringData/code\n  value: sunflower\n",
+    "auth:\n  passwords:\n    alice: sunflower\n",
+    "values: |\n  - name: DB_PASS\n    value: sunflower\n",
+    "words: my tall yellow sunflower\n",
+    "a: &shared sunflower\npassword: *shared\n",
+    "a: [sunflower\n",
+  ])("does not vouch for the plain word in %j", (text) => {
+    const start = text.indexOf("sunflower");
+    const line = { start: text.lastIndexOf("\n", start) + 1, end: text.indexOf("\n", start) };
+    const hidden = examine([]).diagnosis.gate.hiddenInLine({ path: "values.yaml", text }, line);
+    expect(hidden.some((span) => span.start <= start && span.end >= start + "sunflower".length)).toBe(true);
   });
 
   it("does not list the wrapped end of a value as a key", async () => {

@@ -3,20 +3,20 @@ import { isPlain, looksRandom } from "./plain-words.ts";
 
 // These three are matched against a name in snake case: `adminPassword` and `--admin-password` are `admin_password`.
 const CREDENTIAL =
-  /pass(?:w(?:or)?d|phrase|code)|(?:token|secret|credential)s?(?=_|$)|(?:^|_)(?:pass|pwd?|pin|creds|salt|pepper|mnemonic|authorization|requirepass|masterauth)(?=_|$)|(?:basic|cli)_?auth$|(?:^|_)(?:dsn|cookie|webhook(?:_url)?)$|(?:api|access|secret|private|signing|encryption|master|license|app|auth|session|hmac|jwt|client|shared|account)_?keys?(?=_|$|base)/;
+  /pass(?:w(?:or)?d|phrase|code)|(?:token|secret|credential)s?(?=_|$)|(?:^|_)(?:pass|pwd?|pin|creds|salt|pepper|mnemonic|authorization|requirepass|masterauth)(?=_|$)|(?:basic|cli)_?auth$|(?:^|_)(?:cookie|webhook(?:_url)?)$|(?:api|access|secret|private|signing|encryption|master|license|app|auth|session|hmac|jwt|client|shared|account)_?keys?(?=_|$|base)/;
 /** Words that make a name say where a credential is or how it is handled: `passwordFile`, `secretName`, `token_ttl`. */
 const ABOUT_A_CREDENTIAL =
-  /(?:^|_)(?:names?|namespaces?|refs?|kind|group|files?|envs|paths?|dir|url|uri|endpoint|host|port|type|mode|method|policy|provider|store|template|selector|header|field|property|version|ttl|length|size|seconds|timeout|expiry|expiration|interval|enabled|(?<!secret_)id)$|(?:password|token)_key$|(?:^|_)(?:existing|max|pull|external|sealed|proxy_pass|[a-z]*[cs]gi_pass|grpc_pass)(?:_|$)|(?:tls|cert|ca)_secret$/;
+  /(?:^|_)(?:names?|namespaces?|refs?|kind|group|files?|envs|paths?|dir|url|uri|endpoint|host|port|type|mode|method|policy|provider|store|template|selector|header|field|property|version|ttl|length|size|seconds|timeout|expiry|expiration|interval|enabled|(?<!secret_)id)$|(?:password|token)_key$|(?:^|_)(?:existing|max|pull|external|sealed|proxy_pass|[a-z]*[cs]gi_pass|grpc_pass)(?:_|$)|(?:tls|ssl|cert|ca)_secret$/;
 const PASSWORD = /pass|pwd?(?:_|$)/;
 /** In Kubernetes these fields name a Secret or one of its keys, and elsewhere they hold a credential. The value tells. */
-const SAYS_WHICH_SECRET = /^[sS]ecrets?$|auth-secret$/;
+const SAYS_WHICH_SECRET = /^[sS]ecrets?$|auth-secret$|\/.*secret$/;
 const OBJECT_NAME = /^[a-z0-9]+(?:[./-][a-z0-9]+)+$/;
 const KEY_NAME =
   /(?:^|[._-])(?:user(?:name)?|pass(?:word)?|token|secret|key|id|ur[il]|host|port|name|crt|pem|json|ya?ml)$/i;
 
 /** A template, a variable or a mask. */
 const REFERENCE =
-  /\{\{|\$\(.+\)|\$\{.+\}|<%|^\$[A-Z_][A-Z0-9_]*$|^\$[a-z_]*(?:[pP]ass|[tT]oken|[sS]ecret)[a-z]*$|^[‹•]/s;
+  /\{\{|\$\(.+\)|\$\{.+\}|<%|^\$[A-Z_][A-Z0-9_]*$|^\$[a-z0-9_.:-]*(?:[pP]ass(?:word)?|[tT]oken|[sS]ecret|Key)$|^[‹•]/s;
 const KEYWORD = /^(?:true|false|yes|no|null|<?nil>?|none|undefined|required|missing|empty|[|>][+-]?|[\s*{}[\]]*)$/i;
 const OPENS_A_MAP = /^\[?\{[\\"']*[\w.-]+[\\"']*:/;
 const PATH = /^\.{0,2}(?:\/[\w.-]+){2,}\/?$/;
@@ -61,7 +61,7 @@ export function isReferenceName(name: string): boolean {
 }
 
 export function isCredentialName(name: string): boolean {
-  if (!/pass|pw|pin|token|secret|cred|salt|pepper|mnemonic|auth|dsn|cookie|webhook|key/i.test(name)) return false;
+  if (!/pass|pw|pin|token|secret|cred|salt|pepper|mnemonic|auth|cookie|webhook|key/i.test(name)) return false;
   const words = snakeCase(name);
   return CREDENTIAL.test(words) && (!ABOUT_A_CREDENTIAL.test(words) || words.endsWith("webhook_url"));
 }
@@ -127,7 +127,7 @@ function matchAt(sticky: RegExp, text: string, offset: number): RegExpExecArray 
 /** Words that look generated and name nothing. One in base64 is taken with its signs. */
 export function randomSpans(text: string, isName: (text: string) => boolean): Span[] {
   return [...text.matchAll(/[\w+/-]{12,}=*/g)].flatMap(({ 0: run, index }) => {
-    const words = [...run.matchAll(/[A-Za-z0-9]{12,}/g)].filter(([word]) => looksRandom(word));
+    const words = [...run.matchAll(/[A-Za-z0-9]{12,}/g)].filter(([word]) => looksRandom(word) && !isName(word));
     if (words.length === 0 || run.split("/").every((part) => isPlain(part) || isName(part))) return [];
     if (words.some(([word]) => /[A-Z]/.test(word))) return [{ start: index, end: index + run.length }];
     return words

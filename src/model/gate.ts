@@ -43,7 +43,7 @@ export function printable(text: string): string {
 
 /** All text leaves the program through this, which hides secret values and drops control characters. */
 export class Gate {
-  private readonly isName = (text: string): boolean => this.inventory.isName(text);
+  readonly isName = (text: string): boolean => this.inventory.isName(text);
 
   constructor(
     private readonly inventory: SecretInventory,
@@ -130,17 +130,23 @@ export class Gate {
     return merged;
   }
 
+  /** The words of a manifest's text that are neither plain nor a name, and so may be secret. */
+  oddSpans(text: string): Span[] {
+    return [...text.matchAll(TOKEN)]
+      .filter(([token]) => !isPlain(token) && !this.isName(token.replace(/:$/, "")))
+      .map(({ 0: token, index }) => ({ start: index, end: index + token.length }));
+  }
+
   /**
-   * What must not be shown of one line of a file: secrets, and every word that is neither plain nor a name.
-   * Such a word may stay if it is part of the `faulty` value, which the user must see.
+   * What must not be shown of one line of a file: secrets and odd words.
+   * An odd word may stay if it is part of the `faulty` value, which the user must see.
    */
   hiddenInLine(file: SourceFile, line: Span, faulty?: Span): Span[] {
     if (this.showsSecrets) return [];
     const text = file.text.slice(line.start, line.end);
     const inFile = ({ start, end }: Span): Span => ({ start: line.start + start, end: line.start + end });
-    const doubtful = [...text.matchAll(TOKEN)]
-      .filter(([token]) => !isPlain(token) && !this.isName(token.replace(/:$/, "")))
-      .map(({ 0: token, index }) => inFile({ start: index, end: index + token.length }))
+    const doubtful = this.oddSpans(text)
+      .map(inFile)
       .filter(({ start, end }) => !faulty || end < faulty.start || start > faulty.end);
     return [...(this.inventory.rangesOf?.(file, line) ?? []), ...this.secretSpans(text).map(inFile), ...doubtful];
   }

@@ -11,8 +11,13 @@ import { describeWith } from "../support/programs.ts";
 
 const SECRET_VALUE = "s3cr3t-value-91";
 const gate = new Gate({ values: () => [SECRET_VALUE], isName: () => false, fieldsOf: () => [] });
-const diffOf = (before, after, file = {}) =>
+const draftOf = (before, after, file = {}) =>
   safeDiff({ file: { path: "a b.yaml", text: before, patchable: true, ...file }, text: after }, gate);
+
+function diffOf(...texts) {
+  const draft = draftOf(...texts);
+  return draft?.lacksContext ? undefined : draft?.text;
+}
 
 describe("a diff", () => {
   it("stops its context short of a secret", () => {
@@ -37,7 +42,7 @@ it.each([
   ["a: 1\nb: Zq8odd\n", "a: 1\nc: 2\nb: Zq8odd\n", "after line 1, add:\nc: 2"],
   ["a: 1\nb: Zq8odd\n", "a: 1\n", "line 2: remove"],
   [`a: ${SECRET_VALUE}\n`, `a: "${SECRET_VALUE}"\n`, "line 1"],
-  ["a: 1\nb: Zq8odd\n", "  a: 1\n  b: Zq8odd\n", "lines 1 to 2"],
+  ["a: 1\nb: Zq8odd\n", "  a: 1\n  b: Zq8odd\n", "lines 1 to 2, replace with:\n  a: 1\n  b: ‹hidden›"],
 ])("the edit from %j is shown alone", (before, after, shown) => {
   const change = { file: { path: "a.yaml", text: before, patchable: true }, text: after };
   expect(gate.text(editAlone(change, gate))).toBe(`a.yaml, ${shown}`);
@@ -69,12 +74,17 @@ describeWith(["git"], "git apply", () => {
               : { keep: [kept], drop: [], edit: [`new ${index}`], add: [kept, `new ${index}`] }[change];
           }),
         );
-        const diff = diffOf(before, after, { bom });
+        const { text: diff, lacksContext } = draftOf(before, after, { bom }) ?? {};
         if (diff === undefined) return;
+        const flags = lacksContext ? ["--unidiff-zero"] : [];
         expect(diff).not.toContain(SECRET_VALUE);
         const mark = bom ? "\ufeff" : "";
         writeFileSync(join(folder, "a b.yaml"), mark + before);
-        execFileSync("git", ["-c", "core.autocrlf=false", "apply", "-"], { cwd: folder, input: diff, stdio: "pipe" });
+        execFileSync("git", ["-c", "core.autocrlf=false", "apply", ...flags, "-"], {
+          cwd: folder,
+          input: diff,
+          stdio: "pipe",
+        });
         expect(readFileSync(join(folder, "a b.yaml"), "utf8")).toBe(mark + after);
         applied++;
       },

@@ -1,10 +1,20 @@
 import { applyChange, changedFields, inApplyOrder } from "../../model/apply-change.ts";
+import { looksLikeCredential } from "../../model/credentials.ts";
 import { type FieldPath, spliceText, startsWithPath } from "../../model/field-path.ts";
 import type { Change } from "../../model/fix.ts";
 import type { Gate } from "../../model/gate.ts";
-import { at, isList, isObject, type Json, type JsonObject, stringAt, stringLeaves } from "../../model/json.ts";
+import {
+  at,
+  isList,
+  isObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+  stringAt,
+  stringLeaves,
+} from "../../model/json.ts";
 import { kubectlName, patchOrReplace } from "../../model/patch-or-replace.ts";
-import type { Resource } from "../../model/resource.ts";
+import { annotationValue, LAST_APPLIED, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import { kubectlCommand } from "../lookups/reader.ts";
 import { asciiSafeJson, type Splice, spliceFilter } from "./splice-filter.ts";
@@ -31,17 +41,22 @@ export function patchCommand(
 ): Command | undefined {
   const secretFields = gate.secretFields(resource);
   const isSecretField = (path: FieldPath): boolean => secretFields.some((field) => startsWithPath(path, field));
-  const isQuotable = (value: Json): boolean =>
-    [...stringLeaves(value)].every(({ text }) => gate.secretSpans(text).length === 0);
-  const wouldLeak = (change: Change): boolean =>
-    change.op !== "move" &&
-    change.op !== "remove" &&
-    (isSecretField(change.path) || !isQuotable(change.op === "splice" ? change.text : change.value));
-  if (changes.some(wouldLeak)) return undefined;
+  const isQuotable = (path: FieldPath, text: string): boolean =>
+    gate.secretSpans(text).length === 0 && !looksLikeCredential(String(path.at(-1)), text, gate.isName);
+  const writes = changes.filter((change) => change.op !== "move" && change.op !== "remove");
+  if (writes.some(({ path }) => isSecretField(path))) return undefined;
+  const unquotable = writes
+    .flatMap((change) => [
+      ...(change.op === "splice" ? stringLeaves(change.text) : stringLeaves(change.value, change.path)),
+    ])
+    .filter(({ path, text }) => !isQuotable(path, text));
+  const lookups = new Map(unquotable.map(({ text }) => [text, lastAppliedFilter(resource, text)]));
+  if ([...lookups.values()].includes(undefined) || (lookups.size > 0 && writes.some(({ op }) => op === "splice")))
+    return undefined;
 
   const kubectl = kubectlCommand(kubectlFlags, resource.namespace);
   const fields = changedFields(changes);
-  if (changes.every((change) => isMergeable(resource.body, change))) {
+  if (lookups.size === 0 && changes.every((change) => isMergeable(resource.body, change))) {
     const patch = changes.reduce<Json | undefined>(applyChange, {}) ?? {};
     return {
       ...patchOrReplace(kubectl, resource, { type: "merge", fields, text: asciiSafeJson(patch) }),
@@ -50,12 +65,12 @@ export function patchCommand(
   }
 
   const mayQuote = (path: FieldPath, text: string): boolean =>
-    text.length <= LONGEST_QUOTED && !text.includes("\n") && !isSecretField(path) && isQuotable(text);
+    text.length <= LONGEST_QUOTED && !text.includes("\n") && !isSecretField(path) && isQuotable(path, text);
   const operations: string[] = [];
   const addTests = (tests: readonly Json[]): void => {
     for (const test of tests.map(asciiSafeJson)) if (!operations.includes(test)) operations.push(test);
   };
-  let needsJq = false;
+  let needsJq = lookups.size > 0;
   const splices = inApplyOrder(changes).filter((change) => change.op === "splice");
   for (const [path, field] of new Map(splices.map((splice) => [pointer(splice.path), splice.path]))) {
     const ofString = splices.filter((splice) => pointer(splice.path) === path);
@@ -66,7 +81,7 @@ export function patchCommand(
       const value = ofString.reduce((text, splice) => spliceText(text, splice.span, splice.text), old);
       operations.push(asciiSafeJson({ op: "replace", path, value }));
     } else {
-      const filter = spliceFilter(field, old, ofString, gate.secretSpans(old));
+      const filter = spliceFilter(field, old, ofString, [...gate.secretSpans(old), ...gate.oddSpans(old)]);
       operations.push(`{"op":"replace","path":${asciiSafeJson(path)},"value":(${filter})}`);
       needsJq = true;
     }
@@ -77,11 +92,19 @@ export function patchCommand(
     operations.push(...operationsFor(body, change).map(asciiSafeJson));
     body = applyChange(body, change);
   }
-  const text = `[${operations.join(",")}]`;
+  let text = `[${operations.join(",")}]`;
+  for (const [value, filter] of lookups) text = text.replaceAll(asciiSafeJson(value), () => `(${filter})`);
   const patch = needsJq
     ? { printedBy: `${kubectl} get ${kubectlName(resource)} -o json | jq -c ${shellQuote(text)}` }
     : { text };
   return { ...patchOrReplace(kubectl, resource, { type: "json", fields, ...patch }), needsJq };
+}
+
+/** A jq filter that reads a string from what was last applied, so that a command need not quote it. */
+function lastAppliedFilter(resource: Resource, value: string): string | undefined {
+  const applied = parseJson(annotationValue(resource, LAST_APPLIED) ?? "");
+  const leaf = [...stringLeaves(applied)].find(({ text }) => text === value);
+  return leaf && `.metadata.annotations["${LAST_APPLIED}"] | fromjson | getpath(${asciiSafeJson(leaf.path)})`;
 }
 
 export function createCommand(body: JsonObject, kubectlFlags: readonly string[]): string {

@@ -13,15 +13,21 @@ interface Hunk extends Span {
   readonly blocks: readonly Block[];
 }
 
+export interface Diff {
+  readonly text: string;
+  /** The line after a change could not be shown, so `git apply` takes it only with `--unidiff-zero`. */
+  readonly lacksContext: boolean;
+}
+
 /**
- * A unified diff that `git apply` takes, made only of lines that the gate vouches for. Undefined when there is none.
+ * A unified diff made only of lines that the gate vouches for. Undefined when there is none.
  * Its context stops short of other findings' lines, so that a report's diffs apply one after another.
  */
 export function safeDiff(
   change: FileChange,
   gate: Gate,
   faultyLines: ReadonlySet<number> = new Set(),
-): string | undefined {
+): Diff | undefined {
   const { file } = change;
   if (!file.patchable || printable(file.path) !== file.path || /["\n\t\\]/.test(file.path)) return undefined;
   const { old, blocks } = changedLines(change);
@@ -40,7 +46,11 @@ export function safeDiff(
   const isContext = (index: number, isNeeded: boolean): boolean =>
     mayShow(index) && (isNeeded || !faultyLines.has(index + 1));
   const hunks = joined(blocks.map((block, index) => withContext(block, blocks[index + 1], old.length, isContext)));
-  return hunks.every((hunk) => gitCanPlace(hunk, old.length)) ? printDiff(file, old, hunks) : undefined;
+  // With no old line, nothing but its number would place a hunk.
+  if (old.length > 0 && hunks.some(({ start, end }) => start === end)) return undefined;
+  // To git, a hunk with no line after its change stands at the end of the file.
+  const lacksContext = hunks.some((hunk) => hunk.end === hunk.blocks.at(-1)?.end && hunk.end < old.length);
+  return { text: printDiff(file, old, hunks), lacksContext };
 }
 
 function isReadable(line: string): boolean {
@@ -70,11 +80,6 @@ function joined(hunks: readonly Hunk[]): Hunk[] {
   return result;
 }
 
-/** To git, a hunk with no line after its change stands at the end of the file, and one with no old line in an empty file. */
-function gitCanPlace({ start, end, blocks }: Hunk, lineCount: number): boolean {
-  return (end !== blocks.at(-1)?.end || end === lineCount) && (end > start || lineCount === 0);
-}
-
 function printDiff(file: SourceFile, old: readonly Line[], hunks: readonly Hunk[]): string {
   const path = file.path.includes(" ") ? `${file.path}\t` : file.path;
   let diff = `--- ${file.text === "" ? "/dev/null" : `a/${path}`}\n+++ b/${path}\n`;
@@ -83,7 +88,7 @@ function printDiff(file: SourceFile, old: readonly Line[], hunks: readonly Hunk[
     const rows = rowsOf(hunk, old, file.bom ? "\ufeff" : "");
     const oldCount = hunk.end - hunk.start;
     const newCount = rows.filter((row) => !row.startsWith("-")).length;
-    diff += `@@ -${oldCount === 0 ? 0 : hunk.start + 1},${oldCount} +${hunk.start + 1 + growth},${newCount} @@\n`;
+    diff += `@@ -${hunk.start + Math.min(1, oldCount)},${oldCount} +${hunk.start + growth + Math.min(1, newCount)},${newCount} @@\n`;
     diff += rows.map((row) => (row.endsWith("\n") ? row : `${row}\n\\ No newline at end of file\n`)).join("");
     growth += newCount - oldCount;
   }

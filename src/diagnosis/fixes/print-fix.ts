@@ -4,9 +4,10 @@ import { type Gate, printable } from "../../model/gate.ts";
 import { immutableAmong } from "../../model/immutable-fields.ts";
 import { buildOf } from "../../model/object-source.ts";
 import { keyOf, labelOf, ownerOf, type Resource } from "../../model/resource.ts";
+import { shellQuote } from "../../model/shell-quote.ts";
 import type { Analysis } from "../analysis.ts";
 import { createCommand, patchCommand } from "./command.ts";
-import { safeDiff } from "./diff.ts";
+import { type Diff, safeDiff } from "./diff.ts";
 import { editAlone } from "./edit-alone.ts";
 import type { Plan } from "./plan.ts";
 
@@ -36,7 +37,8 @@ export class FixPrinter {
   }
 
   private diffOrCommand(proposal: Proposal, plan: Plan, home: Resource): Printed {
-    const diff = this.diffOf(plan);
+    const draft = this.diffOf(plan);
+    const diff = draft?.lacksContext ? undefined : draft?.text;
     const immutable = plan.objects.filter(({ resource, changes }) => immutableAmong(resource, changedFields(changes)));
     if (proposal.command !== undefined && immutable.length === 0)
       return { command: this.ifSafe([proposal.command, ...(proposal.flags ?? [])].join(" ")), diff, caveats: [] };
@@ -49,12 +51,16 @@ export class FixPrinter {
     const why = plan.files.every(({ file }) => file.patchable)
       ? "a diff would show values that may be secret"
       : "diffs are only for UTF-8 files under the current folder, so run kt from above the file for one";
-    return byHand([why, ...plan.files.map((change) => editAlone(change, this.gate))].join("\n"));
+    const edits = plan.files.map((change) => editAlone(change, this.gate));
+    const command = draft && this.ifSafe(applyCommand(draft.text));
+    if (!command) return byHand([why, ...edits].join("\n"));
+    return { command, caveats: [...immutable.map(({ resource }) => cannotBeApplied(resource)), edits.join("\n")] };
   }
 
-  private diffOf({ files = [] }: Plan): string | undefined {
-    const diffs = files.map((change) => safeDiff(change, this.gate, this.faultyLines(change.file.path)));
-    return diffs.length > 0 && !diffs.includes(undefined) ? diffs.join("") : undefined;
+  private diffOf({ files = [] }: Plan): Diff | undefined {
+    const diffs = files.flatMap((change) => safeDiff(change, this.gate, this.faultyLines(change.file.path)) ?? []);
+    if (files.length === 0 || diffs.length < files.length) return undefined;
+    return { text: diffs.map(({ text }) => text).join(""), lacksContext: diffs.some((diff) => diff.lacksContext) };
   }
 
   private commandsFor({ objects, creates }: Plan): Printed {
@@ -91,6 +97,11 @@ export class FixPrinter {
       return edited.has(keyOf(owner)) ? [] : [`${labelOf(owner)} owns the ${resource.kind}, and may undo this`];
     });
   }
+}
+
+/** For a diff whose context stops at a value that may be secret. */
+function applyCommand(diff: string): string {
+  return `printf %s ${shellQuote(diff)} | git apply --unidiff-zero`;
 }
 
 function cannotBeApplied(object: Resource): string {

@@ -1,6 +1,7 @@
 import { behindAlias, entriesAt, treeOf } from "../../languages/yaml/navigate.ts";
 import type { MapNode, YamlNode } from "../../languages/yaml/nodes.ts";
 import { splitDocuments } from "../../languages/yaml/parse.ts";
+import { ENVELOPE_FIELDS } from "../../model/contents.ts";
 import {
   credentialSpans,
   isCredentialName,
@@ -71,7 +72,7 @@ export class FileRanges {
   /** Values under a credential's name, at any depth. In `password: {secretName: db}`, though, `db` is a reference. */
   private secretsIn(written: YamlNode, text: string, name: string, isBelowCredential: boolean): Span[] {
     const node = behindAlias(written);
-    const isBelow = isCredentialName(name) || (isBelowCredential && !isReferenceName(name));
+    const isBelow = name === "stringData" || isCredentialName(name) || (isBelowCredential && !isReferenceName(name));
     if (node.type === "list") return node.items.flatMap((item) => this.secretsIn(item, text, name, isBelow));
     if (node.type === "map") {
       return node.pairs.flatMap(({ key, value }) => {
@@ -87,18 +88,30 @@ export class FileRanges {
     const isCredential = isCredentialName(name)
       ? looksLikeCredential(name, node.value, this.isName)
       : isBelow && isLiteral(node.value);
-    if (isCredential || HOLDS_A_SECRET.test(node.value) || PHRASE.test(node.value)) return [node];
+    if (isCredential || PHRASE.test(node.value)) return [node];
+    if (!node.value.includes("\n")) return [];
+    const source = text.slice(node.start, node.end);
+    if (HOLDS_A_SECRET.test(node.value) && node.style !== "literal") return [node];
     // A name and its value can stand on different lines of a string, where a look at one line would miss them.
-    const inner = node.value.includes("\n") ? credentialSpans(text.slice(node.start, node.end)) : [];
+    const inner = HOLDS_A_SECRET.test(node.value) ? literalValues(source) : credentialSpans(source);
     return inner.map(({ start, end }) => ({ start: node.start + start, end: node.start + end }));
   }
 }
 
 /** A Secret that was not read as an object, such as a patch or a chart's extra object, or a JSON patch to one. */
 function holdsSecretData(map: MapNode, field: string): boolean {
-  if (field === "stringData") return true;
   if (field === "value") return /^\/(?:data|stringData)\b/.test(textAt(map, "path"));
-  return field === "data" && textAt(map, "kind") === "Secret";
+  return (field === "data" || field === "stringData") && textAt(map, "kind") === "Secret";
+}
+
+/** In a Secret that is written inside a string, every line's value but for its envelope's and a template's. */
+function literalValues(source: string): Span[] {
+  return [...source.matchAll(/^[ \t]*(?:- )?(?:([\w./-]+):(?: +|$))?(.*)/gm)].flatMap(
+    ({ 0: line, 1: key = "", 2: value = "", index }) => {
+      const isShown = [...ENVELOPE_FIELDS, "name", "namespace", "op", "path"].includes(key) || !isLiteral(value);
+      return isShown ? [] : [{ start: index + line.length - value.length, end: index + line.length }];
+    },
+  );
 }
 
 function textOf(written: YamlNode | undefined): string {

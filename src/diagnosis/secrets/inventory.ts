@@ -126,7 +126,9 @@ function namesIn(object: Resource): string[] {
   const keys = holdsKeys(object)
     ? ["data", "stringData", "binaryData"].flatMap((field) => Object.keys(objectAt(object.body, field) ?? {}))
     : [];
-  return [object.name, object.namespace ?? "", ...keys];
+  // Controllers build further names from the hash in a name.
+  const hashes = object.name.match(/[a-z0-9]{12,}/g) ?? [];
+  return [object.name, ...hashes, object.namespace ?? "", ...keys];
 }
 
 /** A value that wraps in an env file makes a key of each further line. Its value is empty, or the `=` left of padding. */
