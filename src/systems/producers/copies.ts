@@ -127,7 +127,11 @@ export function explainUncopied(
   const { namespace } = target;
   if (holder || !certain || namespace === undefined || !holdsKeys(target)) return undefined;
   const producers = elsewhere.flatMap((home) => found(reader.holder({ ...target, namespace: home }))?.producers ?? []);
-  for (const source of sourcesNamed(target.name, [...producers, ...reader.named(target, target.name)])) {
+  // Every tenant may have the name, so the objects that a copier pushes are picked out once.
+  const pushed = reader.memo(`pushed ${target.kind} ${target.name}`, (inner) =>
+    inner.named(target, target.name).filter((object) => pushers(annotationsOf(object)).length > 0),
+  );
+  for (const source of sourcesNamed(target.name, [...producers, ...pushed])) {
     const misplaced = explainMisplaced(source);
     if (misplaced) return misplaced;
     for (const copier of pushers(source.annotations)) {

@@ -57,16 +57,21 @@ function ownerWorkload(object: Resource, reader: Reader): Resource | undefined {
   return owner && isWorkload(owner) ? found(reader.get(owner)) : undefined;
 }
 
+/** The names that its workload may have: `web-5d9c-x7k2p` gives `web-5d9c` and `web`. */
+function makersNames({ name }: Resource): string[] {
+  const parts = name.split("-");
+  return [1, 2].filter((cut) => cut < parts.length).map((cut) => parts.slice(0, -cut).join("-"));
+}
+
 /** Files may leave out a ReplicaSet or the owner references. The selector then ties a pod to its workload. */
 function adopterOf(object: Resource, reader: Reader): Resource | undefined {
   if (!reader.coverage.readsFiles || !(isKind(object, POD) || isKind(object, REPLICA_SET))) return undefined;
   if (ownerOf(object) && !isOwnedByWorkload(object)) return undefined;
   const labels = labelsOf(object);
-  const parts = object.name.split("-");
-  for (let length = parts.length - 1; length >= Math.max(1, parts.length - 2); length--) {
+  for (const name of makersNames(object)) {
     for (const kind of WORKLOAD_KINDS.filter((candidate) => candidate !== POD)) {
       const candidate = reader
-        .named(kind, parts.slice(0, length).join("-"))
+        .named(kind, name)
         .find(
           ({ namespace, body }) =>
             namespace === object.namespace && matchesSelector(at(body, "spec", "selector"), labels),
@@ -88,7 +93,7 @@ export function familyOf(workload: Resource, reader: Reader): Family {
   if (isKind(workload, POD)) return { children: [], pods: [workload] };
   const owned = (owner: Resource, kind: Kind): Resource[] => [
     ...reader.owned(owner, kind, at(workload.body, "spec", "selector") ?? at(owner.body, "spec", "selector")).items,
-    ...(adopted(reader, kind, owner.namespace).get(owner.key) ?? []),
+    ...adoptedBy(owner, kind, reader),
   ];
   let children: Resource[] = [];
   if (workload.kind === "Deployment") children = newestFirst(owned(workload, REPLICA_SET));
@@ -98,20 +103,20 @@ export function familyOf(workload: Resource, reader: Reader): Family {
   return { children, pods: (hasOwnPods ? [workload, ...children] : children).flatMap((owner) => owned(owner, POD)) };
 }
 
-const NOBODY: ReadonlyMap<string, readonly Resource[]> = new Map();
-
-function adopted(outer: Reader, kind: Kind, namespace: string | undefined): ReadonlyMap<string, readonly Resource[]> {
-  if (!outer.coverage.readsFiles || kind === JOB) return NOBODY;
-  return outer.memo(`workloads adopted ${kind.kind} ${namespace}`, (reader) => {
-    const byAdopter = new Map<string, Resource[]>();
-    const objects = reader.select(kind, { namespace }).items.filter((object) => object.namespace === namespace);
-    const siblings = groupBy(objects, (object) => `${ownerOf(object)?.kind} ${ownerOf(object)?.name}`).values();
-    for (const object of [...siblings].filter(([first]) => first && !ownerWorkload(first, reader)).flat()) {
-      const key = adopterOf(object, reader)?.key;
-      if (key !== undefined) append(byAdopter, key, object);
-    }
-    return byAdopter;
+function adoptedBy({ key, name, namespace }: Resource, kind: Kind, reader: Reader): Resource[] {
+  if (!reader.coverage.readsFiles || kind === JOB) return [];
+  // The shared index reads no workload, so an edit to one does not have all of its namespace described again.
+  const siblingsByMaker = reader.memo(`workloads by maker ${kind.kind} ${namespace}`, (inner) => {
+    const objects = inner.select(kind, { namespace }).items.filter((object) => object.namespace === namespace);
+    const families = groupBy(objects, (object) => `${ownerOf(object)?.name} ${object.name.replace(/[^-]*$/, "")}`);
+    const index = new Map<string, Resource[][]>();
+    for (const siblings of families.values())
+      for (const maker of siblings.slice(0, 1).flatMap(makersNames)) append(index, maker, siblings);
+    return index;
   });
+  return (siblingsByMaker.get(name) ?? [])
+    .filter(([first]) => first && !ownerWorkload(first, reader))
+    .flatMap((orphans) => orphans.filter((object) => adopterOf(object, reader)?.key === key));
 }
 
 export function newestFirst(objects: readonly Resource[]): Resource[] {
