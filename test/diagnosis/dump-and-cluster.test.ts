@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { afterAll, describe, expect, it } from "vitest";
+import { afterAll, afterEach, describe, expect, it, vi } from "vitest";
+import { Clock } from "../../src/diagnosis/clock.ts";
 import { Doctor } from "../../src/diagnosis/doctor.ts";
 import { EVENT, isKind } from "../../src/model/kinds.ts";
 import { ABSENT, present, unanswered } from "../../src/model/lookup.ts";
@@ -16,6 +17,7 @@ import { LISTED_KINDS } from "../../src/systems/index.ts";
 import { CASES, contentOf } from "../support/cases.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "kt-dump-"));
+afterEach(() => vi.useRealTimers());
 afterAll(() => rmSync(scratch, { recursive: true }));
 
 /** What a server would hold after the objects were applied: one of each name, in a namespace, stamped. */
@@ -90,7 +92,10 @@ describe("a dump and its cluster give the same problems", () => {
   it.each(sides)("%s, %s", async (name, side, folder) => {
     const { objects, logs } = contentOf({ folder, side });
     const stored = served(objects);
-    const dumped = await problemsOf(dumpOf(stored, logs));
+    const dump = dumpOf(stored, logs);
+    const dumped = await problemsOf(dump);
+    // The cluster is read at the moment when the dump was taken.
+    vi.useFakeTimers({ toFake: ["Date"], now: new Clock(dump.snapshot).dumpTime() });
     expect(await problemsOf(clusterOf(stored, logs))).toEqual(dumped);
     // Two empty lists would agree too.
     if (name.startsWith("seed-secretgen")) expect(dumped.length > 0).toBe(side === "broken");
