@@ -1,5 +1,3 @@
-import { examine } from "../../support/diagnose.ts";
-
 const apiVersion = "external-secrets.io/v1";
 
 export const object = (apiVersion, kind, name, rest = {}, metadata = {}) => ({
@@ -40,8 +38,3 @@ export const controller = (image, args = []) => {
   const template = { metadata: { labels: { c: "d" } }, spec: { containers: [{ name: "manager", image, args }] } };
   return object("apps/v1", "Deployment", "controller", { spec: { selector: { matchLabels: { c: "d" } }, template } });
 };
-
-export const check = (objects, options?) => examine([namespace("app"), ...objects], options);
-
-/** Each root cause as "code Kind/name". */
-export const summary = ({ roots }) => roots.map(({ code, resource }) => `${code} ${resource.kind}/${resource.name}`);

@@ -1,18 +1,11 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: Flux variables
 import { describe, expect, it } from "vitest";
 import { describeWith } from "../../support/programs.ts";
-import {
-  configMap,
-  consumer,
-  controller,
-  failing,
-  namespace,
-  object,
-  secret,
-  summary,
-} from "../external-secrets/objects.ts";
+import { configMap, consumer, controller, failing, namespace, object, secret } from "../external-secrets/objects.ts";
 import { FLUX, kustomization, scan, source } from "./repository.ts";
 
+/** The root causes of a scan, each as "code Kind/name". */
+const rootsOf = ({ roots }) => roots.map(({ code, resource }) => `${code} ${resource.kind}/${resource.name}`);
 const base = [namespace("app"), namespace("flux-system"), source()];
 /** One Kustomization that applies these objects. */
 const applying = (spec, objects, beside = [], options?) =>
@@ -51,7 +44,7 @@ describe("post-build substitution", () => {
 
   it("makes one problem of a variable that several objects use", async () => {
     const result = await applying(sets({ A: "x" }), [configMap("a-${APP}", {}), configMap("b-${APP}", {})]);
-    expect(summary(result)).toEqual(["template-eval Kustomization/apps"]);
+    expect(rootsOf(result)).toEqual(["template-eval Kustomization/apps"]);
   });
 
   it.each(["pa${zk9qv}ss", "pa${zk9qv-ss}"])("keeps a password that looks like %s hidden", async (password) => {
@@ -77,7 +70,7 @@ describe("post-build substitution", () => {
     ["a source that is not in the files", from("elsewhere"), uses("${A}")],
     ["a value that brings its quotes", sets({ P: '"8080"' }), uses("${P}")],
     ["a number in a script", sets({ P: "a: b" }), uses("x\n${P}")],
-  ])("accepts %s", async (_, spec, body) => expect(summary(await applying(spec, [body]))).toEqual([]));
+  ])("accepts %s", async (_, spec, body) => expect(rootsOf(await applying(spec, [body]))).toEqual([]));
 
   it.each([
     [
@@ -89,7 +82,7 @@ describe("post-build substitution", () => {
     ["a bad tag", sets({ A: "x" }), uses("${a.b}"), "template-syntax ConfigMap/c"],
     ["a bad inline name", sets({ "a-b": "x" }), uses("x"), "field-invalid Kustomization/apps"],
     ["a name that stays a variable", {}, configMap("${APP}", {}), "template-eval Kustomization/apps"],
-  ])("reports %s", async (_, spec, body, root) => expect(summary(await applying(spec, [body]))).toEqual([root]));
+  ])("reports %s", async (_, spec, body, root) => expect(rootsOf(await applying(spec, [body]))).toEqual([root]));
 
   it.each(["8080", "on", "a: b"])("repairs the quotes lost around %s", async (value) => {
     const { roots } = await applying(sets({ P: value }), [uses("${P}")]);
@@ -98,7 +91,7 @@ describe("post-build substitution", () => {
 
   it("reads sources from its own namespace, without binaryData, and checks unused keys", async () => {
     const spec = { targetNamespace: "app", ...from("vars") };
-    const withSource = async (vars) => summary(await applying(spec, [uses("v${A}")], [vars], { complete: true }));
+    const withSource = async (vars) => rootsOf(await applying(spec, [uses("v${A}")], [vars], { complete: true }));
     expect(await withSource(configMap("vars", { A: "x" }))).toEqual(["object-missing Kustomization/apps"]);
     expect(await withSource(configMap("vars", { A: "x", "a-b": "y" }, FLUX))).toEqual(["value-invalid ConfigMap/vars"]);
     expect(await withSource({ ...configMap("vars", { B: "x" }, FLUX), binaryData: { A: "eA==" } })).toEqual([
@@ -108,7 +101,7 @@ describe("post-build substitution", () => {
 
   it("judges names after substitution, and keeps secret values out of them", async () => {
     const objects = [secret("db-${S}", { user: "x" }), consumer(["usr"], "db-prod")];
-    expect(summary(await applying(sets({ S: "prod" }), objects))).toEqual(["key-missing Deployment/web"]);
+    expect(rootsOf(await applying(sets({ S: "prod" }), objects))).toEqual(["key-missing Deployment/web"]);
     const spec = { postBuild: { substituteFrom: [{ kind: "Secret", name: "vars" }] } };
     const hidden = await applying(spec, [consumer(["k"], "db-${S}")], [secret("vars", { S: "hunter2" }, FLUX)], {
       complete: true,
@@ -124,7 +117,7 @@ describe("post-build substitution", () => {
       consumer(["k"], "db-prod"),
       consumer(["k"], "x-${S}", { name: "other" }),
     ];
-    expect(summary(await scan({ "all.yaml": objects }, { complete: true }))).toEqual([]);
+    expect(rootsOf(await scan({ "all.yaml": objects }, { complete: true }))).toEqual([]);
   });
 });
 
@@ -157,7 +150,7 @@ describe("sources and paths", () => {
       { kind: "ExternalArtifact", name: "made" },
     ]) {
       const sync = [generator, kustomization("apps", { sourceRef, ...sets({ A: "x" }) })];
-      expect(summary(await scan({ "sync.yaml": sync, "kube/apps/c.yaml": [uses("${B}")] }))).toEqual([
+      expect(rootsOf(await scan({ "sync.yaml": sync, "kube/apps/c.yaml": [uses("${B}")] }))).toEqual([
         "template-eval ConfigMap/c",
       ]);
     }
@@ -181,7 +174,7 @@ describe("sources and paths", () => {
       source("flux-system", { secretRef: { name: "flux-system" } }),
       kustomization("flux-system", { decryption }),
     ];
-    expect(summary(await scan({ "flux-system/sync.yaml": objects }, { complete: true }))).toEqual([]);
+    expect(rootsOf(await scan({ "flux-system/sync.yaml": objects }, { complete: true }))).toEqual([]);
   });
 });
 
@@ -193,8 +186,8 @@ describe("SOPS", () => {
   const decryption = { provider: "sops", secretRef: { name: "sops" } };
 
   it("knows an encrypted Secret's keys", async () => {
-    expect(summary(await applying({ decryption }, [encrypted, consumer(["user"])]))).toEqual([]);
-    expect(summary(await applying({ decryption }, [encrypted, consumer(["usr"])]))).toEqual([
+    expect(rootsOf(await applying({ decryption }, [encrypted, consumer(["user"])]))).toEqual([]);
+    expect(rootsOf(await applying({ decryption }, [encrypted, consumer(["usr"])]))).toEqual([
       "key-missing Deployment/web",
     ]);
   });
@@ -226,8 +219,8 @@ describeWith(["kustomize"], "Kustomizations that need kustomize", () => {
   });
 
   it("judges a child with its parent's patches", async () => {
-    expect(summary(await scan(tree("- {op: add, path: /spec/postBuild/substitute/B, value: z}")))).toEqual([]);
-    expect(summary(await scan(tree(undefined)))).toEqual(["template-eval ConfigMap/c"]);
+    expect(rootsOf(await scan(tree("- {op: add, path: /spec/postBuild/substitute/B, value: z}")))).toEqual([]);
+    expect(rootsOf(await scan(tree(undefined)))).toEqual(["template-eval ConfigMap/c"]);
   });
 
   it("fails a generated kustomization over a file that is no manifest", async () => {
@@ -236,7 +229,7 @@ describeWith(["kustomize"], "Kustomizations that need kustomize", () => {
       "apps/c.yaml": [uses("x")],
       "apps/values.yaml": "replicas: 2\n",
     };
-    expect(summary(await scan(files))).toEqual(["field-invalid Kustomization/apps"]);
+    expect(rootsOf(await scan(files))).toEqual(["field-invalid Kustomization/apps"]);
   });
 
   it("drops the sops_ lines of an encrypted env file", async () => {
@@ -282,8 +275,8 @@ it("calls a variable source that it applies itself a cycle, on the controller's 
     "cluster/a.yaml": [...base, kustomization("apps", from("vars"), status)],
     "apps/a.yaml": own,
   });
-  expect(summary(stuck)).toEqual(["dependency-cycle Kustomization/apps"]);
-  expect(summary(await applying(from("vars"), own))).toEqual([]);
+  expect(rootsOf(stuck)).toEqual(["dependency-cycle Kustomization/apps"]);
+  expect(rootsOf(await applying(from("vars"), own))).toEqual([]);
 });
 
 it.each([
@@ -291,7 +284,7 @@ it.each([
   [object("v1", "Secret", "s", { data: { sops_mac: "eA==" } }), ["field-invalid Kustomization/apps"]],
   [object("isindir.github.com/v1alpha3", "SopsSecret", "s", { sops: { mac: "ENC[]" } }), []],
 ])("demands decryption only for what Flux must decrypt: %#", async (body, roots) => {
-  expect(summary(await applying({}, [body]))).toEqual(roots);
+  expect(rootsOf(await applying({}, [body]))).toEqual(roots);
 });
 
 it.each([
@@ -308,5 +301,5 @@ it.each([
     "cluster/a.yaml": [...base, sync, pod],
     "apps/a.yaml": [secret("db", { k: "${UNSET}" })],
   });
-  expect(summary(result).sort()).toEqual([...more, "template-eval Secret/db"]);
+  expect(rootsOf(result).sort()).toEqual([...more, "template-eval Secret/db"]);
 });
