@@ -6,10 +6,12 @@ export interface JsonValue extends Span {
   readonly items: readonly Span[];
 }
 
-export type StopReason = "depth" | "count" | "unclosed" | "other-text";
+export type StopReason = "depth" | "count" | "unclosed";
 
 export interface JsonStream {
   readonly values: readonly JsonValue[];
+  /** The text around the values, such as a prompt. Each gap runs to the next line that opens an object. */
+  readonly gaps: readonly Span[];
   /** Why and where the scan stopped early. `items` are those of the unfinished value. */
   readonly stop?: {
     readonly reason: StopReason;
@@ -32,18 +34,25 @@ const SPACE = 32;
  */
 export function scanJson(text: string): JsonStream {
   const values: JsonValue[] = [];
+  const gaps: Span[] = [];
+  const opening = /^\{\s*"/gm;
   let items: Span[] = [];
   let [depth, start, itemStart, lastKey] = [0, 0, 0, 0];
   let inItems = false;
   const stop = (reason: StopReason, at: number): JsonStream => ({
     values,
+    gaps,
     stop: { reason, at, items },
   });
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code <= SPACE) continue;
-    if (depth === 0 && code !== OPEN_MAP) return stop("other-text", at);
-    if (code === QUOTE) {
+    if (depth === 0 && code !== OPEN_MAP) {
+      opening.lastIndex = at;
+      const end = opening.exec(text)?.index ?? text.length;
+      gaps.push({ start: at, end });
+      at = end - 1;
+    } else if (code === QUOTE) {
       if (depth === 1) lastKey = at;
       at = closingQuote(text, at);
     } else if (code === OPEN_MAP || code === OPEN_LIST) {
@@ -60,7 +69,7 @@ export function scanJson(text: string): JsonStream {
       if (values.length + items.length > YAML_LIMITS.documents) return stop("count", at);
     }
   }
-  return depth === 0 ? { values } : stop("unclosed", text.trimEnd().length);
+  return depth === 0 ? { values, gaps } : stop("unclosed", text.trimEnd().length);
 }
 
 function closingQuote(text: string, open: number): number {

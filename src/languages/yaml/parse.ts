@@ -34,7 +34,8 @@ export function readDocument(text: string): { value: Json; surprises: readonly S
     const { root, following } = parseTree(text);
     const reader = new ValueReader();
     const value = reader.read(root);
-    if (!["end", "...", "directive"].includes(following.type))
+    const isLast = following.type === "..." && !/^[ \t]*[^\s#%]/m.test(text.slice(following.start + "...".length));
+    if (!isLast && !["end", "directive"].includes(following.type))
       reader.surprises.push({ type: "rest-ignored", path: [], at: following.start });
     return { value, surprises: reader.surprises };
   } catch (thrown) {

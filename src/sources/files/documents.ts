@@ -4,8 +4,10 @@ import { type StopReason, scanJson } from "../../languages/yaml/json-stream.ts";
 import { readDocument, splitDocuments } from "../../languages/yaml/parse.ts";
 import type { Surprise } from "../../languages/yaml/values.ts";
 import { type FieldPath, type Span, startsWithPath } from "../../model/field-path.ts";
-import { at, isList, isObject, type Json, objectAt, parseJson, stringAt } from "../../model/json.ts";
+import { at, isList, isObject, type Json, listAt, objectAt, parseJson, stringAt } from "../../model/json.ts";
 import type { SourceDocument, SourceFile } from "../../model/origin.ts";
+import { logSections } from "./log-sections.ts";
+import { cutApart, type Irregularity, mayRunTogether } from "./run-together.ts";
 
 /** A document's value, or one item of a List. It need not be a Kubernetes object. */
 export interface Manifest {
@@ -27,6 +29,7 @@ export interface Broken extends Span {
 export interface Documents {
   readonly manifests: Manifest[];
   readonly broken: Broken[];
+  readonly irregularities: Irregularity[];
 }
 
 /** A larger List is read item by item, so that neither reading nor locating holds all its nodes. */
@@ -37,8 +40,10 @@ const STOPS: Readonly<Record<StopReason, string>> = {
   depth: `exceeded max depth of ${YAML_LIMITS.depth}`,
   count: `the file holds more than ${YAML_LIMITS.documents} documents`,
   unclosed: "the JSON ends before its brackets close",
-  "other-text": "text that is no JSON object follows",
 };
+/** How far into a file its JSON may start, below a prompt and warnings. */
+const LONGEST_PREAMBLE = 16 * 1024;
+const YAML_LINE = /^(?:---|apiVersion:|kind:)/m;
 const LONG_ITEM = 16 * 1024;
 const RELEASE_PAYLOAD = /"data":\s*\{\s*"release":\s*"/;
 const PAYLOAD_SLOT = "‹payload›";
@@ -48,22 +53,53 @@ const cache: WeakMap<SourceFile, Documents> = new WeakMap();
 export function documentsOf(file: SourceFile): Documents {
   let documents = cache.get(file);
   if (!documents) {
-    documents = (/^\s*\{\s*"/.test(file.text) ? readJson(file) : undefined) ?? readYaml(file);
+    documents = noDocuments();
+    let start = 0;
+    for (const log of [...logSections(file.text), { start: file.text.length, end: file.text.length }]) {
+      const span = { start, end: log.start };
+      if (!readJson(file, span, documents)) readYaml(file, span, documents);
+      start = log.end;
+    }
     cache.set(file, documents);
   }
   return documents;
 }
 
-/** Undefined when the text is better read as YAML, which also gives the better error. */
-function readJson(file: SourceFile): Documents | undefined {
-  const { text } = file;
-  const { values, stop } = scanJson(text);
-  if (stop && (text.length < LARGE_DOCUMENT || stop.reason === "other-text") && values.length < 2) return undefined;
-  const found: Documents = { manifests: [], broken: [] };
-  const read = (span: Span, list?: Json): void => {
-    const value = span.end - span.start > YAML_LIMITS.size ? undefined : parseItem(text.slice(span.start, span.end));
-    if (value === undefined) readYamlDocument(file, span, found, list);
-    else add(found, value, { file, start: span.start, end: span.end, path: [] }, [], list);
+function noDocuments(): Documents {
+  return { manifests: [], broken: [], irregularities: [] };
+}
+
+function append(found: Documents, more: Documents): void {
+  for (const manifest of more.manifests) found.manifests.push(manifest);
+  for (const broken of more.broken) found.broken.push(broken);
+  for (const irregularity of more.irregularities) found.irregularities.push(irregularity);
+}
+
+function within({ start }: Span, part: Span): Span {
+  return { start: start + part.start, end: start + part.end };
+}
+
+/** Returns false when the text is better read as YAML, which also gives the better error. */
+function readJson(file: SourceFile, whole: Span, found: Documents): boolean {
+  const text = file.text.slice(whole.start, whole.end);
+  const head = text.slice(0, LONGEST_PREAMBLE);
+  const opening = /^[ \t]*\{\s*"/m.exec(head);
+  if (!opening || YAML_LINE.test(head.slice(0, opening.index))) return false;
+  const { values, gaps, stop } = scanJson(text);
+  const isPasted = ({ start, end }: Span): boolean => {
+    const gap = text.slice(start, end);
+    return (start === 0 || text[start - 1] === "\n") && !YAML_LINE.test(gap) && !/"kind"|^\s*#/.test(gap);
+  };
+  if (!gaps.every(isPasted) || (values.length === 0 && !stop)) return false;
+  if (stop && text.length < LARGE_DOCUMENT && values.length < 2) return false;
+  if (stop) found.broken.push(stoppedAt(whole, values.at(-1)?.end ?? 0, stop.at, stop.reason));
+  if (stop?.reason === "count") return true;
+
+  for (const { start } of gaps) found.irregularities.push({ type: "other-text", at: whole.start + start });
+  const read = (part: Span, list?: Json): void => {
+    const value = part.end - part.start > YAML_LIMITS.size ? undefined : parseItem(text.slice(part.start, part.end));
+    if (value === undefined) readYamlDocument(file, within(whole, part), found, list);
+    else add(found, value, { file, ...within(whole, part), path: [] }, [], list);
   };
   for (const value of values) {
     const [first, last] = [value.items[0], value.items.at(-1)];
@@ -71,11 +107,8 @@ function readJson(file: SourceFile): Documents | undefined {
     if (isListKind(shell)) for (const item of value.items) read(item, shell);
     else read(value);
   }
-  if (stop) {
-    for (const item of stop.items) read(item, {});
-    found.broken.push(stoppedAt(values.at(-1)?.end ?? 0, stop.at, text, stop.reason));
-  }
-  return found;
+  for (const item of stop?.items ?? []) read(item, {});
+  return true;
 }
 
 /** Helm's releases are half of a dump's bytes. Their payload is kept as a slice of the text, which costs no copy. */
@@ -91,15 +124,37 @@ function parseItem(text: string): Json | undefined {
   return { ...rest, data: { ...objectAt(rest, "data"), release } };
 }
 
-function readYaml(file: SourceFile): Documents {
-  const found: Documents = { manifests: [], broken: [] };
-  let count = 0;
-  for (const span of splitDocuments(file.text)) {
-    if (++count > YAML_LIMITS.documents) found.broken.push(stoppedAt(span.start, span.start, file.text, "count"));
-    if (count > YAML_LIMITS.documents || found.broken.length >= MOST_BROKEN) break;
+/** The documents are counted before any is read, so that too many cost no memory. */
+function readYaml(file: SourceFile, whole: Span, found: Documents): void {
+  const spans: Span[] = [];
+  for (const span of splitDocuments(file.text.slice(whole.start, whole.end))) {
+    if (found.manifests.length + spans.push(within(whole, span)) <= YAML_LIMITS.documents) continue;
+    found.broken.push(stoppedAt(whole, 0, span.start, "count"));
+    return;
+  }
+  for (const span of spans) if (found.broken.length < MOST_BROKEN) append(found, readBetweenSeparators(file, span));
+}
+
+function readBetweenSeparators(file: SourceFile, span: Span): Documents {
+  const text = file.text.slice(span.start, span.end);
+  const asOne = mayRunTogether(text) ? undefined : readParts(file, [span]);
+  if (asOne?.broken.length === 0) return asOne;
+  const { parts = [], irregularities = [] } = cutApart(text) ?? {};
+  if (parts.length > YAML_LIMITS.documents) return { ...noDocuments(), broken: [stoppedAt(span, 0, 0, "count")] };
+  const apart = readParts(
+    file,
+    parts.map((part) => within(span, part)),
+  );
+  if (apart.manifests.length === 0) return asOne ?? readParts(file, [span]);
+  for (const { type, at } of irregularities) apart.irregularities.push({ type, at: span.start + at });
+  return apart;
+}
+
+function readParts(file: SourceFile, spans: readonly Span[]): Documents {
+  const found = noDocuments();
+  for (const span of spans)
     if (span.end - span.start < LARGE_DOCUMENT || !readLargeList(file, span, found))
       readYamlDocument(file, span, found);
-  }
   return found;
 }
 
@@ -125,9 +180,15 @@ function readLargeList(file: SourceFile, span: Span, found: Documents): boolean 
   for (; match && match[1] === undefined; match = boundary.exec(text)) starts.push(match.index + 1);
   const end = match ? match.index + 1 : text.length;
   const shell = readDocument(`${text.slice(0, head.index)}items: []\n${text.slice(end)}`);
-  if ("error" in shell || !isListKind(shell.value) || starts.length > YAML_LIMITS.documents) return false;
+  if ("error" in shell || !isListKind(shell.value)) return false;
+  if (starts.length > YAML_LIMITS.documents) {
+    found.broken.push(stoppedAt(span, 0, starts[YAML_LIMITS.documents] ?? 0, "count"));
+    return true;
+  }
 
-  const items: Documents = { manifests: [], broken: [] };
+  const items = noDocuments();
+  if (shell.surprises.some(dropsItems) || /^items:/m.test(text.slice(end)))
+    items.irregularities.push({ type: "part-dropped", at: span.start + end });
   for (const [index, from] of starts.entries()) {
     const item = { start: span.start + from, end: span.start + (starts[index + 1] ?? end) };
     const read = readDocument(file.text.slice(item.start, item.end));
@@ -136,8 +197,7 @@ function readLargeList(file: SourceFile, span: Span, found: Documents): boolean 
     else if (read.error.problem.includes("unknown anchor")) return false;
     else items.broken.push(brokenAt(item, read.error));
   }
-  for (const manifest of items.manifests) found.manifests.push(manifest);
-  for (const broken of items.broken) found.broken.push(broken);
+  append(found, items);
   return true;
 }
 
@@ -151,9 +211,13 @@ function add(
 ): void {
   if (item === null || item === undefined) return;
   const items = at(item, "items");
-  if (isListKind(item) && (isList(items) || items === null)) {
-    for (const [index, member] of (items ?? []).entries()) {
-      const path = ["items", index];
+  const isBare = list === undefined && isList(item) && item.length > 0 && item.every(hasIdentity);
+  if (isBare || (isListKind(item) && (isList(items) || items === null))) {
+    if (isBare) found.irregularities.push({ type: "bare-list", at: document.start });
+    for (const { at } of surprises.filter(dropsItems))
+      found.irregularities.push({ type: "part-dropped", at: document.start + at });
+    for (const [index, member] of listAt(isBare ? item : items).entries()) {
+      const path = isBare ? [index] : ["items", index];
       add(found, member, { ...document, path: [...document.path, ...path] }, below(surprises, path), item, lists + 1);
     }
     return;
@@ -169,6 +233,15 @@ function isListKind(value: Json | undefined): value is Json {
   return stringAt(value, "kind")?.endsWith("List") === true && at(value, "items") !== undefined;
 }
 
+function hasIdentity(value: Json): boolean {
+  return [["apiVersion"], ["kind"], ["metadata", "name"]].every((path) => stringAt(value, ...path));
+}
+
+/** No item answers for these surprises of a List. */
+function dropsItems({ type, path }: Surprise): boolean {
+  return type === "rest-ignored" || (type === "duplicate-key" && path.length === 1 && path[0] === "items");
+}
+
 function below(surprises: readonly Surprise[], path: FieldPath): Surprise[] {
   const inside = surprises.filter((surprise) => startsWithPath(surprise.path, path));
   return inside.map((surprise) => ({ ...surprise, path: surprise.path.slice(path.length) }));
@@ -178,6 +251,8 @@ function brokenAt(span: Span, { problem, span: place, limit }: YamlError): Broke
   return { ...span, problem, at: span.start + place.start, limit: limit === true };
 }
 
-function stoppedAt(start: number, at: number, text: string, reason: StopReason): Broken {
-  return { start, end: text.length, problem: STOPS[reason], at, limit: reason === "depth" || reason === "count" };
+/** `from` and `at` count from the start of `whole`. */
+function stoppedAt(whole: Span, from: number, at: number, reason: StopReason): Broken {
+  const { start, end } = whole;
+  return { start: start + from, end, problem: STOPS[reason], at: start + at, limit: reason !== "unclosed" };
 }

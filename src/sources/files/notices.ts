@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { locate, locateOffset } from "../../languages/yaml/locate.ts";
 import type { Surprise } from "../../languages/yaml/values.ts";
 import type { Severity } from "../../model/codes.ts";
@@ -7,15 +8,41 @@ import { at, isList, objectAt, stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, isKind, SECRET } from "../../model/kinds.ts";
 import type { Location, SourceFile } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
+import { listed } from "../../model/wording.ts";
 import { type Broken, documentsOf, type Manifest } from "./documents.ts";
 import { kindOf, knownKind } from "./objects.ts";
+import type { Irregularity } from "./run-together.ts";
 
 /** How sure it is that a file holds manifests: the user or a kustomization named it, or a scan came across it. */
 export type Standing = "named" | "found";
 
-/** At the top level, or anywhere in a document that opens with a brace. */
-const MANIFEST_KEYS = [/^apiVersion *:/m, /^kind *:/m];
 const JSON_MANIFEST = /^\s*\{\s*"?(?:apiVersion|kind)"? *:/;
+const JSON_KEYS = [/["“]apiVersion["”] *:/, /["“]kind["”] *:/, /["“]metadata["”] *:/];
+const COLOUR = "\u001b[";
+/** The start of a document is enough to tell what it was meant to be, with the end for a List's `kind`. */
+const TELLING_LENGTH = 64 * 1024;
+const IRREGULARITIES: Readonly<Record<Irregularity["type"], readonly [Severity, string]>> = {
+  "no-separator": [
+    "warning",
+    "starts another object with no --- above it. All were checked, but kubectl merges them into one",
+  ],
+  dots: [
+    "warning",
+    "ends a document with ..., and kubectl ignores what follows. It was checked all the same; write ---",
+  ],
+  "other-text": [
+    "error",
+    "is no part of a manifest, and kubectl rejects the file for it. The objects around it were checked",
+  ],
+  "bare-list": [
+    "error",
+    "is a bare list, which kubectl rejects. Its objects were checked; use kind: List, or --- between them",
+  ],
+  "part-dropped": [
+    "warning",
+    "repeats items or follows the end of a List, so a part of it was not read. Put --- between Lists",
+  ],
+};
 const MOST_BROKEN_DOCUMENTS = 100;
 const TEMPLATE_PROGRAM =
   /\{\{-|\{\{ *(?:\.Values|\.Release|\.Chart|(?:if|range|with|end|include|template|toYaml)\b)|\{%|<%|%\{|^#@/m;
@@ -52,12 +79,39 @@ export function brokenDocuments(file: SourceFile, standing: Standing): Notice[] 
   const holdsObjects =
     standing === "named" ||
     manifests.some(({ value }) => stringAt(value, "metadata", "name") && stringAt(value, "kind"));
-  const looksLikeOne = (text: string): boolean =>
-    JSON_MANIFEST.test(text) || MANIFEST_KEYS.every((key) => key.test(text));
   return broken
-    .filter(({ start, end }) => holdsObjects || looksLikeOne(file.text.slice(start, end)))
+    .filter(({ start, end }) => holdsObjects || looksLikeManifest(file.text.slice(start, end)))
     .slice(0, MOST_BROKEN_DOCUMENTS)
     .map((one, index) => brokenDocument(file, one, standing, `broken document ${index + 1}`));
+}
+
+/** Also when it is coloured, or when each line is indented or quoted, as in a README or a message. */
+function looksLikeManifest(document: string): boolean {
+  const text = stripVTControlCharacters(`${document.slice(0, TELLING_LENGTH)}\n${document.slice(-TELLING_LENGTH)}`);
+  if (JSON_MANIFEST.test(text) || JSON_KEYS.every((key) => key.test(text))) return true;
+  const margin = /^([^\w\r\n#]{0,40})\w/m.exec(text)?.[1] ?? "";
+  const hasKeys = (before: string): boolean =>
+    ["apiVersion", "kind"].every((key) => new RegExp(`^${before.replace(/\W/g, "\\$&")}${key} *:`, "m").test(text));
+  return hasKeys("") || hasKeys(margin);
+}
+
+/** One notice for each way in which a file of objects is not what kubectl takes. */
+export function irregularitiesOf(file: SourceFile, standing: Standing, isDump: boolean): Notice[] {
+  // Nobody applies a dump, so all that matters there is what was lost.
+  const relevant = documentsOf(file).irregularities.filter(({ type }) => !isDump || type === "part-dropped");
+  return [...new Map(relevant.toReversed().map(({ type, at }) => [type, at]))].map(([type, at]) => {
+    const [severity, problem] = IRREGULARITIES[type];
+    // A list that a scan comes across may be some other program's input.
+    const isExcused = standing === "found" && (type === "bare-list" || TEMPLATE_PROGRAM.test(file.text));
+    const location = locateOffset(file, at);
+    return fileNotice(
+      file.path,
+      isExcused ? "info" : severity,
+      type,
+      `${file.path}:${location.line} ${problem}`,
+      location,
+    );
+  });
 }
 
 /** What a generator copies and fills in need not work where it lies. */
@@ -74,33 +128,56 @@ function brokenDocument(file: SourceFile, broken: Broken, standing: Standing, su
   const placeholder = /\{\{|\$\{/.test(text);
   if (standing === "found" && (TEMPLATE_PROGRAM.test(file.text) || (placeholder && isNamedAsTemplate(file.path))))
     return notice("info", "is a template, and was not read. Pipe its output to kt doctor -f -");
-  const hint = HINTS.find(([problem]) => problem.test(broken.problem))?.[1];
+  const hint = hintFor(text) ?? HINTS.find(([problem]) => problem.test(broken.problem))?.[1];
   const message = `does not parse, so this document was not read: ${broken.problem}${hint ? `. ${hint}` : ""}`;
   return notice(standing === "found" && placeholder ? "warning" : "error", message);
 }
 
+/** For what a terminal, a web page or a word processor does to a text. */
+function hintFor(text: string): string | undefined {
+  if (text.includes(COLOUR)) return "It holds a terminal's colour codes: save it without colour";
+  if (/^[ \t]+---\s*$/m.test(text) && /^\s*?[ \t]\w/.test(text)) return "It is indented, and a --- must start its line";
+  if (/^ *\u00a0/m.test(text)) return "It is indented with no-break spaces: use plain ones";
+  return undefined;
+}
+
 /** Why kubectl refuses a value that is no object, when it was meant to be one. */
-export function incompleteObject({ value, document }: Manifest, standing: Standing, index: number): Notice | undefined {
+export function incompleteObject(manifest: Manifest, standing: Standing, index: number): Notice | undefined {
+  const { value, document } = manifest;
   const notice = (message: string): Notice => {
     const location = locate(document, []);
     const { path } = document.file;
     return fileNotice(path, "error", `document ${index + 1}`, `${path}:${location.line} ${message}`, location);
   };
-  if (isList(value)) {
-    const meant = standing === "named" && stringAt(value, 0, "kind") !== undefined;
-    return meant ? notice("is a bare list, which kubectl rejects. Use kind: List, or --- between objects") : undefined;
-  }
+  const text = document.file.text.slice(document.start, document.end);
   const missing = [["apiVersion"], ["kind"], ["metadata", "name"]].filter((path) => !stringAt(value, ...path));
   const [field] = missing;
-  if (!field || missing.length > 1) return undefined;
+  if (!field) return undefined;
+  if (missing.length > 1 || isList(value)) {
+    const keys = Object.keys(objectAt(value) ?? {}).map((key) => key.toLowerCase());
+    if (["apiversion", "kind", "metadata"].every((key) => keys.includes(key)))
+      return notice(
+        `has no ${listed(missing.map(formatPath))}, spelt so. kubectl rejects this document, and it was not checked`,
+      );
+    // Such as manifests below a line that reads as a whole document, or with a mark before each line.
+    const hidesOne = typeof value === "string" || manifest.surprises.some(({ type }) => type === "rest-ignored");
+    const meant = hidesOne ? looksLikeManifest(text) : standing === "named" && stringAt(value, 0, "kind") !== undefined;
+    return meant
+      ? notice("is no object, though it seems to hold one. kubectl rejects it, and it was not checked")
+      : undefined;
+  }
   const meant =
-    field[0] === "metadata"
-      ? knownKind(kindOf(value)) && (standing === "named" || objectAt(value, "metadata"))
-      : standing === "named" || ["spec", "data", "stringData"].some((name) => objectAt(value, name));
+    standing === "named"
+      ? field[0] !== "metadata" || knownKind(kindOf(value))
+      : field[0] === "metadata"
+        ? knownKind(kindOf(value)) && at(value, "metadata") !== undefined
+        : ["spec", "data", "stringData", "rules", "roleRef"].some((name) => at(value, name));
   if (!meant) return undefined;
   const written = (at(value, ...field) ?? "") !== "";
   const fault = written ? `has a ${formatPath(field)} that is no string: quote it` : `has no ${formatPath(field)}`;
-  return notice(`${fault}. kubectl rejects this document, and it was not checked`);
+  return notice(
+    `${fault}. kubectl rejects this document, and it was not checked${hintFor(text) ? `. ${hintFor(text)}` : ""}`,
+  );
 }
 
 /** What kubectl makes of an object's YAML that its author will not expect. */
@@ -157,12 +234,12 @@ export function objectNotice(
   severity: Severity,
   subject: string,
   message: string,
-  location: Location,
+  location: Location | undefined,
   field: FieldPath = [],
 ): Notice {
   const resource = { apiVersion, kind, namespace, name };
   return {
-    code: "field-invalid",
+    code: severity === "info" ? "unverified" : "field-invalid",
     severity,
     resource,
     subject,

@@ -9,7 +9,15 @@ import { labelOf, type Resource } from "../../model/resource.ts";
 import type { Job, Outcome } from "../kustomize/builder.ts";
 import { documentsOf, type Manifest } from "./documents.ts";
 import { SavedLogs } from "./logs.ts";
-import { brokenDocuments, incompleteObject, objectNotice, type Standing, surprisesOf } from "./notices.ts";
+import { misspeltKind } from "./misspelt-kind.ts";
+import {
+  brokenDocuments,
+  incompleteObject,
+  irregularitiesOf,
+  objectNotice,
+  type Standing,
+  surprisesOf,
+} from "./notices.ts";
 import { isBuiltInGroup, isToolSettings, knownKind, objectOf } from "./objects.ts";
 
 export interface FileRules {
@@ -47,6 +55,7 @@ export class Reading {
     this.files.add(file.path);
     this.logs.addSections(file);
     for (const notice of brokenDocuments(file, standing)) this.note(notice);
+    const objects: Resource[] = [];
     for (const [index, manifest] of documentsOf(file).manifests.entries()) {
       const { value, document } = manifest;
       if (isToolSettings(value) || passOver?.(manifest)) continue;
@@ -54,16 +63,22 @@ export class Reading {
       if (!object) this.note(incompleteObject(manifest, standing, index));
       else {
         if (!viaKustomize) this.note(...surprisesOf(manifest, object));
-        this.note(writtenTwice(this.objects.get(object.id), object));
+        this.note(writtenTwice(this.objects.get(object.id), object), misspeltKind(object));
+        objects.push(object);
         this.objects.set(object.id, object);
         if (isKind(object, POD)) this.logs.addPod(object.namespace, object.name, file);
       }
     }
+    const isDump = objects.every(({ served }) => served);
+    if (objects.length > 0) this.note(...irregularitiesOf(file, standing, isDump));
   }
 
   addBuild(job: Job, outcome: Outcome): void {
     this.builds.push({ job, outcome });
-    for (const object of outcome.objects) this.objects.set(object.id, object);
+    for (const object of outcome.objects) {
+      this.objects.set(object.id, object);
+      this.note(misspeltKind(object));
+    }
   }
 }
 

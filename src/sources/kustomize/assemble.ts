@@ -3,6 +3,7 @@ import { isKind, NAMESPACE, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { keyOf } from "../../model/resource.ts";
 import { documentsOf } from "../files/documents.ts";
 import { isToolSettings, withMetadata } from "../files/objects.ts";
+import type { TextFile } from "../files/store.ts";
 import { type Member, maySelect, patchesFor } from "./members.ts";
 import { isGathering, type Layer, type Plan } from "./plan.ts";
 
@@ -19,9 +20,7 @@ const REFERS_TO_NAMESPACES = /RoleBinding$|WebhookConfiguration$|^APIService$|^C
 export function onlyGathers(plan: Plan, members: readonly Member[]): boolean {
   const plainLayer = (layer: Layer): boolean =>
     isGathering(layer, "namespace") &&
-    [layer.file, ...layer.resources].every(
-      (part) => !part || "fields" in part || (!part.utf16 && documentsOf(part).broken.length === 0),
-    );
+    [layer.file, ...layer.resources].every((part) => !part || "fields" in part || isRegular(part));
   const plainMember = ({ manifest, kind, name, layers }: Member): boolean =>
     manifest?.surprises.length === 0 &&
     kind !== "" &&
@@ -30,6 +29,11 @@ export function onlyGathers(plan: Plan, members: readonly Member[]): boolean {
     !(REFERS_TO_NAMESPACES.test(kind) && layers.some(({ fields }) => fields.namespace));
   const distinct = new Set(members.map((member) => keyOf({ ...member, namespace: member.namespace ?? "default" })));
   return [...plan.layers.values()].every(plainLayer) && members.every(plainMember) && distinct.size === members.length;
+}
+
+function isRegular(file: TextFile): boolean {
+  const { broken, irregularities } = documentsOf(file);
+  return !file.utf16 && broken.length === 0 && irregularities.length === 0;
 }
 
 /**
