@@ -1,11 +1,13 @@
-import { type FieldPath, formatPath, samePath } from "../../model/field-path.ts";
+import { type FieldPath, formatPath, samePath, startsWithPath } from "../../model/field-path.ts";
 import type { Edit, Proposal } from "../../model/fix.ts";
 import { at, type JsonObject, numberAt, stringAt } from "../../model/json.ts";
 import { isAsServed, type Resource } from "../../model/resource.ts";
+import { podSpecField } from "../kit/pods/workload.ts";
 import { LAST_APPLIED_FIELD, lastApplied, REAPPLY_CAVEAT, reapplyCommand } from "../kit/schemas/last-applied.ts";
 import { type Schema, schemaOf } from "../kit/schemas/schema.ts";
 import { droppedFrom, type UnknownField, unknownFieldsIn } from "../kit/schemas/unknown-fields.ts";
 import type { Fault, Reader, World } from "../world.ts";
+import { podOutline } from "./pod-outline.ts";
 
 /** Reports a custom resource's misplaced and unknown fields: those it holds, and those that the API server dropped. */
 export function checkFields(object: Resource, world: World): void {
@@ -18,6 +20,16 @@ export function checkFields(object: Resource, world: World): void {
   if (!applied) return;
   for (const unknownField of droppedFields(object, applied, world))
     world.report(dropped(object, applied, unknownField, world));
+}
+
+/** A misspelt or misplaced field of a pod spec hides a reference from every other check. */
+export function checkPodFields(workload: Resource, world: World): void {
+  if (isAsServed(workload)) return;
+  const field = podSpecField(workload);
+  const schema: Schema = { root: podOutline(field), source: "sketch" };
+  for (const unknownField of unknownFieldsIn(workload.body, schema.root))
+    if (unknownField.home && startsWithPath(unknownField.path, field))
+      world.report(written(workload, unknownField, schema));
 }
 
 /** A field of `spec` that a sketch lacks proves nothing, unless it is a slip of one that the sketch has. */

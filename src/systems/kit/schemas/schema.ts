@@ -74,7 +74,7 @@ export function schemaOf(object: Resource, apiVersion: string, reader: Reader, f
   return { root: { properties: { spec: fromOutline(outline) } }, source: sketch === undefined ? "outline" : "sketch" };
 }
 
-function fromOutline(outline: string): Json {
+export function fromOutline(outline: string): JsonObject {
   const paths = outline.split(/\s+/).flatMap((entry) => {
     const [stem = "", leaves] = entry.split(/[{}]/);
     return (leaves?.split(",") ?? [""]).map((leaf) => (stem + leaf).split("."));
