@@ -17,12 +17,16 @@ export function enterTree(files) {
     rmSync(root, { recursive: true });
   });
   process.chdir(root);
+  writeTree(files);
+  return root;
+}
+
+export function writeTree(files) {
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(path), { recursive: true });
     if (typeof content.link === "string") symlinkSync(content.link, path);
     else writeFileSync(path, content);
   }
-  return root;
 }
 
 /** Loads `-f .`, unless the options say otherwise. */

@@ -6,6 +6,7 @@ import { parseYaml } from "../../languages/yaml/parse.ts";
 import { isObject, itemsAt, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
 import { UserError } from "../../model/user-error.ts";
 import { listed } from "../../model/wording.ts";
+import { decode } from "../files/store.ts";
 
 /** A named cluster, user or context. Its relative paths count from the folder of the file that defines it. */
 export interface Entry {
@@ -64,7 +65,7 @@ export function pathAt({ fields, folder }: Entry, field: string): string | undef
 
 export function readNamedFile(role: string, path: string): string {
   try {
-    return readFileSync(path, "utf8");
+    return decode(readFileSync(path));
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new UserError(`cannot read ${role} ${path}: ${code === "ENOENT" ? "no such file" : code}`);

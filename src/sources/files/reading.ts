@@ -70,7 +70,7 @@ export class Reading {
       }
     }
     const isDump = objects.every(({ served }) => served);
-    if (objects.length > 0) this.note(...irregularitiesOf(file, standing, isDump));
+    this.note(...irregularitiesOf(file, standing, isDump));
   }
 
   addBuild(job: Job, outcome: Outcome): void {

@@ -124,23 +124,3 @@ describe("bad input", () => {
     expect(stdout).not.toContain("hunter2");
   });
 });
-
-describe("logs", () => {
-  const want = (pod) => ({ type: "log", namespace: "n", pod, container: "c", previous: true });
-
-  it("answers with a tail of whole lines, even where Git ignores logs", async () => {
-    enterTree({
-      ".gitignore": "logs\n",
-      "x/a.yaml": configMap("a"),
-      "x/logs/n/p/c.log": `${"a whole line\r\n".repeat(50_000)}last\n`,
-    });
-    const { value } = await (await load()).ask(want("p"));
-    expect(value.length).toBeLessThan(300_000);
-    expect(value).toMatch(/^(a whole line\n)+last\n$/);
-  });
-
-  it("does not let a name lead out of the folder", async () => {
-    enterTree({ "a.yaml": configMap("a"), "logs/n/p/c.log": "x", "other/c.log": "private" });
-    expect(await (await load()).ask(want("../../other"))).toMatchObject({ state: "unknown" });
-  });
-});

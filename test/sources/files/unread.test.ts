@@ -35,7 +35,7 @@ describe.each([
     enterTree({ "a.yaml": save(WEB, DB) });
     const { findings } = await diagnoseFiles();
     expect(findings.filter(({ resource }) => resource.kind === "File")).toMatchObject([{ severity }]);
-    expect(findings.find(({ code }) => code === "key-missing").fixes[0].diff).toContain("password");
+    expect(findings.find(({ code }) => code === "key-missing").fixes[0].status).toBe("simulated");
   });
 });
 
@@ -43,7 +43,7 @@ it.each([
   ["coloured JSON", json(WEB).replace(/"[^"]*"|[{}]/g, "\u001b[1;39m$&\u001b[0m"), "colour codes"],
   ["an indented paste", `${yaml(DB)}---\n${yaml(WEB)}`.replace(/^(?=.)/gm, "    "), "It is indented"],
   ["a quoted paste", yaml(WEB).replace(/^(?=.)/gm, "> "), "does not parse"],
-  ["a dump whose start is cut off", json(list(DB, WEB)).slice(40), "does not parse"],
+  ["a dump whose start is cut off", json(list(DB, WEB)).slice(40), "ignores the rest"],
   ["no-break spaces", yaml(DB).replaceAll("  ", "\u00a0\u00a0"), "no-break spaces"],
   ["capitalised keys", yaml(DB).replace("apiVersion", "ApiVersion").replace("kind", "Kind"), "has no apiVersion"],
   ["items written twice", `${yaml(list(WEB))}items: []\n`, "was not read"],
@@ -61,7 +61,13 @@ it.each([
 });
 
 it("takes no other real kind for a slip", async () => {
-  const types = ["v1 Node", "v1 Endpoints", "v1 PodTemplate", "events.k8s.io/v1 Event", "serving.knative.dev/v1 Service"];
+  const types = [
+    "v1 Node",
+    "v1 Endpoints",
+    "v1 PodTemplate",
+    "events.k8s.io/v1 Event",
+    "serving.knative.dev/v1 Service",
+  ];
   enterTree({ "a.json": json(list(...types.map((type) => manifest(...type.split(" "), "a/b")))) });
   expect((await load()).notices).toEqual([]);
 });
@@ -100,7 +106,9 @@ it("lists the links that lead out of the checkout, and follows none", async () =
 
 it("lists the ignored files where Git cannot say what it tracks", async () => {
   enterTree({ ".gitignore": "*secrets*", "a.yaml": configMap("a"), "secrets.yaml": configMap("s") });
-  expect((await load()).notices).toMatchObject([{ code: "unverified", message: expect.stringContaining("secrets.yaml") }]);
+  expect((await load()).notices).toMatchObject([
+    { code: "unverified", message: expect.stringContaining("secrets.yaml") },
+  ]);
 });
 
 describeWith(["git"], "in a Git checkout", () => {

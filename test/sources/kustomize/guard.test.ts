@@ -72,7 +72,9 @@ describeWith(["kustomize"], "a scan", () => {
   ])("reads no file that is named %s", async (_, nameIn) => {
     const root = enterTree({ "outside.env": "KEY=outside-marker\n" });
     const name = nameIn(root);
-    writeTree(files(`configMapGenerator: [{name: g, Envs: ['${name}']}]`, { "link.env": { link: "../../outside.env" } }));
+    writeTree(
+      files(`configMapGenerator: [{name: g, Envs: ['${name}']}]`, { "link.env": { link: "../../outside.env" } }),
+    );
     const { keys, notices } = await load({ paths: ["repo"] });
     expect(keys).toEqual(["ConfigMap//plain"]);
     expect(notices.at(-1).message).toMatch(/not built: it (reads files outside|names a file by its absolute)/);
@@ -93,12 +95,15 @@ describeWith(["kustomize"], "a scan", () => {
 
   it("builds fields in any letter case as kustomize does", async () => {
     enterTree({
-      "kustomization.yaml": "NameSpace: n1\nResources: [a.yaml]\nconfigmapgenerator: [{Name: g, ENVS: [e.env]}]\nGenerators: [p.yaml]",
+      "kustomization.yaml":
+        "NameSpace: n1\nResources: [a.yaml]\nconfigmapgenerator: [{Name: g, ENVS: [e.env]}]\nGenerators: [p.yaml]",
       "a.yaml": configMap("a"),
       "p.yaml": builtin("ConfigMapGenerator", "Files: [e.env]"),
       "e.env": "A=b\n",
     });
-    const names = execFileSync("kustomize", ["build"]).toString().match(/(?<=^ {2}name: ).*/gm);
+    const names = execFileSync("kustomize", ["build"])
+      .toString()
+      .match(/(?<=^ {2}name: ).*/gm);
     const { keys, notices } = await load();
     expect([keys, notices]).toEqual([names.map((name) => `ConfigMap/n1/${name}`).sort(), []]);
   });
