@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { manyFaults } from "./growth.mjs";
 import { applicationSetOf, dumpOf, dumpsOf, faultsAmong, PODS } from "./inputs.mjs";
+import { pastLimits } from "./limits.mjs";
 import { CACHE, cost, count, cpuSeconds, KT, medians, percentile, time, timed, timedDoctor } from "./measure.mjs";
 import { inTerminal, keyLatencies, timeToScreen } from "./terminal.mjs";
 
@@ -174,6 +175,7 @@ export const ROWS = {
   pods: manyPods,
   applicationset: manyInputSets,
   faults: manyFaults,
+  limits: pastLimits,
   whole,
   first,
   focus,

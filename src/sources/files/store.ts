@@ -3,6 +3,7 @@ import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } f
 import { isAbsolute, relative, sep } from "node:path";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { SourceFile } from "../../model/origin.ts";
+import { COUNTED_FROM, chunksOf, holdsTooManyDocuments, TOO_MANY_DOCUMENTS } from "./count-documents.ts";
 
 export const LARGEST_FILE: number = constants.MAX_STRING_LENGTH;
 export const STANDARD_INPUT = "<stdin>";
@@ -76,10 +77,17 @@ export function shownPath(real: string): string {
 
 /** Up to `length` bytes from `position`. */
 export function readPart(path: string, position: number, length: number): Buffer {
+  const bytes = Buffer.alloc(length);
+  return bytes.subarray(
+    0,
+    withFile(path, (descriptor) => readSync(descriptor, bytes, 0, length, position)),
+  );
+}
+
+function withFile<T>(path: string, use: (descriptor: number) => T): T {
   const descriptor = openSync(path, "r");
   try {
-    const bytes = Buffer.alloc(length);
-    return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
+    return use(descriptor);
   } finally {
     closeSync(descriptor);
   }
@@ -127,7 +135,11 @@ function readEntry({ real, size, type }: Entry): TextFile | Unreadable {
   const path = shownPath(real);
   if (type !== "file") return { path, reason: "is not a regular file", suspect: false };
   try {
-    return refusalOf(path, readPart(real, 0, Math.min(size, 8192)), size) ?? textFile(path, readFileSync(real));
+    const refusal = refusalOf(path, readPart(real, 0, Math.min(size, 8192)), size);
+    if (refusal) return refusal;
+    if (size > COUNTED_FROM && withFile(real, (descriptor) => holdsTooManyDocuments(chunksOf(descriptor))))
+      return { path, reason: TOO_MANY_DOCUMENTS, suspect: true };
+    return textFile(path, readFileSync(real));
   } catch (thrown) {
     return { path, reason: `cannot be read (${(thrown as NodeJS.ErrnoException).code})`, suspect: true };
   }

@@ -1,4 +1,4 @@
-import { at, itemsAt, type Json, type JsonObject, objectAt } from "../../../model/json.ts";
+import { at, itemsAt, type JsonObject, objectAt } from "../../../model/json.ts";
 import { type KindInfo, kindKey } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { type Resource, targetOf } from "../../../model/resource.ts";
