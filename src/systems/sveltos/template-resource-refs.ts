@@ -56,7 +56,8 @@ export function loadResources(rollout: Rollout): void {
           ...generatedElsewhere(rollout, target, path),
         });
         const missing = resolution.state === "absent" && item.optional === true && !promised;
-        data = missing ? undefined : narrowed(dataOf(resolution), item);
+        const object = resolution.object && found(world.inVersion(resolution.object, apiVersion));
+        data = missing ? undefined : narrowed(dataOf({ ...resolution, object }), item);
       }
       for (const context of data === undefined ? [] : contexts) context.resources.set(identifier, data ?? null);
     }

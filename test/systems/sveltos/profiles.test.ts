@@ -63,6 +63,16 @@ describe("management data", () => {
     ).toEqual([output]);
   });
 
+  test("an object that a dump holds in another apiVersion has unknown fields", () => {
+    const reading = profile({
+      ...reference("Service", "web"),
+      patches: [{ patch: '{{ getField "it" "spec.type" }}' }],
+    });
+    const result = examine(withCluster([reading, { ...SERVICE, apiVersion: "v2" }]));
+    expect(result.roots).toEqual([]);
+    expect(outputsOf(result, "ClusterProfile", "patch")).not.toEqual(["X"]);
+  });
+
   test("a Secret's values are base64 and hidden", () => {
     const { inputSets } = templateOf(
       examine(withCluster([profile({ ...reference("Secret", "login"), patches: [{ patch: "{{ 1 }}" }] }), LOGIN])),
