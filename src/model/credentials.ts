@@ -6,7 +6,7 @@ const CREDENTIAL =
   /pass(?:w(?:or)?d|phrase|code)|(?:token|secret|credential)s?(?=_|$)|(?:^|_)(?:pass|pwd?|pin|creds|salt|pepper|mnemonic|authorization|requirepass|masterauth)(?=_|$)|(?:basic|cli)_?auth$|(?:^|_)(?:cookie|webhook(?:_url)?)$|(?:api|access|secret|private|signing|encryption|master|license|app|auth|session|hmac|jwt|client|shared|account)_?keys?(?=_|$|base)/;
 /** Words that make a name say where a credential is or how it is handled: `passwordFile`, `secretName`, `token_ttl`. */
 const ABOUT_A_CREDENTIAL =
-  /(?:^|_)(?:names?|namespaces?|refs?|kind|group|files?|envs|paths?|dir|url|uri|endpoint|host|port|type|mode|method|policy|provider|store|template|selector|header|field|property|version|ttl|length|size|seconds|timeout|expiry|expiration|interval|enabled|(?<!secret_)id)$|(?:password|token)_key$|(?:^|_)(?:existing|max|pull|external|sealed|proxy_pass|[a-z]*[cs]gi_pass|grpc_pass)(?:_|$)|(?:tls|ssl|cert|ca)_secret$/;
+  /(?:^|_)(?:names?|namespaces?|refs?|kind|group|files?|envs|paths?|dir|url|uri|endpoint|host|port|type|mode|method|policy|provider|store|template|selector|header|field|property|version|ttl|length|size|seconds|timeout|expiry|expiration|interval|enabled|error|exception|(?<!secret_)id)$|(?:password|token)_key$|(?:^|_)(?:existing|max|pull|external|sealed|proxy_pass|[a-z]*[cs]gi_pass|grpc_pass)(?:_|$)|(?:tls|ssl|cert|ca)_secret$/;
 const PASSWORD = /pass|pwd?(?:_|$)/;
 /** In Kubernetes these fields name a Secret or one of its keys, and elsewhere they hold a credential. The value tells. */
 const SAYS_WHICH_SECRET = /^[sS]ecrets?$|auth-secret$|\/.*secret$/;
@@ -16,25 +16,28 @@ const KEY_NAME =
 
 /** A template, a variable or a mask. */
 const REFERENCE =
-  /\{\{|\$\(.+\)|\$\{.+\}|<%|^\$[A-Z_][A-Z0-9_]*$|^\$[a-z0-9_.:-]*(?:[pP]ass(?:word)?|[tT]oken|[sS]ecret|Key)$|^[‹•]/s;
-const KEYWORD = /^(?:true|false|yes|no|null|<?nil>?|none|undefined|required|missing|empty|[|>][+-]?|[\s*{}[\]]*)$/i;
+  /\{\{|\$\(.{1,200}\)|\$\{.{1,200}\}|<%|^\$[A-Z_][A-Z0-9_]*$|^\$[a-z0-9_.:-]*(?:[pP]ass(?:word)?|[tT]oken|[sS]ecret|Key)$|^[‹•]/s;
+const KEYWORD =
+  /^(?:true|false|yes|no|null|<?nil>?|none|undefined|required|requires|must|missing|empty|[|>][+-]?|[\s*{}[\]]*)$/i;
 const OPENS_A_MAP = /^\[?\{[\\"']*[\w.-]+[\\"']*:/;
 const PATH = /^\.{0,2}(?:\/[\w.-]+){2,}\/?$/;
 
 /** A name and what joins it to its value: `a=`, `"a": `, `:a=>`, `<a>`, `--a `, or `name: a` and then `value: `. */
 const NAME_AND_JOINT =
-  /(?<![\w.-])([\w.-]{2,80})(\\*["']?,?(?:\s|\\n){1,80}\\*"?value\\*"?: *|\\*",\\*"value\\*":|\\*["']?\]?(?:[ \t]*(?:=>|:=|=(?!=+\s))[ \t]*|:[ \t]*|>|, *(?=\\*["'])|[ \t]+(?:is[ \t]+)?))(?:(?:Basic|Bearer|Token) )?/g;
+  /(?<![\w.-])([\w.-]{2,80})(\\*["']?,?(?:\s|\\n){1,80}\\*"?value\\*"?: *|\\*",\\*"value\\*":|\\*["']?\]?(?:[ \t]*(?:=>|:=|%3D|=(?!=+\s))[ \t]*|:[ \t]*|>|, *(?=\\*["'])|[ \t]+(?:is[ \t]+)?))(?:(?:Basic|Bearer|Token) )?/g;
 /** Up to the closing quote, or the end of the line. A quote with more of a word behind it closes nothing. */
 const QUOTED_VALUE = /(\\*["'`])((?:(?!\1(?![^\s,;:)}\]>\\]|[,;:)}\]>\\]+\w{4}))(?:\\.|[^\n])){0,4096})/y;
-const BARE_VALUE = /\S*[^\s,;)}\]"'\\]/y;
+const BARE_VALUE = /\S{0,255}[^\s,;)}\]"'\\]/y;
 /** The rest of a sentence, as in `reading token: open /x` and `PASSWORD: parameter not set`. */
 const PROSE = /[A-Za-z][a-z']{0,14}(?::? (?![\w.-]+(?:=|:\S))[\w/"'`]|: )/y;
 
 /** Places that hold a credential under no name. The first group is the credential. */
 const UNNAMED: readonly RegExp[] = [
-  /:\/\/[^\s:/@"']{0,256}:(?!\d+\/)([^\s"]{1,512})@/dg,
-  /(?<!ssh|git|oci|docker):\/\/(?!git@)([^\s:/@"']{1,256})(?::(?![${<])[^\s"]{0,512})?@/dg,
+  // `https://host:8080/a@b` has a port and no password.
+  /:(?<!(?:https?|oci):(?=\/\/[\w.-]+:\d+\/))\/\/[^\s:/@"']{0,256}:([^\s"]{1,512})@/dg,
+  /:(?<!ssh:)\/\/(?!git@|[\w.-]+:\d+\/)([^\s:/@"']{1,256})(?::(?![${<])[^\s"]{0,512})?@/dg,
   /(?<![\w.-])[\w.-]{1,64}:(\S{1,512})@(?:tcp|unix)\(/dg,
+  /\bidentified by '([^']{1,256})/dgi,
   /\bBearer ([\w.~+/=-]{16,})/dg,
   /-----BEGIN [A-Z ]*PRIVATE KEY-----\s*((?:(?!-----END)[\w+/=\s\\])+)/dg,
   /\b(?:(?:mysql|mariadb)[\w-]{0,12} (?:.{0,200}? )?-p|redis-cli (?:.{0,200}? )?-a +|(?:mongo(?:sh|dump|restore)?|sshpass|docker login) (?:.{0,200}? )?-p +|curl (?:.{0,200}? )?(?:-u|--user) +["']?[^\s:]{1,80}:)["']?([^\s"']+)/dg,
@@ -105,18 +108,27 @@ function namedSpans(text: string, isName?: (text: string) => boolean): Span[] {
     const value = joint === ">" ? word.replace(/<\/.*/, "") : word;
     const opensReference = /^\$[({]/.test(value) && /^[^\n]*[)}]/.test(text.slice(after, after + 200));
     if (opensReference || OPENS_A_MAP.test(value) || !looksLikeCredential(name, value, isName)) continue;
-    const isProse = !quote && /^["']?:[ \t]/.test(joint) && matchAt(PROSE, text, after) !== null;
-    const isPair = joint.includes(",") && /\(b?["']$/.test(text.slice(Math.max(0, index - 3), index));
-    if (isProse || !(isPair || assigns(name, joint, value) || !isPlain(value))) continue;
-    spans.push({ start: after + quote.length, end: after + quote.length + value.length });
+    const before = text.slice(Math.max(0, index - 3), index);
+    const isProse =
+      !quote &&
+      /^["']?:[ \t]/.test(joint) &&
+      (matchAt(PROSE, text, after) || (name === "secret" && /\w $/.test(before) && isPlain(value)));
+    if (isProse || (isPlain(value) && !assigns(before, name, joint, value))) continue;
+    // Only its start was judged, so that a line full of names costs linear time.
+    const rest = !quote && value.length > 250 ? (matchAt(/\S*/y, text, after + value.length)?.[0] ?? "") : "";
+    spans.push({ start: after + quote.length, end: after + quote.length + value.length + rest.length });
   }
   return spans;
 }
 
-/** `password=x`, `--password x` and `{Password:x}` assign. `password authentication` and `vault-token:1.2` do not. */
-function assigns(name: string, joint: string, value: string): boolean {
-  if (joint === ":") return /^[A-Z]/.test(name);
-  return /[:=>]/.test(joint) || (name.startsWith("-") && !value.startsWith("-"));
+/**
+ * `password=x`, `--password x`, `map[password:x]` and `('password', 'x')` assign.
+ * `password authentication`, `vault-token:1.2` and `['password', 'user']` do not.
+ */
+function assigns(before: string, name: string, joint: string, value: string): boolean {
+  if (joint === ":") return !/[/:]$/.test(before) && !/-|^secrets?$/.test(name);
+  if (/[:=>%]/.test(joint)) return true;
+  return joint.includes(",") ? /\(b?["']$/.test(before) : name.startsWith("-") && !value.startsWith("-");
 }
 
 function matchAt(sticky: RegExp, text: string, offset: number): RegExpExecArray | null {

@@ -8,7 +8,7 @@ const PLAIN_WITH_DIGITS =
   /^(?:\d+[A-Za-z]{0,3}|(?:\d+[hms])+|v\d+(?:alpha|beta)\d+|\d\dT\d\d|(?=.{2,9}$)(?:[a-z]+\d+[a-z]{0,3}|[A-Z]+\d+[A-Z]?))$/;
 const IMAGE_DIGEST = /@sha256:[0-9a-f]{64}/;
 /** Names, paths and addresses join their words with other signs. */
-const PASSWORD_SIGNS = /[A-Za-z0-9][!#$%^&*~+]+[A-Za-z0-9]|[A-Za-z0-9]@.*[!#$%^&*]|\d[!#$^&*]/;
+const PASSWORD_SIGNS = /[A-Za-z0-9][!#$%^&*~+]+[A-Za-z0-9]|[A-Za-z0-9]@.{0,64}[!#$%^&*]|\d[!#$^&*]/;
 
 const syllablesIn = (word: string): number => word.match(SYLLABLE)?.length ?? 0;
 
