@@ -6,6 +6,7 @@ import type { System } from "../systems/system.ts";
 export class Registry {
   readonly producerKinds: readonly Kind[];
   private readonly byKind: Map<string, System[]> = new Map();
+  private readonly forUnlistedKinds: readonly System[];
 
   /** Adds the systems' kinds to the snapshot's catalogue. */
   constructor(
@@ -13,7 +14,8 @@ export class Registry {
     readonly kinds: KindCatalogue,
   ) {
     for (const system of systems) {
-      for (const kind of system.kinds) this.byKind.set(kindKey(kind), [...this.systemsFor(kind), system]);
+      for (const kind of system.kinds)
+        this.byKind.set(kindKey(kind), [...(this.byKind.get(kindKey(kind)) ?? []), system]);
       for (const kind of [...system.kinds, ...(system.reads ?? [])]) kinds.declare(kind);
     }
     const builtIn = new Set(BUILT_IN_KINDS.map(kindKey));
@@ -21,11 +23,17 @@ export class Registry {
     for (const [key, owners] of this.byKind) {
       if (!builtIn.has(key)) this.byKind.set(key, [...new Set([...owners, ...generalists])]);
     }
+    this.forUnlistedKinds = systems.filter((system) => system.describesUnlistedKinds);
     this.producerKinds = systems.flatMap((system) => system.producers ?? []);
   }
 
   systemsFor(kind: Kind): readonly System[] {
-    return this.byKind.get(kindKey(kind)) ?? [];
+    return this.byKind.get(kindKey(kind)) ?? this.forUnlistedKinds;
+  }
+
+  /** Whether some system knows this kind by name. */
+  isListed(kind: Kind): boolean {
+    return this.byKind.has(kindKey(kind));
   }
 
   isClusterScoped(kind: Kind): boolean {

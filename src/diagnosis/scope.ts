@@ -59,7 +59,7 @@ export function followFocus(scope: Scope, analysis: Analysis): Focus | undefined
     if (unread) reader.get(unread);
     wants.push(...reader.reads.wants.values());
   }
-  const unread = objects.filter((object) => analysis.registry.systemsFor(object).length === 0);
+  const unread = objects.filter((object) => !analysis.registry.isListed(object));
   return { objects, keys, wants, notices: unread.map(uncheckedNotice) };
 }
 

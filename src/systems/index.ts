@@ -1,6 +1,8 @@
 import { BUILT_IN_KINDS, type KindInfo, kindKey } from "../model/kinds.ts";
 import { argocd } from "./argocd/index.ts";
 import { certManager } from "./cert-manager/index.ts";
+import { copiers } from "./custom-resources/copiers/index.ts";
+import { customResources } from "./custom-resources/index.ts";
 import { externalSecrets } from "./external-secrets/index.ts";
 import { flux } from "./flux/index.ts";
 import { gitlab } from "./gitlab/index.ts";
@@ -9,7 +11,6 @@ import { ingressNginx } from "./ingress-nginx/index.ts";
 import { kustomize } from "./kustomize/index.ts";
 import { manifests } from "./manifests/index.ts";
 import { openshift } from "./openshift/index.ts";
-import { otherProducers } from "./producers/index.ts";
 import { sealedSecrets } from "./sealed-secrets/index.ts";
 import { secretgen } from "./secretgen/index.ts";
 import { sveltos } from "./sveltos/index.ts";
@@ -31,7 +32,8 @@ export const SYSTEMS: readonly System[] = [
   certManager,
   sealedSecrets,
   openshift,
-  otherProducers,
+  copiers,
+  customResources,
 ];
 
 const distinct = (kinds: readonly KindInfo[]): KindInfo[] => [

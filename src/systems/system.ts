@@ -20,6 +20,8 @@ export interface System {
   readonly reads?: readonly KindInfo[];
   /** Also describe every custom resource that any other system lists. */
   readonly describesCustomResources?: boolean;
+  /** Also describe the objects of every kind that no system lists. */
+  readonly describesUnlistedKinds?: boolean;
 
   /** The names that the object's controller will write. No lookups here: keys are computed on demand. */
   provides?(object: Resource): readonly Provision[];

@@ -1,21 +1,21 @@
-import { holdsKeys } from "../../model/contents.ts";
-import type { FieldPath } from "../../model/field-path.ts";
-import type { Edit } from "../../model/fix.ts";
-import { at, objectAt, stringMapAt } from "../../model/json.ts";
-import { INGRESS, isKind, type KindInfo, SECRET } from "../../model/kinds.ts";
-import { type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { holdsKeys } from "../../../model/contents.ts";
+import type { FieldPath } from "../../../model/field-path.ts";
+import type { Edit } from "../../../model/fix.ts";
+import { at, objectAt, stringMapAt } from "../../../model/json.ts";
+import { INGRESS, isKind, type KindInfo, SECRET } from "../../../model/kinds.ts";
+import { type Resource, type Target, targetOf } from "../../../model/resource.ts";
 import {
   CERTIFICATE,
   EXTERNAL_SECRET,
   GATEWAY,
   SEALED_SECRET,
   targetWrittenBy,
-} from "../kit/secrets/producer-kinds.ts";
-import { GENERATORS, SECRET_TEMPLATE } from "../kit/secrets/secretgen-kinds.ts";
-import { SHIM_TEMPLATE, shimTemplateOf } from "../kit/secrets/shim-template.ts";
+} from "../../kit/secrets/producer-kinds.ts";
+import { GENERATORS, SECRET_TEMPLATE } from "../../kit/secrets/secretgen-kinds.ts";
+import { SHIM_TEMPLATE, shimTemplateOf } from "../../kit/secrets/shim-template.ts";
+import { namedOutputsOf } from "../outputs.ts";
+import { fieldsAt, textsAt } from "../table/path-patterns.ts";
 import type { Annotations } from "./copy-permissions.ts";
-import { namedOutputsOf } from "./outputs.ts";
-import { fieldsAt, textsAt } from "./path-patterns.ts";
 
 /** A Secret or ConfigMap that a copier may be told about, with the annotations that it has or will be given. */
 export interface CopySource {

@@ -4,18 +4,17 @@ import type { Proposal } from "../../model/fix.ts";
 import { at, itemsAt, type JsonObject, stringAt, stringMapAt } from "../../model/json.ts";
 import { isKind, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
-import { conditionOf, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
 import { unknown } from "../../model/value.ts";
 import { podSpecOf } from "../kit/pods/workload.ts";
 import { SECRET_PROVIDER_CLASS } from "../kit/references/csi-volume.ts";
 import { namespaceLabels } from "../kit/secrets/namespace-labels.ts";
-import { reportStatus } from "../kit/status/report-status.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
-import { checkInput } from "./inputs.ts";
-import { fieldsAt, holds, textsAt } from "./path-patterns.ts";
-import { type Output, PRODUCERS, type Producer } from "./table.ts";
+import { ROWS, rowsOf } from "./table/index.ts";
+import { fieldsAt, holds, textsAt } from "./table/path-patterns.ts";
+import type { Output } from "./table/rules.ts";
 
 /** One output of one object, whether or not its conditions hold. */
 interface NamedOutput {
@@ -25,19 +24,17 @@ interface NamedOutput {
   readonly name: string;
 }
 
-export function producerOf(object: Resource): Producer | undefined {
-  return PRODUCERS.find(({ kind }) => isKind(kind, object));
-}
-
 export function namedOutputsOf(object: Resource): NamedOutput[] {
   const { body, name } = object;
-  return (producerOf(object)?.writes ?? []).flatMap((output) =>
-    (output.each ? fieldsAt(body, output.each) : [[]]).flatMap((base) => {
-      const [field = ["metadata", "name"]] = output.nameAt ? fieldsAt(body, output.nameAt, base) : [];
-      const written = output.nameAt ? stringAt(body, ...field) : name + (output.suffix ?? "");
-      return written ? [{ output, base, field, name: written }] : [];
-    }),
-  );
+  return rowsOf(object)
+    .flatMap(({ writes = [] }) => writes)
+    .flatMap((output) =>
+      (output.each ? fieldsAt(body, output.each) : [[]]).flatMap((base) => {
+        const [field = ["metadata", "name"]] = output.nameAt ? fieldsAt(body, output.nameAt, base) : [];
+        const written = output.nameAt ? stringAt(body, ...field) : name + (output.suffix ?? "");
+        return written ? [{ output, base, field, name: written }] : [];
+      }),
+    );
 }
 
 export function provideOutputs(object: Resource): Provision[] {
@@ -109,14 +106,9 @@ function mountedVolumes(workload: Resource): JsonObject[] {
     .filter(({ name }) => mounts.some(({ item }) => item.name === name));
 }
 
-export function describeProducer(object: Resource, producer: Producer, world: World): void {
-  const { body } = object;
-  for (const input of producer.reads ?? []) checkInput(object, input, world);
+export function checkOutputs(object: Resource, world: World): void {
   for (const named of namedOutputsOf(object))
-    if (holds(body, named.output.creates) === false) checkDestination(object, named, world);
-  const condition = producer.failing && conditionOf(object, producer.failing.type);
-  if (condition && condition.status === producer.failing?.status && !holds(body, producer.failing.unless))
-    reportStatus(world, object, condition);
+    if (holds(object.body, named.output.creates) === false) checkDestination(object, named, world);
 }
 
 /** The producer only fills its destination. Those who wait for that wait for the producer, so the fault is here. */
@@ -141,8 +133,9 @@ function checkDestination(object: Resource, { output, field, name }: NamedOutput
 /** Names the producer that a missing object's name points to, and why it does not write it. */
 export function explainUnwritten({ need: { target }, holder, certain }: Miss, reader: Reader): MissVerdict | undefined {
   if (holder || !certain) return undefined;
-  for (const producer of PRODUCERS) {
-    if (!producer.writes.some((output) => isKind(output.kind ?? SECRET, target))) continue;
+  for (const producer of ROWS) {
+    if ("groups" in producer.kind || !producer.writes?.some((output) => isKind(output.kind ?? SECRET, target)))
+      continue;
     for (const object of reader.select(producer.kind, {
       namespace: producer.kind.clusterScoped ? undefined : target.namespace,
     }).items) {

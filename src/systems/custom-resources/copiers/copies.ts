@@ -1,14 +1,21 @@
-import { type Contents, contentsOf, holdsKeys } from "../../model/contents.ts";
-import { type FieldPath, formatPath } from "../../model/field-path.ts";
-import type { Edit } from "../../model/fix.ts";
-import { objectLink } from "../../model/graph.ts";
+import { type Contents, contentsOf, holdsKeys } from "../../../model/contents.ts";
+import { type FieldPath, formatPath } from "../../../model/field-path.ts";
+import type { Edit } from "../../../model/fix.ts";
+import { objectLink } from "../../../model/graph.ts";
 
-import { found } from "../../model/lookup.ts";
-import { annotationsOf, annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
-import { textOf } from "../../model/value.ts";
-import { findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
-import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
-import type { Reader, World } from "../world.ts";
+import { found } from "../../../model/lookup.ts";
+import {
+  annotationsOf,
+  annotationValue,
+  labelOf,
+  type Resource,
+  type Target,
+  targetOf,
+} from "../../../model/resource.ts";
+import { textOf } from "../../../model/value.ts";
+import { findControllers, flagOf } from "../../kit/controllers/find-controllers.ts";
+import { ANY, type Miss, type MissVerdict, type Provision } from "../../system.ts";
+import type { Reader, World } from "../../world.ts";
 import { COPIERS, type Copier, type CopyPermission } from "./copiers.ts";
 import { type Annotations, deniedPermission } from "./copy-permissions.ts";
 import { annotate, type CopySource, copySourcesOf } from "./copy-sources.ts";

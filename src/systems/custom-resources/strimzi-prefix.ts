@@ -7,10 +7,10 @@ import { labelOf, labelValue, type Resource, targetOf } from "../../model/resour
 import { useSecret } from "../kit/secrets/use-secret.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
-import { providePushedCopies } from "./copies.ts";
-import { copySourcesOf } from "./copy-sources.ts";
+import { providePushedCopies } from "./copiers/copies.ts";
+import { copySourcesOf } from "./copiers/copy-sources.ts";
 import { provideOutputs } from "./outputs.ts";
-import { KAFKA, KAFKA_USER } from "./table.ts";
+import { KAFKA, KAFKA_USER } from "./table/strimzi.ts";
 
 const USER_OPERATOR = ["spec", "entityOperator", "userOperator"];
 const PREFIX = [...USER_OPERATOR, "secretPrefix"];

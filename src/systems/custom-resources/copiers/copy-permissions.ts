@@ -1,10 +1,10 @@
-import { re2 } from "../../languages/gotemplate/go/lazy.ts";
-import type { Json } from "../../model/json.ts";
-import type { Resource } from "../../model/resource.ts";
-import { matchesSelector } from "../../model/selector.ts";
-import { isKnown } from "../../model/unknowns.ts";
-import { namespaceLabels } from "../kit/secrets/namespace-labels.ts";
-import type { Reader } from "../world.ts";
+import { re2 } from "../../../languages/gotemplate/go/lazy.ts";
+import type { Json } from "../../../model/json.ts";
+import type { Resource } from "../../../model/resource.ts";
+import { matchesSelector } from "../../../model/selector.ts";
+import { isKnown } from "../../../model/unknowns.ts";
+import { namespaceLabels } from "../../kit/secrets/namespace-labels.ts";
+import type { Reader } from "../../world.ts";
 import type { Copier, CopyPermission } from "./copiers.ts";
 
 export type Annotations = Readonly<Record<string, string>>;

@@ -1,0 +1,50 @@
+import { type FieldPath, parsePath } from "../../../model/field-path.ts";
+import { at, isList, isObject, type Json, stringAt } from "../../../model/json.ts";
+import type { FieldTest } from "./rules.ts";
+
+const EACH_ITEM = "[]";
+const stepsByPattern: Map<string, FieldPath> = new Map();
+
+function stepsOf(pattern: string): FieldPath {
+  const steps = stepsByPattern.get(pattern) ?? parsePath(pattern.replaceAll(EACH_ITEM, `["${EACH_ITEM}"]`)) ?? [];
+  stepsByPattern.set(pattern, steps);
+  return steps;
+}
+
+function childrenOf(value: Json | undefined): FieldPath {
+  if (isList(value)) return [...value.keys()];
+  return isObject(value) ? Object.keys(value) : [];
+}
+
+function follow(value: Json | undefined, [step, ...rest]: FieldPath, field: FieldPath): FieldPath[] {
+  if (step === undefined) return [field];
+  const into = (child: string | number, steps: FieldPath): FieldPath[] =>
+    follow(at(value, child), steps, [...field, child]);
+  if (step === EACH_ITEM) return isList(value) ? childrenOf(value).flatMap((index) => into(index, rest)) : [];
+  if (step === "*") return isObject(value) ? childrenOf(value).flatMap((key) => into(key, rest)) : [];
+  if (step !== "**") return into(step, rest);
+  const isHere = rest[0] === undefined || at(value, rest[0]) !== undefined;
+  return [
+    ...(isHere ? follow(value, rest, field) : []),
+    ...childrenOf(value).flatMap((child) => into(child, [step, ...rest])),
+  ];
+}
+
+/** The fields that a path of the table leads to, from `base`. They may be absent. */
+export function fieldsAt(body: Json, pattern: string, base: FieldPath = []): FieldPath[] {
+  return follow(at(body, ...base), stepsOf(pattern), base);
+}
+
+/** The strings at a path; for one that ends in `*`, the keys of the map there. */
+export function textsAt(body: Json, pattern: string, base: FieldPath = []): string[] {
+  return fieldsAt(body, pattern, base).flatMap((field) =>
+    pattern.endsWith("*") ? String(field.at(-1)) : stringAt(body, ...field) || [],
+  );
+}
+
+/** Undefined when there is no test. */
+export function holds(body: Json, test: FieldTest | undefined): boolean | undefined {
+  return test?.at
+    .flatMap((pattern) => fieldsAt(body, pattern))
+    .some((field) => (test.is === undefined ? Boolean(at(body, ...field)) : at(body, ...field) === test.is));
+}

@@ -1,0 +1,43 @@
+import type { KindInfo } from "../../../model/kinds.ts";
+import type { Output, Project } from "./rules.ts";
+
+export const KAFKA: KindInfo = { group: "kafka.strimzi.io", kind: "Kafka", plural: "kafkas", shortNames: ["k"] };
+export const KAFKA_USER: KindInfo = { group: KAFKA.group, kind: "KafkaUser", plural: "kafkausers", shortNames: ["ku"] };
+
+const KAFKA_CA = ["ca.crt", "ca.p12", "ca.password"];
+
+const kafkaUser = (type: string, keys: readonly string[]): Output => ({
+  when: { at: ["spec.authentication.type"], is: type },
+  keys,
+  annotationsAt: "spec.template.secret.metadata.annotations",
+  otherwise: "It gets a Secret only with spec.authentication",
+});
+
+export const STRIMZI: Project = {
+  name: "Strimzi",
+  version: "0",
+  rows: [
+    {
+      kind: KAFKA_USER,
+      writes: [
+        kafkaUser("tls", ["ca.crt", "user.crt", "user.key", "user.p12", "user.password"]),
+        kafkaUser("scram-sha-512", ["password", "sasl.jaas.config"]),
+      ],
+      reads: [{ nameAt: "spec.authentication.password.valueFrom.secretKeyRef.name", keyIn: "key" }],
+      failing: { type: "NotReady", status: "True" },
+    },
+    {
+      kind: KAFKA,
+      writes: [
+        {
+          suffix: "-cluster-ca-cert",
+          keys: KAFKA_CA,
+          annotationsAt: "spec.kafka.template.clusterCaCert.metadata.annotations",
+        },
+        { suffix: "-clients-ca-cert", keys: KAFKA_CA },
+      ],
+      writesMore: true,
+      failing: { type: "NotReady", status: "True" },
+    },
+  ],
+};

@@ -1,0 +1,40 @@
+import { CONFIG_MAP, type Kind } from "../../../model/kinds.ts";
+import type { NamespaceFlag } from "../../kit/controllers/controller-namespace.ts";
+import type { Output, Project } from "./rules.ts";
+
+const bundle = (target: string, kind?: Kind): Output => ({
+  kind,
+  when: { at: [`spec.target.${target}`] },
+  keysAt: [
+    `spec.target.${target}.key`,
+    "spec.target.additionalFormats.jks.key",
+    "spec.target.additionalFormats.pkcs12.key",
+  ],
+  namespacesAt: "spec.target.namespaceSelector",
+  keepsOtherKeys: true,
+  otherwise: "It writes only what spec.target names, in the namespaces that its namespaceSelector matches",
+});
+
+const TRUST_NAMESPACE: NamespaceFlag = {
+  controller: { image: /trust-manager$/ },
+  flag: "trust-namespace",
+  byDefault: "cert-manager",
+  usual: "cert-manager",
+  reader: "trust-manager",
+};
+
+export const TRUST_MANAGER: Project = {
+  name: "trust-manager",
+  version: "0",
+  rows: [
+    {
+      kind: { group: "trust.cert-manager.io", kind: "Bundle", plural: "bundles", clusterScoped: true },
+      writes: [bundle("configMap", CONFIG_MAP), bundle("secret")],
+      reads: [
+        { nameAt: "spec.sources[].secret.name", keyIn: "key", resolvesIn: TRUST_NAMESPACE },
+        { kind: CONFIG_MAP, nameAt: "spec.sources[].configMap.name", keyIn: "key", resolvesIn: TRUST_NAMESPACE },
+      ],
+      failing: { type: "Synced", status: "False" },
+    },
+  ],
+};
