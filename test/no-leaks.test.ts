@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,6 +12,7 @@ import { examine, snapshotOf } from "./support/diagnose.ts";
 import { kt } from "./support/kt.ts";
 import { formsOf, plantMarkers, tracesOf } from "./support/markers.ts";
 import { everyOutput } from "./support/outputs.ts";
+import { describeWith } from "./support/programs.ts";
 import * as generated from "./support/secret-generators.ts";
 import { diagnoseFiles, enterTree } from "./support/tree.ts";
 
@@ -129,11 +131,16 @@ describe("a crash report shows no word of", () => {
   });
 });
 
-it("a command reads a pruned credential from what was last applied, and does not quote it", () => {
-  const { objects, logs } = contentOf(CASES.find(({ name }) => name === "seed-secretgen-pruned-in-cluster"));
-  const { roots, report } = examine(objects, { logs });
-  expect(roots[0].fixes[0].command).toContain('fromjson | getpath(["template","data","local-users"])');
-  expect(JSON.stringify(report)).not.toContain(btoa("ci:changeme"));
+describeWith(["jq"], "a command for a dump", () => {
+  it("reads a pruned credential from what was last applied, and does not quote it", async () => {
+    const entry = CASES.find(({ name }) => name === "seed-secretgen-pruned-in-cluster");
+    const { roots } = await diagnoseFiles({ paths: [join(entry.folder, "broken")], complete: true });
+    expect(JSON.stringify(roots)).not.toContain(btoa("ci:changeme"));
+    const [, filter] = /jq -c '(.*)' \| kubectl/.exec(roots[0].fixes[0].command);
+    const input = JSON.stringify(contentOf(entry).objects.find(({ kind }) => kind === "SecretTemplate"));
+    const [operation] = JSON.parse(execFileSync("jq", [filter], { input }));
+    expect(operation.value.data["local-users"]).toBe(btoa("ci:changeme"));
+  });
 });
 
 describe("a report on files", () => {

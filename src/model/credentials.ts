@@ -98,6 +98,12 @@ export function credentialSpans(text: string, isName?: (text: string) => boolean
   return spans;
 }
 
+/** The credentials worth looking for in other texts. A URL's plain user, such as `postgres`, is not. */
+export function passwordSpans(text: string): Span[] {
+  const isPlainUser = ({ start, end }: Span): boolean => text.endsWith("://", start) && isPlain(text.slice(start, end));
+  return credentialSpans(text).filter((span) => !isPlainUser(span));
+}
+
 function namedSpans(text: string, isName?: (text: string) => boolean): Span[] {
   const spans: Span[] = [];
   for (const { 0: lead, 1: name = "", 2: joint = "", index } of text.matchAll(NAME_AND_JOINT)) {
@@ -126,7 +132,7 @@ function namedSpans(text: string, isName?: (text: string) => boolean): Span[] {
  * `password authentication`, `vault-token:1.2` and `['password', 'user']` do not.
  */
 function assigns(before: string, name: string, joint: string, value: string): boolean {
-  if (joint === ":") return !/[/:]$/.test(before) && !/-|^secrets?$/.test(name);
+  if (joint === ":") return !/[/:]$/.test(before) && !/^[a-z]+-|^secrets?$/.test(name);
   if (/[:=>%]/.test(joint)) return true;
   return joint.includes(",") ? /\(b?["']$/.test(before) : name.startsWith("-") && !value.startsWith("-");
 }

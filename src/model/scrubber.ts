@@ -1,5 +1,5 @@
 import { decodeBase64 } from "./contents.ts";
-import { credentialSpans } from "./credentials.ts";
+import { passwordSpans } from "./credentials.ts";
 import type { Span } from "./field-path.ts";
 import { parseJson, stringLeaves } from "./json.ts";
 import { append } from "./multimap.ts";
@@ -131,10 +131,9 @@ function settingsOf(value: string): string[] {
   return lines.flatMap((line) => [
     SETTING.exec(line)?.[1] ?? "",
     // In a connection string, `;`, `&` or a space ends a password. In a log they may be part of it, so both are kept.
-    ...credentialSpans(line).flatMap(({ start, end }) => {
+    ...passwordSpans(line).flatMap(({ start, end }) => {
       const credential = line.slice(start, end);
-      const isUser = line.startsWith("://", start - 3) && isPlain(credential);
-      return isUser ? [] : [credential, credential.replace(/[;& ][\w ]+=.*/, "")];
+      return [credential, credential.replace(/[;& ][\w ]+=.*/, "")];
     }),
   ]);
 }

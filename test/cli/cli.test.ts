@@ -133,7 +133,9 @@ describeWith(["git"], "the diffs of one report", () => {
     onTestFinished(() => rmSync(copy, { recursive: true }));
     cpSync(`${cwd}/broken`, copy, { recursive: true });
     const { findings } = JSON.parse((await kt(["doctor", "-f", ".", "-o", "json"], { cwd: copy })).stdout);
-    for (const { fixes } of findings) execFileSync("git", ["apply", "-"], { cwd: copy, input: fixes[0].diff });
+    // The last wrong key stands right above a password, so its diff lacks context and comes inside a command.
+    for (const { diff, command = "git apply -" } of findings.map(({ fixes }) => fixes[0]))
+      execFileSync("sh", ["-c", command], { cwd: copy, input: diff });
     expect(readFileSync(join(copy, "secrets.yaml"), "utf8")).toBe(readFileSync(`${cwd}/fixed/secrets.yaml`, "utf8"));
   });
 });
