@@ -33,6 +33,11 @@ describe("references", () => {
     mounted({ configMap: { name: "kube-root-ca.crt" } }),
     [{}, { serviceAccountName: "default" }],
   ])("%j needs nothing", (container, podSpec) => expectHealthy([app(container, podSpec)]));
+  it("a variable cannot read a ConfigMap's binaryData", () => {
+    const config = manifest("v1", "ConfigMap", "shop/c", { binaryData: { k: "YQ==" } });
+    const workload = app({ env: [{ name: "K", valueFrom: { configMapKeyRef: { name: "c", key: "k" } } }] });
+    expectRootCause([config, workload], { code: "key-missing", mentions: "binaryData" });
+  });
   it("an object that is not in the files is unchecked, not missing", () => {
     expect(examine([consumer("shop/no", "k")], { complete: false }).findings).toMatchObject([{ code: "unverified" }]);
   });

@@ -5,7 +5,6 @@ import { checkPodSpec } from "./invalid-spec.ts";
 import { checkCertificates, checkVariableValues } from "./malformed-values.ts";
 import { checkPullSecrets } from "./pull-secrets.ts";
 import {
-  checkBinaryKeys,
   checkEnvReferences,
   checkPullSecretReferences,
   checkServiceAccount,
@@ -17,7 +16,6 @@ import { checkUnsetVariable } from "./unset-variable.ts";
 /** Their order does not matter. */
 export const CHECKS: readonly Check[] = [
   checkEnvReferences,
-  checkBinaryKeys,
   checkVolumeReferences,
   checkPullSecretReferences,
   checkServiceAccount,

@@ -7,6 +7,7 @@ import {
   type Volume,
   type VolumeItem,
 } from "../../../containers/pod-spec.ts";
+import type { FieldPath } from "../../../model/field-path.ts";
 import type { Link } from "../../../model/graph.ts";
 import { at, itemsAt, stringAt } from "../../../model/json.ts";
 import { SECRET, SERVICE_ACCOUNT } from "../../../model/kinds.ts";
@@ -25,7 +26,7 @@ import { mayLackLogin } from "./pull-secrets.ts";
 export function checkEnvReferences(evidence: Evidence): CheckResult[] {
   const { workload, spec, messages } = evidence;
   return spec.containers.flatMap((container) =>
-    envEntries(workload.body, container).flatMap(({ name, holder, key, field }) => {
+    envEntries(workload.body, container).flatMap(({ name, holder, key, field }): CheckResult[] => {
       if (!holder) return [];
       const noKey = `couldn't find key ${key} in ${holder.kind.kind} `;
       const isProven = messages.some((text) => text.includes(noKey) && text.trimEnd().endsWith(`/${holder.name}`));
@@ -38,29 +39,31 @@ export function checkEnvReferences(evidence: Evidence): CheckResult[] {
           containerLink(workload, container),
         ],
       };
-      return reference(evidence, holder, "configure", details, container.name);
+      const results = reference(evidence, holder, "configure", details, container.name);
+      const fault = key && binaryKeyFault(evidence, holder, key, field);
+      return fault ? [...results, { fault, explains: "configure", container: container.name }] : results;
     }),
   );
 }
 
 /** Variables see only a ConfigMap's `data`. */
-export function checkBinaryKeys({ workload, spec, reader }: Evidence): CheckResult[] {
-  return spec.containers.flatMap((container) =>
-    envEntries(workload.body, container).flatMap(({ holder, key, field }): CheckResult[] => {
-      if (!holder || !key || holder.optional || holder.kind === SECRET || isImplicit(holder)) return [];
-      const stored = found(reader.holder(targetOf(holder.kind, workload.namespace, holder.name)))?.stored;
-      if (!stored || at(stored.body, "binaryData", key) === undefined) return [];
-      const fault: Fault = {
-        code: "key-missing",
-        severity: severityFor(workload),
-        field,
-        subject: `${stored.name} ${key}`,
-        title: `${key} is binary data`,
-        message: `${labelOf(stored)} keeps ${key} in binaryData, which variables cannot read. Move it to data, or mount it as a file.`,
-      };
-      return [{ fault, explains: "configure", container: container.name }];
-    }),
-  );
+function binaryKeyFault(
+  { workload, reader }: Evidence,
+  holder: HolderReference,
+  key: string,
+  field: FieldPath,
+): Fault | undefined {
+  if (holder.optional || holder.kind === SECRET || isImplicit(holder)) return undefined;
+  const stored = found(reader.holder(targetOf(holder.kind, workload.namespace, holder.name)))?.stored;
+  if (!stored || at(stored.body, "binaryData", key) === undefined) return undefined;
+  return {
+    code: "key-missing",
+    severity: severityFor(workload),
+    field,
+    subject: `${stored.name} ${key}`,
+    title: `${key} is binary data`,
+    message: `${labelOf(stored)} keeps ${key} in binaryData, which variables cannot read. Move it to data, or mount it as a file.`,
+  };
 }
 
 export function checkVolumeReferences(evidence: Evidence): CheckResult[] {
