@@ -10,15 +10,9 @@ import type { Job, Outcome } from "../kustomize/builder.ts";
 import { documentsOf, type Manifest } from "./documents.ts";
 import { SavedLogs } from "./logs.ts";
 import { misspeltKind } from "./misspelt-kind.ts";
-import {
-  brokenDocuments,
-  incompleteObject,
-  irregularitiesOf,
-  objectNotice,
-  type Standing,
-  surprisesOf,
-} from "./notices.ts";
+import { brokenDocuments, incompleteObject, irregularitiesOf, objectNotice, type Standing } from "./notices.ts";
 import { isBuiltInGroup, isToolSettings, knownKind, objectOf } from "./objects.ts";
+import { surprisesOf } from "./surprises.ts";
 
 export interface FileRules {
   readonly standing: Standing;

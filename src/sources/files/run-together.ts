@@ -27,6 +27,8 @@ export function mayRunTogether(text: string): boolean {
  * Undefined unless each part is plainly a whole object or List.
  */
 export function cutApart(text: string): { parts: Span[]; irregularities: Irregularity[] } | undefined {
+  // A line that ends in CR alone hides a --- from kubectl, which has its own warning.
+  if (/\r(?!\n)/.test(text)) return undefined;
   const parts: Span[] = [];
   const irregularities: Irregularity[] = [];
   let keys = new Set<string>();
