@@ -12,6 +12,8 @@ export interface TemplateField {
   /** `gotemplate`, `jsonpath`, `fasttemplate`, `envsubst`, `erb`, `shell`… */
   readonly language: string;
   readonly text: string;
+  /** The path of the file whose whole text this is, where the field is made by it and does not hold it. */
+  readonly file?: string;
   /** The text itself is secret, as when it is kept in a Secret. */
   readonly secret?: boolean;
   /** The text is no plain copy of the field, so an edit to it cannot become a fix. */
@@ -29,6 +31,8 @@ export interface InputSet {
   readonly data?: Data | undefined;
   /** Evaluates any text, so that an edit can be tried. It must be pure, and may be called long after diagnosis. */
   run(text: string, record: boolean): Trace;
+  /** The same inputs with one setting changed, written as `name=value`. A string says why that cannot be read. */
+  withSetting?(assignment: string): InputSet | string;
 }
 
 const MOST_RUNAWAYS = 3;

@@ -32,6 +32,27 @@ export interface Step {
   readonly wrote?: Value;
   /** The text that this step runs over when that is not the field itself: its JSON encoding, a nested script. */
   readonly source?: StepSource;
+  /** The calls that are open, outermost first. Stepping over a call passes the steps whose stack is deeper. */
+  readonly stack?: readonly StackFrame[];
+  /** What the dot holds here. */
+  readonly dot?: Value;
+  /** The setting that `value` comes from, where the input is made of layers. */
+  readonly setting?: Setting;
+}
+
+export interface StackFrame {
+  /** What was called: a definition's name, or `tpl`. */
+  readonly name: string;
+  /** Where the call is written. */
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface Setting {
+  /** As `InputSet.withSetting` takes it: `auth.existingKey`. */
+  readonly name: string;
+  /** The layer that won: `values-prod.yaml:14`, `--set`. Undefined when no layer sets it. */
+  readonly layer: string | undefined;
 }
 
 export interface StepSource {

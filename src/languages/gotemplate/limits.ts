@@ -19,20 +19,22 @@ export class LimitError extends Error {}
 
 // Runs are synchronous, so one counter serves every function without being handed to each.
 let stepsLeft = Number.POSITIVE_INFINITY;
+let budget: number = LIMITS.steps;
 
-export function withStepLimit<T>(work: () => T): T {
-  const outer = stepsLeft;
-  stepsLeft = LIMITS.steps;
+export function withStepLimit<T>(work: () => T, steps: number = LIMITS.steps): T {
+  const [outer, outerBudget] = [stepsLeft, budget];
+  stepsLeft = budget = steps;
   try {
     return work();
   } finally {
     stepsLeft = outer;
+    budget = outerBudget;
   }
 }
 
 export function spend(steps = 1): void {
   stepsLeft -= steps;
-  if (stepsLeft < 0) throw new LimitError(`${LIMITS.steps} steps`);
+  if (stepsLeft < 0) throw new LimitError(`${budget} steps`);
 }
 
 export function checkSize(characters: number): void {

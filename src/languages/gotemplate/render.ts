@@ -45,20 +45,24 @@ export function renderGoTemplate(text: string, data: Data, options: GoTemplateOp
 }
 
 function execute(walker: Walker, state: State): TraceError | undefined {
-  const { template, options } = state;
-  const { name = "" } = options;
   try {
     withStepLimit(() => walker.run());
     return undefined;
   } catch (thrown) {
-    if (thrown instanceof LimitError) return limitError("exec", thrown, walker.current, name);
-    if (!(thrown instanceof Fault)) throw thrown;
-    const { at, detail, span } = thrown;
-    const definition = (state.definition === name ? foreign : template.dialect.quote)(quoteGo(state.definition));
-    const place = `${name && foreign(name)}:${locate(template.source, at)}`;
-    const message = `template: ${place}: executing ${definition} at <${state.quote(printNode(template.source, at))}>: ${detail}`;
-    return withAdvice({ stage: "exec", message, span }, adviseOnFault(state, thrown), options);
+    return errorOf(thrown, state, walker.current, state.options.name ?? "");
   }
+}
+
+/** What ended a run in the text called `name`, in Go's words and in ours. A bug is thrown on. */
+export function errorOf(thrown: unknown, state: State, current: Span, name: string): TraceError {
+  if (thrown instanceof LimitError) return limitError("exec", thrown, current, name);
+  if (!(thrown instanceof Fault)) throw thrown;
+  const { template, options } = state;
+  const { at, detail, span } = thrown;
+  const definition = (state.definition === name ? foreign : template.dialect.quote)(quoteGo(state.definition));
+  const place = `${name && foreign(name)}:${locate(template.source, at)}`;
+  const message = `template: ${place}: executing ${definition} at <${state.quote(printNode(template.source, at))}>: ${detail}`;
+  return withAdvice({ stage: "exec", message, span }, adviseOnFault(state, thrown), options);
 }
 
 function outputOf(parts: readonly Value[], { secret }: GoTemplateOptions): Value {

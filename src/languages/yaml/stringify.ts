@@ -6,6 +6,8 @@ interface Layout {
   readonly keys: (map: JsonObject) => string[];
   /** A string breaks at its first space past this column. */
   readonly width: number;
+  /** A list in a map stands further in than its key. */
+  readonly indentsLists?: boolean;
 }
 
 const AS_GO: Layout = { keys: (map) => Object.keys(map).sort(naturalOrder), width: 80 };
@@ -14,6 +16,11 @@ const AS_GIVEN: Layout = { keys: Object.keys, width: Infinity };
 /** YAML as sigs.k8s.io/yaml writes it, and so Helm's `toYaml` and kubectl: sorted keys, folded lines, a last newline. */
 export function stringifyYaml(value: Json): string {
   return `${block(value, 0, 0, AS_GO)}\n`;
+}
+
+/** As Helm's `toYamlPretty` writes it. */
+export function prettyYaml(value: Json): string {
+  return block(value, 0, 0, { ...AS_GO, width: Infinity, indentsLists: true });
 }
 
 /** YAML for a person's file: keys in the given order, no folding, and no last newline. */
@@ -45,7 +52,7 @@ function block(value: Json, indent: number, column: number, layout: Layout): str
   const lines = entriesOf(value as JsonObject, layout).map(([name, item]) => {
     const key = name.includes("\n") ? doubleQuoted(name) : string(name, 0, 0, Infinity);
     if (!isFilled(item)) return `${key}: ${block(item, indent + 2, indent + key.length + 2, layout)}`;
-    const inner = isList(item) ? indent : indent + 2;
+    const inner = isList(item) && !layout.indentsLists ? indent : indent + 2;
     return `${key}:\n${" ".repeat(inner)}${block(item, inner, inner, layout)}`;
   });
   return lines.join(newLine);

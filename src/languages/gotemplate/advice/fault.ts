@@ -29,7 +29,7 @@ export function adviseOnFault(state: State, { cause, span }: Fault): Advice {
         `range needs a list, a map or, with at most one variable, an int. This is ${describeType(cause.value)}.`,
       );
     case "no-template": {
-      const near = didYouMean(cause.name, state.template.definitions.keys());
+      const near = didYouMean(cause.name, state.definitionNames());
       const hint = near
         ? `Did you mean ${state.quote(quoteGo(near))}?`
         : "If the action is meant for another program, escape it.";

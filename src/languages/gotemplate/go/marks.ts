@@ -1,6 +1,7 @@
 import { Unknown } from "../../../model/data.ts";
 import { spend, spendOnText } from "../limits.ts";
 import { compareText } from "./bytes.ts";
+import { type Source, Traced } from "./traced.ts";
 import {
   Complex,
   factsOf,
@@ -18,28 +19,32 @@ import {
 // result by what was revealed. Whatever it only passes along keeps its own mark.
 
 let sawSecret = false;
+let seenSources: Set<Source> | undefined;
 
 /** Ends a computation that needs a value which is not known. */
 class NeedsUnknown {
   constructor(readonly unknown: Unknown) {}
 }
 
-export type Observed<T> = { readonly secret: boolean } & (
+export type Observed<T> = { readonly secret: boolean; readonly sources?: ReadonlySet<Source> | undefined } & (
   | { readonly result: T; readonly unknown?: undefined }
   | { readonly unknown: Unknown }
 );
 
 export function observe<T>(work: () => T): Observed<T> {
   const outer = sawSecret;
+  const outerSources = seenSources;
   sawSecret = false;
+  seenSources = undefined;
   try {
-    return { result: work(), secret: sawSecret };
+    return { result: work(), secret: sawSecret, sources: seenSources };
   } catch (thrown) {
     if (!(thrown instanceof NeedsUnknown)) throw thrown;
     const secret = sawSecret || thrown.unknown.secret;
     return { unknown: new Unknown(thrown.unknown.reason, secret), secret };
   } finally {
     sawSecret = outer;
+    seenSources = outerSources;
   }
 }
 
@@ -53,6 +58,7 @@ export function giveUp(unknown: Unknown): never {
 
 /** The value without its mark, for code that carries the mark over by itself. */
 export function bare(value: GoValue): Plain | Unknown {
+  if (value instanceof Traced) return value.gap ?? value.value;
   const inner = value instanceof Secret ? value.value : value;
   return inner instanceof GoMap ? (inner.lost ?? inner) : inner;
 }
@@ -61,6 +67,7 @@ export function reveal(value: GoValue): Plain {
   if (typeof value === "string") spendOnText(value.length);
   if (typeof value !== "object") return value;
   if (isSecret(value)) sawSecret = true;
+  if (value instanceof Traced) for (const source of value.sources) seenSources = (seenSources ?? new Set()).add(source);
   const inner = bare(value);
   if (typeof inner === "string") spendOnText(inner.length);
   return inner instanceof Unknown ? giveUp(inner) : inner;
@@ -74,6 +81,7 @@ export function isSecret(value: GoValue): boolean {
 
 export function secretIf(secret: boolean, value: GoValue): GoValue {
   if (!secret || value instanceof Secret) return value;
+  if (value instanceof Traced) return secretIf(secret, bare(value));
   if (!(value instanceof Unknown)) return new Secret(value);
   const { path, isString } = factsOf(value);
   return new PartlyKnown(new Unknown(value.reason, true), { path, isString });
@@ -86,6 +94,7 @@ export function isSecretAnswer(value: GoValue): boolean {
 
 /** What `if` makes of a value. That a secret is empty, or not, is not treated as secret. */
 export function truthOf(value: GoValue): boolean | Unknown {
+  if (value instanceof Traced && value.gap && value.pieces.some(({ gap }) => !gap)) return true;
   const inner = bare(value);
   if (inner instanceof Unknown) return inner;
   if (inner instanceof GoList) return inner.items.length > 0;
@@ -105,6 +114,7 @@ export function isTrue(value: GoValue): boolean {
 /** Undefined only when the key is certainly absent. */
 export function entryOf(map: GoMap, key: string): GoValue {
   const value = map.listed(key);
+  map.usage?.asked.add(key);
   return value === undefined ? map.open : value;
 }
 
@@ -113,7 +123,7 @@ export function entriesOf(map: GoMap): [string, GoValue][] {
   if (map.open) giveUp(map.open);
   spend(map.listedKeys().length / 2);
   return map
-    .listedKeys()
+    .allKeys()
     .toSorted(compareText)
     .map((key) => [key, map.listed(key)]);
 }

@@ -2,6 +2,7 @@ import { type Data, type DataMap, Hidden, isDataList, Shaped, Unknown } from "..
 import type { FieldPath } from "../../../model/field-path.ts";
 import type { TemplateFunction } from "../functions/define.ts";
 import { checkSize, spend } from "../limits.ts";
+import type { Traced } from "./traced.ts";
 
 /**
  * A value that can be looked at. `undefined` is Go's "no value", `null` a nil interface, a `number` a float64 and
@@ -10,7 +11,7 @@ import { checkSize, spend } from "../limits.ts";
 export type Plain = undefined | null | boolean | number | bigint | string | Int | Complex | GoList | GoMap | GoStruct;
 
 /** What variables, lists and maps hold. To look at one, `reveal` it (marks.ts). */
-export type GoValue = Plain | Secret | Unknown;
+export type GoValue = Plain | Secret | Unknown | Traced;
 
 /** Unlike Hidden input, this covers keys and lengths too: it may have been computed from a secret's text. */
 export class Secret {
@@ -61,7 +62,24 @@ export const ANY = "interface {}";
 export const ANY_LIST = "[]interface {}";
 export const ANY_MAP = "map[string]interface {}";
 
+export type Methods = Readonly<Record<string, TemplateFunction>>;
+
+/** A type that is declared as a map or a slice, as in `type Values map[string]any`. */
+export interface NamedType {
+  readonly name: string;
+  readonly methods: Methods;
+}
+
+/** How a run used a map. */
+export interface Usage {
+  /** The keys that were looked up, found or not. */
+  readonly asked: Set<string>;
+  /** All of it was printed, copied or ranged over. */
+  whole: boolean;
+}
+
 export class GoList {
+  named: NamedType | undefined;
   path: FieldPath | undefined;
   readonly nil: boolean;
   private content: readonly GoValue[] | (() => readonly GoValue[]);
@@ -93,6 +111,9 @@ export class GoList {
 export class GoMap {
   path: FieldPath | undefined;
   label: string | undefined;
+  named: NamedType | undefined;
+  /** Kept only where someone sets it. */
+  usage: Usage | undefined;
   nil = false;
   /** What any key that is not listed holds. */
   open: Unknown | undefined;
@@ -102,7 +123,8 @@ export class GoMap {
   lost: Unknown | undefined;
   private source: { readonly entries: DataMap; readonly hidden: boolean } | undefined;
   private readonly converted: Map<string, GoValue>;
-  private keys: readonly string[] | undefined;
+  /** In a box, so that `as` shares it. */
+  private readonly cache: { keys: readonly string[] | undefined } = { keys: undefined };
   private written: Set<string> | undefined;
 
   constructor(
@@ -136,17 +158,29 @@ export class GoMap {
 
   /** In no fixed order, and without regard to `open`. */
   listedKeys(): readonly string[] {
-    if (this.keys) return this.keys;
     const entries = this.source?.entries;
-    this.keys = entries ? Object.keys(entries).filter((key) => entries[key] !== undefined) : [...this.converted.keys()];
-    return this.keys;
+    this.cache.keys ??= entries
+      ? Object.keys(entries).filter((key) => entries[key] !== undefined)
+      : [...this.converted.keys()];
+    return this.cache.keys;
+  }
+
+  /** The keys, for a function that passes all of the map on. */
+  allKeys(): readonly string[] {
+    if (this.usage) this.usage.whole = true;
+    return this.listedKeys();
+  }
+
+  /** The same map as another type sees it. A change to either shows in both. */
+  as(named: NamedType | undefined): GoMap {
+    return named === this.named ? this : Object.assign(Object.create(this) as GoMap, { named });
   }
 
   /** Undefined removes the key. */
   write(key: string, value: GoValue): void {
     if (this.source) for (const listed of this.listedKeys()) this.listed(listed);
     this.source = undefined;
-    this.keys = undefined;
+    this.cache.keys = undefined;
     spend(this.converted.size / 128);
     if (this.path) this.written = (this.written ?? new Set<string>()).add(key);
     if (value === undefined) this.converted.delete(key);
@@ -164,7 +198,7 @@ export interface Behaviour {
   readonly text?: string;
   /** What encoding/json writes in its place. */
   readonly json?: GoValue;
-  readonly methods?: Readonly<Record<string, TemplateFunction>>;
+  readonly methods?: Methods;
 }
 
 /** A struct, or a pointer to one when the type starts with `*`. */
@@ -218,6 +252,7 @@ export function integerOf(value: Plain): bigint | undefined {
 /** Go's `%T`. */
 export function typeOf(value: Plain): string {
   if (isNil(value)) return "<nil>";
+  if ((value instanceof GoMap || value instanceof GoList) && value.named) return value.named.name;
   if (typeof value === "object") return value instanceof Complex ? "complex128" : value.type;
   if (typeof value === "string") return "string";
   return typeof value === "number" ? "float64" : typeof value === "bigint" ? "int64" : "bool";

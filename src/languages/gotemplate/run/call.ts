@@ -5,7 +5,8 @@ import { goTypeOf, type Parameter } from "../functions/define.ts";
 import { FunctionError, WrongType } from "../go/failure.ts";
 import { bare, forget, isSecret, isSecretAnswer, observe, reveal, secretIf, truthOf } from "../go/marks.ts";
 import { fitsInt64 } from "../go/numbers.ts";
-import { ANY, factsOf, type GoValue, Int, type Plain, typeOf, zeroOf } from "../go/values.ts";
+import { withSources } from "../go/traced.ts";
+import { ANY, factsOf, GoList, GoMap, type GoValue, Int, type Plain, typeOf, zeroOf } from "../go/values.ts";
 import { spendOnText } from "../limits.ts";
 import type { Literal, Operand } from "../syntax/nodes.ts";
 import { printNode } from "../syntax/position.ts";
@@ -112,6 +113,7 @@ function checkType(
   // Only the type counts here, so any string can stand for an unknown one.
   const value = factsOf(marked).isString ? "" : bare(marked);
   if (type === ANY || value instanceof Unknown || typeOf(value) === type) return marked;
+  if ((value instanceof GoMap || value instanceof GoList) && value.type === type) return marked;
   if (value === undefined && canBeNil(parameter)) return zeroOf(type);
   const detail =
     value === undefined
@@ -138,13 +140,14 @@ function invoke(state: State, call: Call, values: readonly GoValue[], secretRece
   }
   const { result } = outcome;
   if (result instanceof FunctionError) {
-    const mark = secret || state.options.secret ? conceal : foreign;
+    const sawSecretSource = [...(outcome.sources ?? [])].some((source) => source.secret);
+    const mark = secret || sawSecretSource || state.options.secret ? conceal : foreign;
     const problem = result instanceof WrongType ? result.message : mark(result.message);
     state.at = node;
     state.fail(`error calling ${name}: ${problem}`, node, { kind: "call", call, values, problem });
   }
   if (typeof result === "string") spendOnText(result.length);
-  return secretIf(secret, result);
+  return secretIf(secret, outcome.sources ? withSources(result, [...outcome.sources], values) : result);
 }
 
 /** `call` needs a function as a value, and no controller's data holds one. */

@@ -2,7 +2,20 @@ import { Unknown } from "../../../model/data.ts";
 import { bare, isSecret, secretIf } from "../go/marks.ts";
 import { fitsInt64 } from "../go/numbers.ts";
 import { quoteGo } from "../go/quote.ts";
-import { ANY, Complex, factsOf, GoMap, GoStruct, type GoValue, Int, typeOf, zeroOf } from "../go/values.ts";
+import {
+  ANY,
+  Complex,
+  factsOf,
+  GoList,
+  GoMap,
+  GoStruct,
+  type GoValue,
+  Int,
+  type Methods,
+  type Plain,
+  typeOf,
+  zeroOf,
+} from "../go/values.ts";
 import { spend } from "../limits.ts";
 import type { Command, Field, Literal, Lookup, Operand, Pipeline } from "../syntax/nodes.ts";
 import { printNode } from "../syntax/position.ts";
@@ -93,7 +106,7 @@ function evaluateLookup(state: State, dot: Slot, lookup: Lookup, head: Head | un
   for (const [link, field] of fields.entries()) {
     const last = link === fields.length - 1 ? head : undefined;
     const receiver = bare(slot.value);
-    const methods = receiver instanceof GoStruct ? receiver.behaviour.methods : undefined;
+    const methods = methodsOf(receiver);
     const method = methods && Object.hasOwn(methods, field.name) ? methods[field.name] : undefined;
     if (method) {
       const call = { name: field.name, definition: method, node: lookup, ...argumentsOf(last) };
@@ -108,6 +121,11 @@ function evaluateLookup(state: State, dot: Slot, lookup: Lookup, head: Head | un
     slot = { value, boxed: holder?.elementType === ANY, holder };
   }
   return slot.value;
+}
+
+function methodsOf(receiver: Plain | Unknown): Methods | undefined {
+  if (receiver instanceof GoStruct) return receiver.behaviour.methods;
+  return receiver instanceof GoMap || receiver instanceof GoList ? receiver.named?.methods : undefined;
 }
 
 function evaluateField(

@@ -4,6 +4,7 @@ import { compareText } from "../go/bytes.ts";
 import { bare, isSecret, observe } from "../go/marks.ts";
 import { formatValue } from "../go/printf.ts";
 import { formatScalar, PLAIN } from "../go/printf-scalars.ts";
+import { type Piece, Traced } from "../go/traced.ts";
 import { GoList, GoMap, GoStruct, type GoValue } from "../go/values.ts";
 import { withStepLimit } from "../limits.ts";
 
@@ -19,6 +20,7 @@ export function preview(value: GoValue): Value {
 }
 
 function describe(marked: GoValue, depth: number, room: { itemsLeft: number }): Value {
+  if (marked instanceof Traced) return valueOfPieces(marked.pieces);
   const value = bare(marked);
   if (value instanceof Unknown) return unknown(value.reason, isSecret(marked));
   const group = (opening: string, entries: readonly (readonly [string, GoValue])[], more: boolean): Value => {
@@ -61,6 +63,18 @@ function describe(marked: GoValue, depth: number, room: { itemsLeft: number }): 
   return isSecret(marked) ? whollySecret(shown) : shown;
 }
 
+/** Each piece is secret or unknown by itself. */
+export function valueOfPieces(pieces: readonly Piece[]): Value {
+  return joinValues(
+    pieces.map(({ text, sources, gap }) => {
+      const secret = sources.some((source) => source.secret);
+      const reason = gap?.reason ?? sources.find(({ madeUp }) => madeUp)?.madeUp;
+      if (reason !== undefined) return unknown(reason, secret || gap?.secret);
+      return secret ? hidden(text) : known(text);
+    }),
+  );
+}
+
 export function whollySecret(value: Value): Value {
   return value.state === "unknown" ? unknown(value.reason, true) : hidden(value.text);
 }
@@ -69,7 +83,8 @@ export function whollySecret(value: Value): Value {
 export function textOf(value: GoValue): Value {
   const printed = observe(() => formatValue(value));
   if (printed.unknown) return unknown(printed.unknown.reason, printed.secret);
-  if (!printed.secret) return known(printed.result);
+  if (value instanceof Traced) return valueOfPieces(value.pieces);
+  if (!printed.secret && ![...(printed.sources ?? [])].some(({ secret }) => secret)) return known(printed.result);
   return isSecret(value)
     ? hidden(printed.result)
     : { state: "hidden", text: printed.result, masked: maskedText(preview(value)) };

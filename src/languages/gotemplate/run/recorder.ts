@@ -6,6 +6,14 @@ import { LIMITS } from "../limits.ts";
 import { spanOf } from "../syntax/nodes.ts";
 import { labelOf, preview, whollySecret } from "./preview.ts";
 
+/** Says where a step runs. */
+export interface StepContext {
+  /** The text that spans count in now. */
+  source(): { readonly text: string; readonly secret: boolean };
+  /** Further members for the step that is being added, which gives this value. */
+  details?(value: GoValue): Partial<Step>;
+}
+
 /** Collects the steps of a run. */
 export class Recorder {
   private readonly steps: Step[] = [];
@@ -13,8 +21,8 @@ export class Recorder {
   private written: Value[] = [];
 
   constructor(
-    private readonly source: string,
-    private readonly secret: boolean,
+    private readonly context: StepContext,
+    private readonly most: number = LIMITS.recordedSteps,
   ) {}
 
   get isEmpty(): boolean {
@@ -22,14 +30,17 @@ export class Recorder {
   }
 
   value(span: Span, value: GoValue, note: string | undefined = labelOf(value)): void {
-    if (this.steps.length >= LIMITS.recordedSteps) this.note(span, "");
-    else this.add(span, { value: this.secret ? whollySecret(preview(value)) : preview(value), ...(note && { note }) });
+    if (this.steps.length >= this.most) this.note(span, "");
+    else {
+      const shown = this.context.source().secret ? whollySecret(preview(value)) : preview(value);
+      this.add(span, { value: shown, ...(note && { note }) }, value);
+    }
   }
 
   note(span: Span, note: string): void {
-    if (this.steps.length < LIMITS.recordedSteps) this.add(span, { note });
-    else if (this.steps.length === LIMITS.recordedSteps)
-      this.add(span, { note: `only the first ${LIMITS.recordedSteps} steps are recorded; the run goes on` });
+    if (this.steps.length < this.most) this.add(span, { note });
+    else if (this.steps.length === this.most)
+      this.add(span, { note: `only the first ${this.most} steps are recorded; the run goes on` });
   }
 
   wrote(value: Value): void {
@@ -42,10 +53,11 @@ export class Recorder {
     return this.steps;
   }
 
-  private add(span: Span, details: Pick<Step, "value" | "note" | "error">): void {
+  private add(span: Span, details: Pick<Step, "value" | "note" | "error">, value?: GoValue): void {
     this.flush();
-    const expression = this.secret ? HIDDEN_TEXT : this.source.slice(span.start, span.end);
-    this.steps.push({ span: spanOf(span), expression, ...details });
+    const { text, secret } = this.context.source();
+    const expression = secret ? HIDDEN_TEXT : text.slice(span.start, span.end);
+    this.steps.push({ span: spanOf(span), expression, ...details, ...this.context.details?.(value) });
   }
 
   private flush(): void {

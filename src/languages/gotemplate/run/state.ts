@@ -23,8 +23,9 @@ export interface Slot {
 /** Everything that changes during one run. The parsed template does not. */
 export class State implements CallSite {
   readonly functions: FunctionSet;
-  readonly recorder: Recorder | undefined;
+  recorder: Recorder | undefined;
   readonly reads: DataRead[] = [];
+  notesReads = true;
   /** Innermost last. */
   variables: { readonly name: string; slot: Slot }[] = [];
   /** The node that Go would name in a message now. */
@@ -40,13 +41,20 @@ export class State implements CallSite {
   private lastReader: Span | undefined;
 
   constructor(
-    readonly template: Template,
+    /** The text that is running, which in a set of templates changes with each call. */
+    public template: Template,
     readonly root: Data,
     readonly options: GoTemplateOptions,
   ) {
     this.functions = functionsOf(options);
     this.definition = options.name ?? "";
-    if (options.record) this.recorder = new Recorder(template.source, options.secret ?? false);
+    if (options.record)
+      this.recorder = new Recorder({ source: () => ({ text: template.source, secret: options.secret ?? false }) });
+  }
+
+  /** Every name that a `template` action may call. */
+  definitionNames(): Iterable<string> {
+    return this.template.definitions.keys();
   }
 
   quote(piece: string): string {
@@ -69,7 +77,8 @@ export class State implements CallSite {
     const parent = container instanceof Unknown ? factsOf(container).path : container.path;
     const isMap = container instanceof GoMap;
     // A secret key must not come back as part of a path.
-    const path = parent && !secretKey && !(isMap && container.wasWritten(String(key))) ? [...parent, key] : undefined;
+    const isInput = this.notesReads && parent && !secretKey && !(isMap && container.wasWritten(String(key)));
+    const path = isInput ? [...parent, key] : undefined;
     let value: GoValue = container;
     if (container instanceof GoList) value = container.items[Number(key)];
     if (isMap) value = entryOf(container, String(key));

@@ -19,7 +19,7 @@ import { forgetEffects, mayLeaveLoop, mayWrite } from "./undecided.ts";
 const MOST_BLANKS = 100;
 
 /** How a statement ends. Unknown means that it may have left the loop. */
-type Exit = undefined | "break" | "continue" | Unknown;
+export type Exit = undefined | "break" | "continue" | Unknown;
 
 interface Turns {
   readonly count: number;
@@ -41,9 +41,9 @@ export class Walker {
   /** The statement that is running. */
   current: Span = { start: 0, end: 0 };
   private size = 0;
-  private depth = 0;
+  protected depth = 0;
 
-  constructor(private readonly state: State) {}
+  constructor(protected readonly state: State) {}
 
   run(): void {
     const { state } = this;
@@ -58,7 +58,7 @@ export class Walker {
     return isBlank(source, body) ? (definitions.get(name) ?? body) : body;
   }
 
-  private list(dot: Slot, statements: readonly Statement[]): Exit {
+  protected list(dot: Slot, statements: readonly Statement[]): Exit {
     if (++this.depth > LIMITS.depth) throw new LimitError(`${LIMITS.depth} levels of blocks and template calls`);
     let exit: Exit;
     for (const statement of statements) {
@@ -69,7 +69,7 @@ export class Walker {
     return exit;
   }
 
-  private statement(dot: Slot, statement: Statement): Exit {
+  protected statement(dot: Slot, statement: Statement): Exit {
     const { state } = this;
     spend();
     state.at = statement;
@@ -80,7 +80,7 @@ export class Walker {
         const text = state.template.source.slice(statement.start, statement.end);
         if (state.recorder && (state.recorder.isEmpty || text.trim() !== ""))
           state.recorder.note(statement, "copied as it is");
-        return this.write(known(text));
+        return this.copy(statement, text);
       }
       case "action": {
         const value = evaluatePipeline(state, dot, statement.pipeline);
@@ -108,7 +108,21 @@ export class Walker {
     }
   }
 
-  private print(action: Statement, value: GoValue): undefined {
+  protected copy(_: Statement, text: string): undefined {
+    return this.write(known(text));
+  }
+
+  /** Stands for whatever a block that is not followed would write. */
+  protected leaveGap(why: Unknown): void {
+    this.write(unknown(why.reason, why.secret));
+  }
+
+  /** Whether an `if` or a `with` runs its body. */
+  protected decide(_: Block, value: GoValue): boolean | Unknown {
+    return truthOf(value);
+  }
+
+  protected print(action: Statement, value: GoValue): undefined {
     const { escapeHtml } = this.state.options;
     const blank = bare(value) === undefined;
     if (blank && !escapeHtml && !this.blanks.has(action) && this.blanks.size < MOST_BLANKS)
@@ -129,7 +143,7 @@ export class Walker {
 
   private branch(dot: Slot, block: Block, value: GoValue): Exit {
     const { state } = this;
-    const truth = truthOf(value);
+    const truth = this.decide(block, value);
     if (truth instanceof Unknown) return this.skip(dot, block, truth);
     const skipped = block.otherwise.length > 0 ? "false: on to the else part" : "false: the block is skipped";
     const entered =
@@ -144,7 +158,7 @@ export class Walker {
   /** Neither part runs, so nothing that depends on the condition is reported. */
   private skip(dot: Slot, block: Block, why: Unknown): Exit {
     this.state.recorder?.value(block, why, "not known here, so the block is not followed");
-    if (mayWrite(block)) this.write(unknown(why.reason, why.secret));
+    if (mayWrite(block)) this.leaveGap(why);
     forgetEffects(this.state, dot, [...block.body, ...block.otherwise], why);
     return mayLeaveLoop(block) ? why : undefined;
   }
@@ -221,7 +235,7 @@ export class Walker {
     return state.fail(detail, block.pipeline, { kind: "not-a-range", value: subject });
   }
 
-  private callTemplate(dot: Slot, call: TemplateCall): undefined {
+  protected callTemplate(dot: Slot, call: TemplateCall): undefined {
     const { state } = this;
     const { name, pipeline } = call;
     const body =

@@ -30,7 +30,7 @@ function diggable(marked: GoValue): GoMap | Unknown {
   const unknown = bare(marked);
   if (unknown instanceof Unknown) return unknown;
   const value = reveal(marked);
-  if (value instanceof GoMap && value.type === ANY_MAP) return value;
+  if (value instanceof GoMap && typeOf(value) === ANY_MAP) return value;
   throw conversionError(value, ANY_MAP);
 }
 
@@ -52,14 +52,12 @@ function dig(values: readonly GoValue[], site: CallSite): GoValue {
 function set(map: GoMap, key: string, value: GoValue): GoMap {
   if (map.nil) throw new WrongType("assignment to entry in nil map");
   store(map, key, value);
-  return map;
+  return map.as(undefined);
 }
 
 function omit(map: GoMap, keys: readonly string[]): GoMap {
   spend((map.listedKeys().length * keys.length) / 128);
-  const kept = new GoMap(
-    map.listedKeys().flatMap((key) => (keys.includes(key) ? [] : [[key, map.listed(key)] as const])),
-  );
+  const kept = new GoMap(map.allKeys().flatMap((key) => (keys.includes(key) ? [] : [[key, map.listed(key)] as const])));
   kept.open = map.open;
   return kept;
 }
@@ -92,7 +90,7 @@ function merger(overwrite: boolean): TemplateFunction {
     fn(["map", "...map"], (first, sources) => {
       const target = first.nil && sources.some(({ nil }) => !nil) ? new GoMap() : first;
       for (const source of sources) mergeInto(target, source, overwrite, 0);
-      return target;
+      return target.as(undefined);
     }),
   );
 }
@@ -107,7 +105,7 @@ export const DICTS: Functions = {
   unset: mutating(
     fn(["map", "string"], (map, key) => {
       store(map, key, undefined);
-      return map;
+      return map.as(undefined);
     }),
   ),
   hasKey: fn(["map", "string"], (map, key, site) => present(map, key, site).length > 0),

@@ -25,12 +25,13 @@ function deepCopy(marked: GoValue, depth: number): GoValue {
   const inner = (item: GoValue): GoValue => deepCopy(item, descend(depth));
   if (value instanceof GoList)
     return secretIf(isSecret(marked), new GoList(value.nil ? null : value.items.map(inner), value.type));
-  if (!(value instanceof GoMap)) return secretIf(isSecret(marked), value);
+  if (!(value instanceof GoMap)) return marked;
   const copy = new GoMap(
-    value.listedKeys().map((key) => [key, inner(value.listed(key))]),
+    value.allKeys().map((key) => [key, inner(value.listed(key))]),
     value.type,
   );
-  return secretIf(isSecret(marked), Object.assign(copy, { open: value.open, nil: value.nil, label: value.label }));
+  const { open, nil, label, named } = value;
+  return secretIf(isSecret(marked), Object.assign(copy, { open, nil, label, named }));
 }
 
 export const REFLECTION: Functions = {

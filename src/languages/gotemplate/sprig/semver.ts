@@ -75,7 +75,7 @@ function satisfies(version: Version, { operator, bound, given }: Condition): boo
   }
 }
 
-function semverCompare(constraint: string, text: string): boolean {
+export function semverCompare(constraint: string, text: string): boolean {
   if (constraint.length > LONGEST_CONSTRAINT)
     throw new LimitError(`${LONGEST_CONSTRAINT} characters in a version constraint`);
   spend(constraint.length);

@@ -1,0 +1,67 @@
+import type { Data, DataMap } from "../../model/data.ts";
+import type { FieldPath, Span } from "../../model/field-path.ts";
+import type { Change, DocumentEdit, Edit } from "../../model/fix.ts";
+import { at, isObject, type JsonObject } from "../../model/json.ts";
+import { type Written, writtenAt } from "../../model/object-source.ts";
+import type { SourceDocument, SourceFile } from "../../model/origin.ts";
+import type { Resource } from "../../model/resource.ts";
+import { parseYamlStream } from "../yaml/parse.ts";
+import type { BadFile } from "./chart.ts";
+
+/** One source of values: a file, a flag, a field of an object. Paths count from the top of its values. */
+export interface ValuesLayer {
+  /** `values-prod.yaml`, `--set`, `HelmRelease shop/web`. No two layers of one release may share it. */
+  readonly label: string;
+  /** `Hidden` marks what is secret, `Unknown` what is not known. A `number` is a float64 and a `bigint` an int64. */
+  readonly values?: DataMap | undefined;
+  /** As `--set` makes them. They come after `values`, and can reach into a list that an earlier layer gave. */
+  readonly assignments?: readonly Assignment[] | undefined;
+  /** A chart's own values.yaml. */
+  readonly isDefault?: boolean | undefined;
+  /** Where a value is written. */
+  locate?(path: FieldPath, span?: Span): Written | undefined;
+  /** The edit that makes this change to the layer's values. */
+  edit?(change: Change): DocumentEdit | Edit | undefined;
+}
+
+export interface Assignment {
+  readonly path: FieldPath;
+  readonly value: Data;
+}
+
+/** One layer for each document of a values file. */
+export function readValuesFile(file: SourceFile, isDefault = false): ValuesLayer[] | BadFile {
+  const layers: ValuesLayer[] = [];
+  for (const parsed of parseYamlStream(file.text)) {
+    if ("error" in parsed) return { file, span: parsed.error.span, problem: `is not YAML: ${parsed.error.problem}` };
+    const { start, end, value } = parsed;
+    if (!isObject(value)) return { file, span: { start, end: start }, problem: "must hold a map of values" };
+    const label = layers.length === 0 ? file.path : `${file.path}, document ${layers.length + 1}`;
+    layers.push({ ...documentLayer({ file, start, end, path: [] }, value), label, isDefault });
+  }
+  return layers;
+}
+
+function documentLayer(document: SourceDocument, values: JsonObject): Omit<ValuesLayer, "label"> {
+  return {
+    values,
+    locate: (field, span) => ({ document, field, span }),
+    edit: (change) => (document.file.patchable ? { document, body: values, changes: [change] } : undefined),
+  };
+}
+
+/** The values that an object holds as a map, such as a HelmRelease's `spec.values`. */
+export function fieldLayer(label: string, resource: Resource, field: FieldPath): ValuesLayer {
+  const values = at(resource.body, ...field);
+  return {
+    label,
+    values: isObject(values) ? values : {},
+    locate: (path, span) => writtenAt(resource, [...field, ...path], span),
+    edit: (change) => ({
+      ...change,
+      resource,
+      path: [...field, ...change.path],
+      ...(change.op === "move" && { to: [...field, ...change.to] }),
+    }),
+  };
+}
