@@ -12,12 +12,18 @@ const spelled = (part: string | undefined | typeof ANY): string => (part === ANY
 
 export const provisionTopics = {
   named: (kind: Kind, name: string | typeof ANY): Topic => `provides:${kindKey(kind)}/${spelled(name)}`,
+  exactly: (kind: Kind, namespace: Provision["namespace"], name: Provision["name"]): Topic =>
+    `provides-at:${kindKey(kind)}/${spelled(namespace)}/${spelled(name)}`,
   inNamespace: (kind: Kind, namespace: Provision["namespace"]): Topic =>
     `provides-in:${kindKey(kind)}/${spelled(namespace)}`,
 };
 
 function topicsOf({ provision: { kind, name, namespace } }: Offer): Topic[] {
-  return [provisionTopics.named(kind, name), provisionTopics.inNamespace(kind, namespace)];
+  return [
+    provisionTopics.named(kind, name),
+    provisionTopics.inNamespace(kind, namespace),
+    provisionTopics.exactly(kind, namespace, name),
+  ];
 }
 
 /** Who has announced which names. A child overrides some producers of its parent. */

@@ -160,6 +160,26 @@ describe("findings", () => {
     expect(roots[0].fixes[0].command.split("\n")).toHaveLength(3);
   });
 
+  it("say when a fix is for only some of the objects that share a cause", () => {
+    const describe = ({ kind, name }, world) =>
+      kind === "Toy" &&
+      world.asker.body.spec.broken &&
+      world.report({
+        code: "field-invalid",
+        subject: "s",
+        causeKey: "shared",
+        title: "t",
+        message: "m",
+        fixes: [{ title: `Mend ${name}`, edits: [{ resource: world.asker, op: "remove", path: ["spec", "broken"] }] }],
+      });
+    const { roots } = run([toy("a", { broken: true }), toy("b", { broken: true })], {
+      systems: [{ ...toySystem(), describe }],
+    });
+    expect(roots).toMatchObject([
+      { fixes: [{ status: "simulated", caveat: expect.stringContaining("1 of the 2") }, {}] },
+    ]);
+  });
+
   it("keep their ids when values and neighbours change", () => {
     const idWith = (...others) =>
       run([toy("web", spec), ...others]).roots.find(({ resource }) => resource.name === "web").id;

@@ -46,6 +46,11 @@ function combine(title: string, candidates: readonly Candidate[]): Candidate {
   return { proposal, claims: candidates.flatMap(({ claims }) => claims) };
 }
 
+/** How many objects share a cause. Each may have its own way to mend it. */
+function readersAmong(claims: readonly Claim[]): number {
+  return new Set(claims.filter(({ fault }) => fault.causeKey).map(({ describer }) => describer.key)).size;
+}
+
 /** Tries the proposals of a problem, and offers those that hold. */
 export class Fixer {
   /** Trial builds that some fix is waiting for. */
@@ -63,11 +68,14 @@ export class Fixer {
     );
     const byTitle = groupBy(candidates, ({ proposal }) => proposal.title);
     const home = spotOf(problem.primary).resource;
+    const readers = readersAmong(problem.claims);
     const fixes = [...byTitle].slice(0, MOST_FIXES).flatMap(([title, same]) => {
       const candidate = combine(title, same);
       const fix = this.tryOut(candidate, home);
       if (fix?.status === "simulated" && !this.best.has(problem)) this.best.set(problem, candidate);
-      return fix ?? [];
+      const mended = readersAmong(candidate.claims);
+      if (fix?.status !== "simulated" || mended === readers) return fix ?? [];
+      return { ...fix, caveat: sentences(`It was tried for ${mended} of the ${readers} objects`, fix.caveat) };
     });
     return fixes.sort((a, b) => Number(b.status === "simulated") - Number(a.status === "simulated"));
   }

@@ -13,7 +13,7 @@ import type { Plan } from "./plan.ts";
 
 export interface Printed extends Pick<Fix, "command" | "diff"> {
   readonly caveats: readonly (string | undefined)[];
-  /** The server would refuse the edit, and no command can get around that. */
+  /** The server would refuse one of the edits, and no command can get around that. */
   readonly isRefused?: boolean;
 }
 
@@ -69,14 +69,13 @@ export class FixPrinter {
       ({ resource, changes }) => patchCommand(resource, changes, kubectlFlags, this.gate) ?? [],
     );
     if (patches.length < objects.length) return byHand("a command would show a secret value");
-    const refused = patches.find(({ command }) => command === undefined);
-    if (refused) return { caveats: [refused.caveat], isRefused: true };
     const commands = [
       ...creates.map((body) => createCommand(body, kubectlFlags)),
-      ...patches.map(({ command }) => command),
+      ...patches.flatMap(({ command }) => command ?? []),
     ];
     return {
-      command: this.ifSafe(commands.join("\n")),
+      command: commands.length > 0 ? this.ifSafe(commands.join("\n")) : undefined,
+      isRefused: patches.some(({ command }) => command === undefined),
       caveats: patches.flatMap(({ caveat, needsJq }) => [caveat, needsJq ? "Needs jq" : undefined]),
     };
   }

@@ -4,6 +4,7 @@ import { implicitContents } from "../../model/implicit-objects.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
+import type { Topic } from "../../model/object-index.ts";
 import { ownerOf, type Resource, type Target } from "../../model/resource.ts";
 import { bugReason } from "../../model/user-error.ts";
 import { isSecret, known, textOf, unknown, type Value } from "../../model/value.ts";
@@ -37,10 +38,13 @@ export interface Prediction extends Holder {
 
 /** The offers that name a target, whether or not they turn out to write it. */
 function offersFor(reader: RecordingReader, target: Target): readonly Offer[] {
-  const offers = [
-    ...reader.offers(provisionTopics.named(target, target.name)),
-    ...reader.offers(provisionTopics.named(target, ANY)),
-  ];
+  const { namespace } = target;
+  // Thousands of namespaces may each have a producer of this name.
+  const topicsOf = (name: string | typeof ANY): Topic[] =>
+    namespace === undefined
+      ? [provisionTopics.named(target, name)]
+      : [provisionTopics.exactly(target, namespace, name), provisionTopics.exactly(target, ANY, name)];
+  const offers = [...topicsOf(target.name), ...topicsOf(ANY)].flatMap((topic) => reader.offers(topic));
   if (offers.length === 0) return offers;
   const byProducer = groupBy(offers, ({ producer }) => producer.key);
   const namespaceOf = ({ provision }: Offer): string | undefined =>
@@ -109,8 +113,11 @@ function fillerOf(object: Resource, coverage: Coverage): string | undefined {
 }
 
 function isOfferedWithoutNamespace(reader: RecordingReader, target: Target): boolean {
-  const offers = reader.offers(provisionTopics.named(target, target.name));
-  return offers.some(({ provision }) => (provision.namespace === undefined) !== (target.namespace === undefined));
+  if (target.namespace !== undefined)
+    return reader.offers(provisionTopics.exactly(target, undefined, target.name)).length > 0;
+  return reader
+    .offers(provisionTopics.named(target, target.name))
+    .some(({ provision }) => provision.namespace !== undefined);
 }
 
 function contentsFrom({ producer, provision }: Offer, reader: RecordingReader, target: Target): Contents | undefined {
