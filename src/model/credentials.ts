@@ -16,9 +16,10 @@ const KEY_NAME =
 
 /** A template, a variable or a mask. */
 const REFERENCE =
-  /\{\{|\$\(.{1,200}\)|\$\{.{1,200}\}|<%|^\$[A-Z_][A-Z0-9_]*$|^\$[a-z0-9_.:-]*(?:[pP]ass(?:word)?|[tT]oken|[sS]ecret|Key)$|^[‹•]/s;
+  /\{\{|\$\(.{1,200}\)|\$\{.{1,200}\}|<%.{1,200}%>|^\$[A-Z_][A-Z0-9_]*$|^\$[a-z0-9_.:-]*(?:[pP]ass(?:word)?|[tT]oken|[sS]ecret|Key)$|^[‹•]/s;
 const KEYWORD =
   /^(?:true|false|yes|no|null|<?nil>?|none|undefined|required|requires|must|missing|empty|[|>][+-]?|[\s*{}[\]]*)$/i;
+const OPENS_A_REFERENCE = /^(?:\$\(.*\)|\$\{.*\}|<%.*%>)/;
 const OPENS_A_MAP = /^\[?\{[\\"']*[\w.-]+[\\"']*:/;
 const PATH = /^\.{0,2}(?:\/[\w.-]+){2,}\/?$/;
 
@@ -26,7 +27,7 @@ const PATH = /^\.{0,2}(?:\/[\w.-]+){2,}\/?$/;
 const NAME_AND_JOINT =
   /(?<![\w.-])([\w.-]{2,80})(\\*["']?,?(?:\s|\\n){1,80}\\*"?value\\*"?: *|\\*",\\*"value\\*":|\\*["']?\]?(?:[ \t]*(?:=>|:=|%3D|=(?!=+\s))[ \t]*|:[ \t]*|>|, *(?=\\*["'])|[ \t]+(?:is[ \t]+)?))(?:(?:Basic|Bearer|Token) )?/g;
 /** Up to the closing quote, or the end of the line. A quote with more of a word behind it closes nothing. */
-const QUOTED_VALUE = /(\\*["'`])((?:(?!\1(?![^\s,;:)}\]>\\]|[,;:)}\]>\\]+\w{4}))(?:\\.|[^\n])){0,4096})/y;
+const QUOTED_VALUE = /(\\*["'`])((?:(?!\1(?![^\s,;:)}\]>\\]|[,;:)}\]>\\]+\w{4}))(?:\\+.|[^\n])){0,4096})/y;
 const BARE_VALUE = /\S{0,255}[^\s,;)}\]"'\\]/y;
 /** The rest of a sentence, as in `reading token: open /x` and `PASSWORD: parameter not set`. */
 const PROSE = /[A-Za-z][a-z']{0,14}(?::? (?![\w.-]+(?:=|:\S))[\w/"'`]|: )/y;
@@ -112,7 +113,7 @@ function namedSpans(text: string, isName?: (text: string) => boolean): Span[] {
     const [, quote = "", quoted] = matchAt(QUOTED_VALUE, text, after) ?? [];
     const word = quoted ?? matchAt(BARE_VALUE, text, after)?.[0] ?? "";
     const value = joint === ">" ? word.replace(/<\/.*/, "") : word;
-    const opensReference = /^\$[({]/.test(value) && /^[^\n]*[)}]/.test(text.slice(after, after + 200));
+    const opensReference = OPENS_A_REFERENCE.test(text.slice(after + quote.length, after + 200));
     if (opensReference || OPENS_A_MAP.test(value) || !looksLikeCredential(name, value, isName)) continue;
     const before = text.slice(Math.max(0, index - 3), index);
     const isProse =
@@ -134,7 +135,9 @@ function namedSpans(text: string, isName?: (text: string) => boolean): Span[] {
 function assigns(before: string, name: string, joint: string, value: string): boolean {
   if (joint === ":") return !/[/:]$/.test(before) && !/^[a-z]+-|^secrets?$/.test(name);
   if (/[:=>%]/.test(joint)) return true;
-  return joint.includes(",") ? /\(b?["']$/.test(before) : name.startsWith("-") && !value.startsWith("-");
+  return joint.includes(",")
+    ? /\(b?["']$/.test(before)
+    : name.startsWith("-") && !/^(?:--[a-z][a-z-]*(?:=|$)|-\w$)/.test(value);
 }
 
 function matchAt(sticky: RegExp, text: string, offset: number): RegExpExecArray | null {

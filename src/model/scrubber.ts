@@ -40,7 +40,10 @@ export class Scrubber {
     const { text, originalSpan } = unescaped(original);
     const spans = this.find(text, isName).map(originalSpan);
     for (const { 0: run, index } of original.matchAll(/[\w+/-]{8,}=*/g)) {
-      if (!isPlain(run) && decodings(run).some((decoded) => this.find(unescaped(decoded).text, isName).length > 0))
+      if (
+        /.[A-Z\d]/.test(run) &&
+        decodings(run).some((decoded) => this.find(unescaped(decoded).text, isName).length > 0)
+      )
         spans.push({ start: index, end: index + run.length });
     }
     return spans;
@@ -99,7 +102,9 @@ function givesAway(text: string, { start, end }: Span, part: string): boolean {
   const isCutOff = part.startsWith(piece) && /^(?:\.\.\.|…)/.test(text.slice(end, end + 3));
   // The words at a piece's edges may be cut, and then look odd though they are not.
   const isOdd = !isPlain(piece) && !isPlain(part);
-  return piece === part || isCutOff || isOdd || piece.length >= (/[\n./:=]/.test(part) ? 40 : 12);
+  const isAddressOrFile = /\w[./:=]+\w|\n/.test(part);
+  const enough = isAddressOrFile ? Math.min(40, part.length) : Math.min(12, part.length * 0.6);
+  return isCutOff || isOdd || piece.length >= enough;
 }
 
 /** The whole name that a span is in, or the span's own text when it is more than a name. */

@@ -54,6 +54,7 @@ describe("foreign text", () => {
     ["correct-horse-battery-staple", "near horse-battery-sta", "near ‹hidden›"],
     ["sunflower", `sent ${btoa("admin:sunflower")}`, "sent ‹hidden›"],
     ["sunflower", `sent ${Buffer.from("sunflower").toString("hex")}`, "sent ‹hidden›"],
+    ["sunflower>", "got sunflower%26gt%3B", "got ‹hidden›%26gt%3B"],
     ["Zq8env", "bad value Zq8env", "bad value ‹hidden›"],
   ])("loses a piece of the known %s", (value, text, shown) => {
     expect(gateFor([value]).foreign(text)).toBe(shown);
@@ -62,6 +63,7 @@ describe("foreign text", () => {
   it.each([
     "password=§",
     "password=!§",
+    "password=<%§",
     "map[password:§ user:app]",
     "next=%2Flogin&password%3D§",
     "amqp://app:1234/§@queue",
@@ -70,6 +72,7 @@ describe("foreign text", () => {
     "config {Host:db User:app Password:§}",
     'config {:password=>"§"}',
     "+ exec app --password §",
+    "+ exec app --password -§ --verbose",
     "+ mysql -u root -p§ shop",
     "SECRET_KEY_BASE=§",
     "postgres://app:§/01@db/app",
@@ -102,6 +105,7 @@ describe("foreign text", () => {
     "failed to get secret: db",
     "option --password requires an argument",
     "BadCredentialsException: Unauthorized",
+    "password: <%= File.read(path) %>",
     "cloning ssh://git@git.example.test/a.git",
     "password: {{ .values.password }}",
     "token: $(.input.data.token)",
