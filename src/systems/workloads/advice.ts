@@ -47,11 +47,12 @@ export function adviceFor({ workload, spec, reader }: Evidence, failure: PodFail
       },
     ];
   }
-  if (failure.stage === "run" && container) {
-    const command = `${kubectl} logs ${shellQuote(pod.name)} -c ${shellQuote(container)}${failure.restarted ? " --previous" : ""}`;
-    return [{ title: "Read the whole log", status: "advice", command }];
-  }
-  return [
-    { title: "Read the pod's events", status: "advice", command: `${kubectl} describe pod ${shellQuote(pod.name)}` },
-  ];
+  return [];
+}
+
+/** The command that shows more of a failure. It changes nothing, so it is a hint and no fix. */
+export function hintFor({ workload, reader }: Evidence, { stage, pod, container, restarted }: PodFailure): string {
+  const kubectl = reader.kubectl(workload.namespace);
+  if (stage !== "run" || !container) return `${kubectl} describe pod ${shellQuote(pod.name)}`;
+  return `${kubectl} logs ${shellQuote(pod.name)} -c ${shellQuote(container)}${restarted ? " --previous" : ""}`;
 }

@@ -11,7 +11,7 @@ import type { PodFailure } from "../kit/pods/pod-failures.ts";
 import { statusWord } from "../kit/pods/pod-status.ts";
 import { warningsOf } from "../kit/status/events.ts";
 import type { Fault, Reader } from "../world.ts";
-import { adviceFor, memoryLimit } from "./advice.ts";
+import { adviceFor, hintFor, memoryLimit } from "./advice.ts";
 import type { Evidence } from "./evidence.ts";
 import type { ExplainedFailure } from "./explain.ts";
 import { isInGracePeriod } from "./grace-period.ts";
@@ -74,7 +74,10 @@ export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fau
     unexplained: {
       title: tellsNothing ? `${headline}, cause not found` : title,
       message: paragraph([symptom, ...(tellsNothing ? ["Cause not found"] : []), ...changes]),
-      chain: chainWith(eventsAndLastLines(failure, reader)),
+      chain: [
+        ...chainWith(eventsAndLastLines(failure, reader)),
+        noteLink(["see more with", hintFor(evidence, failure), "note"]),
+      ],
     },
     fixes: failure.causes.length > 0 ? [] : adviceFor(evidence, failure),
     panels: failure.panels,
