@@ -25,6 +25,8 @@ const WRONG_VALUES = [
   [{}],
   {},
   { constructor: null },
+  { toString: 1 },
+  "constructor",
 ];
 
 function pathsIn(value, path = []) {

@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll, describe, expect, it } from "vitest";
+import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { safeDiff } from "../../src/diagnosis/fixes/diff.ts";
-import { editAlone } from "../../src/diagnosis/fixes/edit-alone.ts";
+import { editAlone, sedCommand } from "../../src/diagnosis/fixes/edit-alone.ts";
 import { Gate } from "../../src/model/gate.ts";
 import { describeWith } from "../support/programs.ts";
 
@@ -91,5 +91,22 @@ describeWith(["git"], "git apply", () => {
     );
     fc.assert(property, { seed: 11, numRuns: 250 });
     expect(applied).toBeGreaterThan(100);
+  });
+});
+
+describeWith(["sh", "sed"], "an edit beside a secret", () => {
+  it.each([
+    ["a new indent", `a:\n  b: ${SECRET_VALUE}\n`, `  a:\n    b: ${SECRET_VALUE}\n`],
+    ["a new indent and word", `a: x.y/z\r\nb: ${SECRET_VALUE}\r\n`, `  a: x&w/z\r\n  b: ${SECRET_VALUE}\r\n`],
+    ["a word on the secret's line", `{pasword: ${SECRET_VALUE}}\n`, `{password: ${SECRET_VALUE}}\n`],
+  ])("is made by a command that does not quote the secret: %s", (_, before, after) => {
+    const folder = mkdtempSync(join(tmpdir(), "kt-sed-"));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const file = { path: "-it's.yaml", text: before, patchable: true };
+    writeFileSync(join(folder, file.path), before);
+    const command = sedCommand({ file, text: after }, gate);
+    expect(command).not.toContain(SECRET_VALUE);
+    execFileSync("sh", ["-ec", command], { cwd: folder });
+    expect(readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"))).toEqual([after]);
   });
 });

@@ -8,7 +8,7 @@ import { shellQuote } from "../../model/shell-quote.ts";
 import type { Analysis } from "../analysis.ts";
 import { createCommand, patchCommand } from "./command.ts";
 import { type Diff, safeDiff } from "./diff.ts";
-import { editAlone } from "./edit-alone.ts";
+import { editAlone, sedCommand } from "./edit-alone.ts";
 import type { Plan } from "./plan.ts";
 
 export interface Printed extends Pick<Fix, "command" | "diff"> {
@@ -52,7 +52,8 @@ export class FixPrinter {
       ? "a diff would show values that may be secret"
       : "diffs are only for UTF-8 files under the current folder, so run kt from above the file for one";
     const edits = plan.files.map((change) => editAlone(change, this.gate));
-    const command = draft && this.ifSafe(applyCommand(draft.text));
+    const commands = draft ? [applyCommand(draft.text)] : plan.files.map((change) => sedCommand(change, this.gate));
+    const command = commands.includes(undefined) ? undefined : this.ifSafe(commands.join("\n"));
     if (!command) return byHand([why, ...edits].join("\n"));
     return { command, caveats: [...immutable.map(({ resource }) => cannotBeApplied(resource)), edits.join("\n")] };
   }

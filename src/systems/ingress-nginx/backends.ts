@@ -49,7 +49,7 @@ function checkPort(ingress: Resource, field: FieldPath, service: Resource, world
     ports.flatMap((port) => stringAt(port, "name") ?? []),
   );
   const meant = ports.length === 1 ? ports[0] : ports.find((port) => similar !== undefined && port.name === similar);
-  const value = meant && (by === "name" && meant.name ? { name: meant.name } : { number: meant.port });
+  const value = meant && (by === "name" && meant.name ? { name: meant.name } : { number: numberAt(meant, "port") });
   const has = `has ${listed(ports.map(describePort)) || "no ports"}`;
   world.report({
     code: "field-invalid",
