@@ -18,14 +18,25 @@ const SHORT_NAMES: Readonly<Record<string, string>> = {
   "StorageClass.storage.k8s.io": "sc",
 };
 
+const summaryOf = ({ plural, shortNames = [], clusterScoped = false }: KindInfo): string =>
+  [plural, clusterScoped, ...shortNames].join();
+
 /** The kinds of one snapshot: from the systems, the server's discovery, CRDs, and the objects themselves. */
 export class KindCatalogue {
   private readonly byKey: Map<string, KindInfo> = new Map(BUILT_IN_KINDS.map((info) => [kindKey(info), info]));
+  /** The answers of `named`, which every guessed reference asks. */
+  private readonly byWord: Map<string, KindInfo[]> = new Map();
+
+  constructor(private readonly onChange: () => void = () => {}) {}
 
   /** Adds what a system, a server or a CRD says of a kind. Short names accumulate. */
   declare(info: KindInfo): void {
-    const earlier = this.byKey.get(kindKey(info))?.shortNames ?? [];
-    this.byKey.set(kindKey(info), { ...info, shortNames: [...new Set([...earlier, ...(info.shortNames ?? [])])] });
+    const earlier = this.byKey.get(kindKey(info));
+    const merged = { ...info, shortNames: [...new Set([...(earlier?.shortNames ?? []), ...(info.shortNames ?? [])])] };
+    if (earlier && summaryOf(earlier) === summaryOf(merged)) return;
+    this.byKey.set(kindKey(info), merged);
+    this.byWord.clear();
+    this.onChange();
   }
 
   /** Adds an object's own kind and, for a CRD, the kind that it defines. */
@@ -59,7 +70,8 @@ export class KindCatalogue {
 
   /** The kinds that `KIND` in `KIND/NAME` may mean. As in kubectl, a core kind wins over its namesakes. */
   named(typed: string): KindInfo[] {
-    const kinds = this.all().filter((info) => answersTo(info, typed));
+    const kinds = this.byWord.get(typed) ?? this.all().filter((info) => answersTo(info, typed));
+    this.byWord.set(typed, kinds);
     const core = kinds.filter(({ group }) => group === "");
     return core.length > 0 ? core : kinds;
   }

@@ -27,6 +27,14 @@ export function answersTo(info: KindInfo, typed: string): boolean {
   return group === "" || info.group === group || info.group.startsWith(`${group}.`);
 }
 
+/** The groups with a dot that Kubernetes itself serves. Others under k8s.io, such as Gateway API's, come from CRDs. */
+const BUILT_IN_GROUP =
+  /^(?:admissionregistration|apiextensions|apiregistration|authentication|authorization|certificates|coordination|discovery|events|(?:flowcontrol|internal)\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io$/;
+
+export function isCustomGroup(group: string): boolean {
+  return group.includes(".") && !BUILT_IN_GROUP.test(group);
+}
+
 const RBAC = "rbac.authorization.k8s.io";
 
 export const SECRET: KindInfo = { group: "", kind: "Secret", plural: "secrets" };

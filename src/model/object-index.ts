@@ -7,6 +7,8 @@ import { keyOf, ownerOf, type Resource, type Target } from "./resource.ts";
 export type Topic = string;
 
 export const topics = {
+  /** The catalogue of kinds. */
+  kinds: "kinds",
   /** One object, with its alternatives in other overlays. */
   exactly: (target: Target): Topic => keyOf(target),
   /** In every namespace, since a file may leave the namespace out and a near miss lies in another one. */

@@ -2,7 +2,7 @@ import { type Coverage, coverageOf, type Extent } from "./coverage.ts";
 import type { Notice } from "./finding.ts";
 import { KindCatalogue } from "./kind-catalogue.ts";
 import type { Lookup } from "./lookup.ts";
-import { ObjectIndex, type Topic } from "./object-index.ts";
+import { ObjectIndex, type Topic, topics } from "./object-index.ts";
 import type { Resource } from "./resource.ts";
 import { type Answers, type Want, wantKey } from "./wants.ts";
 
@@ -21,7 +21,7 @@ export interface Changes {
 /** All that has been read. Sources write to it; diagnosis reads it, and asks it what has changed. */
 export class Snapshot {
   readonly objects: ObjectIndex = new ObjectIndex();
-  readonly kinds: KindCatalogue = new KindCatalogue();
+  readonly kinds: KindCatalogue = new KindCatalogue(() => this.changes?.topics.add(topics.kinds));
   /** By want key. */
   readonly answers: Map<string, Answered> = new Map();
   /** By any key that the source likes, so that it can withdraw a notice. */
@@ -71,9 +71,9 @@ export class Snapshot {
     return taken;
   }
 
-  private changed(id: string, topics: readonly Topic[]): void {
+  private changed(id: string, changed: readonly Topic[]): void {
     if (!this.changes) return;
     this.changes.ids.add(id);
-    for (const topic of topics) this.changes.topics.add(topic);
+    for (const topic of changed) this.changes.topics.add(topic);
   }
 }

@@ -6,7 +6,7 @@ import type { Panel, StepperStart } from "../model/finding.ts";
 import type { Proposal } from "../model/fix.ts";
 import type { Link } from "../model/graph.ts";
 import type { Json } from "../model/json.ts";
-import type { Kind } from "../model/kinds.ts";
+import type { Kind, KindInfo } from "../model/kinds.ts";
 import type { Lookup } from "../model/lookup.ts";
 import type { Resource, Target } from "../model/resource.ts";
 import type { InputSet, TemplateField } from "../model/template-field.ts";
@@ -32,6 +32,10 @@ export interface Reader {
   named(kind: Kind, name: string): readonly Resource[];
   /** The objects of a kind that this one owns. `selector` only narrows what a narrowed run fetches. */
   owned(owner: Resource, kind: Kind, selector?: Json): Selection;
+  /** The kinds that the server or the files have; with a word, those that kubectl would take it for. */
+  kinds(typed?: string): readonly KindInfo[];
+  /** Whether some system knows this kind by name. */
+  isListed(kind: Kind): boolean;
   /** Core Events about an object. A cluster gives only those of type Warning. */
   events(subject: Resource): readonly Resource[];
   /** Raw foreign text. */

@@ -1,6 +1,6 @@
 import type { Coverage } from "../../model/coverage.ts";
 import { at, type Json } from "../../model/json.ts";
-import { EVENT, isKind, type Kind } from "../../model/kinds.ts";
+import { EVENT, isKind, type Kind, type KindInfo } from "../../model/kinds.ts";
 import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { type Topic, topics } from "../../model/object-index.ts";
@@ -177,6 +177,16 @@ export class RecordingReader implements Reader {
       items: twins.length > 0 ? items.filter(isNearest) : items,
       incomplete: this.gapIn(kind, owner.namespace, selector),
     };
+  }
+
+  kinds(typed?: string): readonly KindInfo[] {
+    this.reads.topics.add(topics.kinds);
+    const { kinds } = this.context.registry;
+    return typed === undefined ? kinds.all() : kinds.named(typed);
+  }
+
+  isListed(kind: Kind): boolean {
+    return this.context.registry.isListed(kind);
   }
 
   events(subject: Resource): readonly Resource[] {

@@ -47,6 +47,8 @@ function silent(reader: Reader, resource: Resource): World {
     select: reader.select.bind(reader),
     named: reader.named.bind(reader),
     owned: reader.owned.bind(reader),
+    kinds: reader.kinds.bind(reader),
+    isListed: reader.isListed.bind(reader),
     events: reader.events.bind(reader),
     log: reader.log.bind(reader),
     file: reader.file.bind(reader),

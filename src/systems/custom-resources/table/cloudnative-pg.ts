@@ -62,7 +62,6 @@ export const CLOUDNATIVE_PG: Project = {
           keys: KEY_PAIR,
         })),
       ],
-      failing: { type: "Ready", status: "False" },
       suspended: { at: ['metadata.annotations["cnpg.io/hibernation"]'], is: "on" },
     },
   ],

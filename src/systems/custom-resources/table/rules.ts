@@ -30,8 +30,6 @@ export interface Row {
   readonly templates?: readonly TemplateRule[];
   /** While this holds, its status is no fault. The usual switches, such as `spec.suspend`, need no row. */
   readonly suspended?: FieldTest;
-  /** The condition that shows a failure. */
-  readonly failing?: { readonly type: string; readonly status: string };
   /** A rule that no other member can state. It runs before the status is relayed, which folds under its errors. */
   readonly check?: (object: Resource, world: World) => void;
 }

@@ -24,7 +24,6 @@ export const STRIMZI: Project = {
         kafkaUser("scram-sha-512", ["password", "sasl.jaas.config"]),
       ],
       reads: [{ nameAt: "spec.authentication.password.valueFrom.secretKeyRef.name", keyIn: "key" }],
-      failing: { type: "NotReady", status: "True" },
     },
     {
       kind: KAFKA,
@@ -37,7 +36,6 @@ export const STRIMZI: Project = {
         { suffix: "-clients-ca-cert", keys: KAFKA_CA },
       ],
       writesMore: true,
-      failing: { type: "NotReady", status: "True" },
     },
   ],
 };

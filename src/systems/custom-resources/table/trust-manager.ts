@@ -34,7 +34,6 @@ export const TRUST_MANAGER: Project = {
         { nameAt: "spec.sources[].secret.name", keyIn: "key", resolvesIn: TRUST_NAMESPACE },
         { kind: CONFIG_MAP, nameAt: "spec.sources[].configMap.name", keyIn: "key", resolvesIn: TRUST_NAMESPACE },
       ],
-      failing: { type: "Synced", status: "False" },
     },
   ],
 };

@@ -13,7 +13,6 @@ const vault = (kind: string): Row => ({
       otherwise: "spec.destination.create defaults to false, and then the Secret must exist already",
     },
   ],
-  failing: { type: "Ready", status: "False" },
 });
 
 export const VAULT_SECRETS_OPERATOR: Project = {

@@ -5,3 +5,19 @@ export function saysNotFound(text: string, { kind, name }: { kind: Kind; name: s
   const word = kind.kind.toLowerCase();
   return [word, `${word}s`, `${kind.kind}.${kind.group}`].some((noun) => text.includes(`${noun} "${name}" not found`));
 }
+
+/** After "in" or "from" it is a key that is missing: `key "a" in secret "db" not found`. */
+const NOT_FOUND =
+  /(?<![\w.-]|\b(?:in|from|of) (?:the )?)([A-Za-z][\w.-]{0,200}) \\?["']?(?:([a-z0-9-]{1,63})\/)?([a-z0-9][a-z0-9.-]{0,252})\\?["']? (?:is |was )?(?:not found|does not exist)/g;
+
+export interface NotFound {
+  /** As the message has it: `Secret`, `secrets` or `Issuer.cert-manager.io`. */
+  readonly noun: string;
+  readonly namespace: string | undefined;
+  readonly name: string;
+}
+
+/** Whatever a message calls missing, whether or not it is an object. */
+export function notFoundIn(text: string): NotFound[] {
+  return [...text.matchAll(NOT_FOUND)].map(([, noun = "", namespace, name = ""]) => ({ noun, namespace, name }));
+}

@@ -1,0 +1,61 @@
+import { holdsKeys } from "../../../model/contents.ts";
+import { CONFIG_MAP, isCustomGroup, SECRET } from "../../../model/kinds.ts";
+import { groupBy } from "../../../model/multimap.ts";
+import type { Resource } from "../../../model/resource.ts";
+import type { Miss, MissVerdict, Provision } from "../../system.ts";
+import type { Reader } from "../../world.ts";
+import { rowsOf } from "../table/index.ts";
+import { unstatedShapes } from "./unstated.ts";
+
+/** What fields such as `writeConnectionSecretToRef` name. */
+export function provideGuessedOutputs(object: Resource): Provision[] {
+  return unstatedShapes(object)
+    .filter(({ role }) => role === "output")
+    .map(({ kinds: [kind], namespace = object.namespace, name, nameAt }) => ({
+      kind: kind === CONFIG_MAP.kind ? CONFIG_MAP : SECRET,
+      namespace,
+      name,
+      field: nameAt,
+      mode: "once",
+      contents: () => ({ keys: new Map(), open: `its ${object.kind} decides the keys` }),
+    }));
+}
+
+/**
+ * Manifests do not show what an unknown controller will write. It is most often a name that the object gives, or its
+ * own name, alone or with a suffix. Once the object is in a cluster, what it writes is there to be seen.
+ */
+export function excuseUnknownProducer(
+  { asker, need: { target }, holder, certain, similar }: Miss,
+  reader: Reader,
+): MissVerdict | undefined {
+  if (holder || similar || !certain || !holdsKeys(target) || !reader.coverage.readsFiles) return undefined;
+  const byName = reader.memo(`unknown producers in ${target.namespace}`, (inner) =>
+    namesGivenIn(target.namespace, inner),
+  );
+  const stems = [...target.name.matchAll(/-|$/g)].map(({ index }) => target.name.slice(0, index));
+  const producer = stems
+    .flatMap((stem) => byName.get(stem) ?? [])
+    .find(({ object, name }) => object.id !== asker.id && (name === target.name || name === object.name));
+  return producer && { excuse: `a ${producer.object.kind} may write it` };
+}
+
+function namesGivenIn(
+  namespace: string | undefined,
+  reader: Reader,
+): Map<string, { object: Resource; name: string }[]> {
+  const objects = reader
+    .kinds()
+    .filter(
+      (kind) => isCustomGroup(kind.group) && !kind.clusterScoped && !reader.isListed(kind) && rowsOf(kind).length === 0,
+    )
+    .flatMap((kind) => reader.select(kind, { namespace }).items)
+    .filter(({ served }) => served?.status === undefined);
+  const given = objects.flatMap((object) => {
+    const names = unstatedShapes(object).flatMap(({ role, name, keysAt }) =>
+      role === "either" && keysAt.length === 0 ? name : [],
+    );
+    return [object.name, ...names].map((name) => ({ object, name }));
+  });
+  return groupBy(given, ({ name }) => name);
+}

@@ -1,0 +1,219 @@
+// Finds what looks like a reference in an object of any kind. It looks nothing up.
+import type { FieldPath } from "../../../model/field-path.ts";
+import { isList, isObject, itemsAt, type Json, type JsonObject, stringAt } from "../../../model/json.ts";
+import { CONFIG_MAP, SECRET } from "../../../model/kinds.ts";
+import { groupOf, type Resource } from "../../../model/resource.ts";
+import { wordsOf } from "../../kit/status/status-words.ts";
+
+/**
+ * How much the shape says.
+ * `input`: the controller reads it, as with `passwordSecretRef`. `either`: it reads or writes it, as with `secretName`.
+ * `output`: it writes it. `maybe`: the text may be no name at all, as with `clientSecret: abc`.
+ */
+export type Role = "input" | "either" | "output" | "maybe";
+
+export interface Shape {
+  readonly role: Role;
+  /** The kinds that it may be, by name. */
+  readonly kinds: readonly string[];
+  /** Undefined where the reference does not say. */
+  readonly group: string | undefined;
+  readonly name: string;
+  readonly nameAt: FieldPath;
+  readonly namespace: string | undefined;
+  /** Undefined where no field of its own holds the namespace. */
+  readonly namespaceAt: FieldPath | undefined;
+  /** The fields that each hold a key. */
+  readonly keysAt: readonly FieldPath[];
+  readonly optional: boolean;
+}
+
+const DEEPEST = 24;
+/** No tag of a template, such as `{{ x }}` or `$(params.x)`, fits this. */
+const NAME = /^(?:([a-z0-9][a-z0-9-]{0,62})\/)?([a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?)$/;
+/** What a chart, a patch or a schema holds is not read by this object's controller. */
+const FOR_ANOTHER_READER =
+  /^(?:values|valuesObject|helmValues|patch\w*|openAPIV3Schema|\w*[sS]elector|match|exclude|labels|annotations|metadata)$/;
+const HOLDER_FIELD =
+  /(?:^| )(secret|config ?map)s?(?: (?:key|target|env|value|source|to|from))*( refs?| references?| selector)?( names?)?$/;
+const WRITTEN = /^(?:write|output|target|destination|generated|export|publish)\b/;
+/** A pod starts without these, where the node has the image or the registry is open. */
+const PULL_SECRET = /\bpull secret/;
+const BARE_MEMBERS = ["name", "key", "namespace", "optional"];
+
+interface Site {
+  readonly value: Json | undefined;
+  readonly path: FieldPath;
+  /** The words of the nearest field name, which for a list's item is the list's. */
+  readonly words: string;
+  readonly parent: JsonObject;
+}
+
+const shapesByBody: WeakMap<JsonObject, readonly Shape[]> = new WeakMap();
+
+export function shapesIn({ body }: Resource): readonly Shape[] {
+  const shapes = shapesByBody.get(body) ?? [...sitesIn(body)].flatMap((site) => shapeAt(site) ?? []);
+  shapesByBody.set(body, shapes);
+  return shapes;
+}
+
+/** Every field in which the object's author may name something. */
+export function* sitesIn(body: JsonObject): Generator<Site> {
+  const { status, apiVersion, kind, ...written } = body;
+  yield* sitesBelow(written, []);
+}
+
+function* sitesBelow(parent: JsonObject, base: FieldPath): Generator<Site> {
+  if (base.length > DEEPEST) return;
+  for (const [name, member] of Object.entries(parent)) {
+    const words = fieldWords(name);
+    if (FOR_ANOTHER_READER.test(name) && !HOLDER_FIELD.test(words)) continue;
+    const items = isList(member) ? member : [member];
+    for (const [index, value] of items.entries()) {
+      if (typeof value !== "string" && (!isObject(value) || isManifest(value))) continue;
+      const path = isList(member) ? [...base, name, index] : [...base, name];
+      yield { value, path, words, parent };
+      if (isObject(value)) yield* sitesBelow(value, path);
+    }
+  }
+}
+
+const wordsByField: Map<string, string> = new Map();
+const MOST_REMEMBERED_FIELDS = 20_000;
+
+/** A cluster's objects repeat a few thousand field names. */
+function fieldWords(name: string): string {
+  const words = wordsByField.get(name) ?? wordsOf(name);
+  if (wordsByField.size < MOST_REMEMBERED_FIELDS) wordsByField.set(name, words);
+  return words;
+}
+
+/** A whole object inside another is applied later, and often in another cluster. */
+function isManifest(value: JsonObject): boolean {
+  return (
+    typeof value.apiVersion === "string" &&
+    typeof value.kind === "string" &&
+    (isObject(value.metadata) || isObject(value.spec))
+  );
+}
+
+function shapeAt(site: Site): Shape | undefined {
+  const { value } = site;
+  return isObject(value) ? shapeOfMap(value, site) : shapeOfText(site);
+}
+
+function holderKindIn(words: string): string | undefined {
+  const [, noun] = HOLDER_FIELD.exec(words) ?? [];
+  return noun && (noun === "secret" ? SECRET.kind : CONFIG_MAP.kind);
+}
+
+/** `providerConfigRef` and `storageClassName` may name a ProviderConfig and a StorageClass; `vaultAuthRef` a VaultAuth or an Auth. */
+function kindsNamedBy(words: string): string[] {
+  const parts = /^(.+) (?:refs?|name)$/.exec(words)?.[1]?.split(" ") ?? [];
+  return parts.map((_, index) => parts.slice(index).join(""));
+}
+
+function isWritten({ path, words }: Site): boolean {
+  const outer = path.findLast((step, index) => typeof step === "string" && index < path.length - 1);
+  return (
+    WRITTEN.test(words) ||
+    (/^(?:secret|config ?map)(?: name)?$/.test(words) && /^(?:output|target|destination)$/.test(String(outer)))
+  );
+}
+
+/** `{name, key}` under a telling field, `{kind, name}`, or a bare `{name, key}`. */
+function shapeOfMap(map: JsonObject, site: Site): Shape | undefined {
+  const { path, words } = site;
+  const holder = holderKindIn(words);
+  const nameIn = holder && typeof map.secretName === "string" ? "secretName" : "name";
+  const named = nameOf(map[nameIn], map.namespace);
+  if (!named) return undefined;
+  const base = {
+    ...named,
+    nameAt: [...path, nameIn],
+    namespaceAt: "namespace" in map ? [...path, "namespace"] : undefined,
+    optional: map.optional === true,
+  };
+  const kind = stringAt(map, "kind") || holder;
+  if (kind === SECRET.kind || kind === CONFIG_MAP.kind) {
+    const keysAt = keyFieldsOf(map, words).map((field) => [...path, ...field]);
+    const isRead = keysAt.length > 0 || /\bref(?:erence)?s?$/.test(words) || path.includes("volumes");
+    const role = PULL_SECRET.test(words) ? "maybe" : isWritten(site) ? "output" : isRead ? "input" : "either";
+    return { ...base, role, kinds: [kind], group: "", keysAt };
+  }
+  if (kind) {
+    const apiVersion = stringAt(map, "apiVersion");
+    const group = stringAt(map, "apiGroup") ?? stringAt(map, "group") ?? (apiVersion && groupOf(apiVersion));
+    return { ...base, role: /\brefs?$/.test(words) ? "input" : "maybe", kinds: [kind], group, keysAt: [] };
+  }
+  if (
+    typeof map.key === "string" &&
+    Object.keys(map).every((member) => BARE_MEMBERS.includes(member)) &&
+    !WRITTEN.test(words)
+  )
+    return { ...base, role: "either", kinds: [SECRET.kind, CONFIG_MAP.kind], group: "", keysAt: [[...path, "key"]] };
+  if (!/ refs?$/.test(words)) return undefined;
+  return {
+    ...base,
+    role: "maybe",
+    kinds: [...kindsNamedBy(words), ...(/\bcredentials?\b/.test(words) ? [SECRET.kind] : [])],
+    group: undefined,
+    keysAt: [],
+  };
+}
+
+/** `key`, `passwordKey`, a volume's `items`, and the `password` of a `passwordSecret`. */
+function keyFieldsOf(map: JsonObject, words: string): FieldPath[] {
+  const members = Object.keys(map).filter(
+    (member) =>
+      typeof map[member] === "string" && (/^key$|Key$/.test(member) || words === `${fieldWords(member)} secret`),
+  );
+  const items = itemsAt(map, "items").flatMap(({ item, path }) =>
+    typeof item.key === "string" ? [[...path, "key"]] : [],
+  );
+  return [...members.map((member) => [member]), ...items];
+}
+
+/** `secretName: db`, with its key or namespace in a field beside it, or `issuerRef: ca`. */
+function shapeOfText(site: Site): Shape | undefined {
+  const { value, path, words, parent } = site;
+  const holder = holderKindIn(words);
+  const kinds = holder ? [holder] : kindsNamedBy(words);
+  if (kinds.length === 0) return undefined;
+  const field = path.at(-1);
+  const outer = path.slice(0, -1);
+  // The map around it has been taken for the reference.
+  if (field === "secretName" && holderKindIn(fieldWords(String(outer.findLast((step) => typeof step === "string")))))
+    return undefined;
+  const stem = String(field).replace(/(?:Name|Ref)$/, "");
+  const beside = (names: readonly string[]): string | undefined =>
+    names.find((name) => typeof parent[name] === "string");
+  // At the top of a spec, a plain `key` or `namespace` may be about anything.
+  const isOwnMap = outer.length > 1 && field === `${stem}Name` && /^(?:secret|configMap)$/.test(stem);
+  const namespaceIn = beside([`${stem}Namespace`, ...(isOwnMap ? ["namespace"] : [])]);
+  const keyIn = holder && beside([`${stem}Key`, `${stem}KeyName`, ...(isOwnMap ? ["key"] : [])]);
+  const named = nameOf(value, namespaceIn && parent[namespaceIn]);
+  if (!named) return undefined;
+  const isName = holder !== undefined && /\b(?:names?|refs?)$|^existing\b/.test(words) && !PULL_SECRET.test(words);
+  const isRead = keyIn !== undefined || /\brefs?$|^existing\b/.test(words);
+  return {
+    ...named,
+    role: !isName ? "maybe" : isWritten(site) ? "output" : isRead ? "input" : "either",
+    kinds,
+    group: holder ? "" : undefined,
+    nameAt: path,
+    namespaceAt: namespaceIn ? [...outer, namespaceIn] : undefined,
+    keysAt: keyIn ? [[...outer, keyIn]] : [],
+    optional: parent.optional === true,
+  };
+}
+
+/** Undefined unless both are names that an object can have. */
+export function nameOf(
+  text: Json | undefined,
+  namespace: Json | undefined,
+): Pick<Shape, "name" | "namespace"> | undefined {
+  if (typeof text !== "string") return undefined;
+  const [, space, name] = NAME.exec(typeof namespace === "string" && namespace ? `${namespace}/${text}` : text) ?? [];
+  return name ? { name, namespace: space } : undefined;
+}
