@@ -70,6 +70,12 @@ describe("the import order", () => {
     expect(across).toEqual([]);
   });
 
+  it("keeps every system's name out of the model and of diagnosis", () => {
+    const core = new Set(imports.map(({ file }) => file).filter((file) => /^(?:model|diagnosis)$/.test(layerOf(file))));
+    const names = /argo ?cd|flux|helm|sveltos|kustomiz|secretgen|gitlab|sops|cert-manager|ingress-nginx|openshift/i;
+    expect([...core].filter((file) => names.test(readFileSync(file, "utf8")))).toEqual([]);
+  });
+
   it("lets diagnosis know the systems only through their list", () => {
     const intoOneSystem = imports.filter(
       ({ file, target }) => layerOf(file) === "diagnosis" && /^src.systems.[^.]+[/\\]/.test(target ?? ""),

@@ -3,15 +3,10 @@ import type { Contents } from "./contents.ts";
 import { CONFIG_MAP, isKind, type Kind, SERVICE_ACCOUNT } from "./kinds.ts";
 import { unknown } from "./value.ts";
 
-const KEY_OF_CONFIG_MAP: ReadonlyMap<string, string> = new Map([
-  ["kube-root-ca.crt", "ca.crt"],
-  ["openshift-service-ca.crt", "service-ca.crt"],
-]);
-
-/** Undefined for any other object than those ConfigMaps. */
+/** Undefined for any other object than the ConfigMap of the cluster's authority. */
 export function implicitContents(kind: Kind, name: string): Contents | undefined {
-  const key = isKind(kind, CONFIG_MAP) ? KEY_OF_CONFIG_MAP.get(name) : undefined;
-  return key === undefined ? undefined : { keys: new Map([[key, unknown("written by the control plane")]]) };
+  if (!isKind(kind, CONFIG_MAP) || name !== "kube-root-ca.crt") return undefined;
+  return { keys: new Map([["ca.crt", unknown("written by the control plane")]]) };
 }
 
 export function isDefaultServiceAccount(kind: Kind, name: string): boolean {

@@ -10,7 +10,7 @@ export function messageOf(thrown: unknown): string {
 /** Begins every reason that a caught exception gives. The tests fail on any result that holds it. */
 export const BUG_PREFIX = "a bug in kt's";
 
-/** Why something is unknown when our own code threw. `part` names that code: "Flux checks". */
+/** Why something is unknown when our own code threw. `part` names that code, such as "Pod checks". */
 export function bugReason(part: string, thrown: unknown): string {
   return `${BUG_PREFIX} ${part} stopped them (${foreign(messageOf(thrown))})`;
 }

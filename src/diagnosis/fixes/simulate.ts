@@ -16,17 +16,17 @@ import { distinct, type Plan } from "./plan.ts";
 /** A base that many overlays share is tried in this many of them. */
 const MOST_TRIAL_BUILDS = 4;
 
-export type Outcome =
+export type TrialResult =
   /** The faults are gone. `appeared` holds those that were not there before. */
   | { readonly verdict: "cured"; readonly appeared: readonly Claim[] }
   | { readonly verdict: "remains" }
   /** It cannot be told, or not until these wants are answered. */
   | { readonly verdict: "undecided"; readonly wants: readonly Want[] };
 
-const UNDECIDED: Outcome = { verdict: "undecided", wants: [] };
+const UNDECIDED: TrialResult = { verdict: "undecided", wants: [] };
 
 /** Tries a plan on an overlay of the snapshot, recomputing only what read the edited objects. */
-export function simulate(analysis: Analysis, plan: Plan, claims: readonly Claim[], home: Resource): Outcome {
+export function simulate(analysis: Analysis, plan: Plan, claims: readonly Claim[], home: Resource): TrialResult {
   const trial = analysis.trial();
   const needsBuild = plan.objects.some(({ resource }) => buildOf(resource));
   if (needsBuild && !plan.files) return UNDECIDED;
@@ -48,7 +48,7 @@ export function simulate(analysis: Analysis, plan: Plan, claims: readonly Claim[
 }
 
 /** Puts trial builds in place of the builds that read a changed file. Returns an outcome if it cannot. */
-function rebuild(trial: Analysis, changes: readonly FileChange[], home: Resource): Outcome | undefined {
+function rebuild(trial: Analysis, changes: readonly FileChange[], home: Resource): TrialResult | undefined {
   const { snapshot } = trial.store;
   if (changes.length === 0) return undefined;
   const request = buildOf(home);
@@ -90,7 +90,7 @@ function gapsAt(description: Description | undefined, fields: readonly FieldPath
   return description?.gaps.filter(({ field }) => field && isAt(field)).length ?? 0;
 }
 
-function judge(analysis: Analysis, trial: Analysis, plan: Plan, claims: readonly Claim[]): Outcome {
+function judge(analysis: Analysis, trial: Analysis, plan: Plan, claims: readonly Claim[]): TrialResult {
   const after = [...trial.descriptions.values()];
   const wants = after.flatMap((description) => description?.wants ?? []).filter(({ type }) => type === "build");
   const before = [...trial.descriptions.keys()].map((id) => analysis.descriptions.get(id));

@@ -8,9 +8,9 @@ import { writtenPath } from "../../model/written-path.ts";
 import { type Dialect, Editor, sizeOf } from "./editor.ts";
 import { rootOf } from "./locate.ts";
 import { behindAlias, type Entry, trailOf, treeOf } from "./navigate.ts";
+import { newDocument } from "./new-document.ts";
 import type { YamlNode } from "./nodes.ts";
 import { parseYaml } from "./parse.ts";
-import { blockYaml } from "./stringify.ts";
 
 /**
  * The file's text with the changes made and new documents appended, keeping comments, layout and line endings.
@@ -49,7 +49,7 @@ export function rewriteFile(
   text += file.text.slice(position);
   if (append.length === 0) return text;
   const json = isJson(text);
-  const added = append.map((body) => (json ? `${JSON.stringify(body, null, 2)}\n` : `---\n${blockYaml(body)}\n`));
+  const added = append.map((body) => (json ? `${JSON.stringify(body, null, 2)}\n` : `---\n${newDocument(body)}`));
   return text + `${text === "" || text.endsWith("\n") ? "" : "\n"}${added.join("")}`.replaceAll("\n", newline);
 }
 

@@ -2,11 +2,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { parseYaml } from "../../languages/yaml/parse.ts";
-import { isObject, itemsAt, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
+import { parseDocument } from "yaml";
+import { isObject, itemsAt, type Json, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
 import { UserError } from "../../model/user-error.ts";
 import { listed } from "../../model/wording.ts";
 import { decode } from "../files/store.ts";
+
+/** `yes` is true, `<<` merges, and a key may stand twice. */
+const AS_KUBECTL_READS = { version: "1.1", uniqueKeys: false, logLevel: "silent" } as const;
 
 /** A named cluster, user or context. Its relative paths count from the folder of the file that defines it. */
 export interface Entry {
@@ -95,10 +98,11 @@ function merge(files: readonly string[]): Merged {
 }
 
 function parseFile(file: string): JsonObject {
-  const parsed = parseYaml(readNamedFile("kubeconfig", file));
+  const parsed = parseDocument(readNamedFile("kubeconfig", file), AS_KUBECTL_READS);
+  const [error] = parsed.errors;
   // The parser's own message is left out, since it may quote a token.
-  if ("error" in parsed) throw new UserError(`kubeconfig ${file} is not valid YAML at line ${parsed.error.line}`);
-  const config = parsed.value ?? {};
+  if (error) throw new UserError(`kubeconfig ${file} is not valid YAML at line ${error.linePos?.[0].line}`);
+  const config: Json = parsed.toJS() ?? {};
   if (!isObject(config)) throw new UserError(`${file} is no kubeconfig: it holds no map of clusters and contexts`);
   return config;
 }

@@ -1,4 +1,4 @@
-import { blockYaml } from "../../languages/yaml/stringify.ts";
+import { newDocument } from "../../languages/yaml/new-document.ts";
 import { applyChanges } from "../../model/apply-change.ts";
 import { encodeBase64 } from "../../model/contents.ts";
 import type { Change, FileChange } from "../../model/fix.ts";
@@ -67,7 +67,7 @@ const SERVICE = {
 
 const fileOf = (name: string, body: JsonObject): SourceFile => ({
   path: `${FOLDER}/${name}`,
-  text: `${blockYaml(body)}\n`,
+  text: newDocument(body),
   patchable: true,
 });
 

@@ -6,13 +6,13 @@ import { stringAt } from "../../model/json.ts";
 import { isKind, POD } from "../../model/kinds.ts";
 import { documentOf, type SourceFile } from "../../model/origin.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
-import type { Job, Outcome } from "../kustomize/builder.ts";
+import type { BuildResult, Job } from "../kustomize/builder.ts";
 import { documentsOf, type Manifest } from "./documents.ts";
 import { SavedLogs } from "./logs.ts";
 import { misspeltKind } from "./misspelt-kind.ts";
 import { brokenDocuments, incompleteObject, irregularitiesOf, objectNotice, type Standing } from "./notices.ts";
 import { isBuiltInGroup, isToolSettings, knownKind, objectOf } from "./objects.ts";
-import { surprisesOf } from "./surprises.ts";
+import { surprisesOf } from "./yaml-pitfalls.ts";
 
 export interface FileRules {
   readonly standing: Standing;
@@ -25,7 +25,7 @@ export interface FileRules {
 export class Reading {
   readonly objects: Map<string, Resource> = new Map();
   readonly notices: Map<string, Notice> = new Map();
-  readonly builds: { readonly job: Job; readonly outcome: Outcome }[] = [];
+  readonly builds: { readonly job: Job; readonly outcome: BuildResult }[] = [];
   readonly logs: SavedLogs = new SavedLogs();
   /** The folders that were scanned. */
   readonly folders: string[] = [];
@@ -67,7 +67,7 @@ export class Reading {
     this.note(...irregularitiesOf(file, standing, isDump));
   }
 
-  addBuild(job: Job, outcome: Outcome): void {
+  addBuild(job: Job, outcome: BuildResult): void {
     this.builds.push({ job, outcome });
     for (const object of outcome.objects) {
       this.objects.set(object.id, object);

@@ -15,7 +15,7 @@ import { brokenResource, duplicateKey } from "./errors.ts";
 import { matchOutput } from "./match.ts";
 import { type Member, MOST_MEMBERS, membersOf, patchesFor } from "./members.ts";
 import { generatedKustomization, overlaid } from "./overlay.ts";
-import { type Failure, isComponent, type Layer, Plan } from "./plan.ts";
+import { isComponent, type KustomizationError, type Layer, Plan } from "./plan.ts";
 import { findProgram, type Program, runBuild } from "./program.ts";
 import { withoutStrayLines } from "./stray-lines.ts";
 
@@ -32,16 +32,16 @@ export interface Job {
   readonly namespace?: string | undefined;
 }
 
-export interface Outcome {
+export interface BuildResult {
   readonly plan: Plan;
   /** When it failed or was left out, only those that can be judged without kustomize. */
   readonly objects: readonly Resource[];
-  readonly failure?: Failure;
+  readonly failure?: KustomizationError;
   /** Why it was not built: a clause such as "needs the network". */
   readonly leftOut?: string;
 }
 
-type Result = Omit<Outcome, "plan" | "objects"> & { readonly outputs?: readonly Output[] };
+type Result = Omit<BuildResult, "plan" | "objects"> & { readonly outputs?: readonly Output[] };
 
 export const NO_PROGRAM = "needs kustomize or kubectl, and neither is installed";
 const MOST_AT_ONCE = 8;
@@ -49,7 +49,7 @@ const MOST_AT_ONCE = 8;
 /** Builds kustomizations, a few at a time, and each only once until its files change. */
 export class Builder {
   private readonly limit: LimitFunction = pLimit(Math.min(availableParallelism(), MOST_AT_ONCE));
-  private readonly outcomes: Map<string, { inputs: string; outcome: Outcome }> = new Map();
+  private readonly outcomes: Map<string, { inputs: string; outcome: BuildResult }> = new Map();
   private program: Program | undefined;
 
   constructor(private readonly store: FileStore) {}
@@ -58,7 +58,7 @@ export class Builder {
     return answerOf(await this.build(job, signal));
   }
 
-  async build(job: Job, signal: AbortSignal): Promise<Outcome> {
+  async build(job: Job, signal: AbortSignal): Promise<BuildResult> {
     const { request, folder, checkout } = job;
     const { overlay, changes } = request;
     const changed = new Map(changes?.map(({ file, text }) => [resolve(file.path), { ...file, text }]));
@@ -110,7 +110,7 @@ export class Builder {
   }
 }
 
-export function answerOf({ plan, objects, failure, leftOut }: Outcome): Lookup<Build> {
+export function answerOf({ plan, objects, failure, leftOut }: BuildResult): Lookup<Build> {
   if (leftOut !== undefined) return unanswered(`its kustomization ${leftOut}`);
   const files = [...plan.inputs.keys()].map(shownPath);
   return present(failure ? { objects: [], files, error: failure.message } : { objects, files });

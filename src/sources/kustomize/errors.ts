@@ -2,7 +2,7 @@ import { locateOffset } from "../../languages/yaml/locate.ts";
 import { formatPath } from "../../model/field-path.ts";
 import { documentsOf } from "../files/documents.ts";
 import type { Member } from "./members.ts";
-import type { Failure, Plan } from "./plan.ts";
+import type { KustomizationError, Plan } from "./plan.ts";
 
 /** In order. kustomize quotes whole objects, patches and literals, any of which may be secret. */
 const TIDYING: readonly [RegExp, string][] = [
@@ -25,7 +25,7 @@ export function tidyError(stderr: string): string {
 }
 
 /** Found here, since kustomize counts lines from the document, and must not be fed an alias bomb. */
-export function brokenResource(plan: Plan): Failure | undefined {
+export function brokenResource(plan: Plan): KustomizationError | undefined {
   for (const { resources } of plan.layers.values())
     for (const part of resources) {
       const broken = "fields" in part ? undefined : documentsOf(part).broken[0];
@@ -37,7 +37,7 @@ export function brokenResource(plan: Plan): Failure | undefined {
 }
 
 /** kustomize counts this line from the document too. */
-export function duplicateKey(error: string, members: readonly Member[]): Failure | undefined {
+export function duplicateKey(error: string, members: readonly Member[]): KustomizationError | undefined {
   for (const { manifest } of error.includes("already defined") ? members : []) {
     const duplicate = manifest?.surprises.find(({ type }) => type === "duplicate-key");
     if (!manifest || !duplicate) continue;

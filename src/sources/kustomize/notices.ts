@@ -4,12 +4,12 @@ import { matchesGitignore } from "../files/gitignore.ts";
 import { brokenDocuments, fileNotice, incompleteObject } from "../files/notices.ts";
 import type { Reading } from "../files/reading.ts";
 import { shownPath, type TextFile } from "../files/store.ts";
-import type { Outcome } from "./builder.ts";
+import type { BuildResult } from "./builder.ts";
 
 /** Notes a build's faults. Returns why it was left out, when that is no fault. */
 export function noteBuild(
   folder: string,
-  { plan, failure, leftOut }: Outcome,
+  { plan, failure, leftOut }: BuildResult,
   viaFlux: boolean,
   reading: Reading,
 ): string | undefined {

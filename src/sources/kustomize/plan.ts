@@ -27,7 +27,7 @@ export interface Layer {
   opaque: boolean;
 }
 
-export interface Failure {
+export interface KustomizationError {
   /** It names files and fields, and quotes nothing else. */
   readonly message: string;
   readonly location?: Location | undefined;
@@ -66,7 +66,7 @@ export class Plan {
   /** Why it must not be built: a clause such as "needs the network". */
   obstacle: string | undefined;
   /** Why it cannot be built. */
-  failure: Failure | undefined;
+  failure: KustomizationError | undefined;
   private readonly open: Set<string> = new Set();
 
   constructor(
@@ -269,7 +269,12 @@ export class Plan {
     return isText(file) ? file : undefined;
   }
 
-  private fail({ file, folder }: Layer, field: FieldPath, problem: string, more: Partial<Failure> = {}): undefined {
+  private fail(
+    { file, folder }: Layer,
+    field: FieldPath,
+    problem: string,
+    more: Partial<KustomizationError> = {},
+  ): undefined {
     const document = file && documentsOf(file).manifests[0]?.document;
     const failure = {
       message: `${file?.path ?? shownPath(folder)} ${problem}`,

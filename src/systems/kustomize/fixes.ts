@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { blockYaml } from "../../languages/yaml/stringify.ts";
+import { newDocument } from "../../languages/yaml/new-document.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Change, Edit, FileChange, Proposal } from "../../model/fix.ts";
 import { itemsAt, type Json, stringAt, stringsAt } from "../../model/json.ts";
@@ -84,7 +84,9 @@ function configuration({ need, referrer, changed }: Stale): { edit: Kustomizatio
   const names = [...taken, ""].map((_, index) => `name-reference${index === 0 ? "" : `-${index + 1}`}.yaml`);
   const name = names.find((candidate) => !taken.includes(candidate)) ?? "";
   const path = need.at.field.flatMap((step) => (typeof step === "string" ? step.replaceAll("/", "\\/") : [])).join("/");
-  const text = `${blockYaml({ nameReference: [{ kind: changed.object.kind, fieldSpecs: [{ kind: object.kind, path }] }] })}\n`;
+  const text = newDocument({
+    nameReference: [{ kind: changed.object.kind, fieldSpecs: [{ kind: object.kind, path }] }],
+  });
   return {
     edit: { file, changes: (fields) => appended(fields, "configurations", [name]) },
     added: {

@@ -11,6 +11,10 @@ export const openshift: System = {
   kinds: [SERVICE, CONFIG_MAP],
   producers: [SERVICE, CONFIG_MAP],
   provides: (object) => (isKind(object, SERVICE) ? servingCertificate(object) : injectedBundles(object)),
+  onMiss: ({ need: { target }, holder }, { coverage }) =>
+    !holder && !coverage.asksServer && isKind(target, CONFIG_MAP) && target.name === "openshift-service-ca.crt"
+      ? { excuse: "OpenShift puts it into every namespace" }
+      : undefined,
 };
 
 function servingCertificate(service: Resource): Provision[] {

@@ -27,3 +27,9 @@ it.each([
   expectHealthy([configMap, reading("configMapKeyRef", key)]);
   expectRootCause([configMap, reading("configMapKeyRef", "other")], { code: "key-missing" });
 });
+
+it("the ConfigMap that OpenShift puts into every namespace stands in no manifest", () => {
+  const container = { volumeMounts: [{ name: "ca", mountPath: "/ca" }], args: ["--ca-file=/ca/service-ca.crt"] };
+  const volumes = [{ name: "ca", configMap: { name: "openshift-service-ca.crt" } }];
+  expectHealthy([deployment("shop/web", container, { volumes })]);
+});
