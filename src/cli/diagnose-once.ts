@@ -9,7 +9,11 @@ const QUIET_MS = 400;
 const CLEAR_LINE = "\r\u001b[2K";
 
 /** Reads the input and diagnoses it once, with progress on standard error when that is a terminal. */
-export async function diagnoseOnce(source: Source, options: DoctorOptions & { scope: Scope }): Promise<Diagnosis> {
+export async function diagnoseOnce(
+  source: Source,
+  options: DoctorOptions & { scope: Scope },
+  check: typeof requireObjects = requireObjects,
+): Promise<Diagnosis> {
   const { signal } = new AbortController();
   const started = Date.now();
   let isShown = false;
@@ -24,7 +28,7 @@ export async function diagnoseOnce(source: Source, options: DoctorOptions & { sc
     const scope = await source.load(options.scope, show, signal);
     show({ reading: "diagnosing" });
     const diagnosis = await diagnoseFully(source, new Doctor(source.snapshot, { ...options, scope }), signal);
-    requireObjects(diagnosis, scope, source);
+    check(diagnosis, scope, source);
     return diagnosis;
   } finally {
     if (isShown) process.stderr.write(CLEAR_LINE);

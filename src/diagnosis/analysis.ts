@@ -83,6 +83,11 @@ export class Analysis implements Context {
     this.notice({ topics: new Set([wantKey]), ids: new Set() });
   }
 
+  /** Whether the object has been described, or will be when the analysis settles. */
+  covers(object: Resource): boolean {
+    return this.followed.has(object.id) || this.isWanted(object);
+  }
+
   /** Has an object described although it is not wanted for itself. */
   follow({ id }: Resource): void {
     if (this.followed.has(id)) return;
@@ -106,8 +111,7 @@ export class Analysis implements Context {
     for (const id of this.queue) {
       this.queue.delete(id);
       const object = this.store.byId(id);
-      const description =
-        object && (this.followed.has(id) || this.isWanted(object)) ? this.describe(object) : undefined;
+      const description = object && this.covers(object) ? this.describe(object) : undefined;
       if (description || this.parent) this.descriptions.set(id, description);
       else this.descriptions.delete(id);
       if (description?.yields.length) this.yielders.set(id, description);

@@ -15,7 +15,8 @@ import { mergeIntoProblems } from "./findings/problems.ts";
 import { noticeFinding, unverifiedFindings } from "./findings/unverified.ts";
 import { Fixer } from "./fixes/fixer.ts";
 import { FixPrinter } from "./fixes/print-fix.ts";
-import { buildGraph } from "./graph.ts";
+import { LazyGraph } from "./graph/lazy-graph.ts";
+import { Verdicts } from "./graph/verdicts.ts";
 import { type Focus, inNamespace, problemsInScope, workloadOf } from "./scope.ts";
 import { TemplateIndex } from "./template-index.ts";
 
@@ -39,7 +40,8 @@ export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate
     [spotOf(claim).resource, claim.describer].some((object) => isIgnored(claim.fault.code, object, ignore, registry));
   const { causesOf, silenced } = linkCauses(withoutUsedLookalikes(descriptions), isSilenced);
   const isShown = (object: Resource): boolean => (focus ? focus.keys.has(object.key) : inNamespace(scope, object));
-  const problems = problemsInScope(mergeIntoProblems(causesOf, analysis, isShown), scope, focus);
+  const allProblems = mergeIntoProblems(causesOf, analysis, isShown);
+  const problems = problemsInScope(allProblems, scope, focus);
   let faultyLines: Map<string, Set<number>> | undefined;
   const printer = new FixPrinter(analysis, gate, (file) => {
     faultyLines ??= faultyLinesOf(findings);
@@ -89,7 +91,7 @@ export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate
     objects: () => store.all(),
     dumpTime: () => analysis.clock.dumpTime(),
     graph: () => {
-      graph ??= buildGraph(analysis, findings);
+      graph ??= new LazyGraph(analysis, new Verdicts(findings, allProblems, causesOf));
       return graph;
     },
     templates: (resource) => templates.of(speakerFor(resource)),

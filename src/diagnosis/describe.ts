@@ -1,6 +1,7 @@
 import type { FieldPath } from "../model/field-path.ts";
 import type { Panel } from "../model/finding.ts";
 import type { Link } from "../model/graph.ts";
+import type { Intake } from "../model/graph-readers.ts";
 import type { Resource, Target } from "../model/resource.ts";
 import type { TemplateField } from "../model/template-field.ts";
 import { bugReason } from "../model/user-error.ts";
@@ -56,6 +57,10 @@ export class DescribingWorld extends RecordingReader implements World {
 
   draw(paths: () => readonly (readonly Link[])[]): void {
     this.description.drawings.push(paths);
+  }
+
+  drawIntake(intake: Intake): void {
+    this.description.intakes.push(intake);
   }
 
   attach(panels: () => readonly Panel[]): void {

@@ -1,6 +1,7 @@
 import type { FieldPath } from "../model/field-path.ts";
 import type { Panel } from "../model/finding.ts";
 import type { Link } from "../model/graph.ts";
+import type { Intake } from "../model/graph-readers.ts";
 import type { Resource, Target } from "../model/resource.ts";
 import type { TemplateField } from "../model/template-field.ts";
 import type { Want } from "../model/wants.ts";
@@ -14,6 +15,7 @@ export interface Description {
   readonly edges: ResolvedNeed[];
   readonly templates: (() => readonly TemplateField[])[];
   readonly drawings: (() => readonly (readonly Link[])[])[];
+  readonly intakes: Intake[];
   readonly panels: (() => readonly Panel[])[];
   readonly yields: Resource[];
   readonly follows: Resource[];
@@ -58,6 +60,7 @@ export function emptyDescription(object: Resource): Description {
     edges: [],
     templates: [],
     drawings: [],
+    intakes: [],
     panels: [],
     yields: [],
     follows: [],

@@ -7,6 +7,7 @@ import { SYSTEMS } from "../systems/index.ts";
 import type { System } from "../systems/system.ts";
 import { Analysis } from "./analysis.ts";
 import { conclude } from "./conclude.ts";
+import { followReaders } from "./graph/other-readers.ts";
 import { Registry } from "./registry.ts";
 import { followFocus, wantedIn } from "./scope.ts";
 import { Secrets } from "./secrets/inventory.ts";
@@ -15,6 +16,8 @@ export interface DoctorOptions {
   readonly scope?: Scope;
   readonly ignore?: readonly IgnoreRule[];
   readonly showSecrets?: boolean;
+  /** A run on one object reads only what that needs. With this, it also reads whoever else needs the same. */
+  readonly findsReaders?: boolean;
   readonly systems?: readonly System[];
   /** Holds the secret values that earlier doctors have read. */
   readonly scrubber?: Scrubber;
@@ -25,6 +28,8 @@ const BUSY_KINDS = /^(?:Pod|Event|ReplicaSet\.apps)\//;
 
 /** Diagnoses one snapshot again and again, each time recomputing only what read a change. */
 export class Doctor {
+  /** As in the options. A screen sets it when its graph is first opened. */
+  findsReaders: boolean;
   private readonly analysis: Analysis;
   private readonly scope: Scope;
   private readonly scrubber: Scrubber;
@@ -36,6 +41,7 @@ export class Doctor {
     private readonly options: DoctorOptions = {},
   ) {
     this.scope = options.scope ?? {};
+    this.findsReaders = options.findsReaders ?? false;
     this.scrubber = options.scrubber ?? new Scrubber();
     this.analysis = new Analysis(
       snapshot,
@@ -63,6 +69,8 @@ export class Doctor {
     analysis.settle();
     const focus = followFocus(this.scope, analysis);
     analysis.settle();
+    const readerWants = this.findsReaders && focus ? followReaders(focus.objects, this.scope, analysis) : [];
+    analysis.settle();
     if (!this.gate || [...changes.ids].some((id) => !BUSY_KINDS.test(id)) || this.snapshot.coverage.readsFiles) {
       this.gate = new Gate(
         new Secrets(() => analysis.store.everything(), analysis.registry, this.scrubbed),
@@ -71,7 +79,7 @@ export class Doctor {
     }
     return conclude(analysis, {
       scope: this.scope,
-      focus,
+      focus: focus && { ...focus, wants: [...focus.wants, ...readerWants] },
       asked,
       ignore: this.options.ignore ?? [],
       gate: this.gate,

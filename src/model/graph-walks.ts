@@ -1,8 +1,23 @@
-import type { Direction, Graph, Link } from "./graph.ts";
+import type { Direction, Graph, Link, LinkStatus } from "./graph.ts";
 
 const MOST_VISITED = 5000;
 
-export function isFaulty({ status }: Link): boolean {
+const SEVERITY_OF_STATUS = { ok: 0, unknown: 1, effect: 2, broken: 3 } as const;
+
+export function isWorse(status: LinkStatus, other: LinkStatus): boolean {
+  return SEVERITY_OF_STATUS[status] > SEVERITY_OF_STATUS[other];
+}
+
+export function worstOf(statuses: readonly LinkStatus[]): LinkStatus {
+  return statuses.reduce((worst, status) => (isWorse(status, worst) ? status : worst), "ok");
+}
+
+/** The id of the object that a node is, or is part of. */
+export function objectIdOf({ id, parent }: Link): string {
+  return parent ?? id;
+}
+
+export function isFaulty({ status }: Pick<Link, "status">): boolean {
   return status === "broken" || status === "effect";
 }
 
@@ -36,9 +51,7 @@ export function dependantsOf(graph: Graph, start: Link): Dependants {
     if (reached.size >= MOST_VISITED) break;
     for (const link of neighboursOf(graph, id, "downstream")) reached.set(link.id, link);
   }
-  // A script's line affects the container that runs it, and not the ConfigMap that holds it.
-  const affected = [...reached.values()].filter(({ kind }) => kind !== "script");
-  const wholes = new Set(affected.map((link) => parentOf(graph, link) ?? link));
+  const wholes = new Set([...reached.values()].map((link) => parentOf(graph, link) ?? link));
   wholes.delete(parentOf(graph, start) ?? start);
   return {
     objects: [...wholes].filter(({ kind }) => kind === "object"),

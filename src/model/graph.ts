@@ -1,4 +1,5 @@
 import type { FieldPath } from "./field-path.ts";
+import type { Readership } from "./graph-readers.ts";
 import { keyOf, labelOf, type Resource, type Target } from "./resource.ts";
 
 export type LinkKind =
@@ -10,7 +11,7 @@ export type LinkStatus = "ok" | "broken" | "effect" | "unknown";
 /** One link of a chain from cause to symptom, and one node of the graph. Links with one id are one node. */
 export interface Link {
   readonly id: string;
-  /** The id of the object that a key, volume, file or other part belongs to. */
+  /** The id of the object that a key, volume, file or other part belongs to. In the graph, a pod is its workload's. */
   readonly parent?: string | undefined;
   readonly kind: LinkKind;
   /** Marked text that stands alone: "Secret ci/web", "volume certs". */
@@ -47,7 +48,12 @@ export function partLink(resource: Resource, kind: LinkKind, label: string, extr
   return { id: `${resource.key}#${label}`, parent: resource.key, kind, label, status: "ok", resource, ...extras };
 }
 
-/** Edges run the way that data flows: producer → Secret → key → volume → file → container → workload → pod. */
+/** The id of the object whose key or part has this id. An object's id gives itself. */
+export function holderIdOf(id: string): string {
+  return id.split("#", 1)[0] ?? id;
+}
+
+/** Edges run the way that data flows: producer → Secret → key → file or variable → container → workload → pod. */
 export interface Edge {
   readonly from: Link;
   readonly to: Link;
@@ -57,8 +63,24 @@ export interface Edge {
 
 export type Direction = "upstream" | "downstream";
 
+/** Only `nodes.values` works out the whole graph. Every other question costs as much as the objects that it is about. */
 export interface Graph {
-  readonly nodes: ReadonlyMap<string, Link>;
+  readonly nodes: {
+    readonly size: number;
+    get(id: string): Link | undefined;
+    has(id: string): boolean;
+    values(): Iterable<Link>;
+  };
   /** The edges to what a node needs (upstream), or to who needs it (downstream). */
   edges(id: string, direction: Direction): readonly Edge[];
+  /** An object's keys, files, variables, containers and pods. */
+  parts(id: string): readonly Link[];
+  /** The ids of all objects, those with a fault first. */
+  objects(): readonly string[];
+  /** Whether a finding marks the object, or one of its parts. */
+  hasFault(id: string): boolean;
+  /** The ids of the objects in each chain of causes and effects that the object is in. Without an id, in any chain. */
+  incident(id?: string): readonly string[];
+  /** Who reads a Secret or ConfigMap. Undefined for any other object. */
+  readership(id: string): Readership | undefined;
 }

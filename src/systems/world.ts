@@ -5,6 +5,7 @@ import type { FieldPath, Span } from "../model/field-path.ts";
 import type { Panel, StepperStart } from "../model/finding.ts";
 import type { Proposal } from "../model/fix.ts";
 import type { Link } from "../model/graph.ts";
+import type { Intake } from "../model/graph-readers.ts";
 import type { Json } from "../model/json.ts";
 import type { Kind, KindInfo } from "../model/kinds.ts";
 import type { Lookup } from "../model/lookup.ts";
@@ -87,6 +88,8 @@ export interface World extends Reader {
   follow(object: Resource): void;
   /** Adds paths to the graph, each in the direction of data flow. The function runs only when the graph is opened. */
   draw(paths: () => readonly (readonly Link[])[]): void;
+  /** Says how the described object reads keys. Without this, its needs stand for that. */
+  drawIntake(intake: Intake): void;
   /** Adds file trees or logs to the described object. The function runs only when someone looks. */
   attach(panels: () => readonly Panel[]): void;
 }

@@ -3,7 +3,15 @@ import { Gate } from "../model/gate.ts";
 import type { Graph } from "../model/graph.ts";
 
 const none = (): never[] => [];
-const EMPTY_GRAPH: Graph = { nodes: new Map(), edges: none };
+const EMPTY_GRAPH: Graph = {
+  nodes: new Map(),
+  edges: none,
+  parts: none,
+  objects: none,
+  hasFault: () => false,
+  incident: none,
+  readership: () => undefined,
+};
 
 /** Stands in until something has been read, so that the help and the pickers work from the start. */
 export const NO_DIAGNOSIS: Diagnosis = {

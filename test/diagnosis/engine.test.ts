@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { outerEdges } from "../../src/model/graph-neighbourhood.ts";
 import { neighboursOf } from "../../src/model/graph-walks.ts";
 import { examine } from "../support/diagnose.ts";
 import { secret, TOY, toy, toySystem } from "./toy-system.ts";
@@ -250,7 +251,7 @@ describe("the graph", () => {
   it("has a broken edge from the very key that is missing, whose parent is its Secret", () => {
     const maker = toy("maker", { writes: { name: "db", keys: ["k"] } });
     const graph = run([maker, reader("web", "db", "other"), reader("api", "db", "k")]).diagnosis.graph();
-    const into = (name) => graph.edges(`Toy.toys.example.com/a/${name}`, "upstream");
+    const into = (name) => outerEdges(graph, `Toy.toys.example.com/a/${name}`, "upstream");
     expect(into("web")).toMatchObject([{ status: "broken", from: { label: "key other", parent: "Secret/a/db" } }]);
     expect(into("api")).toMatchObject([{ status: "ok", from: { label: "key k" } }]);
   });
@@ -261,8 +262,11 @@ describe("the graph", () => {
       reader("web", "db", "k"),
     ]).diagnosis.graph();
     const walk = (id, direction) =>
-      neighboursOf(graph, id, direction).flatMap((link) => [link.label, ...walk(link.id, direction)]);
-    expect(walk("Toy.toys.example.com/a/maker", "downstream")).toEqual(["Secret a/db", "key k", "Toy a/web"]);
-    expect(walk("Toy.toys.example.com/a/web", "upstream")).toEqual(["key k", "Secret a/db", "Toy a/maker"]);
+      neighboursOf(graph, id, direction).flatMap((link) => [
+        link.kind === "field" ? "field" : link.label,
+        ...walk(link.id, direction),
+      ]);
+    expect(walk("Toy.toys.example.com/a/maker", "downstream")).toEqual(["Secret a/db", "key k", "field", "Toy a/web"]);
+    expect(walk("Toy.toys.example.com/a/web", "upstream")).toEqual(["field", "key k", "Secret a/db", "Toy a/maker"]);
   });
 });

@@ -1,3 +1,6 @@
+import { graphReport } from "../../src/reports/graph-json.ts";
+import { graphAsMermaid } from "../../src/reports/graph-mermaid.ts";
+import { graphAsText } from "../../src/reports/graph-text.ts";
 import { jsonReport } from "../../src/reports/json.ts";
 import { findingAsMarkdown } from "../../src/reports/markdown.ts";
 import { renderJson, renderOverview, renderSteps } from "../../src/reports/render.ts";
@@ -26,6 +29,12 @@ export function everyOutput(diagnosis) {
       : panel
           .rows()
           .map((row) => [gate.text(row.path), gate.text(row.origin), row.content && gate.value(row.content).text]);
+  const graph = diagnosis.graph();
+  const wholeGraph = graphReport(
+    graph,
+    graph.objects().flatMap((id) => graph.nodes.get(id) ?? []),
+    gate,
+  );
   return {
     json: JSON.stringify(jsonReport(diagnosis)),
     text: textReport(diagnosis, false),
@@ -37,6 +46,9 @@ export function everyOutput(diagnosis) {
       .join(""),
     yaml: JSON.stringify(objects.map((object) => gate.body(object))),
     graph: [...diagnosis.graph().nodes.values()].map(({ label, detail }) => gate.text(`${label} ${detail}`)).join("\n"),
+    graphJson: JSON.stringify(wholeGraph),
+    graphText: graphAsText(wholeGraph, false),
+    graphMermaid: graphAsMermaid(wholeGraph).replace(/#(\d+);/g, (_, code) => String.fromCodePoint(code)),
     panels: JSON.stringify(panels.map(panelText)),
   };
 }

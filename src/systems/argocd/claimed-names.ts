@@ -69,6 +69,7 @@ function silent(reader: Reader, resource: Resource): World {
     yields: ignore,
     follow: ignore,
     draw: ignore,
+    drawIntake: ignore,
     attach: ignore,
   };
 }

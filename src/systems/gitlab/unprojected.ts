@@ -60,7 +60,11 @@ export function checkProjection(
       title: `${purpose} is never mounted`,
       message: `${own[0].path} is not there: key ${key} of ${labelOf(target)} is in no projected volume of ${listed(volumes.map(({ workload }) => workload.name))}. ${why}.`,
       chain: [
-        objectLink(gitlab, { field, detail: formatPath(field.slice(VALUES.length)) }),
+        objectLink(gitlab, {
+          status: "broken",
+          field,
+          detail: `${isOld ? `operator ${operator.version} drops` : "its operator has not applied"} ${formatPath(field.slice(VALUES.length))}`,
+        }),
         objectLink(target),
         keyLink(target, key),
       ],

@@ -9,6 +9,7 @@ import { type Evidence, gatherEvidence, podViewOf } from "./evidence.ts";
 import { type ExplainedFailure, explainFailure, symptomsOf } from "./explain.ts";
 import { filePaths, filesPanel, templateFields } from "./files/panels-and-graph.ts";
 import { containerLink } from "./links.ts";
+import { intakeOf } from "./readings.ts";
 import { runChecks } from "./run-checks.ts";
 
 /** Only the top workload is analysed, by its template: its pods and ReplicaSets are evidence. */
@@ -42,6 +43,7 @@ function offerViews({ workload, spec, family }: Evidence, failures: readonly Exp
     const mounting = pod.containers.filter(({ container }) => container.mounts.length > 0);
     return [...failures.flatMap(({ panels }) => panels), ...mounting.map((container) => filesPanel(pod, container))];
   });
+  world.drawIntake(intakeOf(template));
   world.draw(() => {
     const failing = new Set(failures.flatMap(({ stage, pods }) => (stage === "starting" ? [] : pods)));
     return [
@@ -51,7 +53,10 @@ function offerViews({ workload, spec, family }: Evidence, failures: readonly Exp
         .filter((pod) => pod !== workload)
         .map((pod) => [
           objectLink(workload),
-          objectLink(pod, { detail: statusWord(pod), status: failing.has(pod) ? "broken" : "ok" }),
+          {
+            ...objectLink(pod, { detail: statusWord(pod), status: failing.has(pod) ? "broken" : "ok" }),
+            parent: workload.key,
+          },
         ]),
     ];
   });

@@ -1,5 +1,6 @@
 import { type Container, containerLabel, type KeySource, type Volume } from "../../containers/pod-spec.ts";
 import { keyLink, type Link, type LinkExtras, objectLink, partLink } from "../../model/graph.ts";
+import { unmarked } from "../../model/marks.ts";
 import { type Resource, targetOf } from "../../model/resource.ts";
 import type { ContainerEvidence } from "./evidence.ts";
 
@@ -20,7 +21,7 @@ export function insideLink(
   extras: LinkExtras = {},
 ): Link {
   const link = partLink(workload, kind, `${kind} ${name}`, extras);
-  return { ...link, id: `${link.id} in ${container.name}` };
+  return { ...link, id: `${unmarked(link.id)} in ${container.name}` };
 }
 
 /** The end of a chain: a file, and the container that suffers from it. */

@@ -3,12 +3,11 @@ import { containerLabel } from "../../../containers/pod-spec.ts";
 import { type ContainerView, type PodView, volumeFileOf } from "../../../containers/pod-view.ts";
 import { readsOf } from "../../../containers/reads.ts";
 import { templatesOf } from "../../../containers/templates.ts";
-import { pathIn } from "../../../containers/why-missing.ts";
 import type { FilesPanel } from "../../../model/finding.ts";
 import type { Link } from "../../../model/graph.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
-import { containerLink, insideLink, keyLinks, volumeLink } from "../links.ts";
+import { containerLink, insideLink, volumeLink } from "../links.ts";
 import { readerLinks, scriptField, templateField } from "./script-sources.ts";
 
 // What the user may look at, healthy or not. None of it is computed until then.
@@ -27,22 +26,12 @@ export function templateFields(workload: Resource, pod: PodView): TemplateField[
   });
 }
 
-/** Key → volume → file → container, and on through the init container that copies a file to the line that reads it. */
+/** Volume → container, and on through the init container that copies a file to the line that reads it. */
 export function filePaths(workload: Resource, pod: PodView): Link[][] {
   return pod.containers.flatMap((view) => {
     const { container, files } = view;
     const end = containerLink(workload, container);
     const mounted = pod.spec.volumes.filter(({ name }) => container.mounts.some(({ volume }) => volume === name));
-    const direct = mounted.flatMap((volume) => [
-      [volumeLink(workload, volume), end],
-      ...(pod.volumes.get(volume.name)?.files ?? []).flatMap((file) => {
-        const path = pathIn(files, file);
-        const start = file.key && file.stored ? keyLinks(workload, file.key) : [];
-        return path
-          ? [[...start, volumeLink(workload, volume), insideLink(workload, container, "file", path), end]]
-          : [];
-      }),
-    ]);
     const read = readsOf(view, templatesOf(view)).flatMap((each) => {
       const found = each.files.resolve(each.path);
       if (found.state !== "present" || found.node.type !== "file" || each.by === "script") return [];
@@ -63,6 +52,6 @@ export function filePaths(workload: Resource, pod: PodView): Link[][] {
         ],
       ];
     });
-    return [...direct, ...read];
+    return [...mounted.map((volume) => [volumeLink(workload, volume), end]), ...read];
   });
 }

@@ -132,5 +132,10 @@ function textLink(
   detail: string,
 ): Link {
   const written = sourceOf(context, text);
-  return partLink(written?.resource ?? context.workload, "script", label, { status, detail, field: written?.field });
+  return partLink(context.workload, "script", label, {
+    status,
+    detail,
+    resource: written?.resource ?? context.workload,
+    field: written?.field,
+  });
 }

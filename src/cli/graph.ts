@@ -1,0 +1,81 @@
+import type { Diagnosis, Scope } from "../model/diagnosis.ts";
+import type { Graph, Link } from "../model/graph.ts";
+import { outerEdges } from "../model/graph-neighbourhood.ts";
+import { keyNameOf } from "../model/graph-readers.ts";
+import { objectIdOf } from "../model/graph-walks.ts";
+import type { KindCatalogue } from "../model/kind-catalogue.ts";
+import { kindKey } from "../model/kinds.ts";
+import { didYouMean } from "../model/suggest.ts";
+import { UserError } from "../model/user-error.ts";
+import { listed } from "../model/wording.ts";
+import { graphReport } from "../reports/graph-json.ts";
+import { graphAsMermaid } from "../reports/graph-mermaid.ts";
+import { graphAsText } from "../reports/graph-text.ts";
+import { requireObjects } from "../sources/rounds.ts";
+import { diagnoseOnce } from "./diagnose-once.ts";
+import { doctorOptions } from "./doctor-options.ts";
+import { EXIT } from "./exit-codes.ts";
+import type { Flags } from "./flags.ts";
+import { openSource } from "./open-source.ts";
+import { printJson, usesColour } from "./output.ts";
+
+export type GraphFlags = Omit<Flags, "output"> & {
+  readonly output?: "text" | "json" | "mermaid";
+  readonly key?: string;
+};
+
+/** Returns the exit code. */
+export async function runGraph(object: string | undefined, { output, key, ...flags }: GraphFlags): Promise<number> {
+  const options = { ...doctorOptions(object, flags), findsReaders: true };
+  let objects: Link[] = [];
+  const diagnosis = await diagnoseOnce(await openSource(flags), options, (found, scope, source) => {
+    objects = objectsAskedFor(found, scope, source.snapshot.kinds);
+    if (objects.length === 0) requireObjects(found, scope, source);
+  });
+  const graph = diagnosis.graph();
+  const centres = key === undefined ? objects : keysNamed(key, objects, diagnosis);
+  const report = graphReport(graph, centres, diagnosis.gate);
+  if (output === "json") printJson(report);
+  else process.stdout.write(output === "mermaid" ? graphAsMermaid(report) : graphAsText(report, usesColour()));
+  return EXIT.clean;
+}
+
+/** A Secret that is missing, or that a producer will write, is no object that was read. It has readers all the same. */
+function objectsAskedFor({ graph, focused }: Diagnosis, { focus, namespace }: Scope, kinds: KindCatalogue): Link[] {
+  const isAskedFor = (id: string): boolean => {
+    const [kind, itsNamespace, name] = id.split("/");
+    if (namespace !== undefined && itsNamespace !== namespace) return false;
+    return !focus || (name === focus.name && kinds.named(focus.kind).some((each) => kindKey(each) === kind));
+  };
+  const ids = focused.length > 0 ? focused.map(({ key }) => key) : graph().objects().filter(isAskedFor);
+  return [...new Set(ids)].flatMap((id) => graph().nodes.get(id) ?? []);
+}
+
+/** An object's own keys; for one that has none, the keys that it reads. */
+function keysOf(graph: Graph, link: Link): Link[] {
+  const id = objectIdOf(link);
+  const links = graph.readership(id) ? graph.parts(id) : outerEdges(graph, id, "upstream").map(({ from }) => from);
+  return links.filter(({ kind }) => kind === "key");
+}
+
+function keysNamed(key: string, objects: readonly Link[], { graph, gate }: Diagnosis): Link[] {
+  const keys = objects.flatMap((link) => keysOf(graph(), link));
+  const named = keys.filter((link) => keyNameOf(link) === key);
+  if (named.length > 0) return named;
+  // Whoever takes every key of a Secret that we may not read takes this one too.
+  const unreadable = objects.filter(({ id }) =>
+    graph()
+      .readership(id)
+      ?.readings.some((reading) => reading.key === undefined),
+  );
+  if (unreadable.length > 0) return unreadable;
+  const names = [...new Set(keys.map((link) => gate.text(keyNameOf(link))))];
+  const meant = didYouMean(key, names);
+  const advice = meant
+    ? `did you mean ${meant}?`
+    : names.length > 0
+      ? `there is ${listed(names, 5)}`
+      : "there are no keys";
+  const [only, other] = objects;
+  throw new UserError(`found no key ${key}${only && !other ? ` for ${gate.text(only.label)}` : ""}; ${advice}`);
+}

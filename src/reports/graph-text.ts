@@ -1,0 +1,100 @@
+import { groupBy } from "../model/multimap.ts";
+import { listed } from "../model/wording.ts";
+import type { GraphReport, NodeReport, ReaderReport } from "./graph-json.ts";
+import { painter, STATUS_SYMBOL, type Tone } from "./style.ts";
+
+const TONE: Record<NodeReport["status"], Tone> = { ok: "green", broken: "red", effect: "yellow", unknown: "cyan" };
+
+/** Each object once, after all that it needs. A cycle is entered where it is first met. */
+function inOrderOfFlow(objects: readonly NodeReport[], sourcesOf: (object: NodeReport) => NodeReport[]): NodeReport[] {
+  const ordered: NodeReport[] = [];
+  const met = new Set<NodeReport>();
+  const stack = objects.toReversed().map((object) => ({ object, isReady: false }));
+  for (let top = stack.pop(); top; top = stack.pop()) {
+    const { object, isReady } = top;
+    if (isReady) ordered.push(object);
+    if (met.has(object)) continue;
+    met.add(object);
+    stack.push({ object, isReady: true });
+    for (const source of sourcesOf(object).reverse()) stack.push({ object: source, isReady: false });
+  }
+  return ordered;
+}
+
+/** A paragraph for each object: what flows into it, what is wrong with it, its pods, and the readers of its keys. */
+export function graphAsText({ nodes, edges }: GraphReport, colour: boolean): string {
+  const paint = painter(colour);
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const partsOf = groupBy(nodes, ({ parent }) => parent);
+  const objectOf = (node: NodeReport): NodeReport => byId.get(node.parent ?? node.id) ?? node;
+  const inflows = groupBy(
+    edges.flatMap((edge) => {
+      const [from, to] = [byId.get(edge.from), byId.get(edge.to)];
+      return from && to && objectOf(from) !== objectOf(to) ? { from, to, status: edge.status } : [];
+    }),
+    ({ to }) => objectOf(to),
+  );
+  const line = (depth: number, ...words: (string | undefined)[]): string =>
+    "  ".repeat(depth) +
+    words
+      .filter(Boolean)
+      .join("  ")
+      .replace(/\s*\n\s*/g, " ");
+  const marked = (status: NodeReport["status"], text: string): string =>
+    `${paint(TONE[status], STATUS_SYMBOL[status])} ${text}`;
+  const named = ({ status, label }: NodeReport): string => marked(status, label);
+
+  const readerLines = ({ id, summary, through, olderPods }: ReaderReport, depth: number): string[] => [
+    line(depth, `→ ${byId.get(id)?.label ?? id}`, paint("bold", summary)),
+    ...new Set(through.map((part) => line(depth + 2, part.id === id ? part.why : `${part.label}: ${part.why}`))),
+    ...(olderPods.length > 0 ? [line(depth + 2, `started before the last write: ${listed(olderPods, 3)}`)] : []),
+  ];
+  const useLines = (node: NodeReport, depth: number): string[] =>
+    (node.readers ?? []).flatMap((reader) => readerLines(reader, depth));
+
+  const paragraph = (object: NodeReport): string[] => {
+    const parts = partsOf.get(object.id) ?? [];
+    const own = inflows.get(object) ?? [];
+    const pods = groupBy(
+      parts.filter(({ kind }) => kind === "pod"),
+      ({ status, detail }) => `${status} ${detail}`,
+    );
+    const faults = parts.filter(
+      ({ kind, status, detail }) =>
+        kind !== "key" && kind !== "pod" && (status === "broken" || (status !== "ok" && detail)),
+    );
+    return [
+      line(0, paint("bold", named(object)), object.detail, object.summary),
+      ...new Set(
+        own.map(({ from, to, status }) => {
+          const source = from.parent === undefined ? from.label : `${from.label} of ${objectOf(from).label}`;
+          return line(1, marked(status, `${to === object ? "" : `${to.label} `}← ${source}`));
+        }),
+      ),
+      ...faults.map((part) => line(1, named(part), part.detail)),
+      ...[...pods.values()].flatMap(([first, ...others]) =>
+        first
+          ? line(1, others.length > 0 ? marked(first.status, `${others.length + 1} pods`) : named(first), first.detail)
+          : [],
+      ),
+      ...useLines(object, 1),
+      ...parts
+        .filter(({ kind }) => kind === "key")
+        .flatMap((key) => [
+          line(
+            1,
+            named(key),
+            key.detail,
+            key.summary,
+            key.lastWritten && paint("dim", `last written ${key.lastWritten}`),
+          ),
+          ...useLines(key, 2),
+        ]),
+      ...(object.notes ?? []).map((note) => line(1, note)),
+    ];
+  };
+  const sourcesOf = (object: NodeReport): NodeReport[] => (inflows.get(object) ?? []).map(({ from }) => objectOf(from));
+  return inOrderOfFlow(partsOf.get(undefined) ?? [], sourcesOf)
+    .map((object) => `${paragraph(object).join("\n")}\n`)
+    .join("\n");
+}
