@@ -27,9 +27,11 @@ export interface ObjectSource {
 
 /** An object that stands in a file as it is applied. */
 export class PlainManifest implements ObjectSource {
-  readonly build: undefined;
-
-  constructor(readonly document: SourceDocument) {}
+  constructor(
+    readonly document: SourceDocument,
+    /** Set when a controller gathers it from a folder. */
+    readonly build: BuildRequest | undefined = undefined,
+  ) {}
 
   locate(_: Resource, field: FieldPath, span?: Span): Written {
     return { document: this.document, field, span };

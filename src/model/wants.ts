@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { FileChange } from "./fix.ts";
 import type { JsonObject } from "./json.ts";
 import { type Kind, kindKey } from "./kinds.ts";
@@ -64,6 +65,10 @@ export interface BuildRequest {
    * When this is given, a folder with no settings of its own is built from all of its manifests.
    */
   readonly overlay?: JsonObject | undefined;
+  /** For the objects that name none. */
+  readonly namespace?: string | undefined;
+  /** No tool runs: the objects are those in these files of the folder, as they are written. */
+  readonly files?: readonly string[] | undefined;
   /** Build a copy with these changes, to try a fix. */
   readonly changes?: readonly FileChange[] | undefined;
 }
@@ -74,6 +79,8 @@ export interface Build {
   readonly files: readonly string[];
   /** Set when the build failed. Foreign text. */
   readonly error?: string;
+  /** The scan has met the same error, and has said so at the file that is wrong. */
+  readonly isReported?: boolean;
 }
 
 export interface Answers {
@@ -101,9 +108,17 @@ export function wantKey(want: Want): string {
     case "tree":
       return `tree:${want.repository}`;
     case "build": {
-      const { repository, path, overlay, changes } = want.request;
+      const { repository, path, overlay, namespace, files, changes } = want.request;
       const changed = changes?.map(({ file, text }) => [file.path, text]);
-      return `build:${JSON.stringify([repository, path, overlay, changed])}`;
+      return `build:${JSON.stringify([repository, path, overlay, namespace, files, changed])}`;
     }
   }
+}
+
+/** Names the objects of a build. A trial's take the place of the real build's, so they need the same name. */
+export function bundleOf({ changes: _, ...request }: BuildRequest): string {
+  return createHash("sha256")
+    .update(wantKey({ type: "build", request }))
+    .digest("hex")
+    .slice(0, 12);
 }

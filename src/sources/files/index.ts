@@ -2,8 +2,9 @@ import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { coverageOf } from "../../model/coverage.ts";
 import type { Scope } from "../../model/diagnosis.ts";
+import { found, present } from "../../model/lookup.ts";
 import { Snapshot } from "../../model/snapshot.ts";
-import type { Want } from "../../model/wants.ts";
+import type { Build, Want } from "../../model/wants.ts";
 import { Builder } from "../kustomize/builder.ts";
 import type { Progress, Source, WatchListener } from "../source.ts";
 import { Inputs } from "./inputs.ts";
@@ -108,6 +109,10 @@ class FileSource implements Source {
       const root = this.reading?.builds.find(({ job }) => job.request.path === want.request.path);
       return root && this.builder.answer({ ...root.job, request: want.request }, signal);
     }
-    return isOfRepository(want) ? this.repositories.answer(want, signal) : undefined;
+    if (!isOfRepository(want)) return undefined;
+    const answer = await this.repositories.answer(want, signal);
+    const build = want.type === "build" ? (found(answer) as Build | undefined) : undefined;
+    const isReported = build?.error !== undefined && this.reading?.hasReported(build.error);
+    return isReported ? present({ ...build, isReported }) : answer;
   }
 }

@@ -4,6 +4,7 @@ import { formatPath } from "../../model/field-path.ts";
 import type { Notice } from "../../model/finding.ts";
 import { stringAt } from "../../model/json.ts";
 import { isKind, POD } from "../../model/kinds.ts";
+import { unmarked } from "../../model/marks.ts";
 import { documentOf, type SourceFile } from "../../model/origin.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { BuildResult, Job } from "../kustomize/builder.ts";
@@ -42,6 +43,14 @@ export class Reading {
       const { resource, subject, field, location } = notice;
       this.notices.set([location?.file, labelOf(resource), subject, formatPath(field ?? [])].join("\n"), notice);
     }
+  }
+
+  /** Whether a notice stands for this error of a build already. */
+  hasReported(error: string): boolean {
+    const unparsed = /^(.+?)(?::\d+)? does not parse/.exec(error)?.[1];
+    const isAboutIt = ({ severity, location, message }: Notice): boolean =>
+      severity !== "info" && (unparsed === undefined ? unmarked(message).includes(error) : location?.file === unparsed);
+    return [...this.notices.values()].some(isAboutIt);
   }
 
   addFile(file: SourceFile, { standing, viaKustomize, passOver }: FileRules): void {

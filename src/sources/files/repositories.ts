@@ -4,6 +4,7 @@ import { UserError } from "../../model/user-error.ts";
 import type { Answers, Build, BuildRequest, BuildWant, FileWant, TreeWant, Want } from "../../model/wants.ts";
 import type { Builder } from "../kustomize/builder.ts";
 import { isInCheckout } from "./checkout.ts";
+import { gatherManifests } from "./gather.ts";
 import { type Entry, type FileStore, isText, isWithin, withSlashes } from "./store.ts";
 import { type Listing, listFolder } from "./walk.ts";
 
@@ -88,13 +89,19 @@ export class Repositories {
     const entry = this.inside(root, request.path);
     if (entry.state !== "present") return entry;
     if (entry.value.type !== "folder") return ABSENT;
-    return this.builder.answer({ request, folder: entry.value.real, checkout: root }, signal);
+    if (request.files) return present(gatherManifests(request, entry.value.real, root, this.store));
+    return this.builder.answer(
+      { request, folder: entry.value.real, checkout: root, namespace: request.namespace },
+      signal,
+    );
   }
 
   private tree(root: string): string[] {
     const listing = this.listings.get(root) ?? listFolder(root, root, this.store);
     this.listings.set(root, listing);
-    return listing.files.filter((path) => isWithin(root, path)).map((path) => withSlashes(relative(root, path)));
+    return [...listing.files, ...listing.folderLinks]
+      .filter((path) => isWithin(root, path))
+      .map((path) => withSlashes(relative(root, path)));
   }
 
   private inside(root: string, path: string): Lookup<Entry> {

@@ -13,6 +13,8 @@ export interface Listing {
   /** Folders called `logs`, even where Git ignores them. */
   readonly logFolders: string[];
   readonly unreadable: string[];
+  /** Links to folders, which Git stores as files. */
+  readonly folderLinks: string[];
   /** Links that lead out of the checkout. */
   readonly linksOut: string[];
   /** Files that match an ignore pattern, where Git could not say whether it tracks them. */
@@ -23,7 +25,15 @@ const NEVER_ENTERED = new Set([".git", "node_modules"]);
 
 /** The files below a real folder that Git does not ignore. It follows links only within the checkout, and enters no folder twice. */
 export function listFolder(root: string, checkout: string, store: FileStore): Listing {
-  const listing: Listing = { files: [], folders: [], logFolders: [], unreadable: [], linksOut: [], maybeTracked: [] };
+  const listing: Listing = {
+    files: [],
+    folders: [],
+    logFolders: [],
+    unreadable: [],
+    folderLinks: [],
+    linksOut: [],
+    maybeTracked: [],
+  };
   const entered = new Set<string>();
   const linked: { real: string; rules: readonly IgnoreRules[] }[] = [];
   const trackedByRoot = new Map<string, Set<string> | undefined>();
@@ -49,6 +59,7 @@ export function listFolder(root: string, checkout: string, store: FileStore): Li
       if (NEVER_ENTERED.has(child.name)) continue;
       if (isIgnored(rules, path, child.isDirectory()) && !isTracked(folder, path)) continue;
       const target = child.isSymbolicLink() ? store.entry(path) : undefined;
+      if (target?.type === "folder") listing.folderLinks.push(path);
       if (child.isDirectory()) enter(path, rules);
       else if (target && !isInCheckout(checkout, target.real)) listing.linksOut.push(path);
       else if (child.isFile() || target?.type === "file") listing.files.push(path);

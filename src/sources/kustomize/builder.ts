@@ -1,11 +1,10 @@
-import { createHash } from "node:crypto";
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
 import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import type { Origin } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
-import { type Build, type BuildRequest, wantKey } from "../../model/wants.ts";
+import { type Build, type BuildRequest, bundleOf, wantKey } from "../../model/wants.ts";
 import { Kustomized } from "../../systems/kit/kustomize/kustomized.ts";
 import { gitRootOf, isInCheckout } from "../files/checkout.ts";
 import { isBuiltInGroup, objectOf } from "../files/objects.ts";
@@ -16,7 +15,7 @@ import { matchOutput } from "./match.ts";
 import { type Member, MOST_MEMBERS, membersOf, patchesFor } from "./members.ts";
 import { generatedKustomization, overlaid } from "./overlay.ts";
 import { isComponent, type KustomizationError, type Layer, Plan } from "./plan.ts";
-import { findProgram, type Program, runBuild } from "./program.ts";
+import { findProgram, type Program, type Run, type RunResult, runBuild } from "./program.ts";
 import { withoutStrayLines } from "./stray-lines.ts";
 
 export interface Job {
@@ -50,6 +49,7 @@ const MOST_AT_ONCE = 8;
 export class Builder {
   private readonly limit: LimitFunction = pLimit(Math.min(availableParallelism(), MOST_AT_ONCE));
   private readonly outcomes: Map<string, { inputs: string; outcome: BuildResult }> = new Map();
+  private readonly runs: Map<string, { inputs: string; result: RunResult }> = new Map();
   private program: Program | undefined;
 
   constructor(private readonly store: FileStore) {}
@@ -98,7 +98,7 @@ export class Builder {
 
     const texts = new Map(request.changes?.map(({ file, text }) => [resolve(file.path), text]));
     const run = { plan, folder, texts, lax, component: isComponent(root), schemaless: needsNoSchema(plan, members) };
-    const result = await this.limit(() => runBuild(program, run, signal));
+    const result = await this.runOnce(program, run, signal);
     if ("stopped" in result) return { leftOut: result.stopped };
     if ("error" in result) return { failure: duplicateKey(result.error, members) ?? { message: result.error } };
     const outputs = matchOutput(
@@ -107,6 +107,16 @@ export class Builder {
       members,
     );
     return outputs ? { outputs } : { leftOut: "gives output that is past the limits on YAML" };
+  }
+
+  /** A controller often builds a folder just as the scan has, under another request. */
+  private async runOnce(program: Program, run: Run, signal: AbortSignal): Promise<RunResult> {
+    const inputs = JSON.stringify([[...run.plan.inputs], [...run.plan.rewritten], run.lax]);
+    const known = this.runs.get(run.folder);
+    if (known?.inputs === inputs && run.texts.size === 0) return known.result;
+    const result = await this.limit(() => runBuild(program, run, signal));
+    if (run.texts.size === 0 && !("stopped" in result)) this.runs.set(run.folder, { inputs, result });
+    return result;
   }
 }
 
@@ -131,12 +141,8 @@ function needsNoSchema(plan: Plan, members: readonly Member[]): boolean {
 }
 
 function objectsOf(outputs: readonly Output[], { request: asked, namespace }: Job): Resource[] {
-  // A trial build's objects take the place of the real build's, so they need the same ids.
   const { changes: _, ...request } = asked;
-  const bundle = createHash("sha256")
-    .update(wantKey({ type: "build", request }))
-    .digest("hex")
-    .slice(0, 12);
+  const bundle = bundleOf(request);
   return outputs.flatMap(({ body, member }) => {
     const kustomizations = member?.layers.flatMap(({ file }) => file ?? []) ?? [];
     const trace = {

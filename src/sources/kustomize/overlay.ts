@@ -1,6 +1,6 @@
 import { basename, dirname, relative } from "node:path";
 import ignore from "ignore";
-import { isList, type JsonObject, listAt, stringAt } from "../../model/json.ts";
+import { isList, isObject, type JsonObject, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { patternsIn } from "../files/gitignore.ts";
 import { type FileStore, isWithin, withSlashes } from "../files/store.ts";
 import { listFolder } from "../files/walk.ts";
@@ -23,11 +23,12 @@ const NOT_IN_ARTIFACT = [
   ".flux.yaml",
 ];
 
-/** Lays a controller's fields over a kustomization's own: lists grow, an image replaces its namesake, and all else replaces. */
+/** Lays a controller's fields over a kustomization's own: lists and maps grow, an image replaces its namesake, and all else replaces. */
 export function overlaid(own: JsonObject, overlay: JsonObject): JsonObject {
   const fields = { ...own };
   for (const [field, value] of Object.entries(overlay)) {
-    if (!isList(value)) {
+    if (isObject(value)) fields[field] = { ...objectAt(own, field), ...value };
+    else if (!isList(value)) {
       if (value) fields[field] = value;
     } else if (value.length > 0) {
       const replaced = new Set(field === "images" ? value.map((image) => stringAt(image, "name")) : []);

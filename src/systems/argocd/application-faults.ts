@@ -51,3 +51,8 @@ export function certainAt({ body }: GeneratedApplication, ...place: FieldPath): 
   const text = stringAt(body, ...place);
   return text !== undefined && isCertain(text) ? text : undefined;
 }
+
+/** In an Application that is written by hand, the place is the field. */
+export function handWrittenFault({ place, gives, but, fixes, ...fault }: ApplicationFault): Fault {
+  return { ...fault, field: place, message: `${formatPath(place)} ${gives}, but ${but}`, fixes: fixes?.(place) };
+}

@@ -2,21 +2,18 @@ import { isDeepStrictEqual } from "node:util";
 import { parseGoOptions } from "../../languages/gotemplate/index.ts";
 import { formatPath } from "../../model/field-path.ts";
 import { at, listAt, stringAt } from "../../model/json.ts";
-import { found } from "../../model/lookup.ts";
 import { foreign } from "../../model/marks.ts";
 import type { Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import type { World } from "../world.ts";
-import { type ApplicationFault, certainAt, reportApplicationFaults } from "./application-faults.ts";
+import { reportApplicationFaults } from "./application-faults.ts";
 import { destinationFaults } from "./check-destination.ts";
 import { checkNames } from "./check-names.ts";
 import { projectFaults } from "./check-project.ts";
-import { type GeneratedApplication, generateApplications } from "./generate-applications.ts";
-import { checkoutOf } from "./generators/git.ts";
-import { hasFolder } from "./generators/git-paths.ts";
+import { generateApplications } from "./generate-applications.ts";
 import { settingKey, watches } from "./installation.ts";
-import { sourcePlaces } from "./project-rules.ts";
 import { Reconcile } from "./reconcile.ts";
+import { deploy } from "./sources/deploy.ts";
 import { reportApplicationSetStatus } from "./status.ts";
 import { checkTypedFields } from "./unrendered-fields.ts";
 
@@ -48,7 +45,7 @@ export function describeApplicationSet(appSet: Resource, world: World): void {
   reportApplicationFaults(run, applications, (application) => [
     ...destinationFaults(run, application),
     ...projectFaults(run, application),
-    ...pathFaults(run, application),
+    ...(application.set.invented ? [] : deploy({ body: application.body, writtenIn: appSet }, world)),
   ]);
 }
 
@@ -107,31 +104,5 @@ function checkNamespace(run: Reconcile): void {
           ]
         : []),
     ],
-  });
-}
-
-/** A checkout shows one revision, which need not be the source's, so a missing folder is only a warning. */
-function pathFaults(run: Reconcile, application: GeneratedApplication): ApplicationFault[] {
-  return sourcePlaces(application.body).flatMap((source): ApplicationFault[] => {
-    const place = [...source, "path"];
-    const [repository, path, revision] = ["repoURL", "path", "targetRevision"].map((key) =>
-      certainAt(application, ...source, key),
-    );
-    if (!repository || !path || application.set.invented || !/^(?:HEAD|main|master)$/.test(revision ?? "")) return [];
-    const checkout = application.origin(place).stepper && found(checkoutOf(run.world, repository));
-    if (!checkout || hasFolder(checkout, path)) return [];
-    const but = "the repository has no such folder (app path does not exist)";
-    return [
-      {
-        code: "template-output",
-        severity: "warning",
-        blocks: false,
-        place,
-        subject: "path",
-        title: "the source path does not exist",
-        gives: `gives the path ${foreign(path)}`,
-        but,
-      },
-    ];
   });
 }

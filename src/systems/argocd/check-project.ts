@@ -1,9 +1,9 @@
-import { type FieldPath, formatPath } from "../../model/field-path.ts";
+import type { FieldPath } from "../../model/field-path.ts";
 import { at, itemsAt, stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import { ownerOf, type Resource, targetOf } from "../../model/resource.ts";
 import type { Fault, Reader } from "../world.ts";
-import { type ApplicationFault, certainAt } from "./application-faults.ts";
+import { type ApplicationFault, certainAt, handWrittenFault } from "./application-faults.ts";
 import type { GeneratedApplication } from "./generate-applications.ts";
 import { installationFor } from "./installation.ts";
 import { APP_PROJECT, APPLICATION_SET } from "./kinds.ts";
@@ -31,13 +31,7 @@ export function applicationProjectFaults(application: Resource, reader: Reader):
   const installation = installationFor(reader, application.namespace);
   const project = found(reader.get(targetOf(APP_PROJECT, installation.namespace, name)));
   const refusals = project ? projectRefusals({ body, writtenIn: application, installation, reader }, project) : [];
-  return refusals.map(({ place, gives, but, fixes, ...fault }) => ({
-    ...fault,
-    field: place,
-    message: `${formatPath(place)} ${gives}, but ${but}`,
-    fixes: fixes?.(place),
-    blocks: true,
-  }));
+  return refusals.map((refusal) => ({ ...handWrittenFault(refusal), blocks: true }));
 }
 
 function needProject(run: Reconcile, application: GeneratedApplication, name: string): Resource | undefined {

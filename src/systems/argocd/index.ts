@@ -1,7 +1,9 @@
+import { stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, DEPLOYMENT, isKind, SECRET } from "../../model/kinds.ts";
 import { labelValue, type Resource } from "../../model/resource.ts";
 import type { System } from "../system.ts";
 import type { World } from "../world.ts";
+import { handWrittenFault } from "./application-faults.ts";
 import { describeApplicationSet } from "./applicationset.ts";
 import { applicationProjectFaults } from "./check-project.ts";
 import { followCrashCauses } from "./controller-crash.ts";
@@ -9,6 +11,7 @@ import { APP_PROJECT, APPLICATION, APPLICATION_SET, SECRET_TYPE } from "./kinds.
 import { managedAt } from "./managed.ts";
 import { DEFAULT_SECRET } from "./secret-reference.ts";
 import { describeConfig, describeParameters, describeSecret, webhookReferences } from "./settings.ts";
+import { deploy } from "./sources/deploy.ts";
 import { reportApplicationStatus } from "./status.ts";
 
 export const argocd: System = {
@@ -38,5 +41,9 @@ export const argocd: System = {
 
 function describeApplication(application: Resource, world: World): void {
   for (const fault of applicationProjectFaults(application, world)) world.report(fault);
+  const faults = deploy({ body: application.body, writtenIn: application }, world);
+  // A checkout may lag behind the revision that Argo CD has rendered.
+  const hasRendered = /^(?:Synced|OutOfSync)$/.test(stringAt(application.body, "status", "sync", "status") ?? "");
+  for (const fault of hasRendered ? [] : faults) world.report(handWrittenFault(fault));
   reportApplicationStatus(application, world);
 }

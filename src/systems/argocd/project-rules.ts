@@ -2,7 +2,7 @@ import { Glob, type GlobDialect } from "../../languages/glob.ts";
 import { contentsOf } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
-import { at, itemsAt, type Json, listAt, stringAt, stringsAt } from "../../model/json.ts";
+import { at, type Json, listAt, stringAt, stringsAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
@@ -14,12 +14,10 @@ import type { ApplicationFault } from "./application-faults.ts";
 import { clustersIn, LOCAL_NAME, LOCAL_SERVER, withoutSlash } from "./clusters.ts";
 import { type Installation, namespaceMatches } from "./installation.ts";
 import { SECRET_TYPE } from "./kinds.ts";
+import { type Application, knownText, sourcePlaces } from "./sources/application-source.ts";
 
 /** An Application in a project, written by hand or by an ApplicationSet. */
-export interface ProjectMember {
-  readonly body: Json | undefined;
-  /** The Application itself, or its ApplicationSet. */
-  readonly writtenIn: Resource;
+export interface ProjectMember extends Application {
   readonly installation: Installation;
   readonly reader: Reader;
 }
@@ -33,11 +31,6 @@ export function projectRefusals(member: ProjectMember, project: Resource): Appli
   return [sourceRefusals, destinationRefusals, namespaceRefusals].flatMap((rule) => rule(member, project));
 }
 
-export function sourcePlaces(body: Json | undefined): FieldPath[] {
-  const sources = itemsAt(body, "spec", "sources").map(({ path }) => path);
-  return sources.length > 0 ? sources : [["spec", "source"]];
-}
-
 /** Global projects, and repositories and clusters scoped to this one, widen what it allows. */
 function inheritsRules({ installation, reader: outer }: ProjectMember, project: Resource): boolean {
   if (stringAt(installation.config?.body, "data", "globalProjects")) return true;
@@ -48,12 +41,6 @@ function inheritsRules({ installation, reader: outer }: ProjectMember, project: 
     return incomplete ? undefined : new Set(items.map((secret) => textOf(contentsOf(secret).keys.get("project"))));
   });
   return scoped?.has(project.name) ?? true;
-}
-
-/** An absent field is empty. Undefined when its text is not known yet. */
-function knownText({ body, writtenIn }: ProjectMember, ...place: FieldPath): string | undefined {
-  const text = stringAt(body, ...place) ?? "";
-  return isCertain(text) && isKnown(writtenIn, text) ? text : undefined;
 }
 
 /** `!pattern` allows all that the pattern does not match. Braces list alternatives, and get the benefit of the doubt. */

@@ -1,12 +1,12 @@
-import { at, type JsonObject, listAt, stringAt, stringsAt } from "../../model/json.ts";
+import { at, type JsonObject, listAt, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
-import { didYouMean } from "../../model/suggest.ts";
 import type { BuildRequest } from "../../model/wants.ts";
+import { foldersOf, isUnlisted, SCANNED, similarPath } from "../kit/repositories/folders.ts";
 import type { World } from "../world.ts";
 import { EXTERNAL_ARTIFACT } from "./kinds.ts";
 import { hasPlaceholder } from "./placeholder.ts";
-import { type Checkout, folderOf, foldersOf, SCANNED } from "./repository.ts";
+import { type Checkout, folderOf } from "./repository.ts";
 
 const PATH = ["spec", "path"];
 
@@ -48,21 +48,19 @@ export function buildObjects(
     stringAt(kustomization.body, "spec", "sourceRef", "kind") === EXTERNAL_ARTIFACT.kind;
   if (folders && !folders.has(path)) {
     if (isReshaped) return giveUp("its source is put together from several places");
+    if (isUnlisted(repository, path, world)) return giveUp("its path lies behind a link or in a submodule");
     reportNoPath(kustomization, checkout, folders, world);
     return undefined;
   }
   const build = world.build(request);
   if (build.state !== "present") return giveUp(build.state === "unknown" ? build.reason : "its path could not be read");
-  const { error, objects } = build.value;
+  const { error, objects, isReported } = build.value;
   if (error === undefined) return objects;
   const skipsComponents = at(kustomization.body, "spec", "ignoreMissingComponents") === true && overlay.components;
   const ignoresFiles = at(source?.body, "spec", "ignore") !== undefined;
   if (isReshaped || ignoresFiles || skipsComponents)
     return giveUp("kustomize refuses the checkout, but Flux leaves out or adds files");
-  // The scan reports these itself, on the file that is wrong.
-  const isReported = /^\S+\.ya?ml(?::\d+)? (?:does not parse|names .* which does not exist)/.test(error);
-  const isOurComponent = stringsAt(overlay, "components").some((component) => error.includes(`names ${component},`));
-  if (repository === SCANNED && isReported && !isOurComponent) return giveUp("its path does not build");
+  if (isReported) return giveUp("its path does not build");
   world.report({
     code: "field-invalid",
     field: PATH,
@@ -79,11 +77,7 @@ function reportNoPath(
   folders: ReadonlySet<string>,
   world: World,
 ): void {
-  const depth = path.split("/").length;
-  const near = didYouMean(
-    path,
-    [...folders].filter((folder) => folder.split("/").length === depth),
-  );
+  const near = similarPath(path, folders);
   const root = path.slice(0, path.length - folderOf(resource).length);
   const meant = near?.startsWith(root) ? near.slice(root.length) : undefined;
   world.report({

@@ -3,9 +3,10 @@ import { groupBy } from "../../model/multimap.ts";
 import { documentOf } from "../../model/origin.ts";
 import { isAsServed, type Resource } from "../../model/resource.ts";
 import { traceOf } from "../kit/kustomize/kustomized.ts";
+import { withAncestors } from "../kit/repositories/folders.ts";
 import type { Reader } from "../world.ts";
 import { BOOTSTRAP, KUSTOMIZATION } from "./kinds.ts";
-import { type Checkout, checkoutOf, pathIn, withAncestors } from "./repository.ts";
+import { type Checkout, checkoutOf, pathIn } from "./repository.ts";
 
 /** It is read as it stands in a file, without whatever a parent would add. */
 function isRaw(kustomization: Resource): boolean {

@@ -1,36 +1,20 @@
-import { posix } from "node:path";
 import { stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { SourceFile } from "../../model/origin.ts";
 import type { Resource, Target } from "../../model/resource.ts";
+import { foldersOf, fromRoot, holdsMost, SCANNED } from "../kit/repositories/folders.ts";
 import type { Reader } from "../world.ts";
 import { copiedFrom } from "./artifacts.ts";
 import { BOOTSTRAP, KUSTOMIZATION } from "./kinds.ts";
 import { hasPlaceholder } from "./placeholder.ts";
 import { SOURCE_REF, sourceAt } from "./references.ts";
 
-/** The checkout that `-f` scans. */
-export const SCANNED = ".";
 const DEEPEST_ROOT = 2;
 
 /** `spec.path` from the source's root, with no dot or slash at either end. The root itself is "". */
 export function folderOf(kustomization: Resource): string {
-  return posix.join("/", stringAt(kustomization.body, "spec", "path") ?? "").replace(/^\/|\/$/g, "");
-}
-
-/** A path and each folder above it, up to the root. */
-export function withAncestors(path: string): string[] {
-  const parts = path === "" ? [] : path.split("/");
-  return ["", ...parts.map((_, index) => parts.slice(0, index + 1).join("/"))];
-}
-
-/** Every folder of a repository; undefined when it cannot be read. */
-export function foldersOf(repository: string, outer: Reader): ReadonlySet<string> | undefined {
-  return outer.memo(`flux folders ${repository}`, (reader) => {
-    const files = found(reader.tree(repository));
-    return files && new Set(files.flatMap((file) => withAncestors(file).slice(0, -1)));
-  });
+  return fromRoot(stringAt(kustomization.body, "spec", "path") ?? "");
 }
 
 /** Where a Kustomization's files can be read. */
@@ -84,13 +68,6 @@ export function scannedSources(outer: Reader): ReadonlyMap<string, string> {
     }
     return roots;
   });
-}
-
-/** One short path such as `deploy` may be a coincidence, so that is enough only for a source that is likely ours. */
-function holdsMost(paths: readonly string[], exists: (path: string) => boolean, isOurs: boolean): boolean {
-  const there = paths.filter(exists);
-  const isTelling = there.length > 1 || there.some((path) => isOurs || path.includes("/"));
-  return isTelling && there.length * 2 >= paths.length;
 }
 
 /** Where a file lies in a repository. Its own path counts from the current folder, which may be elsewhere. */

@@ -56,20 +56,13 @@ function matching(
 }
 
 /** A matrix asks once for each set of its first child, so a scan of the whole tree would be quadratic. */
-function startingWith(sorted: readonly string[], prefix: string, most = Infinity): readonly string[] {
+function startingWith(sorted: readonly string[], prefix: string): readonly string[] {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((sorted[middle] ?? "") < prefix) low = middle + 1;
     else high = middle;
   }
-  while (high - low < most && sorted[high]?.startsWith(prefix)) high++;
+  while (sorted[high]?.startsWith(prefix)) high++;
   return sorted.slice(low, high);
-}
-
-export function hasFolder({ files }: Checkout, path: string): boolean {
-  const segments = path.split("/").filter((segment) => segment !== "" && segment !== ".");
-  return (
-    segments.length === 0 || segments.includes("..") || startingWith(files, `${segments.join("/")}/`, 1).length > 0
-  );
 }

@@ -1,0 +1,123 @@
+import { stringAt } from "../../../model/json.ts";
+import { found } from "../../../model/lookup.ts";
+import { foreign } from "../../../model/marks.ts";
+import { documentOf } from "../../../model/origin.ts";
+import type { Resource } from "../../../model/resource.ts";
+import { isKnown } from "../../../model/unknowns.ts";
+import type { BuildRequest } from "../../../model/wants.ts";
+import { filesBelow, foldersOf, fromRoot, isUnlisted, similarPath } from "../../kit/repositories/folders.ts";
+import { isCertain } from "../../kit/templating/rendered-text.ts";
+import type { World } from "../../world.ts";
+import type { ApplicationFault } from "../application-faults.ts";
+import { LOCAL_NAME, LOCAL_SERVER, withoutSlash } from "../clusters.ts";
+import { absentPathFault } from "./absent-path.ts";
+import {
+  type Application,
+  type ApplicationSource,
+  knownText,
+  type SourceCheckout,
+  sourcesOf,
+} from "./application-source.ts";
+import { manifestFiles, overlayOf, toolOf } from "./build-request.ts";
+import { valueFileFaults } from "./value-files.ts";
+
+/** What one source gives. With `unread`, there may be more objects, for that reason. */
+export interface SourceReading {
+  readonly objects?: readonly Resource[];
+  readonly faults?: readonly ApplicationFault[];
+  readonly unread?: string;
+}
+
+const DESTINATION = ["spec", "destination"];
+const SKIP_MARK = "+argocd:skip-file-rendering";
+
+/** Reads an Application's sources as Argo CD does, yields their objects, and returns what is wrong with them. */
+export function deploy(application: Application, world: World): ApplicationFault[] {
+  const sources = sourcesOf(application, world);
+  const readings = sources.map((source) => readSource(application, source, world));
+  for (const { unread } of readings) if (unread && !application.writtenIn.served) world.unverified(unread);
+  const objects = readings.flatMap((reading) => reading.objects ?? []);
+  for (const object of atDestination(application, objects, world)) world.yields(object);
+  // Where the folder is absent, so are its values files.
+  return sources.flatMap(
+    (source, index) => readings[index]?.faults ?? valueFileFaults(application, source, sources, world),
+  );
+}
+
+function readSource(application: Application, source: ApplicationSource, world: World): SourceReading {
+  const { spec, place, checkout } = source;
+  if (spec.chart) return { unread: "the chart that it installs was not read" };
+  // A source with a `ref` alone only lends its files to the others.
+  if (!spec.path && place[1] === "sources") return {};
+  if (!checkout) return { unread: "the files of its source were not read (pass --repo URL=DIR)" };
+  const written = knownText(application, ...place, "path");
+  if (written === undefined) return { unread: "its path is not known yet" };
+  const { repository } = checkout;
+  const path = fromRoot(written);
+  const folders = foldersOf(repository, world) ?? new Set<string>();
+  if (!folders.has(path)) return readAbsentFolder(application, source, checkout, path, world);
+
+  const files = filesBelow(repository, path, world);
+  const tool = toolOf(source, files);
+  if (tool === "plugin") return { unread: "a plugin renders its source" };
+  if (tool === "helm") return { unread: "the chart that it installs was not read" };
+  if (files.some((file) => /^\.argocd-source(?:-.*)?\.yaml$/.test(file)))
+    return { unread: "a .argocd-source file changes how its source is built" };
+  const namespace = knownText(application, ...DESTINATION, "namespace");
+  if (
+    namespace === undefined ||
+    !isCertain(JSON.stringify(spec[tool] ?? "")) ||
+    !isKnown(application.writtenIn, spec[tool])
+  )
+    return { unread: "how its source is built is not known yet" };
+  const request = { repository, path: path || ".", namespace: namespace || undefined };
+  if (tool === "kustomize") return readBuild(source, { ...request, overlay: overlayOf(source, path, folders) }, world);
+  const manifests = manifestFiles(source, files);
+  const plain = manifests.filter((file) => !file.endsWith(".jsonnet"));
+  const reading = plain.length > 0 ? readBuild(source, { ...request, files: plain }, world) : {};
+  const objects = reading.objects?.filter(({ origin }) => !documentOf(origin)?.file.text.includes(SKIP_MARK));
+  return { ...reading, objects, ...(plain.length < manifests.length && { unread: "its Jsonnet files were not run" }) };
+}
+
+function readAbsentFolder(
+  application: Application,
+  { place }: ApplicationSource,
+  checkout: SourceCheckout,
+  path: string,
+  world: World,
+): SourceReading {
+  const { repository, isCurrent } = checkout;
+  if (!isCurrent) return { unread: "its path is not in the checkout, which may show another revision" };
+  if (isUnlisted(repository, path, world)) return { unread: "its path lies behind a link or in a submodule" };
+  const meant = similarPath(path, foldersOf(repository, world) ?? []);
+  return {
+    faults: [absentPathFault(application, { place: [...place, "path"], noun: "path", checkout, path, meant }, world)],
+  };
+}
+
+function readBuild({ place, checkout }: ApplicationSource, request: BuildRequest, world: World): SourceReading {
+  const build = world.build(request);
+  if (build.state === "unknown") return { unread: build.reason };
+  const { objects = [], error, isReported } = found(build) ?? {};
+  if (error === undefined) return { objects };
+  if (isReported || !checkout?.isCurrent) return { unread: "its path does not build" };
+  const fault: ApplicationFault = {
+    code: "field-invalid",
+    place: [...place, request.overlay ? "kustomize" : "path"],
+    subject: "build",
+    title: "its source does not build",
+    gives: `builds ${foreign(request.path)}`,
+    but: `Argo CD gets no manifests from it: ${foreign(error)}`,
+  };
+  return { faults: [fault] };
+}
+
+/** Of several objects with one name, Argo CD keeps the last. */
+function atDestination(application: Application, objects: readonly Resource[], world: World): Resource[] {
+  const { body, writtenIn } = application;
+  const [server = "", name] = ["server", "name"].map((key) => knownText(application, ...DESTINATION, key));
+  // What was read of this cluster says nothing of another.
+  if (withoutSlash(server) !== LOCAL_SERVER && name !== LOCAL_NAME && world.coverage.isOneCluster) return [];
+  const bundle = `argocd:${writtenIn.id} ${stringAt(body, "metadata", "name")}`;
+  return [...new Map(objects.map((object) => [object.key, { ...object, bundle }])).values()];
+}
