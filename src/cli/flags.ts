@@ -2,10 +2,11 @@ import { InvalidArgumentError } from "commander";
 import { CODES, isCode } from "../model/codes.ts";
 import type { IgnoreRule } from "../model/diagnosis.ts";
 import type { RepositoryMapping } from "../sources/files/index.ts";
+import type { ChartOptions } from "../sources/helm/charts.ts";
 import type { Threshold } from "./exit-codes.ts";
 
 /** The flags of both commands, parsed. */
-export interface Flags {
+export interface Flags extends ChartOptions {
   readonly kubeconfig?: string;
   readonly context?: string;
   readonly as?: string;
@@ -39,6 +40,11 @@ export function parseDuration(text: string): number {
     (sum, [, count, unit = ""]) => sum + Number(count) * (MILLISECONDS[unit] ?? 0),
     0,
   );
+}
+
+export function parseKubeVersion(text: string): string {
+  if (!/^v?\d+\.\d+/.test(text)) throw new InvalidArgumentError("Give a version such as 1.34.0.");
+  return text;
 }
 
 export function parseRepository(text: string): RepositoryMapping {

@@ -13,8 +13,12 @@ export async function openSource(flags: Flags, context = flags.context): Promise
   if (readsFiles(flags)) {
     const { openFiles } = await import("../sources/files/index.ts");
     const { filename: paths = [], kustomize: kustomizations = [], complete = false, namespace } = flags;
-    return openFiles({ paths, kustomizations, complete, namespace, repositories });
+    return openFiles({ paths, kustomizations, complete, namespace, repositories, chart: flags });
   }
+  if ([flags.values, flags.set, flags.setString, flags.kubeVersion, flags.release].some(Boolean))
+    throw new UserError(
+      "--values, --set, --set-string, --kube-version and --release describe a chart; name it with -f",
+    );
   if (flags.complete) throw new UserError("--complete describes files; add -f or -k, or leave it out for a cluster");
   const { openCluster } = await import("../sources/cluster/index.ts");
   const { kubeconfig, as, asGroup: asGroups = [], requestTimeout: requestTimeoutMs, allNamespaces = false } = flags;

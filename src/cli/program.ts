@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { printable } from "../model/gate.ts";
 import { THRESHOLDS } from "./exit-codes.ts";
-import { type Flags, parseDuration, parseIgnoreRule, parseRepository, repeated } from "./flags.ts";
+import { type Flags, parseDuration, parseIgnoreRule, parseKubeVersion, parseRepository, repeated } from "./flags.ts";
 import { VERSION } from "./version.ts";
 
 const DOCTOR_EXAMPLES = `
@@ -11,7 +11,7 @@ Examples:
   kt doctor deploy/web -n shop              one workload and whatever it depends on
   kt doctor -f .                            every manifest and kustomization in a repository
   kt doctor -k overlays/prod -o sarif       a kustomization, for code scanning
-  helm template . | kt doctor -f - -n shop  a rendered chart
+  kt doctor -f chart --values prod.yaml     a Helm chart with your values
 
 Exit code: 0 clean, 1 findings at or above --fail-on, 2 could not run.`;
 
@@ -19,6 +19,7 @@ const RENDER_EXAMPLES = `
 Examples:
   kt render appset/orders -n argocd                           every templated field, and how it ends
   kt render secrettemplate/web spec.template.data.host-key    one field, step by step
+  kt render -f chart --values prod.yaml                       every object that a chart gives
 
 Exit code: 0 it renders, 1 a field fails, 2 could not run.`;
 
@@ -29,13 +30,19 @@ function withInputFlags(command: Command): Command {
     .option("-A, --all-namespaces", "every namespace (the default, where listing all is allowed)")
     .option(
       "-f, --filename <path>",
-      "manifests in place of a cluster: a file, a folder or -; repeatable",
+      "manifests in place of a cluster: a file, a folder, a Helm chart or -; repeatable",
       repeated(String),
     )
     .option("-k, --kustomize <dir>", "the output of kustomize build; repeatable", repeated(String))
     .option("--complete", "the files are everything: an object that is not in them is absent")
     .option("--repo <url=dir>", "a local checkout that stands for a Git source; repeatable", repeated(parseRepository))
     .addOption(new Option("--demo", "a built-in broken cluster").conflicts(["filename", "kustomize", "as", "asGroup"]))
+    .optionsGroup("As in Helm, for the one chart under -f:")
+    .option("--values <file>", "a file of values; repeatable", repeated(String))
+    .option("--set <key=value>", "a value; repeatable", repeated(String))
+    .option("--set-string <key=value>", "a value that stays a string; repeatable", repeated(String))
+    .option("--kube-version <version>", "the Kubernetes version that templates see", parseKubeVersion)
+    .option("--release <name>", "the release's name; -n is its namespace")
     .optionsGroup("As in kubectl:")
     .option("--kubeconfig <file>", "the kubeconfig to use")
     .option("--context <name>", "the context to use")
@@ -81,11 +88,11 @@ export function createProgram(): Command {
 
   withInputFlags(program.command("render"))
     .description("evaluate a templated field step by step, as its controller does")
-    .argument("<KIND/NAME>", "the object")
+    .argument("[KIND/NAME]", "the object; without it, every object that the input builds")
     .argument("[FIELD]", 'a path such as spec.template.data["a.b"]; without it, every templated field')
     .addOption(new Option("-o, --output <format>", "the report's format").choices(["text", "json"]))
     .addHelpText("after", RENDER_EXAMPLES)
-    .action(async (object: string, field: string | undefined, flags: Flags) => {
+    .action(async (object: string | undefined, field: string | undefined, flags: Flags) => {
       const { runRender } = await import("./render.ts");
       process.exitCode = await runRender(object, field, flags);
     });

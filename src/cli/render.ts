@@ -5,7 +5,9 @@ import { didYouMean } from "../model/suggest.ts";
 import type { TemplateField } from "../model/template-field.ts";
 import { UserError } from "../model/user-error.ts";
 import { listed } from "../model/wording.ts";
+import { buildJson, buildYaml } from "../reports/build.ts";
 import { renderJson, renderOverview, renderSteps } from "../reports/render.ts";
+import { releaseBehind } from "../systems/kit/helm/chart-resource.ts";
 import { diagnoseOnce } from "./diagnose-once.ts";
 import { doctorOptions } from "./doctor-options.ts";
 import { EXIT } from "./exit-codes.ts";
@@ -14,11 +16,16 @@ import { openSource } from "./open-source.ts";
 import { printJson, usesColour } from "./output.ts";
 
 /** Returns the exit code. */
-export async function runRender(objectName: string, field: string | undefined, flags: Flags): Promise<number> {
+export async function runRender(
+  objectName: string | undefined,
+  field: string | undefined,
+  flags: Flags,
+): Promise<number> {
   const options = doctorOptions(objectName, flags);
   if (field !== undefined && !parsePath(field))
     throw new UserError(`"${field}" is no field; write it as spec.list[0].map["key.with.dots"]`);
   const diagnosis = await diagnoseOnce(await openSource(flags), options);
+  if (objectName === undefined) return printBuild(diagnosis, flags);
   const object = theOneObject(diagnosis);
   const templates = field === undefined ? diagnosis.templates(object) : templatesAt(field, object, diagnosis);
   const record = field !== undefined || flags.output === "json";
@@ -31,6 +38,20 @@ export async function runRender(objectName: string, field: string | undefined, f
   else if (field === undefined) process.stdout.write(renderOverview(object, renders, gate, usesColour()));
   else process.stdout.write(renderSteps(renders, gate, usesColour()));
   return renders.some(({ trace }) => trace.error) ? EXIT.findings : EXIT.clean;
+}
+
+/** What could not be built is named on standard error, so that the output stays a stream of objects. */
+function printBuild(diagnosis: Diagnosis, { output }: Flags): number {
+  const { gate, findings } = diagnosis;
+  const objects = [...diagnosis.objects()].filter((object) => !releaseBehind(object));
+  if (output === "json") printJson(buildJson(objects, gate));
+  else process.stdout.write(buildYaml(objects, gate));
+  const failed = new Set([...diagnosis.objects()].filter((object) => releaseBehind(object)?.rendering.failures.length));
+  const lacking = findings.filter(({ object, severity, code }) =>
+    object ? releaseBehind(object) && (code === "unverified" || failed.has(object)) : severity === "error",
+  );
+  for (const { message } of lacking) process.stderr.write(`kt: ${gate.text(message)}\n`);
+  return failed.size > 0 || lacking.some(({ severity }) => severity === "error") ? EXIT.findings : EXIT.clean;
 }
 
 function theOneObject({ focused }: Diagnosis): Resource {

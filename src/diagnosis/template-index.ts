@@ -1,6 +1,7 @@
 import { formatPath } from "../model/field-path.ts";
 import { isKind, WORKLOAD_KINDS } from "../model/kinds.ts";
 import { append } from "../model/multimap.ts";
+import { sourceOf } from "../model/object-source.ts";
 import type { Resource } from "../model/resource.ts";
 import type { TemplateField } from "../model/template-field.ts";
 import { emptyOnBug } from "./catch-bugs.ts";
@@ -17,7 +18,8 @@ export class TemplateIndex {
 
   constructor(private readonly descriptions: readonly Description[]) {}
 
-  of({ key }: Resource): readonly TemplateField[] {
+  of(object: Resource): readonly TemplateField[] {
+    const { key, origin } = object;
     this.runners ??= this.findRunners();
     const relevant = (description: Description): readonly TemplateField[] =>
       this.templatesOf(description).filter(
@@ -25,7 +27,8 @@ export class TemplateIndex {
       );
     const templates = this.results.get(key) ?? mergeInputSets((this.runners.get(key) ?? []).flatMap(relevant));
     this.results.set(key, templates);
-    return templates;
+    const built = emptyOnBug(() => sourceOf(origin)?.templates?.(object) ?? []);
+    return built.length > 0 ? [...templates, ...built] : templates;
   }
 
   /** By object key, the descriptions that may declare a template of that object. */

@@ -2,7 +2,7 @@ import type { Code, Severity } from "./codes.ts";
 import type { FieldPath, Span } from "./field-path.ts";
 import type { Fix } from "./fix.ts";
 import type { Link } from "./graph.ts";
-import type { Location } from "./origin.ts";
+import type { Location, SourceFile } from "./origin.ts";
 import type { Resource, ResourceName } from "./resource.ts";
 import type { TemplateField } from "./template-field.ts";
 import type { Value } from "./value.ts";
@@ -18,6 +18,8 @@ export interface Finding {
   readonly field?: FieldPath | undefined;
   readonly span?: Span | undefined;
   readonly location?: Location | undefined;
+  /** The file that `location` is in, where it has been read. */
+  readonly file?: SourceFile | undefined;
   /** A few words for the problem list. */
   readonly title: string;
   readonly message: string;

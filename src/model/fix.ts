@@ -27,6 +27,13 @@ export interface DocumentEdit {
   readonly keepLast?: readonly string[];
 }
 
+/** New text for a span of a file that cannot be read as a document, such as a template. */
+export interface TextEdit {
+  readonly file: SourceFile;
+  readonly span: Span;
+  readonly text: string;
+}
+
 /** A file's whole new text. A new file has the old text "". */
 export interface FileChange {
   readonly file: SourceFile;

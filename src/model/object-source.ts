@@ -1,7 +1,10 @@
 import type { FieldPath, Span } from "./field-path.ts";
-import type { Change, DocumentEdit, Edit } from "./fix.ts";
-import type { Origin, SourceDocument } from "./origin.ts";
+import type { StepperStart } from "./finding.ts";
+import type { Change, DocumentEdit, Edit, TextEdit } from "./fix.ts";
+import type { Link } from "./graph.ts";
+import type { Origin, SourceDocument, SourceFile } from "./origin.ts";
 import type { Resource } from "./resource.ts";
+import type { TemplateField } from "./template-field.ts";
 import type { BuildRequest } from "./wants.ts";
 
 /** A field of a document, or a span of its string. */
@@ -9,6 +12,26 @@ export interface Written {
   readonly document: SourceDocument;
   readonly field: FieldPath;
   readonly span?: Span | undefined;
+  /** Offsets in the file, in place of a field, where the file cannot be read as a document. */
+  readonly at?: Span | undefined;
+}
+
+export function writtenIn(file: SourceFile, { start, end }: Span): Written {
+  return { document: { file, start: 0, end: file.text.length, path: [] }, field: [], at: { start, end } };
+}
+
+export interface SecretField {
+  readonly field: FieldPath;
+  readonly values: readonly string[];
+}
+
+/** How a tool arrived at a field. */
+export interface Provenance {
+  /** Marked text, added to a finding's message. */
+  readonly sentence: string | undefined;
+  /** In the direction of data flow, up to the object. */
+  readonly links: readonly Link[];
+  readonly stepper: StepperStart;
 }
 
 /** Where an object's fields were written. Each tool that builds objects from files implements it. */
@@ -20,9 +43,14 @@ export interface ObjectSource {
   /** Where a person would look for the field. It may lie in any document, such as a patch or a file of values. */
   locate(object: Resource, field: FieldPath, span?: Span): Written | undefined;
   /** The change to a document, or to another object, that has this effect. Undefined when there is none. */
-  edit(object: Resource, change: Change): DocumentEdit | Edit | undefined;
+  edit(object: Resource, change: Change): DocumentEdit | Edit | TextEdit | undefined;
   /** The places in its files that hold secret values, given the object's own secret fields. */
   secretPlaces(secretFields: readonly FieldPath[]): Written[];
+  /** The fields of the object that its secret inputs went into. */
+  secrets?(object: Resource): readonly SecretField[];
+  /** The fields that can be stepped through. */
+  templates?(object: Resource): readonly TemplateField[];
+  provenance?(object: Resource, field: FieldPath, span?: Span): Provenance | undefined;
 }
 
 /** An object that stands in a file as it is applied. */

@@ -21,6 +21,8 @@ export interface SourceFile {
   readonly bom?: boolean;
   /** False when `git apply` could not take a diff of it: standard input, outside the current folder, UTF-16. */
   readonly patchable: boolean;
+  /** It is YAML only once it is rendered. */
+  readonly isTemplate?: boolean;
 }
 
 /** One object's place in a file. Positions of fields are worked out only when a finding needs them. */

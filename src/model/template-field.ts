@@ -1,5 +1,6 @@
 import type { Data } from "./data.ts";
 import type { FieldPath } from "./field-path.ts";
+import type { SourceFile } from "./origin.ts";
 import type { Resource } from "./resource.ts";
 import type { Trace } from "./trace.ts";
 import { unknown } from "./value.ts";
@@ -12,8 +13,8 @@ export interface TemplateField {
   /** `gotemplate`, `jsonpath`, `fasttemplate`, `envsubst`, `erb`, `shell`… */
   readonly language: string;
   readonly text: string;
-  /** The path of the file whose whole text this is, where the field is made by it and does not hold it. */
-  readonly file?: string;
+  /** The file whose whole text this is, where the field is made by it and does not hold it. */
+  readonly file?: SourceFile;
   /** The text itself is secret, as when it is kept in a Secret. */
   readonly secret?: boolean;
   /** The text is no plain copy of the field, so an edit to it cannot become a fix. */

@@ -66,6 +66,8 @@ export interface TraceError {
   /** Marked text in the real engine's own wording, so that it matches a controller's log. */
   readonly message: string;
   readonly span: Span;
+  /** The text that `span` counts in, when that is not the field's own. */
+  readonly source?: StepSource;
   /** Marked text: the same fault in plain words. */
   readonly explanation?: string;
   readonly repairs?: readonly Repair[];

@@ -8,7 +8,7 @@ import { HIDDEN_TEXT, UNKNOWN_TEXT } from "../model/value.ts";
 import { counted } from "../model/wording.ts";
 import { underlined } from "./excerpt.ts";
 import type { RenderReport, ReportStep } from "./schema.ts";
-import { type ShownStep, showOutput, showStep } from "./steps.ts";
+import { placeOf, type ShownStep, showOutput, showStep } from "./steps.ts";
 import { indented, type Paint, painter } from "./style.ts";
 
 const SYMBOL = { ok: "✓", failed: "✗", unknown: "?" } as const;
@@ -16,6 +16,7 @@ const TONE = { ok: "green", failed: "red", unknown: "yellow" } as const;
 const MOST_INPUT_SETS = 5;
 const WIDEST_VALUE = 100;
 const WIDEST_EXPRESSION = 40;
+const DEEPEST_MARGIN = 8;
 
 type Status = keyof typeof SYMBOL;
 
@@ -31,12 +32,15 @@ export function statusOf({ error, output }: Trace): Status {
   return output?.state === "unknown" ? "unknown" : "ok";
 }
 
-function reportStep({ span, expression, value, error }: ShownStep): ReportStep {
+function reportStep({ span, expression, value, error, place, stack, dot, setting }: ShownStep): ReportStep {
   return {
     span: { start: span.start, end: span.end },
     expression,
     ...(value ? { value } : {}),
     ...(error === undefined ? {} : { error }),
+    ...(place === undefined ? {} : { place, stack: [...(stack ?? [])] }),
+    ...(dot && { dot }),
+    ...(setting && { setting: { name: setting.name, ...(setting.layer && { layer: setting.layer }) } }),
   };
 }
 
@@ -105,6 +109,16 @@ export function renderSteps(renders: readonly Render[], gate: Gate, colour: bool
   return `${blocks.join("\n\n")}\n`;
 }
 
+/** The file and line when they change, with the call that led there and the dot when that changes. */
+function headingOf({ place, stack, dot }: ShownStep, before: ShownStep | undefined): string | undefined {
+  const isNewDot = dot && dot.text !== before?.dot?.text;
+  if (place === undefined || (place === before?.place && !isNewDot)) return undefined;
+  const call = stack?.at(-1);
+  return [place, call && `in ${call.name}`, isNewDot && `with . as ${oneLine(valueText(dot), WIDEST_EXPRESSION)}`]
+    .filter(Boolean)
+    .join(" ");
+}
+
 function stepsOf({ template, inputSet, trace }: Render, gate: Gate, paint: Paint): string {
   const steps = trace.steps.map((step) => showStep(step, template, gate));
   const width = Math.min(
@@ -117,19 +131,25 @@ function stepsOf({ template, inputSet, trace }: Render, gate: Gate, paint: Paint
       gate.text([labelOf(template.resource), formatPath(template.field), inputSet.label].filter(Boolean).join(" · ")),
     ),
   ];
-  for (const [index, { expression, value, error, note }] of steps.entries()) {
+  for (const [index, step] of steps.entries()) {
+    const { expression, value, error, note, setting, stack = [] } = step;
+    const margin = "  ".repeat(Math.min(stack.length, DEEPEST_MARGIN));
+    const heading = headingOf(step, steps[index - 1]);
+    if (heading) lines.push(paint("dim", `       ${margin}${heading}`));
+    const layer = setting && `← ${setting.layer ?? `${setting.name} is not set`}`;
     const status = error !== undefined ? "failed" : value?.state === "unknown" ? "unknown" : "ok";
-    const said = [error, value && oneLine(valueText(value), WIDEST_VALUE), note].filter(Boolean).join("  ");
+    const said = [error, value && oneLine(valueText(value), WIDEST_VALUE), layer, note].filter(Boolean).join("  ");
     lines.push(
-      `${String(index + 1).padStart(4)} ${paint(TONE[status], SYMBOL[status])} ${oneLine(expression, 2 * WIDEST_EXPRESSION).padEnd(width)}  ${said}`.trimEnd(),
+      `${String(index + 1).padStart(4)} ${paint(TONE[status], SYMBOL[status])} ${margin}${oneLine(expression, 2 * WIDEST_EXPRESSION).padEnd(width)}  ${said}`.trimEnd(),
     );
   }
   const { error, output } = trace;
   if (error) {
-    const text = gate.source(template.text, template.secret);
+    const text = gate.source((error.source ?? template).text, (error.source ?? template).secret);
     const line = text.includes("\n") ? String(text.slice(0, error.span.start).split("\n").length) : "";
     lines.push(
       `${paint("red", "failed")}: ${gate.text(error.message)}`,
+      ...(template.file ? [`  --> ${gate.text(placeOf(error, template.text, template.file.path))}`] : []),
       ...underlined(text, error.span, line.padStart(4), paint),
     );
     if (error.explanation) lines.push(`  ${gate.text(error.explanation)}`);

@@ -53,6 +53,14 @@ export interface ReportStep {
   expression: string;
   value?: ReportValue;
   error?: string;
+  /** In a chart: the file and line, such as `templates/_helpers.tpl:12`. `span` counts in that file. */
+  place?: string;
+  /** In a chart: the calls that are open, outermost first. */
+  stack?: { name: string; file: string; line: number }[];
+  /** In a chart: what the dot holds. */
+  dot?: ReportValue;
+  /** In a chart: the value that the step read, and the layer that gave it. */
+  setting?: { name: string; layer?: string };
 }
 
 export interface ReportError {

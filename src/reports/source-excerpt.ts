@@ -1,24 +1,33 @@
+import { locateWritten } from "../languages/yaml/locate.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { startsWithPath } from "../model/field-path.ts";
 import type { Finding } from "../model/finding.ts";
 import { stringAt } from "../model/json.ts";
 import { writtenAt } from "../model/object-source.ts";
+import type { Resource } from "../model/resource.ts";
 import { underlined } from "./excerpt.ts";
 import type { Paint } from "./style.ts";
 
 /** A longer line is a dump, whose text tells nobody anything. */
 const LONGEST_LINE = 2000;
 
+function firstLineOf(object: Resource): number | undefined {
+  const written = writtenAt(object);
+  return written && locateWritten(written).line;
+}
+
 /** The wrong line with a caret: from the user's file, else from the live field. */
 export function sourceExcerpt(
-  { object, field, span, location }: Finding,
+  { object, field, span, location, file }: Finding,
   diagnosis: Diagnosis,
   paint: Paint,
 ): string[] {
   const { gate } = diagnosis;
-  if (!object || !field) return [];
-  const file = writtenAt(object, field)?.document.file;
+  // A finding about a whole object stands at its first line, which shows nothing.
+  if (!object || (!field && file === writtenAt(object)?.document.file && location?.line === firstLineOf(object)))
+    return [];
   if (!file || !location) {
+    if (!field) return [];
     const text = stringAt(object.body, ...field);
     if (text === undefined || gate.secretFields(object).some((secret) => startsWithPath(field, secret))) return [];
     const { start, end } = span ?? { start: 0, end: text.length };

@@ -1,7 +1,8 @@
+import { lineAt } from "../languages/gotemplate/syntax/position.ts";
 import type { Span } from "../model/field-path.ts";
 import type { Gate, ShownValue } from "../model/gate.ts";
 import type { TemplateField } from "../model/template-field.ts";
-import type { Step } from "../model/trace.ts";
+import type { Setting, StackFrame, Step } from "../model/trace.ts";
 import { HIDDEN_TEXT, type Value } from "../model/value.ts";
 
 /** A step that has passed the gate. */
@@ -12,6 +13,11 @@ export interface ShownStep {
   readonly error?: string | undefined;
   readonly note?: string | undefined;
   readonly wrote?: ShownValue | undefined;
+  /** `templates/_helpers.tpl:12`, where the template is made of files. */
+  readonly place?: string | undefined;
+  readonly stack?: readonly StackFrame[] | undefined;
+  readonly dot?: ShownValue | undefined;
+  readonly setting?: Setting | undefined;
 }
 
 /** What a secret template writes is secret, whatever its inputs are. */
@@ -20,7 +26,11 @@ export function showOutput(value: Value, template: Pick<TemplateField, "secret">
   return value.state === "unknown" ? gate.value({ state: "unknown", reason: value.reason }) : { state: "hidden" };
 }
 
-export function showStep(step: Step, template: Pick<TemplateField, "secret" | "text">, gate: Gate): ShownStep {
+export function placeOf({ span, source }: Pick<Step, "span" | "source">, text: string, path: string): string {
+  return `${source?.label ?? path}:${lineAt(source?.text ?? text, span.start)}`;
+}
+
+export function showStep(step: Step, template: Pick<TemplateField, "secret" | "text" | "file">, gate: Gate): ShownStep {
   const isSecret = (step.source?.secret ?? template.secret) === true && !gate.showsSecrets;
   // A lookup such as `.Resource.metadata.name` holds only names. Any literal may be the secret itself.
   const holdsOnlyNames = /^[$.][\w.$]*$/.test(step.expression) && step.wrote === undefined;
@@ -31,5 +41,12 @@ export function showStep(step: Step, template: Pick<TemplateField, "secret" | "t
     error: step.error === undefined ? undefined : gate.text(step.error),
     note: step.note === undefined ? undefined : gate.text(step.note),
     wrote: step.wrote && showOutput(step.wrote, { secret: isSecret }, gate),
+    place: template.file && gate.text(placeOf(step, template.text, template.file.path)),
+    stack: step.stack?.map(({ name, file, line }) => ({ name: gate.foreign(name), file: gate.text(file), line })),
+    dot: step.dot && showOutput(step.dot, { secret: isSecret }, gate),
+    setting: step.setting && {
+      name: gate.text(step.setting.name),
+      layer: step.setting.layer && gate.text(step.setting.layer),
+    },
   };
 }

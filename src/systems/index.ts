@@ -8,6 +8,7 @@ import { flux } from "./flux/index.ts";
 import { gitlab } from "./gitlab/index.ts";
 import { helm } from "./helm/index.ts";
 import { ingressNginx } from "./ingress-nginx/index.ts";
+import { CHART } from "./kit/helm/chart-resource.ts";
 import { kustomize } from "./kustomize/index.ts";
 import { manifests } from "./manifests/index.ts";
 import { openshift } from "./openshift/index.ts";
@@ -41,7 +42,9 @@ const distinct = (kinds: readonly KindInfo[]): KindInfo[] => [
 ];
 
 /** The kinds that a whole diagnosis lists. */
-export const LISTED_KINDS: readonly KindInfo[] = distinct(SYSTEMS.flatMap((system) => system.kinds));
+export const LISTED_KINDS: readonly KindInfo[] = distinct(SYSTEMS.flatMap((system) => system.kinds)).filter(
+  (kind) => kind !== CHART,
+);
 
 /** Every kind whose names and scope are known without a server. */
 export const KNOWN_KINDS: readonly KindInfo[] = distinct([

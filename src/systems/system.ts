@@ -4,6 +4,7 @@ import type { StepperStart } from "../model/finding.ts";
 import type { Proposal } from "../model/fix.ts";
 import type { Link } from "../model/graph.ts";
 import type { Kind, KindInfo } from "../model/kinds.ts";
+import type { SecretField } from "../model/object-source.ts";
 import type { Resource, Target } from "../model/resource.ts";
 import type { Cause, Holder, Need, Reader, World } from "./world.ts";
 
@@ -36,11 +37,6 @@ export interface System {
   secrets?(object: Resource): readonly SecretField[];
   /** Keys of this Secret whose values are names and no secrets, such as an Argo CD cluster's `name`. */
   publicKeys?(secret: Resource): readonly string[];
-}
-
-export interface SecretField {
-  readonly field: FieldPath;
-  readonly values: readonly string[];
 }
 
 /** Stands for a name or a namespace that only `contents` can decide. */

@@ -9,6 +9,7 @@ import type { Intake } from "../model/graph-readers.ts";
 import type { Json } from "../model/json.ts";
 import type { Kind, KindInfo } from "../model/kinds.ts";
 import type { Lookup } from "../model/lookup.ts";
+import type { Written } from "../model/object-source.ts";
 import type { Resource, Target } from "../model/resource.ts";
 import type { InputSet, TemplateField } from "../model/template-field.ts";
 import type { Trace, TraceError } from "../model/trace.ts";
@@ -171,6 +172,8 @@ export interface Fault {
   readonly resource?: Resource | undefined;
   readonly field?: FieldPath | undefined;
   readonly span?: Span | undefined;
+  /** Where to look, when that is not where the field is written: a line of a template, a file of values. */
+  readonly written?: Written | undefined;
   /**
    * What is wrong, by name: a key, a path, a tag. With the code, object and field it makes the finding's id, so it
    * holds no offset, count, pod name or secret value.

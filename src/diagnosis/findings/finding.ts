@@ -1,13 +1,14 @@
-import { locate } from "../../languages/yaml/locate.ts";
-import type { Severity } from "../../model/codes.ts";
+import { locateWritten } from "../../languages/yaml/locate.ts";
+import { isSymptom, type Severity } from "../../model/codes.ts";
 import { type FieldPath, formatPath, type Span } from "../../model/field-path.ts";
 import type { Finding, Impact, Panel } from "../../model/finding.ts";
 import type { Fix } from "../../model/fix.ts";
 import { type Link, objectLink } from "../../model/graph.ts";
-import { writtenAt } from "../../model/object-source.ts";
+import { sourceOf, writtenAt } from "../../model/object-source.ts";
 import type { Location } from "../../model/origin.ts";
 import { ownerOf, type Resource, type ResourceName } from "../../model/resource.ts";
 import type { Claim } from "../description.ts";
+import { sentences } from "../lookups/need-links.ts";
 import { severityOf, spotOf } from "./identity.ts";
 import { byCodePoint, type Problem, reachable } from "./problems.ts";
 
@@ -20,7 +21,7 @@ export function nameOf({ apiVersion, kind, namespace, name }: ResourceName): Res
 
 export function locationOf(resource: Resource, field: FieldPath | undefined, span?: Span): Location | undefined {
   const written = writtenAt(resource, field, span);
-  return written && locate(written.document, written.field, written.span);
+  return written && locateWritten(written);
 }
 
 /** Turns problems into findings: the worst root cause first, each followed by what it causes. */
@@ -62,6 +63,9 @@ function toFinding(problem: Problem, severity: Severity, fixesOf: (problem: Prob
   const claims = [...(isRoot ? reachable([problem], "effects") : [problem])].flatMap((each) => each.claims);
   const others = new Map(problem.claims.map((claim) => spotOf(claim).resource).map((other) => [other.key, other]));
   others.delete(resource.key);
+  const written = fault.written ?? writtenAt(resource, field, fault.span);
+  const isOwnField = field && !fault.written && !isSymptom(fault.code);
+  const provenance = isOwnField ? sourceOf(resource.origin)?.provenance?.(resource, field, fault.span) : undefined;
   let fixes: readonly Fix[] | undefined;
   return {
     id: problem.id,
@@ -71,18 +75,19 @@ function toFinding(problem: Problem, severity: Severity, fixesOf: (problem: Prob
     object: resource,
     field,
     span: fault.span,
-    location: locationOf(resource, field, fault.span),
+    location: written && locateWritten(written),
+    file: written?.document.file,
     title: fault.title,
-    message: fault.message,
+    message: provenance?.sentence ? sentences(fault.message, provenance.sentence) : fault.message,
     causedBy: [...problem.causes].map(({ id }) => id),
     affected: [...others.values()].map(nameOf),
-    chain: isRoot ? chainThroughEffects(problem) : chainOf(problem.primary, false),
+    chain: [...(provenance?.links ?? []), ...(isRoot ? chainThroughEffects(problem) : chainOf(problem.primary, false))],
     // Tried when first read, since a screen shows the fixes of one finding at a time.
     get fixes(): readonly Fix[] {
       fixes ??= fixesOf(problem);
       return fixes;
     },
-    stepper: claims.find((claim) => claim.fault.stepper && !claim.wait)?.fault.stepper,
+    stepper: claims.find((claim) => claim.fault.stepper && !claim.wait)?.fault.stepper ?? provenance?.stepper,
     panels: distinctPanels(claims.flatMap((claim) => claim.fault.panels ?? [])),
     impact: impactOf(claims, resource),
   };

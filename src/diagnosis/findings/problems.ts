@@ -47,10 +47,19 @@ function familyOf(resource: Resource, { store, registry }: Context): string {
 function sourceLineOf(claim: Claim): string | undefined {
   const { resource, field } = spotOf(claim);
   const { code, title, span } = claim.fault;
-  const written = buildOf(resource) && !isSymptom(code) && writtenAt(resource, field, span);
+  const written = buildOf(resource) && !isSymptom(code) && (claim.fault.written ?? writtenAt(resource, field, span));
   if (!written) return undefined;
   const { file, start, path } = written.document;
-  return JSON.stringify([code, title, file.path, start, path, written.field, written.span, field?.at(-1)]);
+  return JSON.stringify([
+    code,
+    title,
+    file.path,
+    start,
+    path,
+    written.field,
+    written.span ?? written.at,
+    field?.at(-1),
+  ]);
 }
 
 /** A shared cause merges the objects that the user asked about apart from the others, so that one of them speaks for it. */

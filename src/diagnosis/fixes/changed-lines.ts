@@ -3,6 +3,7 @@ import { locateOffset } from "../../languages/yaml/locate.ts";
 import type { Span } from "../../model/field-path.ts";
 import type { FileChange } from "../../model/fix.ts";
 import type { SourceFile } from "../../model/origin.ts";
+import { differenceOf } from "../../model/text-difference.ts";
 
 /** The old lines from `start` up to `end`, counted from 0, become `added`. */
 export interface Block extends Span {
@@ -18,9 +19,6 @@ export interface ChangedLines {
   readonly old: readonly Line[];
   readonly blocks: readonly Block[];
 }
-
-/** Texts are compared this many characters at a time, which is far quicker than one by one. */
-const STRIDE = 4096;
 
 const linesByFile: WeakMap<SourceFile, readonly Line[]> = new WeakMap();
 
@@ -58,22 +56,6 @@ export function changedLines({ file, text }: FileChange): ChangedLines {
     });
   }
   return { old, blocks };
-}
-
-/** The one stretch in which two texts differ. */
-export function differenceOf(old: string, changed: string): { span: Span; replacement: string } {
-  const shortest = Math.min(old.length, changed.length);
-  const start = sharedLength(shortest, (from, to) => old.slice(from, to) === changed.slice(from, to));
-  const fromEnd = (text: string, from: number, to: number): string => text.slice(text.length - to, text.length - from);
-  const tail = sharedLength(shortest - start, (from, to) => fromEnd(old, from, to) === fromEnd(changed, from, to));
-  return { span: { start, end: old.length - tail }, replacement: changed.slice(start, changed.length - tail) };
-}
-
-function sharedLength(most: number, isSame: (from: number, to: number) => boolean): number {
-  let length = 0;
-  for (let stride = STRIDE; stride >= 1; stride /= 2)
-    while (length + stride <= most && isSame(length, length + stride)) length += stride;
-  return length;
 }
 
 /** Where in the file a block changes one of its lines. Undefined when it adds, drops or moves lines. */

@@ -3,8 +3,9 @@ import type { FileChange } from "../../model/fix.ts";
 import type { Gate } from "../../model/gate.ts";
 import type { SourceFile } from "../../model/origin.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
+import { differenceOf } from "../../model/text-difference.ts";
 import { HIDDEN_TEXT } from "../../model/value.ts";
-import { type Block, changedLines, differenceOf, editedSpan, type Line } from "./changed-lines.ts";
+import { type Block, changedLines, editedSpan, type Line } from "./changed-lines.ts";
 
 const LONGEST_EDIT = 1000;
 const WORD_CHARACTER = /[\w.-]/;

@@ -4,6 +4,7 @@ import type { Fix, Proposal } from "../../model/fix.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Resource } from "../../model/resource.ts";
 import type { TemplateField } from "../../model/template-field.ts";
+import { differenceOf } from "../../model/text-difference.ts";
 import { bugReason } from "../../model/user-error.ts";
 import type { Want } from "../../model/wants.ts";
 import { listed } from "../../model/wording.ts";
@@ -14,7 +15,6 @@ import { spotOf } from "../findings/identity.ts";
 import type { Problem } from "../findings/problems.ts";
 import { sentences } from "../lookups/need-links.ts";
 import { templateEdit } from "../templates.ts";
-import { differenceOf } from "./changed-lines.ts";
 import { type Plan, planOf } from "./plan.ts";
 import type { FixPrinter } from "./print-fix.ts";
 import { simulate } from "./simulate.ts";
@@ -95,13 +95,15 @@ export class Fixer {
   /** The fix that puts a user's own text into a field. It is tried against the claims on that field. */
   fromEdit(template: TemplateField, text: string, claims: readonly Claim[]): Fix | undefined {
     const { span, replacement } = differenceOf(template.text, text);
-    const edit = text === template.text ? undefined : templateEdit(template, span, replacement);
-    if (!edit) return undefined;
+    const { file } = template;
+    const edit = file ? undefined : templateEdit(template, span, replacement);
+    if (text === template.text || !(edit || file)) return undefined;
     const isTouched = ({ fault, describer }: Claim): boolean =>
       (fault.resource ?? describer).id === template.resource.id &&
-      samePath(fault.field ?? [], template.field) &&
-      (!fault.span || (fault.span.start <= span.end && span.start <= fault.span.end));
-    const proposal = { title: `Use the edited ${formatPath(template.field)}`, edits: [edit], uncovers: true };
+      (samePath(fault.field ?? [], template.field) || fault.stepper?.template === template) &&
+      (!fault.span || file !== undefined || (fault.span.start <= span.end && span.start <= fault.span.end));
+    const title = `Use the edited ${file?.path ?? formatPath(template.field)}`;
+    const proposal = { title, edits: edit ? [edit] : [], files: file ? [{ file, text }] : [], uncovers: true };
     const fix = this.tryOut({ proposal, claims: claims.filter(isTouched) }, template.resource);
     return (
       fix ??

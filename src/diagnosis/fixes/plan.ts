@@ -1,6 +1,8 @@
 import { rewriteFile } from "../../languages/yaml/rewrite.ts";
-import type { Change, DocumentEdit, Edit, FileChange, Proposal } from "../../model/fix.ts";
+import { spliceText } from "../../model/field-path.ts";
+import type { Change, DocumentEdit, Edit, FileChange, Proposal, TextEdit } from "../../model/fix.ts";
 import type { JsonObject } from "../../model/json.ts";
+import { groupBy } from "../../model/multimap.ts";
 import { sourceOf } from "../../model/object-source.ts";
 import { documentOf, type SourceFile } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
@@ -43,6 +45,14 @@ export function planOf(proposal: Proposal, home: Resource): Plan {
   return { objects, creates, files: fileChanges(objects, creates, home, proposal.files ?? []) };
 }
 
+/** Undefined when two of them overlap. Several objects may come from one line, and so ask for the same edit. */
+function withTextEdits(edits: readonly TextEdit[]): FileChange | undefined {
+  const file = edits[0]?.file;
+  const parts = distinct(edits.map(({ span, text }) => ({ span, text }))).sort((a, b) => b.span.start - a.span.start);
+  if (!file || parts.some(({ span }, index) => span.end > (parts[index - 1]?.span.start ?? span.end))) return undefined;
+  return { file, text: parts.reduce((all, { span, text }) => spliceText(all, span, text), file.text) };
+}
+
 function fileChanges(
   objects: Plan["objects"],
   creates: Plan["creates"],
@@ -55,12 +65,17 @@ function fileChanges(
     byFile.set(file.path, entry);
     return entry.edits;
   };
+  const textEdits: TextEdit[] = [];
   for (const { resource, changes } of objects) {
     const source = sourceOf(resource.origin);
     if (!source) continue;
     for (const change of changes) {
       const edit = source.edit(resource, change);
       if (!edit || "resource" in edit) return undefined;
+      if ("file" in edit) {
+        textEdits.push(edit);
+        continue;
+      }
       // Several overlays may build the same document.
       const place = `${edit.document.start} ${edit.document.path.join("/")}`;
       const edits = entryOf(edit.document.file);
@@ -72,6 +87,11 @@ function fileChanges(
 
   const changed = new Map(given.map((change) => [change.file.path, change]));
   if (distinct(given.map(({ file, text }) => [file.path, text])).length > changed.size) return undefined;
+  for (const [path, edits] of groupBy(textEdits, ({ file }) => file.path)) {
+    const change = changed.has(path) ? undefined : withTextEdits(edits);
+    if (!change) return undefined;
+    changed.set(path, change);
+  }
   for (const { file, edits } of byFile.values()) {
     const mayEdit = file.text.length <= LARGEST_EDITED_FILE && !changed.has(file.path);
     const text = mayEdit

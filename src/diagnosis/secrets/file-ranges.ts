@@ -13,6 +13,7 @@ import type { FieldPath, Span } from "../../model/field-path.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Written } from "../../model/object-source.ts";
 import type { SourceDocument, SourceFile } from "../../model/origin.ts";
+import { secretsInTemplate } from "./template-ranges.ts";
 
 /** A string that is itself a Secret, a patch to one, or a private key. */
 const HOLDS_A_SECRET = /^\s*(?:kind: Secret\s*$|stringData:|(?:- )?path: \/(?:stringData|data)\b)|PRIVATE KEY-----/m;
@@ -40,6 +41,10 @@ export class FileRanges {
     this.mask = new Uint8Array(file.text.length);
     this.placesByStart = groupBy(places, ({ document }) => document.start);
     this.unread = new Map([...own, ...places.map(({ document }) => document)].map((each) => [each.start, each]));
+    if (file.isTemplate) {
+      for (const { start, end } of secretsInTemplate(file.text)) this.mask.fill(1, start, end);
+      return;
+    }
     const isOwn = new Uint8Array(file.text.length);
     for (const { start, end } of this.unread.values()) isOwn.fill(1, start, end);
     for (const document of splitDocuments(file.text))

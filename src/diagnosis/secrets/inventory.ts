@@ -4,11 +4,11 @@ import type { SecretInventory } from "../../model/gate.ts";
 import { type Json, objectAt, parseJson, stringLeaves } from "../../model/json.ts";
 import { isKind, POD, REPLICA_SET, SECRET } from "../../model/kinds.ts";
 import { groupBy } from "../../model/multimap.ts";
+import type { SecretField } from "../../model/object-source.ts";
 import { sourceOf, type Written } from "../../model/object-source.ts";
 import { documentOf, type SourceDocument, type SourceFile } from "../../model/origin.ts";
 import { isPlain } from "../../model/plain-words.ts";
 import { annotationValue, conditionOf, LAST_APPLIED, ownerOf, type Resource } from "../../model/resource.ts";
-import type { SecretField } from "../../systems/system.ts";
 import { publicKeysOf } from "../lookups/holder.ts";
 import type { Registry } from "../registry.ts";
 import { FileRanges } from "./file-ranges.ts";
@@ -95,9 +95,9 @@ export class Secrets implements SecretInventory {
   }
 
   private declared(object: Resource): readonly SecretField[] {
-    return this.registry.systemsFor(object).flatMap((system) => {
+    return [...this.registry.systemsFor(object), sourceOf(object.origin)].flatMap((knower) => {
       try {
-        return system.secrets?.(object) ?? [];
+        return knower?.secrets?.(object) ?? [];
       } catch {
         return [{ field: ["spec"], values: [] }]; // when in doubt, hide it all
       }

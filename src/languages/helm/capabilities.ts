@@ -43,10 +43,6 @@ export interface Capabilities {
   readonly apiVersions?: readonly string[] | undefined;
 }
 
-export function isKubeVersion(text: string): boolean {
-  return /^v?\d+\.\d+/.test(text);
-}
-
 /** `.Capabilities`. `onGuess` is called when an answer is "no" only because no cluster was asked. */
 export function capabilitiesValue(given: Capabilities, helm: 3 | 4, onGuess: () => void): GoStruct {
   const { kubeVersion = DEFAULT_KUBE_VERSION, apiVersions = BUILT_IN_APIS } = given;

@@ -1,4 +1,5 @@
 import type { Span } from "../../model/field-path.ts";
+import type { FileChange } from "../../model/fix.ts";
 import { isObject, itemsAt, type Json, type JsonObject, listAt, stringAt, stringsAt } from "../../model/json.ts";
 import { append } from "../../model/multimap.ts";
 import type { SourceFile } from "../../model/origin.ts";
@@ -59,6 +60,17 @@ export function chartOf(files: ChartFiles): Chart {
   return chart;
 }
 
+/** The chart as it would be after these changes. */
+export function withChanges(chart: ChartFiles, changes: readonly FileChange[]): ChartFiles {
+  const files = [...chart.files].map(([name, file]) => [name, withChangesTo(file, changes)] as const);
+  return files.every(([name, file]) => chart.files.get(name) === file) ? chart : { ...chart, files: new Map(files) };
+}
+
+export function withChangesTo(file: SourceFile, changes: readonly FileChange[]): SourceFile {
+  const change = changes.find((each) => each.file.path === file.path);
+  return change ? { ...file, text: change.text } : file;
+}
+
 function readChart(path: string, files: ReadonlyMap<string, SourceFile>): Chart {
   const badFiles: BadFile[] = [];
   const mapIn = (file: SourceFile | undefined): JsonObject => {
@@ -83,7 +95,7 @@ function readChart(path: string, files: ReadonlyMap<string, SourceFile>): Chart 
   for (const [name, file] of files) {
     const [, folder, inside] = /^charts\/([^/]+)\/(.+)$/s.exec(name) ?? [];
     if (folder && inside) append(below, folder, [inside, file]);
-    else if (name.startsWith("templates/")) templates.set(name, file);
+    else if (name.startsWith("templates/")) templates.set(name, { ...file, isTemplate: true });
     else if (!NOT_IN_FILES.includes(name) && !name.startsWith("charts/")) others.set(name, file);
   }
   const subcharts = [...below]

@@ -1,4 +1,5 @@
 import type { FieldPath, Span } from "../../model/field-path.ts";
+import type { Written } from "../../model/object-source.ts";
 import type { Location, SourceDocument, SourceFile } from "../../model/origin.ts";
 import { behindAlias, entriesAt, sourceOffset, trailOf, treeOf } from "./navigate.ts";
 import type { YamlNode } from "./nodes.ts";
@@ -13,6 +14,12 @@ export function locate(document: SourceDocument, field: FieldPath, span?: Span):
   const { start, end } = root ? placeOf(root, [...document.path, ...field], span) : { start: 0, end: 0 };
   const last = locateOffset(document.file, document.start + end);
   return { ...locateOffset(document.file, document.start + start), endLine: last.line, endColumn: last.column };
+}
+
+export function locateWritten({ document, field, span, at }: Written): Location {
+  if (!at) return locate(document, field, span);
+  const last = locateOffset(document.file, at.end);
+  return { ...locateOffset(document.file, at.start), endLine: last.line, endColumn: last.column };
 }
 
 export function locateOffset(file: SourceFile, offset: number): Location {

@@ -1,3 +1,4 @@
+import type { Charts } from "../helm/charts.ts";
 import type { Builder } from "../kustomize/builder.ts";
 import type { FileRules, Reading } from "./reading.ts";
 import type { FileStore, TextFile } from "./store.ts";
@@ -5,6 +6,7 @@ import type { FileStore, TextFile } from "./store.ts";
 export interface ScanContext {
   readonly store: FileStore;
   readonly builder: Builder;
+  readonly charts: Charts;
   readonly reading: Reading;
   readonly signal: AbortSignal;
   /** Reports progress, and lets other work run now and then. */

@@ -5,6 +5,7 @@ import type { Scope } from "../../model/diagnosis.ts";
 import { found, present } from "../../model/lookup.ts";
 import { Snapshot } from "../../model/snapshot.ts";
 import type { Build, Want } from "../../model/wants.ts";
+import { type ChartOptions, Charts } from "../helm/charts.ts";
 import { Builder } from "../kustomize/builder.ts";
 import type { Progress, Source, WatchListener } from "../source.ts";
 import { Inputs } from "./inputs.ts";
@@ -25,6 +26,7 @@ export interface FileOptions {
   /** From `-n`: the namespace of objects that name none. */
   readonly namespace?: string | undefined;
   readonly repositories: readonly RepositoryMapping[];
+  readonly chart?: ChartOptions | undefined;
 }
 
 const BUSY_MILLISECONDS = 50;
@@ -41,6 +43,7 @@ class FileSource implements Source {
   private readonly repositories: Repositories;
   private readonly inputs: Inputs;
   private reading: Reading | undefined;
+  private charts: Charts | undefined;
   private watchMore: (() => void) | undefined;
 
   constructor(private readonly options: FileOptions) {
@@ -62,8 +65,11 @@ class FileSource implements Source {
       await setImmediate();
       signal.throwIfAborted();
     };
-    await this.inputs.read({ store, builder, reading, signal, step });
+    const charts = new Charts(this.options.chart ?? {}, this.options.namespace);
+    await this.inputs.read({ store, builder, charts, reading, signal, step });
     publish(this.snapshot, reading, this.reading);
+    for (const { request, build } of charts.builds) record(this.snapshot, { type: "build", request }, present(build));
+    this.charts = charts;
     if (this.options.complete) this.snapshot.coverage = coverageOf(reading.partial ? "partial" : "complete");
     for (const checkout of reading.checkouts) this.repositories.addScanned(checkout);
     this.reading = reading;
@@ -107,7 +113,9 @@ class FileSource implements Source {
     if (want.type === "log") return this.reading?.logs.read(want, this.store);
     if (want.type === "build" && want.request.repository === undefined) {
       const root = this.reading?.builds.find(({ job }) => job.request.path === want.request.path);
-      return root && this.builder.answer({ ...root.job, request: want.request }, signal);
+      return root
+        ? this.builder.answer({ ...root.job, request: want.request }, signal)
+        : this.charts?.answer(want.request);
     }
     if (!isOfRepository(want)) return undefined;
     const answer = await this.repositories.answer(want, signal);

@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { unmarked } from "../../model/marks.ts";
 import { UserError } from "../../model/user-error.ts";
+import { chartNamedBy } from "../helm/scan.ts";
 import { buildNamed } from "../kustomize/named-build.ts";
 import { isKustomization } from "../kustomize/scan.ts";
 import type { ScanContext, ScannedFile } from "./builds.ts";
@@ -30,6 +31,11 @@ export class Inputs {
     const kustomizations: ScannedFile[] = [];
     for (const path of this.paths) {
       const entry = path === "-" ? undefined : existing(path, "-f", context);
+      const chart = entry && chartNamedBy(entry, store);
+      if (chart) {
+        context.charts.add(chart, true);
+        continue;
+      }
       if (entry?.type === "folder") {
         folders.add(entry.real);
         continue;
@@ -45,12 +51,20 @@ export class Inputs {
     }
     await scanFolders([...folders], kustomizations, context);
     await Promise.all(this.kustomizations.map((path) => buildNamed(path, existing(path, "-k", context).real, context)));
+    await context.charts.render(context, (path) => this.valuesFile(path, context));
     if (reading.objects.size > 0) return;
     const notices = [...reading.notices.values()];
     const cause = notices.find(({ severity }) => severity === "error") ?? notices[0];
     throw new UserError(
       `read no Kubernetes object from ${this.label}${cause ? `: ${unmarked(cause.message)}` : "; give YAML or JSON with an apiVersion, a kind and a name"}`,
     );
+  }
+
+  private async valuesFile(path: string, context: ScanContext): Promise<TextFile> {
+    const entry = path === "-" ? undefined : existing(path, "--values", context);
+    const file = entry && entry.type !== "other" ? context.store.read(entry) : await this.pipe(path);
+    if (!isText(file)) throw new UserError(`${file.path} ${file.reason}; check the path after --values`);
+    return file;
   }
 
   private async pipe(path: string): Promise<TextFile | Unreadable> {

@@ -1,8 +1,8 @@
 import { basename, join } from "node:path";
 import { counted, listed } from "../../model/wording.ts";
+import { findCharts } from "../helm/scan.ts";
 import { findKustomizations } from "../kustomize/scan.ts";
 import type { Builds, FindBuilds, ScanContext, ScannedFile } from "./builds.ts";
-import { findCharts } from "./charts.ts";
 import { checkoutOf } from "./checkout.ts";
 import { fileNotice } from "./notices.ts";
 import type { FileRules } from "./reading.ts";

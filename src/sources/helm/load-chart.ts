@@ -4,7 +4,6 @@ import { join, posix } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { fromBytes } from "../../languages/gotemplate/go/bytes.ts";
 import type { ChartFiles } from "../../languages/helm/chart.ts";
-import type { FileChange } from "../../model/fix.ts";
 import type { SourceFile } from "../../model/origin.ts";
 import { type Entry, type FileStore, isText, isWithin, shownPath, textFile } from "../files/store.ts";
 import { ignoreRules } from "./helmignore.ts";
@@ -31,17 +30,6 @@ export async function loadChart(entry: Entry, store: FileStore): Promise<ChartFi
   const { files, passedOver } = loader;
   if (!files.has("Chart.yaml")) return "is no Helm chart: it has no Chart.yaml";
   return { path, files, incomplete: passedOver && `${passedOver} leads out of the chart or cannot be read` };
-}
-
-/** The chart as it would be after these changes. */
-export function withChanges(chart: ChartFiles, changes: readonly FileChange[]): ChartFiles {
-  const files = [...chart.files].map(([name, file]) => [name, changed(file, changes)] as const);
-  return files.every(([name, file]) => chart.files.get(name) === file) ? chart : { ...chart, files: new Map(files) };
-}
-
-export function changed(file: SourceFile, changes: readonly FileChange[]): SourceFile {
-  const change = changes.find((each) => each.file.path === file.path);
-  return change ? { ...file, text: change.text } : file;
 }
 
 class Loader {

@@ -1,8 +1,9 @@
 import { itemsAt, stringLeaves } from "../../model/json.ts";
 import { isKind, NAMESPACE } from "../../model/kinds.ts";
+import type { SecretField } from "../../model/object-source.ts";
 import type { Resource } from "../../model/resource.ts";
 import { CLUSTER_SECRET_STORE, EXTERNAL_SECRET, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
-import type { Provision, SecretField, System } from "../system.ts";
+import type { Provision, System } from "../system.ts";
 import { describeParent, explainUnselected, managedByParent } from "./cluster-parents.ts";
 import { describeExternalSecret } from "./external-secret.ts";
 import { GENERATOR_KINDS } from "./generators.ts";

@@ -1,7 +1,7 @@
 import { itemsAt, stringAt } from "../../model/json.ts";
 import { conceal } from "../../model/marks.ts";
+import type { SecretField } from "../../model/object-source.ts";
 import type { Resource } from "../../model/resource.ts";
-import type { SecretField } from "../system.ts";
 
 /** Errors that quote a piece of a Secret's value, which scrubbing for whole values would miss. The piece comes last. */
 const QUOTING: readonly RegExp[] = [

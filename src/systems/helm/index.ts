@@ -2,8 +2,11 @@ import { holdsKeys } from "../../model/contents.ts";
 import { at, stringLeaves } from "../../model/json.ts";
 import { isKind, JOB, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { annotationValue, labelValue, qualifiedName, type Resource } from "../../model/resource.ts";
+import { CHART, releaseBehind } from "../kit/helm/chart-resource.ts";
+import { reportRelease } from "../kit/helm/report-release.ts";
 import type { Miss, MissVerdict, System } from "../system.ts";
 import type { Reader } from "../world.ts";
+import { explainLeftOut } from "./left-out.ts";
 
 function managedByHelm(object: Resource): string | undefined {
   const name = annotationValue(object, "meta.helm.sh/release-name");
@@ -41,8 +44,12 @@ function releaseOf(object: Resource): string | undefined {
 export const helm: System = {
   name: "Helm",
   versions: "3 and 4",
-  kinds: [],
-  onMiss: excuseHookOutput,
+  kinds: [CHART],
+  describe: (object, world) => {
+    const release = releaseBehind(object);
+    if (release) reportRelease(release, object, world);
+  },
+  onMiss: (miss, reader) => excuseHookOutput(miss, reader) ?? explainLeftOut(miss, reader),
   managedAt: managedByHelm,
   releaseOf,
 };

@@ -1,9 +1,10 @@
 import { type Contents, decodeBase64 } from "../../model/contents.ts";
 import { looksLikeCredential } from "../../model/credentials.ts";
 import { SECRET } from "../../model/kinds.ts";
+import type { SecretField } from "../../model/object-source.ts";
 import type { Resource } from "../../model/resource.ts";
 import { hidden, textOf, unknown, type Value } from "../../model/value.ts";
-import type { Provision, SecretField } from "../system.ts";
+import type { Provision } from "../system.ts";
 import { type Inputs, readInputs } from "./inputs.ts";
 import { type Block, blockOf, entriesOfBlock } from "./template-block.ts";
 import { renderValue } from "./to-jsonpath.ts";

@@ -12,8 +12,8 @@ import {
   stringMapAt,
   stringsAt,
 } from "../../model/json.ts";
+import type { SecretField } from "../../model/object-source.ts";
 import { labelValue, qualifiedName, type Resource } from "../../model/resource.ts";
-import type { SecretField } from "../system.ts";
 import type { Reader } from "../world.ts";
 import type { Cluster } from "./clusters.ts";
 import { EVENT_REPORT, SOURCE_LABEL, SVELTOS_CLUSTER } from "./kinds.ts";

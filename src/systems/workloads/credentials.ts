@@ -1,9 +1,9 @@
 import { looksLikeCredential, passwordSpans } from "../../model/credentials.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, itemsAt, type Json, stringAt, stringLeaves } from "../../model/json.ts";
+import type { SecretField } from "../../model/object-source.ts";
 import type { Resource } from "../../model/resource.ts";
 import { podSpecField } from "../kit/pods/workload.ts";
-import type { SecretField } from "../system.ts";
 
 /** Passwords written straight into `env`, into the argument after `--password`, or into a command line. */
 export function literalCredentials(workload: Resource): SecretField[] {

@@ -91,7 +91,6 @@ it("says that it did not read templates", async () => {
     "loose.yaml": template,
   });
   expect((await load()).notices).toMatchObject([
-    { code: "unverified", message: expect.stringContaining("1 Helm chart (chart)") },
     { code: "unverified", message: expect.stringContaining("loose.yaml:4 is a template") },
   ]);
 });

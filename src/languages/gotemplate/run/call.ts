@@ -82,7 +82,7 @@ function argument(state: State, dot: Slot, call: Call, parameter: Parameter, ope
     ? `expected ${expected}; found ${written}`
     : `can't handle ${written} for arg of type ${type}`;
   const value = operand.type === "number" ? operand.value.float : "value" in operand ? operand.value : null;
-  const cause = { kind: "argument-type", call, parameter, value, operand } as const;
+  const cause = { kind: "argument-type", call, parameter, value, given: value, operand } as const;
   return state.fail(operand.type === "nil" ? `cannot assign nil to ${type}` : problem, operand, cause);
 }
 
@@ -119,7 +119,14 @@ function checkType(
     value === undefined
       ? `invalid value; expected ${type}`
       : `wrong type for value; expected ${type}; got ${value === null ? ANY : typeOf(value)}`;
-  return state.fail(detail, operand ?? call.node, { kind: "argument-type", call, parameter, value, operand });
+  return state.fail(detail, operand ?? call.node, {
+    kind: "argument-type",
+    call,
+    parameter,
+    value,
+    given: marked,
+    operand,
+  });
 }
 
 function invoke(state: State, call: Call, values: readonly GoValue[], secretReceiver: boolean): GoValue {

@@ -140,7 +140,7 @@ function evaluateField(
   const span = { start: lookup.start, end: field.end };
   state.reader = lookup;
   const fail = (detail: string): never =>
-    state.fail(detail, span, { kind: "no-field", lookup, link, receiver, holder });
+    state.fail(detail, span, { kind: "no-field", lookup, link, receiver, given: value, holder });
   if (factsOf(receiver).isString) fail(`can't evaluate field ${state.quote(name)} in type ${boxed ? ANY : "string"}`);
   if (receiver instanceof Unknown) return state.read(receiver, name);
   const refuseArguments = (problem: string): void => {

@@ -34,6 +34,8 @@ export type Cause =
       readonly lookup: Lookup;
       readonly link: number;
       readonly receiver: Plain | Unknown;
+      /** The receiver with its marks. */
+      readonly given: GoValue;
       readonly holder: GoMap | undefined;
     }
   | { readonly kind: "not-a-function"; readonly command: Command }
@@ -43,11 +45,12 @@ export type Cause =
       readonly call: Call;
       readonly parameter: Parameter;
       readonly value: Plain;
+      readonly given: GoValue;
       /** Undefined for the piped argument. */
       readonly operand: Operand | undefined;
     }
   | { readonly kind: "call"; readonly call: Call; readonly values: readonly GoValue[]; readonly problem: string }
-  | { readonly kind: "not-a-range"; readonly value: Plain }
+  | { readonly kind: "not-a-range"; readonly value: Plain; readonly given: GoValue }
   | { readonly kind: "no-template"; readonly name: string }
   | { readonly kind: "other"; readonly explanation: string };
 

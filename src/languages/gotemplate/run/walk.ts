@@ -232,7 +232,7 @@ export class Walker {
       count === undefined
         ? `range can't iterate over ${shown}`
         : `can't use ${shown} to iterate over more than one variable`;
-    return state.fail(detail, block.pipeline, { kind: "not-a-range", value: subject });
+    return state.fail(detail, block.pipeline, { kind: "not-a-range", value: subject, given: marked });
   }
 
   protected callTemplate(dot: Slot, call: TemplateCall): undefined {

@@ -5,13 +5,13 @@ import { objectLink } from "../../../model/graph.ts";
 import { stringAt } from "../../../model/json.ts";
 import { isKind, SECRET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
+import type { SecretField } from "../../../model/object-source.ts";
 import { isPlain } from "../../../model/plain-words.ts";
 import { labelOf, type Resource } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { isKnown } from "../../../model/unknowns.ts";
 import { textOf } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
-import type { SecretField } from "../../system.ts";
 import type { Holder, Need, World } from "../../world.ts";
 import { unstatedShapes } from "./unstated.ts";
 

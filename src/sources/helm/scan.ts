@@ -1,0 +1,29 @@
+import { basename, dirname, join } from "node:path";
+import type { Builds, ScanContext, ScannedFile } from "../files/builds.ts";
+import type { Entry, FileStore } from "../files/store.ts";
+
+/** Whether `-f` names a chart: a folder with a Chart.yaml, that file itself, or an archive. */
+export function chartNamedBy(entry: Entry, store: FileStore): Entry | undefined {
+  if (entry.type === "folder") return store.entry(join(entry.real, "Chart.yaml")) && entry;
+  if (basename(entry.real) === "Chart.yaml") return store.entry(dirname(entry.real));
+  return /\.(?:tgz|tar\.gz)$/.test(entry.real) ? entry : undefined;
+}
+
+/** A chart takes its templates and its subcharts. Other manifests in its folder, such as `crds/`, are read as they are. */
+export function findCharts(files: readonly ScannedFile[], { store, charts }: ScanContext): Builds {
+  const folders = new Set(files.filter(({ path }) => basename(path) === "Chart.yaml").map(({ path }) => dirname(path)));
+  const isPartOfChart = (path: string): boolean => {
+    for (let below = path; dirname(below) !== below; below = dirname(below))
+      if (["templates", "charts"].includes(basename(below)) && folders.has(dirname(below))) return true;
+    return false;
+  };
+  return {
+    owns: ({ path }) => basename(path) === "Chart.yaml" || isPartOfChart(path),
+    async run(): Promise<void> {
+      for (const folder of folders) {
+        const entry = isPartOfChart(folder) ? undefined : store.entry(folder);
+        if (entry) charts.add(entry, false);
+      }
+    },
+  };
+}
