@@ -1,4 +1,5 @@
-import { X509Certificate } from "node:crypto";
+import type { X509Certificate } from "node:crypto";
+import { certificateIn } from "../../languages/formats/pem.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
 import { itemsAt, stringAt, stringsAt } from "../../model/json.ts";
@@ -17,14 +18,6 @@ const IGNORES_SECRETS = /istio|tailscale|cloudflare|\balb\b/;
 
 /** How HAProxy, Cilium and OpenShift's router are asked to pass TLS through. */
 const OTHER_PASSTHROUGH = /^(?!nginx\.).*\/(?:(?:ssl|tls)-passthrough=(?:true|enabled)|termination=passthrough)$/;
-
-export function certificateIn(text: string): X509Certificate | undefined {
-  try {
-    return text.includes("-----BEGIN") ? new X509Certificate(text) : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 export function reportUnusable(
   world: World,

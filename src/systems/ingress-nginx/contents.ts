@@ -1,3 +1,4 @@
+import { certificateIn } from "../../languages/formats/pem.ts";
 import { fieldOfKey } from "../../model/contents.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf } from "../../model/resource.ts";
@@ -5,7 +6,7 @@ import { isKnown } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
 import type { Fault, Holder, Need, World } from "../world.ts";
-import { certificateIn, isOrderedBy, reportUnusable } from "./certificates.ts";
+import { isOrderedBy, reportUnusable } from "./certificates.ts";
 import { setting, settingsOf } from "./controller.ts";
 import type { AnnotationReference } from "./references.ts";
 
