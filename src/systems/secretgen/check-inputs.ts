@@ -3,11 +3,11 @@ import { stringAt } from "../../model/json.ts";
 import { isKind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { accessOf, grant, requestToGet } from "../kit/rbac/access.ts";
 import { pluralOf } from "../kit/schemas/plural.ts";
 import type { Fault, World } from "../world.ts";
 import { declareValue } from "./check-value.ts";
 import type { Input, Inputs } from "./inputs.ts";
-import { grant, mayGet } from "./rbac.ts";
 import { failureOf, hasSucceeded, provenMissing } from "./status.ts";
 
 const ACCOUNT_FIELD = ["spec", "serviceAccountName"];
@@ -96,7 +96,7 @@ function checkUnusableName({ name, path, kind, nameValue, nameFromSecret }: Inpu
 function checkRights(template: Resource, account: Target, input: Input, target: Target, world: World): void {
   // Another authorizer than RBAC may have let it in.
   if (hasSucceeded(template)) return;
-  const access = mayGet(account, target, world);
+  const access = accessOf(account, requestToGet(target), world);
   const refused = failureOf(template)?.includes(`"${target.name}" is forbidden`);
   if (access === "allowed") return;
   if (access !== "denied" && !refused) {
@@ -113,6 +113,6 @@ function checkRights(template: Resource, account: Target, input: Input, target: 
       objectLink(account, { status: "broken", detail: `may not get ${pluralOf(target)} ${target.name}` }),
       objectLink(template, { status: "effect", detail: `cannot read input ${input.name}` }),
     ],
-    fixes: [grant(account, target, world)],
+    fixes: [grant(account, requestToGet(target), world)],
   });
 }

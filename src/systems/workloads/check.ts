@@ -15,6 +15,8 @@ export type CheckResult = ({ readonly fault: Fault } | { readonly need: Need }) 
   readonly line?: number | undefined;
   /** It rests on the log alone, and is dropped when another result explains the same failure. */
   readonly isFallback?: boolean;
+  /** A fallback that names the place of a fault but not its kind. Every other fallback goes before it. */
+  readonly isLastResort?: boolean;
 };
 
 /** Makes a check of the whole workload from a check of one container. */

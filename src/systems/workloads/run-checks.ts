@@ -24,7 +24,10 @@ export function runChecks(checks: readonly Check[], evidence: Evidence, world: W
   };
   for (const result of results) if (!result.isFallback) report(result);
   // Of several fallbacks for one failure, the one that rests on the latest line of the log stands.
-  for (const result of results.filter(({ isFallback }) => isFallback).sort((a, b) => (b.line ?? -1) - (a.line ?? -1))) {
+  const fallbacks = results
+    .filter(({ isFallback }) => isFallback)
+    .sort((a, b) => Number(a.isLastResort ?? 0) - Number(b.isLastResort ?? 0) || (b.line ?? -1) - (a.line ?? -1));
+  for (const result of fallbacks) {
     if (!explanations.some(({ stage, container }) => stage === result.explains && container === result.container))
       report(result);
   }
