@@ -9,7 +9,7 @@ export interface Clue {
   readonly isFinal: boolean;
 }
 
-const MOST_LINES = 300;
+export const MOST_LINES = 300;
 const LONGEST_LINE = 4000;
 /** How many lines may follow a final one, stack frames apart. */
 const MOST_LINES_AFTER = 6;
@@ -66,7 +66,7 @@ const SHAPES: readonly (readonly [Clue["kind"], string])[] = [
   ["unset", `unknown "(\\w{1,120})" variable`],
 ];
 
-const HARMLESS =
+export const HARMLESS =
   /^[IW]\d{4} |\b(?:level|lvl|severity)"?[=:] ?"?(?:info|debug|trace|warn|notice)|^.{0,60}?(?:\b(?:INFO|DEBUG|TRACE|WARN|WARNING|NOTICE)\b|\[(?:info|debug|warn|warning|notice)\]|\b(?:info|[Ww]arning): )|\b(?:using defaults?|skipping|ignoring|ignored|falling back|continuing|disabling|defaulting)\b|[,;] [\w ]{0,60}disabled\.?$|, request: "/;
 /** A failure of another kind. What was said before it did not stop the program. */
 const OTHER_FAILURE =
@@ -154,7 +154,7 @@ export function findLine(log: string, passes: (line: string) => boolean): number
 }
 
 /** Without colours, and without the escapes of JSON and logfmt. */
-function plainLine(line: string): string {
+export function plainLine(line: string): string {
   return (
     line
       .slice(0, LONGEST_LINE)

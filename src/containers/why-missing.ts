@@ -3,6 +3,7 @@ import { type FileSystem, isBelow, type MountPoint, namesOf } from "../languages
 import type { Write } from "../languages/shell/file-tree.ts";
 import type { Access } from "../languages/shell/machine.ts";
 import { didYouMean } from "../model/suggest.ts";
+import type { Argument } from "./environment.ts";
 import type { Volume } from "./pod-spec.ts";
 import type { ContainerView, PodView } from "./pod-view.ts";
 import { HIDDEN_FOLDER, type VolumeFile } from "./volumes.ts";
@@ -31,6 +32,14 @@ export type Gap =
     }
   /** An init container's command names the folder, and it does not mount the volume. */
   | { readonly type: "not-shared"; readonly init: ContainerView; readonly mount: MountPoint }
+  /** An init container mounts the volume, and its command puts a file of this name outside every mount. */
+  | {
+      readonly type: "written-outside";
+      readonly init: ContainerView;
+      readonly argument: Argument;
+      readonly at: string;
+      readonly to: string;
+    }
   /** The mounted volume has it under another name. `path` is the wanted one, inside the volume. */
   | { readonly type: "misnamed"; readonly file: VolumeFile; readonly path: string; readonly seenAt: string }
   /** Another volume has a file of that name. `seenAt` is set if this container mounts it. */
@@ -56,6 +65,8 @@ export function explainGap(pod: PodView, view: ContainerView, files: FileSystem,
       const gap = init.container.role === "init" ? gapInInit(init, all, mount.volume, inside) : undefined;
       if (gap) return gap;
       if (isEmptyDir && writesAlone(init, mount)) return { type: "not-shared", init, mount };
+      const stray = isEmptyDir ? strayWrite(init, mount.volume, inside) : undefined;
+      if (stray) return stray;
     }
     const close = didYouMean(
       inside,
@@ -103,6 +114,19 @@ function writesAlone({ container, files, run, args }: ContainerView, mount: Moun
   if (container.mounts.some(({ volume }) => volume === mount.volume)) return false;
   const words = [...args, ...(run?.scripts ?? [])].flatMap(({ text }) => text.split(/[\s"'=;>]+/));
   return words.some((word) => isBelow(word, mount.path));
+}
+
+function strayWrite(init: ContainerView, volume: string, inside: string): Gap | undefined {
+  const to =
+    init.container.role === "init" ? pathIn(init.files, { volume: { name: volume }, path: inside }) : undefined;
+  if (!to || init.args.some(({ text }) => text.includes(to))) return undefined;
+  for (const argument of init.args) {
+    const at = [...argument.text.matchAll(/>\s{0,8}["']?(\/[\w./-]{1,512})/g)]
+      .map(([, path = ""]) => path)
+      .find((path) => posix.basename(path) === posix.basename(inside) && !init.files.mountOf(path));
+    if (at) return { type: "written-outside", init, argument, at, to };
+  }
+  return undefined;
 }
 
 function gapInInit(init: ContainerView, all: readonly VolumeFile[], volume: string, inside: string): Gap | undefined {

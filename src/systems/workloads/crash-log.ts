@@ -16,6 +16,11 @@ export function withLogs(failures: readonly PodFailure[], reader: Reader): Logge
   });
 }
 
+/** A container that was killed, as by its liveness probe, did not stop over what it last said. */
+export function wasKilled({ exit }: PodFailure): boolean {
+  return exit?.code === 137 || exit?.code === 143;
+}
+
 /** The log of the run that failed. */
 function crashLog(failure: PodFailure, reader: Reader): Lookup<string> | undefined {
   if (failure.container === undefined || (failure.stage !== "run" && failure.stage !== "ready")) return undefined;

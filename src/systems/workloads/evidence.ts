@@ -18,7 +18,7 @@ import {
 import { warningsOf } from "../kit/status/events.ts";
 import type { Reader } from "../world.ts";
 import { type Shortfall, shortfallOf } from "./availability.ts";
-import { type LoggedFailure, withLogs } from "./crash-log.ts";
+import { type LoggedFailure, wasKilled, withLogs } from "./crash-log.ts";
 
 /** A workload's template, and what its status, pods, Events and logs show. */
 export interface WorkloadEvidence {
@@ -150,8 +150,6 @@ function crashOf({ container: { name, role } }: ContainerView, failures: readonl
   const asRun = listAt(failure.pod.body, "spec", role === "main" ? "containers" : "initContainers").find(
     (container) => at(container, "name") === name,
   );
-  // A container that was killed, as by its liveness probe, did not stop over what it last said.
-  const isKilled = failure.exit?.code === 137 || failure.exit?.code === 143;
-  const clues = cluesIn(text ?? "").map((clue) => (isKilled ? { ...clue, isFinal: false } : clue));
+  const clues = cluesIn(text ?? "").map((clue) => (wasKilled(failure) ? { ...clue, isFinal: false } : clue));
   return { failure, text, clues, asRun };
 }

@@ -1,6 +1,7 @@
 import { type Check, eachContainer } from "../check.ts";
 import { checkFiles } from "../files/check-files.ts";
 import { checkSubPathExpr } from "../files/sub-path-expr.ts";
+import { checkLastError } from "../last-error/check-last-error.ts";
 import { checkPodSpec } from "./invalid-spec.ts";
 import { checkCertificates, checkVariableValues } from "./malformed-values.ts";
 import { checkPullSecrets } from "./pull-secrets.ts";
@@ -28,4 +29,5 @@ export const CHECKS: readonly Check[] = [
   checkFiles,
   eachContainer(checkCertificates),
   eachContainer(checkUnsetVariable),
+  eachContainer(checkLastError),
 ];

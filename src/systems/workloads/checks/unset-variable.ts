@@ -1,8 +1,12 @@
+import { wordsOf } from "../../../containers/anchors.ts";
 import { envEntries } from "../../../containers/environment.ts";
+import { lastErrorIn } from "../../../containers/last-error.ts";
+import type { Clue } from "../../../containers/log-lines.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
+import { isCredentialName } from "../../../model/credentials.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
-import type { Proposal } from "../../../model/fix.ts";
-import { listAt, stringAt } from "../../../model/json.ts";
+import type { Edit, Proposal } from "../../../model/fix.ts";
+import { type JsonObject, listAt, stringAt } from "../../../model/json.ts";
 import { found } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
 import { targetOf } from "../../../model/resource.ts";
@@ -11,13 +15,19 @@ import { textOf } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
+import { wasKilled } from "../crash-log.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { containerLink, insideLink, keyLinks } from "../links.ts";
+
+const VARIABLE_NAME = /(?<![\w/.-])[A-Z][A-Z\d]{0,40}(?:_[A-Z\d]{1,40}){1,10}(?![\w/(-]|\.\w)/g;
+const ERROR_CODE = /^(?:ERR?|E|SSL|ERROR)_|_(?:ERROR|FAILED|NOT_FOUND|REQUIRED|MISSING)$/;
+const LACKING =
+  /\b(?:missing|unset|undefined|empty|required|mandatory|not (?:set|defined|configured|provided|specified)|must (?:have a value|be (?:set|defined|provided|given|specified))|(?:please|need to|must) (?:set|specify|provide|define))\b/i;
 
 /** A variable that the crash log asks for. Without a log the image may always set it. */
 export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
   const { workload, reader, view, crash } = evidence;
-  const clue = crash?.clues.find(({ kind, isFinal }) => kind === "unset" && isFinal);
+  const clue = crash?.clues.find(({ kind, isFinal }) => kind === "unset" && isFinal) ?? askedFor(evidence);
   const { container, environment } = view;
   const name = clue?.name;
   if (!clue || !name) return [];
@@ -74,6 +84,7 @@ export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
       edits: [{ resource: workload, op: "remove", path: current.field }],
     });
   }
+  if (fixes.length === 0) fixes.push(...supply(evidence, name, current ?? optional));
   const source = (current ?? near)?.source;
   const fault: Fault = {
     code: current ? "value-invalid" : "key-missing",
@@ -94,6 +105,52 @@ export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
     observed: true,
   };
   return [{ fault, explains: "run", line: clue.line, isFallback: true }];
+}
+
+/** A name in the form of a variable, in a last error that says that something is lacking. */
+function askedFor({ crash, view }: ContainerEvidence): Pick<Clue, "name" | "line"> | undefined {
+  if (!crash?.text || wasKilled(crash.failure)) return undefined;
+  const lines = lastErrorIn(crash.text).slice(-3).reverse();
+  for (const { text, index } of lines.filter(({ text }) => LACKING.test(text))) {
+    const names = text.match(VARIABLE_NAME)?.filter((name) => !ERROR_CODE.test(name)) ?? [];
+    const name = names.find((each) => textOf(view.environment.variables.get(each)?.value) === "") ?? names[0];
+    if (name) return { name, line: index };
+  }
+  return undefined;
+}
+
+/** Sets the variable from a key of that name in an object that the pod reads already, or else to the user's own value. */
+function supply(
+  { workload, reader, spec, view }: ContainerEvidence,
+  name: string,
+  entry: { field: FieldPath } | undefined,
+): Proposal[] {
+  const { field, body } = view.container;
+  const hasEntry = entry !== undefined && stringAt(workload.body, ...entry.field, "name") === name;
+  const write = (value: JsonObject): Edit[] => [
+    hasEntry
+      ? { resource: workload, op: "set", path: entry.field, value: { name, ...value } }
+      : {
+          resource: workload,
+          op: "insert",
+          path: [...field, "env", listAt(body, "env").length],
+          value: { name, ...value },
+        },
+  ];
+  const references = [
+    ...spec.containers.flatMap((each) => envEntries(workload.body, each)),
+    ...spec.volumes.flatMap(({ sources }) => sources ?? []),
+  ];
+  for (const { kind, name: holder } of references.flatMap((each) => each.holder ?? [])) {
+    const keys = found(reader.holder(targetOf(kind, workload.namespace, holder)))?.keys ?? [];
+    const [key] =
+      [...keys].find(([each, value]) => wordsOf(each).join() === wordsOf(name).join() && textOf(value) !== "") ?? [];
+    const valueFrom = key && { [kind.kind === "Secret" ? "secretKeyRef" : "configMapKeyRef"]: { name: holder, key } };
+    if (valueFrom)
+      return [{ title: `Set ${name} from key ${key} of ${kind.kind} ${holder}`, edits: write({ valueFrom }) }];
+  }
+  const caveat = `Replace <VALUE> first${isCredentialName(name) ? ". A credential belongs in a Secret, read with secretKeyRef" : ""}`;
+  return [{ title: `Set ${foreign(name)}`, status: "needs-value", edits: write({ value: "<VALUE>" }), caveat }];
 }
 
 /** Why no `envFrom` gives the variable, where one of them was meant to. */

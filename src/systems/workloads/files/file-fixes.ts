@@ -8,7 +8,7 @@ import { namesOf } from "../../../languages/shell/file-system.ts";
 import type { Script, Write } from "../../../languages/shell/file-tree.ts";
 import type { FieldPath, Span } from "../../../model/field-path.ts";
 import type { Edit, Proposal } from "../../../model/fix.ts";
-import { type Json, listAt } from "../../../model/json.ts";
+import { type Json, listAt, stringAt } from "../../../model/json.ts";
 import { CRON_JOB, DEPLOYMENT, STATEFUL_SET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { targetOf } from "../../../model/resource.ts";
@@ -167,4 +167,32 @@ export function mountSingly({ workload, pod, view }: ContainerEvidence, mount: M
   ];
   const caveat = "A file mounted with subPath sees no later update";
   return [{ title: "Mount each file by itself, with subPath", edits, caveat }];
+}
+
+/** Puts a copy that can be written in place of a Secret's or ConfigMap's mount. */
+export function mountCopy({ workload, spec, view: { container } }: ContainerEvidence, mount: Mount): Proposal[] {
+  const name = `${mount.volume.slice(0, 50)}-copy`;
+  const copier = {
+    name,
+    image: stringAt(container.body, "image") ?? "",
+    command: ["sh", "-c", "cp -rL /original/* /copy/"],
+    volumeMounts: [
+      { name: mount.volume, mountPath: "/original" },
+      { name, mountPath: "/copy" },
+    ],
+    ...(container.body.securityContext && { securityContext: container.body.securityContext }),
+  };
+  const edits: Edit[] = [
+    { resource: workload, op: "set", path: [...mount.field, "name"], value: name },
+    ...(mount.body.readOnly ? [{ resource: workload, op: "remove", path: [...mount.field, "readOnly"] } as const] : []),
+    {
+      resource: workload,
+      op: "insert",
+      path: [...spec.field, "volumes", spec.volumes.length],
+      value: { name, emptyDir: {} },
+    },
+    { resource: workload, op: "insert", path: [...spec.field, "initContainers", 0], value: copier },
+  ];
+  const caveat = "The image must have sh and cp, and the copy sees no later update";
+  return [{ title: "Copy the files to an emptyDir in an init container, and mount that", edits, caveat }];
 }

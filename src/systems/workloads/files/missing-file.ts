@@ -170,6 +170,23 @@ function reasonFor(evidence: ContainerEvidence, read: Read, gap: Gap): MissingFi
         fixes: [{ title, edits: [{ resource: workload, op: "insert", path: end, value }] }],
       };
     }
+    case "written-outside": {
+      const { init, argument, at: written, to } = gap;
+      const start = argument.text.indexOf(written);
+      const edit = {
+        resource: workload,
+        op: "splice",
+        path: argument.field,
+        span: { start, end: start + written.length },
+        text: to,
+      } as const;
+      return {
+        field: argument.field,
+        why: `The ${containerLabel(init.container)} writes ${written}, which lies in no volume and is lost when it ends`,
+        links: [containerLink(workload, init.container, { status: "broken", detail: `writes it to ${written}` })],
+        fixes: [{ title: `Write it to ${to}`, edits: [edit] }],
+      };
+    }
     case "misnamed": {
       const { file, path, seenAt } = gap;
       const isItemWrong = file.key?.key === posix.basename(path);

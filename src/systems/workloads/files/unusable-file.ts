@@ -13,6 +13,7 @@ import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { fileLinks, keyLinks, volumeLink } from "../links.ts";
+import { mountCopy } from "./file-fixes.ts";
 import { readerName } from "./script-sources.ts";
 
 /** The log tells of a write into a mount that the kubelet keeps read-only. */
@@ -30,7 +31,7 @@ export function checkWrite(evidence: ContainerEvidence, path: string, { line }: 
       volumeLink(workload, volume, { status: "broken", detail: "is read-only" }),
       ...fileLinks(evidence, foreign(path)),
     ],
-    fixes: [{ title: "Copy the files to an emptyDir in an init container, and mount that", status: "advice" }],
+    fixes: mountCopy(evidence, mount),
     observed: true,
   };
   return [{ fault, explains: "run", line }];

@@ -1,0 +1,95 @@
+import type { Span } from "../model/field-path.ts";
+
+// An anchor is a piece of an error that the program may have been given. These functions know forms, never programs.
+
+const QUOTED = /"([^"]{1,200})"|(?<![A-Za-z])['`‘]([^'`‘’]{1,200})['`’](?![A-Za-z])|“([^”]{1,200})”/g;
+const FLAG = /(?<![\w./-])--?[A-Za-z][\w.-]{0,80}(?<!\.)/g;
+/** A word that prose would not hold: it has an underscore, a dot, a dash or a capital inside. */
+const IDENTIFIER =
+  /(?<![\w./-])[A-Za-z][A-Za-z\d]{0,60}(?:(?:[_.-][A-Za-z\d]{1,60}){1,12}|(?<=[a-z])[A-Z][A-Za-z\d]{1,60})(?![\w/(-])/g;
+const PATH = /(?<![\w./:-])(?:\.{0,2}\/)?[\w@+-][\w.@+-]{0,200}(?:\/[\w.@+-]{1,200}){0,30}/g;
+/** The fields that a structured logger puts around every message. */
+const LOGGER_FIELD =
+  /"?\b(?:ts|time|timestamp|level|lvl|severity|caller|logger|source|component|stacktrace)"?[=:] ?(?:"[^"]*"|[^\s,]+)/g;
+const MESSAGE_FIELD = /"?\b(?:msg|message|err|error)"?[=:]"/g;
+
+/** The line without what its logger added, so that only the program's own quotes remain. */
+export function messageOf(line: string): string {
+  const bare = line.replace(LOGGER_FIELD, "");
+  return bare.search(MESSAGE_FIELD) < 0
+    ? bare
+    : bare
+        .replace(MESSAGE_FIELD, " ")
+        .replace(/"(?=,"|, | \w+=|\}?$)/g, (quote, index: number, all: string) =>
+          isOpen(all.slice(0, index)) ? quote : "",
+        );
+}
+
+/** Whether the text ends inside quotes that stand around a few words. */
+function isOpen(text: string): boolean {
+  return /(?:^|[\s=:(,[])"[^"\s][^"]{0,80}$/.test(text);
+}
+
+export function quotedIn(text: string): string[] {
+  return [...text.matchAll(QUOTED)]
+    .map(([, double, single, curly]) => (double ?? single ?? curly ?? "").trim())
+    .filter(Boolean);
+}
+
+export function flagsIn(text: string): string[] {
+  return text.match(FLAG) ?? [];
+}
+
+export function identifiersIn(text: string): string[] {
+  return text.match(IDENTIFIER) ?? [];
+}
+
+/** A path or a file's name, with the line number that stands right after it. */
+export function pathsIn(text: string): { path: string; line: number | undefined }[] {
+  return [...text.matchAll(PATH)].flatMap(({ 0: match, index }) => {
+    const path = match.replace(/\.+$/, "");
+    if (!/[./]/.test(path)) return [];
+    const [, line] =
+      /^["'\]]?(?::|\(|[,:]? (?:at |on |near )?line:? |: )(\d{1,6})\b/.exec(text.slice(index + path.length)) ?? [];
+    return [{ path, line: line === undefined ? undefined : Number(line) }];
+  });
+}
+
+/** The numbers of "line 3" and "lineno: 3". */
+export function lineNumbersIn(text: string): number[] {
+  return [...text.matchAll(/\b(?:line|lineno|row)(?: number)?[ :=#]{1,2}(\d{1,6})\b/gi)].map(([, line]) =>
+    Number(line),
+  );
+}
+
+/** What the program itself suggests in place of a word. */
+export function suggestionIn(text: string): string | undefined {
+  return /(?:did you mean|perhaps you meant|maybe you meant)\??:?\s+["'`‘]?([\w.-]{1,80}\w)/i.exec(text)?.[1];
+}
+
+/** Where a text holds the anchor as a whole, and not as a part of a longer word. At most the first `most` places. */
+export function spansOf(anchor: string, text: string, most = 8): Span[] {
+  const spans: Span[] = [];
+  if (anchor === "") return spans;
+  for (let start = text.indexOf(anchor); start >= 0 && spans.length < most; start = text.indexOf(anchor, start + 1)) {
+    const end = start + anchor.length;
+    const isCut =
+      /(?:\w|\w[.-])$/.test(text.slice(Math.max(0, start - 2), start)) ||
+      /^(?:\w|[.-]\w)/.test(text.slice(end, end + 2));
+    if (!isCut) spans.push({ start, end });
+  }
+  return spans;
+}
+
+export function holds(text: string, anchor: string): boolean {
+  return spansOf(anchor, text, 1).length > 0;
+}
+
+/** `cookie_secret`, `--cookie-secret` and `cookieSecret` all give `cookie` and `secret`. */
+export function wordsOf(name: string): string[] {
+  return name
+    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^a-z\d]+/)
+    .filter(Boolean);
+}

@@ -1,0 +1,76 @@
+import { type ErrorLine, lastErrorIn } from "../../../containers/last-error.ts";
+import { found } from "../../../model/lookup.ts";
+import type { CheckResult } from "../check.ts";
+import { wasKilled } from "../crash-log.ts";
+import type { ContainerEvidence } from "../evidence.ts";
+import { isInGracePeriod } from "../grace-period.ts";
+import { groundConnection, isConnectionFailure } from "./connections.ts";
+import { groundDeniedRequest, isDeniedRequest } from "./denied-requests.ts";
+import { groundFile, groundPosition } from "./file-lines.ts";
+import { givenTo } from "./given.ts";
+import type { Grounder, Grounding, LastError } from "./grounding.ts";
+import { groundLogin, isRefusedLogin } from "./logins.ts";
+import { groundListener, isListenFailure } from "./ports.ts";
+import { groundServiceLink } from "./service-links.ts";
+import { isStartError, startFault } from "./start-errors.ts";
+import { groundFlag, groundMisspeltKey, groundVariable, groundWord } from "./words.ts";
+import { groundWrite, isAboutAccess } from "./writes.ts";
+
+/**
+ * Failures that the system or a server answers with. The words around such an answer only say what the program was
+ * doing, so no other lookup is tried on them.
+ */
+const REFUSALS: readonly (readonly [tells: (line: ErrorLine) => boolean, Grounder])[] = [
+  [isDeniedRequest, groundDeniedRequest],
+  [isRefusedLogin, groundLogin],
+  [isListenFailure, groundListener],
+  [isConnectionFailure, groundConnection],
+  [isAboutAccess, groundWrite],
+];
+
+/** For an error about an input, from the most exact anchor to the least. */
+const INPUT_GROUNDERS: readonly Grounder[] = [
+  groundWrite,
+  groundPosition,
+  groundMisspeltKey,
+  groundFile,
+  groundFlag,
+  groundVariable,
+  groundWord,
+];
+
+/** Looks the last error of a crashing or stuck container up in what the container was given. */
+export function checkLastError(evidence: ContainerEvidence): CheckResult[] {
+  const { failures, view, crash, reader } = evidence;
+  const failure =
+    crash?.failure ?? failures.find(({ stage, container }) => stage === "ready" && container === view.container.name);
+  if (!failure) return [];
+  if (crash && isStartError(failure.message)) {
+    const fault = startFault(evidence, failure.message);
+    return fault ? [{ fault: { ...fault, observed: true }, explains: "run" }] : [];
+  }
+  const log = crash?.text ?? found(failure.log) ?? "";
+  const hasStopped = crash !== undefined && !wasKilled(failure);
+  const lines = lastErrorIn(log, !hasStopped).toReversed();
+  if (lines.length === 0) return [];
+  const grounding = ground({ ...evidence, lines, log, given: givenTo(evidence) }, hasStopped);
+  if (!grounding) return [];
+  const severity = failure.isMild || (!crash && isInGracePeriod(failure.since, reader)) ? "warning" : "error";
+  const fault = { ...grounding.fault, severity, observed: true } as const;
+  return [{ fault, explains: failure.stage, line: grounding.line.index, isFallback: true, isLastResort: true }];
+}
+
+function ground(error: LastError, hasStopped: boolean): Grounding | undefined {
+  const link = groundServiceLink(error);
+  if (link) return link;
+  for (const line of error.lines) {
+    const grounder = REFUSALS.find(([tells]) => tells(line))?.[1];
+    if (grounder) return grounder(error);
+  }
+  // A running program also complains of what its clients send, which says nothing of what it was given.
+  for (const grounder of hasStopped ? INPUT_GROUNDERS : []) {
+    const grounding = grounder(error);
+    if (grounding) return grounding;
+  }
+  return undefined;
+}

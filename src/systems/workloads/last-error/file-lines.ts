@@ -1,0 +1,116 @@
+import { holds, identifiersIn, lineNumbersIn, messageOf, pathsIn, quotedIn } from "../../../containers/anchors.ts";
+import type { ErrorLine } from "../../../containers/last-error.ts";
+import {
+  fileAt,
+  type Given,
+  isProgramSource,
+  isScript,
+  lineNumberOf,
+  lineOf,
+  only,
+  type Place,
+  placesOf,
+} from "./given.ts";
+import { type Grounding, type LastError, rejected } from "./grounding.ts";
+import { repairsAt } from "./repairs.ts";
+
+/** A parser notices a missing end only at the next token, which may be some lines on. */
+const MOST_LINES_BACK = 3;
+const SHELL_POSITION = /^(?:\S*\/)?(?:ba|da|a|z)?sh: (?:-c: )?(?:line )?(\d+): /;
+const CODE_ERROR = /\b(?:Syntax|Indentation|Tab|Name|Reference|ModuleNotFound|Import|Parse) ?Error\b|syntax error/i;
+
+/** The error gives a line number, in a file or script that the container was given. */
+export function groundPosition(error: LastError): Grounding | undefined {
+  const named = only(namedFiles(error).map(({ file }) => file));
+  // A report of several faults starts with the one that the others may follow from.
+  for (const line of error.lines.toReversed()) {
+    const place = positionIn(error, line, named);
+    if (!place) continue;
+    const [word, quoting] = wordNear(error, place, line) ?? [place, line];
+    return rejected(error, word, quoting, repairsAt(error, word));
+  }
+  return groundCode(error);
+}
+
+function positionIn(error: LastError, { text }: ErrorLine, named: Given | undefined): Place | undefined {
+  const paths = pathsIn(messageOf(text));
+  for (const { path, line } of paths) {
+    const file = line === undefined ? undefined : fileAt(error, error.given, path);
+    if (file && line !== undefined && !isProgramSource(file)) return lineOf(file, line);
+  }
+  const inShell = SHELL_POSITION.exec(text)?.[1];
+  if (inShell) {
+    const script = error.given.find((_, index) => /^-\w*c$/.test(error.given[index - 1]?.text ?? ""));
+    // BusyBox counts the lines of `sh -c` from 0.
+    return script?.kind === "argument" ? lineOf(script, Math.max(1, Number(inShell))) : undefined;
+  }
+  const number = lineNumbersIn(text).at(-1);
+  if (number === undefined) return undefined;
+  if (named) return lineOf(named, number);
+  if (paths.some(({ path, line }) => line === number && path.includes("/"))) return undefined;
+  // With no name to go by, the line must hold something that the error quotes.
+  const files = error.given.filter((given) => given.kind === "file" && !isProgramSource(given));
+  const places = files.flatMap((file) => lineOf(file, number) ?? []);
+  return only(places.filter((place) => error.lines.some((line) => wordNear(error, place, line))));
+}
+
+/** The word of the error that stands on the line, or just before it, and the log line that has the word. */
+function wordNear({ lines }: LastError, place: Place, first: ErrorLine): [Place, ErrorLine] | undefined {
+  const number = lineNumberOf(place);
+  const anchors = [first, ...lines].flatMap((line) => {
+    const message = messageOf(line.text);
+    return [...quotedIn(message), ...identifiersIn(message)]
+      .filter((word) => /\w\w/.test(word))
+      .map((word) => ({ word, line }));
+  });
+  for (let back = 0; back <= (isScript(place.given) ? 0 : MOST_LINES_BACK); back++) {
+    const span = lineOf(place.given, number - back)?.span;
+    if (!span) break;
+    const part = { ...place.given, text: place.given.text.slice(span.start, span.end) };
+    for (const { word, line } of anchors) {
+      const inner = placesOf(word, [part])[0]?.span;
+      if (inner)
+        return [{ given: place.given, span: { start: span.start + inner.start, end: span.start + inner.end } }, line];
+    }
+  }
+  return undefined;
+}
+
+/** Every failure of mounted code passes through one of its lines. Only one in the code's own text is that line's fault. */
+function groundCode(error: LastError): Grounding | undefined {
+  const line = error.lines.find(({ text }) => CODE_ERROR.test(text));
+  if (!line || /JSON|YAML/i.test(line.text)) return undefined;
+  const frames = error.log
+    .split("\n")
+    .slice(Math.max(0, line.index - 6), line.index + 1)
+    .flatMap((text) => pathsIn(text.slice(0, 1000)));
+  const frame = frames.findLast(({ line: number }) => number !== undefined);
+  const file = frame && fileAt(error, error.given, frame.path);
+  const place = file && lineOf(file, frame.line ?? 0);
+  return place && rejected(error, place, line);
+}
+
+/** The given files that the error names, each once, with the last line that names it. */
+function namedFiles(error: LastError): { file: Given; line: ErrorLine }[] {
+  const named = error.lines.flatMap((line) =>
+    pathsIn(messageOf(line.text)).flatMap(({ path }) => {
+      const file = fileAt(error, error.given, path);
+      return file && !isProgramSource(file) && !isScript(file) ? [{ file, line }] : [];
+    }),
+  );
+  return named.filter(({ file }, index) => named.findIndex((other) => other.file.name === file.name) === index);
+}
+
+/** The error names one file and no line of it. A word that it quotes may still show the line. */
+export function groundFile(error: LastError): Grounding | undefined {
+  const named = only(namedFiles(error).filter(({ line }) => line.isComplaint));
+  if (!named) return undefined;
+  for (const line of error.lines) {
+    const message = messageOf(line.text);
+    for (const word of [...quotedIn(message), ...identifiersIn(message)]) {
+      const place = /\w\w/.test(word) && !holds(named.file.name, word) ? only(placesOf(word, [named.file])) : undefined;
+      if (place) return rejected(error, place, line, repairsAt(error, place));
+    }
+  }
+  return rejected(error, { given: named.file }, named.line);
+}

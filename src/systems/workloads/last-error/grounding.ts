@@ -1,0 +1,111 @@
+import { posix } from "node:path";
+import type { ErrorLine } from "../../../containers/last-error.ts";
+import { containerLabel } from "../../../containers/pod-spec.ts";
+import type { Span } from "../../../model/field-path.ts";
+import type { Proposal } from "../../../model/fix.ts";
+import type { Link } from "../../../model/graph.ts";
+import { foreign } from "../../../model/marks.ts";
+import type { Fault } from "../../world.ts";
+import type { ContainerEvidence } from "../evidence.ts";
+import { containerLink, insideLink, keyLinks } from "../links.ts";
+import { type Given, lineNumberOf, type Place } from "./given.ts";
+
+const LONGEST_QUOTE = 600;
+
+/** A failing container's last error, beside all that the container was given. */
+export interface LastError extends ContainerEvidence {
+  /** Last line first. */
+  readonly lines: readonly ErrorLine[];
+  /** Raw: the whole log. */
+  readonly log: string;
+  readonly given: readonly Given[];
+}
+
+/** The fault that an error leads to, and the line that it rests on. */
+export interface Grounding {
+  readonly fault: Fault;
+  readonly line: ErrorLine;
+}
+
+/** One way to tie an error to something that the container was given. */
+export type Grounder = (error: LastError) => Grounding | undefined;
+
+/** The sentence that gives a finding's evidence, in the program's own words. */
+export function logSays({ lines }: LastError, line: ErrorLine): string {
+  // A line that only quotes the input needs the complaint that follows it.
+  const complaint = line.isComplaint
+    ? undefined
+    : lines.findLast(({ index, isComplaint }) => isComplaint && index > line.index);
+  const said = [line, complaint].flatMap((each) => each?.raw.trim() ?? []).join(" ");
+  // Cutting a line could cut a secret in it short, so that it is no longer recognised.
+  return said.length > LONGEST_QUOTE
+    ? `This rests on line ${line.index + 1} of its log.`
+    : `Its log says: ${foreign(said)}`;
+}
+
+/** "site.conf, line 3", "variable PORT" or "args[1]". */
+export function placeLabel(place: Place): string {
+  const { kind, name, text } = place.given;
+  const label = kind === "file" ? posix.basename(name) : kind === "variable" ? `variable ${name}` : name;
+  return place.span && text.trim().includes("\n") ? `${label}, line ${lineNumberOf(place)}` : label;
+}
+
+/** The label, and the key that holds the text. */
+export function placeName(place: Place): string {
+  const { key } = place.given;
+  return placeLabel(place) + (key ? ` (key ${key.key} of ${key.kind.kind} ${key.name})` : "");
+}
+
+/** The members of a fault that point at a place. `detail` says what is wrong there. */
+export function faultAt(
+  { workload, view }: ContainerEvidence,
+  place: Place,
+  detail: string,
+): Pick<Fault, "code" | "resource" | "field" | "span" | "subject" | "chain"> {
+  const { kind, name, key, resource, field, isEditable } = place.given;
+  const { container } = view;
+  const broken = { status: "broken", detail, resource, field } as const;
+  const inside: Link[] =
+    kind === "argument" ? [] : [insideLink(workload, container, kind, name, key ? { status: "effect" } : broken)];
+  return {
+    code: key ? "value-invalid" : "field-invalid",
+    resource,
+    field,
+    span: isEditable ? place.span : undefined,
+    subject: key?.key ?? name,
+    chain: [
+      ...(key ? keyLinks(workload, key, broken) : []),
+      ...inside,
+      containerLink(
+        workload,
+        container,
+        kind === "argument" ? { ...broken, detail: `${name} ${detail}` } : { status: "effect" },
+      ),
+    ],
+  };
+}
+
+/** The program refuses what stands at a place. Only the program knows why, so the finding quotes it. */
+export function rejected(error: LastError, place: Place, line: ErrorLine, fixes: readonly Proposal[] = []): Grounding {
+  const label = placeLabel(place);
+  const isLine = label.includes(", line ");
+  const fault: Fault = {
+    ...faultAt(error, place, isLine ? `is rejected at line ${lineNumberOf(place)}` : "is rejected"),
+    title: `${label} is rejected`,
+    message: `The last error of ${containerLabel(error.view.container)} points to ${placeName(place)}. ${logSays(error, line)}`,
+    fixes: fixes.length > 0 ? fixes : rewrite(place, `Correct ${label}`),
+  };
+  return { fault, line };
+}
+
+export function replaceIn(given: Given, span: Span, text: string, title: string): Proposal[] {
+  if (!given.isEditable) return [{ title, status: "advice" }];
+  return [{ title, edits: [{ resource: given.resource, op: "splice", path: given.field, span, text }] }];
+}
+
+/** A fix that leaves the new text to the user. */
+export function rewrite({ given, span }: Place, title: string): Proposal[] {
+  if (!given.isEditable || (!span && given.text.includes("\n"))) return [{ title, status: "needs-value" }];
+  const [fix] = replaceIn(given, span ?? { start: 0, end: given.text.length }, "<VALUE>", title);
+  return [{ ...fix, title, status: "needs-value", caveat: "Replace <VALUE> first" }];
+}

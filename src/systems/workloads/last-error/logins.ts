@@ -1,0 +1,110 @@
+import { posix } from "node:path";
+import { holds, quotedIn, wordsOf } from "../../../containers/anchors.ts";
+import { environmentOf } from "../../../containers/environment.ts";
+import type { ErrorLine } from "../../../containers/last-error.ts";
+import { containerLabel, type KeySource } from "../../../containers/pod-spec.ts";
+import type { Proposal } from "../../../model/fix.ts";
+import { at } from "../../../model/json.ts";
+import { found } from "../../../model/lookup.ts";
+import { labelOf, type Resource } from "../../../model/resource.ts";
+import { textOf } from "../../../model/value.ts";
+import { holderFinder, podSpecOf } from "../../kit/pods/workload.ts";
+import type { Fault } from "../../world.ts";
+import { addressesIn } from "./addresses.ts";
+import { serviceOf } from "./connections.ts";
+import { type Given, only } from "./given.ts";
+import { faultAt, type Grounding, type LastError, logSays, placeLabel, placeName } from "./grounding.ts";
+import { backendsOf } from "./services.ts";
+
+const REFUSED_LOGIN =
+  /authenticat\w+ (?:fail|error|required)|AuthenticationError|access denied for user|(?:invalid|incorrect|wrong|bad) (?:username-)?(?:password|credentials|passphrase|decrypt)|password (?:was|is) (?:incorrect|wrong)|WRONGPASS|NOAUTH|login failed|\b401\b.{0,3}unauthorized|not authori[sz]ed/i;
+const PASSWORD_NAME = /pass(?:word|wd|phrase)?$|pwd$|token$|api_?key$|auth$/i;
+const URL_WITH_PASSWORD = /:\/\/[^\s/:@]{0,200}:([^\s/@]{1,200})@/;
+const GENERAL_WORD = /^(?:pass\w*|pwd|token|api|key|auth|secret|url|uri|dsn|file|host|app)$/;
+
+export function isRefusedLogin({ text }: ErrorLine): boolean {
+  return REFUSED_LOGIN.test(text);
+}
+
+/** A refused login names no password, so it lands on the only one that the container has for that server. */
+export function groundLogin(error: LastError): Grounding | undefined {
+  const line = error.lines.find(isRefusedLogin);
+  if (!line) return undefined;
+  const said = error.lines.map(({ text }) => text).join("\n");
+  const addresses = addressesIn(error.given);
+  const address = only(addresses.filter(({ host }) => holds(said, host))) ?? only(addresses);
+  const passwords = error.given.filter(
+    ({ kind, name, text }) =>
+      (kind !== "argument" && PASSWORD_NAME.test(posix.basename(name))) ||
+      (kind === "variable" && URL_WITH_PASSWORD.test(text)),
+  );
+  // Of several, it is the one whose name shares a word with the error, or with the variable that names the server.
+  const context = new Set([...wordsOf(said), ...wordsOf(address?.given.name ?? "")]);
+  const fits = ({ name }: Given): boolean =>
+    wordsOf(posix.basename(name)).some((word) => context.has(word) && !GENERAL_WORD.test(word));
+  const isForOther = (given: Given): boolean =>
+    address !== undefined && !fits(given) && wordsOf(given.name).length > 1 && given.kind === "variable";
+  const given = only(passwords.filter(fits)) ?? only(passwords.filter((each) => !isForOther(each)));
+  if (!given) return undefined;
+
+  const target = address && serviceOf(error, address.host);
+  const service = target && found(error.reader.get(target));
+  const server = service && only(backendsOf(service, error.reader).workloads);
+  const theirs = server && passwordsOf(server, error);
+  const password = URL_WITH_PASSWORD.exec(given.text)?.[1] ?? given.text;
+  const isSame = theirs?.some(({ text }) => text === password);
+  const other = isSame ? undefined : only(theirs ?? []);
+  const user = only(
+    error.given.filter(
+      ({ kind, name, text }) =>
+        kind === "variable" && /user(?:name)?$/i.test(name) && quotedIn(line.text).includes(text),
+    ),
+  );
+  // With the server's own password, the user's name is all that is left to be wrong.
+  const place = { given: isSame && user ? user : given };
+  const comparison =
+    !server || !(isSame || other)
+      ? ""
+      : isSame
+        ? ` The password is the one that ${labelOf(server)} is given, so the user is wrong, or the server's data keeps an older password.`
+        : ` It differs from the one that ${labelOf(server)} is given${other?.source ? ` in key ${other.source.key} of ${other.source.kind.kind} ${other.source.name}` : ""}.`;
+  const fault: Fault = {
+    ...faultAt(error, place, "is refused"),
+    title: `the login in ${placeLabel(place)} is refused`,
+    message: `The login that ${containerLabel(error.view.container)} takes from ${placeName(place)} is refused.${comparison} ${logSays(error, line)}`,
+    fixes: [
+      ...(other?.source && server?.namespace === error.workload.namespace ? readFrom(error, given, other.source) : []),
+      { title: `Put the right login in ${placeLabel(place)}`, status: "needs-value" },
+    ],
+  };
+  return { fault, line };
+}
+
+function passwordsOf(server: Resource, { reader }: LastError): { text: string; source: KeySource | undefined }[] {
+  return podSpecOf(server)
+    .containers.flatMap((container) => [
+      ...environmentOf(server.body, container, holderFinder(reader, server.namespace)).variables,
+    ])
+    .flatMap(([name, { value, source }]) => {
+      const text = PASSWORD_NAME.test(name) ? textOf(value) : undefined;
+      return text ? [{ text, source }] : [];
+    });
+}
+
+function readFrom({ workload, view }: LastError, given: Given, { kind, name, key }: KeySource): Proposal[] {
+  const field = view.environment.variables.get(given.name)?.field;
+  if (
+    !field ||
+    kind.kind !== "Secret" ||
+    at(workload.body, ...field, "name") !== given.name ||
+    URL_WITH_PASSWORD.test(given.text)
+  )
+    return [];
+  const value = { name: given.name, valueFrom: { secretKeyRef: { name, key } } };
+  return [
+    {
+      title: `Read ${given.name} from key ${key} of Secret ${name}, as the server does`,
+      edits: [{ resource: workload, op: "set", path: field, value }],
+    },
+  ];
+}

@@ -1,0 +1,78 @@
+import { flagsIn, quotedIn, suggestionIn } from "../../../containers/anchors.ts";
+import type { Proposal } from "../../../model/fix.ts";
+import { foreign } from "../../../model/marks.ts";
+import { didYouMean } from "../../../model/suggest.ts";
+import { isScript, lineAround, type Place } from "./given.ts";
+import { type LastError, placeLabel, replaceIn, rewrite } from "./grounding.ts";
+
+const UNKNOWN_NAME =
+  /unknown|unrecogni[sz]ed|unsupported|illegal option|bad (?:directive|option)|not (?:defined|found in type|allowed)|no such (?:option|flag)|invalid (?:option|flag)/i;
+/** In `set -euo pipefail` and in `set -e -o pipefail`. */
+const PIPEFAIL = /(?: -o|(?<=\w)o) pipefail/;
+const LACKS_MARK = /(?:not terminated by|missing|expect(?:ed|ing)) ["'`]([;:,)\]}])["'`]/i;
+
+/** The fixes that the error's own words give for a place. */
+export function repairsAt(error: LastError, place: Place): Proposal[] {
+  const { given, span } = place;
+  if (!span || given.isSecret) return [];
+  const said = error.lines.map(({ text }) => text).join("\n");
+  const label = placeLabel(place);
+  const line = lineAround(given.text, span.start);
+  const text = given.text.slice(line.start, line.end);
+  const word = given.text.slice(span.start, span.end);
+
+  const meant = suggestionIn(said);
+  if (meant && didYouMean(word, [meant])) {
+    const dashes = meant.startsWith("-") ? "" : (/^-*/.exec(word)?.[0] ?? "");
+    return replaceIn(given, span, dashes + meant, `Write ${foreign(dashes + meant)} in ${label}`);
+  }
+  const mark = LACKS_MARK.exec(said)?.[1];
+  if (mark && given.kind === "file" && !/[;:,{}]\s*$/.test(text) && quotedIn(said).includes(word)) {
+    const end = line.start + text.replace(/\s+#.*|\s+$/, "").length;
+    return replaceIn(given, { start: end, end }, mark, `End ${label} with "${mark}"`);
+  }
+  const pipefail = said.includes("pipefail") ? PIPEFAIL.exec(text) : null;
+  if (pipefail && text.trim() !== "set -o pipefail") {
+    const start = line.start + pipefail.index;
+    return replaceIn(
+      given,
+      { start, end: start + pipefail[0].length },
+      "",
+      "Do without pipefail, which this shell lacks",
+    );
+  }
+  if (given.kind === "argument" && !isScript(given)) return argumentRepairs(error, place, UNKNOWN_NAME.test(said));
+  // Only a line that stands by itself can go: one that opens a block would take its meaning from those below.
+  const isFirstWord = text.trimStart().startsWith(word) || isScript(given);
+  if (!UNKNOWN_NAME.test(said) || !isFirstWord || /[{:[\\]\s*$/.test(text) || !given.text.trim().includes("\n"))
+    return [];
+  const whole = line.start === 0 ? { start: 0, end: line.end + 1 } : { start: line.start - 1, end: line.end };
+  const removal = replaceIn(given, whole, "", `Remove ${label}`).map((fix) => ({
+    ...fix,
+    caveat: "What the line was meant to set is then lost",
+  }));
+  return [...removal, ...rewrite(place, `Correct ${label}`)];
+}
+
+function argumentRepairs({ log, workload, view }: LastError, { given }: Place, isUnknown: boolean): Proposal[] {
+  const [, flag, separator, value = ""] = /^(--?[\w.-]+)([= ]?)(.*)$/.exec(given.text) ?? [];
+  if (!flag || !given.isEditable) return [];
+  const index = Number(given.field.at(-1));
+  const sibling = (offset: number): (string | number)[] => [...given.field.slice(0, -1), index + offset];
+  if (separator === " ") {
+    const edits = [
+      { resource: workload, op: "set", path: given.field, value: flag },
+      { resource: workload, op: "insert", path: sibling(1), value: value.trim() },
+    ] as const;
+    return [{ title: `Make ${flag} and its value two entries of ${given.field.at(-2)}`, edits }];
+  }
+  if (!isUnknown) return [];
+  // A program that refuses a flag often prints those that it has.
+  const meant = didYouMean(flag, new Set(flagsIn(log.slice(-65_536))));
+  if (meant)
+    return replaceIn(given, { start: 0, end: flag.length }, meant, `Write ${foreign(meant)} in place of ${flag}`);
+  const next = view.args.find(({ field }) => field.join() === sibling(1).join());
+  const paths = [...(!separator && next && !next.text.startsWith("-") ? [next.field] : []), given.field];
+  const edits = paths.map((path) => ({ resource: workload, op: "remove", path }) as const);
+  return [{ title: `Remove ${flag}`, edits, caveat: "What the flag was meant to set is then lost" }];
+}

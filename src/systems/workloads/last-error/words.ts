@@ -1,0 +1,120 @@
+import { flagsIn, holds, identifiersIn, messageOf, quotedIn, spansOf, wordsOf } from "../../../containers/anchors.ts";
+import type { ErrorLine } from "../../../containers/last-error.ts";
+import { containerLabel } from "../../../containers/pod-spec.ts";
+import { foreign } from "../../../model/marks.ts";
+import { didYouMean } from "../../../model/suggest.ts";
+import { type Given, isProgramSource, isScript, only, type Place, placesOf } from "./given.ts";
+import { faultAt, type Grounding, type LastError, logSays, placeName, rejected, replaceIn } from "./grounding.ts";
+import { repairsAt } from "./repairs.ts";
+
+/** The error is about the form or the meaning of something that the program read, and not about its own work. */
+const ABOUT_INPUT =
+  /invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|malformed|\bbad\b|wrong|incorrect|\bmust\b|should be|expect|requir|pars(?:e|ing)|convert|unmarshal|decod|format|\bnot (?:a |an |valid|defined|allowed|supported|recogni[sz]ed|found|exist)|does ?n[o']t exist|no such|out of range|too (?:short|long|small|large|low|high)|(?:Value|Argument|Range|Type)Error|conflict|duplicate|deprecated|removed|no longer/i;
+const LACKS_KEY = /KeyError|key not found|missing|required|not (?:set|defined|found)|undefined/i;
+const CONFIG_KEY = /^[ \t-]*["']?([A-Za-z_][\w.-]{1,80})["']?[ \t]*[:=]/gm;
+/** Values that too many things have for one to be told from another. */
+const COMMON_VALUE = /^(?:true|false|yes|no|on|off|null|none|error|info|debug|warn|default|\d{1,2})$/i;
+
+/** Tries a lookup on each complaint about an input, the last first. */
+function firstOf(
+  error: LastError,
+  look: (message: string, line: ErrorLine) => Place | undefined,
+): Grounding | undefined {
+  for (const line of error.lines) {
+    const place = ABOUT_INPUT.test(line.text) ? look(messageOf(line.text), line) : undefined;
+    if (place) return rejected(error, place, line, repairsAt(error, place));
+  }
+  return undefined;
+}
+
+/** The error names a flag that one argument holds, with or without its dashes. */
+export function groundFlag(error: LastError): Grounding | undefined {
+  const args = error.given.filter((given) => given.kind === "argument" || /OPTS|OPTIONS|ARGS|FLAGS/.test(given.name));
+  return firstOf(error, (message) => {
+    const bare = /flag|option|argument/i.test(message) ? quotedIn(message).map((word) => `--${word}`) : [];
+    // Go's flag package prints one dash for two.
+    const flags = [...flagsIn(message).flatMap((flag) => [flag, `-${flag}`]), ...bare];
+    const places = flags.flatMap((flag) =>
+      placesOf(flag, args).filter(({ given, span }) => given.text[(span?.start ?? 0) - 1] !== "-"),
+    );
+    const place = only([...new Map(places.map((each) => [`${each.given.name} ${each.span?.start}`, each])).values()]);
+    if (place?.given.kind !== "argument" || isScript(place.given)) return place;
+    // Where the error also quotes the flag's value, the value is what is wrong.
+    const next = args[args.indexOf(place.given) + 1];
+    const value = place.given.text.split("=").slice(1).join("=");
+    if (value && quotedIn(message).includes(value)) return placesOf(value, [place.given]).at(-1) ?? place;
+    return !value && next && quotedIn(message).includes(next.text) ? { given: next } : place;
+  });
+}
+
+/** The error names a variable that is set: as it is, or as the setting that its name ends in. */
+export function groundVariable(error: LastError): Grounding | undefined {
+  const variables = error.given.filter(({ kind }) => kind === "variable");
+  return firstOf(error, (message) => {
+    const settings = [...identifiersIn(message), ...flagsIn(message)].map(wordsOf).filter(({ length }) => length > 1);
+    const isSetting = ({ name }: Given): boolean =>
+      settings.some((words) => `_${wordsOf(name).join("_")}`.endsWith(`_${words.join("_")}`));
+    const exact = variables.filter(({ name }) => holds(message, name));
+    const named = exact.length > 0 ? exact : variables.filter(isSetting);
+    const given = only(named) ?? only(named.filter(({ text }) => holds(message, text)));
+    return given && { given };
+  });
+}
+
+/** The error repeats a whole value, or quotes a word, that stands in exactly one place. */
+export function groundWord(error: LastError): Grounding | undefined {
+  const searched = error.given.filter((given) => !isProgramSource(given) && given !== programOf(error));
+  return firstOf(error, (message) => {
+    const quoted = quotedIn(message).filter((word) => /\w/.test(word) && word.length > 1);
+    const isRepeated = ({ text }: Given): boolean =>
+      quoted.includes(text.trim()) ||
+      (!COMMON_VALUE.test(text) &&
+        (/[^A-Za-z]/.test(text) ? text.length > 2 && holds(message, text) : message.trimEnd().endsWith(`: ${text}`)));
+    const repeated = searched.filter(
+      (given) => given.kind !== "file" && !given.text.startsWith("/") && isRepeated(given),
+    );
+    if (repeated.length > 0) return only(repeated.map((given) => ({ given })));
+    // A secret is random text, in which a short word may stand by chance.
+    const open = searched.filter(({ isSecret, text }) => !isSecret || /[\s:=]/.test(text.trim()));
+    const words = [...quoted, ...identifiersIn(message)].filter(
+      (word) => !COMMON_VALUE.test(word) && !word.startsWith("/"),
+    );
+    const isInPath = ({ given, span }: Place): boolean =>
+      given.kind === "argument" && /\/[^\s]*$/.test(given.text.slice(0, span?.start));
+    return words.map((word) => only(placesOf(word, open).filter((place) => !isInPath(place)))).find(Boolean);
+  });
+}
+
+/** A program puts its own name before its errors. */
+function programOf({ given: [first] }: LastError): Given | undefined {
+  return first?.kind === "argument" && !first.text.startsWith("-") ? first : undefined;
+}
+
+/** The error asks for a key that no file has, and one file has a key much like it. */
+export function groundMisspeltKey(error: LastError): Grounding | undefined {
+  const files = error.given.filter((given) => given.kind === "file" && !isProgramSource(given) && !isScript(given));
+  for (const line of error.lines.filter(({ text }) => LACKS_KEY.test(text))) {
+    const wanted = quotedIn(messageOf(line.text)).find((word) => /^[\w.-]{3,80}$/.test(word));
+    if (!wanted || files.some(({ text }) => holds(text, wanted))) continue;
+    const place = only(
+      files.flatMap((given) => {
+        const written = didYouMean(wanted, new Set([...given.text.matchAll(CONFIG_KEY)].map(([, key = ""]) => key)));
+        return spansOf(written ?? "", given.text, 1).map((span) => ({ given, span }));
+      }),
+    );
+    if (!place) continue;
+    const name = foreign(wanted);
+    const message = `${placeName(place)} has a key much like ${name}, and ${containerLabel(error.view.container)} asks for ${name} itself. ${logSays(error, line)}`;
+    const fixes = replaceIn(place.given, place.span, wanted, `Rename the key to ${name}`);
+    return {
+      line,
+      fault: {
+        ...faultAt(error, place, `lacks the key ${name}`),
+        title: `the key ${name} is misspelt`,
+        message,
+        fixes,
+      },
+    };
+  }
+  return undefined;
+}
