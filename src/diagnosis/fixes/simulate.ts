@@ -76,9 +76,9 @@ function rebuild(trial: Analysis, changes: readonly FileChange[], home: Resource
   return undefined;
 }
 
-/** Statuses and logs stay as they were, so symptoms say nothing about an edit. */
+/** Statuses and logs stay as they were, so symptoms, and faults known only from them, say nothing about an edit. */
 const isFault = (claim: Claim): boolean =>
-  !isSymptom(claim.fault.code) && !claim.unlessUsed && severityOf(claim) !== "info";
+  !isSymptom(claim.fault.code) && !claim.fault.observed && !claim.unlessUsed && severityOf(claim) !== "info";
 
 const claimsOf = (descriptions: readonly (Description | undefined)[]): Claim[] =>
   descriptions.flatMap((description) => description?.claims ?? []);

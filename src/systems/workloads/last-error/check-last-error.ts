@@ -1,4 +1,5 @@
 import { type ErrorLine, lastErrorIn } from "../../../containers/last-error.ts";
+import type { Clue } from "../../../containers/log-lines.ts";
 import { found } from "../../../model/lookup.ts";
 import type { CheckResult } from "../check.ts";
 import { wasKilled } from "../crash-log.ts";
@@ -49,6 +50,10 @@ export function checkLastError(evidence: ContainerEvidence): CheckResult[] {
     const fault = startFault(evidence, failure.message);
     return fault ? [{ fault: { ...fault, observed: true }, explains: "run" }] : [];
   }
+  // The file that the log misses has been mounted since, so the log is out of date.
+  const isBack = ({ kind, name = "" }: Clue): boolean =>
+    kind === "missing" && name.startsWith("/") && view.files.resolve(name).state === "present";
+  if (crash?.clues.some((clue) => clue.isFinal && isBack(clue))) return [];
   const log = crash?.text ?? found(failure.log) ?? "";
   const hasStopped = crash !== undefined && !wasKilled(failure);
   const lines = lastErrorIn(log, !hasStopped).toReversed();

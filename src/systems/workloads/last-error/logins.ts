@@ -20,6 +20,8 @@ const REFUSED_LOGIN =
   /authenticat\w+ (?:fail|error|required)|AuthenticationError|access denied for user|(?:invalid|incorrect|wrong|bad) (?:username-)?(?:password|credentials|passphrase|decrypt)|password (?:was|is) (?:incorrect|wrong)|WRONGPASS|NOAUTH|login failed|\b401\b.{0,3}unauthorized|not authori[sz]ed/i;
 const PASSWORD_NAME = /pass(?:word|wd|phrase)?$|pwd$|token$|api_?key$|auth$/i;
 const URL_WITH_PASSWORD = /:\/\/[^\s/:@]{0,200}:([^\s/@]{1,200})@/;
+/** Services that a program uses later, and not as it starts. */
+const SIDE_SERVICE = /smtp|mail|ldap|s3|aws|slack|github|token|api_?key/i;
 const GENERAL_WORD = /^(?:pass\w*|pwd|token|api|key|auth|secret|url|uri|dsn|file|host|app)$/;
 
 export function isRefusedLogin({ text }: ErrorLine): boolean {
@@ -42,8 +44,8 @@ export function groundLogin(error: LastError): Grounding | undefined {
   const context = new Set([...wordsOf(said), ...wordsOf(address?.given.name ?? "")]);
   const fits = ({ name }: Given): boolean =>
     wordsOf(posix.basename(name)).some((word) => context.has(word) && !GENERAL_WORD.test(word));
-  const isForOther = (given: Given): boolean =>
-    address !== undefined && !fits(given) && wordsOf(given.name).length > 1 && given.kind === "variable";
+  const isForOther = ({ kind, name }: Given): boolean =>
+    kind === "variable" && (address ? wordsOf(name).some((word) => !GENERAL_WORD.test(word)) : SIDE_SERVICE.test(name));
   const given = only(passwords.filter(fits)) ?? only(passwords.filter((each) => !isForOther(each)));
   if (!given) return undefined;
 
