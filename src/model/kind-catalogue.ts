@@ -18,6 +18,27 @@ const SHORT_NAMES: Readonly<Record<string, string>> = {
   "StorageClass.storage.k8s.io": "sc",
 };
 
+const BUILT_IN_CLUSTER_KINDS: ReadonlySet<string> = new Set([
+  "Node",
+  "PersistentVolume",
+  "APIService.apiregistration.k8s.io",
+  "CSIDriver.storage.k8s.io",
+  "CSINode.storage.k8s.io",
+  "CertificateSigningRequest.certificates.k8s.io",
+  "CustomResourceDefinition.apiextensions.k8s.io",
+  "FlowSchema.flowcontrol.apiserver.k8s.io",
+  "IngressClass.networking.k8s.io",
+  "MutatingWebhookConfiguration.admissionregistration.k8s.io",
+  "PriorityClass.scheduling.k8s.io",
+  "PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io",
+  "RuntimeClass.node.k8s.io",
+  "StorageClass.storage.k8s.io",
+  "ValidatingAdmissionPolicy.admissionregistration.k8s.io",
+  "ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io",
+  "ValidatingWebhookConfiguration.admissionregistration.k8s.io",
+  "VolumeAttachment.storage.k8s.io",
+]);
+
 const summaryOf = ({ plural, shortNames = [], clusterScoped = false }: KindInfo): string =>
   [plural, clusterScoped, ...shortNames].join();
 
@@ -41,7 +62,7 @@ export class KindCatalogue {
 
   /** Adds an object's own kind and, for a CRD, the kind that it defines. */
   learnFrom(object: Resource): void {
-    if (!this.byKey.has(kindKey(object))) this.declare(this.infoOf(object));
+    if (!this.has(object)) this.declare(this.infoOf(object));
     if (object.kind !== "CustomResourceDefinition") return;
     const { body } = object;
     const [kind, plural] = ["kind", "plural"].map((name) => stringAt(body, "spec", "names", name));
@@ -61,7 +82,17 @@ export class KindCatalogue {
       .replace(/(?<=[^aeiou])y$/, "ie")
       .replace(/(?<=s|x|ch|sh)$/, "e")}s`;
     const shortName = Object.hasOwn(SHORT_NAMES, key) ? SHORT_NAMES[key] : undefined;
-    return { group, kind, plural, shortNames: shortName ? [shortName] : [] };
+    return {
+      group,
+      kind,
+      plural,
+      shortNames: shortName ? [shortName] : [],
+      clusterScoped: BUILT_IN_CLUSTER_KINDS.has(key),
+    };
+  }
+
+  has(kind: Kind): boolean {
+    return this.byKey.has(kindKey(kind));
   }
 
   all(): KindInfo[] {

@@ -10,6 +10,7 @@ import { keyOf, toResource } from "../../src/model/resource.ts";
 import { Snapshot } from "../../src/model/snapshot.ts";
 import { BUG_PREFIX } from "../../src/model/user-error.ts";
 import { jsonReport } from "../../src/reports/json.ts";
+import { isOtherKind } from "../../src/sources/cluster/other-kinds.ts";
 import { openFiles } from "../../src/sources/files/index.ts";
 import { objectOf } from "../../src/sources/files/objects.ts";
 import { diagnoseFully } from "../../src/sources/rounds.ts";
@@ -47,7 +48,7 @@ function dumpOf(objects, logs) {
   return openFiles({ paths: [folder], kustomizations: [], complete: true, repositories: [] });
 }
 
-/** Fills a snapshot as the cluster source does: the systems' kinds are listed, and the rest comes only when wanted. */
+/** Fills a snapshot as the cluster source does: the systems' kinds and custom ones are listed, and the rest comes only when wanted. */
 function clusterOf(objects, logs) {
   const snapshot = new Snapshot("cluster");
   const stored = objects
@@ -68,7 +69,8 @@ function clusterOf(objects, logs) {
     snapshot.answer(want, want.type === "list" || matches.length > 0 ? present(true) : ABSENT);
   };
   const fetch = async (wants) => wants.forEach(answer);
-  return { snapshot, fetch, load: () => fetch(LISTED_KINDS.map((kind) => ({ type: "list", kind }))) };
+  const kinds = [...LISTED_KINDS, ...stored.filter(isOtherKind)];
+  return { snapshot, fetch, load: () => fetch(kinds.map((kind) => ({ type: "list", kind }))) };
 }
 
 async function problemsOf(source) {

@@ -1,6 +1,6 @@
 import type { Finding, Notice } from "../../model/finding.ts";
 import { objectLink } from "../../model/graph.ts";
-import { type Kind, kindKey } from "../../model/kinds.ts";
+import { isCustomGroup, type Kind, type KindInfo, kindKey } from "../../model/kinds.ts";
 import { keyOf, qualifiedName, type Resource } from "../../model/resource.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import { counted, listed } from "../../model/wording.ts";
@@ -10,6 +10,7 @@ import { editableSpot, findingId } from "./identity.ts";
 import { byCodePoint } from "./problems.ts";
 
 const MOST_SHOWN = 20;
+const MOST_FORBIDDEN_KINDS = 8;
 const NOTHING_ELSE = {
   causedBy: [],
   affected: [],
@@ -40,7 +41,31 @@ export function unverifiedFindings(descriptions: Iterable<Description>, snapshot
   for (const { want, answer } of snapshot.answers.values()) {
     if (want.type === "list" && answer.state === "unknown") groupOf(answer.reason, want.kind).listFailed = true;
   }
-  return [...groups].sort(([a], [b]) => byCodePoint(a, b)).map(([, group]) => findingOfGroup(group));
+  const sorted = [...groups].sort(([a], [b]) => byCodePoint(a, b)).map(([, group]) => group);
+  const forbidden = new Set(sorted.filter(isForbiddenCustomKind));
+  if (forbidden.size <= MOST_FORBIDDEN_KINDS) return sorted.map(findingOfGroup);
+  const kinds = [...forbidden].map(({ kind }) => snapshot.kinds.infoOf(kind));
+  return [...sorted.filter((group) => !forbidden.has(group)).map(findingOfGroup), forbiddenKindsFinding(kinds)];
+}
+
+function isForbiddenCustomKind({ kind, reason, gaps }: Group): boolean {
+  return gaps.length === 0 && isCustomGroup(kind.group) && reason.startsWith("forbidden");
+}
+
+/** A viewer of a large cluster is refused hundreds of custom kinds. Each is in `affected`. */
+function forbiddenKindsFinding(kinds: readonly KindInfo[]): Finding {
+  const what = counted(kinds.length, "custom kind");
+  const groups = [...new Set(kinds.map(({ group }) => group))].sort();
+  return {
+    ...NOTHING_ELSE,
+    id: findingId("unverified", "custom kinds", undefined, "forbidden"),
+    code: "unverified",
+    severity: "info",
+    resource: { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", name: "*" },
+    title: `${what} not checked`,
+    message: `Could not check ${what}: forbidden: needs list on the kinds of ${listed(groups, MOST_SHOWN)}`,
+    affected: kinds.map(({ group, kind }) => ({ apiVersion: group, kind, name: "*" })),
+  };
 }
 
 function findingOfGroup({ reason, kind, gaps, listFailed }: Group): Finding {

@@ -35,6 +35,16 @@ export class ApiError extends Error {
   }
 }
 
+/** A list that is too long to be worth reading. */
+export class PassedOver extends ApiError {
+  constructor(most: number) {
+    super(
+      "lasting",
+      `passed over, since there are more than ${most.toLocaleString("en-US")}; name one as KIND/NAME, or a namespace with -n`,
+    );
+  }
+}
+
 const STATUS_WORDS: Readonly<Record<number, string>> = {
   401: "the server rejected the login",
   403: "forbidden",
@@ -45,6 +55,9 @@ const STATUS_WORDS: Readonly<Record<number, string>> = {
 };
 
 export function statusError(status: number, body: Json | undefined, response?: IncomingMessage): ApiError {
+  // The server answers so until someone mends the webhook, whatever its status code suggests.
+  if (/conversion webhook/.test(stringAt(body, "message") ?? ""))
+    return new ApiError("lasting", `the conversion webhook of its CRD fails (HTTP ${status})`, { status, body });
   const words = STATUS_WORDS[status] ?? (status >= 500 ? "the server failed" : "the server declined the request");
   const retryAfter = response?.headers["retry-after"] ?? "";
   const delay = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();

@@ -5,8 +5,7 @@ import { ApiError, failureOf, toApiError } from "./api-error.ts";
 import type { Login } from "./login.ts";
 import { type Call, get } from "./transport.ts";
 
-interface ReadOptions {
-  readonly accept?: string;
+interface ReadOptions extends Pick<Call, "accept" | "unlessTag" | "onOpen"> {
   /** For what is not worth a wait: a short time limit, and no second try after a failure. */
   readonly brief?: boolean;
 }
@@ -76,7 +75,7 @@ export class Client {
     await this.send({ ...call, deadlineMs: 0, onData }, signal);
   }
 
-  private async read(path: string, { accept, brief }: ReadOptions, signal: AbortSignal): Promise<string> {
+  private async read(path: string, { brief, ...call }: ReadOptions, signal: AbortSignal): Promise<string> {
     const chunks: Buffer[] = [];
     let size = 0;
     const onData = (chunk: Buffer): void => {
@@ -86,15 +85,15 @@ export class Client {
     };
     const silenceMs = brief ? BRIEF_SILENCE_MS : (this.requestTimeoutMs ?? SILENCE_MS);
     const deadlineMs = this.requestTimeoutMs ?? 0;
-    await this.send({ path, accept, silenceMs, leastBytes: LEAST_BYTES, deadlineMs, onData }, signal);
+    await this.send({ ...call, path, silenceMs, leastBytes: LEAST_BYTES, deadlineMs, onData }, signal);
     return Buffer.concat(chunks.splice(0)).toString();
   }
 
   /** One call, and a second with a renewed login if the first is rejected. */
   private async send(call: Call, signal: AbortSignal): Promise<void> {
-    const onOpen = (): void => {
+    const onOpen: Call["onOpen"] = (headers) => {
       this.answered();
-      call.onOpen?.();
+      call.onOpen?.(headers);
     };
     for (let renewed = false; ; renewed = true) {
       const access = await this.login

@@ -9,6 +9,7 @@ import type { Progress } from "../source.ts";
 import type { Endpoint } from "./discovery.ts";
 import { locate } from "./focus.ts";
 import { type Feed, type Mirror, reasonOf } from "./mirror.ts";
+import { isOtherKind, otherEndpoints } from "./other-kinds.ts";
 import { previewFailures } from "./preview.ts";
 import { objectWant } from "./snapshot-writer.ts";
 
@@ -22,6 +23,8 @@ export interface LoadSettings {
 
 /** Beside the list of pods, which is the longest and so waits for none. */
 const LISTS_AT_ONCE = 4;
+/** Most of these lists are empty, so their time is all in the round trip. */
+const OTHER_LISTS_AT_ONCE = 16;
 const LARGE_KINDS: readonly Kind[] = [...WORKLOAD_KINDS, SECRET, CONFIG_MAP, EVENT];
 
 const isAmong = (kinds: readonly Kind[], kind: Kind): boolean => kinds.some((other) => isKind(other, kind));
@@ -30,6 +33,7 @@ const isForbidden = (feed: Feed): boolean => feed.failure?.status === 403;
 /** The first read of a scope. */
 export class Load {
   private readonly limit = pLimit(LISTS_AT_ONCE);
+  private readonly otherLimit = pLimit(OTHER_LISTS_AT_ONCE);
 
   constructor(
     private readonly mirror: Mirror,
@@ -42,18 +46,19 @@ export class Load {
     await this.learnKinds(scope.focus?.kind);
     if (scope.focus) return this.readFocus(scope, scope.focus);
     if (scope.namespace === undefined) return this.readAllNamespaces(scope);
-    this.requireAny(await this.listKinds(scope.namespace), scope.namespace);
+    const feeds = [...(await this.listKinds(scope.namespace)), ...(await this.listOtherKinds(scope.namespace))];
+    this.requireAny(feeds, scope.namespace);
     await this.requireNamespace(scope.namespace);
     return scope;
   }
 
-  /** An older server names its kinds one group at a time, which is worth it only for a word that we do not know. */
+  /** An older server names its kinds one group at a time, so that waits for the other kinds, or a word that we do not know. */
   private async learnKinds(typed: string | undefined): Promise<void> {
     const { discovery, store } = this.mirror;
     const { kinds } = store.snapshot;
     for (const kind of KNOWN_KINDS) kinds.declare(kind);
     if (!discovery.isAggregated && (typed === undefined || kinds.named(typed).length > 0)) return;
-    for (const kind of await discovery.kinds(this.signal)) kinds.declare(kind);
+    await this.mirror.learnKinds(this.signal);
   }
 
   private async readAllNamespaces(scope: Scope): Promise<Scope> {
@@ -65,9 +70,12 @@ export class Load {
     if (narrowed) this.narrow();
 
     // Rights often differ by kind: a viewer of all namespaces may read Secrets in their own.
-    const endpoints = refused.flatMap((feed) => feed.query?.endpoint ?? []);
-    const atHome = await this.listEach(endpoints, contextNamespace);
-    this.requireAny([...atHome, ...everywhere], narrowed ? contextNamespace : undefined);
+    const endpointsOf = (feeds: readonly Feed[]): Endpoint[] =>
+      feeds.flatMap((feed) => (isForbidden(feed) && feed.query?.endpoint.namespaced ? feed.query.endpoint : []));
+    const atHome = await this.listEach(endpointsOf(everywhere), contextNamespace);
+    const others = await this.listOtherKinds(narrowed ? contextNamespace : undefined);
+    if (!narrowed) atHome.push(...(await this.listEach(endpointsOf(others), contextNamespace, this.otherLimit)));
+    this.requireAny([...atHome, ...everywhere, ...others], narrowed ? contextNamespace : undefined);
     const moot = narrowed ? everywhere.filter(isForbidden) : atHome.filter(isForbidden);
     for (const { want } of moot) this.mirror.store.snapshot.forget(want);
     return narrowed ? { ...scope, namespace: contextNamespace } : scope;
@@ -89,8 +97,10 @@ export class Load {
     if (narrowed) this.narrow();
     // Wants find all that a workload needs. Any other object may matter to anything beside it.
     const others = objects.filter((object) => !isAmong(WORKLOAD_KINDS, object));
-    for (const namespace of new Set(others.flatMap((object) => object.namespace ?? [])))
+    for (const namespace of new Set(others.flatMap((object) => object.namespace ?? []))) {
       await this.listKinds(namespace);
+      await this.listOtherKinds(namespace);
+    }
     return narrowed ? { ...scope, namespace: contextNamespace } : scope;
   }
 
@@ -102,7 +112,7 @@ export class Load {
     for (const [index, kind] of LISTED_KINDS.entries()) {
       const served = answers[index];
       if (served?.state !== "present") await mirror.read({ type: "list", kind, namespace }, signal);
-      else if (served.value.namespaced || namespace === undefined) endpoints.push(served.value);
+      else if (!isOtherKind(kind) && (served.value.namespaced || namespace === undefined)) endpoints.push(served.value);
     }
     const large = endpoints.filter((endpoint) => isAmong(LARGE_KINDS, endpoint));
     const small = endpoints.filter((endpoint) => !large.includes(endpoint));
@@ -120,7 +130,16 @@ export class Load {
     return (await Promise.all([listLarge(), listSmall()])).flat();
   }
 
-  private listEach(endpoints: readonly Endpoint[], namespace: string | undefined): Promise<Feed[]> {
+  /** These come last, so that hundreds of CRDs do not hold back the first problem. */
+  private async listOtherKinds(namespace: string | undefined): Promise<Feed[]> {
+    const { mirror, signal } = this;
+    this.progress({ reading: "custom resources", worthShowing: true });
+    mirror.wholeScopes.add(namespace);
+    await mirror.learnKinds(signal);
+    return this.listEach(await otherEndpoints(mirror.discovery, namespace, signal), namespace, this.otherLimit);
+  }
+
+  private listEach(endpoints: readonly Endpoint[], namespace: string | undefined, limit = this.limit): Promise<Feed[]> {
     return Promise.all(
       endpoints.map(({ group, kind, plural }) => {
         const onCount = (count: number): void => {
@@ -128,7 +147,7 @@ export class Load {
         };
         const list = (): Promise<Feed> =>
           this.mirror.read({ type: "list", kind: { group, kind }, namespace }, this.signal, onCount);
-        return isKind({ group, kind }, POD) ? list() : this.limit(list);
+        return isKind({ group, kind }, POD) ? list() : limit(list);
       }),
     );
   }

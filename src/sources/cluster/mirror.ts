@@ -3,11 +3,13 @@ import { ABSENT, found, type Lookup, present, unanswered } from "../../model/loo
 import { topics } from "../../model/object-index.ts";
 import { keyOf, type Resource, targetOf } from "../../model/resource.ts";
 import { type ConversionWant, type ListWant, type LogWant, type ObjectWant, wantKey } from "../../model/wants.ts";
+import { listed } from "../../model/wording.ts";
 import { type ApiError, failureOf } from "./api-error.ts";
 import type { Client } from "./client.ts";
 import type { Discovery } from "./discovery.ts";
 import { readLog } from "./logs.ts";
 import { readList, readObject } from "./objects.ts";
+import { mostObjectsOf } from "./other-kinds.ts";
 import { avoidsHelmReleases, isListed, isPathSegment, type Query, resourceName } from "./query.ts";
 import { Refusals } from "./refusals.ts";
 import type { SnapshotWriter } from "./snapshot-writer.ts";
@@ -33,6 +35,8 @@ type OnCount = (objects: number) => void;
 export class Mirror {
   /** By want key. */
   readonly feeds = new Map<string, Feed>();
+  /** The namespaces in which every kind is listed, also one that is installed later. Undefined stands for all. */
+  readonly wholeScopes = new Set<string | undefined>();
   /** Called once a feed's first read has ended. */
   onFeed: ((feed: Feed) => void) | undefined;
   private readonly reading = new Map<string, Promise<Feed>>();
@@ -53,6 +57,22 @@ export class Mirror {
       this.reading.get(key) ?? this.readFirst(want, signal, onCount).finally(() => this.reading.delete(key));
     this.reading.set(key, reading);
     return reading;
+  }
+
+  /** Fills the catalogue of kinds from discovery, and notes the groups that do not answer. */
+  async learnKinds(signal: AbortSignal): Promise<void> {
+    const { kinds, notices } = this.store.snapshot;
+    for (const kind of await this.discovery.kinds(signal)) kinds.declare(kind);
+    const silent = this.wholeScopes.size > 0 ? await this.discovery.silentGroups(signal) : [];
+    notices.delete("silent groups");
+    if (silent.length === 0) return;
+    notices.set("silent groups", {
+      code: "unverified",
+      severity: "info",
+      resource: { apiVersion: "apiregistration.k8s.io/v1", kind: "APIService", name: "*" },
+      subject: "unavailable",
+      message: `Could not check the kinds of ${listed(silent)}: the API is unavailable`,
+    });
   }
 
   async readLog(want: LogWant, signal: AbortSignal): Promise<void> {
@@ -77,7 +97,9 @@ export class Mirror {
   async refresh(feed: Feed, signal: AbortSignal, onCount?: OnCount): Promise<void> {
     const { want } = feed;
     const served = await this.discovery.find(want.type === "list" ? want.kind : want.target, signal);
+    const former = feed.query;
     feed.query = undefined;
+    if (served.state === "absent" && former) for (const id of this.heldFor(feed, former).keys()) this.store.remove(id);
     if (served.state !== "present") return this.store.answer(want, served);
 
     const endpoint = served.value;
@@ -89,7 +111,8 @@ export class Mirror {
       return this.store.answer(want, unanswered("its namespace is not known"));
 
     const labelSelector = want.type === "list" ? want.labelSelector : undefined;
-    const query = { endpoint, namespace, name, labelSelector };
+    const mostObjects = name === undefined ? mostObjectsOf(endpoint) : undefined;
+    const query = { endpoint, namespace, name, labelSelector, mostObjects };
     feed.query = query;
     let exists = true;
     if (name !== undefined) exists = await this.syncObject({ ...query, name }, signal);

@@ -6,6 +6,7 @@ import {
   type Json,
   type JsonObject,
   listAt,
+  numberAt,
   objectAt,
   parseJson,
   stringAt,
@@ -13,7 +14,7 @@ import {
 import { CONFIG_MAP, isKind, type Kind, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import type { Origin } from "../../model/origin.ts";
 import { type Resource, toResource } from "../../model/resource.ts";
-import { ApiError, failureOf } from "./api-error.ts";
+import { ApiError, failureOf, PassedOver } from "./api-error.ts";
 import type { Client } from "./client.ts";
 import type { Endpoint } from "./discovery.ts";
 import { collectionPath, objectPath, type Query } from "./query.ts";
@@ -33,6 +34,8 @@ interface Page {
   readonly resourceVersion: string | undefined;
   /** The token for the next page. */
   readonly next: string | undefined;
+  /** The least number of objects on later pages. */
+  readonly remaining: number;
 }
 
 /** The first few objects of a list, if they come quickly. */
@@ -58,6 +61,8 @@ export async function readList(
     let resourceVersion: string | undefined;
     try {
       for await (const page of pagesOf(client, query, signal)) {
+        const { mostObjects = Number.POSITIVE_INFINITY } = query;
+        if (ids.size + page.objects.length + page.remaining > mostObjects) throw new PassedOver(mostObjects);
         for (const { id } of page.objects) ids.add(id);
         resourceVersion = page.resourceVersion;
         onPage(page.objects, ids.size);
@@ -71,14 +76,14 @@ export async function readList(
 
 /** Where a page begins with the token for the next, the server prepares that one while this one is parsed. */
 async function* pagesOf(client: Client, query: Query, signal: AbortSignal): AsyncGenerator<Page> {
-  const limit = holdsData(query.endpoint) ? DATA_PAGE_SIZE : PAGE_SIZE;
+  const limit = holdsData(query.endpoint) ? DATA_PAGE_SIZE : Math.min(PAGE_SIZE, query.mostObjects ?? PAGE_SIZE);
   const ask = (token: string | undefined): Promise<string> =>
     client.text(collectionPath(query, { limit, continue: token }), signal);
   let token: string | undefined;
   let coming: Promise<string> | undefined;
   do {
     const text = await (coming ?? ask(token));
-    const leadingToken = LEADING_TOKEN.exec(text)?.[1];
+    const leadingToken = query.mostObjects === undefined ? LEADING_TOKEN.exec(text)?.[1] : undefined;
     coming = leadingToken === undefined ? undefined : ask(leadingToken);
     coming?.catch(() => {}); // It is awaited above, unless this page is the one that fails.
     await letRequestLeave();
@@ -96,10 +101,12 @@ function parsePage(endpoint: Endpoint, text: string): Page {
   const items = at(list, "items");
   // Anything else, taken for an empty list, would make every object look absent.
   if (!isList(items) && items !== null) throw new ApiError("lasting", "the server's reply is no list");
+  const next = stringAt(list, "metadata", "continue") || undefined;
   return {
     objects: listAt(items).flatMap((item) => adopt(endpoint, item) ?? []),
     resourceVersion: stringAt(list, "metadata", "resourceVersion"),
-    next: stringAt(list, "metadata", "continue") || undefined,
+    next,
+    remaining: numberAt(list, "metadata", "remainingItemCount") ?? Number(next !== undefined),
   };
 }
 

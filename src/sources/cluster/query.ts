@@ -9,6 +9,8 @@ export interface Query {
   readonly name?: string | undefined;
   readonly labelSelector?: string | undefined;
   readonly fieldSelector?: string | undefined;
+  /** A longer list is passed over. */
+  readonly mostObjects?: number | undefined;
 }
 
 type Parameters = Readonly<Record<string, string | number | boolean | undefined>>;

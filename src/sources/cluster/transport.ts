@@ -1,4 +1,4 @@
-import { request as plainRequest } from "node:http";
+import { type IncomingHttpHeaders, request as plainRequest } from "node:http";
 import { request as secureRequest } from "node:https";
 import { createGunzip } from "node:zlib";
 import { parseJson } from "../../model/json.ts";
@@ -11,6 +11,8 @@ export interface Call {
   /** With its query. */
   readonly path: string;
   readonly accept?: string;
+  /** The ETag of an earlier reply. The server answers 304 while it holds. */
+  readonly unlessTag?: string | undefined;
   /** How long the server may say nothing. 0 means for ever. */
   readonly silenceMs: number;
   /** Fewer bytes than this count as silence, so that a reply which drips cannot hold a report for ever. */
@@ -18,7 +20,7 @@ export interface Call {
   /** How long the whole call may take. 0 means for ever. */
   readonly deadlineMs: number;
   /** The server has agreed, and the body follows. */
-  readonly onOpen?: () => void;
+  readonly onOpen?: (headers: IncomingHttpHeaders) => void;
   /** It may throw, which ends the call. */
   readonly onData: (chunk: Buffer) => void;
 }
@@ -42,6 +44,7 @@ export function get(server: URL, { options }: Access, call: Call, signal: AbortS
       headers: {
         ...options.headers,
         accept: call.accept ?? "application/json, */*",
+        ...(call.unlessTag ? { "if-none-match": call.unlessTag } : {}),
         "accept-encoding": "gzip",
         "user-agent": USER_AGENT,
       },
@@ -76,7 +79,7 @@ export function get(server: URL, { options }: Access, call: Call, signal: AbortS
       const zipped = response.headers["content-encoding"] === "gzip";
       const body = zipped ? response.pipe(createGunzip({ chunkSize: 256 * 1024 })) : response;
       let refusal = "";
-      if (status === 200) call.onOpen?.();
+      if (status === 200) call.onOpen?.(response.headers);
       response.on("error", fail);
       body.on("error", fail);
       body.on("data", (chunk: Buffer) => {

@@ -1,16 +1,18 @@
+import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { at, numberAt, parseJson, stringAt } from "../../model/json.ts";
 import { unanswered } from "../../model/lookup.ts";
 import { messageOf } from "../../model/user-error.ts";
+import { wantKey } from "../../model/wants.ts";
 import type { WatchListener } from "../source.ts";
-import { ApiError, failureOf, statusError } from "./api-error.ts";
+import { ApiError, failureOf, PassedOver, statusError } from "./api-error.ts";
 import { type Feed, type Mirror, reasonOf } from "./mirror.ts";
 import { adopt } from "./objects.ts";
+import { otherEndpoints } from "./other-kinds.ts";
 import { collectionPath, type Query } from "./query.ts";
+import { WatchBudget } from "./watch-budget.ts";
 
-/** Each watch holds a connection. Feeds past this many, and those that may not be watched, are read again and again. */
-const MAX_WATCHES = 128;
 const REREADS_AT_ONCE = 4;
 const POLL = { leastMs: 10_000, forEachFeedMs: 200, timesItsDuration: 20 };
 const BACK_OFF = { firstMs: 250, longestMs: 5000 };
@@ -18,7 +20,7 @@ const BACK_OFF = { firstMs: 250, longestMs: 5000 };
 const STEADY_WATCH_MS = 3000;
 const WATCH_SECONDS = 300;
 const HEARTBEAT_MS = 10_000;
-const HEARTBEATS_FOR_EACH_DISCOVERY = 6;
+const DISCOVERY_MS = 4000;
 
 const HEARTBEAT: unique symbol = Symbol("heartbeat");
 
@@ -32,13 +34,20 @@ export class Watcher {
   private readonly limit = pLimit(REREADS_AT_ONCE);
   private readonly behind = new Map<Feed | typeof HEARTBEAT, string>();
   private readonly open = new Set<AbortController>();
-  private followed = 0;
+  private readonly budget: WatchBudget;
+  /** Emits `changed` when the server's kinds have. */
+  private readonly kinds = new EventEmitter().setMaxListeners(0);
+  /** The keys of the lists that were opened for a new kind. */
+  private readonly installed = new Set<string>();
+  private polled = 0;
 
   constructor(
     private readonly mirror: Mirror,
     private readonly listener: WatchListener,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.budget = new WatchBudget(mirror);
+  }
 
   start(): void {
     const { mirror, signal } = this;
@@ -46,14 +55,17 @@ export class Watcher {
     mirror.store.onChange = () => this.listener.changed();
     mirror.onFeed = (feed) => {
       // Asking again and again for what is forbidden would only fill the audit log.
-      if (feed.failure?.status !== 403) this.inBackground(feed, this.follow(feed));
+      if (feed.failure?.status === 403 || feed.failure instanceof PassedOver) return;
+      if (this.installed.has(wantKey(feed.want))) this.budget.installed.add(feed);
+      this.inBackground(feed, this.follow(feed));
     };
     signal.addEventListener("abort", () => {
       mirror.store.onChange = undefined;
       mirror.onFeed = undefined;
       this.dropConnections();
     });
-    for (const feed of mirror.feeds.values()) mirror.onFeed(feed);
+    for (const feed of this.budget.byPriority(mirror.feeds.values())) mirror.onFeed(feed);
+    this.inBackground(HEARTBEAT, this.followKinds());
     this.inBackground(HEARTBEAT, this.beat());
   }
 
@@ -61,24 +73,63 @@ export class Watcher {
     let step: Step = "watch";
     let hasty = 0;
     let readMs = 0;
-    this.followed++;
     while (!this.mirror.isCovered(feed)) {
       const started = Date.now();
       if (step === "read") {
         step = await this.limit(() => this.reread(feed));
         readMs = Date.now() - started;
         if (step === "read") await this.backOff(hasty++);
-      } else if (step === "watch" && feed.whole && feed.query && this.open.size < MAX_WATCHES) {
-        step = await this.watch(feed, feed.query, hasty > 0);
+      } else if (step === "watch" && feed.whole && feed.query && this.budget.take(feed)) {
+        step = await this.watch(feed, feed.query, hasty > 0).finally(() => this.budget.release(feed));
         if (Date.now() - started < STEADY_WATCH_MS) await this.backOff(hasty++);
         else hasty = 0;
       } else {
-        await this.pause(Math.max(POLL.leastMs, this.followed * POLL.forEachFeedMs, readMs * POLL.timesItsDuration));
+        await this.waitToRead(feed, readMs);
         step = "read";
       }
     }
-    this.followed--;
     this.setBehind(feed, undefined);
+  }
+
+  /** A kind that is not served costs no request, and is read as soon as it is. */
+  private async waitToRead(feed: Feed, readMs: number): Promise<void> {
+    if (!feed.query) {
+      await once(this.kinds, "changed", { signal: this.signal });
+      this.budget.installed.add(feed);
+      return;
+    }
+    if (this.budget.installed.has(feed)) return this.pause(Math.max(DISCOVERY_MS, readMs * POLL.timesItsDuration));
+    this.polled++;
+    // The count is whole only once every feed has come here.
+    await this.pause(POLL.leastMs);
+    await this.pause(
+      Math.max(0, Math.max(this.polled * POLL.forEachFeedMs, readMs * POLL.timesItsDuration) - POLL.leastMs),
+    );
+    this.polled--;
+  }
+
+  /** Notices a CRD that is installed or removed. An unchanged answer has no body. */
+  private async followKinds(): Promise<void> {
+    const { mirror, signal } = this;
+    for (;;) {
+      await this.pause(DISCOVERY_MS);
+      // The heartbeat says when the server cannot be reached.
+      if (!(await mirror.discovery.refresh(signal).catch((thrown) => !failureOf(thrown)))) continue;
+      await mirror.learnKinds(signal);
+      this.kinds.emit("changed");
+      for (const namespace of mirror.wholeScopes) {
+        for (const { group, kind } of await otherEndpoints(mirror.discovery, namespace, signal)) {
+          const want = { type: "list", kind: { group, kind }, namespace } as const;
+          if (mirror.feeds.has(wantKey(want))) continue;
+          this.installed.add(wantKey(want));
+          this.inBackground(
+            HEARTBEAT,
+            this.limit(async () => void (await mirror.read(want, signal))),
+          );
+        }
+      }
+      this.listener.changed();
+    }
   }
 
   private async reread(feed: Feed): Promise<Step> {
@@ -89,7 +140,7 @@ export class Watcher {
       return "watch";
     } catch (thrown) {
       const error = failureOf(thrown);
-      if (isRefusal(error)) feed.whole = false;
+      if (isRefusal(error) || error instanceof PassedOver) feed.whole = false;
       // What was never read, or may no longer be, is reported as unchecked. Only old data makes the view stale.
       if (!feed.whole) this.mirror.store.answer(feed.want, unanswered(reasonOf(feed, error)));
       this.setBehind(feed, feed.whole ? error.message : undefined);
@@ -146,14 +197,13 @@ export class Watcher {
     }
   }
 
-  /** A quiet watch and a dead connection look the same, so ask the server something small. It also finds new CRDs. */
+  /** A quiet watch and a dead connection look the same, so ask the server something small. */
   private async beat(): Promise<void> {
-    for (let beats = 1; ; beats++) {
+    for (;;) {
       await this.pause(this.behind.has(HEARTBEAT) ? BACK_OFF.firstMs * 4 : HEARTBEAT_MS);
       try {
         await this.mirror.client.text("/version", this.signal, { brief: true });
         this.setBehind(HEARTBEAT, undefined);
-        if (beats % HEARTBEATS_FOR_EACH_DISCOVERY === 0) await this.mirror.discovery.refresh(this.signal);
       } catch (thrown) {
         const error = failureOf(thrown);
         const lost = error.failure === "silence" || error.failure === "connection";

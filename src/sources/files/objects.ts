@@ -1,43 +1,32 @@
 import { at, isObject, type Json, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
-import { type Kind, type KindInfo, kindKey } from "../../model/kinds.ts";
+import { KindCatalogue } from "../../model/kind-catalogue.ts";
+import { isCustomGroup, type Kind, type KindInfo } from "../../model/kinds.ts";
 import type { Origin } from "../../model/origin.ts";
 import { groupOf, type Resource, toResource } from "../../model/resource.ts";
 import { KNOWN_KINDS } from "../../systems/index.ts";
-
-const BUILT_IN_CLUSTER_KINDS = new Set([
-  "Node",
-  "PersistentVolume",
-  "APIService.apiregistration.k8s.io",
-  "CSIDriver.storage.k8s.io",
-  "CSINode.storage.k8s.io",
-  "CertificateSigningRequest.certificates.k8s.io",
-  "CustomResourceDefinition.apiextensions.k8s.io",
-  "FlowSchema.flowcontrol.apiserver.k8s.io",
-  "IngressClass.networking.k8s.io",
-  "MutatingWebhookConfiguration.admissionregistration.k8s.io",
-  "PriorityClass.scheduling.k8s.io",
-  "PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io",
-  "RuntimeClass.node.k8s.io",
-  "StorageClass.storage.k8s.io",
-  "ValidatingAdmissionPolicy.admissionregistration.k8s.io",
-  "ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io",
-  "ValidatingWebhookConfiguration.admissionregistration.k8s.io",
-  "VolumeAttachment.storage.k8s.io",
-]);
 
 /** Tools whose settings look like Kubernetes objects. No cluster serves these groups. */
 const TOOL_GROUPS =
   /^(skaffold|backstage\.io|ctlptl\.dev|eksctl\.io|k3d\.io|kind\.x-k8s\.io|kpt\.dev|kuttl\.dev|kubeadm\.k8s\.io|[\w.]+\.config\.k8s\.io)$/;
 
-let knownKinds: Map<string, KindInfo> | undefined;
+const KNOWN = new KindCatalogue();
+for (const kind of KNOWN_KINDS) KNOWN.declare(kind);
 
 export function knownKind(kind: Kind): KindInfo | undefined {
-  knownKinds ??= new Map(KNOWN_KINDS.map((info) => [kindKey(info), info]));
-  return knownKinds.get(kindKey(kind));
+  return KNOWN.has(kind) ? KNOWN.infoOf(kind) : undefined;
 }
 
+/** As far as it is known before any CRD has been read. */
 export function isClusterScoped(kind: Kind): boolean {
-  return knownKind(kind)?.clusterScoped ?? BUILT_IN_CLUSTER_KINDS.has(kindKey(kind));
+  return KNOWN.infoOf(kind).clusterScoped === true;
+}
+
+/** Drops the namespace that a file, a build or `-n` gave to an object whose CRD turns out to be cluster-scoped. */
+export function inScopeOf(catalogue: KindCatalogue, object: Resource): Resource {
+  if (object.namespace === undefined || !catalogue.infoOf(object).clusterScoped) return object;
+  const scoped = toResource(withMetadata(object.body, "namespace", undefined), object.origin, object.bundle);
+  // A later reading or a trial build replaces it by this id.
+  return { ...object, ...scoped, id: object.id };
 }
 
 export function kindOf(value: Json | undefined): Kind {
@@ -57,7 +46,10 @@ export function isToolSettings(value: Json): boolean {
 export function objectOf(value: Json, origin: Origin, bundle: string, defaultNamespace?: string): Resource | undefined {
   const written = toResource(value, origin, bundle);
   if (!written || !isObject(value)) return undefined;
-  const wanted = isClusterScoped(written) ? undefined : (written.namespace ?? defaultNamespace);
+  // A server gives every namespaced object its namespace, so a dump shows the scope of a kind that we do not know.
+  const byDefault =
+    written.served && !knownKind(written) && isCustomGroup(written.group) ? undefined : defaultNamespace;
+  const wanted = isClusterScoped(written) ? undefined : (written.namespace ?? byDefault);
   return wanted === written.namespace ? written : toResource(withMetadata(value, "namespace", wanted), origin, bundle);
 }
 

@@ -5,6 +5,7 @@ import type { Resource } from "../../model/resource.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import type { Answers, Build, Want } from "../../model/wants.ts";
 import { answerOf } from "../kustomize/builder.ts";
+import { inScopeOf } from "./objects.ts";
 import type { Reading } from "./reading.ts";
 
 export type Answer = Lookup<Answers[Want["type"]]>;
@@ -15,8 +16,11 @@ export type Answer = Lookup<Answers[Want["type"]]>;
  */
 export function publish(snapshot: Snapshot, reading: Reading, before: Reading | undefined): void {
   for (const id of before?.objects.keys() ?? []) if (!reading.objects.has(id)) snapshot.remove(id);
-  for (const [id, object] of reading.objects)
+  for (const object of reading.objects.values()) snapshot.kinds.learnFrom(object);
+  for (const [id, written] of reading.objects) {
+    const object = inScopeOf(snapshot.kinds, written);
     if (!isUnchanged(snapshot.objects.byId.get(id), object)) snapshot.put(object);
+  }
   for (const key of before?.notices.keys() ?? []) snapshot.notices.delete(key);
   for (const [key, notice] of reading.notices) snapshot.notices.set(key, notice);
   for (const { job, outcome } of reading.builds)
@@ -32,5 +36,6 @@ export function record(snapshot: Snapshot, want: Want, answer: Answer): void {
 }
 
 function isUnchanged(old: Resource | undefined, object: Resource): boolean {
+  if (old?.key !== object.key) return false;
   return old === object || (old?.origin.type === "file" && documentOf(old.origin) === documentOf(object.origin));
 }
