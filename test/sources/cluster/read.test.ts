@@ -189,7 +189,7 @@ describeWith(SERVER_PROGRAMS, "reading a cluster", () => {
     expect(stored("Deployment.apps/shop/web")).toBeDefined();
     expect((await fetch(objectWant(WIDGET, "shop", "w"))).state).toBe("present");
     expect(proxy.matching(/^\/apis\/apps\/v1$/)).toHaveLength(1);
-    expect(proxy.matching(/^\/apis\/autoscaling/)).toEqual([]);
+    expect(proxy.matching(/^\/apis\/example.com\/v1\/widgets/)).toHaveLength(1);
   });
 
   it("points kubectl at the same cluster", async () => {

@@ -1,9 +1,10 @@
 // A reference that is found by its shape is a guess. It alarms only where something else supports it.
 import { holdsKeys } from "../../../model/contents.ts";
-import { formatPath, samePath } from "../../../model/field-path.ts";
+import { samePath } from "../../../model/field-path.ts";
 import { stringAt } from "../../../model/json.ts";
 import { found } from "../../../model/lookup.ts";
-import { ownerOf, type Resource } from "../../../model/resource.ts";
+import { foreign } from "../../../model/marks.ts";
+import { labelOf, ownerOf, type Resource } from "../../../model/resource.ts";
 import { findStale } from "../../kit/references/renamed-by-build.ts";
 import type { Health } from "../../kit/status/failures.ts";
 import { type NotFound, notFoundIn } from "../../kit/status/not-found.ts";
@@ -13,13 +14,15 @@ import { nameOf, type Shape, sitesIn } from "./shapes.ts";
 import { type Guess, guessTarget, kindOfNoun } from "./targets.ts";
 import { unstatedFields, unstatedShapes } from "./unstated.ts";
 
+type Support = Pick<Need, "severity" | "note">;
+
 interface Reference extends Guess {
   readonly shape: Shape;
 }
 
 /** Resolves the references that the table does not state. Returns the objects that they lead to and that a failure names. */
 export function checkReferences(object: Resource, health: Health, world: World): Resource[] {
-  const said = health.failures.map(({ message }) => message).join("\n");
+  const said = health.progress ?? health.failures.map(({ message }) => message).join("\n");
   const missing = notFoundIn(said);
   const shapes = unstatedShapes(object);
   const references = [
@@ -40,11 +43,15 @@ export function checkReferences(object: Resource, health: Health, world: World):
   };
   const isExplained = references.some((reference) => !reference.isPresent && isNamed(reference));
   return references.flatMap((reference) => {
-    const named = isNamed(reference);
-    const reached = reference.isPresent
-      ? checkPresent(object, reference, health, world)
-      : checkAbsent(object, reference, named ? "error" : supportOf(reference, health, said, isExplained, world), world);
-    return named && reached ? [reached] : [];
+    if (reference.isPresent) {
+      const reached = checkPresent(object, reference, health, world);
+      return reached && isNamed(reference) ? [reached] : [];
+    }
+    const support = isNamed(reference)
+      ? namedSupport(reference, health)
+      : supportOf(object, reference, { health, said, isExplained }, world);
+    checkAbsent(object, reference, support, world);
+    return [];
   });
 }
 
@@ -90,19 +97,28 @@ function shapesCalledMissing(
   });
 }
 
+/** An object that is in progress may speak of what it is about to write. */
+function namedSupport({ shape }: Reference, { progress }: Health): Support | undefined {
+  if (progress === undefined) return { severity: "error" };
+  return shape.role === "input" ? { severity: "error", note: `Its controller says: ${foreign(progress)}` } : undefined;
+}
+
 /** How strongly a failure that does not name a missing object still points to it. */
 function supportOf(
+  object: Resource,
   { shape, target }: Reference,
-  { failures }: Health,
-  said: string,
-  isExplained: boolean,
+  { health: { failures }, said, isExplained }: { health: Health; said: string; isExplained: boolean },
   world: World,
-): Need["severity"] {
+): Support | undefined {
   if (shape.role === "maybe" || failures[0]?.severity !== "error") return undefined;
   if (shape.role === "either" && shape.kinds.length > 1 && !/secret|config ?map|key/i.test(said)) return undefined;
   const mayBeOutput = shape.role === "either" && said !== "" && !/secret|config ?map|credential/i.test(said);
   const mayBeElsewhere = shape.namespace === undefined && world.named(target, target.name).length > 0;
-  return isExplained || mayBeOutput || mayBeElsewhere ? "warning" : "error";
+  if (!isExplained && !mayBeOutput && !mayBeElsewhere) return { severity: "error" };
+  return {
+    severity: "warning",
+    note: `That may be why ${labelOf(object)} fails, though its controller does not say so`,
+  };
 }
 
 function needOf(object: Resource, { shape, target }: Reference): Need {
@@ -125,11 +141,10 @@ function checkPresent(object: Resource, reference: Reference, { works }: Health,
   return stored;
 }
 
-function checkAbsent(object: Resource, reference: Reference, support: Need["severity"], world: World): undefined {
+function checkAbsent(object: Resource, reference: Reference, support: Support | undefined, world: World): void {
   const { shape, target, isCalledMissing } = reference;
   const plain = needOf(object, reference);
-  const severity = support ?? (findStale(plain, object, world) && "error");
-  if (severity === undefined) {
+  if (!support && !findStale(plain, object, world)) {
     if (shape.role === "maybe" || !holdsKeys(target) || shape.kinds.length > 1) return;
     const { state } = world.need({ ...plain, optional: true });
     if (shape.role === "input" && !shape.optional) {
@@ -141,9 +156,7 @@ function checkAbsent(object: Resource, reference: Reference, support: Need["seve
     }
     return;
   }
-  const note =
-    severity === "warning" ? `${formatPath(shape.nameAt)} names it, which may be why ${object.name} fails` : undefined;
-  const need: Need = { ...plain, severity, note, provenMissing: isCalledMissing ? "object" : undefined };
+  const need: Need = { ...plain, ...support, provenMissing: isCalledMissing ? "object" : undefined };
   if (shape.keysAt.length === 0) world.need(need);
   for (const field of shape.keysAt) needKeyAt(object, need, field, world);
 }

@@ -1,6 +1,14 @@
 import { isList, isObject, type Json, type JsonObject, stringAt } from "../../../model/json.ts";
 import type { Resource } from "../../../model/resource.ts";
-import { type Polarity, polarityOf, saysAtRest, saysFailure, saysProgress, tellsOfFailure } from "./status-words.ts";
+import {
+  type Polarity,
+  polarityOf,
+  saysAtRest,
+  saysFailure,
+  saysProgress,
+  tellsOfFailure,
+  tellsOfProgress,
+} from "./status-words.ts";
 
 export interface JudgedCondition {
   readonly type: string;
@@ -10,7 +18,8 @@ export interface JudgedCondition {
   readonly since: string | undefined;
   readonly observedGeneration: Json | undefined;
   readonly polarity: Polarity;
-  readonly verdict: "healthy" | "failing" | "in progress" | "neutral";
+  /** `not ready` names no failure, so the rest of the status decides. */
+  readonly verdict: "healthy" | "failing" | "not ready" | "in progress" | "neutral";
   /** It belongs to a part of the status, such as a listener or a parent. */
   readonly isNested: boolean;
 }
@@ -70,9 +79,11 @@ function verdictOf(polarity: Polarity, status: string, reason: string, message: 
     if (status !== "True" && status !== "") return "neutral";
   } else if (polarity === "unknown") return saysFailure(reason) ? "failing" : "neutral";
   else if (status === "True") return "healthy";
+  if (status === "Unknown" && tellsOfProgress(message)) return "in progress";
   if (saysFailure(reason) || saysFailure(status)) return "failing";
   if (saysAtRest(reason)) return "neutral";
   if (saysProgress(reason)) return tellsOfFailure(message) ? "failing" : "in progress";
-  if (polarity === "fault" || status === "False") return "failing";
+  if (polarity === "fault") return "failing";
+  if (status === "False") return tellsOfFailure(message) ? "failing" : "not ready";
   return polarity === "overall" ? "in progress" : "neutral";
 }

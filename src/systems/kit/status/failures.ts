@@ -1,10 +1,10 @@
-import { at, type Json, numberAt, stringAt } from "../../../model/json.ts";
+import { at, type Json, numberAt, objectAt, stringAt } from "../../../model/json.ts";
 import { annotationsOf, type Resource } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
 import { conditionsOf, type JudgedCondition } from "./conditions.ts";
 import { warningsOf } from "./events.ts";
 import type { FailingStatus } from "./report-status.ts";
-import { saysAtRest, saysFailure, saysProgress } from "./status-words.ts";
+import { saysAtRest, saysFailure, saysProgress, tellsOfProgress } from "./status-words.ts";
 
 /** A sign of failure, in the controller's own words. It is a warning where the object also says that it works. */
 export interface Failure extends FailingStatus {
@@ -16,6 +16,8 @@ export interface Health {
   readonly failures: readonly Failure[];
   /** Its status says that it does its job. */
   readonly works: boolean;
+  /** What it says while it is in progress, which may name what it waits for. */
+  readonly progress?: string | undefined;
   /** Why a status that is not healthy is no fault. A clause that names no object. */
   readonly excuse?: string | undefined;
 }
@@ -26,18 +28,14 @@ const RECENT_EVENT = 30 * MINUTE;
 const OLD_RUN_HOURS = 6;
 const SLOW_PROGRESS = 60 * MINUTE;
 
-const PHASES = [
-  ["phase"],
-  ["state"],
-  ["status"],
-  ["health"],
-  ["health", "status"],
-  ["printableStatus"],
-  ["applicationState", "state"],
-];
+/** `phase`, `currentState`, `updateStatus`, but not `lastPhase` or `desiredState`. */
+const PHASE_FIELD = /^(?!last|prev|desired|target|expected)\w*(?:phase|state|status|health)$/i;
+const MOST_WORDS_IN_PHASE = 8;
 const ERRORS = [
   ["failureMessage"],
   ["errorMessage"],
+  ["errMsg"],
+  ["errors", 0],
   ["error"],
   ["error", "message"],
   ["applicationState", "errorMessage"],
@@ -48,11 +46,13 @@ const EXPLANATIONS = [
   ["health", "message"],
   ["failureReason"],
   ["validationErrors", 0],
+  ["lastMessage"],
   ["lastError"],
   ["reason"],
   ["description"],
 ];
-const WORKING_PHASE = /^(?:ready|running|healthy|active|available|succeeded|completed?|bound|green)$/i;
+const WORKING_PHASE =
+  /^(?:cluster|app)? ?(?:ready|running|healthy|active|available|succeeded|completed?|bound|green)$/i;
 const FINISH_TIMES = [
   "completionTime",
   "completionTimestamp",
@@ -70,14 +70,25 @@ const NO_FAILURE_OF_ITS_OWN = /the object has been modified|^PolicyViolation /;
 /** Judges any object by its conditions, its phase and its recent Warning Events. */
 export function healthOf(object: Resource, reader: Reader): Health {
   const conditions = conditionsOf(object);
-  const phases = PHASES.flatMap((path) => stringAt(object.body, "status", ...path) || []);
+  const phases = phasesOf(object);
   const overall = conditions.filter(({ polarity, isNested }) => polarity === "overall" && !isNested);
   const works =
     overall.length > 0
       ? overall.every(({ verdict }) => verdict === "healthy")
       : phases.some((phase) => WORKING_PHASE.test(phase));
 
-  const failing = conditions.filter(({ verdict }) => verdict === "failing");
+  const isUnderWay =
+    conditions.some(isWorkingOnIt) || phases.some((phase) => saysProgress(phase) && !WORKING_PHASE.test(phase));
+  const isSettling = ({ message, reason, since }: JudgedCondition): boolean =>
+    (isUnderWay || tellsOfProgress(message) || tellsOfProgress(reason)) &&
+    !(since && reader.isOlderThan(since, SLOW_PROGRESS));
+  const failing = conditions.filter(
+    (condition) =>
+      condition.verdict === "failing" ||
+      (condition.verdict === "not ready" &&
+        !(works && overall.length > 0 && condition.polarity === "part") &&
+        !isSettling(condition)),
+  );
   const stated = failing.filter(({ observedGeneration }) => !isStale(object, observedGeneration));
   const ofPhase = phaseFailures(object, phases, works);
   const current = [
@@ -86,11 +97,10 @@ export function healthOf(object: Resource, reader: Reader): Health {
     ...eventFailures(object, overall, works, reader),
   ];
   if (current.length === 0) {
-    const isOutdated = failing.length > 0 || ofPhase.length > 0;
-    const excuse = isOutdated
-      ? "its failing status is about an earlier generation"
-      : progressOf(conditions, phases, works, reader);
-    return { failures: [], works, excuse };
+    if (failing.length > 0 || ofPhase.length > 0)
+      return { failures: [], works, excuse: "its failing status is about an earlier generation" };
+    const isHalted = works || isSuspended(object, conditions, phases);
+    return { failures: [], works, ...(isHalted ? {} : progressOf(object, conditions, phases, reader)) };
   }
   if (isSuspended(object, conditions, phases))
     return { failures: [], works, excuse: "it is suspended, so its failing status is frozen" };
@@ -101,6 +111,25 @@ export function healthOf(object: Resource, reader: Reader): Health {
 
 export function failuresOf(object: Resource, reader: Reader): readonly Failure[] {
   return healthOf(object, reader).failures;
+}
+
+/** Some controllers keep a phase in a map of its own, as in `health.status` and `applicationState.state`. */
+function phasesOf({ body }: Resource): string[] {
+  return Object.entries(objectAt(body, "status") ?? {})
+    .filter(([name]) => PHASE_FIELD.test(name))
+    .flatMap(([, value]) => stringAt(value) ?? stringAt(value, "state") ?? stringAt(value, "status") ?? [])
+    .filter((phase) => phase !== "" && phase.split(" ").length <= MOST_WORDS_IN_PHASE);
+}
+
+/** `Progressing` stays True after a rollout, under a reason that says so. */
+function isWorkingOnIt({ type, status, reason }: JudgedCondition): boolean {
+  return (
+    status === "True" &&
+    saysProgress(type) &&
+    !/running|started/i.test(type) &&
+    !/available|complete|succe|retry/i.test(reason) &&
+    !saysFailure(reason)
+  );
 }
 
 function weightOf({ severity, reason, message }: Failure): number {
@@ -150,15 +179,19 @@ function isStale({ body }: Resource, own: Json | undefined): boolean {
 }
 
 function progressOf(
+  object: Resource,
   conditions: readonly JudgedCondition[],
   phases: readonly string[],
-  works: boolean,
   reader: Reader,
-): string | undefined {
-  const waiting = conditions.find(({ verdict }) => verdict === "in progress");
-  if (works || !(waiting || phases.some(saysProgress))) return undefined;
-  const isSlow = waiting?.since !== undefined && reader.isOlderThan(waiting.since, SLOW_PROGRESS);
-  return isSlow ? "it has been in progress for more than an hour" : "it is still in progress";
+): Pick<Health, "excuse" | "progress"> {
+  const waiting = conditions.filter(({ verdict }) => verdict === "in progress" || verdict === "not ready");
+  if (waiting.length === 0 && !phases.some(saysProgress)) return {};
+  const isSlow = waiting.some(({ since }) => since !== undefined && reader.isOlderThan(since, SLOW_PROGRESS));
+  return {
+    excuse: isSlow ? "it has been in progress for more than an hour" : "it is still in progress",
+    progress: waiting.find(({ message, observedGeneration }) => message !== "" && !isStale(object, observedGeneration))
+      ?.message,
+  };
 }
 
 function isSuspended(object: Resource, conditions: readonly JudgedCondition[], phases: readonly string[]): boolean {

@@ -6,7 +6,7 @@ export function wordsOf(name: string): string {
 }
 
 const FAILURE =
-  /\b(?:fail(?:ed|ures?|ing|s)?|err(?:ors?|ored)?|exception|invalid|degraded|unhealthy|broken|crash(?:ed|ing)?|back ?off|stalled|denied|forbidden|unauthori[sz]ed|refused|rejected|unreachable|time ?out|timed out|exceeded|missing|misconfigured|unrecoverable|unschedulable|faulted|lost|conflict(?:ed)?|not (?:found|permitted|allowed)|status unknown)\b/;
+  /\b(?:fail(?:ed|ures?|ing|s)?|err(?:ors?|ored)?|exception|invalid|degraded|unhealthy|broken|crash(?:ed|ing)?|back ?off|stalled|denied|forbidden|unauthori[sz]ed|refused|rejected|unreachable|time ?out|timed out|exceeded|missing|misconfigured|unrecoverable|unschedulable|faulted|aborted|lost|conflict(?:ed)?|not (?:found|permitted|allowed)|status unknown)\b/;
 /** `NoErrors`, `NotDegraded`, `ErrorCleared`, `FailurePolicyValid` */
 const DENIES_FAILURE =
   /\b(?:no|not|non|without|zero) (?!found|permitted|allowed|ready)|\b(?:free|cleared|resolved|recovered|ignored|tolerated|succeeded|successful|success|ok|valid|ready|configured|enabled|set)$/;
@@ -22,6 +22,7 @@ export function saysFailure(name: string): boolean {
 
 export function saysProgress(name: string): boolean {
   const words = wordsOf(name);
+  if (/\bin progress$|^\w+ing$/.test(words)) return !FAILURE.test(words) && words !== "warning";
   return PROGRESS.test(words) && !/\b(?:not|no|cannot)\b/.test(words);
 }
 
@@ -33,6 +34,13 @@ export function saysAtRest(name: string): boolean {
 /** A sentence that reports a failure, as some controllers write under the reason `Progressing`. */
 export function tellsOfFailure(message: string): boolean {
   return /\b(?:failed to|unable to|cannot|could not|error:|forbidden|denied)|" not found/i.test(message);
+}
+
+/** `Issuing certificate` tells of progress, while `reading config: EOF` is how Go wraps an error. */
+export function tellsOfProgress(message: string): boolean {
+  const isUnderWay =
+    /\b(?:waiting|in progress|(?:is|are) being)\b/i.test(message) || /^[A-Z][a-z]+ing [^:]*$/.test(message);
+  return isUnderWay && !tellsOfFailure(message) && !saysFailure(message);
 }
 
 /** The conditions that speak for the whole object. */
