@@ -1,11 +1,16 @@
 import { holdsKeys } from "../../../model/contents.ts";
-import { CONFIG_MAP, isCustomGroup, SECRET } from "../../../model/kinds.ts";
+import { CONFIG_MAP, isCustomGroup, isKind, SECRET, SERVICE, SERVICE_ACCOUNT } from "../../../model/kinds.ts";
 import { groupBy } from "../../../model/multimap.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { Miss, MissVerdict, Provision } from "../../system.ts";
 import type { Reader } from "../../world.ts";
 import { rowsOf } from "../table/index.ts";
 import { unstatedShapes } from "./unstated.ts";
+
+const MADE_BY_OPERATORS = [SECRET, CONFIG_MAP, SERVICE, SERVICE_ACCOUNT];
+/** These are named after the application that they are about, and make none of its objects. */
+const MAKES_NOTHING =
+  /(?:Policy|Monitor|Probe|Rules?|Route|Filter|Autoscaler|Dashboard|Class|Template|Report|Endpoint|Schedule|Source|Destination)$/;
 
 /** What fields such as `writeConnectionSecretToRef` name. */
 export function provideGuessedOutputs(object: Resource): Provision[] {
@@ -29,14 +34,24 @@ export function excuseUnknownProducer(
   { asker, need: { target }, holder, certain, similar }: Miss,
   reader: Reader,
 ): MissVerdict | undefined {
-  if (holder || similar || !certain || !holdsKeys(target) || !reader.coverage.readsFiles) return undefined;
+  if (
+    holder ||
+    similar ||
+    !certain ||
+    !MADE_BY_OPERATORS.some((kind) => isKind(kind, target)) ||
+    !reader.coverage.readsFiles
+  )
+    return undefined;
   const byName = reader.memo(`unknown producers in ${target.namespace}`, (inner) =>
     namesGivenIn(target.namespace, inner),
   );
   const stems = [...target.name.matchAll(/-|$/g)].map(({ index }) => target.name.slice(0, index));
   const producer = stems
     .flatMap((stem) => byName.get(stem) ?? [])
-    .find(({ object, name }) => object.id !== asker.id && (name === target.name || name === object.name));
+    .find(
+      ({ object, name }) =>
+        object.id !== asker.id && (name === object.name || (name === target.name && holdsKeys(target))),
+    );
   return producer && { excuse: `a ${producer.object.kind} may write it` };
 }
 
@@ -55,7 +70,7 @@ function namesGivenIn(
     const names = unstatedShapes(object).flatMap(({ role, name, keysAt }) =>
       role === "either" && keysAt.length === 0 ? name : [],
     );
-    return [object.name, ...names].map((name) => ({ object, name }));
+    return [...(MAKES_NOTHING.test(object.kind) ? [] : [object.name]), ...names].map((name) => ({ object, name }));
   });
   return groupBy(given, ({ name }) => name);
 }

@@ -138,7 +138,13 @@ function shapeOfMap(map: JsonObject, site: Site): Shape | undefined {
   if (kind === SECRET.kind || kind === CONFIG_MAP.kind) {
     const keysAt = keyFieldsOf(map, words).map((field) => [...path, ...field]);
     const isRead = keysAt.length > 0 || /\bref(?:erence)?s?$/.test(words) || path.includes("volumes");
-    const role = PULL_SECRET.test(words) ? "maybe" : isWritten(site) ? "output" : isRead ? "input" : "either";
+    const role = PULL_SECRET.test(words)
+      ? "maybe"
+      : isWritten(site) || map.generate === true
+        ? "output"
+        : isRead
+          ? "input"
+          : "either";
     return { ...base, role, kinds: [kind], group: "", keysAt };
   }
   if (kind) {
