@@ -54,6 +54,20 @@ describe("the import order", () => {
     expect(imports.filter(({ file, name }) => PURE.includes(layerOf(file)) && INPUT_MODULES.test(name))).toEqual([]);
   });
 
+  it("leaves all drawing to the components", () => {
+    const drawing = /^(ink|react|chalk|wrap-ansi|string-width)$/;
+    expect(imports.filter(({ file, name }) => layerOf(file) === "tui" && drawing.test(name))).toEqual([]);
+    const files = new Set(imports.map(({ file }) => file).filter((file) => layerOf(file) === "tui"));
+    const drawsBordersOrColours = (file) => /[┌┐┘]|\\u001b\[[\d;]*[1-9]m/.test(readFileSync(file, "utf8"));
+    expect([...files].filter(drawsBordersOrColours)).toEqual([]);
+  });
+
+  it("lets text reach Ink only through the component that drops escape sequences", () => {
+    const takesText = ({ file, name }) =>
+      name === "ink" && /import \{[^}]*\b(?:Text|Transform)\b[^}]*\} from "ink"/.test(readFileSync(file, "utf8"));
+    expect(imports.filter(takesText).map(({ file }) => file)).toEqual([join("components", "shared", "text.tsx")]);
+  });
+
   it("keeps the real clock out of the pure folders", () => {
     const pure = PURE.flatMap((folder) =>
       readdirSync(join("src", folder), { recursive: true }).map((name) => join("src", folder, name)),

@@ -43,6 +43,8 @@ export interface StepperStart {
 
 export interface Impact {
   readonly pods: number;
+  /** The workloads that those pods belong to, the worst hit first. */
+  readonly workloads?: readonly Resource[] | undefined;
   /** Other objects that fail because of it. */
   readonly objects: number;
   /** RFC 3339: the earliest sign of failure. */

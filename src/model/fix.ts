@@ -62,6 +62,15 @@ export interface Proposal {
   readonly caveat?: string | undefined;
 }
 
+/** One line of what a fix changes. A `place` names the file, or the object and field, of the lines after it. */
+export interface ChangeLine {
+  readonly type: "place" | "kept" | "removed" | "added";
+  readonly text: string;
+}
+
+/** Ends the caveat of a command that pipes through jq. */
+export const NEEDS_JQ = "Needs jq";
+
 export interface Fix {
   /** Marked text. */
   readonly title: string;
@@ -69,6 +78,8 @@ export interface Fix {
   /** Already free of secret values and control characters, as is `diff`: show and copy both as they are. */
   readonly command?: string | undefined;
   readonly diff?: string | undefined;
+  /** What the command or diff does, to be read. Secret values are hidden in it. Empty where nothing is edited. */
+  readonly change?: readonly ChangeLine[] | undefined;
   /** Marked text. */
   readonly caveat?: string | undefined;
 }

@@ -1,7 +1,8 @@
 import { locateWritten } from "../languages/yaml/locate.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
-import { startsWithPath } from "../model/field-path.ts";
+import { type Span, startsWithPath } from "../model/field-path.ts";
 import type { Finding } from "../model/finding.ts";
+import type { Gate } from "../model/gate.ts";
 import { stringAt } from "../model/json.ts";
 import { writtenAt } from "../model/object-source.ts";
 import type { Resource } from "../model/resource.ts";
@@ -16,29 +17,31 @@ function firstLineOf(object: Resource): number | undefined {
   return written && locateWritten(written).line;
 }
 
-/** The wrong line with a caret: from the user's file, else from the live field. */
-export function sourceExcerpt(
-  { object, field, span, location, file }: Finding,
-  diagnosis: Diagnosis,
-  paint: Paint,
-): string[] {
-  const { gate } = diagnosis;
+/** A text that has passed the gate, with the place of a fault in it. */
+export interface FaultyText {
+  readonly text: string;
+  readonly span: Span;
+  /** The number of the text's line, where it is one line of a file. */
+  readonly firstLine?: number;
+}
+
+/** The wrong line from the user's file, else the live field. */
+export function faultyText({ object, field, span, location, file }: Finding, gate: Gate): FaultyText | undefined {
   // A finding about a whole object stands at its first line, which shows nothing.
   if (!object || (!field && file === writtenAt(object)?.document.file && location?.line === firstLineOf(object)))
-    return [];
+    return undefined;
   if (!file || !location) {
-    if (!field) return [];
+    if (!field) return undefined;
     const text = stringAt(object.body, ...field);
-    if (text === undefined || gate.secretFields(object).some((secret) => startsWithPath(field, secret))) return [];
-    const { start, end } = span ?? { start: 0, end: text.length };
-    const line = text.includes("\n") ? String(text.slice(0, start).split("\n").length) : "";
-    return underlined(gate.source(text), { start, end }, line.padStart(4), paint);
+    if (text === undefined || gate.secretFields(object).some((secret) => startsWithPath(field, secret)))
+      return undefined;
+    return { text: gate.source(text), span: span ?? { start: 0, end: text.length } };
   }
 
   let start = 0;
   for (let line = 1; line < location.line; line++) start = file.text.indexOf("\n", start) + 1;
   const end = file.text.includes("\n", start) ? file.text.indexOf("\n", start) : file.text.length;
-  if (end - start > LONGEST_LINE) return [];
+  if (end - start > LONGEST_LINE) return undefined;
   let line = file.text.slice(start, end);
   const caretEnd = location.endLine === location.line && location.endColumn ? location.endColumn - 1 : line.length;
   const faulty = { start: start + location.column - 1, end: start + caretEnd };
@@ -46,10 +49,14 @@ export function sourceExcerpt(
     const [from, to] = [range.start - start, range.end - start];
     line = line.slice(0, from) + "•".repeat(to - from) + line.slice(to);
   }
-  return underlined(
-    gate.source(line),
-    { start: location.column - 1, end: caretEnd },
-    String(location.line).padStart(4),
-    paint,
-  );
+  return { text: gate.source(line), span: { start: location.column - 1, end: caretEnd }, firstLine: location.line };
+}
+
+/** The wrong line with a caret. */
+export function sourceExcerpt(finding: Finding, { gate }: Diagnosis, paint: Paint): string[] {
+  const faulty = faultyText(finding, gate);
+  if (!faulty) return [];
+  const { text, span, firstLine } = faulty;
+  const line = firstLine ?? (text.includes("\n") ? text.slice(0, span.start).split("\n").length : "");
+  return underlined(text, span, String(line).padStart(4), paint);
 }

@@ -4,8 +4,11 @@ import type { Gate } from "../model/gate.ts";
 import { groupBy } from "../model/multimap.ts";
 import { labelOf } from "../model/resource.ts";
 import type { SessionState } from "../sources/session-state.ts";
+import { passes } from "./keys/filter.ts";
 import { latest } from "./lookups.ts";
+import { memoLast } from "./memo.ts";
 import { GONE, RESOLVED, SEVERITIES, type Status } from "./status.ts";
+import { pagedFor } from "./workloads.ts";
 
 export interface Problem {
   readonly finding: Finding;
@@ -14,22 +17,30 @@ export interface Problem {
   readonly resolved: boolean;
   /** It went because its object did, which need not be a repair. */
   readonly vanished?: boolean;
-  /** Problems of one object share this, and stand together. */
+  /** When it was seen to end, in milliseconds. */
+  readonly endedAt?: number;
+  /** It ended a while ago, and will soon leave the list. */
+  readonly faded?: boolean;
+  /** Problems of one workload share this, and stand together. */
   readonly group: string;
 }
 
 /** The root causes on screen, with those that were repaired while the user watched. */
 export interface ProblemList {
   readonly problems: readonly Problem[];
+  /** Resolved problems that have left the list. A view that was opened on one still says how it ended. */
+  readonly past: readonly Problem[];
   /** A finding's id. Until there is one, the worst problem is the selected one. */
   readonly selected?: string | undefined;
   /** The list comes from a whole reading, so a problem that goes from it was repaired. */
   readonly settled: boolean;
 }
 
-export const NO_PROBLEMS: ProblemList = { problems: [], settled: false };
+export const NO_PROBLEMS: ProblemList = { problems: [], past: [], settled: false };
 export const UNCHECKED_GROUP = "Not checked";
 const MOST_RESOLVED = 20;
+const FADES_AFTER_MILLISECONDS = 5000;
+const GOES_AFTER_MILLISECONDS = 15_000;
 
 export function isSettled({ phase }: SessionState): boolean {
   return phase === "ready" || phase === "watching";
@@ -52,19 +63,19 @@ export function statusOf({ finding, resolved, vanished }: Problem): Status {
 }
 
 /** How a problem ended. Undefined while it lasts. */
-export function endOf({ problems }: ProblemList, finding: Finding): Status | undefined {
-  const ended = problems.find((problem) => problem.resolved && problem.finding.id === finding.id);
+export function endOf({ problems, past }: ProblemList, finding: Finding): Status | undefined {
+  const ended = [...problems, ...past].find((problem) => problem.resolved && problem.finding.id === finding.id);
   return ended && statusOf(ended);
 }
 
-/** The unrepaired findings on the same object, this one included. */
+/** The unrepaired findings of the same workload, this one included. */
 export function siblingsOf({ problems }: ProblemList, finding: Finding): Finding[] {
   const group = groupOf(finding);
   return problems.filter((problem) => problem.group === group && !problem.resolved).map((problem) => problem.finding);
 }
 
 function groupOf(finding: Finding): string {
-  return finding.code === "unverified" ? UNCHECKED_GROUP : labelOf(finding.resource);
+  return finding.code === "unverified" ? UNCHECKED_GROUP : labelOf(pagedFor(finding));
 }
 
 function hasVanished({ object }: Finding, diagnosis: Diagnosis): boolean {
@@ -76,7 +87,7 @@ function inGroups(problems: readonly Problem[]): Problem[][] {
 }
 
 /** The list after a new diagnosis. Resolved problems sink to the end, unless the user is looking at them. */
-export function followProblems(list: ProblemList, session: SessionState): ProblemList {
+export function followProblems(list: ProblemList, session: SessionState, now: number): ProblemList {
   const { diagnosis } = session;
   if (!diagnosis) return NO_PROBLEMS;
   const { findings, gate } = diagnosis;
@@ -88,7 +99,12 @@ export function followProblems(list: ProblemList, session: SessionState): Proble
     .filter(({ finding }) => finding.severity !== "info" && !present.has(finding.id))
     .sort((a, b) => Number(b.finding.id === list.selected) - Number(a.finding.id === list.selected))
     .slice(0, MOST_RESOLVED)
-    .map((problem) => ({ ...problem, resolved: true, vanished: hasVanished(problem.finding, diagnosis) }));
+    .map((problem) => ({
+      endedAt: now,
+      ...problem,
+      resolved: true,
+      vanished: hasVanished(problem.finding, diagnosis),
+    }));
 
   const oldPlace = new Map(list.problems.map(({ finding }, index) => [finding.id, index]));
   const placeOf = ({ finding }: Problem): number => oldPlace.get(finding.id) ?? oldPlace.size;
@@ -110,5 +126,42 @@ export function followProblems(list: ProblemList, session: SessionState): Proble
   // A symptom that has just been explained hands the selection to its cause.
   const cause = findings.find(({ id }) => id === list.selected)?.causedBy[0];
   const worst = settled && problems[0]?.finding.severity !== "info" ? problems[0]?.finding.id : undefined;
-  return { problems, settled, selected: kept?.finding.id ?? cause ?? worst };
+  const past = list.past.filter(({ finding }) => !present.has(finding.id));
+  return { problems, past, settled, selected: (kept && restingPlace(problems, kept).finding.id) ?? cause ?? worst };
 }
+
+/** A resolved problem hands the cursor on while its workload still fails. */
+export function restingPlace(problems: readonly Problem[], problem: Problem): Problem {
+  if (!problem.resolved) return problem;
+  const hit = new Set([problem.group, ...(problem.finding.impact.workloads ?? []).map(labelOf)]);
+  const stillFails = ({ resolved, group, finding }: Problem): boolean =>
+    !resolved && [group, ...(finding.impact.workloads ?? []).map(labelOf)].some((label) => hit.has(label));
+  return problems.find(stillFails) ?? problem;
+}
+
+/** When the next resolved problem fades or goes. */
+export function nextFading({ problems }: ProblemList): number | undefined {
+  const times = problems.flatMap(({ endedAt, faded }) =>
+    endedAt === undefined ? [] : endedAt + (faded ? GOES_AFTER_MILLISECONDS : FADES_AFTER_MILLISECONDS),
+  );
+  return times.length > 0 ? Math.min(...times) : undefined;
+}
+
+export function fadeProblems(list: ProblemList, now: number): ProblemList {
+  const isOlder = ({ endedAt = now }: Problem, age: number): boolean => now - endedAt >= age;
+  const gone = list.problems.filter((problem) => isOlder(problem, GOES_AFTER_MILLISECONDS));
+  const problems = list.problems
+    .filter((problem) => !gone.includes(problem))
+    .map((problem) => (isOlder(problem, FADES_AFTER_MILLISECONDS) ? { ...problem, faded: true } : problem));
+  const selected = gone.some(({ finding }) => finding.id === list.selected) ? problems[0]?.finding.id : list.selected;
+  return { ...list, problems, selected, past: [...list.past, ...gone].slice(-MOST_RESOLVED) };
+}
+
+/** The problems whose workloads, object, code or words pass a filter. */
+export const filtered = memoLast((list: ProblemList, filter: string): ProblemList => {
+  const textOf = ({ finding: { resource, impact, code, severity, title, message }, group, gate }: Problem): string =>
+    gate.text(
+      [group, ...[resource, ...(impact.workloads ?? [])].map(labelOf), code, severity, title, message].join(" "),
+    );
+  return filter === "" ? list : { ...list, problems: list.problems.filter((each) => passes(filter, textOf(each))) };
+});

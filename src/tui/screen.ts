@@ -1,14 +1,19 @@
 import { printable } from "../model/gate.ts";
 import type { SessionState } from "../sources/session-state.ts";
-import { statusBars } from "./bars.ts";
-import type { Size } from "./frame.ts";
-import type { Input } from "./keys/decode.ts";
-import { outcomeOf } from "./keys/key-map.ts";
+import { outcomeOf, writerOf } from "./keys/key-map.ts";
 import { NO_DIAGNOSIS } from "./no-diagnosis.ts";
-import { followProblems, isSettled, NO_PROBLEMS, type ProblemList } from "./problem-list.ts";
-import type { Context, Effect, KeyResult, View } from "./view.ts";
+import {
+  fadeProblems,
+  filtered,
+  followProblems,
+  isSettled,
+  NO_PROBLEMS,
+  type ProblemList,
+  selectedProblem,
+} from "./problem-list.ts";
+import type { Context, Effect, Input, KeyResult, Size, View } from "./view.ts";
 import { openGraph } from "./views/graph/graph.ts";
-import { openProblems } from "./views/problems/problems.ts";
+import { openProblems, problemsView } from "./views/problems/problems.ts";
 
 export interface Notice {
   readonly text: string;
@@ -40,14 +45,13 @@ export function openScreen(session: SessionState, size: Size): Screen {
 export function contextOf(screen: Screen): Context {
   const { session, problems, revealed, size } = screen;
   const { diagnosis = NO_DIAGNOSIS } = session;
-  const { above, below } = statusBars(screen);
-  const room = { ...size, height: size.height - above.length - below.length - 1 };
   return {
     session,
     diagnosis,
     gate: diagnosis.gate,
     problems,
-    size: room,
+    size: { ...size, height: size.height - 2 },
+    filter: topView(screen).filter?.text ?? "",
     revealed,
     now: diagnosis.dumpTime() ?? Date.now(),
   };
@@ -61,8 +65,23 @@ export function topView({ views }: Screen): View {
 function refreshed(screen: Screen): Screen {
   const context = contextOf(screen);
   const { type, state } = topView(screen);
-  if (!type.refresh) return screen;
-  return { ...screen, views: screen.views.with(-1, { type, state: type.refresh(state, context) }) };
+  return type.refresh ? withTop(screen, { state: type.refresh(state, context) }) : screen;
+}
+
+function withTop(screen: Screen, changes: Partial<View>): Screen {
+  return { ...screen, views: screen.views.with(-1, { ...topView(screen), ...changes }) };
+}
+
+export function withTime(screen: Screen, now: number): Screen {
+  return refreshed({ ...screen, problems: fadeProblems(screen.problems, now) });
+}
+
+/** The selection stays among the problems that pass the filter. */
+function withFilter(screen: Screen, filter: View["filter"]): Screen {
+  const next = refreshed(withTop(screen, { filter }));
+  if (topView(next).type !== problemsView || !filter) return next;
+  const selected = selectedProblem(filtered(next.problems, filter.text))?.finding.id ?? next.problems.selected;
+  return { ...next, problems: { ...next.problems, selected } };
 }
 
 function selectionOf(screen: Screen): string {
@@ -71,11 +90,11 @@ function selectionOf(screen: Screen): string {
   return JSON.stringify([node, resource?.id, field]);
 }
 
-export function withSession(screen: Screen, session: SessionState): Screen {
+export function withSession(screen: Screen, session: SessionState, now = Date.now()): Screen {
   const old = screen.session;
   const elsewhere = old.label !== session.label || JSON.stringify(old.scope) !== JSON.stringify(session.scope);
   const fresh = elsewhere || (old.diagnosis !== undefined && !session.diagnosis);
-  const problems = followProblems(fresh ? NO_PROBLEMS : screen.problems, session);
+  const problems = followProblems(fresh ? NO_PROBLEMS : screen.problems, session, now);
   const moved = refreshed({ ...screen, session, problems, ...(fresh && { views: [openProblems()] }) });
   // A change can move the selection, and the value that it lands on was not asked for.
   const next = { ...moved, revealed: screen.revealed && !fresh && selectionOf(moved) === selectionOf(screen) };
@@ -96,13 +115,16 @@ export function withView(screen: Screen, view: View): Screen {
 }
 
 function applied(screen: Screen, outcome: KeyResult<unknown>): Screen {
-  const { state, close, replace, open, select, reveal = false, notice } = outcome;
+  const { state, close, replace, open, select, filter, reveal = false, notice } = outcome;
   let next: Screen = { ...screen, revealed: reveal, notice: notice === undefined ? undefined : { text: notice } };
-  if (state !== undefined) next = { ...next, views: next.views.with(-1, { type: topView(next).type, state }) };
+  if (state !== undefined) next = withTop(next, { state });
+  if (filter !== undefined) next = withFilter(next, filter ?? undefined);
   if (close && next.views.length > 1) next = refreshed({ ...next, views: next.views.slice(0, -1) });
   if (replace) next = { ...next, views: next.views.with(-1, replace) };
-  if (select !== undefined)
-    next = { ...next, views: [openProblems()], problems: { ...next.problems, selected: select } };
+  if (select !== undefined) {
+    const views = topView(screen).type === problemsView ? next.views : [openProblems()];
+    next = { ...next, views, problems: { ...next.problems, selected: select } };
+  }
   // A problem that the user has acted on stays selected, even if a worse one is found while reading goes on.
   const first = next.problems.problems[0]?.finding.id;
   if (next.problems.selected === undefined && (open || state))
@@ -111,8 +133,8 @@ function applied(screen: Screen, outcome: KeyResult<unknown>): Screen {
 }
 
 function pasted(screen: Screen, context: Context, text: string): Change {
-  const { type, state } = topView(screen);
-  if (type.write) return { screen: applied(screen, type.write(state, printable(text), context)), effects: [] };
+  const write = writerOf(topView(screen), context);
+  if (write) return { screen: applied(screen, write(printable(text))), effects: [] };
   // A copied command that lands in the wrong window must not run as a hundred keys.
   if (/\s\S/.test(text)) return { screen: applied(screen, { notice: "Pasted text is ignored here." }), effects: [] };
   return withInputs(
@@ -123,8 +145,8 @@ function pasted(screen: Screen, context: Context, text: string): Change {
 
 function withInput(screen: Screen, input: Input): Change {
   const context = contextOf(screen);
-  if (!("key" in input)) return pasted(screen, context, input.pasted);
-  const outcome = outcomeOf(topView(screen), input.key, context);
+  if ("pasted" in input) return pasted(screen, context, input.pasted);
+  const outcome = "clicked" in input ? input.clicked : outcomeOf(topView(screen), input.key, context);
   return { screen: applied(screen, outcome), effects: outcome.effect ? [outcome.effect] : [] };
 }
 

@@ -1,43 +1,48 @@
 import { constants } from "node:os";
-import type { Size } from "./frame.ts";
-import { decodeInput, type Input } from "./keys/decode.ts";
+import { Frames, Keyboard } from "./ink-streams.ts";
+import type { Size } from "./view.ts";
 
 // The alternate screen, no cursor, no wrapping at the edge, and marks around pasted text.
 const TAKE = "\u001b[?1049h\u001b[?25l\u001b[?7l\u001b[?2004h";
 const GIVE_BACK = "\u001b[?2004l\u001b[?7h\u001b[0m\u001b[?25h\u001b[?1049l";
+// Reports of clicks and the wheel, in the form that holds any column.
+const [TAKE_MOUSE, RELEASE_MOUSE] = ["\u001b[?1000h\u001b[?1006h", "\u001b[?1000l\u001b[?1006l"];
 const CLEAR = "\u001b[2J";
 const [BEGIN_FRAME, END_FRAME] = ["\u001b[?2026h", "\u001b[?2026l"];
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
-const UNFINISHED_INPUT_MILLISECONDS = 1000;
 
 interface TerminalListener {
-  input(inputs: readonly Input[]): void;
-  /** The size has changed, or the screen was away: all of it must be drawn again. */
-  invalidated(): void;
+  resized(): void;
   /** The process is about to end, and the terminal has been restored. */
   ending(): void;
 }
 
 /** Holds the terminal, and gives it back however the process ends. */
 export class Terminal {
+  readonly keyboard: Keyboard = new Keyboard();
+  readonly frames: Frames = new Frames(
+    () => this.size,
+    (rows) => this.show(rows),
+  );
   private held = false;
+  private takesMouse = true;
   private shown: readonly string[] = [];
-  private unfinished = { text: "", since: 0 };
   private readonly subscriptions: (() => void)[] = [];
-
-  constructor(private readonly listener: TerminalListener) {}
 
   get size(): Size {
     return { width: process.stdout.columns || 80, height: process.stdout.rows || 24 };
   }
 
-  open(): void {
+  open(listener: TerminalListener): void {
     const end = (): void => {
       this.close();
-      this.listener.ending();
+      listener.ending();
     };
     const hangUp = (): void => this.endBy("SIGHUP", end);
-    this.subscribe(process.stdout, "resize", () => this.repaint());
+    this.subscribe(process.stdout, "resize", () => {
+      this.shown = [];
+      listener.resized();
+    });
     this.subscribe(process.stdout, "error", hangUp);
     this.subscribe(process.stdin, "error", hangUp);
     this.subscribe(process.stdin, "end", hangUp);
@@ -55,17 +60,28 @@ export class Terminal {
   }
 
   /** Writes only the rows that differ from those on screen. */
-  show(rows: readonly string[]): void {
-    if (!this.held) return;
+  private show(rows: readonly string[]): void {
     const changes = rows.map((row, index) => (row === this.shown[index] ? "" : `\u001b[${index + 1}H\u001b[2K${row}`));
     const text = (this.shown.length === 0 ? CLEAR : "") + changes.join("");
     this.shown = rows;
-    if (text !== "") process.stdout.write(BEGIN_FRAME + text + END_FRAME);
+    if (this.held && text !== "") process.stdout.write(BEGIN_FRAME + text + END_FRAME);
   }
 
   repaint(): void {
+    const rows = this.shown;
     this.shown = [];
-    this.listener.invalidated();
+    this.show(rows);
+  }
+
+  /** While the mouse is ours, most terminals select no text. Returns whether it is ours now. */
+  toggleMouse(): boolean {
+    this.takesMouse = !this.takesMouse;
+    this.write(this.takesMouse ? TAKE_MOUSE : RELEASE_MOUSE);
+    return this.takesMouse;
+  }
+
+  write(text: string): void {
+    process.stdout.write(text);
   }
 
   /** Lets a login prompt have the terminal. */
@@ -94,26 +110,18 @@ export class Terminal {
 
   private take(): void {
     this.held = true;
-    process.stdin.setRawMode(true).setEncoding("utf8").on("data", this.receive).resume();
-    process.stdout.write(TAKE);
+    process.stdin.setRawMode(true).setEncoding("utf8").on("data", this.keyboard.receive).resume();
+    process.stdout.write(TAKE + (this.takesMouse ? TAKE_MOUSE : ""));
     this.repaint();
   }
 
   private giveBack(): void {
     if (!this.held) return;
     this.held = false;
-    process.stdin.off("data", this.receive).pause();
+    process.stdin.off("data", this.keyboard.receive).pause();
     process.stdin.setRawMode(false);
-    process.stdout.write(GIVE_BACK);
+    process.stdout.write(RELEASE_MOUSE + GIVE_BACK);
   }
-
-  private readonly receive = (text: string): void => {
-    // A paste whose end never came must not swallow the keys after it.
-    const recent = Date.now() - this.unfinished.since < UNFINISHED_INPUT_MILLISECONDS;
-    const { inputs, rest } = decodeInput((recent ? this.unfinished.text : "") + text);
-    this.unfinished = { text: rest, since: Date.now() };
-    this.listener.input(inputs);
-  };
 
   /** Dies of the signal, so that the parent sees what happened. */
   private endBy(signal: (typeof ENDING_SIGNALS)[number], end: () => void): void {

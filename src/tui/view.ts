@@ -4,8 +4,21 @@ import type { Finding } from "../model/finding.ts";
 import type { Gate } from "../model/gate.ts";
 import type { Resource } from "../model/resource.ts";
 import type { SessionState } from "../sources/session-state.ts";
-import type { Row, Size } from "./frame.ts";
 import type { ProblemList } from "./problem-list.ts";
+
+export interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+/** A key by its name (`up`, `ctrl-c`) or its character, pasted text, or what a click asks for. */
+export type Input = { readonly key: string } | { readonly pasted: string } | { readonly clicked: KeyResult<unknown> };
+
+/** What was typed after `/`. */
+export interface Filter {
+  readonly text: string;
+  readonly typing: boolean;
+}
 
 /** What every view may read. */
 export interface Context {
@@ -13,8 +26,10 @@ export interface Context {
   readonly diagnosis: Diagnosis;
   readonly gate: Gate;
   readonly problems: ProblemList;
-  /** The room between the header and the hint line. */
+  /** The room between the header and the footer. */
   readonly size: Size;
+  /** The words that this view's rows must hold. */
+  readonly filter: string;
   /** The user asked to see the selected secret value. */
   readonly revealed: boolean;
   readonly now: number;
@@ -44,7 +59,7 @@ export interface Copy {
 /** What a key asks of the world outside the screen. */
 export type Effect =
   | ({ readonly type: "copy" } & Copy)
-  | { readonly type: "quit" | "suspend" | "repaint" | "list-namespaces" }
+  | { readonly type: "quit" | "suspend" | "repaint" | "toggle-mouse" | "list-namespaces" }
   | { readonly type: "switch-namespace"; readonly namespace: string | undefined }
   | { readonly type: "switch-context"; readonly context: string };
 
@@ -57,31 +72,36 @@ export interface KeyResult<State = never> {
   /** Goes to the problem list, and selects the finding with this id. */
   readonly select?: string;
   readonly reveal?: boolean;
-  /** Stays above the hint line until the next key. */
+  /** Null drops the filter. */
+  readonly filter?: Filter | null;
+  /** Stays above the footer until the next key. */
   readonly notice?: string;
   readonly effect?: Effect;
 }
 
-/** The keys and a word or two for the hint line. Undefined leaves the key off it. */
+/** The keys and a word or two for the footer. Undefined leaves the key off it. */
 export type KeyHint = readonly [keys: string, words: string] | undefined;
 
-/** A key carries its own description: the hint line, the help and docs/keys.md are all made from these. */
+/** A key carries its own description: the footer, the help and docs/keys.md are all made from these. */
 export interface Binding<State, Next = State> {
   readonly keys: readonly string[];
   /** How the help writes the keys, where a plain list of them is too long. */
   readonly label?: string;
   readonly help: string;
   hint?(state: State, context: Context): KeyHint;
+  /** In a narrow footer, hints of a higher rank stay. The default is 0, and within a rank the first stay. */
+  readonly rank?: number;
   /** Where this is false, the key is left to the next binding. */
   when?(state: State, context: Context): boolean;
   run(state: State, context: Context, key: string): KeyResult<Next>;
 }
 
-/** A view is plain state and the plain functions that change and draw it. */
+/** A view is plain state and the plain functions that change it. Its component, in components/views, draws it. */
 export interface ViewType<State> {
   readonly name: string;
   readonly bindings: readonly Binding<State>[];
-  draw(state: State, context: Context): Row[];
+  /** It keeps only the rows that pass `context.filter`. */
+  readonly filters?: boolean;
   subject?(state: State, context: Context): Subject;
   /** Follows a new diagnosis. */
   refresh?(state: State, context: Context): State;
@@ -94,4 +114,11 @@ export interface ViewType<State> {
 export interface View<State = unknown> {
   readonly type: ViewType<State>;
   readonly state: State;
+  readonly filter?: Filter | undefined;
+}
+
+/** What a view's component is given. */
+export interface ViewProps<State> {
+  readonly state: State;
+  readonly context: Context;
 }

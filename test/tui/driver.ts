@@ -1,50 +1,96 @@
-import { expect } from "vitest";
+import { stripVTControlCharacters } from "node:util";
+import { createElement } from "react";
+import stringWidth from "string-width";
+import { expect, onTestFinished, vi } from "vitest";
+import { App } from "../../components/app.tsx";
+import { renderOn } from "../../components/run-tui.tsx";
 import { objectLink } from "../../src/model/graph.ts";
-import { drawScreen } from "../../src/tui/draw.ts";
+import { Frames, Keyboard } from "../../src/tui/ink-streams.ts";
 import { NO_DIAGNOSIS } from "../../src/tui/no-diagnosis.ts";
-import { openScreen, topView, withInputs, withSession } from "../../src/tui/screen.ts";
-import { lineWidth } from "../../src/tui/text/line.ts";
-
-export const textOfLine = (line) => line.map(({ text }) => text).join("");
+import { openScreen, topView, withInputs, withSession, withTime } from "../../src/tui/screen.ts";
 
 export function sessionOf(diagnosis, more = {}) {
   return { label: "test", scope: {}, phase: "watching", contexts: [], diagnosis, ...more };
 }
 
-/** The screen's state without a terminal. Every frame is checked to fill the window exactly. */
-export function drive(diagnosis, { width = 120, height = 40, ...more } = {}) {
-  let screen = openScreen(sessionOf(diagnosis, more), { width, height });
+/** Renders a component with Ink, on streams in memory. `frame()` is the last frame, with its colours. */
+export function mount(element, size = { width: 80, height: 24 }) {
+  let rows = [];
+  const keyboard = new Keyboard();
+  const frames = new Frames(
+    () => size,
+    (shown) => (rows = shown),
+  );
+  const ink = renderOn(element, keyboard, frames);
+  onTestFinished(() => ink.unmount());
+  const frame = () => rows.join("\n");
+  return { keyboard, rerender: ink.rerender, frame, text: () => stripVTControlCharacters(frame()) };
+}
+
+/** The whole application without a terminal or a session. Every frame is checked to fill the window exactly. */
+export function drive(diagnosis, { width = 120, height = 40, colour = true, ...more } = {}) {
+  const store = {
+    screen: openScreen(sessionOf(diagnosis, more), { width, height }),
+    subscribe: () => () => {},
+    fail: vi.fn(),
+    receive(input) {
+      const change = withInputs(store.screen, [input]);
+      store.screen = change.screen;
+      ui.effects.push(...change.effects);
+      const { type, state } = topView(store.screen);
+      while (type.work?.(state));
+    },
+  };
+  const app = () => createElement(App, { store, colour });
+  const ink = mount(app(), { width, height });
+  let drawn = store.screen;
   const ui = {
     effects: [],
     send(...inputs) {
-      const change = withInputs(screen, inputs);
-      screen = change.screen;
-      ui.effects.push(...change.effects);
-      const { type, state } = topView(screen);
-      while (type.work?.(state));
+      for (const input of inputs) store.receive(input);
       return ui.text();
     },
     press: (...keys) => ui.send(...keys.map((key) => ({ key }))),
     type: (text) => ui.press(...text),
-    update(next, changes = {}) {
-      screen = withSession(screen, sessionOf(next, { ...more, ...changes }));
+    /** Bytes as a terminal sends them. */
+    bytes(text) {
+      ink.keyboard.receive(text);
       return ui.text();
     },
-    rows: () => drawScreen(screen),
-    text() {
-      const rows = ui.rows();
-      const misfit = rows.find(
-        (row) =>
-          row.reduce((sum, slice) => sum + slice.width, 0) !== width ||
-          row.some(({ type, line, width }) => line && lineWidth(line) > width - (type === "body" ? 4 : 0)),
-      );
-      expect([rows.length, misfit]).toEqual([height, undefined]);
-      const textOfSlice = ({ line, left, right }) =>
-        line ? textOfLine(line) : `${textOfLine(left)} ─ ${textOfLine(right)}`;
-      return rows.map((row) => row.map(textOfSlice).join(" │ ")).join("\n");
+    /** Clicks where a text first stands on the screen. */
+    click(text) {
+      const rows = ui.text().split("\n");
+      const row = rows.findIndex((line) => line.includes(text));
+      expect(row, `${text} in\n${ui.text()}`).not.toBe(-1);
+      const place = `${rows[row].indexOf(text) + 1};${row + 1}`;
+      return ui.bytes(`\u001b[<0;${place}M\u001b[<0;${place}m`);
     },
-    /** The row that the pointer is on. */
-    selected: () => /▸[^\n]*/.exec(ui.text())?.[0],
+    /** Any other change, as a function from one screen to the next. */
+    change(next) {
+      store.screen = next(store.screen);
+      return ui.text();
+    },
+    update: (next, changes = {}) =>
+      ui.change((screen) => withSession(screen, sessionOf(next, { ...more, ...changes }))),
+    wait: (seconds) => ui.change((screen) => withTime(screen, Date.now() + seconds * 1000)),
+    /** The screen with its colour sequences. */
+    frame() {
+      if (drawn !== store.screen) ink.rerender(app());
+      drawn = store.screen;
+      for (const [error] of store.fail.mock.calls) throw error;
+      return ink.frame();
+    },
+    text() {
+      const text = stripVTControlCharacters(ui.frame());
+      const rows = text.split("\n");
+      const misfits = rows.filter((row) =>
+        /^[┌│└]/.test(row) ? stringWidth(row) !== width || !/[┐│┘]$/.test(row) : stringWidth(row) > width,
+      );
+      expect([rows.length, misfits], text).toEqual([height, []]);
+      return text;
+    },
+    /** The row that the pointer is on, and the one under it. */
+    selected: (rows = 1) => new RegExp(`▸(?:.*\\n){${rows - 1}}.*`).exec(ui.text())?.[0],
     copied: () => ui.effects.findLast(({ type }) => type === "copy")?.text,
   };
   return ui;

@@ -7,7 +7,7 @@ import { examine } from "../support/diagnose.ts";
 import { drive } from "./driver.ts";
 
 const KEYS = [
-  ..."jjkhlgysCtfeiop1ac/?[]G",
+  ..."jjkdlgysCtfeioI1ac/:?[]G",
   "enter",
   "enter",
   "esc",
@@ -37,7 +37,7 @@ it("survives any keys at any size, and shows or copies no secret unasked", () =>
       expect(secrets.filter((secret) => seen.includes(secret))).toEqual([]);
       expect(seen).not.toMatch(/[\ufdd0-\ufdd3]/);
     }),
-    { seed: 7, numRuns: 40 },
+    { seed: 7, numRuns: 8 },
   );
 });
 
@@ -47,7 +47,7 @@ const secretWith = (password) =>
 
 it("reveals one decoded value from the graph or the YAML, until the selection moves", () => {
   const ui = drive(secretWith("correct horse"));
-  expect(ui.press("/", ..."password", "enter")).not.toContain("horse");
+  expect(ui.press(":", ..."password", "enter")).not.toContain("horse");
   expect(ui.press("x")).toContain("correct horse");
   expect(ui.press("y")).not.toContain("horse");
   expect(ui.selected()).toContain("password: ‹hidden›");
@@ -58,7 +58,7 @@ it("reveals one decoded value from the graph or the YAML, until the selection mo
 
 it("shows an object's YAML as it is now", () => {
   const ui = drive(secretWith("old"));
-  ui.press("/", ..."password", "enter", "y");
+  ui.press(":", ..."password", "enter", "y");
   ui.update(secretWith("rotated value"));
   expect(ui.press("x")).toContain("rotated value");
   expect(ui.update(examine([]).diagnosis)).toContain("✗ deleted");

@@ -159,5 +159,8 @@ function impactOf(claims: readonly Claim[], own: Resource): Impact {
   const objects = new Set(claims.map((claim) => spotOf(claim).resource.key));
   objects.delete(own.key);
   const [since] = claims.flatMap(({ fault }) => fault.since ?? []).sort();
-  return { pods: claims.reduce((sum, { fault }) => sum + (fault.pods ?? 0), 0), objects: objects.size, since };
+  const podsOf = ({ fault }: Claim): number => fault.pods ?? 0;
+  const down = claims.filter((claim) => podsOf(claim) > 0).sort((a, b) => podsOf(b) - podsOf(a));
+  const workloads = [...new Set(down.map(({ describer }) => describer))];
+  return { pods: down.reduce((sum, claim) => sum + podsOf(claim), 0), workloads, objects: objects.size, since };
 }

@@ -1,6 +1,6 @@
 import { isSymptom } from "../../model/codes.ts";
 import { formatPath, samePath } from "../../model/field-path.ts";
-import type { Fix, Proposal } from "../../model/fix.ts";
+import type { ChangeLine, Fix, Proposal } from "../../model/fix.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Resource } from "../../model/resource.ts";
 import type { TemplateField } from "../../model/template-field.ts";
@@ -9,7 +9,7 @@ import { bugReason } from "../../model/user-error.ts";
 import type { Want } from "../../model/wants.ts";
 import { listed } from "../../model/wording.ts";
 import type { Analysis } from "../analysis.ts";
-import { catchBugs } from "../catch-bugs.ts";
+import { catchBugs, emptyOnBug } from "../catch-bugs.ts";
 import type { Claim } from "../description.ts";
 import { spotOf } from "../findings/identity.ts";
 import type { Problem } from "../findings/problems.ts";
@@ -128,7 +128,19 @@ export class Fixer {
       const all = [...new Set([proposal.caveat, trial.caveat, ...caveats].filter(Boolean))];
       const more = all.length > MOST_CAVEATS ? "The like holds for more objects" : undefined;
       const caveat = sentences(...all.slice(0, MOST_CAVEATS), more) || undefined;
-      return { title, status: isRefused ? "advice" : trial.status, ...printed, caveat };
+      const { printer } = this;
+      let change: readonly ChangeLine[] | undefined;
+      return {
+        title,
+        status: isRefused ? "advice" : trial.status,
+        ...printed,
+        caveat,
+        // Worked out when first read, since only the screen shows it.
+        get change(): readonly ChangeLine[] {
+          change ??= emptyOnBug(() => printer.change(plan));
+          return change;
+        },
+      };
     };
     return catchBugs(attempt, (thrown) => ({
       title,

@@ -1,11 +1,12 @@
 import { changedFields } from "../../model/apply-change.ts";
-import type { Fix, Proposal } from "../../model/fix.ts";
+import { type ChangeLine, type Fix, NEEDS_JQ, type Proposal } from "../../model/fix.ts";
 import { type Gate, printable } from "../../model/gate.ts";
 import { immutableAmong } from "../../model/immutable-fields.ts";
 import { buildOf } from "../../model/object-source.ts";
 import { keyOf, labelOf, ownerOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import type { Analysis } from "../analysis.ts";
+import { changeLines } from "./change-lines.ts";
 import { createCommand, patchCommand } from "./command.ts";
 import { type Diff, safeDiff } from "./diff.ts";
 import { editAlone, sedCommand } from "./edit-alone.ts";
@@ -34,6 +35,10 @@ export class FixPrinter {
   print(proposal: Proposal, plan: Plan, home: Resource): Printed {
     const printed = this.diffOrCommand(proposal, plan, home);
     return { ...printed, caveats: [...printed.caveats, ...this.whoUndoes(proposal, plan)] };
+  }
+
+  change(plan: Plan): ChangeLine[] {
+    return changeLines(plan, this.gate);
   }
 
   private diffOrCommand(proposal: Proposal, plan: Plan, home: Resource): Printed {
@@ -77,7 +82,7 @@ export class FixPrinter {
     return {
       command: commands.length > 0 ? this.ifSafe(commands.join("\n")) : undefined,
       isRefused: patches.some(({ command }) => command === undefined),
-      caveats: patches.flatMap(({ caveat, needsJq }) => [caveat, needsJq ? "Needs jq" : undefined]),
+      caveats: patches.flatMap(({ caveat, needsJq }) => [caveat, needsJq ? NEEDS_JQ : undefined]),
     };
   }
 

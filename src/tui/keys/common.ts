@@ -3,10 +3,9 @@ import { counted } from "../../model/wording.ts";
 import { findingAsMarkdown } from "../../reports/markdown.ts";
 import { panelsOf, templateAt } from "../lookups.ts";
 import { endOf, siblingsOf } from "../problem-list.ts";
-import { paragraph } from "../text/line.ts";
 import type { Binding, Context, KeyHint, KeyResult, Subject } from "../view.ts";
 import { openFiles } from "../views/files.ts";
-import { openFixes, showAndCopy } from "../views/fixes.ts";
+import { copied, openFixes, showAndCopy } from "../views/fixes.ts";
 import { openGraph } from "../views/graph/graph.ts";
 import { openLogs } from "../views/logs.ts";
 import { openPicker } from "../views/picker.ts";
@@ -25,7 +24,10 @@ function copyFix({ finding, fix }: Subject, context: Context): KeyResult {
   const end = endOf(context.problems, finding);
   if (end) return { notice: `This problem is ${end.word}.` };
   if (finding.fixes.length === 0) return { notice: "No fix is known for this. C copies the finding as Markdown." };
-  return showAndCopy([finding], finding.fixes, fix ?? Math.max(0, firstCopyable(finding)), context);
+  const chosen = fix ?? Math.max(0, firstCopyable(finding));
+  // The problem screen shows the first fix. Any other must be seen before it is copied.
+  const isOnScreen = fix !== undefined || chosen === 0;
+  return isOnScreen ? copied(finding.fixes[chosen], context) : showAndCopy([finding], finding.fixes, chosen, context);
 }
 
 function fixableSiblings({ finding }: Subject, { problems }: Context): Finding[] {
@@ -57,13 +59,14 @@ function stepThrough(subject: Subject, { diagnosis, gate }: Context): KeyResult 
 export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
   {
     keys: ["c"],
-    help: "Show the fix in full, and copy its command or diff",
+    help: "Copy the fix's command or diff",
     hint: ({ finding }) => (finding && firstCopyable(finding) >= 0 ? ["c", "copy fix"] : undefined),
+    rank: 1,
     run: copyFix,
   },
   {
     keys: ["a"],
-    help: "Copy the fixes of all this object's problems, as one command or diff",
+    help: "Copy the fixes of all this workload's problems, as one command or diff",
     hint(subject, context): KeyHint {
       const { length } = fixableSiblings(subject, context);
       return length > 1 ? ["a", `copy all ${length}`] : undefined;
@@ -73,10 +76,10 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
   {
     keys: [..."123456789"],
     label: "1 to 9",
-    help: "Read that fix in full, without copying it",
+    help: "Show that fix in full, with its command",
     hint: ({ finding, fix }) => {
       const count = fix === undefined ? Math.min(9, finding?.fixes.length ?? 0) : 0;
-      return count > 0 ? [count > 1 ? `1-${count}` : "1", "read fix"] : undefined;
+      return count > 0 ? [count > 1 ? `1-${count}` : "1", "show fix"] : undefined;
     },
     run: ({ finding }, _, key) =>
       finding?.fixes[Number(key) - 1]
@@ -93,18 +96,26 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
         : { notice: "Select a hidden value first: a key in the graph, a YAML line, a file or a step." },
   },
   {
+    keys: ["d"],
+    help: "Describe the problem in full",
+    run: ({ finding }, { diagnosis, gate }) =>
+      finding
+        ? { open: openText(gate.text(finding.title), () => findingAsMarkdown(finding, diagnosis)) }
+        : { notice: "Select a problem to read it in full." },
+  },
+  {
     keys: ["C"],
     help: "Copy the whole finding as Markdown, for a ticket",
     run({ finding }, { diagnosis, problems }): KeyResult {
       if (!finding || endOf(problems, finding)) return { notice: "Select a problem to copy it as Markdown." };
       const text = findingAsMarkdown(finding, diagnosis);
-      const open = openText("The finding as Markdown", (width) => paragraph(text, "plain", width));
+      const open = openText("The finding as Markdown", () => text);
       return { open, effect: { type: "copy", text, what: "the finding as Markdown" } };
     },
   },
   {
-    keys: ["l", "L"],
-    help: "The log, with the telling line marked (L where l moves)",
+    keys: ["l"],
+    help: "The log, with the telling line marked",
     hint: (subject, { diagnosis }) => (panelsOf(diagnosis, subject, "log").length > 0 ? ["l", "logs"] : undefined),
     run(subject, context): KeyResult {
       const logs = panelsOf(context.diagnosis, subject, "log");
@@ -138,14 +149,17 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
     keys: ["g"],
     help: "The dependency graph, opened at the selection",
     hint: () => ["g", "graph"],
+    rank: 2,
     run: ({ node, resource }, context) => ({
       open: openGraph(node !== undefined && context.diagnosis.graph().nodes.has(node) ? node : resource?.key, context),
     }),
   },
   {
-    keys: ["/"],
+    keys: ["/", ":"],
+    label: ":",
     help: "Search problems, objects, keys, paths and fields",
     hint: () => ["/", "search"],
+    rank: 2,
     run: (_, context) => ({ open: openSearch(context) }),
   },
   { keys: ["n"], help: "Switch namespace", run: () => ({ effect: { type: "list-namespaces" } }) },

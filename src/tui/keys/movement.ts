@@ -2,7 +2,7 @@ import type { Binding, Context, KeyResult } from "../view.ts";
 
 /** A place that the movement keys can change: a cursor or a scroll position. */
 interface Position<State> {
-  /** What the hint line calls it; undefined leaves it out. */
+  /** What the footer calls it; undefined leaves it out. */
   readonly verb?: string;
   readonly help: string;
   /** Leaves out the keys that are characters, for views that take text. */
@@ -32,6 +32,7 @@ export function movementKeys<State>(position: Position<State>): Binding<State>[]
     keys: typing ? ["up", "down", "ctrl-p", "ctrl-n"] : ["up", "down", "k", "j"],
     help,
     hint: () => (verb ? ["↑↓", verb] : undefined),
+    rank: -1,
     run: (state, context, key) => move(state, context, ["up", "k", "ctrl-p"].includes(key) ? -1 : 1),
   };
   const pages: Binding<State> = {
@@ -48,4 +49,25 @@ export function movementKeys<State>(position: Position<State>): Binding<State>[]
     run: (state, context, key) => move(state, context, (key === "home" ? -1 : 1) * Number.MAX_SAFE_INTEGER),
   };
   return typing ? [steps, pages] : [steps, pages, ends];
+}
+
+/** How far a pane without a cursor is scrolled, in rows. */
+export interface Scroll {
+  readonly top: number;
+  /** Written by the component, since only it knows into how many rows the text wraps. */
+  readonly drawn: { last: number };
+}
+
+export function unscrolled(): Scroll {
+  return { top: 0, drawn: { last: Number.MAX_SAFE_INTEGER } };
+}
+
+export function scrollKeys<State extends { readonly scroll: Scroll }>(): Binding<State>[] {
+  return movementKeys<State>({
+    verb: "scroll",
+    help: "Scroll",
+    at: ({ scroll }) => Math.min(scroll.top, scroll.drawn.last),
+    last: ({ scroll }) => scroll.drawn.last,
+    moveTo: (state, top) => ({ state: { ...state, scroll: { ...state.scroll, top } } }),
+  });
 }

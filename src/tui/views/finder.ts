@@ -1,12 +1,14 @@
 import fuzzysort from "fuzzysort";
-import { type Line, type Segment, styled } from "../text/line.ts";
+import type { Status, Tone } from "../status.ts";
 import type { Context, KeyResult } from "../view.ts";
 
 export interface Choice {
   /** Has passed the gate. */
   readonly label: string;
   /** A symbol before the label, worked out only for the rows in sight. */
-  mark?(): Segment;
+  mark?(): Pick<Status, "symbol" | "tone"> | undefined;
+  /** A few words after the label, which the query does not look at. */
+  remark?(): { readonly text: string; readonly tone: Tone } | undefined;
   choose(context: Context): KeyResult;
 }
 
@@ -93,7 +95,8 @@ export class Finder {
   }
 }
 
-export function highlighted(label: string, query: string, selected: boolean): Line {
-  const parts = fuzzysort.single(query, label)?.highlight((text) => styled(text, "marked")) ?? [label];
-  return parts.map((part) => (typeof part === "string" ? styled(part, selected ? "selected" : "plain") : part));
+/** A label in pieces, with those that the query matched told apart. */
+export function matchedParts(label: string, query: string): { text: string; matched: boolean }[] {
+  const parts = fuzzysort.single(query, label)?.highlight((text) => ({ text, matched: true })) ?? [label];
+  return parts.map((part) => (typeof part === "string" ? { text: part, matched: false } : part));
 }

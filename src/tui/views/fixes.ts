@@ -1,59 +1,50 @@
 import type { Finding } from "../../model/finding.ts";
-import type { Fix } from "../../model/fix.ts";
-import { labelOf } from "../../model/resource.ts";
-import { inside, pane, type Row, scrolled } from "../frame.ts";
-import { cycled } from "../keys/movement.ts";
-import { endOf } from "../problem-list.ts";
-import { endLine, FIX_STATUSES } from "../status.ts";
-import { type Line, paragraph, spaces, styled, wrap } from "../text/line.ts";
-import type { Context, KeyResult, View, ViewType } from "../view.ts";
-import { copyOf, fixBody, fixCaveat, fixHeading } from "./fix-lines.ts";
-import { scrollKeys } from "./text.ts";
+import { type Fix, NEEDS_JQ } from "../../model/fix.ts";
+import type { Gate } from "../../model/gate.ts";
+import { cycled, type Scroll, scrollKeys, unscrolled } from "../keys/movement.ts";
+import type { Context, Copy, KeyResult, View, ViewType } from "../view.ts";
 
-interface FixesState {
+export interface FixesState {
   /** The findings that these fixes cure. A tried edit may have none. */
   readonly findings: readonly Finding[];
   readonly fixes: readonly Fix[];
   readonly chosen: number;
-  readonly scroll: number;
+  readonly scroll: Scroll;
 }
 
-function linesOf({ findings, fixes, chosen }: FixesState, { gate, size, problems }: Context): Line[] {
-  const { width } = inside(size);
-  const fix = fixes[chosen];
-  if (!fix) return [];
-  const ends = findings.map((finding) => endOf(problems, finding));
-  const others = fixes.flatMap((other, index) =>
-    index === chosen ? [] : wrap(fixHeading(other, index, gate), width, { rest: [spaces(3)] }),
-  );
-  const blocks = [
-    ends[0] && ends.every(Boolean) ? [endLine(ends[0])] : [],
-    [
-      ...wrap(fixHeading(fix, chosen, gate), width, { rest: [spaces(3)] }),
-      ...paragraph(FIX_STATUSES[fix.status].meaning, "dim", width, { first: [spaces(3)] }),
-    ],
-    fixBody(fix, width),
-    fixCaveat(fix, gate, width),
-    others.length > 0 ? [[styled("Other ways: press the number", "dim")], ...others] : [],
-  ];
-  return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index > 0 ? [[], ...block] : block));
+/** What goes to the clipboard. Undefined for advice that is only words. */
+function copyOf(fix: Fix, gate: Gate): Copy | undefined {
+  const text = fix.command ?? fix.diff;
+  const what = fix.command === undefined ? "the diff (git apply takes it)" : "the command";
+  return text === undefined ? undefined : { text, what, fix: gate.text(fix.title) };
 }
 
-function copied(fix: Fix | undefined, { gate }: Context): KeyResult {
+export function copied(fix: Fix | undefined, { gate }: Context): KeyResult {
   const copy = fix && copyOf(fix, gate);
   return copy ? { effect: { type: "copy", ...copy } } : { notice: "This fix has no command or diff to copy." };
+}
+
+/** A command as a person would type it. A patch is no such thing: its change is shown in its place. */
+export function plainCommand({ command, change }: Fix): string | undefined {
+  return change?.length || / patch |\bjq\b/.test(command ?? "") ? undefined : command?.trimEnd();
+}
+
+/** The caveat, without what only concerns the command. */
+export function caveatOfChange({ caveat = "" }: Fix, gate: Gate): string {
+  return gate.text(caveat.replace(new RegExp(`${NEEDS_JQ}\\.? ?`), "")).trim();
 }
 
 export const fixesView: ViewType<FixesState> = {
   name: "Fix",
   bindings: [
     {
-      keys: ["c", "enter"],
+      keys: ["c"],
       help: "Copy this command or diff",
       hint: ({ fixes, chosen }, { gate }) => {
         const fix = fixes[chosen];
         return fix && copyOf(fix, gate) ? ["c", "copy"] : undefined;
       },
+      rank: 1,
       run: ({ fixes, chosen }, context) => copied(fixes[chosen], context),
     },
     {
@@ -62,7 +53,7 @@ export const fixesView: ViewType<FixesState> = {
       when: ({ fixes }) => fixes.length > 1,
       hint: () => ["tab", "next fix"],
       run: (state, _, key) => ({
-        state: { ...state, chosen: cycled(state.chosen, state.fixes.length, key), scroll: 0 },
+        state: { ...state, chosen: cycled(state.chosen, state.fixes.length, key), scroll: unscrolled() },
       }),
     },
     {
@@ -71,28 +62,19 @@ export const fixesView: ViewType<FixesState> = {
       help: "That fix, of those listed here",
       run: (state, _, key) =>
         state.fixes[Number(key) - 1]
-          ? { state: { ...state, chosen: Number(key) - 1, scroll: 0 } }
+          ? { state: { ...state, chosen: Number(key) - 1, scroll: unscrolled() } }
           : { notice: `There is no fix ${key}.` },
     },
-    ...scrollKeys(linesOf),
+    ...scrollKeys<FixesState>(),
   ],
   subject: ({ findings, chosen }) => {
     const finding = findings.length === 1 ? findings[0] : undefined;
     return { finding, fix: chosen, resource: findings[0]?.object, field: finding?.field };
   },
-  draw(state, context): Row[] {
-    const [finding] = state.findings;
-    const about = finding ? context.gate.text(`Fix for ${labelOf(finding.resource)}`) : "Your edit, as a fix";
-    return pane(context.size, {
-      title: [styled(about, "bold")],
-      corner: state.fixes.length > 1 ? [styled(`fix ${state.chosen + 1} of ${state.fixes.length}`)] : [],
-      ...scrolled(linesOf(state, context), state.scroll, inside(context.size).height),
-    });
-  },
 };
 
 export function openFixes(findings: readonly Finding[], fixes: readonly Fix[], chosen = 0): View {
-  return { type: fixesView, state: { findings, fixes, chosen, scroll: 0 } };
+  return { type: fixesView, state: { findings, fixes, chosen, scroll: unscrolled() } };
 }
 
 /** Puts a fix on the screen in full, and then in the clipboard. */

@@ -1,13 +1,10 @@
-import { counted } from "../../model/wording.ts";
-import { aroundItem, inside, pane, type Row } from "../frame.ts";
+import { erased } from "../keys/filter.ts";
 import { movementKeys } from "../keys/movement.ts";
 import { isSettled } from "../problem-list.ts";
-import { pointer } from "../status.ts";
-import { type Line, styled } from "../text/line.ts";
 import type { Context, KeyResult, View, ViewType } from "../view.ts";
-import { type Choice, Finder, highlighted } from "./finder.ts";
+import { type Choice, Finder } from "./finder.ts";
 
-interface PickerState {
+export interface PickerState {
   readonly title: string;
   readonly finder: Finder;
   readonly query: string;
@@ -20,7 +17,7 @@ interface PickerState {
 
 const LONGEST_QUERY = 200;
 
-function choicesOf({ finder, query, fallback }: PickerState): readonly Choice[] {
+export function choicesOf({ finder, query, fallback }: PickerState): readonly Choice[] {
   const { choices } = finder.find(query);
   const typed = query.trim();
   return fallback && typed !== "" && !choices.some(({ label }) => label === typed)
@@ -57,8 +54,7 @@ export const pickerView: ViewType<PickerState> = {
     {
       keys: ["backspace", "ctrl-w", "ctrl-u"],
       help: "Delete a character, a word, or the whole query",
-      run: (state, _, key) =>
-        asking(state, key === "ctrl-u" ? "" : state.query.replace(key === "ctrl-w" ? /\S*\s*$/ : /.$/u, "")),
+      run: (state, _, key) => asking(state, erased(state.query, key)),
     },
   ],
   write: (state, text) => asking(state, state.query + text.replaceAll("\n", " ")),
@@ -67,21 +63,6 @@ export const pickerView: ViewType<PickerState> = {
       ? { ...state, finder: new Finder(state.reload(context)), cursor: 0, reload: undefined }
       : state,
   work: ({ finder }) => finder.takeMore(),
-  draw(state, { size }): Row[] {
-    const { title, finder, query, cursor } = state;
-    const choices = choicesOf(state);
-    const excerpt = aroundItem(choices, cursor, inside(size).height - 1, (choice, selected) => [
-      [pointer(selected), choice.mark?.() ?? styled(""), ...highlighted(choice.label, query, selected)],
-    ]);
-    const prompt: Line = [styled("/ ", "accent"), styled(query, "bold"), styled(" ", "selected")];
-    const nothing = finder.complete && choices.length === 0 ? [[styled(" Nothing matches.", "dim")]] : [];
-    return pane(size, {
-      title: [styled(title, "bold")],
-      corner: [styled(finder.complete ? counted(finder.find(query).total, "match", "matches") : "indexing…")],
-      ...excerpt,
-      lines: [query === "" ? [...prompt, styled(" type to narrow", "dim")] : prompt, ...excerpt.lines, ...nothing],
-    });
-  },
 };
 
 export function openPicker(

@@ -3,8 +3,7 @@ import type { Gate } from "../../model/gate.ts";
 import { fullLabel } from "../../model/graph-walks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { TemplateField } from "../../model/template-field.ts";
-import { LINK_STATUSES, SEVERITIES, symbolOf } from "../status.ts";
-import { styled } from "../text/line.ts";
+import { LINK_STATUSES, SEVERITIES } from "../status.ts";
 import type { Context, View } from "../view.ts";
 import type { Choice } from "./finder.ts";
 import { openGraph } from "./graph/graph.ts";
@@ -12,12 +11,9 @@ import { openPicker } from "./picker.ts";
 import { openStepper } from "./stepper/stepper.ts";
 import { openYaml } from "./yaml.ts";
 
-const NO_MARK = styled("  ");
-
 export function fieldChoice(template: TemplateField, runner: Resource, gate: Gate): Choice {
   return {
     label: gate.text(`field ${formatPath(template.field)} · ${labelOf(template.resource)}`),
-    mark: () => NO_MARK,
     choose: () => ({ open: openStepper(template, { runner }) }),
   };
 }
@@ -26,7 +22,7 @@ function* everything({ diagnosis, gate }: Context): Generator<Choice> {
   for (const finding of diagnosis.findings.filter(({ causedBy }) => causedBy.length === 0)) {
     yield {
       label: gate.text(`${finding.title} · ${labelOf(finding.resource)}`),
-      mark: () => symbolOf(SEVERITIES[finding.severity]),
+      mark: () => SEVERITIES[finding.severity],
       choose: () => ({ select: finding.id }),
     };
   }
@@ -34,7 +30,7 @@ function* everything({ diagnosis, gate }: Context): Generator<Choice> {
   for (const link of graph.nodes.values()) {
     yield {
       label: gate.text(fullLabel(graph, link)),
-      mark: () => symbolOf(LINK_STATUSES[link.status]),
+      mark: () => LINK_STATUSES[link.status],
       choose: (context) => ({ open: openGraph(link.id, context) }),
     };
   }
@@ -43,7 +39,6 @@ function* everything({ diagnosis, gate }: Context): Generator<Choice> {
     if (graph.nodes.has(resource.key) || resource.kind === "Event") continue;
     yield {
       label: gate.text(labelOf(resource)),
-      mark: () => NO_MARK,
       choose: () => ({ open: openYaml(resource, undefined, gate) }),
     };
   }

@@ -1,6 +1,5 @@
 import type { Gate, ShownValue } from "../../model/gate.ts";
 import { HIDDEN_TEXT, isSecret, UNKNOWN_TEXT, type Value } from "../../model/value.ts";
-import { type Line, paragraph, styled } from "../text/line.ts";
 import type { View } from "../view.ts";
 import { openText } from "./text.ts";
 
@@ -22,16 +21,10 @@ export function hidesSomething(value: Value | undefined, gate: Gate): boolean {
 }
 
 /** A value in full. A last line feed is drawn, since it is so often the fault. */
-export function valueLines(value: Value, gate: Gate, width: number, most?: number): Line[] {
-  return paragraph(valueText(value, gate.value(value)).replace(/\n$/, "↵"), "plain", width, { most });
+export function fullValue(value: Value, gate: Gate): string {
+  return valueText(value, gate.value(value)).replace(/\n$/, "↵");
 }
 
-export const REVEALED_TITLE: Line = [styled("Revealed until the next key", "warning")];
-
 export function openValue(title: string, value: Value, gate: Gate): View {
-  return openText(
-    title,
-    (width, revealed) => valueLines(value, gateFor(gate, revealed), width),
-    hidesSomething(value, gate),
-  );
+  return openText(title, (revealed) => fullValue(value, gateFor(gate, revealed)), hidesSomething(value, gate));
 }

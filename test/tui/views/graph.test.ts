@@ -10,7 +10,7 @@ const withGraph = (...paths) => {
 };
 const openAt = (name, paths = PATHS) => {
   const ui = drive(withGraph(...paths));
-  ui.press("/", ...name, "enter");
+  ui.press(":", ...name, "enter");
   return ui;
 };
 
@@ -74,7 +74,7 @@ it("walks a chain of 3,000 links to its end", () => {
 
 it("highlights what a search matched", () => {
   const ui = drive(withGraph(...PATHS));
-  expect(ui.press("/", ..."wopo")).toContain("1 match");
+  expect(ui.press(":", ..."wopo")).toContain("1 match");
   const marked = ui
     .rows()
     .flatMap((row) => row.flatMap(({ line = [] }) => line.filter(({ style }) => style === "marked")));
@@ -96,7 +96,7 @@ describe("the graph of real objects", () => {
   });
   const at = (query, objects) => {
     const ui = drive(examine(objects).diagnosis);
-    ui.press("/", ...query, "enter");
+    ui.press(":", ...query, "enter");
     return ui;
   };
   const diagnosisOfCase = (name) => {
@@ -125,7 +125,7 @@ describe("the graph of real objects", () => {
 
   it("counts no ConfigMap as reached for holding a script", () => {
     const ui = drive(diagnosisOfCase("seed-gitlab-ldap-not-projected"), { width: 400 });
-    const [reach] = /A change here reaches.*/.exec(ui.press("/", ..."Secret gitlab-rails-secret", "enter"));
+    const [reach] = /A change here reaches.*/.exec(ui.press(":", ..."Secret gitlab-rails-secret", "enter"));
     expect(reach).toContain("Deployment");
     expect(reach).not.toMatch(/ConfigMap|more/);
   });

@@ -2,7 +2,6 @@ import type { Direction } from "../../../model/graph.ts";
 import { movementKeys } from "../../keys/movement.ts";
 import type { Context, KeyResult, Subject, View, ViewType } from "../../view.ts";
 import { hidesSomething } from "../value.ts";
-import { drawGraph } from "./draw-graph.ts";
 import { Drawing } from "./drawing.ts";
 import { valueOfNode } from "./nodes.ts";
 
@@ -12,7 +11,7 @@ interface Place {
   readonly cursor: number;
 }
 
-interface GraphState {
+export interface GraphState {
   readonly drawing: Drawing;
   readonly cursor: number;
   /** Where each edge that was followed began. */
@@ -83,13 +82,13 @@ export const graphView: ViewType<GraphState> = {
       moveTo: (state, cursor) => ({ state: { ...state, cursor } }),
     }),
     {
-      keys: ["left", "h"],
+      keys: ["left"],
       help: "Follow an edge to what this needs",
       hint: () => ["←", "needs"],
       run: (state) => follow(state, "upstream"),
     },
     {
-      keys: ["right", "l"],
+      keys: ["right"],
       help: "Follow an edge to what needs this",
       hint: () => ["→", "used by"],
       run: (state) => follow(state, "downstream"),
@@ -129,7 +128,6 @@ export const graphView: ViewType<GraphState> = {
     return { finding: problem?.finding, resource: link.resource, field: link.field, node: link.id, secret };
   },
   refresh,
-  draw: ({ drawing, cursor }, context) => drawGraph(drawing, cursor, context),
 };
 
 export function openGraph(centre: string | undefined, context: Context): View {

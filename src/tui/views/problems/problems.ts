@@ -1,36 +1,51 @@
-import { beside, inside, isWide, pane, type Row, type Size } from "../../frame.ts";
+import type { Link } from "../../../model/graph.ts";
 import { clamp, movementKeys } from "../../keys/movement.ts";
 import { latest, panelsOf, templateAt, templateOfChain } from "../../lookups.ts";
-import { type Problem, selectedIndex, selectedProblem, statusOf } from "../../problem-list.ts";
-import { symbolOf } from "../../status.ts";
-import { styled } from "../../text/line.ts";
+import {
+  filtered,
+  type Problem,
+  type ProblemList,
+  restingPlace,
+  selectedIndex,
+  selectedProblem,
+} from "../../problem-list.ts";
 import type { Context, KeyHint, KeyResult, Subject, View, ViewType } from "../../view.ts";
 import { openFixes } from "../fixes.ts";
 import { openLogs } from "../logs.ts";
 import { openStepper } from "../stepper/stepper.ts";
 import { openText } from "../text.ts";
 import { openYaml } from "../yaml.ts";
-import { detailExcerpt, detailLines } from "./detail.ts";
-import { impactText, listExcerpt } from "./list.ts";
-import { verdictPane } from "./verdict.ts";
+import { firstFault, type Stops, stopsOf } from "./stops.ts";
 
-interface ProblemsState {
-  /** The selected link or fix, while the detail pane has the keys. */
+export interface ProblemsState {
+  /** The selected stop, while the problem's detail has the keys. */
   readonly cursor?: number | undefined;
 }
 
-function stopsOf(problem: Problem | undefined): number {
-  return problem && !problem.resolved ? problem.finding.chain.length + problem.finding.fixes.length : 0;
+export function shownProblems({ problems, filter }: Context): ProblemList {
+  return filtered(problems, filter);
 }
 
-function subjectOf({ cursor }: ProblemsState, { problems, diagnosis }: Context): Subject {
-  const problem = selectedProblem(problems);
+function stopsOfSelection(context: Context): Stops {
+  const problem = selectedProblem(shownProblems(context));
+  return problem && !problem.resolved ? stopsOf(problem.finding, problem.gate) : { causes: [], evidence: [], count: 0 };
+}
+
+function selectedLink({ cursor }: ProblemsState, context: Context): Link | undefined {
+  const { causes, evidence } = stopsOfSelection(context);
+  return [...causes, ...evidence][cursor ?? -1];
+}
+
+function subjectOf(state: ProblemsState, context: Context): Subject {
+  const { diagnosis } = context;
+  const problem = selectedProblem(shownProblems(context));
   if (!problem) return { resource: diagnosis.focused[0] };
   const { finding } = problem;
   if (problem.resolved) return { resource: finding.object && latest(diagnosis, finding.object), field: finding.field };
-  const link = finding.chain[cursor ?? -1];
+  const link = selectedLink(state, context);
   if (link) return { finding, resource: link.resource, field: link.field, node: link.id };
-  const fix = cursor === undefined ? undefined : cursor - finding.chain.length;
+  const firstFix = stopsOfSelection(context).count - finding.fixes.length;
+  const fix = state.cursor === undefined ? undefined : state.cursor - firstFix;
   return { finding, fix, resource: finding.object, field: finding.field };
 }
 
@@ -39,12 +54,11 @@ function closerLook(state: ProblemsState, context: Context): { verb: string; ope
   const { diagnosis, gate } = context;
   const subject = subjectOf(state, context);
   const { finding, fix, resource, field } = subject;
-  const problem = selectedProblem(context.problems);
   const yaml = resource && { verb: "yaml", open: () => openYaml(resource, field, gate) };
-  if (!finding || !problem) return yaml;
+  if (!finding) return yaml;
   if (fix !== undefined) return { verb: "show fix", open: () => openFixes([finding], finding.fixes, fix) };
 
-  const link = finding.chain[state.cursor ?? -1];
+  const link = selectedLink(state, context);
   const template = link
     ? templateAt(diagnosis, subject)
     : (finding.stepper?.template ?? templateOfChain(diagnosis, finding));
@@ -56,86 +70,34 @@ function closerLook(state: ProblemsState, context: Context): { verb: string; ope
     ? panelsOf(diagnosis, subject, "log")
     : [];
   if (logs.length > 0) return { verb: "log", open: () => openLogs(logs, context) };
-  return (
-    yaml ?? { verb: "read", open: () => openText(gate.text(finding.title), (width) => detailLines(problem, width)) }
-  );
+  return yaml ?? { verb: "read", open: () => openText(gate.text(finding.title), () => gate.text(finding.message)) };
 }
 
-function enterDetail({ problems }: Context): KeyResult<ProblemsState> {
-  const fault = selectedProblem(problems)?.finding.chain.findIndex(({ status }) => status === "broken") ?? 0;
-  return { state: { cursor: Math.max(0, fault) } };
-}
-
-function detailPane(problem: Problem, cursor: number | undefined, { now }: Context, size: Size): Row[] {
-  const status = statusOf(problem);
-  const { title, code, impact } = problem.finding;
-  const facts = problem.resolved ? [] : [code, impactText(impact, now)].filter(Boolean);
-  return pane(size, {
-    title: [symbolOf(status), styled(problem.gate.text(title), "bold")],
-    corner: [
-      styled(status.word, status.style),
-      styled(
-        facts
-          .slice(isWide({ ...size, width: size.width + 20 }) ? 0 : 1)
-          .map((fact) => ` · ${fact}`)
-          .join(""),
-        "dim",
-      ),
-    ],
-    ...detailExcerpt(problem, cursor, inside(size)),
-  });
-}
-
-function listPane(context: Context, size: Size, active: boolean): Row[] {
-  const place = `${selectedIndex(context.problems) + 1} of ${context.problems.problems.length}`;
-  return pane(size, {
-    title: [styled("Problems", "bold")],
-    corner: [styled(place, "dim")],
-    ...listExcerpt(context, inside(size), active),
-  });
-}
-
-function drawProblems({ cursor }: ProblemsState, context: Context, problem: Problem, size: Size): Row[] {
-  if (isWide(size)) {
-    const width = Math.min(60, Math.floor(size.width * 0.38));
-    const detail = detailPane(problem, cursor, context, { ...size, width: size.width - width });
-    return beside(listPane(context, { ...size, width }, cursor === undefined), detail);
-  }
-  if (cursor !== undefined) return detailPane(problem, cursor, context, size);
-  const { lines } = listExcerpt(context, { ...inside(size), height: Math.max(2, Math.floor(size.height / 4)) }, true);
-  const list = listPane(context, { ...size, height: lines.length + 2 }, true);
-  return [...list, ...detailPane(problem, cursor, context, { ...size, height: size.height - list.length })];
+/** The problem at a place in the list, or the next in the same direction that the cursor may rest on. */
+export function selectAt(list: ProblemList, place: number): KeyResult<ProblemsState> {
+  const { problems } = list;
+  const mayRest = (problem: Problem): boolean => restingPlace(problems, problem) === problem;
+  const [before, after] = [problems.slice(0, place + 1).findLast(mayRest), problems.slice(place).find(mayRest)];
+  const problem = place < selectedIndex(list) ? (before ?? after) : (after ?? before);
+  return { select: problem?.finding.id, state: {} };
 }
 
 export const problemsView: ViewType<ProblemsState> = {
   name: "Problems",
+  filters: true,
   bindings: [
     ...movementKeys<ProblemsState>({
       verb: "move",
-      help: "Select a problem, or a link or a fix of its chain",
-      at: ({ cursor }, { problems }) => cursor ?? selectedIndex(problems),
-      last: ({ cursor }, { problems }) =>
-        (cursor === undefined ? problems.problems.length : stopsOf(selectedProblem(problems))) - 1,
-      moveTo: ({ cursor }, place, { problems }) =>
-        cursor === undefined ? { select: problems.problems[place]?.finding.id } : { state: { cursor: place } },
+      help: "Select a problem, or one of its links, log lines or fixes",
+      at: ({ cursor }, context) => cursor ?? selectedIndex(shownProblems(context)),
+      last: ({ cursor }, context) =>
+        (cursor === undefined ? shownProblems(context).problems.length : stopsOfSelection(context).count) - 1,
+      moveTo: ({ cursor }, place, context) =>
+        cursor === undefined ? selectAt(shownProblems(context), place) : { state: { cursor: place } },
     }).map((binding) => ({
       ...binding,
-      when: (_: ProblemsState, { problems }: Context) => problems.problems.length > 0,
+      when: (_: ProblemsState, context: Context) => shownProblems(context).problems.length > 0,
     })),
-    {
-      keys: ["right", "tab"],
-      help: "Follow the chain, link by link",
-      when: ({ cursor }, { problems }) => cursor === undefined && stopsOf(selectedProblem(problems)) > 0,
-      hint: () => ["→", "follow"],
-      run: (_, context) => enterDetail(context),
-    },
-    {
-      keys: ["left", "h", "tab", "esc"],
-      help: "Back to the list",
-      when: ({ cursor }) => cursor !== undefined,
-      hint: () => ["←", "list"],
-      run: () => ({ state: {} }),
-    },
     {
       keys: ["enter"],
       help: "Step through the failing template or script; without one, show the log or the YAML",
@@ -145,21 +107,25 @@ export const problemsView: ViewType<ProblemsState> = {
       },
       run: (state, context) => ({ open: closerLook(state, context)?.open() }),
     },
+    {
+      keys: ["right", "tab"],
+      help: "Follow the chain, link by link",
+      when: ({ cursor }, context) => cursor === undefined && stopsOfSelection(context).count > 0,
+      hint: () => ["→", "chain"],
+      run: (_, context) => ({ state: { cursor: firstFault(stopsOfSelection(context).causes) } }),
+    },
+    {
+      keys: ["left", "tab", "esc"],
+      help: "Back to the list",
+      when: ({ cursor }) => cursor !== undefined,
+      hint: () => ["←", "list"],
+      run: () => ({ state: {} }),
+    },
   ],
   subject: subjectOf,
-  refresh({ cursor }, { problems }): ProblemsState {
-    const stops = stopsOf(selectedProblem(problems));
-    return { cursor: cursor === undefined || stops === 0 ? undefined : clamp(cursor, stops - 1) };
-  },
-  draw(state, context): Row[] {
-    const { size, problems } = context;
-    const problem = selectedProblem(problems);
-    if (!problem) return pane(size, verdictPane(context, inside(size).width, inside(size).height));
-    if (problems.problems.some(({ finding, resolved }) => !resolved && finding.severity !== "info"))
-      return drawProblems(state, context, problem, size);
-    const verdict = verdictPane(context, inside(size).width, 3);
-    const above = pane({ ...size, height: verdict.lines.length + 2 }, verdict);
-    return [...above, ...drawProblems(state, context, problem, { ...size, height: size.height - above.length })];
+  refresh({ cursor }, context): ProblemsState {
+    const { count } = stopsOfSelection(context);
+    return { cursor: cursor === undefined || count === 0 ? undefined : clamp(cursor, count - 1) };
   },
 };
 

@@ -1,10 +1,17 @@
 import type { Span } from "../../../model/field-path.ts";
-import { charactersOf } from "../../text/width.ts";
 
 /** A text that is being edited. */
 export interface Draft {
   readonly text: string;
   readonly cursor: number;
+}
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** The characters as a reader counts them: an accent or a joined emoji is never split. */
+function charactersOf(text: string): string[] {
+  segmenter ??= new Intl.Segmenter();
+  return Array.from(segmenter.segment(text), ({ segment }) => segment);
 }
 
 function lineStart(text: string, offset: number): number {
@@ -21,9 +28,9 @@ export function cursorAfter({ text, cursor }: Draft, key: string): number {
   const [start, end] = [lineStart(text, cursor), lineEnd(text, cursor)];
   switch (key) {
     case "left":
-      return cursor - ([...charactersOf(text.slice(Math.max(0, cursor - 32), cursor))].at(-1)?.length ?? 0);
+      return cursor - (charactersOf(text.slice(Math.max(0, cursor - 32), cursor)).at(-1)?.length ?? 0);
     case "right":
-      return cursor + ([...charactersOf(text.slice(cursor, cursor + 32))][0]?.length ?? 0);
+      return cursor + (charactersOf(text.slice(cursor, cursor + 32))[0]?.length ?? 0);
     case "up":
       return start === 0 ? cursor : Math.min(start - 1, lineStart(text, start - 1) + cursor - start);
     case "down":

@@ -1,21 +1,17 @@
 import { type Span, spliceText } from "../../../model/field-path.ts";
 import type { Finding } from "../../../model/finding.ts";
-import { type Gate, printable } from "../../../model/gate.ts";
+import type { Gate } from "../../../model/gate.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
-import type { Pane, Row, Size } from "../../frame.ts";
+import type { Value } from "../../../model/value.ts";
 import { cycled } from "../../keys/movement.ts";
 import { memoLast } from "../../memo.ts";
-import { type Line, styled } from "../../text/line.ts";
 import type { Context, KeyResult, ViewType } from "../../view.ts";
 import { openFixes } from "../fixes.ts";
-import { valueLines } from "../value.ts";
 import { type Completion, completionAt } from "./completion.ts";
 import { cursorAfter, type Draft, deletedBy } from "./draft.ts";
-import { drawWorkbench } from "./panes.ts";
 import { type Run, runOf, verdictOf } from "./run.ts";
-import { failureLines } from "./step-lines.ts";
 
-interface EditorState extends Draft {
+export interface EditorState extends Draft {
   readonly original: TemplateField;
   readonly inputSet: number;
   readonly finding: Finding | undefined;
@@ -27,7 +23,7 @@ const runWith = memoLast((original: TemplateField, text: string, inputSet: numbe
   runOf({ ...original, text }, inputSet),
 );
 
-function currentRun({ original, text, inputSet }: EditorState): Run {
+export function currentRun({ original, text, inputSet }: EditorState): Run {
   return runWith(original, text, inputSet);
 }
 
@@ -65,29 +61,16 @@ function keep(state: EditorState, { diagnosis, gate }: Context): KeyResult {
   return { open: openFixes(state.finding ? [state.finding] : [], [fix]) };
 }
 
-function candidateLine(state: EditorState): Line {
-  const { candidates } = state.completing ?? completionAt(currentRun(state), state.cursor);
-  const chosen = state.completing?.chosen;
-  const from = Math.max(0, (chosen ?? 0) - 1);
-  const names = candidates
-    .slice(from, from + 30)
-    .flatMap((name, index) => [styled(printable(name), from + index === chosen ? "selected" : "accent"), styled("  ")]);
-  return names.length > 0 ? [styled("tab: ", "dim"), ...names] : [];
+/** What tab would put in. */
+export function candidatesOf(state: EditorState): readonly string[] {
+  return (state.completing ?? completionAt(currentRun(state), state.cursor)).candidates;
 }
 
-function resultPane(state: EditorState, gate: Gate, { width, height }: Size): Pane {
-  const run = currentRun(state);
-  const { output } = run.trace;
-  const lines = [candidateLine(state)];
-  if (run.failure !== undefined)
-    return { title: [styled("✗ Fails", "error")], lines: [...lines, ...failureLines(run, gate, width, [])] };
-  const next = state.text === state.original.text ? "" : " · enter makes it a fix";
-  const last = run.steps.findLast(({ span, source }) => !source && span.start < state.cursor);
-  const value = state.text.includes("\n") ? (last?.value ?? output) : output;
-  return {
-    title: [styled("✓ Renders", "ok"), styled(next)],
-    lines: [...lines, ...(value ? valueLines(value, gate, width, height - 1) : [])],
-  };
+/** What the edit gives: in a text of several lines, the value of the expression at the cursor. */
+export function valueAtCursor(state: EditorState): Value | undefined {
+  const { steps, trace } = currentRun(state);
+  const last = steps.findLast(({ span, source }) => !source && span.start < state.cursor);
+  return state.text.includes("\n") ? (last?.value ?? trace.output) : trace.output;
 }
 
 export const editorView: ViewType<EditorState> = {
@@ -120,18 +103,6 @@ export const editorView: ViewType<EditorState> = {
     },
   ],
   write: (state, text, { gate }) => replaced(state, { start: state.cursor, end: state.cursor }, text, gate),
-  draw(state, { gate, size }): Row[] {
-    const run = currentRun(state);
-    const span = { start: state.cursor, end: cursorAfter(state, "right") };
-    const bench = {
-      run,
-      step: run.failure ?? run.steps.length - 1,
-      source: { text: gate.source(state.text), span, style: "selected" },
-      corner: [styled("editing a copy", "warning")],
-      middle: (room: Size) => resultPane(state, gate, room),
-    } as const;
-    return drawWorkbench(bench, gate, size);
-  },
 };
 
 /** Starts at the end of a step's expression. Nothing that is typed leaves the screen unless it is copied. */

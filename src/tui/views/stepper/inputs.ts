@@ -4,10 +4,9 @@ import { type FieldPath, startsWithPath } from "../../../model/field-path.ts";
 import { type Gate, printable } from "../../../model/gate.ts";
 import type { Json } from "../../../model/json.ts";
 import { HIDDEN_TEXT, UNKNOWN_TEXT } from "../../../model/value.ts";
-import type { Excerpt } from "../../frame.ts";
 import { memoLast } from "../../memo.ts";
-import { pointer } from "../../status.ts";
-import { indented, type OutlineRow, outline, rowOfField } from "../../text/outline.ts";
+import { type OutlineRow, outline, rowOfField } from "../../outline.ts";
+import { overlaps, type Run } from "./run.ts";
 
 const DEEPEST = 40;
 
@@ -33,15 +32,15 @@ function shown(data: Data | undefined, gate: Gate, name: string, secret: boolean
 /** What a template reads, as YAML. */
 export const inputRows = memoLast((data: Data, gate: Gate): OutlineRow[] => outline(shown(data, gate, "", false, 0)));
 
-/** The inputs around the place that a step reads. */
-export function inputExcerpt(data: Data, read: FieldPath, gate: Gate, height: number): Excerpt {
-  const rows = inputRows(data, gate);
-  const cursor = rowOfField(rows, read);
-  const found = read.length > 0 && startsWithPath(rows[cursor]?.path ?? [], read.slice(0, 1));
-  const above = found ? Math.floor((height - 1) / 3) : 0;
-  const top = Math.max(0, Math.min(cursor - above, rows.length - height));
-  const lines = rows
-    .slice(top, top + height)
-    .map((row, index) => [pointer(found && top + index === cursor), ...indented(row)]);
-  return { lines, moreAbove: top > 0, moreBelow: top + height < rows.length };
+function pathReadBy({ steps, trace }: Run, step: number): FieldPath {
+  const { span, error } = steps[step] ?? {};
+  if (error !== undefined && trace.error?.missing) return trace.error.missing.path;
+  return (span && trace.reads?.find((read) => overlaps(read.span, span))?.path) ?? [];
+}
+
+/** The row of the input that a step reads. Undefined when it reads none. */
+export function rowReadBy(rows: readonly OutlineRow[], run: Run, step: number): number | undefined {
+  const read = pathReadBy(run, step);
+  const row = rowOfField(rows, read);
+  return read.length > 0 && startsWithPath(rows[row]?.path ?? [], read.slice(0, 1)) ? row : undefined;
 }

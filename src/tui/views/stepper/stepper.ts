@@ -4,18 +4,23 @@ import type { Resource } from "../../../model/resource.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
 import { clamp, cycled, movementKeys } from "../../keys/movement.ts";
 import { latest } from "../../lookups.ts";
-import { LINK_STATUSES, symbolOf } from "../../status.ts";
-import { wrap } from "../../text/line.ts";
-import { indented } from "../../text/outline.ts";
+import { outlineText } from "../../outline.ts";
+import { LINK_STATUSES } from "../../status.ts";
 import type { Context, KeyResult, View, ViewType } from "../../view.ts";
 import type { Choice } from "../finder.ts";
 import { openPicker } from "../picker.ts";
 import { openText } from "../text.ts";
 import { hidesSomething, openValue } from "../value.ts";
-import { drawStepper, type StepperState } from "./draw-stepper.ts";
 import { editAt } from "./editor.ts";
 import { inputRows } from "./inputs.ts";
-import { failingInputSet, outputAfter, runOf, stepAt, valueOfStep, verdictOf } from "./run.ts";
+import { failingInputSet, outputAfter, type Run, runOf, stepAt, valueOfStep, verdictOf } from "./run.ts";
+
+export interface StepperState {
+  readonly run: Run;
+  readonly step: number;
+  readonly finding: Finding | undefined;
+  readonly runner: Resource | undefined;
+}
 
 interface Origin {
   readonly finding?: Finding | undefined;
@@ -50,7 +55,7 @@ function pickInputSet(state: StepperState, { gate }: Context): KeyResult {
   const choices = template.inputSets.map(
     (input, index): Choice => ({
       label: gate.text(input.label),
-      mark: () => symbolOf(LINK_STATUSES[verdictOf(template, input)]),
+      mark: () => LINK_STATUSES[verdictOf(template, input)],
       choose: () => ({ replace: { type: stepperView, state: withInputSet(state, index) } }),
     }),
   );
@@ -82,13 +87,13 @@ export const stepperView: ViewType<StepperState> = {
   name: "Stepper",
   bindings: [
     {
-      keys: ["left", "right", "h", "l"],
+      keys: ["left", "right"],
       help: "A step back or forward",
       hint: () => ["←→", "step"],
       run: (state, _, key) => ({
         state: {
           ...state,
-          step: clamp(state.step + (key === "left" || key === "h" ? -1 : 1), state.run.steps.length - 1),
+          step: clamp(state.step + (key === "left" ? -1 : 1), state.run.steps.length - 1),
         },
       }),
     },
@@ -115,7 +120,7 @@ export const stepperView: ViewType<StepperState> = {
       }),
     },
     {
-      keys: ["p"],
+      keys: ["I"],
       help: "Pick an input set from a list, with the failing ones marked",
       when: hasInputSets,
       run: pickInputSet,
@@ -144,7 +149,7 @@ export const stepperView: ViewType<StepperState> = {
         const data = run.template.inputSets[run.inputSet]?.data;
         if (!data) return { notice: "This field has no input data." };
         return {
-          open: openText("Input", (width) => inputRows(data, gate).flatMap((row) => wrap(indented(row), width))),
+          open: openText("Input", () => outlineText(inputRows(data, gate))),
         };
       },
     },
@@ -175,7 +180,6 @@ export const stepperView: ViewType<StepperState> = {
     const run = runOf(template, labels[inputSet] === label ? inputSet : Math.max(0, labels.indexOf(label ?? "")));
     return { run, step: clamp(state.step, run.steps.length - 1), runner, finding: finding ?? state.finding };
   },
-  draw: drawStepper,
 };
 
 export function openStepper(template: TemplateField, origin: Origin): View {

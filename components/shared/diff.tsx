@@ -1,0 +1,51 @@
+import { Box } from "ink";
+import type { ReactNode } from "react";
+import type { ChangeLine } from "../../src/model/fix.ts";
+import type { Tone } from "../../src/tui/status.ts";
+import { Line, wrapped } from "./text.tsx";
+
+const LOOKS: Record<ChangeLine["type"], { readonly sign: string; readonly tone: Tone }> = {
+  place: { sign: "", tone: "dim" },
+  kept: { sign: "  ", tone: "plain" },
+  removed: { sign: "- ", tone: "error" },
+  added: { sign: "+ ", tone: "ok" },
+};
+
+const isChanged = ({ type }: ChangeLine): boolean => type === "removed" || type === "added";
+
+function rowsOfLine({ type, text }: ChangeLine, width: number): ChangeLine[] {
+  const { sign } = LOOKS[type];
+  const rows = wrapped(text, width - sign.length);
+  return rows.map((row, index) => ({ type, text: (index === 0 ? sign : " ".repeat(sign.length)) + row }));
+}
+
+/** A change as rows. Where they are too many, the lines that stay give way first, and then the end. */
+export function diffRows(lines: readonly ChangeLine[], width: number, most = Number.POSITIVE_INFINITY): ChangeLine[] {
+  const rowsOf = (kept: readonly ChangeLine[]): ChangeLine[] =>
+    kept.slice(0, most + 1).flatMap((line) => rowsOfLine(line, width));
+  const whole = rowsOf(lines);
+  if (whole.length <= most) return whole;
+  const essential = lines.filter((line) => isChanged(line) || (line.type === "place" && most > 3));
+  const rows = rowsOf(essential);
+  if (rows.length <= most) return rows;
+  // A line that is cut at the edge says more than one that is left out.
+  return essential.slice(0, most).map(({ type, text }, index) => ({
+    type,
+    text: LOOKS[type].sign + text + (index === most - 1 && essential.length > most ? " …" : ""),
+  }));
+}
+
+export function DiffRow({ row }: { readonly row: ChangeLine }): ReactNode {
+  return <Line tone={LOOKS[row.type].tone}>{row.text || " "}</Line>;
+}
+
+/** Rows from `diffRows`. */
+export function Diff({ rows }: { readonly rows: readonly ChangeLine[] }): ReactNode {
+  return (
+    <Box flexDirection="column" flexShrink={0}>
+      {rows.map((row, index) => (
+        <DiffRow key={index} row={row} />
+      ))}
+    </Box>
+  );
+}

@@ -1,0 +1,173 @@
+import { Box } from "ink";
+import { type ReactNode, useMemo } from "react";
+import { formatPath } from "../../../src/model/field-path.ts";
+import type { Finding } from "../../../src/model/finding.ts";
+import { labelOf } from "../../../src/model/resource.ts";
+import { age, counted, listed } from "../../../src/model/wording.ts";
+import { faultyText } from "../../../src/reports/source-excerpt.ts";
+import { type Problem, statusOf } from "../../../src/tui/problem-list.ts";
+import type { Size } from "../../../src/tui/view.ts";
+import { stopsOf } from "../../../src/tui/views/problems/stops.ts";
+import { inside, Pane } from "../../shared/pane.tsx";
+import { shareRows } from "../../shared/share-rows.ts";
+import { type Excerpt, excerptOf, Source } from "../../shared/source.tsx";
+import { Mark } from "../../shared/status.tsx";
+import { Gap, Paragraph, Text, wrapped } from "../../shared/text.tsx";
+import { Chain, detailRows } from "./chain.tsx";
+import { Evidence, evidenceHeight } from "./evidence.tsx";
+import { FixPane, fixHeight } from "./fix-pane.tsx";
+
+/** From this width the evidence stands beside the chain, and below it under. */
+const SIDE_BY_SIDE = 130;
+
+interface Props {
+  readonly problem: Problem;
+  /** Counts the causes, the evidence and the fixes. It is undefined while the list has the keys. */
+  readonly cursor: number | undefined;
+  readonly now: number;
+  readonly size: Size;
+}
+
+/** "3 pods down, 52m" */
+function harmOf({ impact: { pods, objects, since } }: Finding, now: number): string {
+  const started = Date.parse(since ?? "");
+  const harm = pods > 0 ? `${counted(pods, "pod")} down` : objects > 0 ? `blocks ${counted(objects, "object")}` : "";
+  return [harm, Number.isNaN(started) ? "" : age(now - started)].filter(Boolean).join(", ");
+}
+
+function placeOf({ location, field, resource, affected, impact: { workloads = [] } }: Finding): string {
+  const place = [
+    location ? `${location.file}:${location.line}:${location.column}` : labelOf(resource),
+    field && formatPath(field),
+  ];
+  const others = new Set([...affected, ...(workloads.length > 1 ? workloads : [])].map(labelOf));
+  return place.filter(Boolean).join(" · ") + (others.size > 0 ? `\nAffects ${listed([...others])}` : "");
+}
+
+function Heading({ problem }: { readonly problem: Problem }): ReactNode {
+  return (
+    <>
+      <Mark status={statusOf(problem)} />
+      <Text tone="bold">{problem.gate.text(problem.finding.title)}</Text>
+    </>
+  );
+}
+
+function EndedDetail({ problem, size }: Props): ReactNode {
+  const { word, tone } = statusOf(problem);
+  return (
+    <Pane size={size} title={<Heading problem={problem} />} corner={<Text tone={tone}>{word}</Text>}>
+      {problem.vanished ? (
+        <Text tone="warning">Its object is no longer read: it was deleted or renamed, or its file does not parse.</Text>
+      ) : (
+        <Text tone="ok">✓ Resolved: the latest reading no longer shows this problem.</Text>
+      )}
+      <Gap />
+      <Text tone="dim">It was: {problem.gate.text(problem.finding.message)}</Text>
+    </Pane>
+  );
+}
+
+/** The message, the chain and the fix always share the room, however small it is. */
+function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
+  const { finding, gate } = problem;
+  const { fixes } = finding;
+  const { causes, evidence } = stopsOf(finding, gate);
+  const { width, height } = inside(size);
+  const faulty = useMemo(() => faultyText(finding, gate), [finding, gate]);
+  const sourceIn = (rows: number): Excerpt | undefined =>
+    faulty && excerptOf({ ...faulty, tone: "markedError" }, { width, height: rows });
+  const [message, place] = [gate.text(finding.message), gate.text(placeOf(finding))];
+  const beside = width >= SIDE_BY_SIDE && evidence.length > 0;
+  const chainWidth = beside ? Math.floor(width * 0.58) : width;
+  const evidenceWidth = beside ? width - chainWidth - 1 : width;
+  const onFix = (cursor ?? -1) - causes.length - evidence.length;
+  const fix = { fixes, chosen: Math.max(0, onFix), gate };
+
+  const seen = evidenceHeight(evidence, gate, evidenceWidth);
+  const wanted = {
+    message: wrapped(message, width, height).length,
+    place: wrapped(place, width, 4).length,
+    source: sourceIn(4)?.rows.length ?? 0,
+    chain: Math.max(causes.length + detailRows(causes, gate, chainWidth).flat().length, beside ? seen : 0),
+    evidence: beside ? 0 : seen,
+    fix: fixes.length > 0 ? fixHeight(fix, width) + 2 : 0,
+    gaps: 3,
+  };
+  const upTo = (part: keyof typeof wanted, most = Number.POSITIVE_INFINITY) =>
+    [part, Math.min(wanted[part], most)] as const;
+  const focus =
+    onFix >= 0
+      ? upTo("fix", height - 4)
+      : (cursor ?? 0) >= causes.length
+        ? upTo("evidence", 4)
+        : upTo("chain", height - 8);
+  const rows = shareRows(height, [
+    upTo("message", 2),
+    upTo("chain", 1),
+    upTo("fix", 5),
+    ...(cursor === undefined ? [] : [focus]),
+    upTo("chain", 3),
+    upTo("message", 4),
+    upTo("evidence", 1),
+    upTo("place", 1),
+    upTo("source", 2),
+    upTo("fix", 7),
+    upTo("chain", causes.length),
+    upTo("message"),
+    upTo("evidence"),
+    upTo("fix", 11),
+    upTo("source"),
+    upTo("gaps"),
+    upTo("place"),
+    upTo("chain"),
+    upTo("fix"),
+  ]);
+  const source = rows.source >= 2 ? sourceIn(rows.source) : undefined;
+  const { word, tone } = statusOf(problem);
+  const facts = [width >= 90 && finding.code, harmOf(finding, now)].filter(Boolean);
+  const isCut =
+    rows.message < wanted.message ||
+    rows.chain < causes.length ||
+    rows.evidence < Math.min(wanted.evidence, evidence.length);
+  return (
+    <Box flexDirection="column" flexShrink={0}>
+      <Pane
+        size={{ ...size, height: size.height - rows.fix }}
+        title={<Heading problem={problem} />}
+        corner={
+          <Text tone="dim">
+            <Text tone={tone}>{word}</Text>
+            {width > 56 ? facts.map((fact) => ` · ${fact}`).join("") : ""}
+          </Text>
+        }
+        more={{ below: isCut }}
+      >
+        <Paragraph rows={wrapped(message, width, rows.message)} />
+        {rows.gaps > 2 && <Gap />}
+        <Paragraph rows={wrapped(place, width, rows.place)} tone="dim" />
+        {source && <Source excerpt={source} />}
+        {rows.gaps > 0 && <Gap />}
+        <Box flexDirection={beside ? "row" : "column"} gap={beside || rows.gaps > 1 ? 1 : 0}>
+          <Box flexDirection="column" width={chainWidth}>
+            <Chain links={causes} gate={gate} size={{ width: chainWidth, height: rows.chain }} cursor={cursor} />
+          </Box>
+          <Box flexDirection="column" width={evidenceWidth}>
+            <Evidence
+              links={evidence}
+              gate={gate}
+              size={{ width: evidenceWidth, height: beside ? rows.chain : rows.evidence }}
+              first={causes.length}
+              cursor={cursor}
+            />
+          </Box>
+        </Box>
+      </Pane>
+      <FixPane {...fix} size={{ ...size, height: rows.fix }} selected={onFix >= 0} />
+    </Box>
+  );
+}
+
+export function Detail(props: Props): ReactNode {
+  return props.problem.resolved ? <EndedDetail {...props} /> : <OpenDetail {...props} />;
+}

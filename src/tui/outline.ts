@@ -1,0 +1,53 @@
+import { blockYaml } from "../languages/yaml/stringify.ts";
+import { type FieldPath, startsWithPath } from "../model/field-path.ts";
+import { isList, isObject, type Json } from "../model/json.ts";
+
+/** One line of a value written as YAML, with the field that it belongs to. */
+export interface OutlineRow {
+  readonly path: FieldPath;
+  readonly indent: number;
+  /** The dashes and the key: "- name: ". */
+  readonly label: string;
+  readonly text: string;
+}
+
+function childrenOf(value: Json): [string | number, Json][] {
+  if (isList(value)) return [...value.entries()];
+  return isObject(value) ? Object.entries(value).map(([key, item]) => [key, item ?? null]) : [];
+}
+
+/** `lead` is what already stands on the value's first line: its key, its dash, or both. */
+function* rowsOf(value: Json, path: FieldPath, lead: OutlineRow, indent: number): Generator<OutlineRow> {
+  const children = childrenOf(value);
+  if (typeof value === "string" && value.includes("\n")) {
+    yield { ...lead, path, text: value.endsWith("\n") ? "|" : "|-" };
+    for (const text of value.replace(/\n$/, "").split("\n")) yield { path, indent, label: "", text };
+  } else if (children.length === 0) yield { ...lead, path, text: blockYaml(value) };
+
+  const ownLine = children.length > 0 && typeof path.at(-1) === "string";
+  if (ownLine) yield { ...lead, path };
+  for (const [index, [step, child]] of children.entries()) {
+    const label = typeof step === "number" ? "- " : `${blockYaml(step)}: `;
+    const start = index === 0 && !ownLine ? lead : { path, indent, label: "", text: "" };
+    yield* rowsOf(child, [...path, step], { ...start, label: start.label + label }, indent + 2);
+  }
+}
+
+/** The value must have passed the gate. */
+export function outline(value: Json): OutlineRow[] {
+  return [...rowsOf(value, [], { path: [], indent: 0, label: "", text: "" }, 0)];
+}
+
+export function outlineText(rows: readonly OutlineRow[]): string {
+  return rows.map(({ indent, label, text }) => " ".repeat(indent) + label + text).join("\n");
+}
+
+/** The first row of a field. An absent field gives its nearest ancestor. */
+export function rowOfField(rows: readonly OutlineRow[], field: FieldPath): number {
+  for (let length = field.length; length > 0; length--) {
+    const prefix = field.slice(0, length);
+    const index = rows.findIndex(({ path }) => startsWithPath(path, prefix));
+    if (index >= 0) return index;
+  }
+  return 0;
+}

@@ -1,0 +1,43 @@
+import type { Finding } from "../../../model/finding.ts";
+import type { Gate } from "../../../model/gate.ts";
+import type { Link } from "../../../model/graph.ts";
+import { memoLast } from "../../memo.ts";
+
+const LOG_TAIL = 4;
+
+/** What the cursor can rest on in a problem's detail, in this order. */
+export interface Stops {
+  /** The chain from the cause to the symptom. */
+  readonly causes: readonly Link[];
+  /** Log lines, events and changes: what shows the fault, and is no part of it. */
+  readonly evidence: readonly Link[];
+  readonly count: number;
+}
+
+/** A note on a pod is something that was seen. Other notes are steps, such as a kustomization's prefix. */
+function isEvidence({ kind, resource }: Link): boolean {
+  return kind === "log" || (kind === "note" && resource?.kind === "Pod");
+}
+
+/** With no line that tells and no fix that was tried, the end of the log is the best lead. */
+function logTail({ chain, fixes, panels }: Finding, gate: Gate): Link[] {
+  const log = panels.find((panel) => panel.type === "log");
+  if (!log || fixes.some(({ status }) => status !== "advice") || chain.some(({ kind }) => kind === "log")) return [];
+  const lines = gate.foreign(log.text).trimEnd().split("\n").slice(-LOG_TAIL);
+  return lines.map((detail, index) => ({ id: `log ${index}`, kind: "log", label: "log", detail, status: "effect" }));
+}
+
+export const stopsOf = memoLast((finding: Finding, gate: Gate): Stops => {
+  const causes = finding.chain.filter((link) => !isEvidence(link));
+  const seen = [...finding.chain.filter(isEvidence), ...logTail(finding, gate)];
+  const byText = new Map(seen.map((link) => [gate.text(link.detail ?? link.label).trim(), link]));
+  const evidence = [...byText].filter(([text]) => text !== "").map(([, link]) => link);
+  return { causes, evidence, count: causes.length + evidence.length + finding.fixes.length };
+});
+
+export function firstFault(causes: readonly Link[]): number {
+  return Math.max(
+    0,
+    causes.findIndex(({ status }) => status === "broken"),
+  );
+}
