@@ -7,8 +7,8 @@ import { type Gate, printable } from "../../model/gate.ts";
 import { at, type Json, type JsonObject } from "../../model/json.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { labelOf, type Resource, toResource } from "../../model/resource.ts";
+import { differenceOf } from "../../model/text-difference.ts";
 import { HIDDEN_TEXT } from "../../model/value.ts";
-import { differenceOf } from "./changed-lines.ts";
 import { safeDiff } from "./diff.ts";
 import type { Plan } from "./plan.ts";
 

@@ -50,5 +50,5 @@ it("keeps help and quit on the hint line however narrow it is", () => {
 });
 
 it("puts the open view's keys first in the help", () => {
-  expect(drive(diagnosisOf([])).press("g", "?")).toMatch(/Help.*\nGraph\n/);
+  expect(drive(diagnosisOf([])).press("g", "?")).toMatch(/Help.*\n│ Graph /);
 });

@@ -15,7 +15,13 @@ const openAt = (name, paths = PATHS) => {
 };
 
 it("draws what a node needs above it and what needs it below, faults first", () => {
-  expect(openAt("key").text().split("\n").slice(2, 9)).toEqual([
+  expect(
+    openAt("key")
+      .text()
+      .split("\n")
+      .slice(2, 9)
+      .map((row) => row.slice(2, -1).trimEnd()),
+  ).toEqual([
     "   ┌─✓ issuer",
     " ┌─✓ secret",
     "▸✓ key",
@@ -33,7 +39,7 @@ it("says who a change reaches", () => {
 it("follows edges either way, also those not yet drawn, and retraces them", () => {
   const ui = openAt("config");
   const walk = (...keys) => keys.map((key) => ui.press(key) && /[✓✗] (\S+)/.exec(ui.selected())[1]);
-  expect(walk("l", "enter", "h", "h", "right", "right", "k", "l", "l")).toEqual([
+  expect(walk("right", "enter", "left", "left", "right", "right", "k", "right", "right")).toEqual([
     "web",
     "web",
     "key",
@@ -56,7 +62,7 @@ it("holds every node, marks shared ones, and ends on a cycle", () => {
 it("shows faults only, and everything again", () => {
   const ui = drive(withGraph(...PATHS));
   const faults = ui.press("g", "f");
-  expect(faults).toMatch(/faults only\n.✗ !worker.*\n └─✗ !worker-pod/);
+  expect(faults).toMatch(/faults only.*\n...✗ !worker.*\n.. └─✗ !worker-pod/);
   expect(faults).not.toContain("issuer");
   expect(ui.press("f")).toContain("issuer");
 });
@@ -70,15 +76,6 @@ it("keeps its node selected when the graph changes", () => {
 it("walks a chain of 3,000 links to its end", () => {
   const ui = drive(withGraph(Array.from({ length: 3000 }, (_, index) => `n${index}`).join(" ")));
   expect(ui.press("g", "G")).toMatch(/▸….*└─✓ n2999/);
-});
-
-it("highlights what a search matched", () => {
-  const ui = drive(withGraph(...PATHS));
-  expect(ui.press(":", ..."wopo")).toContain("1 match");
-  const marked = ui
-    .rows()
-    .flatMap((row) => row.flatMap(({ line = [] }) => line.filter(({ style }) => style === "marked")));
-  expect(marked.map(({ text }) => text)).toEqual(["wo", "po"]);
 });
 
 describe("the graph of real objects", () => {

@@ -12,9 +12,7 @@ describe("the list", () => {
     const screen = drive(
       diagnosisOf([a, finding("effect", "pod", { causedBy: ["a"] }), b, finding("a2", "web")]),
     ).text();
-    expect(screen).toMatch(
-      /Widget shop\/web +2 problems.*\n.*title of a .*\n.*title of a2.*\n.*Widget shop\/db +error/,
-    );
+    expect(screen).toMatch(/shop\/web Widget +error.*\n.*title of a .*\n.*title of a2.*\n.*shop\/db Widget +error/);
     expect(screen).not.toContain("title of effect");
   });
 
@@ -22,20 +20,20 @@ describe("the list", () => {
     const ui = drive(diagnosisOf([a, b]));
     ui.press("j");
     ui.update(diagnosisOf([c, a, b]));
-    expect(ui.selected()).toContain("title of b");
+    expect(ui.selected(2)).toContain("title of b");
   });
 
   it("follows the worst problem while reading, until the user moves", () => {
     const ui = drive(diagnosisOf([b]), { phase: "loading" });
     ui.update(diagnosisOf([a, b]), { phase: "watching" });
-    expect(ui.selected()).toContain("title of a");
+    expect(ui.selected(2)).toContain("title of a");
   });
 
   it("hands the selection from a symptom to its newly found cause", () => {
     const ui = drive(diagnosisOf([a, b]));
     ui.press("j");
     expect(ui.update(diagnosisOf([a, c, { ...b, causedBy: ["c"] }]))).not.toContain("resolved");
-    expect(ui.selected()).toContain("title of c");
+    expect(ui.selected(2)).toContain("title of c");
   });
 });
 
@@ -44,10 +42,10 @@ describe("healing", () => {
     const ui = drive(diagnosisOf([a, b]));
     expect(header(ui.text())).toContain("2 problems");
     const screen = ui.update(diagnosisOf([b]));
-    expect(screen).toMatch(/1 problem [\s\S]*✓ Widget shop\/web +resolved[\s\S]*✗ Widget shop\/db/);
-    expect(ui.selected()).toContain("title of a");
+    expect(screen).toMatch(/1 problem [\s\S]*✓ shop\/web Widget +resolved[\s\S]*✗ shop\/db Widget/);
+    expect(ui.selected(2)).toContain("title of a");
     expect(ui.update(diagnosisOf([]))).toMatch(/no problems[\s\S]*Checked 7 objects/);
-    expect(ui.update(diagnosisOf([a]))).toMatch(/✗ Widget shop\/web/);
+    expect(ui.update(diagnosisOf([a]))).toMatch(/✗ shop\/web Widget/);
   });
 
   const object = toResource({ apiVersion: "v1", kind: "Widget", metadata: { name: "web" } }, { type: "cluster" });
@@ -64,7 +62,7 @@ describe("healing", () => {
     const ui = drive(broken);
     ui.press("1");
     expect(ui.update(diagnosisOf([]))).toContain("Gone: its object is no longer read");
-    expect(ui.press("esc")).toMatch(/Widget shop\/web +gone[\s\S]*does not parse/);
+    expect(ui.press("esc")).toMatch(/shop\/web Widget +gone[\s\S]*does not parse/);
     expect(ui.text()).not.toMatch(/resolved/i);
   });
 
@@ -116,13 +114,13 @@ describe("fixes", () => {
 
   it("fits the cause, the broken link, the symptom and the fix on the smallest screen", () => {
     expect(open().text()).toMatch(
-      /message of a[\s\S]*✗ link-6[\s\S]*link-13[\s\S]*Fix 1 \(simulated\): first\n.*kubectl patch/,
+      /message of a[\s\S]*✗ link-6[\s\S]*link-13[\s\S]*Fix 1 of 3 · simulated.*\n.*first.*\n.*an operator may undo it/,
     );
   });
 
   it("lets a long command be read to its end without copying it", () => {
     const ui = open();
-    expect(ui.press("1", "G")).toMatch(/word end[\s\S]*an operator may undo it/);
+    expect(ui.press("1", "G")).toMatch(/word[ │\n]+end/);
     expect(ui.effects).toEqual([]);
     ui.press("c");
     expect(ui.copied()).toBe(long);
@@ -168,5 +166,11 @@ it("offers a namespace as typed, even when a listed one matches it", () => {
 it("closes the help with the key that opened it, and comes back to a long text", () => {
   const ui = drive(diagnosisOf([a]));
   expect(ui.press("enter", "?")).toContain("Everywhere");
-  expect(ui.press("?")).toMatch(/^title of a ─/m);
+  expect(ui.press("?")).toMatch(/^┌ title of a ─/m);
+});
+
+it("highlights what a search matched", () => {
+  const ui = drive(diagnosisOf([a, b]));
+  expect(ui.press(":", ..."ofdb")).toContain("1 match");
+  expect(ui.frame()).toContain("\u001b[4m\u001b[1mdb");
 });

@@ -32,7 +32,7 @@ function open(text, inputs, { size = { width: 120, height: 40 }, ...more } = {})
 describe("stepping", () => {
   it("opens on the failure, and steps back through values and output", () => {
     const ui = open("host: {{ .name | upper }}\nport: {{ .prot }}", [{ name: "db", port: "5432" }]);
-    expect(ui.text()).toMatch(/2 │ port: \{\{ \.prot \}\}.*\n {2}│ {10}\^{5} /);
+    expect(ui.text()).toMatch(/2 │ port: \{\{ \.prot \}\}.*\n│ {3}│ {10}\^{5} /);
     expect(ui.text()).toContain('executing "" at <.prot>');
     expect(ui.text()).toContain("host: DB");
     expect(ui.press("home")).toMatch(/step 1 of \d/);
@@ -50,11 +50,11 @@ describe("stepping", () => {
       "{{ .region }}",
       Array.from({ length: 500 }, (_, index) => (index % 200 === 3 ? {} : { region: "eu" })),
     );
-    expect(ui.text()).toMatch(/Input 1 of 500: cluster-0 ─ \[✓\]✓✓✗✓/);
+    expect(ui.text()).toMatch(/Input 1 of 500: cluster-0 ─+ \[✓\]✓✓✗✓/);
     expect(ui.press("f")).toContain("Input 4 of 500");
     expect(ui.press("f")).toContain("Input 204 of 500");
     expect(ui.press("tab")).toContain("Input 205 of 500");
-    ui.press("p", ..."403");
+    ui.press("I", ..."403");
     expect(ui.selected()).toContain("✗ cluster-403");
     expect(ui.press("enter")).toContain("Input 404 of 500");
     expect(ui.press("esc")).toContain("Problems ─");
@@ -67,12 +67,12 @@ describe("stepping", () => {
     );
     const screen = open(lines.join("\n"), [{ name: "db" }], { size: { width: 80, height: 24 } }).text();
     expect(screen).toMatch(
-      /149 │ key149.*\n150 │ key150: \{\{ \.typo \}\}\n.*\^{5}\n151 │[\s\S]*✗ \.typo[\s\S]*key149: db/,
+      /149 │ key149.*\n. 150 │ key150: \{\{ \.typo \}\}.*\n.*\^{5}.*\n. 151 │[\s\S]*✗ \.typo[\s\S]*key149: db/,
     );
   });
 
   it("puts the carets under the right columns after wide characters", () => {
-    expect(open("設定: {{ .x }}", [{}]).text()).toMatch(/\n {9}\^\^ /);
+    expect(open("設定: {{ .x }}", [{}]).text()).toMatch(/\n│ {10}\^\^ /);
   });
 });
 
@@ -81,12 +81,12 @@ describe("secrets", () => {
     const ui = open("{{ .a }} {{ .b }}", [{ a: new Hidden("first-secret"), b: new Hidden("second-secret") }]);
     expect(ui.text()).not.toContain("-secret");
     expect(ui.press("x").match(/\w+-secret/g)).toEqual(["first-secret"]);
-    for (const key of ["l", "i", "esc", "o", "esc", "enter"]) expect(ui.press(key)).not.toContain("-secret");
+    for (const key of ["right", "i", "esc", "o", "esc", "enter"]) expect(ui.press(key)).not.toContain("-secret");
   });
 
   it("hides the text of a template that is kept in a Secret, and all that it writes", () => {
     const ui = open('pin=4711 {{ "inline" | upper }}', [{}], { secret: true });
-    for (const key of ["l", "l", "G", "o", "esc", "enter", "esc", "e"])
+    for (const key of ["right", "right", "G", "o", "esc", "enter", "esc", "e"])
       expect(ui.press(key)).not.toMatch(/4711|inline/i);
   });
 
