@@ -27,18 +27,29 @@ export interface Neighbourhood {
   readonly folds: readonly Fold[];
 }
 
-/** How many more objects to take on one side of an object, when `taken` have been taken in all. */
-export type Room = (beside: string, direction: Direction, taken: number) => number;
+export interface Limits {
+  /** How many more objects to take on one side of an object, when `taken` have been taken in all. */
+  room(beside: string, direction: Direction, taken: number): number;
+  /** The walk neither takes nor passes through any other object. */
+  matters(id: string): boolean;
+}
+
+const NO_LIMITS: Limits = { room: () => Infinity, matters: () => true };
 
 /**
  * All that the centres need, all that needs them, and the other objects of the problems that they are part of.
  * From a key, only that key's readers are followed. Faulty objects are the first to get room.
+ * The centres may depend on what has been taken so far.
  */
-export function neighbourhoodOf(graph: Graph, centres: Iterable<Link>, room: Room = () => Infinity): Neighbourhood {
+export function neighbourhoodOf(
+  graph: Graph,
+  centresFor: (taken: ReadonlySet<string>) => Iterable<Link>,
+  { room, matters }: Limits = NO_LIMITS,
+): Neighbourhood {
   const objects = new Set<string>();
   const folds = new Map<string, Fold>();
   const walked = new Set<string>();
-  for (const centre of centres) {
+  for (const centre of centresFor(objects)) {
     const home = objectIdOf(centre);
     const incident = new Set(centre.kind === "key" && centre.status === "ok" ? [] : graph.incident(home));
     objects.add(home);
@@ -50,7 +61,7 @@ export function neighbourhoodOf(graph: Graph, centres: Iterable<Link>, room: Roo
       walked.add(step);
       const edges = isFromKey ? graph.edges(centre.id, direction) : outerEdges(graph, id, direction);
       const beyond = [...new Set(edges.map((edge) => objectIdOf(farEnd(edge, direction))))]
-        .filter((other) => isOnFlow || incident.has(other))
+        .filter((other) => (isOnFlow || incident.has(other)) && matters(other))
         .sort((a, b) => Number(graph.hasFault(b)) - Number(graph.hasFault(a)));
       const fresh = beyond.filter((other) => !objects.has(other));
       const side = `${id} ${direction}`;

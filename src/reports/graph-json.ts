@@ -59,7 +59,7 @@ export interface GraphReport {
 function nodesAround(graph: Graph, centres: readonly Link[]): Link[] {
   const chosen = new Set(centres.map(({ id }) => id));
   const narrowed = new Set(centres.flatMap(({ kind, parent }) => (kind === "key" ? [parent] : [])));
-  const objects = new Set(neighbourhoodOf(graph, centres).objects);
+  const objects = new Set(neighbourhoodOf(graph, () => centres).objects);
   for (const id of [...objects].filter((each) => !narrowed.has(each)))
     for (const { reader } of graph.readership(id)?.readings ?? []) objects.add(objectIdOf(reader));
   return [...objects].flatMap((id) => [
