@@ -2,6 +2,7 @@ import { Command, Option } from "commander";
 import { printable } from "../model/gate.ts";
 import { THRESHOLDS } from "./exit-codes.ts";
 import { type Flags, parseDuration, parseIgnoreRule, parseKubeVersion, parseRepository, repeated } from "./flags.ts";
+import type { GraphFlags } from "./graph.ts";
 import { VERSION } from "./version.ts";
 
 const DOCTOR_EXAMPLES = `
@@ -22,6 +23,14 @@ Examples:
   kt render -f chart --values prod.yaml                       every object that a chart gives
 
 Exit code: 0 it renders, 1 a field fails, 2 could not run.`;
+
+const GRAPH_EXAMPLES = `
+Examples:
+  kt graph secret/db -n shop --key password   who reads a key, and who needs a restart to see a change
+  kt graph deploy/web -n shop                 what a workload needs, and who else reads that
+  kt graph -f . -o mermaid                    a repository's objects, as a diagram for a pull request
+
+Exit code: 0 it was printed, 2 could not run.`;
 
 function withInputFlags(command: Command): Command {
   return command
@@ -95,6 +104,17 @@ export function createProgram(): Command {
     .action(async (object: string | undefined, field: string | undefined, flags: Flags) => {
       const { runRender } = await import("./render.ts");
       process.exitCode = await runRender(object, field, flags);
+    });
+
+  withInputFlags(program.command("graph"))
+    .description("show what an object needs, who reads each key, and who needs a restart to see a change")
+    .argument("[KIND/NAME]", "the object; without it, everything")
+    .option("--key <key>", "only this key of a Secret or ConfigMap")
+    .addOption(new Option("-o, --output <format>", "the report's format").choices(["text", "json", "mermaid"]))
+    .addHelpText("after", GRAPH_EXAMPLES)
+    .action(async (object: string | undefined, flags: GraphFlags) => {
+      const { runGraph } = await import("./graph.ts");
+      process.exitCode = await runGraph(object, flags);
     });
   return program;
 }

@@ -10,7 +10,7 @@ import type { Claim } from "./description.ts";
 import { ownersOf, type Problem, reachable } from "./findings/problems.ts";
 import type { Store } from "./store.ts";
 
-const isWorkload = (kind: Kind): boolean => WORKLOAD_KINDS.some((workload) => isKind(workload, kind));
+export const isWorkload = (kind: Kind): boolean => WORKLOAD_KINDS.some((workload) => isKind(workload, kind));
 
 export function inNamespace({ namespace }: Scope, object: ResourceName): boolean {
   if (namespace === undefined) return true;

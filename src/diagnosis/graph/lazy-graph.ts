@@ -11,10 +11,10 @@ import type { Holder } from "../../systems/world.ts";
 import type { Analysis } from "../analysis.ts";
 import { emptyOnBug } from "../catch-bugs.ts";
 import type { Description, ResolvedNeed } from "../description.ts";
-import { workloadOf } from "../scope.ts";
+import { isWorkload, workloadOf } from "../scope.ts";
 import { EdgeStore } from "./edge-store.ts";
 import { searchOf } from "./other-readers.ts";
-import { isWorkload, objectPaths, type Path, productPaths, readingsOf, supplies } from "./paths.ts";
+import { objectPaths, type Path, productPaths, readingsOf, supplies } from "./paths.ts";
 import type { Step, Verdicts } from "./verdicts.ts";
 
 /**

@@ -3,7 +3,6 @@ import { formatPath } from "../../model/field-path.ts";
 import { keyLink, type Link, type LinkExtras, type LinkStatus, objectLink, partLink } from "../../model/graph.ts";
 import type { Reading } from "../../model/graph-readers.ts";
 import { isFaulty } from "../../model/graph-walks.ts";
-import { isKind, type Kind, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { keyOf, type Resource, type Target } from "../../model/resource.ts";
 import type { Holder } from "../../systems/world.ts";
 import { emptyOnBug } from "../catch-bugs.ts";
@@ -21,8 +20,6 @@ const MISSING: LinkExtras = { status: "broken", detail: "does not exist" };
 const OPTIONAL: LinkExtras = { status: "unknown", detail: "optional, and absent" };
 const UNCHECKED: LinkExtras = { status: "unknown", detail: "not checked" };
 const BY_CONTROLLER = { uptake: "controller", why: "its controller decides when to read it again" } as const;
-
-export const isWorkload = (kind: Kind): boolean => WORKLOAD_KINDS.some((workload) => isKind(workload, kind));
 
 export function objectPaths(object: Resource): Path[] {
   const link = objectLink(object);

@@ -6,7 +6,7 @@ import { append } from "../../model/multimap.ts";
 import type { Claim } from "../description.ts";
 import { severityOf, spotOf } from "../findings/identity.ts";
 import type { Problem } from "../findings/problems.ts";
-import { isWorkload } from "./paths.ts";
+import { isWorkload } from "../scope.ts";
 
 /** Two links that follow each other on the way from a cause to its symptom. */
 export type Step = readonly [from: Link, to: Link];
