@@ -202,7 +202,13 @@ export interface Fault {
   /** Picks the faults that other systems report on the described object and that this one says better. */
   readonly replaces?: ((other: Fault) => boolean) | undefined;
   /** What a symptom says instead when no system finds its cause. */
-  readonly unexplained?: Pick<Fault, "title" | "message" | "chain"> | undefined;
+  readonly unexplained?: Pick<Fault, "title" | "message" | "chain" | "field"> | undefined;
+  /** How bad a symptom is, in a few words: "no replica ready". */
+  readonly outage?: string | undefined;
+  /** The command that a symptom needs before it ends, once a fix has edited these objects. */
+  readonly restartAfter?: ((edited: readonly Resource[]) => string | undefined) | undefined;
+  /** Ways to end a symptom without mending its cause. They follow the fixes of a cause on the same object. */
+  readonly rollbacks?: readonly Proposal[] | undefined;
   /** How many pods it keeps down. */
   readonly pods?: number | undefined;
   /** RFC 3339. */

@@ -11,7 +11,7 @@ export function memoryLimit(spec: PodSpec, container: string | undefined): strin
 }
 
 /** A StatefulSet's pod from before the last edit. With a partition, it is meant to be. */
-function isLeftBehind({ kind, body }: Resource, pod: Resource): boolean {
+export function isLeftBehind({ kind, body }: Resource, pod: Resource): boolean {
   const [wanted, own] = [stringAt(body, "status", "updateRevision"), labelsOf(pod)["controller-revision-hash"]];
   if (kind !== "StatefulSet" || !wanted || !own || own === wanted) return false;
   return !numberAt(body, "spec", "updateStrategy", "rollingUpdate", "partition");

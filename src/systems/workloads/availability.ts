@@ -1,11 +1,13 @@
 import { objectLink } from "../../model/graph.ts";
 import { at, numberAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
-import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
+import { conditionOf, labelOf, labelValue, type Resource } from "../../model/resource.ts";
+import { counted } from "../../model/wording.ts";
 import { isReady } from "../kit/pods/pod-status.ts";
-import { type Family, isIdle } from "../kit/pods/workload.ts";
+import { type Family, isIdle, newestFirst } from "../kit/pods/workload.ts";
 import { warningsOf } from "../kit/status/events.ts";
 import type { Fault, Reader } from "../world.ts";
+import { admissionBlocker } from "./blockers/admission.ts";
 import type { Evidence } from "./evidence.ts";
 import { isBeingReplaced, isInGracePeriod, isRollingOut } from "./grace-period.ts";
 
@@ -69,15 +71,41 @@ function failedCreate(objects: readonly Resource[], reader: Reader): Pick<Shortf
   return objects.flatMap((object) => warningsOf(object, reader)).find(({ reason }) => reason === "FailedCreate");
 }
 
-export function shortfallFault({ workload }: Evidence, shortfall: Shortfall, causes: readonly Fault[]): Fault {
+/** How bad the failures of a workload's pods are, for those who use it. Undefined for a Job or a bare Pod. */
+export function outageOf({ workload, family }: Evidence): string | undefined {
+  if (/^Pod$|Job$/.test(workload.kind)) return undefined;
+  const count = (name: string): number | undefined => numberAt(workload.body, "status", name);
+  const wanted = count("desiredNumberScheduled") ?? numberAt(workload.body, "spec", "replicas") ?? 1;
+  const serving = family.pods.filter((pod) => isReady(pod) && !at(pod.body, "metadata", "deletionTimestamp"));
+  const ready = Math.max(serving.length, count("readyReplicas") ?? count("numberReady") ?? 0);
+  if (ready === 0) return "no replica ready";
+  const hashOf = (pod: Resource | undefined): string | undefined =>
+    pod && (labelValue(pod, "pod-template-hash") ?? labelValue(pod, "controller-revision-hash"));
+  const newest = hashOf(newestFirst(family.pods)[0]);
+  const areAllOld = serving.length > 0 && serving.every((pod) => hashOf(pod) !== newest);
+  if (areAllOld) return `rollout stuck, ${counted(ready, "old pod still serves", "old pods still serve")}`;
+  return ready < wanted ? `${ready} of ${wanted} replicas ready` : undefined;
+}
+
+export function shortfallFault(evidence: Evidence, shortfall: Shortfall, causes: readonly Fault[]): Fault {
+  const { workload } = evidence;
   const { reason, message, since, pods, mayPass } = shortfall;
   const said = foreign([reason, message.trim()].filter(Boolean).join(": "));
+  const blocker = reason === "FailedCreate" && causes.length === 0 ? admissionBlocker(evidence, message) : undefined;
+  const statement = `${labelOf(workload)} ${workload.kind.endsWith("Job") ? "has failed" : "is not available"}: ${said}`;
   return {
     code: "not-ready",
     severity: mayPass ? "warning" : "error",
     subject: "status",
     title: reason === "FailedCreate" ? "its pods cannot be created" : foreign(reason || "unavailable"),
-    message: `${labelOf(workload)} ${workload.kind.endsWith("Job") ? "has failed" : "is not available"}: ${said}`,
+    message: statement,
+    unexplained: blocker && {
+      field: blocker.field,
+      title: blocker.title,
+      message: blocker.explanation ? `${blocker.explanation}. ${statement}` : statement,
+    },
+    fixes: blocker?.fixes,
+    outage: outageOf(evidence),
     chain: [objectLink(workload, { status: "broken", detail: said })],
     causes,
     pods,

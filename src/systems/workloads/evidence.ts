@@ -19,6 +19,7 @@ import { warningsOf } from "../kit/status/events.ts";
 import type { Reader } from "../world.ts";
 import { type Shortfall, shortfallOf } from "./availability.ts";
 import { type LoggedFailure, wasKilled, withLogs } from "./crash-log.ts";
+import { recoveryOf } from "./recovery.ts";
 
 /** A workload's template, and what its status, pods, Events and logs show. */
 export interface WorkloadEvidence {
@@ -63,7 +64,12 @@ export function gatherEvidence(workload: Resource, reader: Reader): Evidence {
   const spec = podSpecOf(workload);
   const family = familyOf(workload, reader);
   const shortfall = shortfallOf(workload, family, reader);
-  const failures = withLogs(failuresOf(currentPods(workload, family, shortfall), reader), reader);
+  const logged = withLogs(failuresOf(currentPods(workload, family, shortfall), reader), reader);
+  const failures = logged.map((failure) => {
+    const recovery = recoveryOf({ workload, spec, family, reader }, failure, logged);
+    // The log tells of inputs that are gone, and would blame those that replaced them.
+    return recovery ? { ...failure, recovery, log: undefined } : failure;
+  });
   const hasReadyPods = family.pods.some(isReady) || Boolean(numberAt(workload.body, "status", "readyReplicas"));
   const evidence: WorkloadEvidence = {
     workload,
@@ -145,7 +151,7 @@ function messagesOf(failures: readonly PodFailure[], shortfall: Shortfall | unde
 
 function crashOf({ container: { name, role } }: ContainerView, failures: readonly LoggedFailure[]): Crash | undefined {
   const failure = failures.find(({ stage, container }) => stage === "run" && container === name);
-  if (!failure || failure.exit?.reason === "OOMKilled") return undefined;
+  if (!failure || failure.recovery || failure.exit?.reason === "OOMKilled") return undefined;
   const text = [found(failure.log)?.trimEnd(), failure.message].filter(Boolean).join("\n") || undefined;
   const asRun = listAt(failure.pod.body, "spec", role === "main" ? "containers" : "initContainers").find(
     (container) => at(container, "name") === name,

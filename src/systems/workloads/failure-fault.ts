@@ -8,14 +8,19 @@ import { foreign } from "../../model/marks.ts";
 import { labelOf } from "../../model/resource.ts";
 import { counted } from "../../model/wording.ts";
 import type { PodFailure } from "../kit/pods/pod-failures.ts";
-import { statusWord } from "../kit/pods/pod-status.ts";
+import { isReady, statusWord } from "../kit/pods/pod-status.ts";
 import { warningsOf } from "../kit/status/events.ts";
 import type { Fault, Reader } from "../world.ts";
-import { adviceFor, hintFor, memoryLimit } from "./advice.ts";
+import { adviceFor, hintFor, isLeftBehind, memoryLimit } from "./advice.ts";
+import { outageOf } from "./availability.ts";
+import type { Blocker } from "./blockers/blocker.ts";
+import { kubeletBlocker } from "./blockers/kubelet.ts";
+import { schedulingBlocker } from "./blockers/scheduling.ts";
 import type { Evidence } from "./evidence.ts";
 import type { ExplainedFailure } from "./explain.ts";
 import { isInGracePeriod } from "./grace-period.ts";
-import { recentChanges } from "./history.ts";
+import { historyOf } from "./history.ts";
+import { restartAfter } from "./restart.ts";
 
 const LAST_LINES = 3;
 const LONGEST_LINE = 2000;
@@ -40,7 +45,9 @@ export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fau
   const isBetweenCrashes = stage === "run" && statusWord(pod) === "Running";
   const isOom = failure.exit?.reason === "OOMKilled";
   const code: Code = stage === "run" ? "pod-crashloop" : stage === "ready" ? "not-ready" : "pod-blocked";
-  const changes = recentChanges(evidence, pod);
+  const history = historyOf(evidence, failure);
+  const changes = failure.recovery ? [] : history.sentences;
+  const blocker = blockerOf(evidence, failure);
   const noteLink = ([label, detail, kind]: Note): Link => ({
     ...partLink(pod, kind, label, { detail, status: "effect" }),
     id: `${pod.key}#${label} ${container}`,
@@ -62,8 +69,9 @@ export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fau
   const headline = isBetweenCrashes ? "keeps restarting" : status;
   const symptom = `${who} ${predicate}${since ? ` since ${foreign(since)}` : ""}${detailOf(spec, failure)}`;
   const title = isOom ? `OOMKilled: ${container} runs out of memory` : titleOf(headline, failure);
-  const tellsNothing = !isOom && (stage === "run" || (stage === "ready" && !failure.message));
-  return {
+  const tellsNothing = !isOom && !blocker && (stage === "run" || (stage === "ready" && !failure.message));
+  const verdict = history.trigger ? "This rests on what changed just before it began" : "Cause not found";
+  const fault: Fault = {
     code,
     severity: severityOf(failure, reader),
     subject: `${stage} ${container ?? "pod"}`,
@@ -71,21 +79,52 @@ export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fau
     title,
     message: paragraph([symptom]),
     chain: chainWith(tellingLine(failure)),
+    panels: failure.panels,
+    causes: failure.causes.map((cause) => cause.fault),
+    pods: pods.filter((each) => !isReady(each)).length,
+    since,
+    observed: true,
+  };
+  if (failure.recovery && failure.causes.every(({ isPending }) => isPending)) {
+    const message = paragraph([`${labelOf(workload)} is recovering`, symptom, failure.recovery]);
+    return { ...fault, severity: "warning", title: "recovering", message };
+  }
+  const rollbacks = stage === "starting" ? [] : history.rollbacks;
+  const ownFixes =
+    failure.causes.length > 0 ? [] : [...adviceFor(evidence, failure), ...(blocker?.fixes ?? []), ...rollbacks];
+  return {
+    ...fault,
     unexplained: {
-      title: tellsNothing ? `${headline}, cause not found` : title,
-      message: paragraph([symptom, ...(tellsNothing ? ["Cause not found"] : []), ...changes]),
+      field: blocker?.field ?? history.field,
+      title:
+        blocker?.title ??
+        (!tellsNothing ? title : history.trigger ? `fails since ${history.trigger}` : `${headline}, cause not found`),
+      message: paragraph([
+        ...(blocker?.explanation ? [blocker.explanation] : []),
+        symptom,
+        ...(tellsNothing ? [verdict] : []),
+        ...changes,
+      ]),
       chain: [
         ...chainWith(eventsAndLastLines(failure, reader)),
         noteLink(["see more with", hintFor(evidence, failure), "note"]),
       ],
     },
-    fixes: failure.causes.length > 0 ? [] : adviceFor(evidence, failure),
-    panels: failure.panels,
-    causes: failure.causes.map(({ fault }) => fault),
-    pods: pods.length,
-    since,
-    observed: true,
+    fixes: ownFixes,
+    rollbacks,
+    outage:
+      stage === "starting" ? undefined : (outageOf(evidence) ?? (isReady(pod) ? "up between crashes" : undefined)),
+    restartAfter: (edited) => restartAfter(edited, workload, failure, reader),
   };
+}
+
+function blockerOf(evidence: Evidence, failure: ExplainedFailure): Blocker | undefined {
+  if (failure.causes.some(({ isPending }) => !isPending)) return undefined;
+  if (isLeftBehind(evidence.workload, failure.pod)) {
+    const explanation = "The template has changed, but a StatefulSet does not replace a pod that is not ready";
+    return { field: evidence.spec.field, title: "a stuck pod keeps its old template", explanation };
+  }
+  return failure.stage === "schedule" ? schedulingBlocker(evidence, failure) : kubeletBlocker(evidence, failure);
 }
 
 function paragraph(sentences: readonly string[]): string {

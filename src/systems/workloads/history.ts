@@ -1,87 +1,136 @@
-import { envEntries } from "../../containers/environment.ts";
-import { looksLikeCredential } from "../../model/credentials.ts";
-import { at, isList, isObject, type Json, listAt, numberAt, stringAt } from "../../model/json.ts";
-import { found } from "../../model/lookup.ts";
-import { conceal, foreign } from "../../model/marks.ts";
-import { annotationValue, labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
-import { listed } from "../../model/wording.ts";
+import type { FieldPath } from "../../model/field-path.ts";
+import type { Proposal } from "../../model/fix.ts";
+import { numberAt, parseJson, stringMapAt } from "../../model/json.ts";
+import { foreign } from "../../model/marks.ts";
+import { kubectlName } from "../../model/patch-or-replace.ts";
+import { annotationValue, LAST_APPLIED, labelOf, type Resource } from "../../model/resource.ts";
+import { age, listed } from "../../model/wording.ts";
+import type { PodFailure } from "../kit/pods/pod-failures.ts";
+import { isReady } from "../kit/pods/pod-status.ts";
+import { createdAt, type Revision, revisionsOf } from "../kit/pods/revisions.ts";
 import type { WorkloadEvidence } from "./evidence.ts";
+import { type ChangedInput, inputsChangedAfter, startOf } from "./inputs/changed-inputs.ts";
+import { templateChanges } from "./template-changes.ts";
 
-const DEEPEST = 12;
-const LONGEST_SHOWN = 80;
+/** A change that comes at most this many milliseconds before the first failure came "just before" it. */
+const JUST_BEFORE = 15 * 60_000;
 
-/** Sentences on what changed before a pod began to fail. They are leads, not causes. */
-export function recentChanges(evidence: WorkloadEvidence, pod: Resource): string[] {
-  return [...changedInputs(evidence, pod), ...changedTemplate(evidence.family.children, pod)];
+/** What changed around a failure. All of it is marked text. */
+export interface History {
+  readonly sentences: readonly string[];
+  /** Set when the failure began with a change, which then stands for its cause: "image changed". */
+  readonly trigger?: string | undefined;
+  /** The one field of the workload that changed. */
+  readonly field?: FieldPath | undefined;
+  readonly rollbacks: readonly Proposal[];
 }
 
-function changedInputs({ workload, spec, reader }: WorkloadEvidence, pod: Resource): string[] {
-  const started = stringAt(pod.body, "status", "startTime") ?? stringAt(pod.body, "metadata", "creationTimestamp");
-  if (!started) return [];
-  const references = [
-    ...spec.containers.flatMap((container) => envEntries(workload.body, container)),
-    ...spec.volumes.flatMap(({ sources }) => sources ?? []),
+export function historyOf(evidence: WorkloadEvidence, failure: PodFailure): History {
+  const revisions = revisionsOf(evidence.workload, evidence.family, evidence.reader);
+  const own = revisions.find(({ pods }) => pods.includes(failure.pod));
+  const older = revisions.filter(({ number }) => own && number < own.number);
+  const before = older.find(isServing) ?? older[0];
+  const parts = [
+    ...(own && before ? [templateHistory(evidence, failure, before, own, own === revisions[0])] : []),
+    ...inputHistories(evidence, failure, before),
   ];
-  const sentences = references.flatMap(({ holder }) => {
-    const stored = holder && found(reader.holder(targetOf(holder.kind, workload.namespace, holder.name)))?.stored;
-    const times = listAt(stored?.body, "metadata", "managedFields").flatMap((entry) => stringAt(entry, "time") ?? []);
-    const changed = times.sort().at(-1);
-    if (!stored || !changed || !(Date.parse(changed) > Date.parse(started))) return [];
-    return [`${labelOf(stored)} changed at ${foreign(changed)}, after the pod started`];
+  const triggers = parts.filter(({ trigger }) => trigger);
+  return {
+    sentences: parts.flatMap(({ sentences }) => sentences),
+    trigger: triggers[0]?.trigger,
+    field: triggers.length === 1 ? triggers[0]?.field : undefined,
+    rollbacks: parts.flatMap(({ rollbacks }) => rollbacks),
+  };
+}
+
+function isServing({ object, pods }: Revision): boolean {
+  return pods.some(isReady) || Boolean(numberAt(object.body, "status", "readyReplicas"));
+}
+
+/** Milliseconds. NaN when either time is not known. */
+function between(from: string | undefined, to: string | undefined): number {
+  return Date.parse(to ?? "") - Date.parse(from ?? "");
+}
+
+function templateHistory(
+  { workload, spec, reader }: WorkloadEvidence,
+  failure: PodFailure,
+  before: Revision,
+  own: Revision,
+  isLatest: boolean,
+): History {
+  const changes = templateChanges(before.template, own.template);
+  const [first] = changes;
+  if (!first) return { sentences: [], rollbacks: [] };
+  const serves = isServing(before);
+  const name = `${serves ? "last healthy" : "previous"} ${before.object.kind}, ${before.object.name}`;
+  const sentences = [
+    `Since the ${name}: ${listed(
+      changes.map(({ text }) => text),
+      5,
+    )}`,
+  ];
+  const hasReadyPod = own.pods.some((pod) => isReady(pod) && !failure.pods.includes(pod));
+  const isTrigger =
+    isLatest && !hasReadyPod && (serves || between(createdAt(own.object), failure.since) <= JUST_BEFORE);
+  if (!isTrigger) return { sentences, rollbacks: [] };
+  const what =
+    changes.length === 1
+      ? foreign(first.steps.findLast((step) => !/^(?:value|\d+)$/.test(step)) ?? "")
+      : `${changes.length} fields`;
+  const rollback: Proposal = {
+    title: `Roll back to revision ${before.number}`,
+    status: "advice",
+    command: `${reader.kubectl(workload.namespace)} rollout undo ${kubectlName(workload)} --to-revision=${before.number}`,
+    caveat: `${serves ? "That revision's pods are ready" : "Whether that revision worked is not known"}. Undo the change at its source too, or the next deploy brings it back`,
+  };
+  const field = changes.length === 1 ? [...spec.field.slice(0, -1), ...first.field] : undefined;
+  return { sentences, trigger: `${what} changed`, field, rollbacks: [rollback] };
+}
+
+/** A Secret or ConfigMap takes effect at the next start, which may come long after the edit. */
+function inputHistories(
+  evidence: WorkloadEvidence,
+  { pod, since }: PodFailure,
+  before: Revision | undefined,
+): History[] {
+  const lastGoodStart = evidence.family.pods
+    .filter((other) => other !== pod && isReady(other))
+    .flatMap((other) => startOf(other) ?? [])
+    .sort()
+    .at(-1);
+  const known = [startOf(pod), lastGoodStart ?? (before && createdAt(before.object))];
+  return inputsChangedAfter(known.sort()[0], evidence).flatMap((input): History[] => {
+    const { stored, time } = input;
+    const lead = between(time, since);
+    const keys = editedKeys(stored);
+    const what = `${labelOf(stored)}${
+      keys.length > 0
+        ? `, key ${listed(
+            keys.map(([key]) => key),
+            3,
+          )},`
+        : ""
+    } changed`;
+    if (!(lead >= 0)) return [{ sentences: [`${what} at ${foreign(time)}, after the pod started`], rollbacks: [] }];
+    const isUnseenByReadyPods = between(lastGoodStart, time) > 0;
+    if (!isUnseenByReadyPods && lead > JUST_BEFORE) return [];
+    const unseen = isUnseenByReadyPods ? ", and after the pods that are still ready had started" : "";
+    const sentences = [`${what} ${age(lead)} before the first failure${unseen}`];
+    return [{ sentences, trigger: `${stored.name} changed`, rollbacks: restoreKeys(input, keys) }];
   });
-  return [...new Set(sentences)];
 }
 
-function changedTemplate(children: readonly Resource[], pod: Resource): string[] {
-  const revisionOf = (set: Resource): number => Number(annotationValue(set, "deployment.kubernetes.io/revision") ?? 0);
-  const current = children.find(({ kind, name }) => kind === "ReplicaSet" && name === ownerOf(pod)?.name);
-  if (!current) return [];
-  const older = children
-    .filter((set) => revisionOf(set) < revisionOf(current))
-    .sort((a, b) => revisionOf(b) - revisionOf(a));
-  const healthy = older.find(({ body }) => numberAt(body, "status", "readyReplicas"));
-  const before = healthy ?? older[0];
-  if (!before) return [];
-  const compare = (...path: string[]): string[] =>
-    differences(
-      at(before.body, "spec", "template", ...path),
-      at(current.body, "spec", "template", ...path),
-      path.slice(1),
-    );
-  const changes = [...compare("spec"), ...compare("metadata", "annotations")];
-  if (changes.length === 0) return [];
-  return [`Since the ${healthy ? "last healthy" : "previous"} ReplicaSet, ${before.name}: ${listed(changes, 5)}`];
+/** The keys of a ConfigMap that differ from what `kubectl apply` last wrote, with their values then. */
+function editedKeys(stored: Resource): [key: string, applied: string][] {
+  if (stored.kind !== "ConfigMap") return [];
+  const now = stringMapAt(stored.body, "data");
+  const applied = stringMapAt(parseJson(annotationValue(stored, LAST_APPLIED) ?? ""), "data");
+  return Object.entries(applied).filter(([key, value]) => now[key] !== value);
 }
 
-function differences(before: Json | undefined, after: Json | undefined, path: readonly string[]): string[] {
-  if (before === after) return [];
-  const place = foreign(path.join("."));
-  if (before === undefined || after === undefined)
-    return [`${place} was ${before === undefined ? "added" : "removed"}`];
-  const [old, current] = [membersOf(before), membersOf(after)];
-  if (old && current) {
-    if (path.length > DEEPEST) return [];
-    const names = new Set([...old.keys(), ...current.keys()]);
-    return [...names].flatMap((name) => differences(old.get(name), current.get(name), [...path, name]));
-  }
-  const texts = [String(before), String(after)];
-  const isShown = !old && !current && path[0] !== "annotations" && texts.every((text) => text.length <= LONGEST_SHOWN);
-  if (!isShown) return [`${place} changed`];
-  // An argument may be a password that only the one before it names.
-  const isSecret = /^\d+$/.test(path.at(-1) ?? "") && texts.some((text) => !text.startsWith("-"));
-  const show = (text: string): string =>
-    isSecret || looksLikeCredential(path.at(-2) ?? "", text) ? conceal(text) : foreign(text);
-  return [`${place} went from ${texts.map(show).join(" to ")}`];
-}
-
-/** List items are matched by name where they have one, so that an insertion is one change. */
-function membersOf(value: Json): Map<string, Json | undefined> | undefined {
-  if (isObject(value)) return new Map(Object.entries(value));
-  if (!isList(value)) return undefined;
-  const nameOf = (item: Json): string | undefined =>
-    stringAt(item, "mountPath") ??
-    stringAt(item, "name") ??
-    stringAt(item, "secret", "name") ??
-    stringAt(item, "configMap", "name");
-  return new Map(value.map((item, index) => [nameOf(item) ?? String(index), item]));
+function restoreKeys({ stored }: ChangedInput, keys: readonly [string, string][]): Proposal[] {
+  if (keys.length === 0) return [];
+  const edits = keys.map(([key, value]) => ({ resource: stored, op: "set", path: ["data", key], value }) as const);
+  return [{ title: `Put ${labelOf(stored)} back to what was last applied`, status: "advice", edits }];
 }

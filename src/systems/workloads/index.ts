@@ -3,6 +3,7 @@ import {
   CLUSTER_ROLE_BINDING,
   CONFIG_MAP,
   EVENT,
+  isKind,
   NAMESPACE,
   ROLE,
   ROLE_BINDING,
@@ -11,18 +12,22 @@ import {
   SERVICE_ACCOUNT,
   WORKLOAD_KINDS,
 } from "../../model/kinds.ts";
+import { CONTROLLER_REVISION } from "../kit/pods/revisions.ts";
 import { isWorkload } from "../kit/pods/workload.ts";
 import type { System } from "../system.ts";
+import { SCHEDULING_KINDS } from "./blockers/scheduling.ts";
 import { literalCredentials } from "./credentials.ts";
 import { describeWorkload } from "./describe.ts";
+import { checkService } from "./services.ts";
 
 export const workloads: System = {
   name: "Workloads",
   versions: "Kubernetes 1.34",
-  kinds: [...WORKLOAD_KINDS, SECRET, CONFIG_MAP, SERVICE_ACCOUNT, EVENT, NAMESPACE],
-  reads: [SERVICE, ROLE, ROLE_BINDING, CLUSTER_ROLE, CLUSTER_ROLE_BINDING],
+  kinds: [...WORKLOAD_KINDS, SECRET, CONFIG_MAP, SERVICE, SERVICE_ACCOUNT, EVENT, NAMESPACE],
+  reads: [CONTROLLER_REVISION, ...SCHEDULING_KINDS, ROLE, ROLE_BINDING, CLUSTER_ROLE, CLUSTER_ROLE_BINDING],
   describe(object, world): void {
     if (isWorkload(object)) describeWorkload(object, world);
+    if (isKind(object, SERVICE)) for (const fault of checkService(object, world)) world.report(fault);
   },
   secrets: (object) => (isWorkload(object) ? literalCredentials(object) : []),
 };

@@ -3,7 +3,7 @@ import { conditionOf, type Resource } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
 import { type Warning, warningsOf } from "../status/events.ts";
 import { isReady } from "./pod-status.ts";
-import { firstFailureOf, isMildLoop, restartLoopOf } from "./restarts.ts";
+import { firstFailureOf, isMildLoop, lengthOfRun, restartLoopOf } from "./restarts.ts";
 import { newestFirst } from "./workload.ts";
 
 /** How far a pod got. `starting` has no sign of trouble yet; `ready` runs and fails its readiness probe. */
@@ -19,13 +19,25 @@ export interface PodFailure {
   readonly reason: string;
   readonly message: string;
   readonly restarts?: number | undefined;
-  readonly exit?: { readonly code: number; readonly reason: string } | undefined;
+  readonly exit?: Exit | undefined;
   /** The failed run is not the current one. */
   readonly restarted?: boolean;
   /** The container is ready between deaths, which are few or far apart. */
   readonly isMild?: boolean;
+  /** A marked sentence: what the pods were given has changed since they failed, so the failure may be over. */
+  readonly recovery?: string | undefined;
   /** When the first of the pods began to fail. RFC 3339. */
   readonly since?: string | undefined;
+}
+
+/** How the failed run ended. */
+export interface Exit {
+  readonly code: number;
+  readonly reason: string;
+  /** How long it ran. Zero where that is not known. */
+  readonly seconds: number;
+  /** RFC 3339. */
+  readonly finishedAt: string | undefined;
 }
 
 type FailureOfOnePod = Omit<PodFailure, "pod" | "pods">;
@@ -137,7 +149,8 @@ function containerFailure(pod: Resource, status: Json, reader: Reader): FailureO
   const restarted = at(status, "state", "running") !== undefined;
   // One restart does not make a container that is slow to become ready a crash loop.
   if (!waiting && !loop && (!code || (restarted && (restarts ?? 0) < 2))) return undefined;
-  const exit = code === undefined ? undefined : { code, reason: stringAt(last, "reason") ?? "" };
+  const run = { seconds: lengthOfRun(last) / 1000, finishedAt: stringAt(last, "finishedAt") };
+  const exit = code === undefined ? undefined : { code, reason: stringAt(last, "reason") ?? "", ...run };
   const said = stringAt(last, "message") ?? (reason === "RunContainerError" ? message : "");
   return {
     stage: "run",

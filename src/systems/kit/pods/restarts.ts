@@ -79,7 +79,7 @@ function backOffAfter(restarts: number): number {
 }
 
 /** Zero for a container that could not be started, whose `startedAt` is absent or in 1970. */
-function lengthOfRun(terminated: Json | undefined): number {
+export function lengthOfRun(terminated: Json | undefined): number {
   const started = timeAt(terminated, "startedAt");
   return (started > 0 && timeAt(terminated, "finishedAt") - started) || 0;
 }

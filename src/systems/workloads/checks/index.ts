@@ -3,7 +3,8 @@ import { checkFiles } from "../files/check-files.ts";
 import { checkSubPathExpr } from "../files/sub-path-expr.ts";
 import { checkLastError } from "../last-error/check-last-error.ts";
 import { checkPodSpec } from "./invalid-spec.ts";
-import { checkCertificates, checkVariableValues } from "./malformed-values.ts";
+import { checkInputs } from "./malformed-values.ts";
+import { checkProbes } from "./probes.ts";
 import { checkPullSecrets } from "./pull-secrets.ts";
 import {
   checkEnvReferences,
@@ -11,6 +12,7 @@ import {
   checkServiceAccount,
   checkVolumeReferences,
 } from "./references.ts";
+import { checkRunningInputs } from "./running-inputs.ts";
 import { checkLoggedReferences, checkUnexpandedReferences } from "./unexpanded-variables.ts";
 import { checkUnsetVariable } from "./unset-variable.ts";
 
@@ -24,10 +26,11 @@ export const CHECKS: readonly Check[] = [
   checkPodSpec,
   eachContainer(checkUnexpandedReferences),
   eachContainer(checkLoggedReferences),
-  eachContainer(checkVariableValues),
+  eachContainer(checkInputs),
+  checkRunningInputs,
   eachContainer(checkSubPathExpr),
   checkFiles,
-  eachContainer(checkCertificates),
+  eachContainer(checkProbes),
   eachContainer(checkUnsetVariable),
   eachContainer(checkLastError),
 ];

@@ -1,0 +1,17 @@
+import type { FieldPath } from "../../../model/field-path.ts";
+import type { Proposal } from "../../../model/fix.ts";
+import type { Json } from "../../../model/json.ts";
+import type { Resource } from "../../../model/resource.ts";
+
+/** The field behind a message of the kubelet, the scheduler or admission. Its text is marked. */
+export interface Blocker {
+  readonly field: FieldPath;
+  readonly title: string;
+  /** A sentence that says what the field holds, and why that stops the pod. */
+  readonly explanation?: string | undefined;
+  readonly fixes?: readonly Proposal[] | undefined;
+}
+
+export function setting(title: string, resource: Resource, path: FieldPath, value: Json, caveat?: string): Proposal {
+  return { title, status: "advice", edits: [{ resource, op: "set", path, value }], caveat };
+}

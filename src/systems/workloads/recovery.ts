@@ -1,0 +1,54 @@
+import { at, stringAt } from "../../model/json.ts";
+import { foreign } from "../../model/marks.ts";
+import { labelOf } from "../../model/resource.ts";
+import type { PodFailure } from "../kit/pods/pod-failures.ts";
+import { createdAt, revisionsOf } from "../kit/pods/revisions.ts";
+import type { WorkloadEvidence } from "./evidence.ts";
+import { isInGracePeriod } from "./grace-period.ts";
+import { inputsChangedAfter } from "./inputs/changed-inputs.ts";
+import { templateChanges } from "./template-changes.ts";
+
+/** The kubelet's longest back-off, and the time that it may take to update a volume. */
+const LONGEST_WAIT = 7 * 60_000;
+
+type Context = Pick<WorkloadEvidence, "workload" | "spec" | "family" | "reader">;
+
+/**
+ * Why a failure may be over though its pods still show it: what they were given has changed, and has not failed yet.
+ * A marked sentence, or undefined. It stops holding as soon as the new input fails too, or the wait runs out.
+ */
+export function recoveryOf(context: Context, failure: PodFailure, all: readonly PodFailure[]): string | undefined {
+  return replacedTemplate(context, failure, all) ?? replacedInput(context, failure);
+}
+
+function replacedTemplate(context: Context, failure: PodFailure, all: readonly PodFailure[]): string | undefined {
+  const { workload, family, reader } = context;
+  if (workload.kind !== "Deployment") return undefined;
+  const [latest, ...older] = revisionsOf(workload, family, reader);
+  const own = older.find(({ pods }) => pods.includes(failure.pod));
+  if (!latest || !own) return undefined;
+  const failsToo = all.some(
+    ({ stage, message, pods }) =>
+      pods.some((pod) => latest.pods.includes(pod)) && stage !== "starting" && (stage !== "ready" || message),
+  );
+  const isNew = latest.pods.some((pod) => isInGracePeriod(createdAt(pod), reader));
+  if (failsToo || !isNew) return undefined;
+  const isRestart = templateChanges(own.template, latest.template).length === 0;
+  if (isRestart && inputsChangedAfter(failure.since, context).length === 0) return undefined;
+  return `It has an older template, and ReplicaSet ${latest.object.name} is replacing it`;
+}
+
+function replacedInput(context: Context, { stage, pod, exit, since, message }: PodFailure): string | undefined {
+  const isRetried =
+    stringAt(pod.body, "spec", "restartPolicy") !== "Never" && at(pod.body, "status", "phase") !== "Failed";
+  let inputs =
+    stage === "run" && isRetried && exit?.reason !== "OOMKilled" ? inputsChangedAfter(exit?.finishedAt, context) : [];
+  // The kubelet's message names the object that it lacked, or a key.
+  if ((stage === "mount" || stage === "configure") && /not found|couldn't find key|non-existent/.test(message))
+    inputs = inputsChangedAfter(since, context).filter(
+      ({ stored }) => message.includes(stored.name) || message.includes("non-existent"),
+    );
+  const [input] = inputs;
+  if (!input || context.reader.isOlderThan(input.time, LONGEST_WAIT)) return undefined;
+  return `${labelOf(input.stored)} changed at ${foreign(input.time)}, and the pod has not failed since. The kubelet tries again within five minutes`;
+}
