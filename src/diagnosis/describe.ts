@@ -1,4 +1,4 @@
-import type { FieldPath } from "../model/field-path.ts";
+import { type FieldPath, samePath } from "../model/field-path.ts";
 import type { Panel } from "../model/finding.ts";
 import type { Link } from "../model/graph.ts";
 import type { Intake } from "../model/graph-readers.ts";
@@ -47,7 +47,7 @@ export class DescribingWorld extends RecordingReader implements World {
 
   yields(object: Resource): void {
     const bundle = object.bundle ?? this.asker.bundle;
-    const id = `${object.key}<${this.asker.id}`;
+    const id = `${object.key}@${bundle}<${this.asker.id}`;
     this.description.yields.push({ ...object, id, bundle, served: undefined, yieldedBy: this.asker });
   }
 
@@ -91,4 +91,11 @@ function dropReplaced(claims: Claim[]): void {
     const kept = claims.filter((other) => other.fault === fault || !fault.replaces?.(other.fault));
     claims.splice(0, claims.length, ...kept);
   }
+  const isCovered = ({ isFallback, field = [] }: Fault): boolean =>
+    isFallback === true &&
+    claims.some(
+      ({ fault }) => !fault.isFallback && (fault.severity ?? "error") === "error" && samePath(fault.field ?? [], field),
+    );
+  if (claims.some(({ fault }) => isCovered(fault)))
+    claims.splice(0, claims.length, ...claims.filter(({ fault }) => !isCovered(fault)));
 }

@@ -1,5 +1,5 @@
 import type { KindCatalogue } from "../model/kind-catalogue.ts";
-import { BUILT_IN_KINDS, type Kind, kindKey } from "../model/kinds.ts";
+import { type Kind, kindKey } from "../model/kinds.ts";
 import type { System } from "../systems/system.ts";
 
 /** The systems, indexed by the kinds that they ask for. */
@@ -18,12 +18,9 @@ export class Registry {
         this.byKind.set(kindKey(kind), [...(this.byKind.get(kindKey(kind)) ?? []), system]);
       for (const kind of [...system.kinds, ...(system.reads ?? [])]) kinds.declare(kind);
     }
-    const builtIn = new Set(BUILT_IN_KINDS.map(kindKey));
-    const generalists = systems.filter((system) => system.describesCustomResources);
-    for (const [key, owners] of this.byKind) {
-      if (!builtIn.has(key)) this.byKind.set(key, [...new Set([...owners, ...generalists])]);
-    }
-    this.forUnlistedKinds = systems.filter((system) => system.describesUnlistedKinds);
+    const generalists = systems.filter((system) => system.describesEveryKind);
+    for (const [key, owners] of this.byKind) this.byKind.set(key, [...new Set([...owners, ...generalists])]);
+    this.forUnlistedKinds = systems.filter((system) => system.describesUnlistedKinds || system.describesEveryKind);
     this.producerKinds = systems.flatMap((system) => system.producers ?? []);
   }
 

@@ -19,8 +19,8 @@ export interface System {
   readonly producers?: readonly Kind[];
   /** Further kinds that it looks up. They are fetched on demand, never listed in advance. */
   readonly reads?: readonly KindInfo[];
-  /** Also describe every custom resource that any other system lists. */
-  readonly describesCustomResources?: boolean;
+  /** Also describe the objects of every other kind that is read. */
+  readonly describesEveryKind?: boolean;
   /** Also describe the objects of every kind that no system lists. */
   readonly describesUnlistedKinds?: boolean;
 

@@ -201,6 +201,8 @@ export interface Fault {
   readonly explains?: readonly FaultQuery[] | undefined;
   /** Picks the faults that other systems report on the described object and that this one says better. */
   readonly replaces?: ((other: Fault) => boolean) | undefined;
+  /** It gives way to any other error on the same field of the described object. */
+  readonly isFallback?: boolean | undefined;
   /** What a symptom says instead when no system finds its cause. */
   readonly unexplained?: Pick<Fault, "title" | "message" | "chain" | "field"> | undefined;
   /** How bad a symptom is, in a few words: "no replica ready". */

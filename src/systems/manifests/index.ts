@@ -1,20 +1,21 @@
 import { holdsKeys } from "../../model/contents.ts";
-import { CONFIG_MAP, isKind, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
+import { CONFIG_MAP, SECRET } from "../../model/kinds.ts";
+import { isAsServed } from "../../model/resource.ts";
 import { CRD } from "../kit/schemas/schema.ts";
 import type { System } from "../system.ts";
-import { checkFields, checkPodFields } from "./fields.ts";
+import { checkDroppedFields } from "./dropped-fields.ts";
 import { checkStoredData } from "./stored-data.ts";
+import { checkWrittenFields } from "./written-fields.ts";
 
 export const manifests: System = {
   name: "Any manifest",
   versions: "Kubernetes 1.34",
-  kinds: [SECRET, CONFIG_MAP, ...WORKLOAD_KINDS],
+  kinds: [SECRET, CONFIG_MAP],
   reads: [CRD],
-  describesCustomResources: true,
-  describe: (object, world) => {
-    if (holdsKeys(object)) return checkStoredData(object, world);
-    return WORKLOAD_KINDS.some((kind) => isKind(object, kind))
-      ? checkPodFields(object, world)
-      : checkFields(object, world);
+  describesEveryKind: true,
+  describe(object, world): void {
+    if (holdsKeys(object)) checkStoredData(object, world);
+    if (!isAsServed(object)) checkWrittenFields(object, world);
+    checkDroppedFields(object, world);
   },
 };

@@ -3,6 +3,7 @@ import { type KindInfo, kindKey } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { type Resource, targetOf } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
+import { builtInSchema } from "./built-in.ts";
 import { pluralOf } from "./plural.ts";
 
 export const CRD: KindInfo = {
@@ -16,9 +17,13 @@ export const CRD: KindInfo = {
 export interface Schema {
   /** In the form of a CRD's `openAPIV3Schema`. */
   readonly root: JsonObject;
-  /** `crd` is certain. An `outline` may lack fields of newer versions, a `sketch` does, and `none` knows only the top level. */
-  readonly source: "crd" | "outline" | "sketch" | "none";
+  /** `crd` is certain. `built-in` and `outline` may lack fields of newer versions, a `sketch` does, and `none` knows only the top level. */
+  readonly source: "crd" | "built-in" | "outline" | "sketch" | "none";
 }
+
+/** Argo CD's Application is the one kind read here with another top-level field. */
+const USUAL_TOP: JsonObject = { properties: { spec: {}, operation: {} } };
+const ANY_TOP: JsonObject = { "x-kubernetes-preserve-unknown-fields": true };
 
 const GENERATED = "secretTemplate.{type,stringData} secretTemplate.metadata.{labels,annotations}";
 
@@ -60,6 +65,8 @@ const SKETCHES: Readonly<Record<string, string>> = {
 
 /** `fetch` asks a cluster for the CRD; without it, only one that has been read already is used. */
 export function schemaOf(object: Resource, apiVersion: string, reader: Reader, fetch: boolean): Schema {
+  const builtIn = builtInSchema(apiVersion, object.kind);
+  if (builtIn) return { root: builtIn, source: "built-in" };
   const name = `${pluralOf(object)}.${object.group}`;
   const definitions = fetch ? [found(reader.get(targetOf(CRD, undefined, name)))] : reader.named(CRD, name);
   const version = apiVersion.slice(apiVersion.indexOf("/") + 1);
@@ -69,12 +76,16 @@ export function schemaOf(object: Resource, apiVersion: string, reader: Reader, f
   if (root && at(root, "properties")) return { root, source: "crd" };
   const sketch = SKETCHES[kindKey(object)];
   const outline = OUTLINES[kindKey(object)] ?? sketch;
-  // Argo CD's Application is the one kind read here with another top-level field.
-  if (outline === undefined) return { root: { properties: { spec: {}, operation: {} } }, source: "none" };
+  if (outline === undefined) return { root: hasUsualTop(object, reader) ? USUAL_TOP : ANY_TOP, source: "none" };
   return { root: { properties: { spec: fromOutline(outline) } }, source: sketch === undefined ? "outline" : "sketch" };
 }
 
-export function fromOutline(outline: string): JsonObject {
+/** Many kinds have no `spec`, or fields beside it. */
+function hasUsualTop(object: Resource, reader: Reader): boolean {
+  return reader.isListed(object) && object.group.includes(".") && !object.group.endsWith(".k8s.io");
+}
+
+function fromOutline(outline: string): JsonObject {
   const paths = outline.split(/\s+/).flatMap((entry) => {
     const [stem = "", leaves] = entry.split(/[{}]/);
     return (leaves?.split(",") ?? [""]).map((leaf) => (stem + leaf).split("."));

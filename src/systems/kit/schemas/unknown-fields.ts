@@ -1,100 +1,130 @@
 import { distance } from "fastest-levenshtein";
-import { type FieldPath, samePath } from "../../../model/field-path.ts";
+import { type FieldPath, formatPath, samePath } from "../../../model/field-path.ts";
 import { at, isList, isObject, type Json, type JsonObject, objectAt } from "../../../model/json.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import type { Reader } from "../../world.ts";
+import { modelSchema } from "./built-in.ts";
 import { schemaOf } from "./schema.ts";
+import { DEEPEST, type Level, levelsIn } from "./walk-schema.ts";
 
 /** A field that the schema does not have. */
 export interface UnknownField {
   readonly path: FieldPath;
-  /** Where it belongs, when that is evident. */
+  /** Where it belongs, when that is evident and the place is free. */
   readonly home?: FieldPath | undefined;
+  /** A place that it was evidently meant for, but that is taken or one of several. */
+  readonly near?: FieldPath | undefined;
   /** The field at home is a list, and the value is none. */
   readonly needsList?: boolean | undefined;
 }
 
-interface Level {
-  readonly path: FieldPath;
-  readonly schema: Json | undefined;
-}
-
-const DEEPEST = 40;
 const ENVELOPE = ["apiVersion", "kind", "metadata", "status"];
 /** SOPS's own block, holders of YAML anchors and patch directives are gone before the API server sees the object. */
 const TOOLING = /^(?:sops$|x-|[$._])/;
-const METADATA: Json = { properties: { namespace: {}, labels: {}, annotations: {} } };
+/** The fields of `metadata` that people misplace. A stray `name` most often means something else. */
+const OFTEN_MISPLACED = ["namespace", "labels", "annotations", "finalizers"];
+const withEnvelope: WeakMap<JsonObject, JsonObject> = new WeakMap();
 
 /** Whether a field is absent because it is written somewhere else, which is then the finding. */
 export function isMisplaced(object: Resource, home: FieldPath, reader: Reader): boolean {
   const { root } = schemaOf(object, object.apiVersion, reader, false);
-  return unknownFieldsIn(object.body, root).some(
+  return unknownFieldsIn(levelsIn(rootLevel(object.body, root))).some(
     (unknownField) => unknownField.home && samePath(unknownField.home, home.slice(0, unknownField.home.length)),
   );
 }
 
-export function unknownFieldsIn(manifest: JsonObject, root: JsonObject): UnknownField[] {
-  const unknownFields: UnknownField[] = [];
-  const walk = (value: Json | undefined, level: Level, above: readonly Level[]): void => {
-    const { path, schema } = level;
-    if (!isObject(schema) || path.length > DEEPEST) return;
-    if (isList(value))
-      for (const [index, item] of value.entries()) walk(item, { path: [...path, index], schema: schema.items }, above);
-    if (!isObject(value) || schema["x-kubernetes-embedded-resource"]) return;
-    const closed =
-      isObject(schema.properties) && !schema["x-kubernetes-preserve-unknown-fields"] && !schema.additionalProperties;
-    for (const [name, item] of Object.entries(value)) {
-      if (path.length === 0 && ENVELOPE.includes(name)) continue;
-      const inner = at(schema, "properties", name);
-      if (inner !== undefined || !closed)
-        walk(item, { path: [...path, name], schema: inner ?? schema.additionalProperties }, [level, ...above]);
-      else if (item !== null && !TOOLING.test(name)) {
-        const home = homeOf(name, manifest, level, above);
-        const needsList = home && !isList(item) && at(schemaAt(root, home), "items") !== undefined;
-        unknownFields.push({ path: [...path, name], home, needsList });
-      }
-    }
+/** Every kind has the same `metadata`, whatever its schema says. */
+export function rootLevel(manifest: JsonObject, root: JsonObject): Level {
+  const schema = withEnvelope.get(root) ?? {
+    ...root,
+    properties: {
+      apiVersion: {},
+      kind: {},
+      status: {},
+      ...objectAt(root, "properties"),
+      metadata: modelSchema("V1ObjectMeta"),
+    },
   };
-  walk(
-    manifest,
-    { path: [], schema: { ...root, properties: { ...objectAt(root, "properties"), metadata: METADATA } } },
-    [],
-  );
-  return unknownFields;
+  withEnvelope.set(root, schema);
+  return { path: [], schema, value: manifest };
 }
 
-/** The one free place that takes this name: a level or two down, or further up; else a sibling spelt almost the same. */
-function homeOf(name: string, manifest: JsonObject, level: Level, above: readonly Level[]): FieldPath | undefined {
-  const isFree = (path: FieldPath): boolean => (at(manifest, ...path) ?? null) === null;
-  const siblings = Object.keys(objectAt(level.schema, "properties") ?? {});
-  const sibling = didYouMean(name, siblings);
-  if (
-    sibling !== undefined &&
-    distance(sibling.toLowerCase(), name.toLowerCase()) <= 2 &&
-    isFree([...level.path, sibling])
-  )
-    return [...level.path, sibling];
-  const below = levelsBelow(level);
-  // An indentation slip is small, so nearer levels come first. `ref.namespace` never means the object's own.
-  for (const levels of [below, above.slice(0, 1), below.flatMap(levelsBelow)]) {
-    const homes = levels
-      .filter(({ path, schema }) => path[0] !== "status" && at(schema, "properties", name) !== undefined)
-      .map(({ path }) => [...path, name]);
-    if (homes.length > 0) return homes.length === 1 ? homes.find(isFree) : undefined;
+export function unknownFieldsIn(levels: readonly Level[]): UnknownField[] {
+  return levels.flatMap((level) => {
+    const { path, schema, value } = level;
+    const { properties } = schema;
+    const isOpen = schema["x-kubernetes-preserve-unknown-fields"] || schema["x-kubernetes-embedded-resource"];
+    if (!isObject(value) || !isObject(properties) || isOpen || schema.additionalProperties) return [];
+    return Object.keys(value)
+      .filter((name) => !Object.hasOwn(properties, name) && value[name] !== null && !TOOLING.test(name))
+      .map((name): UnknownField => {
+        const [place, rival] = placesFor(name, level);
+        if (!place) return { path: [...path, name] };
+        if (rival || place.value != null) return { path: [...path, name], near: place.path };
+        const needsList = !isList(value[name]) && place.schema.items !== undefined;
+        return { path: [...path, name], home: place.path, needsList };
+      });
+  });
+}
+
+/** A sibling spelt almost the same; else the nearest places that take this name, since an indentation slip is small. */
+function placesFor(name: string, level: Level): Level[] {
+  const siblings = fieldsOf(level);
+  const named = (wanted: string | undefined): Level[] => siblings.filter(({ path }) => path.at(-1) === wanted);
+  const names = siblings.map(({ path }) => String(path.at(-1)));
+  const similar = didYouMean(name, names);
+  const isTypo = similar !== undefined && distance(similar.toLowerCase(), name.toLowerCase()) <= 2;
+  if (isTypo) return named(similar);
+  // `secret: {name}` for `secretName`, and the reverse. New fields extend an old name at its end, so that is no slip.
+  const isSameNoun = (short: string, long: string): boolean =>
+    /^(?:name|key|path)$/.test(short) && long.toLowerCase().endsWith(short);
+  const [sameNoun, other] = names.filter((sibling) => isSameNoun(name, sibling) || isSameNoun(sibling, name));
+  if (sameNoun && !other && level.schema.type && at(level.value, sameNoun) == null) return named(sameNoun);
+  if (level.path.at(-1) === "metadata" && name.includes("/"))
+    return ["annotations", "labels"].flatMap(named).map((map) => ({ ...map, path: [...map.path, name] }));
+
+  const below = mapsBelow(level);
+  const above = [level.parent, level.parent?.parent].filter((parent) => parent !== undefined);
+  // A pod and a container each have a securityContext, with different fields.
+  const namesakes = above
+    .flatMap((parent) => [parent, ...mapsBelow(parent)].flatMap(mapsBelow))
+    .filter(({ path }) => path.at(-1) === "securityContext" && level.path.at(-1) === "securityContext");
+  for (const maps of [below, above.slice(0, 1), below.flatMap(mapsBelow), namesakes]) {
+    const places = maps
+      .filter(({ path }) => path[0] !== "status" && (path.at(-1) !== "metadata" || OFTEN_MISPLACED.includes(name)))
+      .flatMap((map) => fieldsOf(map).filter(({ path }) => path.at(-1) === name));
+    if (places.length > 0) return [...new Map(places.map((place) => [formatPath(place.path), place])).values()];
   }
-  return undefined;
+  return [];
 }
 
-function schemaAt(root: Json, path: FieldPath): Json | undefined {
-  return at(root, ...path.flatMap((step) => (typeof step === "number" ? ["items"] : ["properties", step])));
+/** The fields that a map may have, written or not. */
+function fieldsOf({ path, schema, value }: Level): Level[] {
+  return Object.entries(objectAt(schema, "properties") ?? {}).flatMap(([name, inner]) =>
+    isObject(inner) ? [{ path: [...path, name], schema: inner, value: at(value, name) }] : [],
+  );
 }
 
-function levelsBelow({ path, schema }: Level): Level[] {
-  return Object.entries(objectAt(schema, "properties") ?? {}).map(([name, inner]) => ({
-    path: [...path, name],
-    schema: inner,
-  }));
+/** Its fields, with each list's written items in place of the list. */
+function mapsBelow(level: Level): Level[] {
+  return fieldsOf(level).flatMap((field) => {
+    const { items } = field.schema;
+    if (!isObject(items)) return [field];
+    const written = isList(field.value) ? field.value : [];
+    return written.map((value, index) => ({ path: [...field.path, index], schema: items, value }));
+  });
+}
+
+export function homeHint({ home, near, needsList }: UnknownField): string {
+  if (near) return `; it seems meant for ${formatPath(near)}`;
+  return home ? `; it belongs at ${formatPath(home)}${needsList ? ", as a list" : ""}` : "";
+}
+
+export function moveTitle(path: FieldPath, home: FieldPath): string {
+  return path.at(-1) === home.at(-1)
+    ? `Move ${formatPath(path)} to ${formatPath(home)}`
+    : `Rename ${path.at(-1)} to ${home.at(-1)}`;
 }
 
 /** The fields of an applied manifest that the live object lacks. Empty values do not count: servers omit them. */

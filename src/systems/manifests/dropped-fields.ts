@@ -1,78 +1,34 @@
-import { type FieldPath, formatPath, samePath, startsWithPath } from "../../model/field-path.ts";
-import type { Edit, Proposal } from "../../model/fix.ts";
+import { formatPath, samePath } from "../../model/field-path.ts";
+import type { Proposal } from "../../model/fix.ts";
 import { at, type JsonObject, numberAt, stringAt } from "../../model/json.ts";
-import { isAsServed, type Resource } from "../../model/resource.ts";
-import { podSpecField } from "../kit/pods/workload.ts";
+import type { Resource } from "../../model/resource.ts";
+import { builtInSchema } from "../kit/schemas/built-in.ts";
 import { LAST_APPLIED_FIELD, lastApplied, REAPPLY_CAVEAT, reapplyCommand } from "../kit/schemas/last-applied.ts";
 import { type Schema, schemaOf } from "../kit/schemas/schema.ts";
-import { droppedFrom, type UnknownField, unknownFieldsIn } from "../kit/schemas/unknown-fields.ts";
+import {
+  droppedFrom,
+  homeHint,
+  moveTitle,
+  rootLevel,
+  type UnknownField,
+  unknownFieldsIn,
+} from "../kit/schemas/unknown-fields.ts";
+import { levelsIn } from "../kit/schemas/walk-schema.ts";
 import type { Fault, Reader, World } from "../world.ts";
-import { podOutline } from "./pod-outline.ts";
 
-/** Reports a custom resource's misplaced and unknown fields: those it holds, and those that the API server dropped. */
-export function checkFields(object: Resource, world: World): void {
-  if (!isAsServed(object)) {
-    const schema = schemaOf(object, object.apiVersion, world, false);
-    for (const unknownField of unknownFieldsOf(object.body, schema))
-      world.report(written(object, unknownField, schema));
-  }
-  const applied = lastApplied(object);
+/** Reports the fields of a custom resource that were applied, and that the API server dropped. */
+export function checkDroppedFields(object: Resource, world: World): void {
+  const applied = world.isListed(object) && !builtInSchema(object.apiVersion, object.kind) && lastApplied(object);
   if (!applied) return;
   for (const unknownField of droppedFields(object, applied, world))
     world.report(dropped(object, applied, unknownField, world));
 }
 
-/** A misspelt or misplaced field of a pod spec hides a reference from every other check. */
-export function checkPodFields(workload: Resource, world: World): void {
-  if (isAsServed(workload)) return;
-  const field = podSpecField(workload);
-  const schema: Schema = { root: podOutline(field), source: "sketch" };
-  for (const unknownField of unknownFieldsIn(workload.body, schema.root))
-    if (unknownField.home && startsWithPath(unknownField.path, field))
-      world.report(written(workload, unknownField, schema));
-}
-
 /** A field of `spec` that a sketch lacks proves nothing, unless it is a slip of one that the sketch has. */
 function unknownFieldsOf(manifest: JsonObject, { root, source }: Schema): UnknownField[] {
-  return unknownFieldsIn(manifest, root).filter(({ path, home }) => source !== "sketch" || path.length !== 2 || home);
-}
-
-function written(object: Resource, unknownField: UnknownField, { source }: Schema): Fault {
-  const { path, home } = unknownField;
-  const certain = source === "crd" || home !== undefined;
-  const verdict = certain || path.length === 1 ? "has no field" : "has, in the versions known here, no field";
-  return {
-    code: "field-invalid",
-    severity: certain ? "error" : "warning",
-    blocks: false,
-    field: path,
-    subject: "unknown field",
-    title: `${path.at(-1)} is ${home ? "misplaced or misspelt" : "no field here"}`,
-    message: `${object.kind} ${verdict} ${formatPath(path)}${homeHint(unknownField)}. The API server refuses the object, or drops the field where validation is off`,
-    fixes: [mend(object, unknownField, source)],
-    explains: home && [{ on: object, codes: ["template-eval"] }],
-  };
-}
-
-function mend(resource: Resource, { path, home, needsList }: UnknownField, source: Schema["source"]): Proposal {
-  if (home) {
-    const edits: Edit[] = needsList
-      ? [
-          { resource, op: "remove", path },
-          { resource, op: "set", path: home, value: [at(resource.body, ...path) ?? null] },
-        ]
-      : [{ resource, op: "move", path, to: home }];
-    return { title: moveTitle(path, home), edits, uncovers: true };
-  }
-  const to = ["spec", ...path];
-  // With no schema, whether `spec` takes it is a guess.
-  if ((source === "none" || (source === "sketch" && path.length === 1)) && at(resource.body, ...to) === undefined)
-    return { title: moveTitle(path, to), edits: [{ resource, op: "move", path, to }], status: "advice" };
-  return { title: `Remove ${formatPath(path)}`, edits: [{ resource, op: "remove", path }] };
-}
-
-function homeHint({ home, needsList }: UnknownField): string {
-  return home ? `; it belongs at ${formatPath(home)}${needsList ? ", as a list" : ""}` : "";
+  return unknownFieldsIn(levelsIn(rootLevel(manifest, root))).filter(
+    ({ path, home }) => source !== "sketch" || path.length !== 2 || home,
+  );
 }
 
 /** A later edit, a webhook or a conversion can remove a field too, so a loss alone proves nothing. */
@@ -141,10 +97,4 @@ function dropped(
     message: `${name} was applied, but ${why}${homeHint(unknownField)}`,
     fixes,
   };
-}
-
-function moveTitle(path: FieldPath, home: FieldPath): string {
-  return path.at(-1) === home.at(-1)
-    ? `Move ${formatPath(path)} to ${formatPath(home)}`
-    : `Rename ${path.at(-1)} to ${home.at(-1)}`;
 }
