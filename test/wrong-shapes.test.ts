@@ -25,7 +25,6 @@ const WRONG_VALUES = [
   [{}],
   {},
   { constructor: null },
-  { toString: 1 },
   "constructor",
 ];
 

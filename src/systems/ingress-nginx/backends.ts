@@ -49,7 +49,8 @@ function checkPort(ingress: Resource, field: FieldPath, service: Resource, world
     ports.flatMap((port) => stringAt(port, "name") ?? []),
   );
   const meant = ports.length === 1 ? ports[0] : ports.find((port) => similar !== undefined && port.name === similar);
-  const value = meant && (by === "name" && meant.name ? { name: meant.name } : { number: numberAt(meant, "port") });
+  const [name, number] = [stringAt(meant, "name"), numberAt(meant, "port")];
+  const value = by === "name" && name ? { name } : number === undefined ? undefined : { number };
   const has = `has ${listed(ports.map(describePort)) || "no ports"}`;
   world.report({
     code: "field-invalid",
