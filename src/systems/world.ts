@@ -209,8 +209,8 @@ export interface Fault {
   readonly outage?: string | undefined;
   /** The command that a symptom needs before it ends, once a fix has edited these objects. */
   readonly restartAfter?: ((edited: readonly Resource[]) => string | undefined) | undefined;
-  /** Ways to end a symptom without mending its cause. They follow the fixes of a cause on the same object. */
-  readonly rollbacks?: readonly Proposal[] | undefined;
+  /** Ways to end a symptom by undoing the last change to the object that is at fault. They follow its own fixes. */
+  readonly rollbacks?: ((atFault: Resource) => readonly Proposal[]) | undefined;
   /** How many pods it keeps down. */
   readonly pods?: number | undefined;
   /** RFC 3339. */

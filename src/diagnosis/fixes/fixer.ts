@@ -17,6 +17,7 @@ import { sentences } from "../lookups/need-links.ts";
 import { templateEdit } from "../templates.ts";
 import { type Plan, planOf } from "./plan.ts";
 import type { FixPrinter } from "./print-fix.ts";
+import { withRestarts } from "./restarts.ts";
 import { simulate } from "./simulate.ts";
 
 /** Each of a problem's many objects may propose a fix of its own, and add a caveat. Nobody reads more than these. */
@@ -51,6 +52,11 @@ function readersAmong(claims: readonly Claim[]): number {
   return new Set(claims.filter(({ fault }) => fault.causeKey).map(({ describer }) => describer.key)).size;
 }
 
+/** The claims of a problem and of what it causes directly. What lies further on ends when these do. */
+function symptomsOf(problem: Problem): Claim[] {
+  return [problem, ...problem.effects].flatMap(({ claims }) => claims);
+}
+
 /** Tries the proposals of a problem, and offers those that hold. */
 export class Fixer {
   /** Trial builds that some fix is waiting for. */
@@ -63,15 +69,19 @@ export class Fixer {
   ) {}
 
   fixesOf(problem: Problem): Fix[] {
-    const candidates = problem.claims.flatMap((claim) =>
-      (claim.fault.fixes ?? []).map((proposal) => ({ proposal, claims: [claim] })),
-    );
-    const byTitle = groupBy(candidates, ({ proposal }) => proposal.title);
     const home = spotOf(problem.primary).resource;
+    const symptoms = symptomsOf(problem);
+    const proposed = (claim: Claim, proposals: readonly Proposal[] = []): Candidate[] =>
+      proposals.map((proposal) => ({ proposal, claims: [claim] }));
+    const candidates = [
+      ...problem.claims.flatMap((claim) => proposed(claim, claim.fault.fixes)),
+      ...symptoms.flatMap((claim) => proposed(claim, claim.fault.rollbacks?.(home))),
+    ];
+    const byTitle = groupBy(candidates, ({ proposal }) => proposal.title);
     const readers = readersAmong(problem.claims);
     const fixes = [...byTitle].slice(0, MOST_FIXES).flatMap(([title, same]) => {
       const candidate = combine(title, same);
-      const fix = this.tryOut(candidate, home);
+      const fix = this.tryOut(candidate, home, symptoms);
       if (fix?.status === "simulated" && !this.best.has(problem)) this.best.set(problem, candidate);
       const mended = readersAmong(candidate.claims);
       if (fix?.status !== "simulated" || mended === readers) return fix ?? [];
@@ -88,7 +98,7 @@ export class Fixer {
     const [first] = problems;
     if (!first || candidates.length < 2) return undefined;
     const title = [...new Set(candidates.map(({ proposal }) => proposal.title))].join("; ");
-    const fix = this.tryOut(combine(title, candidates), spotOf(first.primary).resource);
+    const fix = this.tryOut(combine(title, candidates), spotOf(first.primary).resource, problems.flatMap(symptomsOf));
     return fix?.status === "simulated" ? fix : undefined;
   }
 
@@ -118,7 +128,7 @@ export class Fixer {
   }
 
   /** Undefined when the trial shows that the proposal does not help, or does harm. */
-  private tryOut({ proposal, claims }: Candidate, home: Resource): Fix | undefined {
+  private tryOut({ proposal, claims }: Candidate, home: Resource, symptoms: readonly Claim[] = []): Fix | undefined {
     const { title } = proposal;
     const attempt = (): Fix | undefined => {
       const plan = planOf(proposal, home);
@@ -134,7 +144,7 @@ export class Fixer {
         title,
         status: isRefused ? "advice" : trial.status,
         ...printed,
-        caveat,
+        ...withRestarts({ command: printed.command, caveat }, proposal, home, symptoms),
         // Worked out when first read, since only the screen shows it.
         get change(): readonly ChangeLine[] {
           change ??= emptyOnBug(() => printer.change(plan));

@@ -90,8 +90,7 @@ export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fau
     return { ...fault, severity: "warning", title: "recovering", message };
   }
   const rollbacks = stage === "starting" ? [] : history.rollbacks;
-  const ownFixes =
-    failure.causes.length > 0 ? [] : [...adviceFor(evidence, failure), ...(blocker?.fixes ?? []), ...rollbacks];
+  const ownFixes = failure.causes.length > 0 ? [] : [...adviceFor(evidence, failure), ...(blocker?.fixes ?? [])];
   return {
     ...fault,
     unexplained: {
@@ -111,7 +110,12 @@ export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fau
       ],
     },
     fixes: ownFixes,
-    rollbacks,
+    rollbacks: (atFault) =>
+      rollbacks.filter(
+        ({ edits }) =>
+          (edits?.[0]?.resource ?? workload).key === atFault.key ||
+          (failure.causes.length === 0 && atFault === workload),
+      ),
     outage:
       stage === "starting" ? undefined : (outageOf(evidence) ?? (isReady(pod) ? "up between crashes" : undefined)),
     restartAfter: (edited) => restartAfter(edited, workload, failure, reader),

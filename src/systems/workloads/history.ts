@@ -14,6 +14,8 @@ import { templateChanges } from "./template-changes.ts";
 
 /** A change that comes at most this many milliseconds before the first failure came "just before" it. */
 const JUST_BEFORE = 15 * 60_000;
+/** An older change is not worth a mention. */
+const LONG_BEFORE = 7 * 24 * 3_600_000;
 
 /** What changed around a failure. All of it is marked text. */
 export interface History {
@@ -32,7 +34,7 @@ export function historyOf(evidence: WorkloadEvidence, failure: PodFailure): Hist
   const before = older.find(isServing) ?? older[0];
   const parts = [
     ...(own && before ? [templateHistory(evidence, failure, before, own, own === revisions[0])] : []),
-    ...inputHistories(evidence, failure, before),
+    ...inputHistories(evidence, failure, (before ?? own)?.object ?? evidence.workload),
   ];
   const triggers = parts.filter(({ trigger }) => trigger);
   return {
@@ -89,17 +91,13 @@ function templateHistory(
 }
 
 /** A Secret or ConfigMap takes effect at the next start, which may come long after the edit. */
-function inputHistories(
-  evidence: WorkloadEvidence,
-  { pod, since }: PodFailure,
-  before: Revision | undefined,
-): History[] {
+function inputHistories(evidence: WorkloadEvidence, { pod, since }: PodFailure, baseline: Resource): History[] {
   const lastGoodStart = evidence.family.pods
     .filter((other) => other !== pod && isReady(other))
     .flatMap((other) => startOf(other) ?? [])
     .sort()
     .at(-1);
-  const known = [startOf(pod), lastGoodStart ?? (before && createdAt(before.object))];
+  const known = [startOf(pod), lastGoodStart ?? createdAt(baseline)];
   return inputsChangedAfter(known.sort()[0], evidence).flatMap((input): History[] => {
     const { stored, time } = input;
     const lead = between(time, since);
@@ -112,11 +110,13 @@ function inputHistories(
           )},`
         : ""
     } changed`;
+    // An object that came a moment after its workload was applied with it, and has replaced nothing.
+    if (time === createdAt(stored) && between(createdAt(evidence.workload), time) < JUST_BEFORE) return [];
     if (!(lead >= 0)) return [{ sentences: [`${what} at ${foreign(time)}, after the pod started`], rollbacks: [] }];
     const isUnseenByReadyPods = between(lastGoodStart, time) > 0;
-    if (!isUnseenByReadyPods && lead > JUST_BEFORE) return [];
     const unseen = isUnseenByReadyPods ? ", and after the pods that are still ready had started" : "";
     const sentences = [`${what} ${age(lead)} before the first failure${unseen}`];
+    if (!isUnseenByReadyPods && lead > JUST_BEFORE) return lead > LONG_BEFORE ? [] : [{ sentences, rollbacks: [] }];
     return [{ sentences, trigger: `${stored.name} changed`, rollbacks: restoreKeys(input, keys) }];
   });
 }

@@ -78,6 +78,7 @@ function selectorFaults(service: Resource, selector: Labels, reader: Reader): Fa
   const field = ["spec", "selector", key];
   const fix: Proposal = {
     title: `Select ${meantKey}=${meant}`,
+    uncovers: true,
     edits: [
       { resource: service, op: "set", path: ["spec", "selector", meantKey], value: meant },
       ...(meantKey === key ? [] : [{ resource: service, op: "remove", path: field } as const]),
