@@ -11,12 +11,13 @@ export const faultsAmong = (pods) => pods / 500;
 
 const OBJECTS_IN_A_FILE = 10_000;
 const quietly = { stdio: ["ignore", "ignore", "inherit"] };
-const generate = (pods, ...args) =>
+export const generate = (pods, ...args) =>
   execFileSync(process.execPath, [fromRoot("test/tools/big-cluster.mjs"), "--pods", String(pods), ...args], quietly);
-const apiServer = (verb, folder) => execFileSync(fromRoot("test/tools/local-apiserver"), [verb, folder], quietly);
+export const apiServer = (verb, folder) =>
+  execFileSync(fromRoot("test/tools/local-apiserver"), [verb, folder], quietly);
 
 /** Calls `make` with a temporary path, unless an earlier run has finished the job. */
-async function cached(name, make) {
+export async function cached(name, make) {
   const [path, unfinished] = [join(CACHE, name), join(CACHE, `unfinished-${name}`)];
   if (existsSync(path)) return path;
   console.error(`making ${path}`);

@@ -27,7 +27,9 @@ export function readObject(object: Resource, world: World): void {
   const [failure, ...others] = distinct(health.failures);
   if (!failure) return;
 
-  const parts = OWNED_WORKLOADS.flatMap((kind) => world.owned(object, kind).items);
+  const parts = (object.namespace === undefined ? [] : OWNED_WORKLOADS).flatMap(
+    (kind) => world.owned(object, kind).items,
+  );
   const owners = customOwnersOf(object, world);
   const causes = [
     ...[...named, ...parts].filter((other) => !owners.includes(other)).map((on) => ({ on })),

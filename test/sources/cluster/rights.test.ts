@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { beforeAll, expect, it } from "vitest";
 import { parse } from "yaml";
 import { SECRET } from "../../../src/model/kinds.ts";
-import { KNOWN_KINDS } from "../../../src/systems/index.ts";
+import { isOtherKind } from "../../../src/sources/cluster/other-kinds.ts";
+import { KNOWN_KINDS, LISTED_KINDS } from "../../../src/systems/index.ts";
 import { SERVER_PROGRAMS, useApiServer } from "../../support/api-server.ts";
 import { describeWith } from "../../support/programs.ts";
 import { loginKit } from "./logins.ts";
@@ -12,6 +13,8 @@ const RBAC = "/apis/rbac.authorization.k8s.io/v1";
 const READ = ["get", "list", "watch"];
 const everything = (verbs) => [{ apiGroups: ["*"], resources: ["*"], verbs }];
 const documentedRules = () => parse(/```yaml\n(.*?)```/s.exec(readFileSync("docs/cluster-access.md", "utf8"))[1]).rules;
+/** The page has the reader add these groups, as for any other CRD. */
+const isOnlyInTable = (kind) => LISTED_KINDS.includes(kind) && isOtherKind(kind);
 const unchecked = ({ findings }) =>
   findings.flatMap(({ code, message }) => (code === "unverified" ? message : [])).join("\n");
 const summaryOf = ({ roots }) =>
@@ -24,7 +27,7 @@ it("the documented ClusterRole may read every kind that a system knows, and noth
       ({ apiGroups, resources }) =>
         apiGroups.includes(group) && (resources.includes(plural) || resources.includes("*")),
     );
-  const inClusters = KNOWN_KINDS.filter(({ group }) => group !== "kustomize.config.k8s.io");
+  const inClusters = KNOWN_KINDS.filter((kind) => kind.group !== "kustomize.config.k8s.io" && !isOnlyInTable(kind));
   expect(inClusters.filter((kind) => !allows(kind)).map(({ plural, group }) => `${plural}.${group}`)).toEqual([]);
   expect(new Set(rules.flatMap(({ verbs }) => verbs))).toEqual(new Set(READ));
 });

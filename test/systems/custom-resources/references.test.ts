@@ -125,6 +125,14 @@ describe("other objects", () => {
     expectRootCause([object, DB], { code: "key-missing" });
   });
 
+  it("looks in the namespace that the controller quotes", () => {
+    const object = widget(
+      { secretRef: { name: "dns", key: "token" } },
+      fails('key "token" not found in secret system/dns'),
+    );
+    expectRootCause([object, secret("system/dns", { tokn: "x" })], { code: "key-missing" });
+  });
+
   it("folds a failure under that of the object that it names", () => {
     const pump = manifest("example.com/v1", "Pump", "shop/main-pump", fails("dry"));
     expectRootCause([widget({ pumpRef: { name: "main-pump" } }, fails("main-pump is not ready")), pump], {

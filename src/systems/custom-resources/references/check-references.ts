@@ -1,119 +1,94 @@
 // A reference that is found by its shape is a guess. It alarms only where something else supports it.
 import { holdsKeys } from "../../../model/contents.ts";
-import { samePath } from "../../../model/field-path.ts";
 import { stringAt } from "../../../model/json.ts";
+import { isCustomGroup } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
-import { labelOf, ownerOf, type Resource } from "../../../model/resource.ts";
+import { keyOf, labelOf, ownerOf, type Resource } from "../../../model/resource.ts";
 import { findStale } from "../../kit/references/renamed-by-build.ts";
 import type { Health } from "../../kit/status/failures.ts";
-import { type NotFound, notFoundIn } from "../../kit/status/not-found.ts";
+import { notFoundIn } from "../../kit/status/not-found.ts";
 import type { Need, World } from "../../world.ts";
+import { shapesCalledMissing } from "./called-missing.ts";
 import { needKeyAt } from "./keys.ts";
-import { nameOf, type Shape, sitesIn } from "./shapes.ts";
-import { type Guess, guessTarget, kindOfNoun } from "./targets.ts";
-import { unstatedFields, unstatedShapes } from "./unstated.ts";
+import type { Shape } from "./shapes.ts";
+import { type Guess, guessTarget, type Said } from "./targets.ts";
+import { unstatedShapes } from "./unstated.ts";
 
 type Support = Pick<Need, "severity" | "note">;
 
 interface Reference extends Guess {
   readonly shape: Shape;
+  /** The controller's words name it. */
+  readonly isNamed: boolean;
+}
+
+interface Evidence {
+  readonly object: Resource;
+  readonly health: Health;
+  readonly said: Said;
+  /** The controller names some object that is missing. */
+  readonly isExplained: boolean;
 }
 
 /** Resolves the references that the table does not state. Returns the objects that they lead to and that a failure names. */
 export function checkReferences(object: Resource, health: Health, world: World): Resource[] {
-  const said = health.progress ?? health.failures.map(({ message }) => message).join("\n");
-  const missing = notFoundIn(said);
-  const shapes = unstatedShapes(object);
-  const references = [
-    ...shapes.filter(({ role }) => role !== "output"),
-    ...shapesCalledMissing(object, missing, shapes, world),
-  ].flatMap((shape): Reference[] => {
-    const guess = guessTarget(object, shape, missing, world);
-    return guess && guess.target.name + guess.target.kind !== object.name + object.kind ? [{ ...guess, shape }] : [];
-  });
-  const words = new Set(said.toLowerCase().match(/[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?/g));
-  const isNamed = ({ shape, target, isCalledMissing }: Reference): boolean => {
-    // A message often names the object itself, and a short name may be any word.
-    const needsKind = shape.role === "maybe" || target.name === object.name || !/[-.\d]/.test(target.name);
-    return (
-      isCalledMissing ||
-      (words.has(target.name) && (!needsKind || said.toLowerCase().includes(target.kind.toLowerCase())))
-    );
+  const text = health.progress ?? health.failures.map(({ message }) => message).join("\n");
+  const said = { text, missing: notFoundIn(text) };
+  const references = referencesOf(object, said, world);
+  const evidence = {
+    object,
+    health,
+    said,
+    isExplained: references.some(({ isPresent, isNamed }) => isNamed && !isPresent),
   };
-  const isExplained = references.some((reference) => !reference.isPresent && isNamed(reference));
-  return references.flatMap((reference) => {
-    if (reference.isPresent) {
+  for (const reference of references)
+    if (!reference.isPresent) checkAbsent(object, reference, supportOf(reference, evidence, world), world);
+  return references
+    .filter(({ isPresent }) => isPresent)
+    .flatMap((reference) => {
       const reached = checkPresent(object, reference, health, world);
-      return reached && isNamed(reference) ? [reached] : [];
-    }
-    const support = isNamed(reference)
-      ? namedSupport(reference, health)
-      : supportOf(object, reference, { health, said, isExplained }, world);
-    checkAbsent(object, reference, support, world);
-    return [];
+      return reached && reference.isNamed ? [reached] : [];
+    });
+}
+
+function referencesOf(object: Resource, said: Said, world: World): Reference[] {
+  const shapes = unstatedShapes(object);
+  const text = said.text.toLowerCase();
+  const words = new Set(text.match(/[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?/g));
+  const read = [...shapes.filter(({ role }) => role !== "output"), ...shapesCalledMissing(object, said, shapes, world)];
+  return read.flatMap((shape): Reference[] => {
+    const guess = guessTarget(object, shape, said, world);
+    if (!guess || keyOf(guess.target) === object.key) return [];
+    const { name, kind } = guess.target;
+    // A message often names the object itself, and a short name may be any word.
+    const needsKind = shape.role === "maybe" || name === object.name || !/[-.\d]/.test(name);
+    const isNamed = guess.isCalledMissing || (words.has(name) && (!needsKind || text.includes(kind.toLowerCase())));
+    return [{ ...guess, shape, isNamed }];
   });
 }
 
-/** A message that calls something missing makes a reference of the field that holds its name, whatever its shape. */
-function shapesCalledMissing(
-  object: Resource,
-  missing: readonly NotFound[],
-  shapes: readonly Shape[],
-  world: World,
-): Shape[] {
-  if (missing.length === 0) return [];
-  const isUnstated = unstatedFields(object);
-  const sites = [...sitesIn(object.body)];
-  return missing.flatMap(({ noun, name }, index): Shape[] => {
-    const kind = kindOfNoun(noun, object, world);
-    const holding = sites.filter(({ value }) => nameOf(value, undefined)?.name === name);
-    const isKnown = shapes.some(
-      (shape) =>
-        shape.name === name && (shape.role === "output" || guessTarget(object, shape, missing, world)?.isCalledMissing),
-    );
-    const [site] = holding;
-    // With the name in several fields, nothing tells which one to edit.
-    if (!kind || !site || isKnown || holding.length > 1 || !isUnstated(site.path)) return [];
-    if (missing.findIndex((other) => other.name === name) < index) return [];
-    const namespaceAt =
-      site.path.at(-1) === "name" && "namespace" in site.parent ? [...site.path.slice(0, -1), "namespace"] : undefined;
-    const named = nameOf(site.value, namespaceAt && site.parent.namespace);
-    const keysAt = shapes.find(({ nameAt }) => samePath(nameAt, site.path))?.keysAt ?? [];
-    return named
-      ? [
-          {
-            ...named,
-            role: "maybe",
-            kinds: [kind.kind],
-            group: kind.group,
-            nameAt: site.path,
-            namespaceAt,
-            keysAt,
-            optional: false,
-          },
-        ]
-      : [];
-  });
-}
-
-/** An object that is in progress may speak of what it is about to write. */
-function namedSupport({ shape }: Reference, { progress }: Health): Support | undefined {
-  if (progress === undefined) return { severity: "error" };
-  return shape.role === "input" ? { severity: "error", note: `Its controller says: ${foreign(progress)}` } : undefined;
-}
-
-/** How strongly a failure that does not name a missing object still points to it. */
+/** Undefined where nothing shows that the object needs what is missing. */
 function supportOf(
-  object: Resource,
-  { shape, target }: Reference,
-  { health: { failures }, said, isExplained }: { health: Health; said: string; isExplained: boolean },
+  { shape, target, isNamed, isCalledMissing }: Reference,
+  evidence: Evidence,
   world: World,
 ): Support | undefined {
-  if (shape.role === "maybe" || failures[0]?.severity !== "error") return undefined;
-  if (shape.role === "either" && shape.kinds.length > 1 && !/secret|config ?map|key/i.test(said)) return undefined;
-  const mayBeOutput = shape.role === "either" && said !== "" && !/secret|config ?map|credential/i.test(said);
-  const mayBeElsewhere = shape.namespace === undefined && world.named(target, target.name).length > 0;
+  const { object, health, said, isExplained } = evidence;
+  const [failure] = health.failures;
+  const mayBeElsewhere =
+    shape.namespace === undefined && !isCalledMissing && world.named(target, target.name).length > 0;
+  // An object that is in progress may speak of what it is about to write.
+  if (health.progress !== undefined)
+    return isNamed && shape.role === "input" && !mayBeElsewhere
+      ? { note: `Its controller says: ${foreign(health.progress)}` }
+      : undefined;
+  // Text that may be a password is printed as a name only where the controller has taken it for one.
+  if (shape.role === "maybe" && !isCalledMissing) return undefined;
+  if (isNamed) return { severity: mayBeElsewhere ? "warning" : failure?.severity };
+  const speaksOfData = /secret|config ?map|credential/i.test(said.text);
+  if (failure?.severity !== "error" || (shape.kinds.length > 1 && !speaksOfData)) return undefined;
+  const mayBeOutput = shape.role === "either" && said.text !== "" && !speaksOfData;
   if (!isExplained && !mayBeOutput && !mayBeElsewhere) return { severity: "error" };
   return {
     severity: "warning",
@@ -144,16 +119,19 @@ function checkPresent(object: Resource, reference: Reference, { works }: Health,
 function checkAbsent(object: Resource, reference: Reference, support: Support | undefined, world: World): void {
   const { shape, target, isCalledMissing } = reference;
   const plain = needOf(object, reference);
-  if (!support && !findStale(plain, object, world)) {
+  // `databaseName: app` may be only a name that an object called app shares.
+  const mayBeRenamed =
+    shape.group !== undefined || !isCustomGroup(target.group) || !/Name$/.test(String(shape.nameAt.at(-1)));
+  if (!support && !(mayBeRenamed && findStale(plain, object, world))) {
     if (shape.role === "maybe" || !holdsKeys(target) || shape.kinds.length > 1) return;
-    const { state } = world.need({ ...plain, optional: true });
-    if (shape.role === "input" && !shape.optional) {
-      const reason =
-        state === "absent"
-          ? "it does not exist, but nothing shows that the custom resource that names it fails"
-          : "a custom resource names it, and it is not in view";
-      world.unverified(reason, { target, field: shape.nameAt });
-    }
+    world.need({ ...plain, optional: true });
+    if (shape.role !== "input" || shape.optional) return;
+    const lookup = world.holder(target);
+    const reason =
+      lookup.state === "unknown"
+        ? lookup.reason
+        : "it does not exist, but the custom resource that names it shows no failure";
+    world.unverified(reason, { target, field: shape.nameAt });
     return;
   }
   const need: Need = { ...plain, ...support, provenMissing: isCalledMissing ? "object" : undefined };

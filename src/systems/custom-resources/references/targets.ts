@@ -17,10 +17,16 @@ export interface Guess {
   readonly isCalledMissing: boolean;
 }
 
+/** What the controller says, and what it calls missing there. */
+export interface Said {
+  readonly text: string;
+  readonly missing: readonly NotFound[];
+}
+
 export function guessTarget(
   object: Resource,
   shape: Shape,
-  missing: readonly NotFound[],
+  { text, missing }: Said,
   reader: Reader,
 ): Guess | undefined {
   const calledMissing = missing.filter(({ name }) => name === shape.name);
@@ -28,7 +34,10 @@ export function guessTarget(
     const said = calledMissing.find(({ noun }) => answersTo(kind, noun));
     const namespace = kind.clusterScoped
       ? undefined
-      : (shape.namespace ?? said?.namespace ?? homeOf(object, kind, shape.name, reader));
+      : (shape.namespace ??
+        said?.namespace ??
+        quotedNamespace(text, kind, shape.name, reader) ??
+        homeOf(object, kind, shape.name, reader));
     const target = targetOf(kind, namespace, shape.name);
     return { target, isPresent: isPresent(target, reader), isCalledMissing: said !== undefined };
   });
@@ -86,6 +95,13 @@ export function kindOfNoun(noun: string, object: Resource, reader: Reader): Kind
   const [known] = byKinship(reader.kinds(noun), object);
   const [, kind, group] = /^([A-Z]\w+)\.(.+\..+)$/.exec(noun) ?? [];
   return known ?? (kind && group ? undeclared(group, kind) : undefined);
+}
+
+/** A message that speaks of `system/db` shows where the controller looks. */
+function quotedNamespace(text: string, kind: KindInfo, name: string, reader: Reader): string | undefined {
+  if (!text.includes(`/${name}`)) return undefined;
+  const words = new Set(text.match(/[a-z0-9-]+\/[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?/g));
+  return reader.named(kind, name).find(({ namespace }) => words.has(`${namespace}/${name}`))?.namespace;
 }
 
 /** Where a name with no namespace is looked up. A cluster-scoped object's controller looks in a namespace of its own. */
