@@ -1,5 +1,6 @@
 import type { Scope } from "../model/diagnosis.ts";
 import type { Notice } from "../model/finding.ts";
+import { objectAt } from "../model/json.ts";
 import { isKind, type Kind, WORKLOAD_KINDS } from "../model/kinds.ts";
 import { topics } from "../model/object-index.ts";
 import { ownerOf, type Resource, type ResourceName } from "../model/resource.ts";
@@ -36,7 +37,7 @@ export interface Focus {
   /** The keys of those objects and of the workloads that own them, since a pod's findings are its workload's. */
   readonly keys: ReadonlySet<string>;
   readonly wants: readonly Want[];
-  /** One for each of those objects that no system reads, so that it is not taken for healthy. */
+  /** One for each of those objects that shows no status and whose kind no system knows, so that it is not taken for healthy. */
   readonly notices: readonly Notice[];
 }
 
@@ -59,12 +60,14 @@ export function followFocus(scope: Scope, analysis: Analysis): Focus | undefined
     if (unread) reader.get(unread);
     wants.push(...reader.reads.wants.values());
   }
-  const unread = objects.filter((object) => !analysis.registry.isListed(object));
+  const unread = objects.filter((object) => !analysis.registry.isListed(object) && !hasStatus(object));
   return { objects, keys, wants, notices: unread.map(uncheckedNotice) };
 }
 
+const hasStatus = ({ body }: Resource): boolean => Object.keys(objectAt(body, "status") ?? {}).length > 0;
+
 function uncheckedNotice({ apiVersion, kind, namespace, name }: Resource): Notice {
-  const message = `${kind} ${name} itself was not checked: no check reads its kind`;
+  const message = `${kind} ${name} has no status and is of a kind that no system knows, so only its references and Events were checked`;
   return {
     code: "unverified",
     severity: "info",
