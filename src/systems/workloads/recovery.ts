@@ -27,10 +27,7 @@ function replacedTemplate(context: Context, failure: PodFailure, all: readonly P
   const [latest, ...older] = revisionsOf(workload, family, reader);
   const own = older.find(({ pods }) => pods.includes(failure.pod));
   if (!latest || !own) return undefined;
-  const failsToo = all.some(
-    ({ stage, message, pods }) =>
-      pods.some((pod) => latest.pods.includes(pod)) && stage !== "starting" && (stage !== "ready" || message),
-  );
+  const failsToo = all.some((each) => !isStillStarting(each) && each.pods.some((pod) => latest.pods.includes(pod)));
   const isNew = latest.pods.some((pod) => isInGracePeriod(createdAt(pod), reader));
   if (failsToo || !isNew) return undefined;
   const isRestart = templateChanges(own.template, latest.template).length === 0;
@@ -38,7 +35,12 @@ function replacedTemplate(context: Context, failure: PodFailure, all: readonly P
   return `It has an older template, and ReplicaSet ${latest.object.name} is replacing it`;
 }
 
-function replacedInput(context: Context, { stage, pod, exit, since, message }: PodFailure): string | undefined {
+/** Every program refuses its probes until it listens. */
+function isStillStarting({ stage, message }: PodFailure): boolean {
+  return stage === "starting" || (stage === "ready" && /^$|^Startup|connection refused/.test(message));
+}
+
+function replacedInput(context: Context, { stage, pod, exit, since, message, restarted }: PodFailure): string | undefined {
   const isRetried =
     stringAt(pod.body, "spec", "restartPolicy") !== "Never" && at(pod.body, "status", "phase") !== "Failed";
   let inputs =
@@ -49,6 +51,7 @@ function replacedInput(context: Context, { stage, pod, exit, since, message }: P
       ({ stored }) => message.includes(stored.name) || message.includes("non-existent"),
     );
   const [input] = inputs;
-  if (!input || context.reader.isOlderThan(input.time, LONGEST_WAIT)) return undefined;
-  return `${labelOf(input.stored)} changed at ${foreign(input.time)}, and the pod has not failed since. The kubelet tries again within five minutes`;
+  if (!input || (!restarted && context.reader.isOlderThan(input.time, LONGEST_WAIT))) return undefined;
+  const next = restarted ? "It is running again" : "The kubelet tries again within five minutes";
+  return `${labelOf(input.stored)} changed at ${foreign(input.time)}, and the pod has not failed since. ${next}`;
 }

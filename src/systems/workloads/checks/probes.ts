@@ -145,8 +145,9 @@ function wrongPort(evidence: ProbeEvidence): Mismatch | undefined {
   const logged =
     listeners.findLast((each) => declared.includes(each.port)) ?? listeners.findLast(({ isSide }) => !isSide);
   const isUndeclared = declared.length > 0 && !declared.includes(port);
-  const hasLasted =
-    failure.stage === "run" || (failure.since !== undefined && reader.isOlderThan(failure.since, TIME_TO_LISTEN));
+  // A startup probe says itself how long the program may take.
+  const isLate = probe !== "startupProbe" && reader.isOlderThan(failure.since ?? "", TIME_TO_LISTEN);
+  const hasLasted = failure.stage === "run" || isLate;
   if ([logged !== undefined, isUndeclared, hasLasted].filter(Boolean).length < 2) return undefined;
   const value = logged?.port ?? (declared.length === 1 ? declared[0] : undefined);
   const instead = logged
