@@ -36,7 +36,8 @@ export function shortfallOf(workload: Resource, family: Family, reader: Reader):
   const pods = Math.max(0, wanted - ready);
   // A Deployment also shows the refusal of an older ReplicaSet, until the new one has taken over.
   const isOlderRefused = children.slice(1).some((set) => conditionOf(set, "ReplicaFailure")?.status === "True");
-  const hasMovedOn = isOlderRefused && Boolean(numberAt(children[0]?.body, "status", "replicas")) && isRollingOut(workload);
+  const hasMovedOn =
+    isOlderRefused && Boolean(numberAt(children[0]?.body, "status", "replicas")) && isRollingOut(workload);
   const refused = [...(hasMovedOn ? [] : [workload]), ...children.slice(0, 1)]
     .map((object) => conditionOf(object, "ReplicaFailure"))
     .find((condition) => condition?.status === "True");

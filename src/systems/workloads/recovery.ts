@@ -40,7 +40,10 @@ function isStillStarting({ stage, message }: PodFailure): boolean {
   return stage === "starting" || (stage === "ready" && /^$|^Startup|connection refused/.test(message));
 }
 
-function replacedInput(context: Context, { stage, pod, exit, since, message, restarted }: PodFailure): string | undefined {
+function replacedInput(
+  context: Context,
+  { stage, pod, exit, since, message, restarted }: PodFailure,
+): string | undefined {
   const isRetried =
     stringAt(pod.body, "spec", "restartPolicy") !== "Never" && at(pod.body, "status", "phase") !== "Failed";
   let inputs =

@@ -14,6 +14,7 @@ import { SECRET, SERVICE_ACCOUNT } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../../model/resource.ts";
 import type { Stage } from "../../kit/pods/pod-failures.ts";
+import { isReady } from "../../kit/pods/pod-status.ts";
 import { isIdle, isImplicit } from "../../kit/pods/workload.ts";
 import { providerClassOf } from "../../kit/references/csi-volume.ts";
 import { saysNotFound } from "../../kit/status/not-found.ts";
@@ -101,7 +102,7 @@ function severityFor(workload: Resource): "warning" | "error" {
 
 /** The kubelet's and the controllers' messages prove an absence even where Secrets cannot be read. */
 function reference(
-  { workload, messages }: Evidence,
+  { workload, messages, isRunning, family }: Evidence,
   holder: HolderReference,
   explains: Stage | undefined,
   details: Partial<Need>,
@@ -113,6 +114,7 @@ function reference(
     at: { field: holder.nameField },
     optional: holder.optional,
     severity: severityFor(workload),
+    note: isRunning && family.pods.some(isReady) ? "The pods run, and will fail at their next restart." : undefined,
     ...details,
     ...(messages.some((text) => saysNotFound(text, holder)) && { provenMissing: "object" }),
   };
