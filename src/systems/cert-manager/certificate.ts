@@ -1,15 +1,15 @@
 import { formatPath } from "../../model/field-path.ts";
 import { at, booleanAt, stringAt, stringsAt } from "../../model/json.ts";
-import { SECRET } from "../../model/kinds.ts";
-
+import { INGRESS, isKind, SECRET } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
 import { foreign } from "../../model/marks.ts";
-import { conditionOf, labelOf, type Resource, targetOf } from "../../model/resource.ts";
+import { conditionOf, labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { knownStringAt } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
 import { newestFirst } from "../kit/pods/workload.ts";
 import { isMisplaced } from "../kit/schemas/unknown-fields.ts";
-
+import { GATEWAY } from "../kit/secrets/producer-kinds.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Reader, World } from "../world.ts";
 import { KEYSTORES } from "./issued-secret.ts";
@@ -38,14 +38,22 @@ export function checkCertificate(certificate: Resource, world: World): void {
 }
 
 export function needIssuer(object: Resource, issued: boolean, world: World): void {
-  const { field, target } = issuerRefOf(object) ?? {};
+  const writtenIn = annotatedOwnerOf(object, world) ?? object;
+  const { field, target } = issuerRefOf(writtenIn) ?? {};
   if (!field) return;
   if (!target) {
-    world.unverified("its issuer is an external one", { field });
+    world.unverified("its issuer is an external one", writtenIn === object ? { field } : {});
     return;
   }
   const renewal = { severity: "warning", note: "The certificate is valid for now, but cannot be renewed" } as const;
-  world.need({ target, at: { field }, ...(issued ? renewal : { ready: true }) });
+  world.need({ target, at: { field }, writtenIn, ...(issued ? renewal : { ready: true }) });
+}
+
+/** The shim keeps a Certificate in line with its Ingress's or Gateway's annotations, so an edit lasts only there. */
+function annotatedOwnerOf(certificate: Resource, reader: Reader): Resource | undefined {
+  const target = ownerOf(certificate);
+  const owner = target && (isKind(target, INGRESS) || isKind(target, GATEWAY)) ? found(reader.get(target)) : undefined;
+  return owner && issuerRefOf(owner) ? owner : undefined;
 }
 
 function checkIssuerKind(certificate: Resource, world: World): void {

@@ -50,8 +50,8 @@ function refAt(
 }
 
 /** An Issuer is asked for and a ClusterIssuer of that name is there, or the other way round. */
-export function explainWrongKind({ asker, need, holder }: Miss, reader: Reader): MissVerdict | undefined {
-  const { target } = need;
+export function explainWrongKind({ asker: described, need, holder }: Miss, reader: Reader): MissVerdict | undefined {
+  const { target, writtenIn: asker = described } = need;
   if (holder || !(isKind(target, ISSUER) || isKind(target, CLUSTER_ISSUER))) return undefined;
   const kind = isKind(target, ISSUER) ? CLUSTER_ISSUER : ISSUER;
   const other = targetOf(kind, kind.clusterScoped ? undefined : asker.namespace, target.name);

@@ -1,11 +1,15 @@
 import type { System } from "../system.ts";
 import { checkInputs } from "./inputs.ts";
+import { checkJsonValue } from "./json-values.ts";
 import { checkOutputs, explainUnwritten, provideOutputs } from "./outputs.ts";
+import { checkPodAnnotations } from "./pod-annotations.ts";
 import { readObject } from "./read-object.ts";
 import { excuseUnknownProducer, provideGuessedOutputs } from "./references/guessed-outputs.ts";
 import { doubtfulKeys } from "./references/keys.ts";
 import { explainSecretPrefix, withSecretPrefix } from "./strimzi-prefix.ts";
 import { kindsOf, ROWS, rowsOf } from "./table/index.ts";
+import { checkReportedTemplates } from "./templates/reported.ts";
+import { checkStatedTemplates } from "./templates/stated.ts";
 
 /** The reader for any kind: by the table where it has a row, and by the object's shape everywhere else. */
 export const customResources: System = {
@@ -20,13 +24,20 @@ export const customResources: System = {
   describe(object, world): void {
     for (const row of rowsOf(object)) {
       checkInputs(object, row, world);
+      for (const rule of row.json ?? []) checkJsonValue(object, rule, world);
+      if (row.podAnnotations) checkPodAnnotations(object, row.podAnnotations, world);
       row.check?.(object, world);
     }
+    checkStatedTemplates(object, world);
+    checkReportedTemplates(object, world);
     checkOutputs(object, world);
     readObject(object, world);
   },
 
   onMiss: (miss, reader) =>
-    explainSecretPrefix(miss, reader) ?? explainUnwritten(miss, reader) ?? excuseUnknownProducer(miss, reader),
+    explainSecretPrefix(miss, reader) ??
+    explainUnwritten(miss, reader) ??
+    ROWS.map(({ onMiss }) => onMiss?.(miss, reader)).find(Boolean) ??
+    excuseUnknownProducer(miss, reader),
   secrets: doubtfulKeys,
 };

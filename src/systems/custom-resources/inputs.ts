@@ -1,34 +1,57 @@
-import { stringAt } from "../../model/json.ts";
+import { holdsKeys } from "../../model/contents.ts";
+import type { FieldPath } from "../../model/field-path.ts";
+import { at, stringAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
+import { found } from "../../model/lookup.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
 import { inControllerNamespace } from "../kit/controllers/controller-namespace.ts";
 import { needKeys } from "../kit/references/need-keys.ts";
-import type { Need, Place, World } from "../world.ts";
-import { fieldsAt, holds } from "./table/path-patterns.ts";
+import type { Need, World } from "../world.ts";
+import { needKeyAt } from "./references/keys.ts";
+import { type StatedReference, statedReferences } from "./table/references.ts";
 import type { Input, NamespaceRule, Row } from "./table/rules.ts";
 
 /** Resolves the references that a row states. */
 export function checkInputs(object: Resource, row: Row, world: World): void {
-  for (const input of row.reads ?? [])
-    if (holds(object.body, input.when) !== false) checkInput(object, { resolvesIn: row.resolvesIn, ...input }, world);
+  for (const reference of statedReferences(object, row)) {
+    const { input, namespace } = reference;
+    const own = needOf(object, reference);
+    const need = namespace ? own : inNamespaceOf(input.resolvesIn ?? row.resolvesIn, object, own, world);
+    if (!need) continue;
+    const holder = holdsKeys(need.target) ? found(world.holder(need.target)) : undefined;
+    // An annotation may have another controller write the Secret for this very object.
+    const isOwnOutput = holder?.producers.some(({ key }) => key === object.key);
+    if (isOwnOutput || (input.keysOnly && !holder)) continue;
+    const keyFields = reference.keyFields.filter((field) => stringAt(object.body, ...field));
+    for (const field of keyFields) needKeyAt(object, need, field, world);
+    if (keyFields.length === 0) needKeys(need, fixedKeys(input, need, world), world);
+    if (namespace && object.namespace && namespace !== object.namespace) input.admission?.(object, need, world);
+  }
 }
 
-function checkInput(object: Resource, input: Input, world: World): void {
-  const { body } = object;
+function needOf(object: Resource, { input, field, name, namespace, beside }: StatedReference): Need {
   // An operator that is up and running has done without it so far.
-  const severity = conditionOf(object, "Ready")?.status === "True" ? "warning" : "error";
-  for (const field of fieldsAt(body, input.nameAt)) {
-    const name = stringAt(body, ...field);
-    if (!name) continue;
-    const beside = (member: string | undefined): Place | undefined =>
-      member === undefined ? undefined : { field: [...field.slice(0, -1), member] };
-    const [keyAt, namespaceAt] = [beside(input.keyIn), beside(input.namespaceIn)?.field];
-    const chosen = namespaceAt && stringAt(body, ...namespaceAt);
-    const target = targetOf(input.kind ?? SECRET, chosen || object.namespace, name);
-    const own: Need = { target, at: { field }, keyAt, namespaceAt, severity, optional: input.optional };
-    const need = chosen ? own : inNamespaceOf(input.resolvesIn, object, own, world);
-    if (need) needKeys(need, input.keys ?? [(keyAt && stringAt(body, ...keyAt.field)) || input.defaultKey], world);
-  }
+  const isReady = conditionOf(object, "Ready")?.status === "True";
+  const qualify = (other: string, home: string | undefined): string =>
+    home && home !== object.namespace ? `${home}/${other}` : other;
+  const namespaceAt: FieldPath | undefined = input.namespaceIn ? beside(input.namespaceIn) : undefined;
+  return {
+    target: targetOf(input.kind ?? SECRET, input.kind?.clusterScoped ? undefined : namespace || object.namespace, name),
+    at: { field, spell: input.qualified ? qualify : undefined },
+    namespaceAt,
+    severity: input.severity ?? (isReady ? "warning" : "error"),
+    optional: at(object.body, ...beside("optional")) === true,
+    note: input.note,
+  };
+}
+
+/** Of the sets of keys that the controller takes, the one that the object comes closest to. */
+function fixedKeys({ keys, orKeys = [] }: Input, { target }: Need, world: World): readonly (string | undefined)[] {
+  if (!keys) return [undefined];
+  const held = found(world.holder(target))?.keys;
+  const sets = [keys, ...orKeys];
+  const has = (key: string): boolean => held?.has(key) === true;
+  return sets.find((set) => set.every(has)) ?? sets.find((set) => set.some(has)) ?? keys;
 }
 
 /** The need, moved to where the rule says. Undefined, and unverified, where that cannot be told. */

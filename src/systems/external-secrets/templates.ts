@@ -7,6 +7,7 @@ import { labelOf, type Resource } from "../../model/resource.ts";
 import type { TraceError } from "../../model/trace.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { hidden, isSecret, known, maskedText, textOf, unknown, type Value } from "../../model/value.ts";
+import { registryJsonFault } from "../kit/templating/json-output.ts";
 import type { Fault, TemplateDeclaration } from "../world.ts";
 import { localNameOf } from "./fetched-keys.ts";
 import { checkIndexed } from "./indexed-keys.ts";
@@ -61,6 +62,9 @@ function outputOf(source: TemplateSource, rendering: Rendering): Value | undefin
   notes.runs.push({ template, key: source.key, trace });
   checkOutput(template, source, trace, notes);
   checkIndexed(template, trace, rendering);
+  const type = source.target === "data" && !isRaw ? stringAt(secret.body, ...TEMPLATE, "type") : undefined;
+  const notJson = registryJsonFault({ ...template, resource: source.resource }, type, source.key);
+  if (notJson) notes.faults.push(notJson);
   return isRaw ? undefined : trace.output;
 }
 

@@ -7,6 +7,7 @@ import type { Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { hidden, unknown, type Value } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
+import { registryJsonFault } from "../kit/templating/json-output.ts";
 import type { World } from "../world.ts";
 
 export const TEMPLATE_DATA = ["spec", "template", "data"];
@@ -63,6 +64,8 @@ export function checkTemplates(sealed: Resource, world: World): void {
       functions: () => FUNCTIONS.names(),
       inputSets: [{ label: "the decrypted values", data, run }],
     });
+    const notJson = registryJsonFault(template, stringAt(sealed.body, "spec", "template", "type"), key);
+    if (notJson) world.report(notJson);
     // A key that is not there is no error to the controller: `.x` prints <no value>, and `index . "x"` nothing.
     const { error, noValues } = run(text, false);
     if (error) continue;

@@ -5,8 +5,8 @@ import { found } from "../../model/lookup.ts";
 import { annotationValue, labelsOf, type Resource, targetOf } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
+import { dataFrom } from "../kit/templating/json-data.ts";
 import type { Reader } from "../world.ts";
-import { dataFrom } from "./input-data.ts";
 
 export const EXCLUDED = "secretgen.carvel.dev/excluded-from-wildcard-matching";
 export const SELECTOR_FIELD = ["spec", "dangerousToNamespacesSelector"];

@@ -4,11 +4,11 @@ import { isList, isObject, type Json, type JsonObject, objectAt, stringAt } from
 import { isKind, SECRET, SERVICE } from "../../model/kinds.ts";
 import { isAsServed, LAST_APPLIED, labelOf, type Resource } from "../../model/resource.ts";
 import { mapValue, textOf } from "../../model/value.ts";
+import { dataFrom } from "../kit/templating/json-data.ts";
 import type { Holder } from "../world.ts";
 
 export const SERVER_FILLED = "a template reads a field that the API server fills in";
 
-const DEEPEST = 100;
 const FILLED_METADATA = ["uid", "resourceVersion", "creationTimestamp", "generation", "namespace", "ownerReferences"];
 const FILLED_SERVICE = [
   "clusterIP",
@@ -93,15 +93,4 @@ function filled(names: readonly string[], entries: DataMap): DataMap {
 
 function mapOf(json: Json | undefined, open?: string): DataMap {
   return (isObject(json) && entriesOf(dataFrom(json, open))) || {};
-}
-
-/** Whole numbers become int64, as Kubernetes decodes them. */
-export function dataFrom(json: Json, open?: string, depth = 0): Data {
-  if (depth > DEEPEST) return new Unknown("nested too deeply");
-  if (isList(json)) return json.map((item) => dataFrom(item, open, depth + 1));
-  if (!isObject(json)) return typeof json === "number" && Number.isInteger(json) ? BigInt(json) : json;
-  const entries = Object.entries(json).flatMap(([key, item]) =>
-    item === undefined ? [] : [[key, dataFrom(item, open, depth + 1)] as const],
-  );
-  return new Shaped(Object.fromEntries(entries), { open });
 }

@@ -96,7 +96,7 @@ it("writes a CSI Secret only once a pod mounts the volume", () => {
     "secrets-store.csi.x-k8s.io/v1",
     "SecretProviderClass",
     "app/c",
-  )({ secretObjects: [{ secretName: "s", data: [{ key: "k" }] }] });
+  )({ secretObjects: [{ secretName: "s", type: "Opaque", data: [{ key: "k" }] }] });
   const { env } = consumer("app/s", "k").spec.template.spec.containers[0];
   const volumes = [
     { name: "v", csi: { driver: "secrets-store.csi.k8s.io", volumeAttributes: { secretProviderClass: "c" } } },

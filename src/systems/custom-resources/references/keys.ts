@@ -13,6 +13,8 @@ import { isKnown } from "../../../model/unknowns.ts";
 import { textOf } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
 import type { Holder, Need, World } from "../../world.ts";
+import { rowsOf } from "../table/index.ts";
+import { statedReferences } from "../table/references.ts";
 import { unstatedShapes } from "./unstated.ts";
 
 const TAG = /\{\{|\$[({]/;
@@ -85,11 +87,12 @@ function reportHiddenKey(
 
 /** The key fields whose text may be a password, so that no excerpt or diff shows it. */
 export function doubtfulKeys(object: Resource): SecretField[] {
-  return unstatedShapes(object)
-    .filter(({ kinds }) => kinds.includes(SECRET.kind))
-    .flatMap(({ keysAt }) => keysAt)
-    .flatMap((field) => {
-      const key = stringAt(object.body, ...field) ?? "";
-      return key !== "" && !TAG.test(key) && looksSecret(key, field) ? [{ field, values: [key] }] : [];
-    });
+  const guessed = unstatedShapes(object).flatMap(({ kinds, keysAt }) => (kinds.includes(SECRET.kind) ? keysAt : []));
+  const stated = rowsOf(object)
+    .flatMap((row) => statedReferences(object, row))
+    .flatMap(({ input, keyFields }) => (input.kind ? [] : keyFields));
+  return [...guessed, ...stated].flatMap((field) => {
+    const key = stringAt(object.body, ...field) ?? "";
+    return key !== "" && !TAG.test(key) && looksSecret(key, field) ? [{ field, values: [key] }] : [];
+  });
 }

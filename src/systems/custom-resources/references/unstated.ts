@@ -7,10 +7,8 @@ import { type Shape, shapesIn } from "./shapes.ts";
 /** Tells the fields that the table leaves to their shape. */
 export function unstatedFields(object: Resource): (field: FieldPath) => boolean {
   const { body } = object;
-  const stated = rowsOf(object).flatMap(({ reads = [], writes = [], opaque = [], templates = [] }) => [
-    ...[...reads.map(({ nameAt }) => nameAt), ...opaque, ...templates.map(({ at }) => at)].flatMap((path) =>
-      fieldsAt(body, path),
-    ),
+  const stated = rowsOf(object).flatMap(({ reads = [], writes = [], opaque = [] }) => [
+    ...[...reads.map(({ nameAt }) => nameAt), ...opaque].flatMap((path) => fieldsAt(body, path)),
     ...writes.flatMap(({ each, nameAt }) => (nameAt ? fieldsAt(body, each ? `${each}.${nameAt}` : nameAt) : [])),
   ]);
   return (field) => !stated.some((prefix) => startsWithPath(field, prefix));

@@ -1,4 +1,8 @@
+import type { KindInfo } from "../../../model/kinds.ts";
 import type { Project } from "./rules.ts";
+
+const kindOf = (kind: string): KindInfo => ({ group: "postgresql.cnpg.io", kind, plural: `${kind.toLowerCase()}s` });
+const CLUSTER = kindOf("Cluster");
 
 const POSTGRES_LOGIN = [
   "username",
@@ -19,9 +23,11 @@ const KEY_PAIR = ["tls.crt", "tls.key"];
 export const CLOUDNATIVE_PG: Project = {
   name: "CloudNativePG",
   version: "1.30",
+  summary:
+    "Writes `NAME-app`, `-superuser`, `-ca`, `-server` and `-replication`, unless the spec supplies or disables them. Its logins, certificates and backup credentials, and the Cluster of a Pooler, Database or ScheduledBackup.",
   rows: [
     {
-      kind: { group: "postgresql.cnpg.io", kind: "Cluster", plural: "clusters" },
+      kind: CLUSTER,
       writes: [
         {
           suffix: "-app",
@@ -47,6 +53,18 @@ export const CLOUDNATIVE_PG: Project = {
         { suffix: "-replication", keys: KEY_PAIR, unless: { at: ["spec.certificates.replicationTLSSecret"] } },
       ].map((output) => ({ ...output, annotationsAt: "spec.inheritedMetadata.annotations" })),
       reads: [
+        {
+          nameAt: "spec.managed.roles[].passwordSecret.name",
+          keys: ["username", "password"],
+          severity: "warning",
+          note: "The role's password is not set",
+        },
+        {
+          nameAt: "spec.backup.barmanObjectStore.**.name",
+          where: { key: /./ },
+          keysIn: ["key"],
+          note: "No backup is made, and no WAL archived",
+        },
         ...POSTGRES_OWNER.map((nameAt) => ({ nameAt, keys: ["username", "password"] })),
         {
           nameAt: "spec.superuserSecret.name",
@@ -64,5 +82,9 @@ export const CLOUDNATIVE_PG: Project = {
       ],
       suspended: { at: ['metadata.annotations["cnpg.io/hibernation"]'], is: "on" },
     },
+    ...["Pooler", "Database", "ScheduledBackup"].map((kind) => ({
+      kind: kindOf(kind),
+      reads: [{ kind: CLUSTER, nameAt: "spec.cluster.name" }],
+    })),
   ],
 };

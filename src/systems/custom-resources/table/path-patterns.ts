@@ -16,14 +16,21 @@ function childrenOf(value: Json | undefined): FieldPath {
   return isObject(value) ? Object.keys(value) : [];
 }
 
+/** A plain step leads to its field even where that is absent. A choice or a wildcard leads to those that are there. */
+function keysFor(step: string | number, value: Json | undefined): FieldPath {
+  if (typeof step === "number" || !/[*|]/.test(step)) return [step];
+  const keys = isObject(value) ? Object.keys(value) : [];
+  if (step.endsWith("*")) return keys.filter((key) => key.startsWith(step.slice(0, -1)));
+  return keys.filter((key) => `|${step}|`.includes(`|${key}|`));
+}
+
 function follow(value: Json | undefined, [step, ...rest]: FieldPath, field: FieldPath): FieldPath[] {
   if (step === undefined) return [field];
   const into = (child: string | number, steps: FieldPath): FieldPath[] =>
     follow(at(value, child), steps, [...field, child]);
   if (step === EACH_ITEM) return isList(value) ? childrenOf(value).flatMap((index) => into(index, rest)) : [];
-  if (step === "*") return isObject(value) ? childrenOf(value).flatMap((key) => into(key, rest)) : [];
-  if (step !== "**") return into(step, rest);
-  const isHere = rest[0] === undefined || at(value, rest[0]) !== undefined;
+  if (step !== "**") return keysFor(step, value).flatMap((key) => into(key, rest));
+  const isHere = rest[0] === undefined || keysFor(rest[0], value).some((key) => at(value, key) !== undefined);
   return [
     ...(isHere ? follow(value, rest, field) : []),
     ...childrenOf(value).flatMap((child) => into(child, [step, ...rest])),
@@ -44,7 +51,11 @@ export function textsAt(body: Json, pattern: string, base: FieldPath = []): stri
 
 /** Undefined when there is no test. */
 export function holds(body: Json, test: FieldTest | undefined): boolean | undefined {
-  return test?.at
-    .flatMap((pattern) => fieldsAt(body, pattern))
-    .some((field) => (test.is === undefined ? Boolean(at(body, ...field)) : at(body, ...field) === test.is));
+  if (!test) return undefined;
+  const { is } = test;
+  const passes = (value: Json | undefined): boolean => {
+    if (is instanceof RegExp) return is.test(typeof value === "string" ? value : "");
+    return is === undefined ? Boolean(value) : value === is;
+  };
+  return test.at.some((pattern) => fieldsAt(body, pattern).some((field) => passes(at(body, ...field))));
 }

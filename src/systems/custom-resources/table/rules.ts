@@ -1,15 +1,19 @@
 // The shape of the one table: what a project's objects mean, where their shape cannot tell.
 // Paths are dotted. `[]` means each item of a list, `*` each key of a map, and `**` any depth.
-import type { GoTemplateOptions } from "../../../languages/gotemplate/index.ts";
+// A step may also be a choice, `a|b`, or the start of a key, `prefix*`.
 import type { Kind, KindInfo } from "../../../model/kinds.ts";
-import type { Resource } from "../../../model/resource.ts";
+import type { Resource, Target } from "../../../model/resource.ts";
 import type { NamespaceFlag } from "../../kit/controllers/controller-namespace.ts";
-import type { Reader, World } from "../../world.ts";
+import type { Miss, MissVerdict } from "../../system.ts";
+import type { Need, Reader, World } from "../../world.ts";
+import type { Engine } from "../templates/engine.ts";
 
 export interface Project {
   readonly name: string;
   /** The version whose source the rows were read from. */
   readonly version: string;
+  /** What its rows add to the shape of its objects, for the docs. */
+  readonly summary: string;
   readonly rows: readonly Row[];
 }
 
@@ -28,10 +32,14 @@ export interface Row {
   /** Nothing at or below these paths is a reference, whatever its shape: it is for another cluster, or only data. */
   readonly opaque?: readonly string[];
   readonly templates?: readonly TemplateRule[];
+  readonly json?: readonly JsonRule[];
+  readonly podAnnotations?: PodAnnotationRule;
   /** While this holds, its status is no fault. The usual switches, such as `spec.suspend`, need no row. */
   readonly suspended?: FieldTest;
   /** A rule that no other member can state. It runs before the status is relayed, which folds under its errors. */
   readonly check?: (object: Resource, world: World) => void;
+  /** A say in another object's reference that misses. */
+  readonly onMiss?: (miss: Miss, reader: Reader) => MissVerdict | undefined;
 }
 
 /** A controller's flag, or a function whose undefined means that the namespace cannot be told. */
@@ -40,37 +48,76 @@ export type NamespaceRule = NamespaceFlag | ((object: Resource, reader: Reader) 
 /** An object that it needs. */
 export interface Input {
   /** By default a Secret. */
-  readonly kind?: Kind;
+  readonly kind?: KindInfo;
   readonly nameAt: string;
+  /** The name may be written as `namespace/name`. */
+  readonly qualified?: boolean;
+  /** Names that mean something other than an object of this kind. */
+  readonly except?: RegExp;
+  /** What the fields beside the name must hold. An absent one reads as "". */
+  readonly where?: Readonly<Record<string, RegExp>>;
   /** Keys that the controller fixes. */
   readonly keys?: readonly string[];
-  /** The field beside the name that holds a key. */
-  readonly keyIn?: string;
-  /** The key where that field is absent. */
-  readonly defaultKey?: string;
+  /** Sets of keys that it takes in their place. */
+  readonly orKeys?: readonly (readonly string[])[];
+  /** The fields beside the name that each hold a key. */
+  readonly keysIn?: readonly string[];
   /** The field beside the name that may choose another namespace. */
   readonly namespaceIn?: string;
+  /** Reports it if the namespace that the reference chose does not admit the object. */
+  readonly admission?: (object: Resource, need: Need, world: World) => void;
   /** Overrules the row's. */
   readonly resolvesIn?: NamespaceRule;
   readonly when?: FieldTest;
-  /** The controller does without it. */
-  readonly optional?: boolean;
+  readonly unless?: FieldTest;
+  /** Another system reports it when the object is missing. */
+  readonly keysOnly?: boolean;
+  /** `warning` where the controller carries on without it. */
+  readonly severity?: "warning";
+  /** What happens without it, or the rule that surprises, as a sentence. */
+  readonly note?: string;
 }
 
-/** Fields whose text an engine evaluates. */
+/** Text that an engine evaluates. */
 export interface TemplateRule {
+  /** Every string at or below this path that has one of the engine's tags. */
   readonly at: string;
+  /** The Secret or ConfigMap in which `at` starts, where the object only names its templates. */
+  readonly keptIn?: (object: Resource) => Target;
   readonly when?: FieldTest;
-  /** As in `TemplateField.language`. */
-  readonly engine: string;
-  /** For a Go template: its functions, delimiters and `missingkey`. */
-  readonly options?: GoTemplateOptions;
+  readonly engine: Engine;
+  /** What a failure costs, as a sentence. */
+  readonly effect: string;
+  readonly severity?: "warning";
+}
+
+/** A key of this Secret or ConfigMap that its reader decodes as JSON into a Go type. */
+export interface JsonRule {
+  readonly key: string;
+  readonly type: JsonType;
+  readonly when?: FieldTest;
+  /** What a failure costs, as a sentence. */
+  readonly effect: string;
+  /** The objects whose failure that explains. */
+  readonly affects?: (object: Resource, reader: Reader) => readonly Resource[];
+}
+
+/** `bytes` is a string in base64. A list gives the type of its items, and the member `*` that of a map's values. */
+export type JsonType = "string" | "bytes" | "boolean" | readonly [JsonType] | { readonly [member: string]: JsonType };
+
+/** Annotations that a webhook reads on pods, and nowhere else. */
+export interface PodAnnotationRule {
+  readonly prefix: string;
+  /** The one that switches the webhook on, after the prefix. */
+  readonly trigger: string;
+  /** What is lost, as a sentence. */
+  readonly effect: string;
 }
 
 /** Holds when a field at any of the paths is set, or has this value. */
 export interface FieldTest {
   readonly at: readonly string[];
-  readonly is?: boolean | string;
+  readonly is?: boolean | string | RegExp;
 }
 
 export interface Output {

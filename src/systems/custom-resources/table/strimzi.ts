@@ -15,15 +15,24 @@ const kafkaUser = (type: string, keys: readonly string[]): Output => ({
 
 export const STRIMZI: Project = {
   name: "Strimzi",
-  version: "0",
+  version: "1.2",
+  summary:
+    "A KafkaUser writes its own name after its Kafka's `secretPrefix`. A Kafka writes `NAME-cluster-ca-cert` and `NAME-clients-ca-cert`, and may write any other `NAME-…`. Certificates that are read by key.",
   rows: [
+    {
+      kind: { groups: /^kafka\.strimzi\.io$/ },
+      reads: [
+        { nameAt: "spec.**.trustedCertificates|tlsTrustedCertificates[].secretName", keysIn: ["certificate"] },
+        { nameAt: "spec.**.certificateAndKey|brokerCertChainAndKey.secretName", keysIn: ["certificate", "key"] },
+      ],
+    },
     {
       kind: KAFKA_USER,
       writes: [
         kafkaUser("tls", ["ca.crt", "user.crt", "user.key", "user.p12", "user.password"]),
         kafkaUser("scram-sha-512", ["password", "sasl.jaas.config"]),
       ],
-      reads: [{ nameAt: "spec.authentication.password.valueFrom.secretKeyRef.name", keyIn: "key" }],
+      reads: [{ nameAt: "spec.authentication.password.valueFrom.secretKeyRef.name", keysIn: ["key"] }],
     },
     {
       kind: KAFKA,

@@ -25,14 +25,16 @@ const TRUST_NAMESPACE: NamespaceFlag = {
 
 export const TRUST_MANAGER: Project = {
   name: "trust-manager",
-  version: "0",
+  version: "0.24",
+  summary:
+    "Writes its own name in each namespace that its selector matches. Its sources resolve in the trust namespace.",
   rows: [
     {
       kind: { group: "trust.cert-manager.io", kind: "Bundle", plural: "bundles", clusterScoped: true },
       writes: [bundle("configMap", CONFIG_MAP), bundle("secret")],
       reads: [
-        { nameAt: "spec.sources[].secret.name", keyIn: "key", resolvesIn: TRUST_NAMESPACE },
-        { kind: CONFIG_MAP, nameAt: "spec.sources[].configMap.name", keyIn: "key", resolvesIn: TRUST_NAMESPACE },
+        { nameAt: "spec.sources[].secret.name", keysIn: ["key"], resolvesIn: TRUST_NAMESPACE },
+        { kind: CONFIG_MAP, nameAt: "spec.sources[].configMap.name", keysIn: ["key"], resolvesIn: TRUST_NAMESPACE },
       ],
     },
   ],

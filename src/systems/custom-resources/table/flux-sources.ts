@@ -1,0 +1,81 @@
+import type { Proposal } from "../../../model/fix.ts";
+import { at, stringAt } from "../../../model/json.ts";
+import type { KindInfo } from "../../../model/kinds.ts";
+import { conditionOf, labelOf, type Resource } from "../../../model/resource.ts";
+import { asksForCredentials, hostOf } from "../../kit/references/repositories.ts";
+import type { World } from "../../world.ts";
+import type { Input, Project, Row } from "./rules.ts";
+
+const SECRET_REF = ["spec", "secretRef"];
+
+const credentials = (provider: RegExp, keys: readonly string[]): Input => ({
+  nameAt: "spec.secretRef.name",
+  when: { at: ["spec.provider"], is: provider },
+  keys,
+  keysOnly: true,
+});
+
+function source(names: Omit<KindInfo, "group">, reads: readonly Input[] = []): Row {
+  return { kind: { group: "source.toolkit.fluxcd.io", ...names }, hasOwnSystem: true, reads, check: checkAnonymous };
+}
+
+export const FLUX_SOURCES: Project = {
+  name: "Flux sources",
+  version: "source-controller 1.9",
+  summary:
+    "The keys that a Bucket's or an OCIRepository's Secret needs. A source that is refused, and names no Secret.",
+  rows: [
+    source({ kind: "GitRepository", plural: "gitrepositories", shortNames: ["gitrepo"] }),
+    source({ kind: "HelmRepository", plural: "helmrepositories", shortNames: ["helmrepo"] }),
+    source({ kind: "OCIRepository", plural: "ocirepositories", shortNames: ["ocirepo"] }, [
+      {
+        ...credentials(/^(?:generic)?$/, [".dockerconfigjson"]),
+        orKeys: [[".dockercfg"]],
+        severity: "warning",
+        note: "Flux pulls without credentials",
+      },
+    ]),
+    source({ kind: "Bucket", plural: "buckets" }, [
+      credentials(/^(?:generic|aws)?$/, ["accesskey", "secretkey"]),
+      credentials(/^gcp$/, ["serviceaccount"]),
+    ]),
+  ],
+};
+
+/** A public source needs no credentials, so only the server's refusal shows that this one does. */
+function checkAnonymous(resource: Resource, world: World): void {
+  const { body } = resource;
+  const ready = conditionOf(resource, "Ready");
+  const logsInOtherwise =
+    (stringAt(body, "spec", "provider") ?? "generic") !== "generic" || at(body, "spec", "serviceAccountName");
+  if (ready?.status !== "False" || !asksForCredentials(ready.message)) return;
+  if (at(body, ...SECRET_REF) || at(body, "spec", "suspend") || logsInOtherwise) return;
+  const serverOf = (other: Resource): string => {
+    const url = stringAt(other.body, "spec", "url") ?? stringAt(other.body, "spec", "endpoint") ?? "";
+    return `${url.startsWith("ssh:")} ${hostOf(url)}`;
+  };
+  const lender = world
+    .select(resource, { namespace: resource.namespace })
+    .items.find(
+      (other) =>
+        serverOf(other) === serverOf(resource) &&
+        at(other.body, ...SECRET_REF) &&
+        conditionOf(other, "Ready")?.status === "True",
+    );
+  const name = stringAt(lender?.body, ...SECRET_REF, "name");
+  const fix: Proposal = name
+    ? {
+        title: `Use the Secret ${name}`,
+        edits: [{ resource, op: "set", path: SECRET_REF, value: { name } }],
+        caveat: "Its credentials must be allowed to read this source too",
+      }
+    : { title: "Create a Secret with credentials, and name it in spec.secretRef" };
+  world.report({
+    code: "access-denied",
+    field: SECRET_REF,
+    subject: "secretRef",
+    title: "it is refused, and has no secretRef",
+    message: `${labelOf(resource)} has no spec.secretRef, and its server asks for credentials, as it may also do for a wrong address${lender ? `. ${labelOf(lender)} reaches the same host with the Secret ${name}` : ""}`,
+    fixes: [fix],
+  });
+}
