@@ -38,6 +38,8 @@ function isSlipOf(known: KindInfo, { group, kind }: Resource): boolean {
     written[0] === right[0] && distance(written, right) <= (right.length > 5 ? 2 : right.length > 3 ? 1 : 0);
   if (group === known.group) return isSameName || isTypo;
   // A custom resource's group has a dot, so one without cannot be another project's kind of the same name.
-  const isWrongGroup = group.includes(".") ? distance(group, known.group) <= 2 : BUILT_IN_KINDS.includes(known);
+  // A vendor's copy of a project puts its own letters first, as azmonitoring.coreos.com does.
+  const isSlipOfGroup = distance(group, known.group) <= 2 && !group.endsWith(known.group);
+  const isWrongGroup = group.includes(".") ? isSlipOfGroup : BUILT_IN_KINDS.includes(known);
   return isWrongGroup && written === right;
 }

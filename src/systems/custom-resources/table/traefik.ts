@@ -55,6 +55,7 @@ export const TRAEFIK: Project = {
         CERTIFICATE,
       ],
     },
+    { kind: kindOf("IngressRouteUDP"), reads: services("spec.routes[].services[]") },
     {
       kind: MIDDLEWARE,
       reads: [

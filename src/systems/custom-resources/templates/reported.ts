@@ -59,7 +59,7 @@ function speaksOfTemplate(text: string): boolean {
 /** What it names, and its owner. An object that has an owner itself is a copy, such as a revision, and comes last. */
 function referredTo(object: Resource, reader: Reader): Resource[] {
   const targets = [
-    ...shapesIn(object).flatMap((shape) => guessTarget(object, shape, [], reader)?.target ?? []),
+    ...shapesIn(object).flatMap((shape) => guessTarget(object, shape, { text: "", missing: [] }, reader)?.target ?? []),
     ...rowsOf(object)
       .flatMap((row) => statedReferences(object, row))
       .map(({ input, name, namespace }) => targetOf(input.kind ?? SECRET, namespace ?? object.namespace, name)),
