@@ -11,6 +11,7 @@ import { reportRivalWriters } from "./lookups/conflicts.ts";
 import { type Context, RecordingReader } from "./lookups/reader.ts";
 import { resolveNeed } from "./lookups/resolve.ts";
 import type { Reads } from "./memo.ts";
+import { blameRemoval } from "./removed-by-patch.ts";
 import { renderField } from "./templates.ts";
 
 /** The world that one object's systems talk to. It collects what they say. */
@@ -35,6 +36,8 @@ export class DescribingWorld extends RecordingReader implements World {
   }
 
   report(fault: Fault, conditions: Pick<Claim, "wait" | "unlessUsed"> = {}): Fault {
+    // Whoever reports a fault may go on to name it as a cause, so it is amended in place.
+    Object.assign(fault, blameRemoval(fault, this.asker));
     this.description.claims.push({ fault, describer: this.asker, ...conditions });
     for (const cause of fault.causes ?? []) if ("on" in cause) this.follow(cause.on);
     for (const awaited of conditions.wait?.on ?? []) this.follow(awaited);
@@ -71,7 +74,9 @@ export class DescribingWorld extends RecordingReader implements World {
 /** Undefined when nothing was said, as for most objects of a large cluster. */
 export function describe(context: Context, object: Resource, reads: Reads): Description | undefined {
   const world = new DescribingWorld(context, object, reads);
-  for (const system of context.registry.systemsFor(object)) {
+  const skipped = context.registry.whySkipped(object);
+  if (skipped) world.unverified(skipped);
+  for (const system of skipped ? [] : context.registry.systemsFor(object)) {
     try {
       system.provides?.(object); // its failure during indexing had nowhere to be reported
       system.describe?.(object, world);

@@ -1,11 +1,13 @@
 import type { KindCatalogue } from "../model/kind-catalogue.ts";
 import { type Kind, kindKey } from "../model/kinds.ts";
+import type { Resource } from "../model/resource.ts";
 import type { System } from "../systems/system.ts";
 
 /** The systems, indexed by the kinds that they ask for. */
 export class Registry {
   readonly producerKinds: readonly Kind[];
   private readonly byKind: Map<string, System[]> = new Map();
+  private readonly skippers: readonly System[];
   private readonly forUnlistedKinds: readonly System[];
 
   /** Adds the systems' kinds to the snapshot's catalogue. */
@@ -21,11 +23,17 @@ export class Registry {
     const generalists = systems.filter((system) => system.describesEveryKind);
     for (const [key, owners] of this.byKind) this.byKind.set(key, [...new Set([...owners, ...generalists])]);
     this.forUnlistedKinds = systems.filter((system) => system.describesUnlistedKinds || system.describesEveryKind);
+    this.skippers = systems.filter((system) => system.skips);
     this.producerKinds = systems.flatMap((system) => system.producers ?? []);
   }
 
   systemsFor(kind: Kind): readonly System[] {
     return this.byKind.get(kindKey(kind)) ?? this.forUnlistedKinds;
+  }
+
+  /** Why this manifest never reaches a cluster, if it does not. */
+  whySkipped(object: Resource): string | undefined {
+    return this.skippers.map((system) => system.skips?.(object)).find(Boolean);
   }
 
   /** Whether some system knows this kind by name. */

@@ -1,6 +1,6 @@
 import type { FieldPath, Span } from "./field-path.ts";
 import type { StepperStart } from "./finding.ts";
-import type { Change, DocumentEdit, Edit, TextEdit } from "./fix.ts";
+import type { Change, DocumentEdit, Edit, Proposal, TextEdit } from "./fix.ts";
 import type { Link } from "./graph.ts";
 import type { Origin, SourceDocument, SourceFile } from "./origin.ts";
 import type { Resource } from "./resource.ts";
@@ -34,6 +34,15 @@ export interface Provenance {
   readonly stepper: StepperStart;
 }
 
+/** A key or a named list item that the object's manifest has, and that the tool took out. */
+export interface Removal {
+  readonly name: string;
+  /** Marked text: what took it out. */
+  readonly sentence: string;
+  readonly written?: Written | undefined;
+  fix(): Proposal;
+}
+
 /** Where an object's fields were written. Each tool that builds objects from files implements it. */
 export interface ObjectSource {
   /** The object's own manifest. A generated object has none. */
@@ -50,6 +59,7 @@ export interface ObjectSource {
   secrets?(object: Resource): readonly SecretField[];
   /** The fields that can be stepped through. */
   templates?(object: Resource): readonly TemplateField[];
+  removals?(object: Resource): readonly Removal[];
   provenance?(object: Resource, field: FieldPath, span?: Span): Provenance | undefined;
 }
 

@@ -3,6 +3,7 @@ import { argocd } from "./argocd/index.ts";
 import { certManager } from "./cert-manager/index.ts";
 import { copiers } from "./custom-resources/copiers/index.ts";
 import { customResources } from "./custom-resources/index.ts";
+import { secretGenerator } from "./custom-resources/secret-generator.ts";
 import { externalSecrets } from "./external-secrets/index.ts";
 import { flux } from "./flux/index.ts";
 import { gitlab } from "./gitlab/index.ts";
@@ -34,6 +35,7 @@ export const SYSTEMS: readonly System[] = [
   sealedSecrets,
   openshift,
   copiers,
+  secretGenerator,
   customResources,
 ];
 

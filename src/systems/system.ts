@@ -27,6 +27,8 @@ export interface System {
   /** The names that the object's controller will write. No lookups here: keys are computed on demand. */
   provides?(object: Resource): readonly Provision[];
   describe?(object: Resource, world: World): void;
+  /** Why its controller never applies this manifest, of whatever kind. No system then describes it. */
+  skips?(object: Resource): string | undefined;
   /** A say in any system's failed need, asked only when an object or key is not found. */
   onMiss?(miss: Miss, reader: Reader): MissVerdict | undefined;
   /** A sentence on where a lasting edit to this live object goes, when this system manages it. */

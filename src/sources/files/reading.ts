@@ -31,6 +31,8 @@ export class Reading {
   /** The folders that were scanned. */
   readonly folders: string[] = [];
   readonly checkouts: string[] = [];
+  /** The errors of builds that are no fault, since a script writes the absent file. */
+  readonly excused: Set<string> = new Set();
   /** Manifests were left out, so that an object's absence proves nothing. */
   partial = false;
   private readonly files: Set<string> = new Set();
@@ -50,7 +52,7 @@ export class Reading {
     const unparsed = /^(.+?)(?::\d+)? does not parse/.exec(error)?.[1];
     const isAboutIt = ({ severity, location, message }: Notice): boolean =>
       severity !== "info" && (unparsed === undefined ? unmarked(message).includes(error) : location?.file === unparsed);
-    return [...this.notices.values()].some(isAboutIt);
+    return this.excused.has(error) || [...this.notices.values()].some(isAboutIt);
   }
 
   addFile(file: SourceFile, { standing, viaKustomize, passOver }: FileRules): void {

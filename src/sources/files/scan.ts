@@ -6,6 +6,7 @@ import type { Builds, FindBuilds, ScanContext, ScannedFile } from "./builds.ts";
 import { checkoutOf } from "./checkout.ts";
 import { fileNotice } from "./notices.ts";
 import type { FileRules } from "./reading.ts";
+import { ignoredByFlux } from "./sourceignore.ts";
 import { decode, type Entry, isText, readPart, shownPath } from "./store.ts";
 import { listFolder } from "./walk.ts";
 
@@ -60,8 +61,15 @@ async function filesIn(folder: string, { store, reading, step }: ScanContext): P
   );
   reading.partial ||= listing.unreadable.length > 0;
 
+  const ignored = ignoredByFlux(folder, checkout, listing.files);
+  passOver(
+    [...ignored].filter(isYamlOrJson),
+    "file",
+    "that .sourceignore keeps from Flux. Name a file or folder with -f to read it",
+  );
+
   const files: ScannedFile[] = [];
-  for (const path of listing.files.filter(isYamlOrJson)) {
+  for (const path of listing.files.filter((path) => isYamlOrJson(path) && !ignored.has(path))) {
     await step(shownPath(path));
     const entry = store.entry(path);
     if (!entry || !mayHoldManifests(entry)) continue;

@@ -6,6 +6,7 @@ import type { Origin } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
 import { type Build, type BuildRequest, bundleOf, wantKey } from "../../model/wants.ts";
 import { Kustomized } from "../../systems/kit/kustomize/kustomized.ts";
+import type { Replacement } from "../../systems/kit/kustomize/replaced-fields.ts";
 import { gitRootOf, isInCheckout } from "../files/checkout.ts";
 import { isBuiltInGroup, objectOf } from "../files/objects.ts";
 import { type FileStore, isWithin, shownPath } from "../files/store.ts";
@@ -16,6 +17,7 @@ import { type Member, MOST_MEMBERS, membersOf, patchesFor } from "./members.ts";
 import { generatedKustomization, overlaid } from "./overlay.ts";
 import { isComponent, type KustomizationError, type Layer, Plan } from "./plan.ts";
 import { findProgram, type Program, type Run, type RunResult, runBuild } from "./program.ts";
+import { replacementsFor } from "./replacements.ts";
 import { withoutStrayLines } from "./stray-lines.ts";
 
 export interface Job {
@@ -78,7 +80,7 @@ export class Builder {
     const { outputs, ...result }: Result = members
       ? await this.produce(job, plan, root, members, signal)
       : { leftOut: `has more than ${MOST_MEMBERS} objects` };
-    const outcome = { plan, ...result, objects: objectsOf(outputs ?? assemble(members ?? []), job) };
+    const outcome = { plan, ...result, objects: objectsOf(outputs ?? assemble(members ?? []), job, members ?? []) };
     if (!changes) this.outcomes.set(key, { inputs, outcome });
     return outcome;
   }
@@ -140,7 +142,11 @@ function needsNoSchema(plan: Plan, members: readonly Member[]): boolean {
   );
 }
 
-function objectsOf(outputs: readonly Output[], { request: asked, namespace }: Job): Resource[] {
+function objectsOf(
+  outputs: readonly Output[],
+  { request: asked, namespace }: Job,
+  members: readonly Member[],
+): Resource[] {
   const { changes: _, ...request } = asked;
   const bundle = bundleOf(request);
   return outputs.flatMap(({ body, member }) => {
@@ -150,6 +156,7 @@ function objectsOf(outputs: readonly Output[], { request: asked, namespace }: Jo
       kustomizations,
       names: member?.names ?? [],
       source: member?.manifest?.value,
+      replacements: member && ((): Replacement[] => replacementsFor(member, members)),
       patches: member?.layers.flatMap((layer) => patchesFor(layer, member)),
     };
     const origin: Origin = { type: "built", source: new Kustomized(trace, member?.manifest?.document) };

@@ -2,7 +2,7 @@ import { at, itemsAt, type Json, stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, isKind, type Kind, NAMESPACE, SECRET } from "../../model/kinds.ts";
 import type { SourceFile } from "../../model/origin.ts";
 import type { NameChange } from "../../systems/kit/kustomize/kustomized.ts";
-import type { Patch } from "../../systems/kit/kustomize/patched-fields.ts";
+import type { Patch } from "../../systems/kit/kustomize/patch.ts";
 import { documentsOf, type Manifest } from "../files/documents.ts";
 import { isClusterScoped, kindOf } from "../files/objects.ts";
 import type { Layer } from "./plan.ts";

@@ -23,5 +23,5 @@ export async function buildNamed(path: string, real: string, context: ScanContex
     throw new UserError(`${path} was not built: it ${outcome.leftOut}; run kustomize build ${path} | kt doctor -f -`);
   reading.addBuild(job, outcome);
   reading.logs.addFolder(join(folder, "logs"), checkoutOf(folder));
-  noteBuild(folder, outcome, false, reading);
+  noteBuild(folder, outcome, false, context);
 }

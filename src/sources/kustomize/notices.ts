@@ -1,9 +1,11 @@
 import { foreign } from "../../model/marks.ts";
+import type { ScanContext } from "../files/builds.ts";
+import { checkoutOf } from "../files/checkout.ts";
 import { documentsOf } from "../files/documents.ts";
 import { matchesGitignore } from "../files/gitignore.ts";
 import { brokenDocuments, fileNotice, incompleteObject } from "../files/notices.ts";
-import type { Reading } from "../files/reading.ts";
 import { shownPath, type TextFile } from "../files/store.ts";
+import { scriptThatWrites } from "../files/written-by-script.ts";
 import type { BuildResult } from "./builder.ts";
 
 /** Notes a build's faults. Returns why it was left out, when that is no fault. */
@@ -11,7 +13,7 @@ export function noteBuild(
   folder: string,
   { plan, failure, leftOut }: BuildResult,
   viaFlux: boolean,
-  reading: Reading,
+  { reading, store }: ScanContext,
 ): string | undefined {
   const parts = [...plan.layers.values()].flatMap(({ file, resources }) => [file, ...resources]);
   const files = parts.filter((part): part is TextFile => part !== undefined && !("fields" in part));
@@ -36,6 +38,11 @@ export function noteBuild(
   reading.partial = true;
   if (broken.length > 0) return undefined;
   if (failure.missing !== undefined && matchesGitignore(failure.missing)) return "needs a file that Git ignores";
+  const script = failure.missing && scriptThatWrites(failure.missing, checkoutOf(folder), store);
+  if (script) {
+    reading.excused.add(failure.message);
+    return `needs a file that ${script} writes`;
+  }
   if (viaFlux && failure.missing === undefined) return "does not build without what Flux adds to it";
   const path = plan.layers.get(folder)?.file?.path ?? shownPath(folder);
   const location = failure.location ?? { file: path, line: 1, column: 1 };

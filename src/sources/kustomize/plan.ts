@@ -3,13 +3,14 @@ import { locate } from "../../languages/yaml/locate.ts";
 import { parseYamlStream, type YamlError } from "../../languages/yaml/parse.ts";
 import { blockYaml } from "../../languages/yaml/stringify.ts";
 import type { FieldPath, Span } from "../../model/field-path.ts";
-import { at, isObject, type Json, type JsonObject, listAt, stringAt } from "../../model/json.ts";
+import { at, isList, isObject, itemsAt, type Json, type JsonObject, listAt, stringAt } from "../../model/json.ts";
 import type { Location } from "../../model/origin.ts";
-import type { Patch } from "../../systems/kit/kustomize/patched-fields.ts";
+import type { Patch } from "../../systems/kit/kustomize/patch.ts";
 import { isInCheckout } from "../files/checkout.ts";
 import { documentsOf } from "../files/documents.ts";
 import { type Entry, type FileStore, isText, isWithin, shownPath, type TextFile } from "../files/store.ts";
 import { readKustomization, readPlugin, type UsedString } from "./fields.ts";
+import type { WrittenReplacement } from "./replacements.ts";
 
 export const KUSTOMIZATION_NAMES: readonly string[] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -23,6 +24,7 @@ export interface Layer {
   readonly components: Layer[];
   /** Its patches and the settings of its transformers, parsed, from files and inline alike. */
   readonly patches: (Patch & { readonly target: Json | undefined })[];
+  readonly replacements: WrittenReplacement[];
   /** Something that cannot be read, such as a plugin, may change any of its objects. */
   opaque: boolean;
 }
@@ -85,7 +87,16 @@ export class Plan {
     if (!file && !amend) return undefined;
     const own = readKustomization(file ? this.written(file) : {});
     const { fields, used, refusal = own.refusal } = amend ? readKustomization(amend(file && own.fields)) : own;
-    const layer: Layer = { folder, file, fields, resources: [], components: [], patches: [], opaque: false };
+    const layer: Layer = {
+      folder,
+      file,
+      fields,
+      resources: [],
+      components: [],
+      patches: [],
+      replacements: writtenReplacements(file),
+      opaque: false,
+    };
     if (rival) this.fail(layer, [], `has ${rival} beside it, and a folder may have only one`);
     if (refusal) this.fail(layer, refusal.field, refusal.problem);
     // A controller fills an empty kustomization in.
@@ -130,8 +141,12 @@ export class Plan {
     else if (text === "") return;
     else if (use === "data" || use === "keyed-data")
       this.find(layer, use === "data" ? text : text.replace(/^[^=]*=/, ""), field);
-    else if (use === "settings") this.values(layer, text, false, field);
-    else {
+    else if (use === "settings") {
+      for (const { value: body, document } of this.values(layer, text, false, field))
+        if (path[0] === "replacements")
+          for (const entry of isList(body) ? body.keys() : [undefined])
+            layer.replacements.push({ document, body, field: entry === undefined ? [] : [entry] });
+    } else {
       const inline = use === "patch-text" || (use === "patch" && this.isInline(layer, text));
       const target = at(owner, ...path.slice(0, -1), "target");
       for (const patch of this.values(layer, text, inline, field)) layer.patches.push({ ...patch, target });
@@ -286,6 +301,16 @@ export class Plan {
   }
 }
 
+function writtenReplacements(file: TextFile | undefined): WrittenReplacement[] {
+  const own = file && documentsOf(file).manifests[0];
+  if (!own) return [];
+  return itemsAt(own.value, "replacements").map(({ path }) => ({
+    document: own.document,
+    body: own.value,
+    field: path,
+  }));
+}
+
 export function isComponent({ fields }: Layer): boolean {
   return stringAt(fields, "kind") === "Component";
 }
@@ -298,9 +323,9 @@ function inlinePatch(
   { value, start, end }: Span & { value: Json },
 ): Patch {
   const own = file && documentsOf(file).manifests[0];
-  if (!own || stringAt(own.value, ...field) !== text) return { value, document: undefined };
-  const within = { file: { path: "", text, patchable: false }, start, end, path: [] };
-  return { value, document: own.document, inline: { kustomization: own.value, field, within } };
+  const isOwn = own && stringAt(own.value, ...field) === text;
+  const holder = isOwn ? { field, document: own.document, body: own.value } : undefined;
+  return { value, document: { file: { path: "", text, patchable: false }, start, end, path: [] }, inline: { holder } };
 }
 
 /** It includes other files, and changes nothing in them but what the fields in `besides` do. */

@@ -8,6 +8,7 @@ import { fileNotice, isNamedAsTemplate } from "../files/notices.ts";
 import { kindOf } from "../files/objects.ts";
 import { shownPath, type TextFile } from "../files/store.ts";
 import { NO_PROGRAM } from "./builder.ts";
+import { leftoversAmong, leftoversNotice } from "./leftovers.ts";
 import { noteBuild } from "./notices.ts";
 import { isComponent, KUSTOMIZATION_NAMES, OUTSIDE, Plan } from "./plan.ts";
 
@@ -37,14 +38,18 @@ export function findKustomizations(files: readonly ScannedFile[], context: ScanC
   const fluxPaths = fluxPathsIn(files.map(({ file }) => file));
   const fluxApplies = (path: string): boolean => fluxPaths.some((applied) => `${path}${sep}`.includes(applied));
   const outermost = [...checkouts].filter(([home]) => !inner.has(home));
+  const leftovers = new Set(leftoversAmong(files, new Set(checkouts.keys()), named));
   return {
-    owns: (file) => kustomizations.has(file) || named.has(file.real),
+    owns: (file) => kustomizations.has(file) || named.has(file.real) || leftovers.has(file),
     rulesFor: ({ real, checkout }) => {
       const nearPatches =
         NAMED_AS_PATCH.test(relative(checkout, real)) || ancestorsOf(real).some((folder) => checkouts.has(folder));
       return { viaKustomize: fluxApplies(dirname(real)), passOver: nearPatches ? looksLikePatch : undefined };
     },
-    run: () => buildAll(outermost, fluxApplies, context),
+    run: () => {
+      context.reading.note(leftoversNotice([...leftovers]));
+      return buildAll(outermost, fluxApplies, context);
+    },
   };
 }
 
@@ -78,7 +83,7 @@ async function buildAll(
     const isTemplate = isUnbuilt && !fluxApplies(job.folder) && isNamedAsTemplate(relative(job.checkout, job.folder));
     const reason = isTemplate
       ? "lies among templates, and does not build as it stands"
-      : noteBuild(job.folder, outcome, fluxApplies(job.folder), reading);
+      : noteBuild(job.folder, outcome, fluxApplies(job.folder), context);
     if (reason !== undefined) append(leftOut, reason, job.request.path);
     if (!isUnbuilt && outcome.plan.strays.length > 0 && !fluxApplies(job.folder)) unrestricted.push(job.request.path);
   }

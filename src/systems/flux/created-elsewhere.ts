@@ -13,10 +13,13 @@ import { BOOTSTRAP, HELM_RELEASE, SOURCE_GROUP } from "./kinds.ts";
 import { hasPlaceholder, mayBecome } from "./placeholder.ts";
 import { isRemote } from "./references.ts";
 import { scannedSources } from "./repository.ts";
+import { skippedByFlux } from "./skipped.ts";
 import { DECRYPTION_SECRET } from "./sops.ts";
 
 /** Reasons why an object that is in no file may still be there. A cluster needs none: it can be asked. */
 export function mayBeCreatedElsewhere(miss: Miss, reader: Reader): MissVerdict | undefined {
+  const skipped = miss.holder?.stored && skippedByFlux(miss.holder.stored);
+  if (skipped) return { excuse: skipped };
   if (!reader.coverage.readsFiles || miss.holder) return undefined;
   if (awaitsVariable(miss, reader)) return { excuse: "a name holds a Flux variable whose value is not known" };
   if (isBootstrapped(miss, reader)) return { excuse: "it is made when Flux is bootstrapped" };

@@ -1,12 +1,14 @@
 import { isKind } from "../../model/kinds.ts";
+import { secretPatchesIn } from "../kit/kustomize/kustomized.ts";
 import type { System } from "../system.ts";
 import { mayBeCreatedElsewhere } from "./created-elsewhere.ts";
 import { describeHelmRelease } from "./helm-release.ts";
 import { EXTERNAL_ARTIFACT, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
-import { describeKustomization } from "./kustomization.ts";
+import { describeKustomization, PATCHES } from "./kustomization.ts";
 import { managedByFlux } from "./managed.ts";
 import { explainAbsenceFromTree } from "./missing-from-repository.ts";
 import { quotingConditions } from "./quoted-secrets.ts";
+import { skippedByFlux } from "./skipped.ts";
 import { describeSupporting } from "./sources.ts";
 
 export const flux: System = {
@@ -20,6 +22,7 @@ export const flux: System = {
     else describeSupporting(object, world);
   },
   onMiss: (miss, reader) => mayBeCreatedElsewhere(miss, reader) ?? explainAbsenceFromTree(miss, reader),
+  skips: skippedByFlux,
   managedAt: managedByFlux,
-  secrets: quotingConditions,
+  secrets: (object) => [...quotingConditions(object), ...secretPatchesIn(object, PATCHES)],
 };

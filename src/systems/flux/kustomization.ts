@@ -1,4 +1,5 @@
 import { isAsServed, type Resource, toResource } from "../../model/resource.ts";
+import { withPatchesIn } from "../kit/kustomize/kustomized.ts";
 import type { World } from "../world.ts";
 import { buildObjects } from "./build.ts";
 import { strictnessOf } from "./controller.ts";
@@ -13,6 +14,8 @@ import { explainUnapplied } from "./unapplied-objects.ts";
 import { reportUnsubstituted } from "./unsubstituted.ts";
 import { variablesOf } from "./variables.ts";
 
+export const PATCHES = ["spec", "patches"];
+
 export function describeKustomization(written: Resource, world: World): void {
   const failure = reportFailure(written, world);
   const checkout = checkoutOf(written, world);
@@ -23,7 +26,9 @@ export function describeKustomization(written: Resource, world: World): void {
   const source = needSource(written, SOURCE_REF, world);
   needPrerequisites(written, world);
   if (!checkout) world.unverified("the files of its source were not read (pass --repo URL=DIR)");
-  const objects = (checkout && buildObjects(written, checkout, source, world)) ?? [];
+  const objects = ((checkout && buildObjects(written, checkout, source, world)) ?? []).map((object) =>
+    withPatchesIn(written, PATCHES, object),
+  );
   // One that applies its own manifest ends up with the patches of its own folder.
   const applied = isAsServed(written) ? undefined : objects.find(({ key }) => key === written.key);
   const kustomization = applied ? { ...written, body: applied.body } : written;

@@ -1,3 +1,4 @@
+import { sourceOf } from "../../model/object-source.ts";
 import { findStale } from "../kit/references/renamed-by-build.ts";
 import type { Miss, MissVerdict, System } from "../system.ts";
 import type { Reader } from "../world.ts";
@@ -5,7 +6,12 @@ import { chainOf, explanationOf, stepperOf } from "./explain.ts";
 import { fixesFor } from "./fixes.ts";
 
 /** It has no objects of its own: it explains any system's reference that a transformer left behind. */
-export const kustomize: System = { name: "Kustomize", versions: "5", kinds: [], onMiss: explainStale };
+export const kustomize: System = {
+  name: "Kustomize",
+  versions: "5",
+  kinds: [],
+  onMiss: (miss, reader) => explainRemovedKey(miss) ?? explainStale(miss, reader),
+};
 
 function explainStale({ asker, need, holder }: Miss, reader: Reader): MissVerdict | undefined {
   const stale = holder ? undefined : findStale(need, asker, reader);
@@ -17,4 +23,11 @@ function explainStale({ asker, need, holder }: Miss, reader: Reader): MissVerdic
       stepper: stepperOf(stale),
     }
   );
+}
+
+function explainRemovedKey({ need, holder }: Miss): MissVerdict | undefined {
+  const stored = holder?.stored;
+  const removals = stored && sourceOf(stored.origin)?.removals?.(stored);
+  const removal = removals?.find(({ name }) => name === need.key);
+  return removal && { explanation: removal.sentence, fixes: [removal.fix()] };
 }

@@ -21,7 +21,7 @@ import {
 const one = list({ name: "web", env: "prod", host: "*.example.com", values: { tag: "1" } });
 const typed = list({ name: "web", size: 2000000, hosts: ["a", "b"], nothing: null });
 const folders = git({ directories: [{ path: "apps/*" }] });
-const files = { "apps/My_App/k.yaml": "" };
+const files = { "apps/My_App/README.md": "" };
 const CLUSTERS = [cluster("eu", { env: "prod" }), cluster("us")];
 const withClusters = (objects) => [objects, CLUSTERS];
 

@@ -5,6 +5,7 @@ import { documentOf } from "../../../model/origin.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { isKnown } from "../../../model/unknowns.ts";
 import type { BuildRequest } from "../../../model/wants.ts";
+import { withPatchesIn } from "../../kit/kustomize/kustomized.ts";
 import { filesBelow, foldersOf, fromRoot, isUnlisted, similarPath } from "../../kit/repositories/folders.ts";
 import { isCertain } from "../../kit/templating/rendered-text.ts";
 import type { World } from "../../world.ts";
@@ -71,7 +72,12 @@ function readSource(application: Application, source: ApplicationSource, world: 
   )
     return { unread: "how its source is built is not known yet" };
   const request = { repository, path: path || ".", namespace: namespace || undefined };
-  if (tool === "kustomize") return readBuild(source, { ...request, overlay: overlayOf(source, path, folders) }, world);
+  if (tool === "kustomize") {
+    const built = readBuild(source, { ...request, overlay: overlayOf(source, path, folders) }, world);
+    const { body, writtenIn } = application;
+    const patches = [...(body === writtenIn.body ? [] : ["spec", "template"]), ...place, "kustomize", "patches"];
+    return { ...built, objects: built.objects?.map((object) => withPatchesIn(writtenIn, patches, object)) };
+  }
   const manifests = manifestFiles(source, files);
   const plain = manifests.filter((file) => !file.endsWith(".jsonnet"));
   const reading = plain.length > 0 ? readBuild(source, { ...request, files: plain }, world) : {};

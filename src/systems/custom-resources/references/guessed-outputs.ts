@@ -31,13 +31,13 @@ export function provideGuessedOutputs(object: Resource): Provision[] {
  * own name, alone or with a suffix. Once the object is in a cluster, what it writes is there to be seen.
  */
 export function excuseUnknownProducer(
-  { asker, need: { target }, holder, certain, similar }: Miss,
+  { asker, need: { target }, holder, certain, similar, elsewhere = [] }: Miss,
   reader: Reader,
 ): MissVerdict | undefined {
   if (
     holder ||
     similar ||
-    !certain ||
+    (!certain && elsewhere.length === 0) ||
     !MADE_BY_OPERATORS.some((kind) => isKind(kind, target)) ||
     !reader.coverage.readsFiles
   )

@@ -1,13 +1,22 @@
 import { parseYaml } from "../../../languages/yaml/parse.ts";
 import type { FieldPath, Span } from "../../../model/field-path.ts";
-import type { Change, DocumentEdit } from "../../../model/fix.ts";
-import { itemsAt, type Json, stringLeaves } from "../../../model/json.ts";
-import { type ObjectSource, sourceOf, type Written } from "../../../model/object-source.ts";
-import type { SourceDocument, SourceFile } from "../../../model/origin.ts";
+import type { Change, DocumentEdit, Edit } from "../../../model/fix.ts";
+import { at, itemsAt, type Json, stringLeaves } from "../../../model/json.ts";
+import {
+  type ObjectSource,
+  type Removal,
+  type SecretField,
+  sourceOf,
+  type Written,
+} from "../../../model/object-source.ts";
+import { documentOf, type SourceDocument, type SourceFile } from "../../../model/origin.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { BuildRequest } from "../../../model/wants.ts";
 import { writtenPath } from "../../../model/written-path.ts";
-import { editInPatch, type Patched, placeInPatch } from "./patched-fields.ts";
+import { type Patch, placeOf } from "./patch.ts";
+import { editInPatch, type Patched, type PatchedField, patchBehind } from "./patched-fields.ts";
+import { removalsFrom } from "./removed-fields.ts";
+import { editReplaced, placeOfReplaced, type Replacement, replacementBehind } from "./replaced-fields.ts";
 
 const SECRET_PATCH = /^\s*(?:kind: Secret$|stringData:|(?:- )?path: \/(?:stringData|data)\b)/m;
 
@@ -18,6 +27,8 @@ export interface BuildTrace extends Patched {
   readonly kustomizations: readonly SourceFile[];
   /** Its name at the start, and after each transformer that changed it. The last entry is the built name. */
   readonly names: readonly NameChange[];
+  /** The replacements that may write into it, innermost first. Few objects are ever asked. */
+  readonly replacements?: () => readonly Replacement[];
 }
 
 export interface NameChange {
@@ -28,8 +39,10 @@ export interface NameChange {
   readonly name: string;
 }
 
-/** An object that kustomize built. A field was written in the last patch that set it, else in the manifest. */
+/** An object that kustomize built. A field was written in the last patch or replacement that set it, else in the manifest. */
 export class Kustomized implements ObjectSource {
+  private removed: readonly Removal[] | undefined;
+
   constructor(
     readonly trace: BuildTrace,
     readonly document: SourceDocument | undefined,
@@ -41,15 +54,34 @@ export class Kustomized implements ObjectSource {
 
   locate(object: Resource, field: FieldPath, span?: Span): Written | undefined {
     const { document, trace } = this;
-    const patched = placeInPatch(object, trace, field, span);
+    const writer = this.writerOf(object, field);
+    if (writer && "entry" in writer) return placeOfReplaced(writer, at(object.body, ...field), span);
+    const patched = writer && placeOf(writer.patch, writer.path, span);
     if (patched || !document) return patched ?? generatorOf(trace);
     const prefixes = field.map((_, cut) => writtenPath(field.slice(0, field.length - cut), object.body, trace.source));
     return { document, field: prefixes.find(Boolean) ?? [], span: prefixes[0] && span };
   }
 
-  edit(object: Resource, change: Change): DocumentEdit | undefined {
-    const { document, trace } = this;
-    return editInPatch(object, trace, change) ?? (document && { document, body: object.body, changes: [change] });
+  edit(object: Resource, change: Change): DocumentEdit | Edit | undefined {
+    const { document } = this;
+    const { path } = change;
+    const cut = path.findIndex((_, index) => at(object.body, ...path.slice(0, index + 1)) === undefined);
+    const field = path.slice(0, change.op === "insert" && cut < 0 ? -1 : cut < 0 ? undefined : cut);
+    const writer = this.writerOf(object, field);
+    if (!writer) return document && { document, body: object.body, changes: [change] };
+    return "entry" in writer ? editReplaced(writer, object.body, change) : editInPatch(object, writer, field, change);
+  }
+
+  removals(object: Resource): readonly Removal[] {
+    this.removed ??= removalsFrom(object, this.trace);
+    return this.removed;
+  }
+
+  /** Replacements run after patches, unless an outer kustomization patches the field again. */
+  private writerOf(object: Resource, field: FieldPath): PatchedField | Replacement | undefined {
+    const patched = patchBehind(object, this.trace, field);
+    const isExact = patched && at(patched.patch.value, ...patched.path) === at(object.body, ...field);
+    return (isExact ? undefined : replacementBehind(this.trace.replacements?.() ?? [], object.body, field)) ?? patched;
   }
 
   secretPlaces(secretFields: readonly FieldPath[]): Written[] {
@@ -63,6 +95,27 @@ export class Kustomized implements ObjectSource {
 export function traceOf({ origin }: Resource): BuildTrace | undefined {
   const source = sourceOf(origin);
   return source instanceof Kustomized ? source.trace : undefined;
+}
+
+/** Tells a built object that the patches which its controller added are written in the list at `field` of `resource`. */
+export function withPatchesIn(resource: Resource, field: FieldPath, object: Resource): Resource {
+  const trace = traceOf(object);
+  const isAdded = ({ inline }: Patch): boolean => inline !== undefined && inline.holder === undefined;
+  if (!trace?.patches?.some(isAdded)) return object;
+  const entries = itemsAt(resource.body, ...field);
+  const patches = trace.patches.map((patch): Patch => {
+    const entry = isAdded(patch) && entries.find(({ item }) => item.patch === patch.document.file.text);
+    return entry ? { ...patch, inline: { holder: { resource, field: [...entry.path, "patch"] } } } : patch;
+  });
+  const source = new Kustomized({ ...trace, patches }, documentOf(object.origin));
+  return { ...object, origin: { type: "built", source } };
+}
+
+/** The inline patches of a controller's object that may hold a Secret's values. */
+export function secretPatchesIn({ body }: Resource, field: FieldPath): SecretField[] {
+  return itemsAt(body, ...field)
+    .filter(({ item }) => SECRET_PATCH.test(String(item.patch)) || at(item, "target", "kind") === "Secret")
+    .map(({ path }) => ({ field: [...path, "patch"], values: [] }));
 }
 
 /** The generator's entry in its kustomization, else the top of that file. */

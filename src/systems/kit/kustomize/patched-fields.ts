@@ -1,21 +1,11 @@
-import { valueRanges } from "../../../languages/yaml/locate.ts";
-import type { FieldPath, Span } from "../../../model/field-path.ts";
-import type { Change, DocumentEdit } from "../../../model/fix.ts";
-import { isList, type Json, stringAt, stringLeaves } from "../../../model/json.ts";
+import { isDeepStrictEqual } from "node:util";
+import type { FieldPath } from "../../../model/field-path.ts";
+import type { Change, DocumentEdit, Edit } from "../../../model/fix.ts";
+import { at, isList, type Json, stringAt } from "../../../model/json.ts";
 import { isKind, SECRET } from "../../../model/kinds.ts";
-import type { Written } from "../../../model/object-source.ts";
-import type { SourceDocument } from "../../../model/origin.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { writtenPath } from "../../../model/written-path.ts";
-
-/** A strategic merge patch, or the operations of a JSON patch. */
-export interface Patch {
-  readonly value: Json;
-  /** Its own document, or that of the kustomization that holds it. Undefined when it is in neither. */
-  readonly document: SourceDocument | undefined;
-  /** It is written as a string in the kustomization's `field`; `within` is its place in that string. */
-  readonly inline?: { readonly kustomization: Json; readonly field: FieldPath; readonly within: SourceDocument };
-}
+import { changePatch, type Patch, pointerOf } from "./patch.ts";
 
 export interface Patched {
   /** The object as its manifest has it. */
@@ -24,68 +14,79 @@ export interface Patched {
   readonly patches?: readonly Patch[] | undefined;
 }
 
-/** A string in a patch. */
-interface Leaf {
+/** Where a patch writes a field. */
+export interface PatchedField {
   readonly patch: Patch;
   readonly path: FieldPath;
-  readonly text: string;
+  /** How many of the path's last steps are the field's own, and not an operation's `path`. */
+  readonly depth: number;
 }
 
-/** Undefined when no patch set the field. */
-export function placeInPatch(resource: Resource, patched: Patched, field: FieldPath, span?: Span): Written | undefined {
-  const leaf = leafBehind(resource, patched, field);
-  return leaf && placeOf(leaf, span);
-}
-
-/** The same change to the patch that set the field. Undefined when none did, or when it is more than new text. */
-export function editInPatch(resource: Resource, patched: Patched, change: Change): DocumentEdit | undefined {
-  const leaf = leafBehind(resource, patched, change.path);
-  const text = change.op === "splice" ? change.text : change.op === "set" ? change.value : undefined;
-  if (!leaf || typeof text !== "string") return undefined;
-  // A transformer renames what the patch names, so only a whole new value fits there.
-  if (change.op === "splice" && leaf.text !== stringAt(resource.body, ...change.path)) return undefined;
-  const place = placeOf(leaf, change.op === "splice" ? change.span : undefined);
-  if (!place) return undefined;
-  const { document, field: path, span } = place;
-  const body = leaf.patch.inline?.kustomization ?? leaf.patch.value;
-  return { document, body, changes: [span ? { op: "splice", path, span, text } : { op: "set", path, value: text }] };
-}
-
-/** Nothing marks the values in a Secret's patch as secret, so its lines are never pointed at. */
-function leafBehind(resource: Resource, { source, patches = [] }: Patched, field: FieldPath): Leaf | undefined {
+/** The last patch that gives the field its value. Nothing marks the values in a Secret's patch as secret, so it has none. */
+export function patchBehind(
+  resource: Resource,
+  { source, patches = [] }: Patched,
+  field: FieldPath,
+): PatchedField | undefined {
   const { body } = resource;
-  const built = stringAt(body, ...field);
-  if (!built || isKind(resource, SECRET)) return undefined;
-  const leaves = patches.toReversed().flatMap((patch) => leavesFor(patch, resource, field));
+  const built = at(body, ...field);
+  if (built === undefined || field.length === 0 || isKind(resource, SECRET)) return undefined;
+  const candidates = patches.toReversed().flatMap((patch) => placesIn(patch, body, field));
+  const givenBy = ({ patch, path }: PatchedField): Json | undefined => at(patch.value, ...path);
+  const exact = candidates.find((candidate) => isDeepStrictEqual(givenBy(candidate), built));
   const own = writtenPath(field, body, source);
-  const exact = leaves.find(({ text }) => text === built);
-  if (exact || (own && stringAt(source, ...own) === built)) return exact;
-  return leaves.find(({ text }) => text !== "" && built.includes(text));
-}
-
-/** The strings of a patch that may end up in the field. */
-function leavesFor(patch: Patch, { body }: Resource, field: FieldPath): Leaf[] {
-  const { value } = patch;
-  if (!isList(value)) {
-    const path = writtenPath(field, body, value);
-    const text = path && stringAt(value, ...path);
-    return path && text !== undefined ? [{ patch, path, text }] : [];
-  }
-  // An index in a JSON patch counts in the list as it was then, so only the names are compared.
-  const namesOf = (path: FieldPath): string => path.filter((step) => !/^(?:\d+|-)$/.test(String(step))).join("\n");
-  return [...stringLeaves(value)].flatMap(({ text, path }) => {
-    const [operation = 0, member, ...below] = path;
-    const pointer = (stringAt(value, operation, "path") ?? "").split("/").slice(1);
-    const target = [...pointer.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~")), ...below];
-    return member === "value" && namesOf(target) === namesOf(field) ? [{ patch, path, text }] : [];
+  const written = own && at(source, ...own);
+  if (exact || isDeepStrictEqual(written, built)) return exact;
+  // A transformer or a variable may change what a patch wrote.
+  return candidates.find((candidate) => {
+    const given = givenBy(candidate);
+    const isChanged =
+      typeof given === "string" && given !== "" && (String(built).includes(given) || given.includes("${"));
+    return isChanged || (written === undefined && typeof given === "object");
   });
 }
 
-function placeOf({ patch: { document, inline }, path, text }: Leaf, span: Span | undefined): Written | undefined {
-  if (!document || !inline) return document && { document, field: path, span };
-  const [range] = valueRanges(inline.within, path);
-  const start = range ? inline.within.file.text.indexOf(text, range.start) : -1;
-  if (!range || start < 0 || start >= range.end) return undefined;
-  const inner = span ?? { start: 0, end: text.length };
-  return { document, field: inline.field, span: { start: start + inner.start, end: start + inner.end } };
+/** The same change, made in the patch that wrote `field`, which is the changed field or the map that will hold it. */
+export function editInPatch(
+  resource: Resource,
+  { patch, path: behind, depth }: PatchedField,
+  field: FieldPath,
+  change: Change,
+): DocumentEdit | Edit | undefined {
+  const path = [...behind, ...change.path.slice(field.length)];
+  if (change.op === "splice" && stringAt(patch.value, ...path) !== stringAt(resource.body, ...change.path))
+    return undefined;
+  // Without its value an operation is none, so all of it goes.
+  if (change.op === "remove" && depth === 0) return changePatch(patch, [{ op: "remove", path: path.slice(0, 1) }]);
+  if (change.op !== "move") return changePatch(patch, [{ ...change, path }]);
+  const shared = change.path.findIndex((step, index) => step !== change.to[index]);
+  const climbs = change.path.length - shared;
+  if (shared < 0 || climbs > depth) return undefined;
+  return changePatch(patch, [{ op: "move", path, to: [...path.slice(0, -climbs), ...change.to.slice(shared)] }]);
+}
+
+function placesIn(patch: Patch, body: Json, field: FieldPath): PatchedField[] {
+  const { value } = patch;
+  if (!isList(value)) {
+    const path = writtenPath(field, body, value);
+    return path && at(value, ...path) !== undefined ? [{ patch, path, depth: path.length }] : [];
+  }
+  return value
+    .flatMap((operation, index) => {
+      const pointer = pointerOf(operation);
+      // An index in a JSON patch counts in the list as it was then, so any index fits.
+      const fits = pointer.every((step, depth) =>
+        typeof field[depth] === "number" ? /^(?:\d+|-)$/.test(step) : field[depth] === step,
+      );
+      const given = at(operation, "value");
+      if (!fits || given === undefined || at(operation, "op") === "test") return [];
+      const built = at(body, ...field.slice(0, pointer.length));
+      const name = typeof field[pointer.length - 1] === "number" ? stringAt(given, "name") : undefined;
+      if (name !== undefined && !name.includes("${") && !stringAt(built, "name")?.includes(name)) return [];
+      const inner = writtenPath(field.slice(pointer.length), built, given);
+      return inner && at(given, ...inner) !== undefined
+        ? [{ patch, path: [index, "value", ...inner], depth: inner.length }]
+        : [];
+    })
+    .reverse();
 }

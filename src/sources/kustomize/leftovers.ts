@@ -1,0 +1,36 @@
+import { dirname } from "node:path";
+import type { Notice } from "../../model/finding.ts";
+import { type Resource, toResource } from "../../model/resource.ts";
+import { counted, listed } from "../../model/wording.ts";
+import type { ScannedFile } from "../files/builds.ts";
+import { documentsOf } from "../files/documents.ts";
+import { fileNotice } from "../files/notices.ts";
+import { isToolSettings } from "../files/objects.ts";
+import type { TextFile } from "../files/store.ts";
+
+/** A controller's own objects are often applied by hand, to start everything else. */
+const STARTS_A_CONTROLLER = /^(?:argoproj\.io|fluxcd\.controlplane\.io)$/;
+
+/** The files of objects that lie beside a kustomization, and that no kustomization names. */
+export function leftoversAmong(
+  files: readonly ScannedFile[],
+  homes: ReadonlySet<string>,
+  named: ReadonlySet<string>,
+): ScannedFile[] {
+  return files.filter(({ path, real, file }) => {
+    if (named.has(real) || !homes.has(dirname(path)) || !file.text.includes("apiVersion")) return false;
+    return !objectsIn(file).some(({ served, group }) => served || STARTS_A_CONTROLLER.test(group));
+  });
+}
+
+export function objectsIn(file: TextFile): Resource[] {
+  return documentsOf(file).manifests.flatMap(({ value, document }) =>
+    isToolSettings(value) ? [] : (toResource(value, { type: "file", document }) ?? []),
+  );
+}
+
+export function leftoversNotice(leftovers: readonly ScannedFile[]): Notice | undefined {
+  const paths = leftovers.map(({ file }) => file.path);
+  const message = `Not read: ${counted(paths.length, "file")} (${listed(paths, 3)}) beside a kustomization that does not list ${paths.length === 1 ? "it" : "them"}. Name a file with -f to read it`;
+  return paths[0] === undefined ? undefined : fileNotice(paths[0], "info", "leftovers", message);
+}

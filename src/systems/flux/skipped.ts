@@ -1,0 +1,15 @@
+import { annotationValue, isAsServed, labelValue, type Resource } from "../../model/resource.ts";
+
+const SKIP_MARKS: readonly (readonly [name: string, value: string])[] = [
+  ["kustomize.toolkit.fluxcd.io/reconcile", "disabled"],
+  ["kustomize.toolkit.fluxcd.io/ssa", "ignore"],
+  ["fluxcd.io/ignore", "true"],
+];
+
+/** Such a manifest only documents an object that is made by hand. */
+export function skippedByFlux(object: Resource): string | undefined {
+  const isMarked = SKIP_MARKS.some(
+    ([name, value]) => (annotationValue(object, name) ?? labelValue(object, name))?.toLowerCase() === value,
+  );
+  return isMarked && !isAsServed(object) ? "Flux is told not to apply it" : undefined;
+}
