@@ -82,6 +82,8 @@ export interface Miss {
   readonly certain: boolean;
   /** For a missing object: the name of one like it, which exists or will be written in the same namespace. */
   readonly similar?: string | undefined;
+  /** `similar` is in the asker's build, where nothing reads it. */
+  readonly isUnread?: boolean;
   /** For a missing object: other namespaces that have its name. Where they are many, only some. */
   readonly elsewhere?: readonly string[];
 }

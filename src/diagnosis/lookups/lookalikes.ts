@@ -21,6 +21,8 @@ export interface Lookalikes {
   readonly elsewhere: readonly Lookalike[];
   /** A similar name in the same namespace. */
   readonly similar?: Lookalike | undefined;
+  /** `similar` is in the asker's build, where nothing reads it. */
+  readonly isUnread?: boolean;
 }
 
 /** What the writer of a reference to a missing object may have meant. `certain` says that the absence is proven. */
@@ -77,16 +79,18 @@ function slipsOf(reader: RecordingReader, target: Target): readonly Lookalike[] 
   });
 }
 
-function similarTo(reader: RecordingReader, target: Target, certain: boolean): Lookalike | undefined {
+/** The objects of the target's kind in its namespace, or those of them whose names may be like its own. */
+export function neighboursOf(reader: RecordingReader, target: Target): readonly Lookalike[] {
   const { namespace } = target;
-  const place = `${kindKey(target)}/${namespace ?? ""}`;
-  const neighboursOf = (asking: RecordingReader): readonly Lookalike[] =>
-    shared(asking, `neighbours:${place}`, (inner) => {
-      // Selecting has a cluster list them. It keeps one of each object's alternatives, and all are wanted here.
-      const objects = inner.select(target, { namespace }).items.flatMap((item) => inner.exactly(item));
-      const offers = inner.offers(provisionTopics.inNamespace(target, namespace));
-      return nearbyNames([...objects.map(stored), ...offers.flatMap(offered)]);
-    })(target.name);
+  return shared(reader, `neighbours:${kindKey(target)}/${namespace ?? ""}`, (inner) => {
+    // Selecting has a cluster list them. It keeps one of each object's alternatives, and all are wanted here.
+    const objects = inner.select(target, { namespace }).items.flatMap((item) => inner.exactly(item));
+    const offers = inner.offers(provisionTopics.inNamespace(target, namespace));
+    return nearbyNames([...objects.map(stored), ...offers.flatMap(offered)]);
+  })(target.name);
+}
+
+function similarTo(reader: RecordingReader, target: Target, certain: boolean): Lookalike | undefined {
   const bestOf = (candidates: readonly Lookalike[]): Lookalike | undefined => {
     const meant = didYouMean(
       target.name,
@@ -94,9 +98,11 @@ function similarTo(reader: RecordingReader, target: Target, certain: boolean): L
     );
     return candidates.find(({ name }) => name === meant);
   };
-  if (certain) return shared(reader, `similar:${keyOf(target)}`, (inner) => bestOf(neighboursOf(inner)));
+  if (certain) return shared(reader, `similar:${keyOf(target)}`, (inner) => bestOf(neighboursOf(inner, target)));
   return bestOf(
-    neighboursOf(reader).filter(({ name, source }) => isTypo(target.name, name) && areTogether(reader.asker, source)),
+    neighboursOf(reader, target).filter(
+      ({ name, source }) => isTypo(target.name, name) && areTogether(reader.asker, source),
+    ),
   );
 }
 

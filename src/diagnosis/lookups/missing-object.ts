@@ -30,6 +30,7 @@ export function missingObjectFault(
   const where = isMany ? `${namespaces.slice(0, 3).join(", ")} and many more` : listed(namespaces, 3);
   const hints = [
     namespaces.length > 0 ? `There is one in namespace ${where}` : undefined,
+    lookalikes.isUnread ? `The same build makes ${lookalikes.similar?.name}, which nothing there reads` : undefined,
     lookalikes.similar && `Did you mean ${lookalikes.similar.name}?`,
   ];
   // Each build stands for an environment of its own, and so may each file that names no namespace.

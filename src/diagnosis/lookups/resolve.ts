@@ -14,6 +14,7 @@ import { missingKeyFault } from "./missing-key.ts";
 import { missingObjectFault } from "./missing-object.ts";
 import { downstreamLinks, placeOf } from "./need-links.ts";
 import { NOT_IN_FILES, NOT_READ_YET } from "./reader.ts";
+import { unreadNeighbour } from "./unread-neighbour.ts";
 
 export type Explanation = Exclude<MissVerdict, { excuse: string }>;
 
@@ -51,13 +52,16 @@ function resolveMissingObject(world: DescribingWorld, need: Need, lookup: Absent
   if (lookup.state === "absent") world.confirmAbsence(need.target);
   if (holdsKeys(need.target) && !producersAreRead(world, need)) return giveUp(world, need, NOT_READ_YET);
 
-  const lookalikes = findLookalikes(world, need.target, certain);
+  const byName = findLookalikes(world, need.target, certain);
+  const unread = byName.similar ? undefined : unreadNeighbour(world, need);
+  const lookalikes = unread ? { ...byName, similar: unread, isUnread: true } : byName;
   const elsewhere = lookalikes.elsewhere.flatMap(({ namespace }) => namespace ?? []);
   const verdict = askSystems(world, {
     asker: world.asker,
     need,
     certain,
     similar: lookalikes.similar?.name,
+    isUnread: unread !== undefined,
     elsewhere,
   });
   if (verdict && "excuse" in verdict && need.provenMissing === undefined) return giveUp(world, need, verdict.excuse);

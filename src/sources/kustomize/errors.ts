@@ -7,8 +7,26 @@ import type { KustomizationError, Plan } from "./plan.ts";
 /** In order. kustomize quotes whole objects, patches and literals, any of which may be secret. */
 const TIDYING: readonly [RegExp, string][] = [
   [/^error: /i, ""],
+  [
+    /^.*accumulating resources from '([^']*)': missing (?:Resource metadata|kind|metadata\.name).*/,
+    "$1 holds a document that has no kind or no name",
+  ],
   [/^.*(?:recursed accumulation of path|accumulating resources from|couldn't make target for path) '[^']*': /, ""],
   [/^.*(mapping key "[^"]*" already defined).*/, "$1"],
+  [
+    /merging from generator .*?Kind:"(\w+)".*?Name:"([\w.-]*)".* does not exist.*/,
+    "no base has a $1 $2 for the generator to merge into or replace",
+  ],
+  [
+    /merging from generator .*?Kind:"(\w+)".*?Name:"([\w.-]*)".* exists.*/,
+    "there is a $1 $2 already, so its generator needs behavior: merge or replace",
+  ],
+  [/var '\{(\w+) .*cannot be mapped.*/, "the var $1 names an object or a field that the build lacks"],
+  [/(no resource matches strategic merge patch "[^"]*").*/, "$1: no object has that kind, name and namespace"],
+  [
+    /^.*unable to parse SM or JSON patch from \[path: "([^"]*)"\].*/,
+    "$1 is no patch: it needs a kind and a name, or a list of operations",
+  ],
   [/literal sources? .*/, "a generator has a literal that is not KEY=VALUE"],
   [/(?:env source files|invalid utf8 bytes).*/, "a generator's env file has a line that is not KEY=VALUE"],
   [/(repeats the key) `([\w.-]+)`/, "$1 $2"],

@@ -47,7 +47,9 @@ export function findKustomizations(files: readonly ScannedFile[], context: ScanC
       return { viaKustomize: fluxApplies(dirname(real)), passOver: nearPatches ? looksLikePatch : undefined };
     },
     run: () => {
-      context.reading.note(leftoversNotice([...leftovers]));
+      context.reading.note(
+        leftoversNotice([...leftovers].filter(({ file }) => !documentsOf(file).manifests.every(looksLikePatch))),
+      );
       return buildAll(outermost, fluxApplies, context);
     },
   };

@@ -65,6 +65,7 @@ function chartMayCreate(miss: Miss, outer: Reader): boolean {
 }
 
 /** In a whole cluster, a namesake elsewhere counts too. */
-function isNearMiss({ need, similar, elsewhere = [], certain }: Miss): boolean {
+function isNearMiss({ need, similar, isUnread, elsewhere = [], certain }: Miss): boolean {
+  if (isUnread) return true;
   return (similar !== undefined && distance(similar, need.target.name) <= 2) || (certain && elsewhere.length > 0);
 }

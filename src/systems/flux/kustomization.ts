@@ -11,7 +11,7 @@ import { reportFailure } from "./status.ts";
 import { optsOut, substitute, type VariableUse } from "./substitute.ts";
 import { SubstitutionCheck } from "./substitution-faults.ts";
 import { explainUnapplied } from "./unapplied-objects.ts";
-import { reportUnsubstituted } from "./unsubstituted.ts";
+import { reportPassedOver, reportUnsubstituted } from "./unsubstituted.ts";
 import { variablesOf } from "./variables.ts";
 
 export const PATCHES = ["spec", "patches"];
@@ -56,6 +56,7 @@ function apply(kustomization: Resource, objects: readonly Resource[], world: Wor
     if (!isRemote(kustomization)) results.push(result);
   }
   for (const result of results) world.yields(result);
+  if (variables && isFinal) reportPassedOver(kustomization, results, variables, world);
   if (variables)
     new SubstitutionCheck(kustomization, variables, strictnessOf(kustomization, world), world).reportFaults(uses);
   return results;

@@ -1,0 +1,95 @@
+import { describe, expect, it } from "vitest";
+import { stringify } from "yaml";
+import { annotated, configMap, consumer, manifest, secret } from "../../support/manifests.ts";
+import { diagnoseFiles, enterTree } from "../../support/tree.ts";
+import { kustomization, release, source } from "../../systems/flux/repository.ts";
+
+const yaml = (...objects) => objects.map((object) => stringify(object)).join("---\n");
+const BAD = manifest("v1", "Secret", "shop/login", { data: { pin: "not base64!" } });
+const GOOD = { "good.yaml": yaml(configMap("shop/good")) };
+const scan = (files, options) => {
+  enterTree(files);
+  return diagnoseFiles(options);
+};
+
+describe("a file that nothing applies", () => {
+  it.each([
+    [{ "old/kustomization.yaml": "resources: []" }, "does not list"],
+    [{ ".sourceignore": "/old/" }, ".sourceignore"],
+  ])("is listed as not read, unless it is named: %j", async (files, reason) => {
+    const { findings } = await scan({ ...GOOD, ...files, "old/bad.yaml": yaml(BAD) });
+    expect(findings).toMatchObject([{ severity: "info", message: expect.stringContaining(reason) }]);
+    expect((await diagnoseFiles({ paths: ["old/bad.yaml"] })).roots).toHaveLength(1);
+  });
+
+  it("proves no key absent, when Flux skips it", async () => {
+    const skipped = secret("shop/login", { a: "b" }, annotated({ "kustomize.toolkit.fluxcd.io/ssa": "Ignore" }));
+    expect((await scan({ "a.yaml": yaml(skipped, consumer("shop/login", "pin")) })).roots).toEqual([]);
+  });
+});
+
+it.each([
+  ["curl -sL $URL > $ROOT/web/bundle.yaml", 0],
+  ["cd ./web && helm template . \\\n > bundle.yaml", 0],
+  ["cat web/bundle.yaml", 1],
+  ["cp a.yaml other/bundle.yaml", 1],
+])("with the script %j, an absent file gives %i errors", async (script, errors) => {
+  const { roots } = await scan({ ...GOOD, "web/kustomization.yaml": "resources: [bundle.yaml]", "ci/run.sh": script });
+  expect(roots).toHaveLength(errors);
+});
+
+describe("a Secret that nothing reads, beside a reader whose Secret nothing makes", () => {
+  const build = (...objects) => ({ "web/kustomization.yaml": "resources: [a.yaml]", "web/a.yaml": yaml(...objects) });
+  const made = secret("shop/billing-credentials", { pin: "correct-horse" });
+
+  it("is a near miss", async () => {
+    const { roots } = await scan(build(made, consumer("shop/billing-login", "pin")));
+    expect(roots).toMatchObject([
+      { code: "object-missing", severity: "warning", fixes: [{ status: "simulated" }, {}] },
+    ]);
+  });
+
+  it.each([
+    ["lacks the key", [consumer("shop/billing-login", "token")]],
+    ["has an unrelated name", [consumer("shop/mail-credentials", "pin")]],
+    ["is read", [consumer("shop/billing-login", "pin"), consumer("shop/billing-credentials", "pin")]],
+    [
+      "is in a chart's values",
+      [consumer("shop/billing-login", "pin"), release({ values: { auth: made.metadata.name } })],
+    ],
+  ])("is none if it %s", async (_, readers) => expect((await scan(build(made, ...readers))).roots).toEqual([]));
+});
+
+describe("a variable that Flux will not substitute", () => {
+  const postBuild = { substituteFrom: [{ kind: "ConfigMap", name: "settings" }] };
+  const sync = (spec) =>
+    yaml(
+      source(),
+      configMap("flux-system/settings", { DOMAIN: "example.com" }),
+      kustomization("web", spec),
+      kustomization("other", { postBuild }),
+    );
+  const route = (host, rest) =>
+    manifest("example.com/v1", "Route", "shop/web", { spec: { hostnames: [host] }, ...rest });
+  const rootsWith = async (spec, object) =>
+    (await scan({ "sync.yaml": sync(spec), "web/a.yaml": yaml(object), "other/a.yaml": GOOD["good.yaml"] })).roots;
+
+  it.each([
+    [{}, configMap("shop/web", { url: "https://${DOMAIN}/" }), "substituteFrom"],
+    [{ postBuild }, route("web.$DOMAIN"), "web.${DOMAIN}"],
+    [
+      { postBuild },
+      route("web.${DOMAIN}", annotated({ "kustomize.toolkit.fluxcd.io/substitute": "disabled" })),
+      "disabled",
+    ],
+  ])("is reported and mended: %#", async (spec, object, changed) => {
+    const roots = await rootsWith(spec, object);
+    expect(roots).toMatchObject([{ code: "template-eval" }]);
+    expect(roots[0].fixes[0]).toMatchObject({ status: "simulated", diff: expect.stringContaining(changed) });
+  });
+
+  it.each([{ url: "https://${HOST}/" }, { "run.sh": "set -e\necho ${DOMAIN}\n" }])(
+    "may be a program's own: %j",
+    async (data) => expect(await rootsWith({}, configMap("shop/web", data))).toEqual([]),
+  );
+});
