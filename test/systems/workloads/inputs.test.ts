@@ -95,6 +95,7 @@ describe("a failing container's variables", () => {
     ["DB_PASSWORD", '"Wren4417quartz"', "password authentication failed for user"],
     ["DB_URL", "postgres://app:Wren/4417@db/app", ""],
     ["DB_URL", "postgres://db:54x32/app", 'invalid port ":54x32" after host'],
+    ["WORKERS", "", "ValueError: invalid literal for int() with base 10: ''"],
     ["SETTINGS", '{"a": 1', "unexpected end of JSON input"],
   ])("%s = %j", (name, value, log) => {
     const workload = app({ env: [fromSecret(name)] });

@@ -49,11 +49,16 @@ export function checkInputs(evidence: ContainerEvidence): CheckResult[] {
   ];
   const supports = inputs.map((input) => supportFor(evidence, input));
   const hasNamed = supports.some((support) => support?.basis === "named");
+  const guesses = inputs.filter(
+    ({ defect }, index) => defect.weight === "doubtful" && supports[index]?.basis === "sign",
+  );
   return inputs.flatMap((input, index) => {
     const support = supports[index];
     // Of two files that do not parse, the log's error is about the one that it names.
     const isOutdone = hasNamed && support?.basis !== "named" && support?.basis !== "fatal";
-    return resultFor(evidence, input, isOutdone ? undefined : support);
+    // Charts leave many settings empty, so an error that fits several of them names none.
+    const isOneOfMany = guesses.length > 1 && guesses.includes(input) && input.defect.problem === "is empty";
+    return resultFor(evidence, input, isOutdone || isOneOfMany ? undefined : support);
   });
 }
 

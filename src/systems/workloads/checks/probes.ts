@@ -17,7 +17,9 @@ import { containerLink } from "../links.ts";
 /** A program may open its ports one after another, within this many milliseconds. */
 const TIME_TO_LISTEN = 60_000;
 const LISTENING =
-  /\b(?:listen\w*|serving|running|started|bound)\b.{0,60}?(?:\bport(?:\(s\))?\W{1,3}|(?<![\d:])(?<host>\d+\.\d+\.\d+\.\d+|localhost|\[::1?\]|::|\*|):(?=\d))(?<port>\d{2,5})\b(?!:\d)/i;
+  /\b(?:listen\w*|serving|running|started|bound)\b.{0,60}?(?:\bport(?:\(s\))?\W{1,3}|(?<![\d:])(?:\d+\.\d+\.\d+\.\d+|localhost|\[::1?\]|::|\*|):(?=\d))(?<port>\d{2,5})\b(?!:\d)/i;
+/** A program that says `localhost` often listens everywhere, and only prints an address to click on. */
+const LOOPBACK = /\b127\.0\.0\.1\b|\[::1\]|(?<!\/\/)\blocalhost\b/;
 const SIDE_PORT = /metric|prometheus|debug|pprof|admin|grpc|connect|upstream|proxying/i;
 
 /** A probe that the kubelet says fails, as the template has it now. */
@@ -91,7 +93,7 @@ function unknownPort({ view, probe, handler, port }: ProbeEvidence): Mismatch | 
 }
 
 function wrongScheme({ view, probe, message }: ProbeEvidence): Mismatch | undefined {
-  const isPlain = /gave HTTP response to HTTPS client/.test(message);
+  const isPlain = /gave HTTP response to HTTPS client|does not look like a TLS handshake/.test(message);
   const value = isPlain ? "HTTP" : /malformed HTTP response "\\x15\\x03/.test(message) ? "HTTPS" : undefined;
   const field = ["httpGet", "scheme"];
   if (!value || value === (stringAt(view.container.body, probe, ...field) ?? "HTTP")) return undefined;
@@ -132,12 +134,14 @@ function wrongPort(evidence: ProbeEvidence): Mismatch | undefined {
   if (port === undefined || !message.includes(`:${port}: connect: connection refused`)) return undefined;
   const listeners = log.split("\n").flatMap((text, line) => {
     const said = LISTENING.exec(text.slice(0, 500))?.groups;
-    return said ? [{ host: said.host, port: Number(said.port), line, isSide: SIDE_PORT.test(text) }] : [];
+    return said
+      ? [{ host: LOOPBACK.exec(text)?.[0], port: Number(said.port), line, isSide: SIDE_PORT.test(text) }]
+      : [];
   });
   const own = listeners.filter((each) => each.port === port);
   const field = [handler, "port"];
   if (own.length > 0) {
-    if (!own.every(({ host }) => /^(?:127\.|localhost|\[::1\])/.test(host ?? ""))) return undefined;
+    if (!own.every(({ host }) => host)) return undefined;
     const problem = `asks the pod's address, and the log says that the program listens on ${own[0]?.host} alone. Have it listen on 0.0.0.0`;
     return { field, brief: "cannot reach localhost", problem, line: own[0]?.line };
   }

@@ -10,6 +10,9 @@ const BAD_URL =
   /invalid control character|(?:invalid|malformed) (?:URL|URI|port|header|userinfo|dsn|connection)|Illegal character|bad URI|InvalidURL|ERR_INVALID_(?:URL|CHAR)|unsupported protocol scheme|missing (?:protocol )?scheme|(?:not|to) parse.{0,30}(?:URL|URI|dsn)|percent-encoded|Port could not be cast|first path segment in URL/i;
 export const BAD_LOGIN =
   /auth(?:entication)? fail|access denied for user|invalid (?:password|credentials|token|header|username)|WRONGPASS|NOAUTH|no password supplied|login failed|unauthorized|SignatureDoesNotMatch/i;
+/** How Python, Go, Java and Ruby refuse to read a number or a boolean from no text. */
+const EMPTY_TEXT =
+  /(?:invalid (?:literal|value)|could not convert|parsing|For input string).{0,40}\s(?:''|"")(?::|\s*$| \()/;
 const BAD_BYTES = /nul byte|null byte|setenv: invalid argument|invalid environment variable|invalid UTF-8/i;
 
 export function variableDefect(name: string, text: string): Defect | undefined {
@@ -63,7 +66,7 @@ function emptyDefect(name: string, text: string): Defect | undefined {
   return {
     problem: "is empty",
     weight: "doubtful",
-    sign: alike ? new RegExp(`${named.source}|${alike.source}`, "i") : named,
+    sign: new RegExp([named, EMPTY_TEXT, ...(alike ? [alike] : [])].map(({ source }) => source).join("|"), "i"),
     cure: { type: "replace", title: "Give it a value" },
   };
 }
