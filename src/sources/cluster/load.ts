@@ -24,7 +24,7 @@ export interface LoadSettings {
 /** Beside the list of pods, which is the longest and so waits for none. */
 const LISTS_AT_ONCE = 4;
 /** Most of these lists are empty, so their time is all in the round trip. */
-const OTHER_LISTS_AT_ONCE = 16;
+const OTHER_LISTS_AT_ONCE = 24;
 const LARGE_KINDS: readonly Kind[] = [...WORKLOAD_KINDS, SECRET, CONFIG_MAP, EVENT];
 
 const isAmong = (kinds: readonly Kind[], kind: Kind): boolean => kinds.some((other) => isKind(other, kind));

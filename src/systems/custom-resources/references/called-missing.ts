@@ -1,7 +1,8 @@
 import { samePath } from "../../../model/field-path.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
-import { nameOf, type Shape, sitesIn } from "./shapes.ts";
+import { nameOf, type Shape } from "./shapes.ts";
+import { sitesIn } from "./sites.ts";
 import { guessTarget, kindOfNoun, type Said } from "./targets.ts";
 import { unstatedFields } from "./unstated.ts";
 
@@ -9,7 +10,7 @@ import { unstatedFields } from "./unstated.ts";
 export function shapesCalledMissing(object: Resource, said: Said, shapes: readonly Shape[], reader: Reader): Shape[] {
   if (said.missing.length === 0) return [];
   const isUnstated = unstatedFields(object);
-  const sites = [...sitesIn(object.body)];
+  const sites = sitesIn(object.body, (value) => typeof value === "string");
   const hasShape = (name: string): boolean =>
     shapes.some(
       (shape) =>

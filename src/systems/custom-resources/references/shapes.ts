@@ -1,9 +1,9 @@
 // Finds what looks like a reference in an object of any kind. It looks nothing up.
 import type { FieldPath } from "../../../model/field-path.ts";
-import { isList, isObject, itemsAt, type Json, type JsonObject, stringAt } from "../../../model/json.ts";
+import { isObject, itemsAt, type Json, type JsonObject, stringAt } from "../../../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../../../model/kinds.ts";
 import { groupOf, type Resource } from "../../../model/resource.ts";
-import { wordsOf } from "../../kit/status/status-words.ts";
+import { type FieldName, readFieldName, type Site, sitesIn } from "./sites.ts";
 
 /**
  * How much the shape says.
@@ -28,73 +28,23 @@ export interface Shape {
   readonly optional: boolean;
 }
 
-const DEEPEST = 24;
 /** No tag of a template, such as `{{ x }}` or `$(params.x)`, fits this. */
 const NAME = /^(?:([a-z0-9][a-z0-9-]{0,62})\/)?([a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?)$/;
-/** What a chart, a patch or a schema holds is not read by this object's controller. */
-const FOR_ANOTHER_READER =
-  /^(?:values|valuesObject|helmValues|patch\w*|openAPIV3Schema|\w*[sS]elector|match|exclude|labels|annotations|metadata)$/;
-const HOLDER_FIELD =
-  /(?:^| )(secret|config ?map)s?(?: (?:key|target|env|value|source|to|from))*( refs?| references?| selector)?( names?)?$/;
 const WRITTEN = /^(?:write|output|target|destination|generated|export|publish)\b/;
 /** A pod starts without these, where the node has the image or the registry is open. */
 const PULL_SECRET = /\bpull secret/;
 const BARE_MEMBERS = ["name", "key", "namespace", "optional"];
 
-interface Site {
-  readonly value: Json | undefined;
-  readonly path: FieldPath;
-  /** The words of the nearest field name, which for a list's item is the list's. */
-  readonly words: string;
-  readonly parent: JsonObject;
-}
-
 const shapesByBody: WeakMap<JsonObject, readonly Shape[]> = new WeakMap();
 
 export function shapesIn({ body }: Resource): readonly Shape[] {
-  const shapes = shapesByBody.get(body) ?? [...sitesIn(body)].flatMap((site) => shapeAt(site) ?? []);
+  const shapes = shapesByBody.get(body) ?? sitesIn(body, mayRefer).flatMap((site) => shapeAt(site) ?? []);
   shapesByBody.set(body, shapes);
   return shapes;
 }
 
-/** Every field in which the object's author may name something. */
-export function* sitesIn(body: JsonObject): Generator<Site> {
-  const { status, apiVersion, kind, ...written } = body;
-  yield* sitesBelow(written, []);
-}
-
-function* sitesBelow(parent: JsonObject, base: FieldPath): Generator<Site> {
-  if (base.length > DEEPEST) return;
-  for (const [name, member] of Object.entries(parent)) {
-    const words = fieldWords(name);
-    if (FOR_ANOTHER_READER.test(name) && !HOLDER_FIELD.test(words)) continue;
-    const items = isList(member) ? member : [member];
-    for (const [index, value] of items.entries()) {
-      if (typeof value !== "string" && (!isObject(value) || isManifest(value))) continue;
-      const path = isList(member) ? [...base, name, index] : [...base, name];
-      yield { value, path, words, parent };
-      if (isObject(value)) yield* sitesBelow(value, path);
-    }
-  }
-}
-
-const wordsByField: Map<string, string> = new Map();
-const MOST_REMEMBERED_FIELDS = 20_000;
-
-/** A cluster's objects repeat a few thousand field names. */
-function fieldWords(name: string): string {
-  const words = wordsByField.get(name) ?? wordsOf(name);
-  if (wordsByField.size < MOST_REMEMBERED_FIELDS) wordsByField.set(name, words);
-  return words;
-}
-
-/** A whole object inside another is applied later, and often in another cluster. */
-function isManifest(value: JsonObject): boolean {
-  return (
-    typeof value.apiVersion === "string" &&
-    typeof value.kind === "string" &&
-    (isObject(value.metadata) || isObject(value.spec))
-  );
+function mayRefer(value: Site["value"], { kinds }: FieldName): boolean {
+  return kinds.length > 0 || (typeof value !== "string" && ("kind" in value || "key" in value));
 }
 
 function shapeAt(site: Site): Shape | undefined {
@@ -102,18 +52,7 @@ function shapeAt(site: Site): Shape | undefined {
   return isObject(value) ? shapeOfMap(value, site) : shapeOfText(site);
 }
 
-function holderKindIn(words: string): string | undefined {
-  const [, noun] = HOLDER_FIELD.exec(words) ?? [];
-  return noun && (noun === "secret" ? SECRET.kind : CONFIG_MAP.kind);
-}
-
-/** `providerConfigRef` and `storageClassName` may name a ProviderConfig and a StorageClass; `vaultAuthRef` a VaultAuth or an Auth. */
-function kindsNamedBy(words: string): string[] {
-  const parts = /^(.+) (?:refs?|name)$/.exec(words)?.[1]?.split(" ") ?? [];
-  return parts.map((_, index) => parts.slice(index).join(""));
-}
-
-function isWritten({ path, words }: Site): boolean {
+function isWritten({ path, field: { words } }: Site): boolean {
   const outer = path.findLast((step, index) => typeof step === "string" && index < path.length - 1);
   return (
     WRITTEN.test(words) ||
@@ -123,8 +62,8 @@ function isWritten({ path, words }: Site): boolean {
 
 /** `{name, key}` under a telling field, `{kind, name}`, or a bare `{name, key}`. */
 function shapeOfMap(map: JsonObject, site: Site): Shape | undefined {
-  const { path, words } = site;
-  const holder = holderKindIn(words);
+  const { path } = site;
+  const { words, holder, kinds } = site.field;
   const nameIn = holder && typeof map.secretName === "string" ? "secretName" : "name";
   const named = nameOf(map[nameIn], map.namespace);
   if (!named) return undefined;
@@ -162,7 +101,7 @@ function shapeOfMap(map: JsonObject, site: Site): Shape | undefined {
   return {
     ...base,
     role: "maybe",
-    kinds: [...kindsNamedBy(words), ...(/\bcredentials?\b/.test(words) ? [SECRET.kind] : [])],
+    kinds: [...kinds, ...(/\bcredentials?\b/.test(words) ? [SECRET.kind] : [])],
     group: undefined,
     keysAt: [],
   };
@@ -172,7 +111,8 @@ function shapeOfMap(map: JsonObject, site: Site): Shape | undefined {
 function keyFieldsOf(map: JsonObject, words: string): FieldPath[] {
   const members = Object.keys(map).filter(
     (member) =>
-      typeof map[member] === "string" && (/^key$|Key$/.test(member) || words === `${fieldWords(member)} secret`),
+      typeof map[member] === "string" &&
+      (/^key$|Key$/.test(member) || words === `${readFieldName(member).words} secret`),
   );
   const items = itemsAt(map, "items").flatMap(({ item, path }) =>
     typeof item.key === "string" ? [[...path, "key"]] : [],
@@ -182,14 +122,12 @@ function keyFieldsOf(map: JsonObject, words: string): FieldPath[] {
 
 /** `secretName: db`, with its key or namespace in a field beside it, or `issuerRef: ca`. */
 function shapeOfText(site: Site): Shape | undefined {
-  const { value, path, words, parent } = site;
-  const holder = holderKindIn(words);
-  const kinds = holder ? [holder] : kindsNamedBy(words);
-  if (kinds.length === 0) return undefined;
+  const { value, path, parent } = site;
+  const { words, holder, kinds } = site.field;
   const field = path.at(-1);
   const outer = path.slice(0, -1);
   // The map around it has been taken for the reference.
-  if (field === "secretName" && holderKindIn(fieldWords(String(outer.findLast((step) => typeof step === "string")))))
+  if (field === "secretName" && readFieldName(String(outer.findLast((step) => typeof step === "string"))).holder)
     return undefined;
   const stem = String(field).replace(/(?:Name|Ref)$/, "");
   const beside = (names: readonly string[]): string | undefined =>

@@ -44,6 +44,7 @@ export function guessTarget(
   const hasKeys = ({ target }: Guess): boolean =>
     shape.keysAt.every((field) => found(reader.holder(target))?.keys.has(stringAt(object.body, ...field) ?? ""));
   const present = guesses.filter((guess) => guess.isPresent);
+  if (guesses.length < 2) return guesses[0];
   return guesses.find((guess) => guess.isCalledMissing) ?? present.find(hasKeys) ?? present[0] ?? guesses[0];
 }
 
