@@ -18,7 +18,7 @@ const MOST_ERROR_LINES = 12;
 const MOST_LINES_AFTER = 4;
 
 const COMPLAINT =
-  /error|fatal|fail|panic|exception|emerg|alert|\bcrit|invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|unable|cannot|can't|could ?n[o']t|\bnot\b|\bno such|\bbad\b|wrong|denied|refused|forbidden|missing|\bmust\b|required|incorrect|malformed|timed out|\btoo (?:short|long|small|large|many|few|low|high)|^[EF]\d{4} /i;
+  /error|fatal|fail|panic|exception|emerg|alert|\bcrit|invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|unable|cannot|can't|could ?n[o']t|\bnot\b|\bno such|\bbad\b|wrong|denied|refused|forbidden|missing|\bmust\b|required|incorrect|malformed|timed out|i\/o timeout|timeout expired|unreachable|no route|in use|read-only|NXDOMAIN|\btoo (?:short|long|small|large|many|few|low|high)|^[EF]\d{4} /i;
 const SEVERE = /^.{0,60}?(?:\b(?:ERROR|FATAL|CRITICAL|PANIC)\b|\[(?:emerg|alert|crit|error)\])/;
 const STACK_FRAME =
   /^\s+(?:at |from |File "|\.\.\. \d+ |\/\S+\.go:\d)|^\s*[\^~]*\s*$|^\s*[})\]]+,?$|^(?:goroutine |created by |Node\.js v|exit status|note: |Traceback |During handling of|The above exception|\(Background on)|^[\w./*()[\]-]{1,512}\(.*\)$/;

@@ -90,7 +90,7 @@ export function fileAt({ pod, view }: ContainerEvidence, all: readonly Given[], 
   if (resolved?.state === "absent") return undefined;
   if (resolved?.state === "present") {
     const file = resolved.node.type === "file" ? volumeFileOf(pod, resolved.node.origin.source) : undefined;
-    return file && givenFile(file, path)[0];
+    if (file || resolved.node.type !== "file") return file && givenFile(file, path)[0];
   }
   const nameOf = (name: string): string => posix.basename(name).replace(TEMPLATE_ENDING, "");
   const [file, other] = files.filter(({ name }) => nameOf(name) === nameOf(path));

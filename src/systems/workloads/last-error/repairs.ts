@@ -68,7 +68,7 @@ function argumentRepairs({ log, workload, view }: LastError, { given }: Place, i
   }
   if (!isUnknown) return [];
   // A program that refuses a flag often prints those that it has.
-  const meant = didYouMean(flag, new Set(flagsIn(log.slice(-65_536))));
+  const meant = didYouMean(flag, new Set(flagsIn(log.slice(-65_536)).filter((other) => `-${other}` !== flag)));
   if (meant)
     return replaceIn(given, { start: 0, end: flag.length }, meant, `Write ${foreign(meant)} in place of ${flag}`);
   const next = view.args.find(({ field }) => field.join() === sibling(1).join());

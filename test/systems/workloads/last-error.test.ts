@@ -1,0 +1,270 @@
+import { describe, expect, it } from "vitest";
+import { diagnoseSnapshot } from "../../../src/diagnosis/doctor.ts";
+import { toResource } from "../../../src/model/resource.ts";
+import { Snapshot } from "../../../src/model/snapshot.ts";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { configMap, deployment, manifest, secret } from "../../support/manifests.ts";
+import { app, crashStatus, logging, mounting, podOf, READY } from "./objects.ts";
+
+const env = (values) => ({ env: Object.entries(values).map(([name, value]) => ({ name, value })) });
+const fromSecret = (name, holder) => ({ name, valueFrom: { secretKeyRef: { name: holder, key: "password" } } });
+const crashing = (workload, exit) => [workload, podOf(workload, crashStatus(exit))];
+const withFile = (text, name = "app.conf", container = {}) => [
+  configMap("shop/conf", { [name]: text }),
+  crashing(mounting({ configMap: { name: "conf" } }, container)),
+];
+const service = (id, port = 5432) =>
+  manifest("v1", "Service", id, { spec: { clusterIP: "10.96.0.7", selector: { app: "db" }, ports: [{ port }] } });
+const database = (container = {}, status = { readyReplicas: 1 }) => ({
+  ...deployment("shop/db", container, {}, { app: "db" }),
+  status,
+});
+
+/** The one root cause, the log line that it rests on, and the command of its first fix. */
+function explained(objects, log, expected) {
+  const root = expectRootCause(objects, expected, logging(log));
+  const quoted = root.evidence.find(({ text }) => text.startsWith("log: "))?.text.slice(5);
+  return { ...root, quoted, command: root.fixes[0]?.command };
+}
+
+function expectNoCause(objects, log) {
+  const root = expectRootCause(objects, { code: "pod-crashloop", mentions: "Cause not found" }, logging(log));
+  expect(root.fixes).toEqual([]);
+}
+
+describe("a line of a file", () => {
+  const SETTINGS = "# speed is in metres\nname shop\nsped 3\nmode fast\n";
+  it.each([
+    "fatal: /etc/app/app.conf:3: no good",
+    "[ALERT] parsing [/etc/app/app.conf:3] : no good",
+    "error in /etc/app/app.conf on line 3",
+    'level=error msg="cannot load" file=/etc/app/app.conf err="line 3: no good"',
+    "cannot read app.conf\nerror at line 3, column 1",
+    "FATAL CONFIG ERROR\nat line 3\n>>> 'sped 3'\nBad directive",
+    'Error: unknown setting "sped"',
+    '{"level":"error","msg":"unknown setting \\"sped\\"","ts":"1"}',
+    'directive "sped" is broken in /etc/app/app.conf:4, which is an error',
+  ])("is found from %j", (log) => {
+    const { quoted } = explained(withFile(SETTINGS), `INFO starting\n${log}\n`, {
+      code: "value-invalid",
+      resource: "ConfigMap/conf",
+      mentions: "app.conf, line 3",
+    });
+    expect(log.split("\n")).toContain(quoted);
+  });
+
+  it("is followed back through an init container's copy", () => {
+    const volumes = [
+      { name: "conf", configMap: { name: "conf" } },
+      { name: "work", emptyDir: {} },
+    ];
+    const volumeMounts = [
+      { name: "conf", mountPath: "/in" },
+      { name: "work", mountPath: "/out" },
+    ];
+    for (const script of ["cp /in/app.conf.tpl /out/app.conf", "envsubst < /in/app.conf.tpl > /out/app.conf"]) {
+      const initContainers = [{ name: "copy", image: "busybox", command: ["sh", "-c", script], volumeMounts }];
+      const workload = app({ volumeMounts: [{ name: "work", mountPath: "/etc/app" }] }, { volumes, initContainers });
+      explained(
+        [configMap("shop/conf", { "app.conf.tpl": SETTINGS }), crashing(workload)],
+        "error: /etc/app/app.conf:3: no good",
+        { resource: "ConfigMap/conf", mentions: "line 3 (key app.conf.tpl" },
+      );
+    }
+  });
+
+  it("takes the program's own suggestion", () => {
+    const log = "error: /etc/app/app.conf:3: unknown keyword 'sped'; did you mean 'speed'?";
+    expect(explained(withFile(SETTINGS), log, { code: "value-invalid" }).command).toContain('"speed"');
+  });
+
+  it("holds a key much like the one that is asked for", () => {
+    const { command } = explained(withFile("hostname: a\ntimeuot: 3\n", "app.yaml"), "KeyError: 'timeout'", {
+      mentions: "app.yaml, line 2",
+    });
+    expect(command).toContain('"timeout"');
+  });
+
+  it("shows nothing of a Secret's file", () => {
+    const objects = [
+      secret("shop/conf", { "app.conf": "user shop\nlogin Heron7quay-4417\n" }),
+      crashing(mounting({ secret: { secretName: "conf" } })),
+    ];
+    const root = explained(objects, "error: /etc/app/app.conf:2: cannot use 'Heron7quay-4417'", {
+      resource: "Secret/conf",
+      mentions: "line 2",
+    });
+    expect(JSON.stringify(root)).not.toContain("Heron7");
+  });
+});
+
+describe("an argument or a variable", () => {
+  it.each([
+    [
+      { args: ["--port=1", "--verbos"] },
+      "unknown flag: --verbos\nUsage:\n  --verbose  say more",
+      "args[1]",
+      "--verbose",
+    ],
+    [{ args: ["--old", "7", "--port=1"] }, "flag provided but not defined: -old", "args[0]", '"remove"'],
+    [{ args: ["--wait", "15 days"] }, 'invalid argument "15 days" for "--wait" flag', "args[1]", "<VALUE>"],
+    [
+      env({ WORKERS: "four", MODE: "a" }),
+      "ValueError: invalid literal for int() with base 10: 'four'",
+      "WORKERS",
+      "<VALUE>",
+    ],
+    [env({ APP_LOG_LEVEL: "loud" }), "error: log_level must be one of debug, info", "APP_LOG_LEVEL", "<VALUE>"],
+    [env({ MODE: "a" }), "Error: JWT_SECRET must have a value", "JWT_SECRET", "<VALUE>"],
+  ])("%j is found from %j", (container, log, mentions, fix) => {
+    expect(explained(crashing(app(container)), log, { resource: "Deployment/web", mentions }).command).toContain(fix);
+  });
+});
+
+describe("a failed connection", () => {
+  const client = (values) => crashing(app(env(values)));
+
+  it.each([
+    ["dial tcp 10.96.0.7:5432: connect: connection refused"],
+    ['could not connect to server at "db", port 5432: Connection refused'],
+    ["urllib.error.URLError: <urlopen error [Errno 111] Connection refused>"],
+  ])("is an effect of the server's own fault: %s", (log) => {
+    const objects = [
+      client({ DB_HOST: "db" }),
+      service("shop/db"),
+      database({ env: [fromSecret("P", "gone")] }, { replicas: 1 }),
+    ];
+    explained(objects, log, { code: "object-missing", resource: "Deployment/db" });
+  });
+
+  it("blames no server that is up", () => {
+    expectNoCause(
+      [client({ DB_HOST: "db" }), service("shop/db"), database()],
+      "dial tcp 10.96.0.7:5432: connect: connection refused",
+    );
+  });
+
+  it("blames no Service for another host's failure", () => {
+    const objects = [client({ DB_HOST: "gone" })];
+    expectNoCause(objects, "Error: getaddrinfo ENOTFOUND api.example.com");
+  });
+
+  it.each([
+    [{ DB_HOST: "db" }, "data/db", "lookup db on 10.96.0.10:53: no such host", "db.data"],
+    [{ DB_URL: "pg://db:5433/a" }, "shop/db", "dial tcp 10.96.0.7:5433: i/o timeout", "db:5432"],
+    [{ DB_URL: "pg://localhost:5432/a" }, "shop/db", "Error: connect ECONNREFUSED 127.0.0.1:5432", "pg://db:5432"],
+  ])("corrects %j", (values, id, log, fix) => {
+    expect(explained([client(values), service(id), database()], log, { resource: "Deployment/web" }).command).toContain(
+      fix,
+    );
+  });
+
+  it("explains a container that waits, and never becomes ready", () => {
+    const workload = app(env({ DB_HOST: "dbb" }));
+    const pod = podOf(workload, { containerStatuses: [{ name: "app", ready: false, state: { running: {} } }] });
+    explained([workload, pod], "WARN retrying: lookup dbb: no such host\n".repeat(40), {
+      code: "object-missing",
+      mentions: "DB_HOST",
+    });
+  });
+
+  it("compares a refused password with the server's", () => {
+    const objects = [
+      secret("shop/old", { password: "Heron7quay-old" }),
+      secret("shop/new", { password: "Heron7quay-new" }),
+      crashing(
+        app({
+          env: [
+            { name: "DB_HOST", value: "db" },
+            { name: "DB_USER", value: "app" },
+            fromSecret("DB_PASSWORD", "old"),
+            fromSecret("SMTP_PASSWORD", "new"),
+          ],
+        }),
+      ),
+      service("shop/db"),
+      database({ env: [fromSecret("POSTGRES_PASSWORD", "new")] }),
+    ];
+    const root = explained(objects, 'FATAL: password authentication failed for user "app"', {
+      resource: "Secret/old",
+      mentions: "Secret new",
+    });
+    expect(root.command).toContain('"name":"new"');
+    expect(JSON.stringify(root)).not.toContain("Heron7");
+  });
+});
+
+describe("a denied request", () => {
+  const LOG =
+    'pods is forbidden: User "system:serviceaccount:shop:web" cannot list resource "pods" in API group "" in the namespace "shop"';
+  const rbac = (kind, rest) => manifest("rbac.authorization.k8s.io/v1", kind, "shop/web", rest);
+  const objects = (namespace) => [
+    crashing(app({}, { serviceAccountName: "web" })),
+    manifest("v1", "ServiceAccount", "shop/web"),
+    rbac("Role", { rules: [{ apiGroups: [""], resources: ["pods"], verbs: ["list"] }] }),
+    rbac("RoleBinding", {
+      roleRef: { kind: "Role", name: "web" },
+      subjects: [{ kind: "ServiceAccount", name: "web", namespace }],
+    }),
+  ];
+
+  it("leads to a binding's wrong namespace", () => {
+    explained(objects("default"), LOG, {
+      code: "access-denied",
+      resource: "RoleBinding/web",
+      field: "subjects[0].namespace",
+    });
+  });
+
+  it("is no cause once the right is there", () => expectNoCause(objects("shop"), LOG));
+});
+
+describe("with no evidence, no cause is named", () => {
+  const objects = withFile("name shop\nretries 3\n", "app.conf", {
+    args: ["--config", "/etc/app/app.conf"],
+    ...env({ MODE: "fast" }),
+  });
+  it.each([
+    ["an empty log", ""],
+    ["a bug", "INFO loaded /etc/app/app.conf\npanic: runtime error: invalid memory address or nil pointer dereference"],
+    ["a start-up line", "reading /etc/app/app.conf with MODE=fast\nfatal: lock is held by another host"],
+    ["a warning", 'WARN unknown setting "retries" in /etc/app/app.conf:2\nfatal: lock is held'],
+    ["an old error", `error: /etc/app/app.conf:2: no good\n${"INFO served\n".repeat(20)}`],
+    ["another file's line", "error: /usr/share/app/app.conf:2: no good"],
+    ["bytes", Buffer.from(Array.from({ length: 200_000 }, (_, index) => (index * 7919) % 251)).toString()],
+    ["one huge line", `error: ${'"a/b.c-'.repeat(700_000)}`],
+    ["many long lines", `error: invalid ${"a_b.".repeat(1200)}\n`.repeat(1000)],
+  ])("%s", (_, log) => expectNoCause(objects, log));
+
+  it("a killed container's last complaint", () => {
+    const killed = crashing(app(env({ MODE: "fast" })), { exitCode: 137, reason: "Error" });
+    expectNoCause(killed, 'error: invalid value "fast"');
+  });
+
+  it("and the command that shows more is evidence, not a fix", () => {
+    expect(examine(objects, logging("")).roots[0].evidence.at(-1).text).toContain("kubectl -n shop logs web-");
+  });
+});
+
+describe("a healthy pod", () => {
+  const workload = app(env({ DB_HOST: "db" }));
+  const objects = [workload, podOf(workload, READY)];
+
+  it("draws nothing from its log", () => expectHealthy(objects, logging("error: lookup db: no such host")));
+
+  it("has neither its log nor its roles asked for, where a crashing one has its log", () => {
+    const wanted = (bodies) => {
+      const snapshot = new Snapshot("cluster");
+      const ownerReferences = [{ apiVersion: "apps/v1", kind: "StatefulSet", name: "web", controller: true }];
+      const [set, pod] = bodies;
+      for (const body of [
+        { ...set, kind: "StatefulSet" },
+        { ...pod, metadata: { ...pod.metadata, ownerReferences } },
+      ])
+        snapshot.put(toResource(JSON.parse(JSON.stringify(body)), { type: "cluster" }));
+      return diagnoseSnapshot(snapshot).wants.map(({ type, kind }) => kind?.kind ?? type);
+    };
+    expect(wanted(objects).filter((want) => /log|Role/.test(want))).toEqual([]);
+    expect(wanted(crashing(workload))).toContain("log");
+  });
+});
