@@ -1,6 +1,7 @@
 import { Snapshot } from "../../model/snapshot.ts";
 import type { Source } from "../source.ts";
 import { addArgocdIncident } from "./argocd.ts";
+import { addCrashIncident } from "./crash.ts";
 import { addGitlabIncident } from "./gitlab.ts";
 import { addKustomizeIncident } from "./kustomize.ts";
 import { addSecretgenIncident } from "./secretgen.ts";
@@ -12,6 +13,7 @@ const INCIDENTS = [
   addArgocdIncident,
   addSveltosIncident,
   addKustomizeIncident,
+  addCrashIncident,
 ];
 
 /** A small broken cluster. Its commands name a context that nobody has, so a pasted one touches no real cluster. */
