@@ -2,8 +2,8 @@ import type { Snapshot } from "../../model/snapshot.ts";
 import { addLog, addObjects } from "./add.ts";
 import { crashLooping, deployment } from "./deployment.ts";
 
-const NAMESPACE = "storefront";
-const POD = "web-855684966d-rr5sd";
+const NAMESPACE = "shop";
+const POD = "storefront-855684966d-rr5sd";
 
 /** Line 3 lacks its semicolon. */
 const SITE = `server {
@@ -21,7 +21,7 @@ nginx: [emerg] directive "client_max_body_size" is not terminated by ";" in /etc
 
 /** A program that we know nothing of refuses a line of its mounted settings, and blames the line after it. */
 export function addCrashIncident(snapshot: Snapshot): void {
-  const metadata = { name: "web-conf", namespace: NAMESPACE };
+  const metadata = { name: "storefront-conf", namespace: NAMESPACE };
   const volumeMounts = [{ name: "conf", mountPath: "/etc/nginx/conf.d" }];
   const spec = {
     containers: [{ name: "nginx", image: "nginx:1.27", volumeMounts }],
@@ -32,8 +32,8 @@ export function addCrashIncident(snapshot: Snapshot): void {
     { apiVersion: "v1", kind: "ConfigMap", metadata, data: { "site.conf": SITE } },
     ...deployment({
       namespace: NAMESPACE,
-      name: "web",
-      labels: { app: "web" },
+      name: "storefront",
+      labels: { app: "storefront" },
       spec,
       pod: { name: POD, minutes: 14, status },
     }),
