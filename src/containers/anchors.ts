@@ -2,6 +2,7 @@ import type { Span } from "../model/field-path.ts";
 
 // An anchor is a piece of an error that the program may have been given. These functions know forms, never programs.
 
+const MOST_ANCHORS = 24;
 const QUOTED = /"([^"]{1,200})"|(?<![A-Za-z])['`‘]([^'`‘’]{1,200})['`’](?![A-Za-z])|“([^”]{1,200})”/g;
 const FLAG = /(?<![\w./-])--?[A-Za-z][\w.-]{0,80}(?<!\.)/g;
 /** A word that prose would not hold: it has an underscore, a dot, a dash or a capital inside. */
@@ -42,6 +43,13 @@ export function flagsIn(text: string): string[] {
 
 export function identifiersIn(text: string): string[] {
   return text.match(IDENTIFIER) ?? [];
+}
+
+/** The words that a program is likely to have read, the most telling first. An error goes from its context to its subject. */
+export function anchorsIn(text: string): string[] {
+  const last = /:\s?([\w.-]{3,80})\s*$/.exec(text)?.[1] ?? [];
+  const words = [...quotedIn(text).reverse(), last, ...identifiersIn(text).reverse()].flat();
+  return [...new Set(words)].filter((word) => /\w\w/.test(word)).slice(0, MOST_ANCHORS);
 }
 
 /** A path or a file's name, with the line number that stands right after it. */

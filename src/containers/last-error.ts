@@ -1,4 +1,4 @@
-import { HARMLESS, MOST_LINES, plainLine } from "./log-lines.ts";
+import { HARMLESS, lastWords, MOST_LINES, plainLine } from "./log-lines.ts";
 
 /** One line of what a program said as it failed. */
 export interface ErrorLine {
@@ -42,6 +42,19 @@ export function lastErrorIn(log: string, isRunning = false): ErrorLine[] {
   }
   const first = error.findIndex(({ isComplaint }) => isComplaint);
   return first < 0 ? [] : error.slice(first);
+}
+
+/** The lines to show when no cause is known: those of the last error, each once, or else the last that are text. */
+export function bestLines(log: string, count: number): [index: number, line: string][] {
+  const error = lastErrorIn(log);
+  const complaints = error.filter(({ isComplaint }) => isComplaint);
+  const distinct = new Map(
+    (error.length > count ? complaints : error).map((line) => [line.text.replace(/\d+/g, ""), line]),
+  );
+  const lines = [...distinct.values()].sort((a, b) => a.index - b.index).slice(-count);
+  return lines.length > 0
+    ? lines.map(({ index, raw }) => [index, raw])
+    : lastWords(log, count).filter(([, line]) => !BINARY.test(line));
 }
 
 /** The log's tail without stack frames, the source lines that they quote, usage texts and requests served. */

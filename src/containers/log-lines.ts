@@ -70,7 +70,7 @@ export const HARMLESS =
   /^[IW]\d{4} |\b(?:level|lvl|severity)"?[=:] ?"?(?:info|debug|trace|warn|notice)|^.{0,60}?(?:\b(?:INFO|DEBUG|TRACE|WARN|WARNING|NOTICE)\b|\[(?:info|debug|warn|warning|notice)\]|\b(?:info|[Ww]arning): )|\b(?:using defaults?|skipping|ignoring|ignored|falling back|continuing|disabling|defaulting)\b|[,;] [\w ]{0,60}disabled\.?$|, request: "/;
 /** A failure of another kind. What was said before it did not stop the program. */
 const OTHER_FAILURE =
-  /connection refused|ECONNREFUSED|no such host|ENOTFOUND|i\/o timeout|timed out|deadline exceeded|authentication failed|address already in use|out of memory|OutOfMemoryError|nil pointer dereference/i;
+  /connection refused|ECONNREFUSED|no such host|\bENOTFOUND|i\/o timeout|timed out|deadline exceeded|authentication failed|address already in use|out of memory|OutOfMemoryError|nil pointer dereference/i;
 /** Messages of images that name no variable on the line that tells of the failure. */
 const UNNAMED: readonly (readonly [RegExp, string])[] = [
   [/superuser password is not specified/, "POSTGRES_PASSWORD"],

@@ -1,4 +1,4 @@
-import { lastWords } from "../../containers/log-lines.ts";
+import { bestLines } from "../../containers/last-error.ts";
 import type { PodSpec } from "../../containers/pod-spec.ts";
 import type { Code, Severity } from "../../model/codes.ts";
 import { type Link, objectLink, partLink } from "../../model/graph.ts";
@@ -178,7 +178,7 @@ function eventsAndLastLines(failure: ExplainedFailure, reader: Reader): Note[] {
     .map(([reason, message]) => [`event ${foreign(reason)}`, foreign(message), "note"]);
   if (log && log.state !== "present")
     notes.push(["log", `not read: ${log.state === "unknown" ? log.reason : "there is none"}`, "log"]);
-  for (const [index, line] of lastWords(found(log) ?? "", LAST_LINES))
+  for (const [index, line] of bestLines(found(log) ?? "", LAST_LINES))
     notes.push([`log line ${index + 1}`, quoteLine(line), "log"]);
   return notes;
 }

@@ -5,6 +5,7 @@ import type { CheckResult } from "../check.ts";
 import { wasKilled } from "../crash-log.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { isInGracePeriod } from "../grace-period.ts";
+import { groundCertificate, isUntrusted } from "./certificates.ts";
 import { groundConnection, isConnectionFailure } from "./connections.ts";
 import { groundDeniedRequest, isDeniedRequest } from "./denied-requests.ts";
 import { groundFile, groundPosition } from "./file-lines.ts";
@@ -12,9 +13,10 @@ import { givenTo } from "./given.ts";
 import type { Grounder, Grounding, LastError } from "./grounding.ts";
 import { groundLogin, isRefusedLogin } from "./logins.ts";
 import { groundListener, isListenFailure } from "./ports.ts";
+import { groundRoot } from "./process-user.ts";
 import { groundServiceLink } from "./service-links.ts";
 import { isStartError, startFault } from "./start-errors.ts";
-import { groundFlag, groundMisspeltKey, groundVariable, groundWord } from "./words.ts";
+import { groundFlag, groundMisspeltKey, groundPath, groundVariable, groundWord } from "./words.ts";
 import { groundWrite, isAboutAccess } from "./writes.ts";
 
 /**
@@ -23,6 +25,7 @@ import { groundWrite, isAboutAccess } from "./writes.ts";
  */
 const REFUSALS: readonly (readonly [tells: (line: ErrorLine) => boolean, Grounder])[] = [
   [isDeniedRequest, groundDeniedRequest],
+  [isUntrusted, groundCertificate],
   [isRefusedLogin, groundLogin],
   [isListenFailure, groundListener],
   [isConnectionFailure, groundConnection],
@@ -33,7 +36,9 @@ const REFUSALS: readonly (readonly [tells: (line: ErrorLine) => boolean, Grounde
 const INPUT_GROUNDERS: readonly Grounder[] = [
   groundWrite,
   groundPosition,
+  groundRoot,
   groundMisspeltKey,
+  groundPath,
   groundFile,
   groundFlag,
   groundVariable,

@@ -28,7 +28,7 @@ import { backendsOf, portsOf, serviceWithAddress } from "./services.ts";
 
 // These are the words of the C library and of the languages' runtimes, which programs pass on.
 const UNRESOLVED =
-  /no such host|name or service not known|name resolution|ENOTFOUND|EAI_AGAIN|NXDOMAIN|UnknownHost|Unresolved ?Address|getaddrinfo|host not found|unknown host|bad address|does not resolve|no address associated|(?:n[o']t|unable to|failed to) (?:resolve|translate) (?:host|address|server|['"])/i;
+  /no such host|name or service not known|name resolution|\bENOTFOUND|EAI_AGAIN|NXDOMAIN|UnknownHost|Unresolved ?Address|getaddrinfo|host not found|unknown host|bad address|does not resolve|no address associated|(?:n[o']t|unable to|failed to) (?:resolve|translate) (?:host|address|server|['"])/i;
 const UNANSWERED =
   /connection refused|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|ConnectException|i\/o timeout|timed out|timeout expired|no route to host|unreachable|(?:n[o']t|unable to|failed to|error) connect|timeout connecting/i;
 const LOOPBACK = /^(?:localhost|127\.0\.0\.1)$/;
@@ -112,9 +112,14 @@ function hostOf({ given, host }: Address): string {
 
 function missingFault({ error, line }: Attempt, address: Address, target: Target): Fault {
   const { reader, view, workload } = error;
-  const names = reader.select(SERVICE, { namespace: target.namespace }).items.map(({ name }) => name);
+  const services = reader.select(SERVICE, { namespace: target.namespace }).items;
+  const names = services.map(({ name }) => name);
   const elsewhere = only(reader.select(SERVICE).items.filter(({ name }) => name === target.name));
-  const near = didYouMean(target.name, names) ?? only(names.filter((name) => name.split("-").includes(target.name)));
+  const onPort = services.filter((service) => portsOf(service).some((port) => holds(address.given.text, String(port))));
+  const near =
+    didYouMean(target.name, names) ??
+    only(onPort)?.name ??
+    only(names.filter((name) => name.split("-").includes(target.name)));
   const meant = elsewhere
     ? `${elsewhere.name}.${elsewhere.namespace}`
     : near && address.host.replace(target.name, near);

@@ -1,6 +1,15 @@
-import { holds, identifiersIn, lineNumbersIn, messageOf, pathsIn, quotedIn } from "../../../containers/anchors.ts";
+import {
+  anchorsIn,
+  holds,
+  identifiersIn,
+  lineNumbersIn,
+  messageOf,
+  pathsIn,
+  quotedIn,
+} from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import {
+  bestPlace,
   fileAt,
   type Given,
   isProgramSource,
@@ -106,11 +115,9 @@ export function groundFile(error: LastError): Grounding | undefined {
   const named = only(namedFiles(error).filter(({ line }) => line.isComplaint));
   if (!named) return undefined;
   for (const line of error.lines) {
-    const message = messageOf(line.text);
-    for (const word of [...quotedIn(message), ...identifiersIn(message)]) {
-      const place = /\w\w/.test(word) && !holds(named.file.name, word) ? only(placesOf(word, [named.file])) : undefined;
-      if (place) return rejected(error, place, line, repairsAt(error, place));
-    }
+    const words = anchorsIn(messageOf(line.text)).filter((word) => !holds(named.file.name, word));
+    const place = bestPlace(words, [named.file]);
+    if (place) return rejected(error, place, line, repairsAt(error, place));
   }
   return rejected(error, { given: named.file }, named.line);
 }

@@ -8,6 +8,7 @@ import { fieldOfKey } from "../../../model/contents.ts";
 import type { FieldPath, Span } from "../../../model/field-path.ts";
 import { stringAt } from "../../../model/json.ts";
 import { found } from "../../../model/lookup.ts";
+import { groupBy } from "../../../model/multimap.ts";
 import { type Resource, targetOf } from "../../../model/resource.ts";
 import { isSecret, textOf, type Value } from "../../../model/value.ts";
 import type { ContainerEvidence } from "../evidence.ts";
@@ -126,6 +127,21 @@ export function placesOf(anchor: string, among: readonly Given[]): Place[] {
       .filter(([start, span]) => !COMMENT.test(given.text.slice(start, span.start)))
       .map(([, span]) => ({ given, span }));
   });
+}
+
+/** The one line that holds more of the anchors than any other; failing that, the first anchor that stands only once. */
+export function bestPlace(
+  anchors: readonly string[],
+  among: readonly Given[],
+  counts: (place: Place) => boolean = () => true,
+): Place | undefined {
+  const landings = anchors.map((anchor) => placesOf(anchor, among).filter(counts));
+  const byLine = groupBy(
+    landings.flat(),
+    ({ given, span }) => `${given.name} ${lineAround(given.text, span?.start ?? 0).start}`,
+  );
+  const [best = [], next = []] = [...byLine.values()].sort((a, b) => b.length - a.length);
+  return best.length > next.length ? best[0] : landings.map(only).find(Boolean);
 }
 
 export function only<T>(items: readonly T[]): T | undefined {

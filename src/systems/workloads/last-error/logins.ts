@@ -4,25 +4,31 @@ import { environmentOf } from "../../../containers/environment.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel, type KeySource } from "../../../containers/pod-spec.ts";
 import type { Proposal } from "../../../model/fix.ts";
-import { at } from "../../../model/json.ts";
+import { at, listAt } from "../../../model/json.ts";
 import { found } from "../../../model/lookup.ts";
 import { labelOf, type Resource } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
 import { holderFinder, podSpecOf } from "../../kit/pods/workload.ts";
 import type { Fault } from "../../world.ts";
-import { addressesIn } from "./addresses.ts";
+import { containerLink } from "../links.ts";
+import { type Address, addressesIn } from "./addresses.ts";
 import { serviceOf } from "./connections.ts";
 import { type Given, only } from "./given.ts";
 import { faultAt, type Grounding, type LastError, logSays, placeLabel, placeName } from "./grounding.ts";
 import { backendsOf } from "./services.ts";
 
 const REFUSED_LOGIN =
-  /authenticat\w+ (?:fail|error|required)|AuthenticationError|access denied for user|(?:invalid|incorrect|wrong|bad) (?:username-)?(?:password|credentials|passphrase|decrypt)|password (?:was|is) (?:incorrect|wrong)|WRONGPASS|NOAUTH|login failed|\b401\b.{0,3}unauthorized|not authori[sz]ed/i;
+  /authenticat\w+ (?:fail|error|required)|AuthenticationError|access denied for user|(?:invalid|incorrect|wrong|bad) (?:username-)?(?:password|credentials|passphrase|decrypt)|password (?:was|is) (?:incorrect|wrong)|WRONGPASS|NOAUTH|no password supplied|login failed|\b401\b.{0,3}unauthorized|not authori[sz]ed/i;
 const PASSWORD_NAME = /pass(?:word|wd|phrase)?$|pwd$|token$|api_?key$|auth$/i;
 const URL_WITH_PASSWORD = /:\/\/[^\s/:@]{0,200}:([^\s/@]{1,200})@/;
 /** Services that a program uses later, and not as it starts. */
 const SIDE_SERVICE = /smtp|mail|ldap|s3|aws|slack|github|token|api_?key/i;
 const GENERAL_WORD = /^(?:pass\w*|pwd|token|api|key|auth|secret|url|uri|dsn|file|host|app)$/;
+
+interface Password {
+  readonly text: string;
+  readonly source: KeySource | undefined;
+}
 
 export function isRefusedLogin({ text }: ErrorLine): boolean {
   return REFUSED_LOGIN.test(text);
@@ -47,12 +53,11 @@ export function groundLogin(error: LastError): Grounding | undefined {
   const isForOther = ({ kind, name }: Given): boolean =>
     kind === "variable" && (address ? wordsOf(name).some((word) => !GENERAL_WORD.test(word)) : SIDE_SERVICE.test(name));
   const given = only(passwords.filter(fits)) ?? only(passwords.filter((each) => !isForOther(each)));
-  if (!given) return undefined;
-
   const target = address && serviceOf(error, address.host);
   const service = target && found(error.reader.get(target));
   const server = service && only(backendsOf(service, error.reader).workloads);
   const theirs = server && passwordsOf(server, error);
+  if (!given) return passwords.length === 0 && address ? noLogin(error, line, address, theirs ?? []) : undefined;
   const password = URL_WITH_PASSWORD.exec(given.text)?.[1] ?? given.text;
   const isSame = theirs?.some(({ text }) => text === password);
   const other = isSame ? undefined : only(theirs ?? []);
@@ -82,7 +87,52 @@ export function groundLogin(error: LastError): Grounding | undefined {
   return { fault, line };
 }
 
-function passwordsOf(server: Resource, { reader }: LastError): { text: string; source: KeySource | undefined }[] {
+/** The server wants a login, and nothing that the container is given looks like one. */
+function noLogin(
+  error: LastError,
+  line: ErrorLine,
+  address: Address,
+  theirs: readonly Password[],
+): Grounding | undefined {
+  const { workload, view } = error;
+  const { container } = view;
+  if (!/required|NOAUTH|no password|password: NO/i.test(line.text) || view.environment.open) return undefined;
+  if (error.given.some(({ text }) => /pass|token/i.test(text))) return undefined;
+  const source = only(theirs)?.source;
+  // A program that reads REDIS_HOST most likely reads REDIS_PASSWORD.
+  const name = address.given.name.replace(/HOST(?:NAME)?$/, "PASSWORD");
+  const isKnown =
+    source?.kind.kind === "Secret" &&
+    name !== address.given.name &&
+    serviceOf(error, address.host)?.namespace === workload.namespace;
+  const path = [...container.field, "env", listAt(container.body, "env").length];
+  const fix: Proposal = isKnown
+    ? {
+        title: `Set ${name} from key ${source.key} of Secret ${source.name}`,
+        edits: [
+          {
+            resource: workload,
+            op: "insert",
+            path,
+            value: { name, valueFrom: { secretKeyRef: { name: source.name, key: source.key } } },
+          },
+        ],
+        caveat: "The variable's name is a guess: use the one that the program reads",
+      }
+    : { title: "Give the container the server's password", status: "needs-value" };
+  const fault: Fault = {
+    code: "key-missing",
+    field: container.field,
+    subject: "password",
+    title: `${containerLabel(container)} has no password`,
+    message: `The server in ${placeName(address)} wants a password, and ${containerLabel(container)} is given none. ${logSays(error, line)}`,
+    chain: [containerLink(workload, container, { status: "broken", detail: "is given no password" })],
+    fixes: [fix],
+  };
+  return { fault, line };
+}
+
+function passwordsOf(server: Resource, { reader }: LastError): Password[] {
   return podSpecOf(server)
     .containers.flatMap((container) => [
       ...environmentOf(server.body, container, holderFinder(reader, server.namespace)).variables,

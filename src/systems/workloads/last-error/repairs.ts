@@ -9,6 +9,7 @@ const UNKNOWN_NAME =
   /unknown|unrecogni[sz]ed|unsupported|illegal option|bad (?:directive|option)|not (?:defined|found in type|allowed)|no such (?:option|flag)|invalid (?:option|flag)/i;
 /** In `set -euo pipefail` and in `set -e -o pipefail`. */
 const PIPEFAIL = /(?: -o|(?<=\w)o) pipefail/;
+const PLACEHOLDER = /\$[{(]?(\w+)[})]?/g;
 const LACKS_MARK = /(?:not terminated by|missing|expect(?:ed|ing)) ["'`]([;:,)\]}])["'`]/i;
 
 /** The fixes that the error's own words give for a place. */
@@ -31,6 +32,19 @@ export function repairsAt(error: LastError, place: Place): Proposal[] {
     const end = line.start + text.replace(/\s+#.*|\s+$/, "").length;
     return replaceIn(given, { start: end, end }, mark, `End ${label} with "${mark}"`);
   }
+  const placeholder =
+    given.kind === "file" ? [...text.matchAll(PLACEHOLDER)].find(([, name]) => name === word) : undefined;
+  const value = error.given.find(({ kind, name, isSecret }) => kind === "variable" && name === word && !isSecret)?.text;
+  if (placeholder && value && !isScript(given)) {
+    const start = line.start + placeholder.index;
+    const title = `Write the value of ${word} into ${label}, since nothing fills a mounted file in`;
+    return replaceIn(given, { start, end: start + placeholder[0].length }, value, title);
+  }
+  const end = { start: given.text.length, end: given.text.length };
+  const closer = /end of (?:file|input)/i.test(said) ? /[})\]]/.exec(mark ?? "")?.[0] : undefined;
+  if (closer) return replaceIn(given, end, `${closer}\n`, `Add the closing "${closer}"`);
+  if (/missing (?:LF|newline)|no newline/i.test(said) && !given.text.endsWith("\n"))
+    return replaceIn(given, end, "\n", "End the last line with a line feed");
   const pipefail = said.includes("pipefail") ? PIPEFAIL.exec(text) : null;
   if (pipefail && text.trim() !== "set -o pipefail") {
     const start = line.start + pipefail.index;

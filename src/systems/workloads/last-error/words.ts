@@ -1,15 +1,37 @@
-import { flagsIn, holds, identifiersIn, messageOf, quotedIn, spansOf, wordsOf } from "../../../containers/anchors.ts";
+import { posix } from "node:path";
+import {
+  anchorsIn,
+  flagsIn,
+  holds,
+  identifiersIn,
+  messageOf,
+  pathsIn,
+  quotedIn,
+  spansOf,
+  wordsOf,
+} from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { foreign } from "../../../model/marks.ts";
 import { didYouMean } from "../../../model/suggest.ts";
-import { type Given, isProgramSource, isScript, only, type Place, placesOf } from "./given.ts";
-import { faultAt, type Grounding, type LastError, logSays, placeName, rejected, replaceIn } from "./grounding.ts";
+import type { Fault } from "../../world.ts";
+import { bestPlace, type Given, isProgramSource, isScript, only, type Place, placesOf } from "./given.ts";
+import {
+  faultAt,
+  type Grounding,
+  type LastError,
+  logSays,
+  placeName,
+  rejected,
+  replaceIn,
+  rewrite,
+} from "./grounding.ts";
 import { repairsAt } from "./repairs.ts";
 
 /** The error is about the form or the meaning of something that the program read, and not about its own work. */
 const ABOUT_INPUT =
-  /invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|malformed|\bbad\b|wrong|incorrect|\bmust\b|should be|expect|requir|pars(?:e|ing)|convert|unmarshal|decod|format|\bnot (?:a |an |valid|defined|allowed|supported|recogni[sz]ed|found|exist)|does ?n[o']t exist|no such|out of range|too (?:short|long|small|large|low|high)|(?:Value|Argument|Range|Type)Error|conflict|duplicate|deprecated|removed|no longer/i;
+  /invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|malformed|\bbad\b|wrong|incorrect|\bmust\b|should be|expect|requir|pars(?:e|ing)|convert|unmarshal|decod|format|\bnot (?:a |an |valid|defined|allowed|supported|recogni[sz]ed|found|exist)|does ?n[o']t exist|no ?such|NotFound|(?:n[o']t|unable to|failed to) (?:load|find)|out of range|too (?:short|long|small|large|low|high)|(?:Value|Argument|Range|Type)Error|conflict|duplicate|deprecated|removed|no longer/i;
+const CANNOT_OPEN = /(?:n[o']t|unable to|fail(?:ed|ure) to|error) (?:open|read|load|find|access|stat)/i;
 const LACKS_KEY = /KeyError|key not found|missing|required|not (?:set|defined|found)|undefined/i;
 const CONFIG_KEY = /^[ \t-]*["']?([A-Za-z_][\w.-]{1,80})["']?[ \t]*[:=]/gm;
 /** Values that too many things have for one to be told from another. */
@@ -20,8 +42,13 @@ function firstOf(
   error: LastError,
   look: (message: string, line: ErrorLine) => Place | undefined,
 ): Grounding | undefined {
+  // Some programs echo the input on a line of its own, beside the complaint.
+  const isAboutInput = (line: ErrorLine): boolean =>
+    error.lines.some(
+      ({ index, text }) => Math.abs(index - line.index) <= (line.isComplaint ? 0 : 1) && ABOUT_INPUT.test(text),
+    );
   for (const line of error.lines) {
-    const place = ABOUT_INPUT.test(line.text) ? look(messageOf(line.text), line) : undefined;
+    const place = isAboutInput(line) ? look(messageOf(line.text), line) : undefined;
     if (place) return rejected(error, place, line, repairsAt(error, place));
   }
   return undefined;
@@ -76,13 +103,43 @@ export function groundWord(error: LastError): Grounding | undefined {
     if (repeated.length > 0) return only(repeated.map((given) => ({ given })));
     // A secret is random text, in which a short word may stand by chance.
     const open = searched.filter(({ isSecret, text }) => !isSecret || /[\s:=]/.test(text.trim()));
-    const words = [...quoted, ...identifiersIn(message)].filter(
-      (word) => !COMMON_VALUE.test(word) && !word.startsWith("/"),
+    const words = anchorsIn(message).filter((word) => !COMMON_VALUE.test(word) && !word.startsWith("/"));
+    const isOutsidePath = ({ given, span }: Place): boolean =>
+      given.kind !== "argument" || !/\/[^\s]*$/.test(given.text.slice(0, span?.start));
+    // Some programs fold the case of what they read.
+    return (
+      bestPlace(words, open, isOutsidePath) ??
+      bestPlace(
+        quoted.map((word) => word.toUpperCase()),
+        open,
+        isOutsidePath,
+      )
     );
-    const isInPath = ({ given, span }: Place): boolean =>
-      given.kind === "argument" && /\/[^\s]*$/.test(given.text.slice(0, span?.start));
-    return words.map((word) => only(placesOf(word, open).filter((place) => !isInPath(place)))).find(Boolean);
   });
+}
+
+/** The program cannot open a path that no mount gives it, and that stands in one place. */
+export function groundPath(error: LastError): Grounding | undefined {
+  const searched = error.given.filter((given) => !isProgramSource(given));
+  for (const line of error.lines.filter(({ text }) => CANNOT_OPEN.test(text))) {
+    const path = pathsIn(messageOf(line.text)).findLast(
+      (each) => each.path.startsWith("/") && each.line === undefined,
+    )?.path;
+    const place = path && !error.view.files.mountOf(path) ? only(placesOf(path, searched)) : undefined;
+    if (!path || !place) continue;
+    const fault: Fault = {
+      ...faultAt(error, place, `names ${foreign(path)}`),
+      code: "mount-missing",
+      title: `no mount provides ${foreign(posix.basename(path))}`,
+      message: `${placeName(place)} names ${foreign(path)}, which no mount provides and ${containerLabel(error.view.container)} cannot open. ${logSays(error, line)}`,
+      fixes: [
+        { title: `Mount a volume that holds ${foreign(path)}`, status: "needs-value" },
+        ...rewrite(place, "Name a path that is there"),
+      ],
+    };
+    return { fault, line };
+  }
+  return undefined;
 }
 
 /** A program puts its own name before its errors. */

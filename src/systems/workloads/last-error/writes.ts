@@ -13,6 +13,7 @@ import type { Fault } from "../../world.ts";
 import { fileLinks } from "../links.ts";
 import { only } from "./given.ts";
 import { type Grounding, type LastError, logSays } from "./grounding.ts";
+import { userField } from "./process-user.ts";
 
 const READ_ONLY = /read-only file ?system|EROFS/i;
 const DENIED = /permission denied|EACCES|AccessDenied|operation not permitted|EPERM|not writable|wrong ownership/i;
@@ -89,20 +90,17 @@ function readOnlyFault(error: LastError, path: string): Fault | undefined {
 }
 
 function deniedFault(error: LastError, path: string, line: ErrorLine): Fault | undefined {
-  const { pod, view, spec, admitted, workload } = error;
+  const { pod, view, spec, admitted } = error;
   const who = containerLabel(view.container);
   const { user, group, fsGroup } = processUserOf(spec, view.container, admitted);
   const { mount, volume } = mountAt(pod, view, path);
-  const context = [view.container.field, spec.field].map((field) => [...field, "securityContext"]);
-  const userField = context
-    .map((field) => [...field, "runAsUser"])
-    .find((field) => at(workload.body, ...field) !== undefined);
+  const runAsUser = userField(error);
   const as = user === undefined ? "the image's user" : `user ${user}`;
   if (user === 0) return undefined;
   if (!mount) {
-    if (!userField || !WRITING.test(line.text)) return undefined;
+    if (!runAsUser || !WRITING.test(line.text)) return undefined;
     return {
-      ...faultAbout(error, path, userField, `${as} may not write ${foreign(posix.basename(path))}`),
+      ...faultAbout(error, path, runAsUser, `${as} may not write ${foreign(posix.basename(path))}`),
       message: `runAsUser makes ${who} run as ${as}, who may not write to ${foreign(path)} in the image.`,
       fixes: emptyDirFor(error, path),
     };

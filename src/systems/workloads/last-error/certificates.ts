@@ -1,0 +1,53 @@
+import { holds } from "../../../containers/anchors.ts";
+import type { ErrorLine } from "../../../containers/last-error.ts";
+import { containerLabel } from "../../../containers/pod-spec.ts";
+import type { Fault } from "../../world.ts";
+import { addressesIn } from "./addresses.ts";
+import { only } from "./given.ts";
+import { faultAt, type Grounding, type LastError, logSays, placeLabel, placeName, rewrite } from "./grounding.ts";
+
+// The words of OpenSSL, Go and Java, which programs pass on.
+const UNKNOWN_ISSUER =
+  /self[- ]signed certificate|unknown authority|unable to get (?:local )?issuer|unable to verify the first|PKIX path building/i;
+const OTHER_NAME =
+  /hostname mismatch|certificate is (?:not )?valid for|does not match (?:host name|certificate)|No (?:name|subject alternative).{0,40}matching/i;
+
+export function isUntrusted({ text }: ErrorLine): boolean {
+  return UNKNOWN_ISSUER.test(text) || OTHER_NAME.test(text);
+}
+
+/** A server's certificate is refused: the fault is in the CA that the container has or lacks, or in the name that it calls. */
+export function groundCertificate(error: LastError): Grounding | undefined {
+  const line = error.lines.find(isUntrusted);
+  const addresses = addressesIn(error.given);
+  const secure = addresses.filter(({ given, span }) => given.text.slice(0, span.start).endsWith("s://"));
+  const address =
+    only(addresses.filter(({ host }) => error.lines.some(({ text }) => holds(text, host)))) ?? only(secure);
+  if (!line || !address) return undefined;
+  const who = containerLabel(error.view.container);
+  const says = logSays(error, line);
+  if (OTHER_NAME.test(line.text)) {
+    const fault: Fault = {
+      ...faultAt(error, address, "names a host that the certificate lacks"),
+      title: "the server's certificate has another name",
+      message: `${placeName(address)} sends ${who} to a host whose certificate is for another name. ${says}`,
+      fixes: rewrite(address, "Use a name that the certificate has"),
+    };
+    return { fault, line };
+  }
+  const authorities = error.given.filter(({ text }) => text.includes("-----BEGIN CERTIFICATE-----"));
+  const authority = only(authorities);
+  if (authorities.length > 1) return undefined;
+  const why = authority
+    ? `Its only certificate, ${placeName({ given: authority })}, is not that server's CA, or the program is not told to use it`
+    : "It is given no CA certificate";
+  const fault: Fault = {
+    ...faultAt(error, authority ? { given: authority } : address, "leads to a certificate that is not trusted"),
+    title: "the server's certificate is not trusted",
+    message: `The server in ${placeLabel(address)} has a certificate that ${who} does not trust. ${why}. ${says}`,
+    fixes: [
+      { title: "Mount the server's CA certificate, and name it in the program's settings", status: "needs-value" },
+    ],
+  };
+  return { fault, line };
+}
