@@ -117,13 +117,15 @@ describe.concurrent("reports", () => {
     expect(after.partialFingerprints).toEqual(before.partialFingerprints);
   });
 
-  it("the demo holds the five founding incidents, and needs no other program", async () => {
+  it("the demo holds the five founding incidents and a crash, and needs no other program", async () => {
     const { findings } = JSON.parse((await kt(["doctor", "--demo", "-o", "json"], { env: { PATH: "" } })).stdout);
     const roots = findings.filter(({ causedBy, severity }) => causedBy.length === 0 && severity === "error");
     expect(new Set(roots.map(({ resource }) => resource.kind))).toEqual(
-      new Set(["SecretTemplate", "GitLab", "ApplicationSet", "EventTrigger", "Ingress"]),
+      new Set(["SecretTemplate", "GitLab", "ApplicationSet", "EventTrigger", "Ingress", "ConfigMap"]),
     );
-    expect(roots.map(({ fixes }) => fixes[0].status)).toEqual(roots.map(() => "simulated"));
+    // Only the program can say whether it takes its mended settings.
+    const statusFor = ({ resource }) => (resource.kind === "ConfigMap" ? "advice" : "simulated");
+    expect(roots.map(({ fixes }) => fixes[0].status)).toEqual(roots.map(statusFor));
   });
 });
 
