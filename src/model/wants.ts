@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { FileChange } from "./fix.ts";
 import type { JsonObject } from "./json.ts";
 import { type Kind, kindKey } from "./kinds.ts";
+import type { SourceDocument } from "./origin.ts";
 import { keyOf, type Resource, type Target } from "./resource.ts";
 
 /** Diagnosis does no input. It returns wants, a source answers them in the snapshot, and diagnosis runs again. */
@@ -79,8 +80,16 @@ export interface Build {
   readonly files: readonly string[];
   /** Set when the build failed. Foreign text. */
   readonly error?: string;
+  readonly unlisted?: readonly Unlisted[];
   /** The scan has met the same error, and has said so at the file that is wrong. */
   readonly isReported?: boolean;
+}
+
+/** An object whose file lies beside one that lists the files of a build, and is not in that list. */
+export interface Unlisted {
+  readonly object: Resource;
+  readonly list: SourceDocument;
+  readonly fields: JsonObject;
 }
 
 export interface Answers {

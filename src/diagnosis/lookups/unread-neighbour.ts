@@ -43,7 +43,7 @@ function mentions(object: Resource, { name, source, ...kind }: Lookalike): boole
   return [...stringLeaves(object.body)].some(
     ({ text, path }) =>
       (text === name || /^(?:\$\{|\{\{)/.test(text)) &&
-      path[0] !== "metadata" &&
+      !path.some((step) => /^metadata$|annotations$|labels$/i.test(String(step))) &&
       mayName(text, name) &&
       telling.test(path.join(" ")),
   );

@@ -76,7 +76,7 @@ export function listFolder(root: string, checkout: string, store: FileStore): Li
   return { ...listing, folders: [...entered] };
 }
 
-function childrenOf(folder: string): Dirent[] | undefined {
+export function childrenOf(folder: string): Dirent[] | undefined {
   try {
     return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   } catch {

@@ -4,7 +4,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import type { Origin } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
-import { type Build, type BuildRequest, bundleOf, wantKey } from "../../model/wants.ts";
+import { type Build, type BuildRequest, bundleOf, type Unlisted, wantKey } from "../../model/wants.ts";
 import { Kustomized } from "../../systems/kit/kustomize/kustomized.ts";
 import type { Replacement } from "../../systems/kit/kustomize/replaced-fields.ts";
 import { gitRootOf, isInCheckout } from "../files/checkout.ts";
@@ -12,6 +12,7 @@ import { isBuiltInGroup, objectOf } from "../files/objects.ts";
 import { type FileStore, isWithin, shownPath } from "../files/store.ts";
 import { assemble, type Output, onlyGathers } from "./assemble.ts";
 import { brokenResource, duplicateKey } from "./errors.ts";
+import { unlistedBeside } from "./leftovers.ts";
 import { matchOutput } from "./match.ts";
 import { type Member, MOST_MEMBERS, membersOf, patchesFor } from "./members.ts";
 import { generatedKustomization, overlaid } from "./overlay.ts";
@@ -38,6 +39,7 @@ export interface BuildResult {
   /** When it failed or was left out, only those that can be judged without kustomize. */
   readonly objects: readonly Resource[];
   readonly failure?: KustomizationError;
+  readonly unlisted?: readonly Unlisted[];
   /** Why it was not built: a clause such as "needs the network". */
   readonly leftOut?: string;
 }
@@ -80,14 +82,16 @@ export class Builder {
     const { outputs, ...result }: Result = members
       ? await this.produce(job, plan, root, members, signal)
       : { leftOut: `has more than ${MOST_MEMBERS} objects` };
-    const outcome = { plan, ...result, objects: objectsOf(outputs ?? assemble(members ?? []), job, members ?? []) };
+    const objects = objectsOf(outputs ?? assemble(members ?? []), job, members ?? []);
+    const outcome = { plan, ...result, objects, unlisted: unlistedBeside(plan, this.store) };
     if (!changes) this.outcomes.set(key, { inputs, outcome });
     return outcome;
   }
 
   private async produce(job: Job, plan: Plan, root: Layer, members: Member[], signal: AbortSignal): Promise<Result> {
     const { request, folder, checkout } = job;
-    if (plan.obstacle) return { leftOut: plan.obstacle };
+    // An absent file or an unknown field fails the build, whatever else it needs.
+    if (plan.obstacle) return plan.failure?.location ? { failure: plan.failure } : { leftOut: plan.obstacle };
     if (checkout === undefined && linksOut(plan, folder))
       return { leftOut: "names a link that leads out of its checkout" };
     const failure = plan.failure ?? brokenResource(plan);
@@ -122,10 +126,10 @@ export class Builder {
   }
 }
 
-export function answerOf({ plan, objects, failure, leftOut }: BuildResult): Lookup<Build> {
+export function answerOf({ plan, objects, unlisted, failure, leftOut }: BuildResult): Lookup<Build> {
   if (leftOut !== undefined) return unanswered(`its kustomization ${leftOut}`);
   const files = [...plan.inputs.keys()].map(shownPath);
-  return present(failure ? { objects: [], files, error: failure.message } : { objects, files });
+  return present(failure ? { objects: [], files, error: failure.message } : { objects, files, unlisted });
 }
 
 /** A base may lie in another checkout when the user names the build. A link that hides where it leads may not. */

@@ -1,15 +1,21 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { Notice } from "../../model/finding.ts";
 import { type Resource, toResource } from "../../model/resource.ts";
+import type { Unlisted } from "../../model/wants.ts";
 import { counted, listed } from "../../model/wording.ts";
 import type { ScannedFile } from "../files/builds.ts";
 import { documentsOf } from "../files/documents.ts";
 import { fileNotice } from "../files/notices.ts";
 import { isToolSettings } from "../files/objects.ts";
-import type { TextFile } from "../files/store.ts";
+import { type FileStore, isText, type TextFile } from "../files/store.ts";
+import { childrenOf } from "../files/walk.ts";
+import type { Plan } from "./plan.ts";
 
 /** A controller's own objects are often applied by hand, to start everything else. */
 const STARTS_A_CONTROLLER = /^(?:argoproj\.io|fluxcd\.controlplane\.io)$/;
+
+const NAMED_AS_MODEL = /example|sample|template|dummy|patch/i;
+const LARGEST_LEFTOVER = 256 * 1024;
 
 /** The files of objects that lie beside a kustomization, and that no kustomization names. */
 export function leftoversAmong(
@@ -23,7 +29,22 @@ export function leftoversAmong(
   });
 }
 
-export function objectsIn(file: TextFile): Resource[] {
+/** The objects in the files beside a build's kustomizations that it does not read. */
+export function unlistedBeside({ layers, inputs }: Plan, store: FileStore): Unlisted[] {
+  return [...layers.values()].flatMap(({ folder, file, fields }) => {
+    const kustomization = file && documentsOf(file).manifests[0]?.document;
+    if (!kustomization) return [];
+    const names = childrenOf(folder)?.filter((child) => child.isFile() && /\.ya?ml$/.test(child.name)) ?? [];
+    return names.flatMap(({ name }) => {
+      const entry =
+        inputs.has(join(folder, name)) || NAMED_AS_MODEL.test(name) ? undefined : store.entry(join(folder, name));
+      const text = entry && entry.size < LARGEST_LEFTOVER ? store.read(entry) : undefined;
+      return text && isText(text) ? objectsIn(text).map((object) => ({ object, list: kustomization, fields })) : [];
+    });
+  });
+}
+
+function objectsIn(file: TextFile): Resource[] {
   return documentsOf(file).manifests.flatMap(({ value, document }) =>
     isToolSettings(value) ? [] : (toResource(value, { type: "file", document }) ?? []),
   );

@@ -12,6 +12,7 @@ import { managedAt } from "./managed.ts";
 import { DEFAULT_SECRET } from "./secret-reference.ts";
 import { describeConfig, describeParameters, describeSecret, webhookReferences } from "./settings.ts";
 import { deploy } from "./sources/deploy.ts";
+import { destinationSpecFaults } from "./sources/spec-faults.ts";
 import { reportApplicationStatus } from "./status.ts";
 
 export const argocd: System = {
@@ -41,7 +42,8 @@ export const argocd: System = {
 
 function describeApplication(application: Resource, world: World): void {
   for (const fault of applicationProjectFaults(application, world)) world.report(fault);
-  const faults = deploy({ body: application.body, writtenIn: application }, world);
+  const written = { body: application.body, writtenIn: application };
+  const faults = [...destinationSpecFaults(written), ...deploy(written, world)];
   // A checkout may lag behind the revision that Argo CD has rendered.
   const hasRendered = /^(?:Synced|OutOfSync)$/.test(stringAt(application.body, "status", "sync", "status") ?? "");
   for (const fault of hasRendered ? [] : faults) world.report(handWrittenFault(fault));

@@ -26,15 +26,23 @@ export function releaseNamespace(release: Resource): string | undefined {
   return stringAt(release.body, "spec", "targetNamespace") || release.namespace;
 }
 
+/** `existingSecret`, and a volume in the common library's form: `persistence.NAME: {type: secret, name}`. */
+function kindByConvention({ body }: Resource, path: FieldPath): Kind | undefined {
+  if (path.at(-1) === "existingSecret") return SECRET;
+  const isVolume = path.at(-1) === "name" && path.at(-3) === "persistence";
+  const type = isVolume ? stringAt(body, ...path.slice(0, -1), "type") : undefined;
+  return type === "secret" ? SECRET : type === "configMap" ? CONFIG_MAP : undefined;
+}
+
 /**
- * References in `spec.values` that have a pod's own shape, and `existingSecret`. Only the chart knows what it does with them, so they give
+ * References in `spec.values` that have a pod's own shape, or follow a convention. Only the chart knows what it does with them, so they give
  * warnings, and only until the release is live and its pods can speak for themselves.
  */
 export function needValuesReferences(release: Resource, world: World): void {
   if (isRemote(release) || at(release.body, "status", "conditions") !== undefined) return;
   for (const { text, path } of stringLeaves(at(release.body, ...VALUES), VALUES)) {
     const isInPod = path.at(-1) === "name" && (path.includes("valueFrom") || path.includes("envFrom"));
-    const kind = isInPod ? POD_REFERENCES.get(path.at(-2)) : path.at(-1) === "existingSecret" ? SECRET : undefined;
+    const kind = isInPod ? POD_REFERENCES.get(path.at(-2)) : kindByConvention(release, path);
     if (!kind) continue;
     const name = text.replace(RELEASE_NAME, () => releaseName(release));
     if (!/^[a-z0-9][a-z0-9.-]*$/.test(name)) continue;

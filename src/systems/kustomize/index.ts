@@ -4,13 +4,14 @@ import type { Miss, MissVerdict, System } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { chainOf, explanationOf, stepperOf } from "./explain.ts";
 import { fixesFor } from "./fixes.ts";
+import { explainUnlisted } from "./unlisted-file.ts";
 
 /** It has no objects of its own: it explains any system's reference that a transformer left behind. */
 export const kustomize: System = {
   name: "Kustomize",
   versions: "5",
   kinds: [],
-  onMiss: (miss, reader) => explainRemovedKey(miss) ?? explainStale(miss, reader),
+  onMiss: (miss, reader) => explainRemovedKey(miss) ?? explainStale(miss, reader) ?? explainUnlisted(miss, reader),
 };
 
 function explainStale({ asker, need, holder }: Miss, reader: Reader): MissVerdict | undefined {

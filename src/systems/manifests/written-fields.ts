@@ -17,6 +17,8 @@ import type { Fault, World } from "../world.ts";
 /** `shape`: no schema covers the field, but it lies in what looks like a part of a pod. */
 type Evidence = Schema["source"] | "shape";
 
+const MOUNT_CODES = ["mount-missing", "mount-conflict"] as const;
+
 /** Reports the misspelt, misplaced and mistyped fields of an object that the API server has yet to see. */
 export function checkWrittenFields(object: Resource, world: World): void {
   const { root, source } = schemaOf(object, object.apiVersion, world, world.coverage.asksServer);
@@ -55,12 +57,12 @@ function severityOf({ path, home, near }: UnknownField, evidence: Evidence, worl
 
 /**
  * Stored data has a check of its own, and the reader of a file reports its unquoted labels and annotations.
- * kustomize makes strings of an object's annotations.
+ * An object's own get past kustomize and Flux, which rewrite them.
  */
 function isLeftToOthers(object: Resource, path: FieldPath): boolean {
   if (holdsKeys(object) && path.length === 2 && path[0] !== "metadata") return true;
   if (path.at(-3) !== "metadata" || typeof at(object.body, ...path) === "object") return false;
-  return object.origin.type === "file" || (path[1] === "annotations" && traceOf(object) !== undefined);
+  return object.origin.type === "file" || (path.length === 3 && traceOf(object) !== undefined);
 }
 
 function unknownFieldFault(object: Resource, unknownField: UnknownField, evidence: Evidence): Fault {
@@ -79,7 +81,9 @@ function unknownFieldFault(object: Resource, unknownField: UnknownField, evidenc
     title: `${path.at(-1)} is ${(home ?? near) ? "misplaced or misspelt" : "no field here"}`,
     message: `${object.kind} ${verdict}${homeHint(unknownField)}. The API server refuses the object, or drops the field where validation is off`,
     fixes: [mend(object, unknownField, evidence)],
-    explains: home && [{ on: object, codes: ["template-eval"] }],
+    explains: home && [
+      { on: object, codes: ["template-eval", ...(/volume/i.test(formatPath(home)) ? MOUNT_CODES : [])] },
+    ],
   };
 }
 

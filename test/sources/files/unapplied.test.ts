@@ -22,6 +22,16 @@ describe("a file that nothing applies", () => {
     expect((await diagnoseFiles({ paths: ["old/bad.yaml"] })).roots).toHaveLength(1);
   });
 
+  it("is named when a reader misses what it defines", async () => {
+    const { roots } = await scan({
+      "web/kustomization.yaml": "resources:\n  - web.yaml\n",
+      "web/web.yaml": yaml(consumer("shop/settings", "size", "configMapKeyRef")),
+      "web/settings.yaml": yaml(configMap("shop/settings", { size: "big" })),
+    });
+    const fix = { status: "simulated", diff: expect.stringContaining("+  - settings.yaml") };
+    expect(roots).toMatchObject([{ code: "object-missing", severity: "warning", fixes: [fix] }]);
+  });
+
   it("proves no key absent, when Flux skips it", async () => {
     const skipped = secret("shop/login", { a: "b" }, annotated({ "kustomize.toolkit.fluxcd.io/ssa": "Ignore" }));
     expect((await scan({ "a.yaml": yaml(skipped, consumer("shop/login", "pin")) })).roots).toEqual([]);
@@ -38,6 +48,14 @@ it.each([
   expect(roots).toHaveLength(errors);
 });
 
+it("reports an absent file in a kustomization that also needs the network", async () => {
+  const { roots } = await scan({
+    ...GOOD,
+    "web/kustomization.yaml": "resources: [https://example.invalid/a.yaml, gone.yaml]",
+  });
+  expect(roots).toMatchObject([{ message: expect.stringContaining("gone.yaml") }]);
+});
+
 describe("a Secret that nothing reads, beside a reader whose Secret nothing makes", () => {
   const build = (...objects) => ({ "web/kustomization.yaml": "resources: [a.yaml]", "web/a.yaml": yaml(...objects) });
   const made = secret("shop/billing-credentials", { pin: "correct-horse" });
@@ -47,6 +65,12 @@ describe("a Secret that nothing reads, beside a reader whose Secret nothing make
     expect(roots).toMatchObject([
       { code: "object-missing", severity: "warning", fixes: [{ status: "simulated" }, {}] },
     ]);
+  });
+
+  it("is one in a release's volumes, though its chart might make the Secret", async () => {
+    const values = { persistence: { login: { type: "secret", name: "billing-login" } } };
+    const reader = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "shop/billing", { spec: { values } });
+    expect((await scan(build(made, reader))).roots).toMatchObject([{ field: "spec.values.persistence.login.name" }]);
   });
 
   it.each([

@@ -126,6 +126,29 @@ describe("an Application's sources", () => {
     expect(roots).toMatchObject([{ severity: "warning", resource: { name: "db" } }]);
   });
 
+  it.each([
+    [{ source: { repoURL: URL } }, "spec.source"],
+    [{ source: { repoURL: URL, path: "/web" } }, "spec.source.path"],
+    [{ destination: { server: "in-cluster" } }, "spec.destination.server"],
+    [{ destination: { server: "https://kubernetes.default.svc", name: "in-cluster" } }, "spec.destination.name"],
+  ])("refuses %j", async (change, field) => {
+    const web = application("web", { path: "web" });
+    const { roots } = await scan({
+      "app.yaml": yaml({ ...web, spec: { ...web.spec, ...change } }),
+      "web/a.yaml": settings("a"),
+    });
+    expect(roots).toMatchObject([{ code: "field-invalid", severity: "error", field }]);
+  });
+
+  it("warns of two files that define one object", async () => {
+    const { roots } = await scan({
+      "app.yaml": yaml(application("web", { path: "web" })),
+      "web/a.yaml": settings("a"),
+      "web/b.yaml": yaml(configMap("shop/a", { size: "big" })),
+    });
+    expect(roots).toMatchObject([{ code: "ownership-conflict", message: expect.stringContaining("web/b.yaml") }]);
+  });
+
   it("says once that a kustomization names an absent file", async () => {
     const { roots } = await scan({
       "app.yaml": yaml(application("web", { path: "web" })),

@@ -109,7 +109,7 @@ describeWith(["kustomize"], "an error of kustomize's says what is wrong", () => 
     enterTree({
       "base/kustomization.yaml": "resources: [a.yaml]",
       "base/a.yaml": yaml(WEB, SETTINGS),
-      ...overlay(fields, { "prod/values.yaml": "size: big" }),
+      ...overlay(fields, { "prod/values.yaml": "size: big", "other.yaml": yaml(configMap("shop/other")) }),
     });
     expect((await diagnoseFiles()).roots.map(({ message }) => message)).toEqual([expect.stringMatching(expected)]);
   });

@@ -20,6 +20,7 @@ import {
   sourcesOf,
 } from "./application-source.ts";
 import { manifestFiles, overlayOf, toolOf } from "./build-request.ts";
+import { repeatedObjectFaults, sourceSpecFault } from "./spec-faults.ts";
 import { valueFileFaults } from "./value-files.ts";
 
 /** What one source gives. With `unread`, there may be more objects, for that reason. */
@@ -39,14 +40,19 @@ export function deploy(application: Application, world: World): ApplicationFault
   for (const { unread } of readings) if (unread && !application.writtenIn.served) world.unverified(unread);
   const objects = readings.flatMap((reading) => reading.objects ?? []);
   for (const object of atDestination(application, objects, world)) world.yields(object);
-  // Where the folder is absent, so are its values files.
-  return sources.flatMap(
-    (source, index) => readings[index]?.faults ?? valueFileFaults(application, source, sources, world),
-  );
+  return sources.flatMap((source, index) => {
+    const { objects = [], faults } = readings[index] ?? {};
+    // Where the folder is absent, so are its values files.
+    return (
+      faults ?? [...valueFileFaults(application, source, sources, world), ...repeatedObjectFaults(source, objects)]
+    );
+  });
 }
 
 function readSource(application: Application, source: ApplicationSource, world: World): SourceReading {
   const { spec, place, checkout } = source;
+  const refusal = sourceSpecFault(application, source);
+  if (refusal) return { faults: [refusal] };
   if (spec.chart) return { unread: "the chart that it installs was not read" };
   // A source with a `ref` alone only lends its files to the others.
   if (!spec.path && place[1] === "sources") return {};
