@@ -51,7 +51,8 @@ export function splitOutput(output: PieceText, name: string, file: SourceFile): 
   const { text } = output;
   const spans: Span[] = [];
   let start = text.length - text.trimStart().length;
-  for (const { index } of text.matchAll(/\n---|(?<=^\s{0,4096})---/g)) {
+  const markers = [...text.matchAll(/\n---/g)].map(({ index }) => index);
+  for (const index of text.startsWith("---", start) ? [start, ...markers] : markers) {
     if (index + 1 < start) continue;
     spans.push({ start, end: start + text.slice(start, index).trimEnd().length });
     start = text.indexOf("---", index) + 3;

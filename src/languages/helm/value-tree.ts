@@ -33,7 +33,7 @@ export interface ValueMap extends ValueOrigin {
 const NO_LAYER: ValuesLayer = { label: "Helm", isDefault: true };
 
 export function emptyMap({ layer, path }: ValueOrigin = { layer: NO_LAYER, path: [] }): ValueMap {
-  return { type: "map", entries: new Map(), layer, path };
+  return { type: "map", entries: new Map(), layer, path, open: undefined };
 }
 
 export function isNull(node: ValueNode | undefined): boolean {
@@ -57,7 +57,7 @@ export function nodeOf(data: Data, layer: ValuesLayer, path: FieldPath, hidden =
 export function copyOf(map: ValueMap): ValueMap {
   const entries = new Map<string, ValueNode>();
   for (const [key, node] of map.entries) entries.set(key, node.type === "map" ? copyOf(node) : node);
-  return { ...map, entries };
+  return { type: "map", entries, layer: map.layer, path: map.path, open: map.open };
 }
 
 export function nodeAt(root: ValueNode | undefined, path: FieldPath): ValueNode | undefined {

@@ -13,6 +13,8 @@ export const CHART_LIMITS = { bytes: 100 * 1024 * 1024, files: 20_000, nesting: 
 
 const SUBCHART_ARCHIVE = /^(?:charts\/[^/]+\/)*charts\/[^/_.][^/]*\.tgz$/;
 
+const IS_PARSED = /(?:^|\/)(?:templates\/|(?:Chart|values|requirements)\.yaml$)/;
+
 /** The message follows the chart's path in a sentence. */
 class Refusal extends Error {}
 
@@ -59,7 +61,11 @@ class Loader {
         else if (entry.type !== "file") continue;
         else if (SUBCHART_ARCHIVE.test(name))
           await this.addArchive(this.bytesOf(entry), shownPath(entry.real), `${name}/`);
-        else this.files.set(name, this.read(entry));
+        else
+          this.files.set(
+            name,
+            IS_PARSED.test(name) ? this.read(entry) : unpatchable(shownPath(entry.real), this.bytesOf(entry)),
+          );
       }
     };
     await visit(this.root, "", [this.root]);
@@ -126,7 +132,15 @@ class Loader {
   }
 }
 
-/** A chart may carry any bytes, and a template can encode them. */
+/** A chart may carry any bytes, and a template can encode them. Most are never looked at, so they are decoded late. */
 function unpatchable(path: string, bytes: Buffer): SourceFile {
-  return { path, text: isUtf8(bytes) ? textFile(path, bytes).text : fromBytes(bytes), patchable: false };
+  let text: string | undefined;
+  return {
+    path,
+    patchable: false,
+    get text(): string {
+      text ??= isUtf8(bytes) ? textFile(path, bytes).text : fromBytes(bytes);
+      return text;
+    },
+  };
 }

@@ -84,7 +84,8 @@ export function fn<const S extends Signature>(
     call(values, site): GoValue {
       const taken: unknown[] = parameters.map((parameter, index) => take(parameter, values[index]));
       if (rest) taken.push(values.slice(parameters.length).map((value) => take(rest, value)));
-      return run(...([...taken, site] as [...ArgumentsOf<S>, CallSite]));
+      taken.push(site);
+      return run(...(taken as [...ArgumentsOf<S>, CallSite]));
     },
   };
 }

@@ -1,9 +1,10 @@
 import { Unknown } from "../../../model/data.ts";
-import { bare, isSecret, secretIf } from "../go/marks.ts";
+import { bare, entryOf, isSecret, secretIf } from "../go/marks.ts";
 import { fitsInt64 } from "../go/numbers.ts";
 import { quoteGo } from "../go/quote.ts";
 import {
   ANY,
+  ANY_MAP,
   Complex,
   factsOf,
   GoList,
@@ -52,11 +53,13 @@ export function evaluate(state: State, dot: Slot, operand: Operand, head?: Head)
     state.at = operand;
     const definition = state.functions.get(operand.name);
     if (!definition) throw new Error("function names are checked before a run");
+    const { operands, piped } = argumentsOf(head);
     return callFunction(state, dot, {
       name: operand.name,
       definition,
       node: head?.command ?? operand,
-      ...argumentsOf(head),
+      operands,
+      piped,
     });
   }
   if (operand.type !== "pipeline") state.at = operand;
@@ -103,7 +106,9 @@ function evaluateLookup(state: State, dot: Slot, lookup: Lookup, head: Head | un
   let slot = dot;
   if (typeof base === "string") slot = state.variable(base, lookup).slot;
   else if (base) slot = { value: evaluate(state, dot, base) };
-  for (const [link, field] of fields.entries()) {
+  let link = -1;
+  for (const field of fields) {
+    link++;
     const last = link === fields.length - 1 ? head : undefined;
     const receiver = bare(slot.value);
     const methods = methodsOf(receiver);
@@ -111,6 +116,11 @@ function evaluateLookup(state: State, dot: Slot, lookup: Lookup, head: Head | un
     if (method) {
       const call = { name: field.name, definition: method, node: lookup, ...argumentsOf(last) };
       slot = { value: callFunction(state, dot, call, isSecret(slot.value)) };
+      continue;
+    }
+    const plain = state.isWatched || hasArguments(last) ? undefined : plainEntry(slot.value, field.name);
+    if (plain) {
+      slot = plain;
       continue;
     }
     const missBefore = state.lastMiss;
@@ -121,6 +131,13 @@ function evaluateLookup(state: State, dot: Slot, lookup: Lookup, head: Head | un
     slot = { value, boxed: holder?.elementType === ANY, holder };
   }
   return slot.value;
+}
+
+/** Nearly every link finds its key in an ordinary map. Undefined for anything else. */
+function plainEntry(holder: GoValue, key: string): Slot | undefined {
+  if (!(holder instanceof GoMap) || holder.lost || holder.tainted || holder.type !== ANY_MAP) return undefined;
+  const value = entryOf(holder, key);
+  return value === undefined || value instanceof Unknown ? undefined : { value, boxed: true, holder };
 }
 
 function methodsOf(receiver: Plain | Unknown): Methods | undefined {

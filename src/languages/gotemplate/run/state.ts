@@ -52,6 +52,11 @@ export class State implements CallSite {
       this.recorder = new Recorder({ source: () => ({ text: template.source, secret: options.secret ?? false }) });
   }
 
+  /** Whether anything keeps a record of lookups. */
+  get isWatched(): boolean {
+    return this.notesReads || this.recorder !== undefined;
+  }
+
   /** Every name that a `template` action may call. */
   definitionNames(): Iterable<string> {
     return this.template.definitions.keys();

@@ -33,6 +33,14 @@ export interface Blank {
   readonly miss: Miss | undefined;
 }
 
+function branchNote(block: Block, value: GoValue, truth: boolean): string {
+  if (isSecretAnswer(value)) return "a secret decides";
+  if (!truth) return block.otherwise.length > 0 ? "false: on to the else part" : "false: the block is skipped";
+  return block.type === "with"
+    ? `not empty: the block runs with . as ${labelOf(value) ?? "this value"}`
+    : "true: the block runs";
+}
+
 /** Runs statements and gathers their output. */
 export class Walker {
   readonly output: Value[] = [];
@@ -145,13 +153,8 @@ export class Walker {
     const { state } = this;
     const truth = this.decide(block, value);
     if (truth instanceof Unknown) return this.skip(dot, block, truth);
-    const skipped = block.otherwise.length > 0 ? "false: on to the else part" : "false: the block is skipped";
-    const entered =
-      block.type === "with"
-        ? `not empty: the block runs with . as ${labelOf(value) ?? "this value"}`
-        : "true: the block runs";
     state.veiled ||= isSecretAnswer(value);
-    state.recorder?.value(block, value, isSecretAnswer(value) ? "a secret decides" : truth ? entered : skipped);
+    state.recorder?.value(block, value, branchNote(block, value, truth));
     return truth ? this.list(block.type === "with" ? { value } : dot, block.body) : this.list(dot, block.otherwise);
   }
 

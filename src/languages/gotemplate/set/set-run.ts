@@ -182,7 +182,7 @@ class SetWalker extends Walker implements SetSite {
     state.set = new TemplateSet(outer.functions, outer);
     const { file, error } = state.set.add(name, text, pieces);
     if (error) {
-      this.frame = { ...place, name, caller: this.frame };
+      this.frame = { file: place.file, span: place.span, name, caller: this.frame };
       this.file = file;
       throw new Unparsed(error);
     }

@@ -44,6 +44,11 @@ function isSpace(character: string | undefined): boolean {
   return character === " " || character === "\t" || character === "\r" || character === "\n";
 }
 
+/** Most tokens start with one, and need no pattern to tell. */
+function isLetter(character: string): boolean {
+  return (character >= "a" && character <= "z") || (character >= "A" && character <= "Z");
+}
+
 /** The last token is the end or an error. Comments and trimmed white space leave none. */
 export function lex(source: string, dialect: Dialect): Token[] {
   return new Lexer(source, dialect).run();
@@ -125,7 +130,9 @@ class Lexer {
   private lexToken(): void {
     const { source, at } = this;
     const character = this.characterAt(at);
-    if (character === "") this.fail("unclosed action", at);
+    if (isLetter(character) || character === "$" || (character === "." && isLetter(source.charAt(at + 1))))
+      this.lexWord(character);
+    else if (character === "") this.fail("unclosed action", at);
     else if (isSpace(character)) {
       let end = at + 1;
       while (isSpace(source[end]) && this.closingAt(end) === undefined) end++;
@@ -135,7 +142,7 @@ class Lexer {
       else this.fail("expected :=", at + 1);
     } else if (character in UNTERMINATED) this.lexQuoted(character);
     else if (/^(?:[-+\d]|\.\d|\.$)/.test(source.slice(at, at + 2))) this.lexNumber();
-    else if (character === "$" || character === "." || this.endOf(WORD, at) > at) this.lexWord(character);
+    else if (character === "." || this.endOf(WORD, at) > at) this.lexWord(character);
     else if (character === ")" && this.openParentheses === 0) this.fail("unexpected right paren", at + 1);
     else if (character > " " && character <= "~") {
       if (character === "(") this.openParentheses++;
@@ -180,8 +187,8 @@ class Lexer {
   }
 
   private characterAt(at: number): string {
-    const code = this.source.codePointAt(at);
-    return code === undefined ? "" : String.fromCodePoint(code);
+    const code = this.source.codePointAt(at) ?? 0;
+    return code > 0xffff ? String.fromCodePoint(code) : this.source.charAt(at);
   }
 
   private endOf(pattern: RegExp, start: number): number {

@@ -13,6 +13,7 @@ export interface NumberLiteral {
 
 /** The literal, or Go's complaint about it. */
 export function parseNumberLiteral(text: string, quote: (piece: string) => string): NumberLiteral | string {
+  if (/^(?:0|[1-9]\d{0,8})$/.test(text)) return ofInteger(BigInt(text));
   if (text[0] === "'") {
     const [character, ...more] = unquoteGo(text) ?? "";
     if (character === undefined) return "invalid syntax";

@@ -1,7 +1,7 @@
 import { quoteGo, unquoteGo } from "../go/quote.ts";
 import { LIMITS, LimitError } from "../limits.ts";
 import type { Token } from "./lex.ts";
-import { type Command, type Field, type Identifier, type Operand, type Pipeline, spanOf } from "./nodes.ts";
+import type { Command, Field, Identifier, Operand, Pipeline } from "./nodes.ts";
 import { parseNumberLiteral } from "./number-literal.ts";
 import { isKeyword, isSign, type Tokens } from "./tokens.ts";
 
@@ -35,10 +35,8 @@ export class PipelineParser {
         start: opening?.start ?? tokens.actionStart ?? start,
         end: closing.end,
       });
-    for (const [index, command] of commands.entries()) {
-      if (index > 0 && CONSTANTS.has(command.operands[0].type))
-        tokens.fail(`non executable command in pipeline stage ${index + 1}`, command);
-    }
+    const constant = commands.find((command, index) => index > 0 && CONSTANTS.has(command.operands[0].type));
+    if (constant) tokens.fail(`non executable command in pipeline stage ${commands.indexOf(constant) + 1}`, constant);
     const end = opening ? closing.end : last.end;
     return { type: "pipeline", start, end, variables, assigns, commands, parenthesized: opening !== undefined };
   }
@@ -91,7 +89,8 @@ export class PipelineParser {
     const end = fields.at(-1)?.end;
     if (end === undefined) return term;
     const { start } = term;
-    if (term.type === "lookup") return { ...term, end, fields: [...term.fields, ...fields] };
+    if (term.type === "lookup")
+      return { type: "lookup", start, end, base: term.base, fields: term.fields.concat(fields) };
     if (term.type === "identifier" || term.type === "pipeline")
       return { type: "lookup", start, end, base: term, fields };
     return tokens.fail(`unexpected . after term ${tokens.quote(quoteGo(first.text))}`, { start, end });
@@ -128,6 +127,6 @@ export class PipelineParser {
   }
 }
 
-function fieldOf(token: Token): Field {
-  return { ...spanOf(token), name: token.text.slice(1) };
+function fieldOf({ start, end, text }: Token): Field {
+  return { start, end, name: text.slice(1) };
 }

@@ -171,7 +171,7 @@ class Parser {
       if (terminator.type === "else") tokens.fail("expected end; found {{else}}", terminator);
     }
     pipelines.variables.length = variablesBefore;
-    return { type, ...opening, pipeline, body, otherwise, blockEnd: tokens.previous().end };
+    return { type, start, end: opening.end, pipeline, body, otherwise, blockEnd: tokens.previous().end };
   }
 
   /** `template "name" pipeline?`, or `block "name" pipeline` with its list. The keyword is consumed. */
@@ -185,7 +185,7 @@ class Parser {
     const pipeline = bare ? undefined : this.pipelines.pipeline(context);
     const span = { start, end: tokens.previous().end };
     if (word === "block") this.define(name, context, span);
-    return { type: "template", ...span, name, nameStart, pipeline };
+    return { type: "template", start, end: span.end, name, nameStart, pipeline };
   }
 
   private templateName(context: string): string {

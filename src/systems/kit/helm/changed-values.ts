@@ -64,7 +64,9 @@ export function largeNumbers(object: Resource): Fault[] {
       typeof value === "number" && Number.isSafeInteger(value) && Math.abs(value) >= LARGE_NUMBER,
   );
   if (!source || large.length === 0) return [];
-  return [...stringLeaves(object.body)].flatMap(({ text, path: field }) =>
+  // A file of YAML or JSON inside a string is read back as a number too.
+  const leaves = [...stringLeaves(object.body)].filter(({ path }) => !/\.(?:ya?ml|json)$/.test(String(path.at(-1))));
+  return leaves.flatMap(({ text, path: field }) =>
     large.flatMap((value): Fault[] => {
       const printed = formatValue(Number(value.leaf.value));
       const start = text.indexOf(printed);

@@ -18,6 +18,9 @@ const STAND_INS: readonly StandIn[] = [
   { pattern: new RegExp(UNKNOWN_TEXT), reason: "its chart makes it at random, or from what is not known here" },
 ];
 
+/** Past this, one render of all templates costs less. */
+const MOST_TRACED_ALONE = 4;
+
 /** What is known of who installs a chart. */
 export interface Circumstances {
   /** A scan came across it, so its real values, name and namespace are somewhere else. */
@@ -28,6 +31,7 @@ export interface Circumstances {
 export class ChartRelease {
   private plain: Rendering | undefined;
   private withOrigins: Rendering | undefined;
+  private readonly tracedAlone: Map<string, Rendering> = new Map();
   private inSecrets: readonly ValueLeaf[] | undefined;
   private given: readonly Resource[] = [];
 
@@ -46,6 +50,20 @@ export class ChartRelease {
   get traced(): Rendering {
     this.withOrigins ??= renderChart({ ...this.request, skipSchema: true }, { origins: true });
     return this.withOrigins;
+  }
+
+  /** A render with the origins of at least this template. Run alone, it must give what it gave among the others. */
+  tracedFor(name: string): Rendering {
+    const known = this.withOrigins ?? this.tracedAlone.get(name);
+    if (known || this.tracedAlone.size >= MOST_TRACED_ALONE) return known ?? this.traced;
+    const alone = renderChart({ ...this.request, skipSchema: true }, { origins: true, only: name });
+    const outputIn = ({ runs }: Rendering): string | undefined =>
+      runs
+        .find((run) => run.name === name)
+        ?.trace.pieces.map(({ text }) => text)
+        .join("");
+    this.tracedAlone.set(name, outputIn(alone) === outputIn(this.rendering) ? alone : this.traced);
+    return this.tracedAlone.get(name) ?? alone;
   }
 
   /** The values that end up in a Secret's data. */

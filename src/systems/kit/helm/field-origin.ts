@@ -45,7 +45,7 @@ export function twinIn({ objects }: Rendering, { document, path }: RenderedObjec
 }
 
 export function originOf({ release, rendered }: ChartSource, field: FieldPath, span?: Span): FieldOrigin | undefined {
-  return originIn(release.traced, rendered, field, span);
+  return originIn(release.tracedFor(rendered.document.name), rendered, field, span);
 }
 
 export function originIn(

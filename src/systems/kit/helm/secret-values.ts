@@ -11,6 +11,8 @@ import { scalarsBelow } from "./field-origin.ts";
 const DATA_FIELDS = ["data", "stringData"];
 const IS_A_SECRET = /^kind: *["']?Secret["']?\s*$/m;
 
+const PLACEHOLDER = /^(?:password|secret|admin|token|changeme)$/i;
+
 const isSecretPiece = ({ sources }: Piece): boolean => sources.some(({ secret, madeUp }) => secret && !madeUp);
 
 function leavesOf(node: ValueNode | undefined): ValueLeaf[] {
@@ -59,7 +61,12 @@ export function secretTextsOf(release: ChartRelease): string[] {
     ...templateValues.secrets.map(({ leaf }) => leaf),
     ...(failures.length > 0 ? release.valuesInSecrets : []),
   ];
-  return leaves.flatMap(({ value }) => (typeof value === "object" ? [] : [String(value)]));
+  return leaves.flatMap(textToHide);
+}
+
+/** A default such as `password: password` is public, and hiding that word everywhere would spoil every message. */
+function textToHide({ value, layer }: ValueLeaf): string[] {
+  return typeof value === "object" || (layer.isDefault && PLACEHOLDER.test(String(value))) ? [] : [String(value)];
 }
 
 /** The fields of an object that show, or were computed from, a value under a credential's name. */
@@ -69,7 +76,7 @@ export function secretFieldsOf({ document, path }: RenderedObject): SecretField[
   const node = root && (trailOf(root, path).at(-1)?.node ?? root);
   return (node ? scalarsBelow(node, []) : []).flatMap(({ scalar, path: field }) => {
     const pieces = text.slice(scalar).filter(isSecretPiece);
-    const values = valuesIn(pieces).flatMap(({ leaf, secret }) => (secret ? [String(leaf.value)] : []));
+    const values = valuesIn(pieces).flatMap(({ leaf, secret }) => (secret ? textToHide(leaf) : []));
     return pieces.length > 0 ? [{ field, values }] : [];
   });
 }

@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import type { Usage } from "../../../languages/gotemplate/go/values.ts";
 import { withDefaults } from "../../../languages/helm/defaults.ts";
 import type { Rendering } from "../../../languages/helm/render.ts";
@@ -113,7 +114,7 @@ function meantBy(name: readonly string[], search: Search): FieldPath | undefined
     .map((path) => path.at(-1) ?? "");
   const near = didYouMean(
     key,
-    siblings.filter((other) => Math.abs(other.length - key.length) <= 2),
+    siblings.filter((other) => isSlipOf(key, other)),
   );
   // Inside a `with`, a template reads `.key` alone. One that this render never entered may still read this one.
   const wasEntered = parent.length === 0 || asked.some((path) => samePath(path.slice(0, -1), parent));
@@ -125,6 +126,17 @@ function meantBy(name: readonly string[], search: Search): FieldPath | undefined
   return only && elsewhere.every((path) => samePath(path, only)) && key !== "enabled" && key !== "name"
     ? only
     : undefined;
+}
+
+/** Letter case, punctuation or a letter or two. `minReplicas` is no slip of `maxReplicas`, nor `port2` of `port`. */
+function isSlipOf(key: string, other: string): boolean {
+  const [a = "", b = ""] = [key, other].map((name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ""));
+  if (a.replace(/\D/g, "") !== b.replace(/\D/g, "")) return false;
+  return distance(a, b) <= 1 || (distance(a, b) === 2 && a.slice(0, 2) === b.slice(0, 2)) || isSwap(a, b);
+}
+
+function isSwap(a: string, b: string): boolean {
+  return distance(a, b) === 2 && [...a].sort().join("") === [...b].sort().join("");
 }
 
 /** One path is the other with one more key somewhere before its last. */
