@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { charts } from "./charts.mjs";
 import { manyFaults } from "./growth.mjs";
 import { applicationSetOf, dumpOf, dumpsOf, faultsAmong, PODS } from "./inputs.mjs";
 import { pastLimits } from "./limits.mjs";
@@ -174,6 +175,7 @@ export const ROWS = {
   dump,
   pods: manyPods,
   applicationset: manyInputSets,
+  charts,
   faults: manyFaults,
   limits: pastLimits,
   whole,

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { launch } from "./support/api-server.ts";
-import { CASES } from "./support/cases.ts";
+import { ALL_CASES } from "./support/cases.ts";
 import { describeWith, isInstalled } from "./support/programs.ts";
 
 /** The runner checks the root causes, applies each simulated diff with git, and wants silence from the repaired side. */
@@ -12,5 +12,7 @@ function suite(cases) {
   });
 }
 
-describe("cases", () => suite(CASES.filter(({ needsKustomize }) => !needsKustomize)));
-describeWith(["kustomize"], "cases that are built", () => suite(CASES.filter(({ needsKustomize }) => needsKustomize)));
+describe("cases", () => suite(ALL_CASES.filter(({ needsKustomize }) => !needsKustomize)));
+describeWith(["kustomize"], "cases that are built", () =>
+  suite(ALL_CASES.filter(({ needsKustomize }) => needsKustomize)),
+);

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseYamlStream } from "../../src/languages/yaml/parse.ts";
 
-export const CASES = readdirSync("test/cases")
+export const ALL_CASES = readdirSync("test/cases")
   .map((name) => ({ name, folder: resolve("test/cases", name) }))
   .filter(({ folder }) => existsSync(join(folder, "case.json")))
   .map((entry) => ({ ...entry, ...JSON.parse(readFileSync(join(entry.folder, "case.json"), "utf8")) }))
@@ -13,6 +13,9 @@ export const CASES = readdirSync("test/cases")
     needsKustomize:
       entry.input === "kustomize" || (entry.name.startsWith("flux-") && existsSync(join(entry.folder, "repo"))),
   }));
+
+/** Those whose files are objects as they stand, which a chart's are not. */
+export const CASES = ALL_CASES.filter(({ folder, side }) => !existsSync(join(folder, side, "chart")));
 
 /** The case's own arguments, such as `--repo`. */
 export function argumentsOf({ args = [], folder, side }) {

@@ -55,16 +55,23 @@ const nameOf = ({ kind, namespace, name }) => [kind, namespace, name].filter(Boo
 const describe = (finding) => `${finding.code} on ${nameOf(finding.resource)}: ${finding.message}`;
 const rootCauses = (findings) => findings.filter((finding) => finding.causedBy.length === 0);
 
+/** An entry names the file to edit, or else the object. */
+function isAt({ file, line, resource }, { location, resource: found }) {
+  if (!file) return [resource].flat().includes(nameOf(found));
+  const isFile = [file].flat().some((path) => location?.file.endsWith(`/${path}`));
+  return isFile && (line === undefined || Math.abs(location.line - line) <= 1);
+}
+
 const matches = (entry, finding) =>
   [entry.code].flat().includes(finding.code) &&
-  [entry.resource].flat().includes(nameOf(finding.resource)) &&
+  isAt(entry, finding) &&
   (entry.mentions ?? []).every((text) => JSON.stringify(finding).includes(JSON.stringify(text).slice(1, -1)));
 
 function checkRootCauses(spec, roots) {
   const missed = spec.expect.find((entry) => !roots.some((finding) => matches(entry, finding)));
   if (missed)
     throw new Error(`missed ${JSON.stringify(missed)}; root causes: ${roots.map(describe).join(" | ") || "none"}`);
-  const sameFault = (entry, finding) => matches({ ...entry, mentions: [] }, finding);
+  const sameFault = (entry, finding) => matches({ ...entry, mentions: [], line: undefined }, finding);
   const stray = roots.find(
     (finding) => finding.severity === "error" && !spec.expect.some((entry) => sameFault(entry, finding)),
   );

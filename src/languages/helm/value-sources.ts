@@ -9,7 +9,7 @@ import type { ValueLeaf, ValueMap, ValueNode, ValueOrigin } from "./value-tree.t
 export const LARGE_NUMBER = 1_000_000;
 
 /** A string for `tpl` that only says where the credential is. */
-const REFERS_ELSEWHERE = /^\{\{-? *(?:\$?\.[A-Z]|include )[^}]*\}\}$/;
+const REFERS_ELSEWHERE = /\{\{[^{}]*(?:\.[A-Z]|include )[^{}]*\}\}/;
 
 /** One value, as the output that is computed from it remembers it. */
 export class ValueSource implements Source {
@@ -99,6 +99,7 @@ function labelBelow({ name, isBelowCredential }: Label, map: ValueMap, key: stri
 function isCredential({ name, isBelowCredential }: Label, { value, layer }: ValueLeaf): boolean {
   if (value === "" || typeof value === "boolean") return false;
   const text = String(value);
-  if (isCredentialName(name)) return !REFERS_ELSEWHERE.test(text) && looksLikeCredential(name, text);
+  if (isCredentialName(name))
+    return !REFERS_ELSEWHERE.test(text) && looksLikeCredential(name, text.replaceAll("{{", "x"));
   return isBelowCredential && !layer.isDefault && !isReferenceName(name) && isLiteral(text);
 }

@@ -42,8 +42,7 @@ export function failedStep(release: ChartRelease, failure: TemplateFailure): Fau
   const written = writtenOf(rendering, place, frame);
   const passedDot = wrongDotPassed(rendering, failure);
   const isSecret = file.pieces?.some(({ sources }) => sources.some(({ secret }) => secret));
-  const expression =
-    file.template.source.slice(error.span.start, error.span.end).split("\n", 1)[0]?.slice(0, 120) ?? "";
+  const expression = file.template.source.slice(error.span.start, error.span.end).split("\n", 1)[0]?.slice(0, 80) ?? "";
   const whole =
     failure.cause?.kind === "no-field"
       ? file.template.source.slice(failure.cause.lookup.start, failure.cause.lookup.end)

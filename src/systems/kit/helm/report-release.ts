@@ -95,6 +95,8 @@ function isInText(failure: ChartFailure): boolean {
 
 /** Why a failure says nothing about the chart as it is really installed. */
 function excuseFor({ request, circumstances, rendering }: ChartRelease, failure: ChartFailure): string | undefined {
+  if (failure.type === "file" && circumstances.isFound && /\{[{%]|<%/.test(failure.file.text.replace(/#.*/g, "")))
+    return `${failure.file.path} is itself a template, for another tool`;
   if (isInText(failure)) return undefined;
   const stops = failure.type === "template" && isRefusal(failure);
   if (
