@@ -15,6 +15,7 @@ import type { Reader, World } from "../world.ts";
 import { KEYSTORES } from "./issued-secret.ts";
 import { issuerRefOf } from "./issuer-ref.ts";
 import { CERTIFICATE_REQUEST, CHALLENGE, CLUSTER_ISSUER, GROUP, ISSUER } from "./kinds.ts";
+import { checkSolverPod } from "./solvers.ts";
 
 export function checkCertificate(certificate: Resource, world: World): void {
   for (const field of [
@@ -46,7 +47,8 @@ export function needIssuer(object: Resource, issued: boolean, world: World): voi
     return;
   }
   const renewal = { severity: "warning", note: "The certificate is valid for now, but cannot be renewed" } as const;
-  world.need({ target, at: { field }, writtenIn, ...(issued ? renewal : { ready: true }) });
+  const issuer = world.need({ target, at: { field }, writtenIn, ...(issued ? renewal : { ready: true }) }).object;
+  if (issuer) checkSolverPod(object, issuer, world);
 }
 
 /** The shim keeps a Certificate in line with its Ingress's or Gateway's annotations, so an edit lasts only there. */

@@ -8,6 +8,7 @@ import { explainCertificateName, provideIssued } from "./issued-secret.ts";
 import { checkIssuer, provideAccountKey } from "./issuer.ts";
 import { explainWrongKind } from "./issuer-ref.ts";
 import { CERTIFICATE_REQUEST, CHALLENGE, CLUSTER_ISSUER, ISSUER } from "./kinds.ts";
+import { checkWebhookSolvers } from "./solvers.ts";
 
 const KINDS = [CERTIFICATE, ISSUER, CLUSTER_ISSUER, INGRESS, GATEWAY];
 
@@ -22,8 +23,10 @@ export const certManager: System = {
   provides: (object) => (isIssuer(object) ? provideAccountKey(object) : provideIssued(object)),
 
   describe(object, world): void {
-    if (isIssuer(object)) checkIssuer(object, world);
-    else if (isKind(object, CERTIFICATE)) checkCertificate(object, world);
+    if (isIssuer(object)) {
+      checkWebhookSolvers(object, world);
+      checkIssuer(object, world);
+    } else if (isKind(object, CERTIFICATE)) checkCertificate(object, world);
     else checkShim(object, world);
   },
 

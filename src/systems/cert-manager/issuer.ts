@@ -42,7 +42,7 @@ interface IssuerInput {
   readonly keys: readonly (string | undefined)[];
 }
 
-function namespaceOf(issuer: Resource, reader: Reader): string | undefined {
+export function namespaceOf(issuer: Resource, reader: Reader): string | undefined {
   if (!isKind(issuer, CLUSTER_ISSUER)) return issuer.namespace;
   return controllerNamespace(RESOURCE_NAMESPACE, reader) ?? RESOURCE_NAMESPACE.usual;
 }
@@ -74,7 +74,7 @@ export function provideAccountKey(issuer: Resource): Provision[] {
 function inputsOf(issuer: Resource): IssuerInput[] {
   const { body } = issuer;
   const selectors = (value: Json | undefined, path: FieldPath): IssuerInput[] => {
-    // A webhook solver's config is its own business.
+    // A webhook solver's config has no schema, so solvers.ts reads it with more doubt.
     if (!isObject(value) || path.at(-1) === "webhook" || path.length > 10) return [];
     const member = String(path.at(-1));
     if (member === "serviceAccountRef")

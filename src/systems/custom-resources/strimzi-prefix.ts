@@ -1,9 +1,12 @@
-// A Kafka's `secretPrefix` goes before the name of each of its users' Secrets, which no row of the table can say.
+// A Kafka's `secretPrefix`, or that of a standalone User Operator, goes before the name of each user's Secret,
+// which no row of the table can say.
 import type { Contents } from "../../model/contents.ts";
 import { stringAt } from "../../model/json.ts";
-import { isKind, SECRET } from "../../model/kinds.ts";
+import { DEPLOYMENT, isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, labelValue, type Resource, targetOf } from "../../model/resource.ts";
+import { textOf } from "../../model/value.ts";
+import { findControllers } from "../kit/controllers/find-controllers.ts";
 import { useSecret } from "../kit/secrets/use-secret.ts";
 import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
@@ -29,12 +32,35 @@ function prefixingKafka(user: Resource, reader: Reader): Resource | undefined {
   return stringAt(kafka?.body, ...PREFIX) ? kafka : undefined;
 }
 
+/** The prefix of the user's Secret, and the Kafka or the operator's Deployment that sets it. */
+function prefixOf(user: Resource, reader: Reader): { prefix: string; setBy: Resource } | undefined {
+  const kafka = prefixingKafka(user, reader);
+  if (kafka) return { prefix: stringAt(kafka.body, ...PREFIX) ?? "", setBy: kafka };
+  const { items } = findControllers(reader, {
+    image: /\/operator$/,
+    command: /user_operator_run/,
+    kinds: [DEPLOYMENT],
+  });
+  return items.flatMap(({ workload, environment }) => {
+    const variable = (name: string): string => textOf(environment.variables.get(`STRIMZI_${name}`)?.value) ?? "";
+    const labels = variable("LABELS")
+      .split(",")
+      .filter(Boolean)
+      .map((label) => label.trim().split("="));
+    const isItsUser =
+      (variable("NAMESPACE") || workload.namespace) === user.namespace &&
+      labels.every(([name = "", value]) => labelValue(user, name) === value);
+    const prefix = variable("SECRET_PREFIX");
+    return isItsUser && prefix ? [{ prefix, setBy: workload }] : [];
+  })[0];
+}
+
 /** Names are announced without lookups, so a Kafka with a prefix announces its users' Secrets and their copies. */
 export function withSecretPrefix(object: Resource, provisions: Provision[]): Provision[] {
   if (isKind(object, KAFKA_USER)) {
     return provisions.map((provision) => ({
       ...provision,
-      contents: (reader, target) => (prefixingKafka(object, reader) ? undefined : provision.contents(reader, target)),
+      contents: (reader, target) => (prefixOf(object, reader) ? undefined : provision.contents(reader, target)),
     }));
   }
   const prefix = isKind(object, KAFKA) ? stringAt(object.body, ...PREFIX) : undefined;
@@ -53,16 +79,22 @@ export function withSecretPrefix(object: Resource, provisions: Provision[]): Pro
   return [...provisions, { kind: SECRET, namespace: ANY, name: ANY, field: PREFIX, mode: "once", contents }];
 }
 
-/** A reader that gives the KafkaUser's name for that of its Secret. */
+/** A reader that gives the KafkaUser's name for that of its Secret, or a name that no Kafka announces. */
 export function explainSecretPrefix(miss: Miss, reader: Reader): MissVerdict | undefined {
   const { target } = miss.need;
   if (miss.holder || !isKind(target, SECRET)) return undefined;
-  const user = reader.named(KAFKA_USER, target.name).find(({ namespace }) => namespace === target.namespace);
-  const kafka = user && prefixingKafka(user, reader);
-  if (!user || !kafka) return undefined;
-  const name = stringAt(kafka.body, ...PREFIX) + user.name;
-  return {
-    explanation: `${labelOf(kafka)} sets a secretPrefix, so the Secret of ${labelOf(user)} is ${name}`,
-    fixes: useSecret(miss, name),
-  };
+  for (const user of reader.select(KAFKA_USER, { namespace: target.namespace }).items) {
+    const rule = target.name.endsWith(user.name) ? prefixOf(user, reader) : undefined;
+    if (!rule) continue;
+    const name = rule.prefix + user.name;
+    if (target.name === user.name) {
+      return {
+        explanation: `${labelOf(rule.setBy)} sets a ${isKind(rule.setBy, KAFKA) ? "secretPrefix" : "STRIMZI_SECRET_PREFIX"}, so the Secret of ${labelOf(user)} is ${name}`,
+        fixes: useSecret(miss, name),
+      };
+    }
+    if (target.name === name && !isKind(rule.setBy, KAFKA))
+      return { excuse: "a standalone User Operator may write it" };
+  }
+  return undefined;
 }

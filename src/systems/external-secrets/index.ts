@@ -9,7 +9,7 @@ import { describeExternalSecret } from "./external-secret.ts";
 import { GENERATOR_KINDS } from "./generators.ts";
 import { CLUSTER_EXTERNAL_SECRET, CLUSTER_PUSH_SECRET, PUSH_SECRET } from "./kinds.ts";
 import { explainUnwritten } from "./ownership.ts";
-import { describePushSecret, providePushed } from "./push-secret.ts";
+import { describePushSecret, excuseUnseenStore, providePushed } from "./push-secret.ts";
 import { describeStore } from "./store.ts";
 import { explainStoreKind } from "./store-reference.ts";
 import { provisionsOf } from "./target.ts";
@@ -49,7 +49,10 @@ export const externalSecrets: System = {
     else describeStore(object, world);
   },
   onMiss: (miss, reader) =>
-    explainStoreKind(miss, reader) ?? explainUnwritten(miss, reader) ?? explainUnselected(miss, reader),
+    explainStoreKind(miss, reader) ??
+    explainUnwritten(miss, reader) ??
+    explainUnselected(miss, reader) ??
+    excuseUnseenStore(miss, reader),
   managedAt: managedByParent,
   secrets: fakeValues,
 };

@@ -1,14 +1,15 @@
 import type { Contents } from "../../model/contents.ts";
 import { at, itemsAt, type JsonObject, stringAt } from "../../model/json.ts";
-import { SECRET } from "../../model/kinds.ts";
+import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
 import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
-import { ANY, type Provision } from "../system.ts";
+import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { generated } from "./generators.ts";
+import { PUSH_SECRET } from "./kinds.ts";
 import { PredictionNotes } from "./prediction-notes.ts";
 import { reportFailure } from "./status.ts";
 import { localNamespaceOf, storeReferenceAt, useStore } from "./store-reference.ts";
@@ -75,6 +76,23 @@ export function providePushed(push: Resource): Provision[] {
       return { keys: new Map(properties.map((key) => [key, unknown("it is not pushed yet", true)])) };
     },
   }));
+}
+
+/** A PushSecret writes this name, through a store that is not in view and so may lead to any namespace. */
+export function excuseUnseenStore({ need: { target }, holder, certain }: Miss, outer: Reader): MissVerdict | undefined {
+  if (holder || certain || !isKind(target, SECRET)) return undefined;
+  const names = outer.memo("names pushed through unseen stores", (reader) => {
+    const hasUnseenStore = (push: Resource): boolean =>
+      itemsAt(push.body, "spec", "secretStoreRefs").some(({ path }) => {
+        const reference = storeReferenceAt(push, path);
+        return !reference || reader.get(reference.target).state === "unknown";
+      });
+    const provisions = reader.select(PUSH_SECRET).items.filter(hasUnseenStore).flatMap(providePushed);
+    return new Set(provisions.map(({ name }) => name));
+  });
+  return names.has(target.name)
+    ? { excuse: "a PushSecret may write it, through a store that is not in view" }
+    : undefined;
 }
 
 /** The namespaces of this cluster to which one entry is pushed. */

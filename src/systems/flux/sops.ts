@@ -3,7 +3,7 @@ import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
 import { at, type JsonObject, objectAt, stringAt, stringMapAt } from "../../model/json.ts";
-import { isKind, SECRET } from "../../model/kinds.ts";
+import { isKind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { annotationValue, labelOf, type Resource } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
@@ -21,6 +21,10 @@ export function decrypts(kustomization: Resource): boolean {
 }
 
 export function checkDecryptionKey(kustomization: Resource, world: World): void {
+  needLocal(kustomization, SERVICE_ACCOUNT, [...DECRYPTION, "serviceAccountName"], world, {
+    severity: "warning",
+    note: "Nothing can be decrypted with a cloud's key service",
+  });
   const holder = needLocal(kustomization, SECRET, DECRYPTION_SECRET, world)?.holder;
   const keys = [...(holder?.keys.keys() ?? [])];
   if (!holder || holder.open !== undefined || keys.some((key) => USABLE_KEY.test(key))) return;

@@ -242,3 +242,28 @@ it("holds an ACME issuer to its keys in a part of the files too", () => {
     { complete: false },
   );
 });
+
+describe("an ACME issuer's solvers", () => {
+  const solving = (...solvers) => ({ acme: { ...ACME.acme, solvers } });
+
+  it("need the key of a webhook's Secret, which may also be elsewhere", () => {
+    const signer = issuer(
+      solving({ dns01: { webhook: { config: { apiKeySecretRef: { name: "dns", key: "token" } } } } }),
+    );
+    expectRootCause([signer, secret("app/dns", { "api-token": "x" })], { code: "key-missing", fix: "api-token" });
+    expectHealthy([signer, secret("app/dns", { token: "x" })]);
+    expectHealthy([signer, secret("webhook/dns", { token: "x" })]);
+  });
+
+  it.each([
+    [{ serviceAccountName: "solver" }, manifest("v1", "ServiceAccount", "app/solver")],
+    [{ imagePullSecrets: [{ name: "solver" }] }, secret("app/solver")],
+  ])("run a pod with %j beside the Certificate", (spec, wanted) => {
+    const solver = { http01: { ingress: { podTemplate: { spec } } } };
+    const web = certificate({ issuerRef: { kind: "ClusterIssuer", name: "signer" } });
+    const signer = (...solvers) => object("ClusterIssuer", "signer", solving(...solvers));
+    expectRootCause([signer(solver), web], { code: "object-missing", severity: "warning", mentions: "app/solver" });
+    expectHealthy([signer(solver), web, wanted]);
+    expectHealthy([signer(solver, { dns01: {} }), web]);
+  });
+});

@@ -332,3 +332,36 @@ it("puts a Kafka's secretPrefix before its users' Secrets", () => {
     fix: "kafka-u",
   });
 });
+
+it("puts a standalone User Operator's prefix before the Secrets of the users that it selects", () => {
+  const env = Object.entries({ STRIMZI_SECRET_PREFIX: "kafka-", STRIMZI_LABELS: "strimzi.io/cluster=k" });
+  const operator = deployment("app/user-operator", {
+    image: "example.com/strimzi/operator:1.2.0",
+    args: ["/opt/strimzi/bin/user_operator_run.sh"],
+    env: env.map(([name, value]) => ({ name, value })),
+  });
+  const userOf = (cluster) =>
+    kafkaUser({ authentication: { type: "tls" } }, { metadata: { labels: { "strimzi.io/cluster": cluster } } });
+  expectHealthy([operator, userOf("k"), consumer("app/kafka-u", "user.crt")]);
+  expectHealthy([operator, userOf("other"), consumer("app/u", "user.crt")]);
+  expectRootCause([operator, userOf("k"), consumer("app/u", "user.crt")], {
+    code: "object-missing",
+    mentions: ["STRIMZI_SECRET_PREFIX", "kafka-u"],
+  });
+});
+
+it.each([
+  ["secret", "secretKeyRef"],
+  ["configMap", "configMapKeyRef"],
+])("hands a copier's annotations to a Bundle's %s", (target, ref) => {
+  const roots = bundle({
+    target: {
+      [target]: { key: "ca.pem", ...annotated({ "replicator.v1.mittwald.de/replicate-to": "edge" }) },
+      namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": "app" } },
+    },
+  });
+  const objects = [roots, ["app", "edge", "other"].map((name) => namespace(name))];
+  expectHealthy([objects, consumer("edge/roots", "ca.pem", ref)]);
+  expectRootCause([objects, consumer("edge/roots", "ca.crt", ref)], { code: "key-missing" });
+  expectRootCause([objects, consumer("other/roots", "ca.pem", ref)], { code: "object-missing" });
+});

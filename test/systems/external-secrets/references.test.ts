@@ -1,5 +1,5 @@
-import { describe, it } from "vitest";
-import { expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { describe, expect, it } from "vitest";
+import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
 import { configMap, consumer, manifest, namespace, secret } from "../../support/manifests.ts";
 import { controller, external, store } from "./objects.ts";
 
@@ -143,6 +143,13 @@ describe("a PushSecret", () => {
         code: "object-missing",
       }),
   );
+
+  it("may write anywhere through a store that is not in the files", () => {
+    const objects = [source, consumer("edge/login", "user")];
+    const roots = (remoteKey) => examine([...objects, push({ remoteKey })], { complete: false }).roots;
+    expect(roots("login")).toEqual([]);
+    expect(roots("copy")).toMatchObject([{ code: "object-missing", severity: "warning" }]);
+  });
 
   it("may be made by a ClusterPushSecret", () => {
     const spec = { namespaceSelectors: [{}], pushSecretSpec: pushSpec({}) };

@@ -69,3 +69,19 @@ test.each([
   expectHealthy([objects, secret("flux-system/s", { [key ?? "k"]: "x" })]);
   if (key) expectRootCause([objects, secret("flux-system/s", { k: "x" })], { code: "key-missing", mentions: key });
 });
+
+test.each([
+  ["source", "OCIRepository", { serviceAccountName: "s" }],
+  ["source", "GitRepository", { serviceAccountName: "s", provider: "azure" }],
+  ["source", "Bucket", { serviceAccountName: "s", provider: "gcp" }],
+  ["kustomize", "Kustomization", { decryption: { provider: "sops", serviceAccountName: "s" } }],
+])("a %s %s needs the ServiceAccount of %j", (group, kind, spec) => {
+  const objects = [BASE, manifest(`${group}.toolkit.fluxcd.io/v1`, kind, "flux-system/a", { spec })];
+  expectRootCause(objects, { code: "object-missing", mentions: "ServiceAccount flux-system/s" });
+  expectHealthy([objects, manifest("v1", "ServiceAccount", "flux-system/s")]);
+});
+
+test.each(["GitRepository", "Bucket"])("a %s of no cloud ignores its ServiceAccount", (kind) => {
+  const spec = { serviceAccountName: "s" };
+  expectHealthy([BASE, manifest("source.toolkit.fluxcd.io/v1", kind, "flux-system/a", { spec })]);
+});

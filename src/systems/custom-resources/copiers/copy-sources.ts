@@ -58,9 +58,9 @@ export function copySourcesOf(object: Resource): CopySource[] {
   }
   const output = OUTPUTS.find(({ kind }) => isKind(object, kind));
   if (!output) {
-    return namedOutputsOf(object).flatMap(({ output: { annotationsAt }, base, name }) =>
+    return namedOutputsOf(object).flatMap(({ output: { annotationsAt, kind = SECRET }, base, name }) =>
       (annotationsAt ? fieldsAt(body, annotationsAt, base) : []).map((field) =>
-        source(targetOf(SECRET, namespace, name), field),
+        source(targetOf(kind, namespace, name), field),
       ),
     );
   }

@@ -10,6 +10,7 @@ const bundle = (target: string, kind?: Kind): Output => ({
     "spec.target.additionalFormats.jks.key",
     "spec.target.additionalFormats.pkcs12.key",
   ],
+  annotationsAt: `spec.target.${target}.metadata.annotations`,
   namespacesAt: "spec.target.namespaceSelector",
   keepsOtherKeys: true,
   otherwise: "It writes only what spec.target names, in the namespaces that its namespaceSelector matches",
