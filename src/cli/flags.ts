@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from "commander";
 import { CODES, isCode } from "../model/codes.ts";
 import type { IgnoreRule } from "../model/diagnosis.ts";
+import { chartRepository } from "../model/wants.ts";
 import type { RepositoryMapping } from "../sources/files/index.ts";
 import type { ChartOptions } from "../sources/helm/charts.ts";
 import type { Threshold } from "./exit-codes.ts";
@@ -18,6 +19,7 @@ export interface Flags extends ChartOptions {
   readonly kustomize?: readonly string[];
   readonly complete?: boolean;
   readonly repo?: readonly RepositoryMapping[];
+  readonly chart?: readonly RepositoryMapping[];
   readonly demo?: boolean;
   readonly output?: "text" | "json" | "sarif";
   readonly failOn?: Threshold;
@@ -51,6 +53,12 @@ export function parseRepository(text: string): RepositoryMapping {
   const [, url, folder] = /^([^=]+)=(.+)$/.exec(text) ?? [];
   if (!url || !folder) throw new InvalidArgumentError("Write it as URL=DIR.");
   return { url, folder };
+}
+
+export function parseChart(text: string): RepositoryMapping {
+  const [, name, folder] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+  if (!name || !folder) throw new InvalidArgumentError("Write it as NAME=PATH.");
+  return { url: chartRepository(name), folder, isChart: true };
 }
 
 export function parseIgnoreRule(text: string): IgnoreRule {

@@ -8,7 +8,7 @@ export function readsFiles({ filename, kustomize }: Flags): boolean {
 
 /** Each kind of source loads its own code, which keeps the cluster client out of a run on files. */
 export async function openSource(flags: Flags, context = flags.context): Promise<Source> {
-  const repositories = flags.repo ?? [];
+  const repositories = [...(flags.repo ?? []), ...(flags.chart ?? [])];
   if (flags.demo) return (await import("../sources/demo/index.ts")).openDemo();
   if (readsFiles(flags)) {
     const { openFiles } = await import("../sources/files/index.ts");

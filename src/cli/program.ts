@@ -1,7 +1,15 @@
 import { Command, Option } from "commander";
 import { printable } from "../model/gate.ts";
 import { THRESHOLDS } from "./exit-codes.ts";
-import { type Flags, parseDuration, parseIgnoreRule, parseKubeVersion, parseRepository, repeated } from "./flags.ts";
+import {
+  type Flags,
+  parseChart,
+  parseDuration,
+  parseIgnoreRule,
+  parseKubeVersion,
+  parseRepository,
+  repeated,
+} from "./flags.ts";
 import type { GraphFlags } from "./graph.ts";
 import { VERSION } from "./version.ts";
 
@@ -45,6 +53,7 @@ function withInputFlags(command: Command): Command {
     .option("-k, --kustomize <dir>", "the output of kustomize build; repeatable", repeated(String))
     .option("--complete", "the files are everything: an object that is not in them is absent")
     .option("--repo <url=dir>", "a local checkout that stands for a Git source; repeatable", repeated(parseRepository))
+    .option("--chart <name=path>", "a folder or .tgz that stands for a remote chart; repeatable", repeated(parseChart))
     .addOption(new Option("--demo", "a built-in broken cluster").conflicts(["filename", "kustomize", "as", "asGroup"]))
     .optionsGroup("As in Helm, for the one chart under -f:")
     .option("--values <file>", "a file of values; repeatable", repeated(String))

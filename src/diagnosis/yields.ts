@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { topics } from "../model/object-index.ts";
+import { renderedFrom } from "../model/object-source.ts";
 import { documentOf } from "../model/origin.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Snapshot } from "../model/snapshot.ts";
@@ -27,6 +28,12 @@ function descendsFromItself(object: Resource): boolean {
   return false;
 }
 
+/** The path that a yielded object was rendered from, unless the object that leads to it comes from there too. */
+function renderedAnew(object: Resource): string[] {
+  const path = renderedFrom(object)?.sources.path;
+  return path === undefined || renderedFrom(rootOf(object))?.sources.path === path ? [] : [path];
+}
+
 /** Which of the yielded objects count, and what they hide. An object that is unchanged since `before` is kept as it is. */
 export function planYields(
   yielders: Iterable<Description>,
@@ -38,9 +45,13 @@ export function planYields(
   if (offered.length === 0) return NO_YIELDS;
   const documents = new Set(offered.map(documentKey).filter((key) => key !== undefined));
   const hides = new Set<string>();
-  if (mayHide && documents.size > 0 && snapshot.coverage.readsFiles) {
-    for (const stored of snapshot.objects.byId.values())
-      if (documents.has(documentKey(stored) ?? "")) hides.add(stored.id);
+  const rendered = new Set(offered.flatMap(renderedAnew));
+  if (mayHide && documents.size + rendered.size > 0 && snapshot.coverage.readsFiles) {
+    for (const stored of snapshot.objects.byId.values()) {
+      const from = renderedFrom(stored);
+      if (documents.has(documentKey(stored) ?? "") || (from?.isGuess && rendered.has(from.sources.path)))
+        hides.add(stored.id);
+    }
   }
   const wins = (stored: Resource): boolean =>
     !hides.has(stored.id) && (stored.served !== undefined || snapshot.coverage.provesAbsence);
@@ -60,6 +71,7 @@ function isSame(a: Resource, b: Resource): boolean {
   return (
     a.yieldedBy === b.yieldedBy &&
     documentOf(a.origin)?.file.text === documentOf(b.origin)?.file.text &&
+    renderedFrom(a)?.sources === renderedFrom(b)?.sources &&
     isDeepStrictEqual(a.body, b.body)
   );
 }

@@ -5,7 +5,7 @@ import type { Link } from "./graph.ts";
 import type { Origin, SourceDocument, SourceFile } from "./origin.ts";
 import type { Resource } from "./resource.ts";
 import type { TemplateField } from "./template-field.ts";
-import type { BuildRequest } from "./wants.ts";
+import type { BuildRequest, SourceFiles } from "./wants.ts";
 
 /** A field of a document, or a span of its string. */
 export interface Written {
@@ -43,12 +43,20 @@ export interface Removal {
   fix(): Proposal;
 }
 
+export interface RenderedFrom {
+  readonly sources: SourceFiles;
+  /** A scan guessed the settings. Its objects give way once a controller's object renders the same files. */
+  readonly isGuess: boolean;
+}
+
 /** Where an object's fields were written. Each tool that builds objects from files implements it. */
 export interface ObjectSource {
   /** The object's own manifest. A generated object has none. */
   readonly document: SourceDocument | undefined;
   /** The build that gives the object. A fix is tried by asking for it again with the changed files. */
   readonly build: BuildRequest | undefined;
+  /** The files that a system or a scan rendered it from. */
+  readonly renderedFrom?: RenderedFrom;
   /** Where a person would look for the field. It may lie in any document, such as a patch or a file of values. */
   locate(object: Resource, field: FieldPath, span?: Span): Written | undefined;
   /** The change to a document, or to another object, that has this effect. Undefined when there is none. */
@@ -92,6 +100,10 @@ export function sourceOf(origin: Origin): ObjectSource | undefined {
 
 export function writtenAt(object: Resource, field: FieldPath = [], span?: Span): Written | undefined {
   return sourceOf(object.origin)?.locate(object, field, span);
+}
+
+export function renderedFrom({ origin }: Resource): RenderedFrom | undefined {
+  return sourceOf(origin)?.renderedFrom;
 }
 
 export function buildOf({ origin }: Resource): BuildRequest | undefined {

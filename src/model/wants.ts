@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { FileChange } from "./fix.ts";
 import type { JsonObject } from "./json.ts";
 import { type Kind, kindKey } from "./kinds.ts";
-import type { SourceDocument } from "./origin.ts";
+import type { SourceDocument, SourceFile } from "./origin.ts";
 import { keyOf, type Resource, type Target } from "./resource.ts";
 
 /** Diagnosis does no input. It returns wants, a source answers them in the snapshot, and diagnosis runs again. */
@@ -70,6 +70,8 @@ export interface BuildRequest {
   readonly namespace?: string | undefined;
   /** No tool runs: the objects are those in these files of the folder, as they are written. */
   readonly files?: readonly string[] | undefined;
+  /** Nothing is built: `sources` holds the file at `path`, or the files of the chart there, for a system to render. */
+  readonly read?: "file" | "chart" | undefined;
   /** Build a copy with these changes, to try a fix. */
   readonly changes?: readonly FileChange[] | undefined;
 }
@@ -78,11 +80,26 @@ export interface Build {
   readonly objects: readonly Resource[];
   /** Every file that the build read, as in SourceFile.path. */
   readonly files: readonly string[];
+  readonly sources?: SourceFiles;
   /** Set when the build failed. Foreign text. */
   readonly error?: string;
   readonly unlisted?: readonly Unlisted[];
   /** The scan has met the same error, and has said so at the file that is wrong. */
   readonly isReported?: boolean;
+}
+
+export interface SourceFiles {
+  /** The folder, archive or file, as shown to the user. */
+  readonly path: string;
+  /** By the path inside it. A subchart's archive is a folder here: `charts/db-1.0.0.tgz/Chart.yaml`. */
+  readonly files: ReadonlyMap<string, SourceFile>;
+  /** Why files may be missing that the tool would have, as a clause. What they could define is then unknown. */
+  readonly incomplete?: string | undefined;
+}
+
+/** The repository that `--chart NAME=PATH` gives. Its root is the chart. */
+export function chartRepository(name: string): string {
+  return `chart:${name}`;
 }
 
 /** An object whose file lies beside one that lists the files of a build, and is not in that list. */
@@ -117,9 +134,9 @@ export function wantKey(want: Want): string {
     case "tree":
       return `tree:${want.repository}`;
     case "build": {
-      const { repository, path, overlay, namespace, files, changes } = want.request;
+      const { repository, path, overlay, namespace, files, read, changes } = want.request;
       const changed = changes?.map(({ file, text }) => [file.path, text]);
-      return `build:${JSON.stringify([repository, path, overlay, namespace, files, changed])}`;
+      return `build:${JSON.stringify([repository, path, overlay, namespace, files, changed, ...(read ? [read] : [])])}`;
     }
   }
 }

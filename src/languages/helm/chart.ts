@@ -3,18 +3,12 @@ import type { FileChange } from "../../model/fix.ts";
 import { isObject, itemsAt, type Json, type JsonObject, listAt, stringAt, stringsAt } from "../../model/json.ts";
 import { append } from "../../model/multimap.ts";
 import type { SourceFile } from "../../model/origin.ts";
+import type { SourceFiles } from "../../model/wants.ts";
 import { parseYaml } from "../yaml/parse.ts";
 import { readValuesFile, type ValuesLayer } from "./layers.ts";
 
 /** A chart as it was read, from a folder, an archive or a release. */
-export interface ChartFiles {
-  /** The folder or archive, as shown to the user. */
-  readonly path: string;
-  /** By the path inside the chart. A subchart's archive is a folder here: `charts/db-1.0.0.tgz/Chart.yaml`. */
-  readonly files: ReadonlyMap<string, SourceFile>;
-  /** Why files may be missing that Helm would have, as a clause. What they could define is then unknown. */
-  readonly incomplete?: string | undefined;
-}
+export type ChartFiles = SourceFiles;
 
 /** A file that keeps a chart from loading. */
 export interface BadFile {

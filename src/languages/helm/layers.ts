@@ -1,10 +1,9 @@
 import type { Data, DataMap } from "../../model/data.ts";
 import type { FieldPath, Span } from "../../model/field-path.ts";
 import type { Change, DocumentEdit, Edit } from "../../model/fix.ts";
-import { at, isObject, type JsonObject } from "../../model/json.ts";
-import { type Written, writtenAt } from "../../model/object-source.ts";
+import { isObject, type JsonObject } from "../../model/json.ts";
+import type { Written } from "../../model/object-source.ts";
 import type { SourceDocument, SourceFile } from "../../model/origin.ts";
-import type { Resource } from "../../model/resource.ts";
 import { parseYamlStream } from "../yaml/parse.ts";
 import type { BadFile } from "./chart.ts";
 
@@ -18,6 +17,8 @@ export interface ValuesLayer {
   readonly assignments?: readonly Assignment[] | undefined;
   /** A chart's own values.yaml. */
   readonly isDefault?: boolean | undefined;
+  /** How a number is made a string here, where quotes do not do it: `with forceString: true`. */
+  readonly asString?: string | undefined;
   /** Where a value is written. */
   locate?(path: FieldPath, span?: Span): Written | undefined;
   /** The edit that makes this change to the layer's values. */
@@ -47,21 +48,5 @@ function documentLayer(document: SourceDocument, values: JsonObject): Omit<Value
     values,
     locate: (field, span) => ({ document, field, span }),
     edit: (change) => (document.file.patchable ? { document, body: values, changes: [change] } : undefined),
-  };
-}
-
-/** The values that an object holds as a map, such as a HelmRelease's `spec.values`. */
-export function fieldLayer(label: string, resource: Resource, field: FieldPath): ValuesLayer {
-  const values = at(resource.body, ...field);
-  return {
-    label,
-    values: isObject(values) ? values : {},
-    locate: (path, span) => writtenAt(resource, [...field, ...path], span),
-    edit: (change) => ({
-      ...change,
-      resource,
-      path: [...field, ...change.path],
-      ...(change.op === "move" && { to: [...field, ...change.to] }),
-    }),
   };
 }

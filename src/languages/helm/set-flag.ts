@@ -51,7 +51,7 @@ export function parseAssignments(text: string, asStrings = false): Assignment[] 
 }
 
 /** `1.5` and `007` stay strings. */
-function typedValue(word: string): Data {
+export function typedValue(word: string): Data {
   const lower = word.toLowerCase();
   if (lower === "true" || lower === "false") return lower === "true";
   if (lower === "null") return null;

@@ -1,16 +1,30 @@
 import { join, relative, resolve } from "node:path";
+import { type ChartFiles, withChanges } from "../../languages/helm/chart.ts";
 import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { UserError } from "../../model/user-error.ts";
-import type { Answers, Build, BuildRequest, BuildWant, FileWant, TreeWant, Want } from "../../model/wants.ts";
+import type {
+  Answers,
+  Build,
+  BuildRequest,
+  BuildWant,
+  FileWant,
+  SourceFiles,
+  TreeWant,
+  Want,
+} from "../../model/wants.ts";
+import { loadWithDependencies } from "../helm/local-dependencies.ts";
+import { chartNamedBy } from "../helm/scan.ts";
 import type { Builder } from "../kustomize/builder.ts";
 import { isInCheckout } from "./checkout.ts";
 import { gatherManifests } from "./gather.ts";
-import { type Entry, type FileStore, isText, isWithin, withSlashes } from "./store.ts";
+import { type Entry, type FileStore, isText, isWithin, shownPath, withSlashes } from "./store.ts";
 import { type Listing, listFolder } from "./walk.ts";
 
 export interface RepositoryMapping {
   readonly url: string;
   readonly folder: string;
+  /** It comes from `--chart`, and may be an archive. */
+  readonly isChart?: boolean;
 }
 
 /** Stands for the checkout that `-f` scans. */
@@ -38,15 +52,18 @@ export function canonicalUrl(url: string): string {
 export class Repositories {
   private readonly roots: Map<string, string> = new Map();
   private readonly listings: Map<string, Listing> = new Map();
+  private readonly charts: Map<string, Promise<ChartFiles | string>> = new Map();
 
   constructor(
     mappings: readonly RepositoryMapping[],
     private readonly store: FileStore,
     private readonly builder: Builder,
   ) {
-    for (const { url, folder } of mappings) {
+    for (const { url, folder, isChart } of mappings) {
       const entry = store.entry(resolve(folder));
-      if (entry?.type !== "folder")
+      if (isChart && !(entry && chartNamedBy(entry, store)?.real === entry.real))
+        throw new UserError(`--chart names ${folder}, which is no chart; give a folder with a Chart.yaml, or a .tgz`);
+      if (!entry || (entry.type !== "folder" && !isChart))
         throw new UserError(`--repo names ${folder}, which is no folder; give the path of a checkout`);
       this.roots.set(canonicalUrl(url), entry.real);
     }
@@ -75,6 +92,7 @@ export class Repositories {
 
   refresh(): void {
     this.listings.clear();
+    this.charts.clear();
   }
 
   private file(root: string, path: string): Lookup<string> {
@@ -88,12 +106,36 @@ export class Repositories {
   private async build(root: string, request: BuildRequest, signal: AbortSignal): Promise<Lookup<Build>> {
     const entry = this.inside(root, request.path);
     if (entry.state !== "present") return entry;
+    if (request.read) return this.sources(root, entry.value, request);
     if (entry.value.type !== "folder") return ABSENT;
     if (request.files) return present(gatherManifests(request, entry.value.real, root, this.store));
     return this.builder.answer(
       { request, folder: entry.value.real, checkout: root, namespace: request.namespace },
       signal,
     );
+  }
+
+  private async sources(
+    root: string,
+    entry: Entry,
+    { read, path, changes = [] }: BuildRequest,
+  ): Promise<Lookup<Build>> {
+    if (read === "file" && entry.type !== "file") return ABSENT;
+    const loaded = read === "chart" ? await this.chart(root, entry) : this.oneFile(entry, path);
+    if (typeof loaded === "string") return unanswered(`${shownPath(entry.real)} ${loaded}`);
+    const files = [...loaded.files.values()].map((file) => file.path);
+    return present({ objects: [], files, sources: withChanges(loaded, changes) });
+  }
+
+  private chart(root: string, entry: Entry): Promise<ChartFiles | string> {
+    const loading = this.charts.get(entry.real) ?? loadWithDependencies(entry, root, this.store);
+    this.charts.set(entry.real, loading);
+    return loading;
+  }
+
+  private oneFile(entry: Entry, name: string): SourceFiles | string {
+    const file = this.store.read(entry);
+    return isText(file) ? { path: file.path, files: new Map([[name, file]]) } : file.reason;
   }
 
   private tree(root: string): string[] {

@@ -1,4 +1,3 @@
-import { stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, DEPLOYMENT, isKind, SECRET } from "../../model/kinds.ts";
 import { labelValue, type Resource } from "../../model/resource.ts";
 import type { System } from "../system.ts";
@@ -11,6 +10,7 @@ import { APP_PROJECT, APPLICATION, APPLICATION_SET, SECRET_TYPE } from "./kinds.
 import { managedAt } from "./managed.ts";
 import { DEFAULT_SECRET } from "./secret-reference.ts";
 import { describeConfig, describeParameters, describeSecret, webhookReferences } from "./settings.ts";
+import { hasRendered } from "./sources/application-source.ts";
 import { deploy } from "./sources/deploy.ts";
 import { destinationSpecFaults } from "./sources/spec-faults.ts";
 import { reportApplicationStatus } from "./status.ts";
@@ -44,8 +44,6 @@ function describeApplication(application: Resource, world: World): void {
   for (const fault of applicationProjectFaults(application, world)) world.report(fault);
   const written = { body: application.body, writtenIn: application };
   const faults = [...destinationSpecFaults(written), ...deploy(written, world)];
-  // A checkout may lag behind the revision that Argo CD has rendered.
-  const hasRendered = /^(?:Synced|OutOfSync)$/.test(stringAt(application.body, "status", "sync", "status") ?? "");
-  for (const fault of hasRendered ? [] : faults) world.report(handWrittenFault(fault));
+  for (const fault of hasRendered(application) ? [] : faults) world.report(handWrittenFault(fault));
   reportApplicationStatus(application, world);
 }

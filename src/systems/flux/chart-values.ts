@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, stringAt, stringLeaves } from "../../model/json.ts";
 import { CONFIG_MAP, type Kind, SECRET } from "../../model/kinds.ts";
@@ -17,9 +18,13 @@ const POD_REFERENCES: ReadonlyMap<unknown, Kind> = new Map([
 /** The one piece of a chart's `tpl` that is known without the chart. */
 const RELEASE_NAME = /\{\{ *\.Release\.Name *\}\}/g;
 
-function releaseName({ body, name }: Resource): string {
+const LONGEST_NAME = 53;
+
+export function releaseName({ body, name }: Resource): string {
   const prefix = stringAt(body, "spec", "targetNamespace");
-  return stringAt(body, "spec", "releaseName") || (prefix ? `${prefix}-${name}` : name);
+  const full = stringAt(body, "spec", "releaseName") || (prefix ? `${prefix}-${name}` : name);
+  if (full.length <= LONGEST_NAME) return full;
+  return `${full.slice(0, 40)}-${createHash("sha256").update(full).digest("hex").slice(0, 12)}`;
 }
 
 export function releaseNamespace(release: Resource): string | undefined {

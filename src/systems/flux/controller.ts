@@ -10,6 +10,11 @@ function controllerOf(object: Resource, reader: Reader): Controller | undefined 
   return findControllers(reader, { image }).items[0];
 }
 
+/** helm-controller has Helm 4 from 1.5. */
+export function helmVersionFor(release: Resource, reader: Reader): 3 | 4 {
+  return isBefore(controllerOf(release, reader)?.version, "1.5.0") ? 3 : 4;
+}
+
 export function blocksCrossNamespace(object: Resource, reader: Reader): boolean {
   const controller = controllerOf(object, reader);
   return controller !== undefined && flagOf(controller, "no-cross-namespace-refs")?.value === "true";

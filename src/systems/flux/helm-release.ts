@@ -10,27 +10,27 @@ import type { World } from "../world.ts";
 import { needValuesReferences } from "./chart-values.ts";
 import { hasPlaceholder } from "./placeholder.ts";
 import { needPrerequisites, needSource, sourceAt } from "./references.ts";
+import { CHART_SPEC } from "./release-chart.ts";
+import { DEFAULT_KEY } from "./release-values.ts";
+import { renderRelease } from "./render-release.ts";
 import { reportFailure } from "./status.ts";
 import { needEntry } from "./values-reference.ts";
 
-const CHART: FieldPath = ["spec", "chart", "spec"];
-const DEFAULT_KEY = "values.yaml";
-
 export function describeHelmRelease(release: Resource, world: World): void {
-  needSource(release, [...CHART, "sourceRef"], world);
+  needSource(release, [...CHART_SPEC, "sourceRef"], world);
   needVerificationKeys(release, world);
   needSource(release, ["spec", "chartRef"], world);
   needPrerequisites(release, world);
   for (const { item, path } of itemsAt(release.body, "spec", "valuesFrom")) needValues(release, item, path, world);
-  needValuesReferences(release, world);
+  if (!renderRelease(release, world)) needValuesReferences(release, world);
   reportFailure(release, world);
 }
 
 /** The release's HelmChart is made beside its source, and reads the Secret there. */
 function needVerificationKeys(release: Resource, world: World): void {
-  const field = [...CHART, "verify", "secretRef", "name"];
+  const field = [...CHART_SPEC, "verify", "secretRef", "name"];
   const name = stringAt(release.body, ...field);
-  const source = sourceAt(release, [...CHART, "sourceRef"]);
+  const source = sourceAt(release, [...CHART_SPEC, "sourceRef"]);
   const note = "It is read from the namespace of the chart's source.";
   if (name && source) world.need({ target: targetOf(SECRET, source.namespace, name), at: { field }, note });
 }

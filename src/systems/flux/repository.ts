@@ -35,6 +35,17 @@ export function checkoutOf(kustomization: Resource, reader: Reader): Checkout | 
   return root === undefined ? undefined : { repository: SCANNED, folder: below(root, folder) };
 }
 
+/** Where a chart at a path of a source can be read. The scanned checkout stands for a source whose chart it has. */
+export function chartCheckoutOf(reference: Target, path: string, reader: Reader): Checkout | undefined {
+  const url = stringAt(found(reader.get(reference))?.body, "spec", "url");
+  if (url && foldersOf(url, reader)) return { repository: url, folder: path };
+  const root = scannedSources(reader).get(nameOf(reference));
+  if (root !== undefined) return { repository: SCANNED, folder: below(root, path) };
+  const files = (reader.coverage.readsFiles && found(reader.tree(SCANNED))) || [];
+  const isThere = holdsMost([path], () => files.includes(below(path, "Chart.yaml")), reference.name === BOOTSTRAP);
+  return isThere ? { repository: SCANNED, folder: path } : undefined;
+}
+
 // Without its namespace, which a file may leave to its parent.
 const nameOf = ({ kind, name }: Target): string => `${kind}/${name}`;
 const below = (root: string, path: string): string => [root, path].filter(Boolean).join("/");

@@ -47,7 +47,7 @@ export const helm: System = {
   kinds: [CHART],
   describe: (object, world) => {
     const release = releaseBehind(object);
-    if (release) reportRelease(release, object, world);
+    if (release && !release.circumstances.hasInstaller) reportRelease(release, object, world);
   },
   onMiss: (miss, reader) => excuseHookOutput(miss, reader) ?? explainLeftOut(miss, reader),
   managedAt: managedByHelm,

@@ -32,6 +32,8 @@ export function absentPathFault(
   };
   const holder = repository === SCANNED ? "this checkout" : "the repository";
   const hint = meant ? `. Did you mean ${foreign(meant)}?` : "";
+  const written = stringAt(body, ...place) ?? "";
+  const ref = written.startsWith("$") ? ` (${foreign(written)} counts from the root of that source's repository)` : "";
   return {
     code: isGenerated ? "template-output" : "field-invalid",
     severity: isGuess || isGenerated ? "warning" : "error",
@@ -39,7 +41,7 @@ export function absentPathFault(
     place,
     subject: noun,
     title: `the ${noun === "path" ? "source path" : noun} does not exist`,
-    gives: `gives the ${noun} ${foreign(path)}`,
+    gives: `gives the ${noun} ${foreign(path)}${ref}`,
     but: `${holder} has no such ${noun === "path" ? "folder (app path does not exist)" : "file, so Argo CD renders nothing"}${hint}`,
     fixes,
   };

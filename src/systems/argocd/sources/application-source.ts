@@ -39,6 +39,16 @@ export function sourcePlaces(body: Json | undefined): FieldPath[] {
   return sources.length > 0 ? sources : [["spec", "source"]];
 }
 
+/** The field of `writtenIn` that gives a place of the Application. */
+export function fieldOf({ body, writtenIn }: Application, place: FieldPath): FieldPath {
+  return body === writtenIn.body ? place : ["spec", "template", ...place];
+}
+
+/** A checkout may lag behind the revision that Argo CD has rendered. */
+export function hasRendered({ body }: Resource): boolean {
+  return /^(?:Synced|OutOfSync)$/.test(stringAt(body, "status", "sync", "status") ?? "");
+}
+
 /** An absent field is empty. Undefined when its text is not known yet. */
 export function knownText({ body, writtenIn }: Application, ...place: FieldPath): string | undefined {
   const text = stringAt(body, ...place) ?? "";

@@ -15,11 +15,13 @@ import { absentPathFault } from "./absent-path.ts";
 import {
   type Application,
   type ApplicationSource,
+  fieldOf,
   knownText,
   type SourceCheckout,
   sourcesOf,
 } from "./application-source.ts";
 import { manifestFiles, overlayOf, toolOf } from "./build-request.ts";
+import { renderSource } from "./render-chart.ts";
 import { repeatedObjectFaults, sourceSpecFault } from "./spec-faults.ts";
 import { valueFileFaults } from "./value-files.ts";
 
@@ -36,7 +38,7 @@ const SKIP_MARK = "+argocd:skip-file-rendering";
 /** Reads an Application's sources as Argo CD does, yields their objects, and returns what is wrong with them. */
 export function deploy(application: Application, world: World): ApplicationFault[] {
   const sources = sourcesOf(application, world);
-  const readings = sources.map((source) => readSource(application, source, world));
+  const readings = sources.map((source) => readSource(application, source, sources, world));
   for (const { unread } of readings) if (unread && !application.writtenIn.served) world.unverified(unread);
   const objects = readings.flatMap((reading) => reading.objects ?? []);
   for (const object of atDestination(application, objects, world)) world.yields(object);
@@ -49,11 +51,16 @@ export function deploy(application: Application, world: World): ApplicationFault
   });
 }
 
-function readSource(application: Application, source: ApplicationSource, world: World): SourceReading {
+function readSource(
+  application: Application,
+  source: ApplicationSource,
+  sources: readonly ApplicationSource[],
+  world: World,
+): SourceReading {
   const { spec, place, checkout } = source;
   const refusal = sourceSpecFault(application, source);
   if (refusal) return { faults: [refusal] };
-  if (spec.chart) return { unread: "the chart that it installs was not read" };
+  if (spec.chart) return renderSource(application, source, sources, world);
   // A source with a `ref` alone only lends its files to the others.
   if (!spec.path && place[1] === "sources") return {};
   if (!checkout) return { unread: "the files of its source were not read (pass --repo URL=DIR)" };
@@ -67,9 +74,9 @@ function readSource(application: Application, source: ApplicationSource, world: 
   const files = filesBelow(repository, path, world);
   const tool = toolOf(source, files);
   if (tool === "plugin") return { unread: "a plugin renders its source" };
-  if (tool === "helm") return { unread: "the chart that it installs was not read" };
   if (files.some((file) => /^\.argocd-source(?:-.*)?\.yaml$/.test(file)))
     return { unread: "a .argocd-source file changes how its source is built" };
+  if (tool === "helm") return renderSource(application, source, sources, world);
   const namespace = knownText(application, ...DESTINATION, "namespace");
   if (
     namespace === undefined ||
@@ -80,8 +87,8 @@ function readSource(application: Application, source: ApplicationSource, world: 
   const request = { repository, path: path || ".", namespace: namespace || undefined };
   if (tool === "kustomize") {
     const built = readBuild(source, { ...request, overlay: overlayOf(source, path, folders) }, world);
-    const { body, writtenIn } = application;
-    const patches = [...(body === writtenIn.body ? [] : ["spec", "template"]), ...place, "kustomize", "patches"];
+    const { writtenIn } = application;
+    const patches = fieldOf(application, [...place, "kustomize", "patches"]);
     return { ...built, objects: built.objects?.map((object) => withPatchesIn(writtenIn, patches, object)) };
   }
   const manifests = manifestFiles(source, files);

@@ -7,6 +7,7 @@ import type { ValueLeaf } from "../../../languages/helm/value-tree.ts";
 import type { FileChange } from "../../../model/fix.ts";
 import { objectAt } from "../../../model/json.ts";
 import type { Kind } from "../../../model/kinds.ts";
+import type { RenderedFrom } from "../../../model/object-source.ts";
 import { type Resource, toResource } from "../../../model/resource.ts";
 import type { StandIn } from "../../../model/unknowns.ts";
 import { UNKNOWN_TEXT } from "../../../model/value.ts";
@@ -25,6 +26,8 @@ const MOST_TRACED_ALONE = 4;
 export interface Circumstances {
   /** A scan came across it, so its real values, name and namespace are somewhere else. */
   readonly isFound?: boolean | undefined;
+  /** A controller's object gives all of its values, and its faults are reported there. */
+  readonly hasInstaller?: boolean | undefined;
 }
 
 /** A chart with its values. It is rendered once, and again with origins when someone asks where something came from. */
@@ -41,6 +44,10 @@ export class ChartRelease {
     readonly build?: BuildRequest,
     readonly circumstances: Circumstances = {},
   ) {}
+
+  get renderedFrom(): RenderedFrom {
+    return { sources: this.request.chart, isGuess: this.circumstances.isFound === true };
+  }
 
   get rendering(): Rendering {
     this.plain ??= renderChart(this.request);

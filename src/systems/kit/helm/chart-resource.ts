@@ -2,6 +2,7 @@ import { chartOf } from "../../../languages/helm/chart.ts";
 import type { KindInfo } from "../../../model/kinds.ts";
 import {
   type ObjectSource,
+  type RenderedFrom,
   type SecretField,
   sourceOf,
   type Written,
@@ -24,6 +25,10 @@ class WholeChart implements ObjectSource {
     return this.release.build;
   }
 
+  get renderedFrom(): RenderedFrom {
+    return this.release.renderedFrom;
+  }
+
   locate(): Written {
     return writtenIn(chartOf(this.release.request.chart).metadataFile, { start: 0, end: 0 });
   }
@@ -41,7 +46,7 @@ class WholeChart implements ObjectSource {
   }
 }
 
-/** The object that stands for a chart under `-f`. */
+/** The object that stands for a release as a whole. */
 export function chartResource(release: ChartRelease, bundle: string): Resource {
   const {
     chart,

@@ -5,6 +5,7 @@ import { isKind, SECRET } from "../../../model/kinds.ts";
 import {
   type ObjectSource,
   type Provenance,
+  type RenderedFrom,
   type SecretField,
   sourceOf,
   type Written,
@@ -32,6 +33,10 @@ export class ChartSource implements ObjectSource {
 
   get build(): BuildRequest | undefined {
     return this.release.build;
+  }
+
+  get renderedFrom(): RenderedFrom {
+    return this.release.renderedFrom;
   }
 
   locate(_: Resource, field: FieldPath, span?: Span): Written {

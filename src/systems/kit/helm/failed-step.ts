@@ -88,7 +88,10 @@ export function failedStep(release: ChartRelease, failure: TemplateFailure): Fau
       ...(passedDot ? [propose("Pass $, the top of the chart", passedDot, true)] : []),
       ...misspeltValue(release, failure),
       ...(isUsers ? retypeProposals(rendering, failure, culprit) : []),
-      ...repairsOf(failure).map((repair) => repairProposal(rendering, place, repair)),
+      // A value of the wrong shape is not mended by reading another.
+      ...repairsOf(failure)
+        .filter(({ title }) => !isUsers || title !== "Start from $")
+        .map((repair) => repairProposal(rendering, place, repair)),
       ...setProposals(failure),
     ],
   };
@@ -244,7 +247,7 @@ function retypeProposals(rendering: Rendering, { cause }: TemplateFailure, culpr
     const key = cause.lookup.fields[cause.link]?.name ?? "";
     return write(`as a map with the key ${key}`, { [key]: scalar });
   }
-  if (typeof node.value !== "string") return write("in quotes", text);
+  if (typeof node.value !== "string") return write(node.layer.asString ?? "in quotes", text);
   return /^(?:true|false|\d+)$/.test(text)
     ? write("without quotes", JSON.parse(text.replace(/^0+(?=\d)/, "")) as Json)
     : [];

@@ -106,7 +106,7 @@ function excuseFor({ request, circumstances, rendering }: ChartRelease, failure:
     !lacksValue(failure)
   )
     return `its templates ask the cluster, and none was read. ${explanationOf(failure)}`;
-  if (request.layers.length > 0) return undefined;
+  if (request.layers.length > 0 || circumstances.hasInstaller) return undefined;
   const advice = circumstances.isFound ? `kt doctor -f ${request.chart.path} --values FILE` : "--values or --set";
   const needs = `it needs values from its user; give them with ${advice}`;
   if (failure.type === "schema")

@@ -6,7 +6,7 @@ import { type FieldPath, spliceText } from "../../../model/field-path.ts";
 import type { Change, DocumentEdit, Edit, FileChange, Proposal, TextEdit } from "../../../model/fix.ts";
 import type { NamedValue } from "./field-origin.ts";
 
-function below(change: Change, prefix: FieldPath): Change {
+export function below(change: Change, prefix: FieldPath): Change {
   const path = [...prefix, ...change.path];
   return change.op === "move" ? { ...change, path, to: [...prefix, ...change.to] } : { ...change, path };
 }
