@@ -78,8 +78,9 @@ export function List<Item>(props: ListProps<Item> & { readonly window: Window })
 
 interface ListPaneProps<Item> extends ListProps<Item>, Pick<PaneProps, "size" | "title" | "corner"> {
   readonly rowsOf?: (item: Item, index: number) => number;
-  /** One row that stays above the items. */
+  /** Stays above the items. */
   readonly heading?: ReactNode;
+  readonly headingRows?: number;
   /** Stands in for the items when there are none. */
   readonly empty?: ReactNode;
 }
@@ -90,6 +91,7 @@ export function ListPane<Item>({
   corner,
   rowsOf,
   heading,
+  headingRows = heading ? 1 : 0,
   empty,
   ...list
 }: ListPaneProps<Item>): ReactNode {
@@ -98,7 +100,7 @@ export function ListPane<Item>({
     const item = items.at(index);
     return rowsOf && item !== undefined ? rowsOf(item, index) : 1;
   };
-  const height = inside(size).height - (heading ? 1 : 0);
+  const height = inside(size).height - headingRows;
   const window = useWindow({ count: items.length, cursor, height, rowsOf: rowsAt });
   return (
     <Pane size={size} title={title} corner={corner} more={window}>

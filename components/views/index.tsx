@@ -1,6 +1,8 @@
 import type { ReactNode } from "react";
 import type { Context, View, ViewProps, ViewType } from "../../src/tui/view.ts";
-import { filesView } from "../../src/tui/views/files.ts";
+import { checkedView } from "../../src/tui/views/checked.ts";
+import { containerView } from "../../src/tui/views/container.ts";
+import { eventsView } from "../../src/tui/views/events.ts";
 import { fixesView } from "../../src/tui/views/fixes.ts";
 import { graphView } from "../../src/tui/views/graph/graph.ts";
 import { helpView } from "../../src/tui/views/help.ts";
@@ -11,7 +13,9 @@ import { editorView } from "../../src/tui/views/stepper/editor.ts";
 import { stepperView } from "../../src/tui/views/stepper/stepper.ts";
 import { textView } from "../../src/tui/views/text.ts";
 import { yamlView } from "../../src/tui/views/yaml.ts";
-import { Files } from "./files.tsx";
+import { Checked } from "./checked.tsx";
+import { Container } from "./container.tsx";
+import { Events } from "./events.tsx";
 import { Fixes } from "./fixes.tsx";
 import { Graph } from "./graph.tsx";
 import { Help } from "./help.tsx";
@@ -38,7 +42,9 @@ const COMPONENTS = new Map([
   drawn(graphView, Graph),
   drawn(yamlView, Yaml),
   drawn(logsView, Logs),
-  drawn(filesView, Files),
+  drawn(eventsView, Events),
+  drawn(containerView, Container),
+  drawn(checkedView, Checked),
   drawn(pickerView, Picker),
   drawn(textView, LongText),
   drawn(helpView, Help),

@@ -1,34 +1,53 @@
 import type { ReactNode } from "react";
 import type { ViewProps } from "../../src/tui/view.ts";
-import { type LogsState, linesOf } from "../../src/tui/views/logs.ts";
+import { atPlace, type LogsState, logLines, placeOf } from "../../src/tui/views/logs.ts";
 import { ListPane } from "../shared/list.tsx";
 import { inside } from "../shared/pane.tsx";
 import { Pointer } from "../shared/status.tsx";
 import { Line, Paragraph, Text, wrapped } from "../shared/text.tsx";
 
-export function Logs({ state, context: { size } }: ViewProps<LogsState>): ReactNode {
-  const { logs, chosen, gate, cursor } = state;
+export function Logs({ state, context }: ViewProps<LogsState>): ReactNode {
+  const { loggers, chosen, previous, cursor } = state;
+  const { size, gate, streamed, filter } = context;
   const { width, height } = inside(size);
-  const rowsOf = (line: string): string[] => wrapped(line, width - 3, height);
+  const lines = logLines(state, context);
+  const rowsOf = (number: number): string[] => wrapped(lines.textOf(number), width - 3, height - 1);
+  const isAtEnd = cursor === "end" || (cursor === "telling" && lines.telling === undefined);
+  const mode = previous ? "previous run" : streamed?.isLive && (isAtEnd ? "following" : "paused");
+  const remark = streamed?.remark && wrapped(`! ${gate.foreign(streamed.remark)}`, width, 3);
+  const empty = filter ? "No line holds these words." : "The log is empty.";
   return (
     <ListPane
       size={size}
-      title={<Text tone="bold">{gate.text(logs[chosen]?.title ?? "")}</Text>}
-      corner={`log ${chosen + 1} of ${logs.length}`}
-      empty={<Line tone="dim">The log is empty.</Line>}
-      items={linesOf(logs[chosen], gate)}
-      cursor={cursor}
-      rowsOf={(line) => rowsOf(line).length}
+      title={
+        <Text>
+          Log · {gate.text(loggers[chosen]?.pod.name ?? "")} ·{" "}
+          <Text tone="bold">{gate.text(loggers[chosen]?.container ?? "")}</Text>
+        </Text>
+      }
+      corner={
+        <Text>
+          {mode && <Text tone={mode === "following" ? "ok" : "warning"}>{mode} · </Text>}
+          {`${chosen + 1} of ${loggers.length}`}
+        </Text>
+      }
+      heading={remark && <Paragraph rows={remark} tone="warning" />}
+      headingRows={remark ? remark.length : 0}
+      empty={!remark && <Line tone="dim">{streamed ? empty : "Reading…"}</Line>}
+      items={lines.numbers}
+      cursor={placeOf(state, lines)}
+      rowsOf={(number) => rowsOf(number).length}
+      onPick={(place) => atPlace(state, lines, place)}
     >
-      {(line, selected, index) => {
-        const telling = index === logs[chosen]?.marked;
+      {(number, selected) => {
+        const telling = number === lines.telling;
         const lead = (
           <>
             <Pointer selected={selected} />
-            <Text tone="error">{telling ? "✗ " : "  "}</Text>
+            {telling ? <Text tone="error">✗ </Text> : "  "}
           </>
         );
-        return <Paragraph rows={rowsOf(line)} tone={telling ? "error" : "plain"} lead={lead} />;
+        return <Paragraph rows={rowsOf(number)} tone={telling ? "error" : "plain"} lead={lead} />;
       }}
     </ListPane>
   );

@@ -8,21 +8,26 @@ import { ListPane } from "../shared/list.tsx";
 import { Mark, Pointer } from "../shared/status.tsx";
 import { Cell, Line, Text } from "../shared/text.tsx";
 
+/** Remarks stand in a column from here, or after a longer label. */
+const REMARK_COLUMN = 32;
+
 function Row({ choice, query, selected }: { choice: Choice; query: string; selected: boolean }): ReactNode {
   const [mark, remark] = [choice.mark?.(), choice.remark?.()];
   return (
     <Box gap={2}>
-      <Line>
-        <Pointer selected={selected} />
-        {mark ? <Mark status={mark} /> : "  "}
-        <Text tone={selected ? "selected" : "plain"}>
-          {matchedParts(choice.label, query).map(({ text, matched }, index) => (
-            <Text key={index} tone={matched ? "marked" : "plain"}>
-              {text}
-            </Text>
-          ))}
-        </Text>
-      </Line>
+      <Box minWidth={remark ? REMARK_COLUMN : 0}>
+        <Line>
+          <Pointer selected={selected} />
+          {mark ? <Mark status={mark} /> : "  "}
+          <Text tone={selected ? "selected" : "plain"}>
+            {matchedParts(choice.label, query).map(({ text, matched }, index) => (
+              <Text key={index} tone={matched ? "marked" : "plain"}>
+                {text}
+              </Text>
+            ))}
+          </Text>
+        </Line>
+      </Box>
       {remark && <Cell tone={remark.tone}>{remark.text}</Cell>}
     </Box>
   );

@@ -89,7 +89,7 @@ export function environmentOf(root: JsonObject, container: Container, find: Find
       if (!value && whole && holder.optional) continue;
       const source = { kind: holder.kind, name: holder.name, key };
       variables.set(name, {
-        value: value ?? unknown("its source was not read", holder.kind === SECRET),
+        value: value ?? unknown(whole ? "its source is missing" : "its source was not read", holder.kind === SECRET),
         field,
         source,
       });

@@ -62,11 +62,19 @@ export interface LogPanel {
   readonly marked?: number | undefined;
 }
 
-/** A container's computed file tree. */
+/** A container's computed file tree and environment. */
 export interface FilesPanel {
   readonly type: "files";
   readonly title: string;
   rows(): readonly FileRow[];
+  variables(): readonly VariableRow[];
+}
+
+export interface VariableRow {
+  readonly name: string;
+  readonly value: Value;
+  /** Marked text: "Secret db, key password". */
+  readonly origin: string;
 }
 
 export interface FileRow {

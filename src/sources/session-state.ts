@@ -1,4 +1,5 @@
 import type { Diagnosis, Scope } from "../model/diagnosis.ts";
+import type { Stream, StreamListener } from "./following.ts";
 
 export interface SessionState {
   /** The source's label. */
@@ -24,5 +25,7 @@ export interface LiveSession {
   switchContext(context: string): Promise<void>;
   /** The namespaces to choose from. */
   namespaces(): Promise<readonly string[]>;
+  /** Follows a log, or a namespace's Events, until the signal aborts. */
+  stream(stream: Stream, listener: StreamListener, signal: AbortSignal): Promise<void>;
   close(): void;
 }

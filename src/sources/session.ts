@@ -5,6 +5,7 @@ import { NAMESPACE } from "../model/kinds.ts";
 import { foreign } from "../model/marks.ts";
 import { Scrubber } from "../model/scrubber.ts";
 import { messageOf } from "../model/user-error.ts";
+import { follow, type Stream, type StreamListener } from "./following.ts";
 import { diagnoseFully, requireObjects } from "./rounds.ts";
 import type { LiveSession, SessionState } from "./session-state.ts";
 import type { Progress, Source } from "./source.ts";
@@ -69,6 +70,10 @@ export class Session implements LiveSession {
       object.kind === "Namespace" ? object.name : object.namespace,
     );
     return [...new Set(names.filter((name) => name !== undefined))].sort();
+  }
+
+  stream(stream: Stream, listener: StreamListener, signal: AbortSignal): Promise<void> {
+    return follow(this.source, stream, listener, signal);
   }
 
   close(): void {

@@ -1,6 +1,7 @@
 import type { Scope } from "../model/diagnosis.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Want } from "../model/wants.ts";
+import type { Stream, StreamListener } from "./following.ts";
 
 /** A cluster, a set of files or the demo. All input happens behind this. */
 export interface Source {
@@ -18,6 +19,8 @@ export interface Source {
   fetch(wants: readonly Want[], signal: AbortSignal): Promise<void>;
   /** Keeps the snapshot current until the signal aborts. */
   watch?(listener: WatchListener, signal: AbortSignal): void;
+  /** Tells the listener what arrives, until the signal aborts. A failure becomes a remark. */
+  follow?(stream: Stream, listener: StreamListener, signal: AbortSignal): Promise<void>;
 }
 
 export interface Progress {

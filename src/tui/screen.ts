@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { printable } from "../model/gate.ts";
+import type { Stream, Streamed } from "../sources/following.ts";
 import type { SessionState } from "../sources/session-state.ts";
 import { outcomeOf, writerOf } from "./keys/key-map.ts";
 import { NO_DIAGNOSIS } from "./no-diagnosis.ts";
@@ -12,6 +14,7 @@ import {
   selectedProblem,
 } from "./problem-list.ts";
 import type { Context, Effect, Input, KeyResult, Size, View } from "./view.ts";
+import { checkedView, openChecked } from "./views/checked.ts";
 import { openGraph } from "./views/graph/graph.ts";
 import { openProblems, problemsView } from "./views/problems/problems.ts";
 
@@ -25,10 +28,12 @@ export interface Screen {
   readonly session: SessionState;
   readonly size: Size;
   readonly problems: ProblemList;
-  /** The problem list is at the bottom, and the last view is the one in sight. */
+  /** The last view is the one in sight. */
   readonly views: readonly View[];
   readonly notice?: Notice | undefined;
   readonly revealed: boolean;
+  /** What has arrived of a stream. It counts only while a view follows that one. */
+  readonly arrived?: { readonly stream: Stream; readonly streamed: Streamed } | undefined;
 }
 
 export interface Change {
@@ -43,7 +48,7 @@ export function openScreen(session: SessionState, size: Size): Screen {
 }
 
 export function contextOf(screen: Screen): Context {
-  const { session, problems, revealed, size } = screen;
+  const { session, problems, revealed, size, arrived } = screen;
   const { diagnosis = NO_DIAGNOSIS } = session;
   return {
     session,
@@ -52,13 +57,31 @@ export function contextOf(screen: Screen): Context {
     problems,
     size: { ...size, height: size.height - 2 },
     filter: topView(screen).filter?.text ?? "",
+    streamed: isDeepStrictEqual(arrived?.stream, streamOf(screen)) ? arrived?.streamed : undefined,
     revealed,
+    isHome: screen.views.length === 1,
     now: diagnosis.dumpTime() ?? Date.now(),
   };
 }
 
 export function topView({ views }: Screen): View {
   return views.at(-1) ?? openProblems();
+}
+
+/** The stream of the highest view that follows one, so that a look at the help does not end it. */
+export function streamOf({ views }: Screen): Stream | undefined {
+  const view = views.findLast(({ type }) => type.follows);
+  return view?.type.follows?.(view.state);
+}
+
+/** At the bottom is the problem list, or, once there is nothing wrong to list, what was checked. */
+function withHome(screen: Screen): Screen {
+  const { session, problems, views } = screen;
+  const isClean = problems.problems.every(({ finding }) => finding.severity === "info");
+  const showsChecked = isClean && (isSettled(session) || (views[0]?.type === checkedView && session.diagnosis));
+  if (views[0]?.type === (showsChecked ? checkedView : problemsView)) return screen;
+  const home = showsChecked ? openChecked() : openProblems();
+  return { ...screen, views: [home, ...views.slice(views[1]?.type === home.type ? 2 : 1)] };
 }
 
 /** Only the view in sight follows the diagnosis. The others catch up when they come back. */
@@ -73,7 +96,7 @@ function withTop(screen: Screen, changes: Partial<View>): Screen {
 }
 
 export function withTime(screen: Screen, now: number): Screen {
-  return refreshed({ ...screen, problems: fadeProblems(screen.problems, now) });
+  return refreshed(withHome({ ...screen, problems: fadeProblems(screen.problems, now) }));
 }
 
 /** The selection stays among the problems that pass the filter. */
@@ -95,15 +118,15 @@ export function withSession(screen: Screen, session: SessionState, now = Date.no
   const elsewhere = old.label !== session.label || JSON.stringify(old.scope) !== JSON.stringify(session.scope);
   const fresh = elsewhere || (old.diagnosis !== undefined && !session.diagnosis);
   const problems = followProblems(fresh ? NO_PROBLEMS : screen.problems, session, now);
-  const moved = refreshed({ ...screen, session, problems, ...(fresh && { views: [openProblems()] }) });
+  const moved = refreshed(withHome({ ...screen, session, problems, ...(fresh && { views: [openProblems()] }) }));
   // A change can move the selection, and the value that it lands on was not asked for.
   const next = { ...moved, revealed: screen.revealed && !fresh && selectionOf(moved) === selectionOf(screen) };
 
   // `KIND/NAME` opens on the object's worst problem; when it has none, on the object itself.
   const context = contextOf(next);
   const focus = context.diagnosis.focused[0];
-  const arrived = isSettled(session) && (fresh || !screen.problems.settled);
-  if (!focus || !arrived || problems.selected !== undefined || next.views.length > 1) return next;
+  const isFirstReading = isSettled(session) && (fresh || !screen.problems.settled);
+  if (!focus || !isFirstReading || problems.selected !== undefined || next.views.length > 1) return next;
   return context.diagnosis.graph().nodes.has(focus.key) ? withView(next, openGraph(focus.key, context)) : next;
 }
 
@@ -122,7 +145,8 @@ function applied(screen: Screen, outcome: KeyResult<unknown>): Screen {
   if (close && next.views.length > 1) next = refreshed({ ...next, views: next.views.slice(0, -1) });
   if (replace) next = { ...next, views: next.views.with(-1, replace) };
   if (select !== undefined) {
-    const views = topView(screen).type === problemsView ? next.views : [openProblems()];
+    const below = next.views.slice(0, 1).filter(({ type }) => type !== problemsView);
+    const views = topView(screen).type === problemsView ? next.views : [...below, openProblems()];
     next = { ...next, views, problems: { ...next.problems, selected: select } };
   }
   // A problem that the user has acted on stays selected, even if a worse one is found while reading goes on.

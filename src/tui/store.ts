@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { printable } from "../model/gate.ts";
 import { messageOf } from "../model/user-error.ts";
+import type { Stream, Streamed } from "../sources/following.ts";
 import type { LiveSession } from "../sources/session-state.ts";
 import { copyText } from "./clipboard.ts";
 import { nextFading } from "./problem-list.ts";
@@ -7,6 +9,7 @@ import {
   type Notice,
   openScreen,
   type Screen,
+  streamOf,
   topView,
   withInputs,
   withSession,
@@ -28,6 +31,7 @@ export class Store {
   private copying: Promise<void> = Promise.resolve();
   private scheduled: NodeJS.Immediate | undefined;
   private fading: NodeJS.Timeout | undefined;
+  private following: { readonly stream: Stream; readonly run: AbortController } | undefined;
   private finish: { resolve(): void; reject(error: unknown): void } | undefined;
 
   constructor(
@@ -54,6 +58,7 @@ export class Store {
       this.finish = undefined;
       clearImmediate(this.scheduled);
       clearTimeout(this.fading);
+      this.following?.run.abort();
       unsubscribe();
     }
   }
@@ -87,10 +92,25 @@ export class Store {
     this.screen = screen;
     for (const listener of this.listeners) listener();
     if (topView(screen).type.work) this.schedule();
+    this.follow(streamOf(screen));
     clearTimeout(this.fading);
     const time = nextFading(screen.problems);
     if (time !== undefined)
       this.fading = setTimeout(() => this.guarded(() => this.show(withTime(this.screen, time))), time - Date.now());
+  }
+
+  private follow(stream: Stream | undefined): void {
+    if (isDeepStrictEqual(stream, this.following?.stream)) return;
+    this.following?.run.abort();
+    this.following = stream && { stream, run: new AbortController() };
+    if (!stream || !this.following) return;
+    const { signal } = this.following.run;
+    const listener = (streamed: Streamed): void => {
+      if (!signal.aborted) this.guarded(() => this.show({ ...this.screen, arrived: { stream, streamed } }));
+    };
+    this.session
+      .stream(stream, listener, signal)
+      .catch((error) => listener({ isLive: false, remark: messageOf(error) }));
   }
 
   /** Follows the session and does a view's slow work, after any keys that are waiting. */

@@ -3,6 +3,7 @@ import type { FieldPath } from "../model/field-path.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Gate } from "../model/gate.ts";
 import type { Resource } from "../model/resource.ts";
+import type { Stream, Streamed } from "../sources/following.ts";
 import type { SessionState } from "../sources/session-state.ts";
 import type { ProblemList } from "./problem-list.ts";
 
@@ -30,8 +31,12 @@ export interface Context {
   readonly size: Size;
   /** The words that this view's rows must hold. */
   readonly filter: string;
+  /** What has arrived of the stream that this view follows. Undefined until the first answer. */
+  readonly streamed: Streamed | undefined;
   /** The user asked to see the selected secret value. */
   readonly revealed: boolean;
+  /** No view lies under this one. */
+  readonly isHome: boolean;
   readonly now: number;
 }
 
@@ -103,6 +108,8 @@ export interface ViewType<State> {
   /** It keeps only the rows that pass `context.filter`. */
   readonly filters?: boolean;
   subject?(state: State, context: Context): Subject;
+  /** A log or Events to read for as long as the view is open. */
+  follows?(state: State): Stream | undefined;
   /** Follows a new diagnosis. */
   refresh?(state: State, context: Context): State;
   /** A view that takes text gets every printable key here, and has no single-letter keys. */

@@ -1,9 +1,17 @@
+import type { Diagnosis } from "../model/diagnosis.ts";
 import type { Finding } from "../model/finding.ts";
-import { at, listAt } from "../model/json.ts";
-import { isKind, WORKLOAD_KINDS } from "../model/kinds.ts";
-import type { Resource, ResourceName } from "../model/resource.ts";
+import { at, listAt, numberAt } from "../model/json.ts";
+import { isKind, type Kind, POD, WORKLOAD_KINDS } from "../model/kinds.ts";
+import { groupBy } from "../model/multimap.ts";
+import { labelsOf, ownerOf, type Resource, type ResourceName } from "../model/resource.ts";
+import { matchesSelector } from "../model/selector.ts";
+import { memoLast } from "./memo.ts";
+import type { Subject } from "./view.ts";
 
-export function isWorkload(object: Resource): boolean {
+/** A pod's name starts with its workload's, cut to make room for a suffix. */
+const KEPT_OF_A_NAME = 40;
+
+export function isWorkload(object: Kind): boolean {
   return WORKLOAD_KINDS.some((kind) => isKind(object, kind));
 }
 
@@ -15,18 +23,48 @@ export function pagedFor({ impact, chain, object, resource }: Finding): Resource
   return impact.workloads?.[0] ?? onChain.at(-1) ?? object ?? resource;
 }
 
+/** The selected workload or pod; else those that the selected problem keeps down. */
+export function workloadsOf({ resource, finding }: Subject): readonly Resource[] {
+  if (resource && isWorkload(resource)) return [resource];
+  const paged = finding && pagedFor(finding);
+  if (finding?.impact.workloads?.length) return finding.impact.workloads;
+  return paged && "body" in paged && isWorkload(paged) ? [paged] : [];
+}
+
+const podsByNamespace = memoLast((diagnosis: Diagnosis) =>
+  groupBy(
+    [...diagnosis.objects()].filter((object) => isKind(object, POD)),
+    ({ namespace = "" }) => namespace,
+  ),
+);
+
+/** By selector, as kubectl finds them, since a dump may leave out the ReplicaSets between. */
+export function podsOf(diagnosis: Diagnosis, workload: Resource): Resource[] {
+  if (isKind(workload, POD)) return [workload];
+  const selector = at(workload.body, "spec", "selector");
+  const isOwn = (pod: Resource): boolean =>
+    selector ? matchesSelector(selector, labelsOf(pod)) : ownerOf(pod)?.name.replace(/-\d+$/, "") === workload.name;
+  const pods = isWorkload(workload) ? podsByNamespace(diagnosis).get(workload.namespace ?? "") : [];
+  return (pods ?? []).filter((pod) => pod.name.startsWith(workload.name.slice(0, KEPT_OF_A_NAME)) && isOwn(pod));
+}
+
+export function restartsOf(pods: readonly Resource[]): number {
+  return pods
+    .flatMap(({ body }) =>
+      ["initContainerStatuses", "containerStatuses"].flatMap((list) => listAt(body, "status", list)),
+    )
+    .reduce<number>((sum, status) => sum + (numberAt(status, "restartCount") ?? 0), 0);
+}
+
 export interface Readiness {
   readonly ready: number;
   readonly wanted: number;
 }
 
 /** Undefined for what has no replicas, and for a manifest that is not running. */
-export function readinessOf({ kind, served }: Resource): Readiness | undefined {
-  if (at(served, "status") === undefined) return undefined;
-  const count = (...path: string[]): number | undefined => {
-    const value = at(served, ...path);
-    return typeof value === "number" ? value : undefined;
-  };
+export function readinessOf({ kind, body, served = body }: Resource): Readiness | undefined {
+  if (Object.keys(at(served, "status") ?? {}).length === 0) return undefined;
+  const count = (...path: string[]): number | undefined => numberAt(served, ...path);
   if (kind === "Pod" && at(served, "status", "phase") !== "Succeeded") {
     const ready = listAt(served, "status", "containerStatuses").filter((status) => at(status, "ready") === true);
     return { ready: ready.length, wanted: listAt(served, "spec", "containers").length };

@@ -113,7 +113,7 @@ it("marks a span of source across a wrapped line", () => {
   const { text } = mount(<Source excerpt={excerptOf(pointed, { width: 18, height: 9 })} />);
   expect(text().split("\n")).toEqual([
     "1 │ first",
-    "2 │ some words go",
+    "2 │ some words go ",
     "  │      ^^^^^^^^^",
     "  │ on and on",
     "  │ ^^",

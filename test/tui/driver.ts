@@ -7,7 +7,7 @@ import { renderOn } from "../../components/run-tui.tsx";
 import { objectLink } from "../../src/model/graph.ts";
 import { Frames, Keyboard } from "../../src/tui/ink-streams.ts";
 import { NO_DIAGNOSIS } from "../../src/tui/no-diagnosis.ts";
-import { openScreen, topView, withInputs, withSession, withTime } from "../../src/tui/screen.ts";
+import { openScreen, streamOf, topView, withInputs, withSession, withTime } from "../../src/tui/screen.ts";
 
 export function sessionOf(diagnosis, more = {}) {
   return { label: "test", scope: {}, phase: "watching", contexts: [], diagnosis, ...more };
@@ -72,6 +72,9 @@ export function drive(diagnosis, { width = 120, height = 40, colour = true, ...m
     },
     update: (next, changes = {}) =>
       ui.change((screen) => withSession(screen, sessionOf(next, { ...more, ...changes }))),
+    /** The stream that the screen wants, and what it shows when this much of it has arrived. */
+    stream: () => streamOf(store.screen),
+    arrive: (streamed) => ui.change((screen) => ({ ...screen, arrived: { stream: streamOf(screen), streamed } })),
     wait: (seconds) => ui.change((screen) => withTime(screen, Date.now() + seconds * 1000)),
     /** The screen with its colour sequences. */
     frame() {

@@ -7,9 +7,7 @@ import { isWide, Pane } from "../../shared/pane.tsx";
 import { Line } from "../../shared/text.tsx";
 import { Detail } from "./detail.tsx";
 import { ProblemRows } from "./list.tsx";
-import { VerdictPane } from "./verdict.tsx";
-
-const VERDICT_HEIGHT = 4;
+import { VERDICT_HEIGHT, VerdictPane } from "./verdict.tsx";
 
 /** The list, and beside or under it the selected problem with its fix. */
 export function Problems({ state: { cursor }, context }: ViewProps<ProblemsState>): ReactNode {

@@ -4,6 +4,8 @@ import { verdictOf } from "../../../src/tui/views/problems/verdict.ts";
 import { inside, Pane } from "../../shared/pane.tsx";
 import { Paragraph, Text, wrapped } from "../../shared/text.tsx";
 
+export const VERDICT_HEIGHT = 4;
+
 export function VerdictPane({ context, size }: { readonly context: Context; readonly size: Size }): ReactNode {
   const { title, tone, text, limits } = verdictOf(context);
   const { width, height } = inside(size);

@@ -57,12 +57,12 @@ export class Client {
     }
   }
 
-  /** Follows a stream of lines to its end. It does not try again. */
+  /** Follows a stream of lines to its end, and returns what came after the last line feed. It does not try again. */
   async lines(
     call: Pick<Call, "path" | "silenceMs" | "onOpen">,
     onLine: (line: string) => void,
     signal: AbortSignal,
-  ): Promise<void> {
+  ): Promise<string> {
     const decoder = new StringDecoder();
     let unfinished = "";
     const onData = (chunk: Buffer): void => {
@@ -73,6 +73,7 @@ export class Client {
       for (const line of lines) if (line) onLine(line);
     };
     await this.send({ ...call, deadlineMs: 0, onData }, signal);
+    return unfinished;
   }
 
   private async read(path: string, { brief, ...call }: ReadOptions, signal: AbortSignal): Promise<string> {

@@ -13,6 +13,7 @@ import { Load } from "./load.ts";
 import { type Impersonation, Login } from "./login.ts";
 import { Mirror } from "./mirror.ts";
 import { SnapshotWriter } from "./snapshot-writer.ts";
+import { followStream } from "./streams.ts";
 import { Watcher } from "./watch.ts";
 
 export interface ClusterOptions extends Impersonation {
@@ -71,6 +72,8 @@ export async function openCluster(options: ClusterOptions): Promise<Source> {
         }),
       );
     },
+
+    follow: (stream, listener, signal) => followStream(client, stream, listener, signal),
 
     watch(listener, signal): void {
       setMaxListeners(0, signal);

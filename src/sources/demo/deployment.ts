@@ -36,7 +36,7 @@ export function deployment({ namespace, name, labels, spec, owners = [], pod }: 
   });
   const conditions = [{ type: "Ready", status: "False", lastTransitionTime: since }];
   return [
-    top,
+    { ...top, status: { replicas: 1, unavailableReplicas: 1 } },
     { ...top, kind: "ReplicaSet", metadata: below(replicaSet, "Deployment", name) },
     {
       apiVersion: "v1",

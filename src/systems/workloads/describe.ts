@@ -40,8 +40,10 @@ function offerViews({ workload, spec, family }: Evidence, failures: readonly Exp
   world.offer(() => templateFields(workload, podViewOf(template)));
   world.attach(() => {
     const pod = podViewOf(template);
-    const mounting = pod.containers.filter(({ container }) => container.mounts.length > 0);
-    return [...failures.flatMap(({ panels }) => panels), ...mounting.map((container) => filesPanel(pod, container))];
+    return [
+      ...failures.flatMap(({ panels }) => panels),
+      ...pod.containers.map((container) => filesPanel(pod, container)),
+    ];
   });
   world.drawIntake(intakeOf(template));
   world.draw(() => {

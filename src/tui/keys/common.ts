@@ -1,19 +1,20 @@
 import type { Finding } from "../../model/finding.ts";
-import { counted } from "../../model/wording.ts";
 import { findingAsMarkdown } from "../../reports/markdown.ts";
-import { panelsOf, templateAt } from "../lookups.ts";
+import { panelsOf } from "../lookups.ts";
 import { endOf, siblingsOf } from "../problem-list.ts";
 import type { Binding, Context, KeyHint, KeyResult, Subject } from "../view.ts";
-import { openFiles } from "../views/files.ts";
+import { openChecked } from "../views/checked.ts";
+import { openContainer } from "../views/container.ts";
+import { openEvents } from "../views/events.ts";
 import { copied, openFixes, showAndCopy } from "../views/fixes.ts";
 import { openGraph } from "../views/graph/graph.ts";
 import { openLogs } from "../views/logs.ts";
-import { openPicker } from "../views/picker.ts";
 import { openContexts } from "../views/places.ts";
-import { fieldChoice, openSearch } from "../views/search.ts";
-import { openStepper } from "../views/stepper/stepper.ts";
+import { openSearch } from "../views/search.ts";
+import { stepThrough } from "../views/stepper/step-through.ts";
 import { openText } from "../views/text.ts";
 import { openYaml } from "../views/yaml.ts";
+import { workloadsOf } from "../workloads.ts";
 
 function firstCopyable({ fixes }: Finding): number {
   return fixes.findIndex(({ command, diff }) => command !== undefined || diff !== undefined);
@@ -43,16 +44,8 @@ function copyAllFixes(subject: Subject, context: Context): KeyResult {
   return showAndCopy(findings, [fix], 0, context);
 }
 
-function stepThrough(subject: Subject, { diagnosis, gate }: Context): KeyResult {
-  const { resource, finding } = subject;
-  const own = templateAt(diagnosis, subject);
-  if (own) return { open: openStepper(own, { finding, runner: resource }) };
-  const templates = resource ? diagnosis.templates(resource) : [];
-  const [only] = templates;
-  if (!resource || !only) return { notice: "The selection has no template or script." };
-  if (templates.length === 1) return { open: openStepper(only, { runner: resource }) };
-  const choices = templates.map((template) => fieldChoice(template, resource, gate));
-  return { open: openPicker(counted(templates.length, "templated field"), choices) };
+function isRunning(subject: Subject): boolean {
+  return workloadsOf(subject).some(({ body, served = body }) => Object.keys(served.status ?? {}).length > 0);
 }
 
 /** Keys that act on whatever is selected, in every view that does not take text. */
@@ -93,7 +86,7 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
     run: ({ secret }, { revealed }) =>
       secret
         ? { reveal: !revealed }
-        : { notice: "Select a hidden value first: a key in the graph, a YAML line, a file or a step." },
+        : { notice: "Select a hidden value first: a key in the graph, a YAML line, a file, a variable or a step." },
   },
   {
     keys: ["d"],
@@ -115,22 +108,29 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
   },
   {
     keys: ["l"],
-    help: "The log, with the telling line marked",
-    hint: (subject, { diagnosis }) => (panelsOf(diagnosis, subject, "log").length > 0 ? ["l", "logs"] : undefined),
-    run(subject, context): KeyResult {
-      const logs = panelsOf(context.diagnosis, subject, "log");
-      return logs.length > 0
-        ? { open: openLogs(logs, context) }
-        : { notice: "No log was read for this: only failing pods' logs are." };
-    },
+    help: "The logs of the selected pod or workload, with the line that tells the fault marked",
+    hint: (subject) => (isRunning(subject) ? ["l", "logs"] : undefined),
+    run: (subject, context) => openLogs(subject, context),
+  },
+  { keys: ["p"], help: "The log of the previous run", run: (subject, context) => openLogs(subject, context, true) },
+  {
+    keys: ["E"],
+    help: "The events of the selected object and of its pods",
+    hint: (subject) => (isRunning(subject) ? ["E", "events"] : undefined),
+    run: openEvents,
   },
   {
     keys: ["t"],
-    help: "The tree of files that a container sees, each with its origin",
-    hint: (subject, { diagnosis }) => (panelsOf(diagnosis, subject, "files").length > 0 ? ["t", "files"] : undefined),
+    help: "The files and the environment that a container is given, each with its origin",
+    hint: (subject) => (workloadsOf(subject).length > 0 ? ["t", "files, env"] : undefined),
     run(subject, { diagnosis }): KeyResult {
-      const trees = panelsOf(diagnosis, subject, "files");
-      return trees.length > 0 ? { open: openFiles(trees) } : { notice: "Select a workload or a pod to see its files." };
+      const [resource] = workloadsOf(subject);
+      const own = panelsOf(diagnosis, subject, "files");
+      const all = [...own, ...panelsOf(diagnosis, { resource }, "files")];
+      const containers = all.filter(({ title }, index) => all.findIndex((other) => other.title === title) === index);
+      return containers.length > 0
+        ? { open: openContainer(containers, { finding: subject.finding, resource }) }
+        : { notice: "Select a workload or a pod to see what its containers are given." };
     },
   },
   {
@@ -162,6 +162,7 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
     rank: 2,
     run: (_, context) => ({ open: openSearch(context) }),
   },
+  { keys: ["w"], help: "What was checked: workloads and template resources", run: () => ({ open: openChecked() }) },
   { keys: ["n"], help: "Switch namespace", run: () => ({ effect: { type: "list-namespaces" } }) },
   {
     keys: ["K"],

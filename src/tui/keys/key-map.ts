@@ -1,5 +1,7 @@
 import type { Binding, Context, KeyHint, KeyResult, Subject, View, ViewType } from "../view.ts";
-import { filesView } from "../views/files.ts";
+import { checkedView } from "../views/checked.ts";
+import { containerView } from "../views/container.ts";
+import { eventsView } from "../views/events.ts";
 import { fixesView } from "../views/fixes.ts";
 import { graphView } from "../views/graph/graph.ts";
 import { helpView, type KeyGroup, openHelp } from "../views/help.ts";
@@ -16,7 +18,7 @@ const FRAME_KEYS: readonly Binding<View, never>[] = [
   {
     keys: ["esc"],
     help: "Back to the view before",
-    hint: ({ type }) => (type === problemsView ? undefined : ["esc", "back"]),
+    hint: (_, { isHome }) => (isHome ? undefined : ["esc", "back"]),
     rank: 1,
     run: () => ({ close: true }),
   },
@@ -40,13 +42,15 @@ const FRAME_KEYS: readonly Binding<View, never>[] = [
 
 const VIEW_TYPES: readonly ViewType<unknown>[] = [
   problemsView,
+  checkedView,
   fixesView,
   stepperView,
   editorView,
   graphView,
   yamlView,
   logsView,
-  filesView,
+  eventsView,
+  containerView,
   pickerView,
 ];
 
@@ -124,7 +128,8 @@ export interface Hint {
 /** The hints of the keys that work now. Those that every view has come last. */
 export function hintsOf(view: View, context: Context): Hint[] {
   const taken = new Set<string>();
-  const said = new Set<string>();
+  // A view does not offer itself.
+  const said = new Set([view.type.name.toLowerCase()]);
   const hints = liveKeys(view, context).flatMap(({ keys, rank, hint }) => {
     const [key] = keys;
     const [label, words] = (key !== undefined && !taken.has(key) && hint()) || [];

@@ -9,6 +9,8 @@ export interface Choice {
   mark?(): Pick<Status, "symbol" | "tone"> | undefined;
   /** A few words after the label, which the query does not look at. */
   remark?(): { readonly text: string; readonly tone: Tone } | undefined;
+  /** From 0 to 1: how a match of this counts against an equally good one. The default is 1. */
+  readonly weight?: number;
   choose(context: Context): KeyResult;
 }
 
@@ -51,11 +53,16 @@ function sift(labels: readonly string[], query: string): { likeliest: number[]; 
 export class Finder {
   complete = false;
   private readonly choices: Choice[] = [];
+  private readonly labels = new Set<string>();
   private readonly lowerLabels: string[] = [];
   private readonly source: Iterator<Choice>;
   private last: Matches | undefined;
 
-  constructor(choices: Iterable<Choice>) {
+  constructor(
+    choices: Iterable<Choice>,
+    /** Of choices with one label, only the first is kept. */
+    readonly distinct = false,
+  ) {
     this.source = choices[Symbol.iterator]();
     this.takeMore();
   }
@@ -69,7 +76,8 @@ export class Finder {
       if (next.done) {
         this.complete = true;
         this.last = undefined;
-      } else {
+      } else if (!this.distinct || !this.labels.has(next.value.label)) {
+        this.labels.add(next.value.label);
         this.choices.push(next.value);
         this.lowerLabels.push(next.value.label.toLowerCase());
       }
@@ -82,7 +90,12 @@ export class Finder {
     if (this.last?.query !== query) {
       const { likeliest, total } = sift(this.lowerLabels, query);
       const candidates = likeliest.flatMap((index) => this.choices[index] ?? []);
-      const results = fuzzysort.go(query, candidates, { key: "label", limit: MOST_MATCHES, threshold: 0 });
+      const results = fuzzysort.go(query, candidates, {
+        key: "label",
+        limit: MOST_MATCHES,
+        threshold: 0,
+        scoreFn: ({ score, obj }) => score * (obj.weight ?? 1),
+      });
       this.last = { query, choices: results.map(({ obj }) => obj), total };
     }
     return this.last;

@@ -60,7 +60,7 @@ export const pickerView: ViewType<PickerState> = {
   write: (state, text) => asking(state, state.query + text.replaceAll("\n", " ")),
   refresh: (state, context) =>
     state.reload && isSettled(context.session)
-      ? { ...state, finder: new Finder(state.reload(context)), cursor: 0, reload: undefined }
+      ? { ...state, finder: new Finder(state.reload(context), state.finder.distinct), cursor: 0, reload: undefined }
       : state,
   work: ({ finder }) => finder.takeMore(),
 };
@@ -68,9 +68,14 @@ export const pickerView: ViewType<PickerState> = {
 export function openPicker(
   title: string,
   choices: Iterable<Choice>,
-  { cursor = 0, fallback, reload }: Partial<Pick<PickerState, "cursor" | "fallback" | "reload">> = {},
+  {
+    cursor = 0,
+    fallback,
+    reload,
+    distinct,
+  }: Partial<Pick<PickerState, "cursor" | "fallback" | "reload"> & Pick<Finder, "distinct">> = {},
 ): View {
-  const finder = new Finder(choices);
+  const finder = new Finder(choices, distinct);
   if (cursor > 0) finder.findAll("");
   return { type: pickerView, state: { title, finder, query: "", cursor: Math.max(0, cursor), fallback, reload } };
 }

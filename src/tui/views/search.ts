@@ -1,21 +1,18 @@
-import { formatPath } from "../../model/field-path.ts";
-import type { Gate } from "../../model/gate.ts";
+import type { Link } from "../../model/graph.ts";
 import { fullLabel } from "../../model/graph-walks.ts";
-import { labelOf, type Resource } from "../../model/resource.ts";
-import type { TemplateField } from "../../model/template-field.ts";
+import { labelOf } from "../../model/resource.ts";
 import { LINK_STATUSES, SEVERITIES } from "../status.ts";
 import type { Context, View } from "../view.ts";
 import type { Choice } from "./finder.ts";
 import { openGraph } from "./graph/graph.ts";
 import { openPicker } from "./picker.ts";
-import { openStepper } from "./stepper/stepper.ts";
+import { fieldChoice } from "./stepper/step-through.ts";
 import { openYaml } from "./yaml.ts";
 
-export function fieldChoice(template: TemplateField, runner: Resource, gate: Gate): Choice {
-  return {
-    label: gate.text(`field ${formatPath(template.field)} · ${labelOf(template.resource)}`),
-    choose: () => ({ open: openStepper(template, { runner }) }),
-  };
+/** Of equally good matches a fault comes first, then a whole object, then a key, and then any other part. */
+function weightOf({ kind, status }: Link): number {
+  const byKind = kind === "object" ? 0.9 : kind === "key" ? 0.85 : 0.7;
+  return byKind + (status === "broken" ? 0.08 : 0);
 }
 
 function* everything({ diagnosis, gate }: Context): Generator<Choice> {
@@ -28,17 +25,22 @@ function* everything({ diagnosis, gate }: Context): Generator<Choice> {
   }
   const graph = diagnosis.graph();
   for (const link of graph.nodes.values()) {
+    // A templated field is listed below, and a log line or an event is no thing to look for.
+    if (["field", "log", "note"].includes(link.kind)) continue;
     yield {
       label: gate.text(fullLabel(graph, link)),
       mark: () => LINK_STATUSES[link.status],
+      weight: weightOf(link),
       choose: (context) => ({ open: openGraph(link.id, context) }),
     };
   }
   for (const resource of [...diagnosis.objects()]) {
-    for (const template of diagnosis.templates(resource)) yield fieldChoice(template, resource, gate);
+    for (const template of diagnosis.templates(resource))
+      yield { ...fieldChoice(template, resource, gate), weight: 0.8 };
     if (graph.nodes.has(resource.key) || resource.kind === "Event") continue;
     yield {
       label: gate.text(labelOf(resource)),
+      weight: 0.75,
       choose: () => ({ open: openYaml(resource, undefined, gate) }),
     };
   }
@@ -46,5 +48,8 @@ function* everything({ diagnosis, gate }: Context): Generator<Choice> {
 
 export function openSearch(context: Context): View {
   const reload = context.session.phase === "loading" ? everything : undefined;
-  return openPicker("Search problems, objects, keys, paths and fields", everything(context), { reload });
+  return openPicker("Search problems, objects, keys, paths and fields", everything(context), {
+    reload,
+    distinct: true,
+  });
 }

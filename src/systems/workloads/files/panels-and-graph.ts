@@ -3,6 +3,7 @@ import { containerLabel } from "../../../containers/pod-spec.ts";
 import { type ContainerView, type PodView, volumeFileOf } from "../../../containers/pod-view.ts";
 import { readsOf } from "../../../containers/reads.ts";
 import { templatesOf } from "../../../containers/templates.ts";
+import { variableRows } from "../../../containers/variable-rows.ts";
 import type { FilesPanel } from "../../../model/finding.ts";
 import type { Link } from "../../../model/graph.ts";
 import type { Resource } from "../../../model/resource.ts";
@@ -13,7 +14,12 @@ import { readerLinks, scriptField, templateField } from "./script-sources.ts";
 // What the user may look at, healthy or not. None of it is computed until then.
 
 export function filesPanel(pod: PodView, view: ContainerView, wanted: readonly string[] = []): FilesPanel {
-  return { type: "files", title: containerLabel(view.container), rows: () => fileRows(pod, view, wanted) };
+  return {
+    type: "files",
+    title: containerLabel(view.container),
+    rows: () => fileRows(pod, view, wanted),
+    variables: () => variableRows(view),
+  };
 }
 
 export function templateFields(workload: Resource, pod: PodView): TemplateField[] {

@@ -1,6 +1,6 @@
 import type { Link } from "../../../model/graph.ts";
 import { clamp, movementKeys } from "../../keys/movement.ts";
-import { latest, panelsOf, templateAt, templateOfChain } from "../../lookups.ts";
+import { latest, templateAt, templateOfChain } from "../../lookups.ts";
 import {
   filtered,
   type Problem,
@@ -10,6 +10,7 @@ import {
   selectedProblem,
 } from "../../problem-list.ts";
 import type { Context, KeyHint, KeyResult, Subject, View, ViewType } from "../../view.ts";
+import { openEvents } from "../events.ts";
 import { openFixes } from "../fixes.ts";
 import { openLogs } from "../logs.ts";
 import { openStepper } from "../stepper/stepper.ts";
@@ -50,27 +51,30 @@ function subjectOf(state: ProblemsState, context: Context): Subject {
 }
 
 /** What enter opens: the view that says most about the selection. */
-function closerLook(state: ProblemsState, context: Context): { verb: string; open(): View } | undefined {
+function closerLook(state: ProblemsState, context: Context): { verb: string; run(): KeyResult } | undefined {
   const { diagnosis, gate } = context;
   const subject = subjectOf(state, context);
   const { finding, fix, resource, field } = subject;
-  const yaml = resource && { verb: "yaml", open: () => openYaml(resource, field, gate) };
+  const yaml = resource && { verb: "yaml", run: () => ({ open: openYaml(resource, field, gate) }) };
   if (!finding) return yaml;
-  if (fix !== undefined) return { verb: "show fix", open: () => openFixes([finding], finding.fixes, fix) };
+  if (fix !== undefined) return { verb: "show fix", run: () => ({ open: openFixes([finding], finding.fixes, fix) }) };
 
   const link = selectedLink(state, context);
+  const logs = { verb: "logs", run: () => openLogs(subject, context) };
+  if (link?.kind === "log") return logs;
+  if (link?.kind === "note" && link.label.startsWith("event"))
+    return { verb: "events", run: () => openEvents(subject) };
   const template = link
     ? templateAt(diagnosis, subject)
     : (finding.stepper?.template ?? templateOfChain(diagnosis, finding));
-  if (template && link?.kind !== "log") {
+  if (template) {
     const inputSet = template === finding.stepper?.template ? finding.stepper.inputSet : undefined;
-    return { verb: "step", open: () => openStepper(template, { finding, inputSet }) };
+    return { verb: "step", run: () => ({ open: openStepper(template, { finding, inputSet }) }) };
   }
-  const logs = (link ? link.kind === "log" || link.kind === "pod" : finding.code === "pod-crashloop")
-    ? panelsOf(diagnosis, subject, "log")
-    : [];
-  if (logs.length > 0) return { verb: "log", open: () => openLogs(logs, context) };
-  return yaml ?? { verb: "read", open: () => openText(gate.text(finding.title), () => gate.text(finding.message)) };
+  const hasLog = finding.panels.some(({ type }) => type === "log");
+  if (hasLog && (link ? link.kind === "pod" : finding.code === "pod-crashloop")) return logs;
+  const whole = (): string => gate.text(finding.message);
+  return yaml ?? { verb: "read", run: () => ({ open: openText(gate.text(finding.title), whole) }) };
 }
 
 /** The problem at a place in the list, or the next in the same direction that the cursor may rest on. */
@@ -105,7 +109,7 @@ export const problemsView: ViewType<ProblemsState> = {
         const look = closerLook(state, context);
         return look && ["enter", look.verb];
       },
-      run: (state, context) => ({ open: closerLook(state, context)?.open() }),
+      run: (state, context) => closerLook(state, context)?.run() ?? {},
     },
     {
       keys: ["right", "tab"],
