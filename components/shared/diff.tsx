@@ -1,6 +1,7 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
 import type { ChangeLine } from "../../src/model/fix.ts";
+import { counted } from "../../src/model/wording.ts";
 import type { Tone } from "../../src/tui/status.ts";
 import { Line, wrapped } from "./text.tsx";
 
@@ -29,10 +30,12 @@ export function diffRows(lines: readonly ChangeLine[], width: number, most = Num
   const rows = rowsOf(essential);
   if (rows.length <= most) return rows;
   // A line that is cut at the edge says more than one that is left out.
-  return essential.slice(0, most).map(({ type, text }, index) => ({
-    type,
-    text: LOOKS[type].sign + text + (index === most - 1 && essential.length > most ? " …" : ""),
-  }));
+  const places = essential.slice(most - 1).filter(({ type }) => type === "place").length;
+  return essential.slice(0, most).map(({ type, text }, index) => {
+    const isCutHere = index === most - 1 && essential.length > most;
+    if (isCutHere && type === "place") return { type, text: `⋮ and in ${counted(places, "more place")}` };
+    return { type, text: LOOKS[type].sign + text + (isCutHere ? " …" : "") };
+  });
 }
 
 export function DiffRow({ row }: { readonly row: ChangeLine }): ReactNode {

@@ -1,3 +1,4 @@
+import { isSymptom } from "../model/codes.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Gate } from "../model/gate.ts";
@@ -106,11 +107,10 @@ export function followProblems(list: ProblemList, session: SessionState, now: nu
       vanished: hasVanished(problem.finding, diagnosis),
     }));
 
-  const oldPlace = new Map(list.problems.map(({ finding }, index) => [finding.id, index]));
-  const placeOf = ({ finding }: Problem): number => oldPlace.get(finding.id) ?? oldPlace.size;
-  const groups = inGroups([...open, ...gone]).map((members) =>
-    members.some(({ resolved }) => resolved) ? members.sort((a, b) => placeOf(a) - placeOf(b)) : members,
-  );
+  // A symptom that gives way to another on the same workload was not repaired, and an open problem leads its group.
+  const failing = new Set(open.map(({ group }) => group));
+  const ended = gone.filter(({ finding, group }) => !(isSymptom(finding.code) && failing.has(group)));
+  const groups = inGroups([...open, ...ended]);
   const current = selectedProblem(list);
   const sunk = groups.findIndex((members) =>
     members.every(({ resolved, group }) => resolved && group === current?.group),
@@ -122,7 +122,7 @@ export function followProblems(list: ProblemList, session: SessionState, now: nu
 
   const problems = groups.flat();
   const settled = session.phase !== "loading";
-  const kept = problems.find(({ finding }) => finding.id === list.selected);
+  const kept = [...problems, ...gone].find(({ finding }) => finding.id === list.selected);
   // A symptom that has just been explained hands the selection to its cause.
   const cause = findings.find(({ id }) => id === list.selected)?.causedBy[0];
   const worst = settled && problems[0]?.finding.severity !== "info" ? problems[0]?.finding.id : undefined;

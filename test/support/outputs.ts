@@ -26,9 +26,11 @@ export function everyOutput(diagnosis) {
   const panelText = (panel) =>
     panel.type === "log"
       ? gate.foreign(panel.text)
-      : panel
-          .rows()
-          .map((row) => [gate.text(row.path), gate.text(row.origin), row.content && gate.value(row.content).text]);
+      : [...panel.rows(), ...panel.variables()].map(({ path, name = path, origin, content, value = content }) => [
+          gate.text(name),
+          gate.text(origin),
+          value && gate.value(value).text,
+        ]);
   const graph = diagnosis.graph();
   const wholeGraph = graphReport(
     graph,
@@ -49,6 +51,7 @@ export function everyOutput(diagnosis) {
     graphJson: JSON.stringify(wholeGraph),
     graphText: graphAsText(wholeGraph, false),
     graphMermaid: graphAsMermaid(wholeGraph).replace(/#(\d+);/g, (_, code) => String.fromCodePoint(code)),
+    changes: JSON.stringify(findings.map(({ fixes }) => fixes.map(({ change }) => change))),
     panels: JSON.stringify(panels.map(panelText)),
   };
 }

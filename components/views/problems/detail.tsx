@@ -2,9 +2,10 @@ import { Box } from "ink";
 import { type ReactNode, useMemo } from "react";
 import { formatPath } from "../../../src/model/field-path.ts";
 import type { Finding } from "../../../src/model/finding.ts";
+import type { Gate } from "../../../src/model/gate.ts";
 import { labelOf } from "../../../src/model/resource.ts";
 import { age, counted, listed } from "../../../src/model/wording.ts";
-import { faultyText } from "../../../src/reports/source-excerpt.ts";
+import { type FaultyText, faultyText } from "../../../src/reports/source-excerpt.ts";
 import { type Problem, statusOf } from "../../../src/tui/problem-list.ts";
 import type { Size } from "../../../src/tui/view.ts";
 import { stopsOf } from "../../../src/tui/views/problems/stops.ts";
@@ -44,6 +45,18 @@ function placeOf({ location, field, resource, affected, impact: { workloads = []
   return place.filter(Boolean).join(" · ") + (others.size > 0 ? `\nAffects ${listed([...others])}` : "");
 }
 
+/** A live field's one line gets its name, since a bare word with carets under it says little. */
+function namedText(finding: Finding, gate: Gate): FaultyText | undefined {
+  const faulty = faultyText(finding, gate);
+  const name = finding.field?.at(-1);
+  if (!faulty || faulty.firstLine || faulty.text.includes("\n") || typeof name !== "string") return faulty;
+  const lead = `${gate.text(name)}: `;
+  return {
+    text: lead + faulty.text,
+    span: { start: faulty.span.start + lead.length, end: faulty.span.end + lead.length },
+  };
+}
+
 function Heading({ problem }: { readonly problem: Problem }): ReactNode {
   return (
     <>
@@ -72,12 +85,12 @@ function EndedDetail({ problem, size }: Props): ReactNode {
 function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
   const { finding, gate } = problem;
   const { fixes } = finding;
-  const { causes, evidence } = stopsOf(finding, gate);
+  const { message, causes, evidence } = stopsOf(finding, gate);
   const { width, height } = inside(size);
-  const faulty = useMemo(() => faultyText(finding, gate), [finding, gate]);
+  const faulty = useMemo(() => namedText(finding, gate), [finding, gate]);
   const sourceIn = (rows: number): Excerpt | undefined =>
     faulty && excerptOf({ ...faulty, tone: "markedError" }, { width, height: rows });
-  const [message, place] = [gate.text(finding.message), gate.text(placeOf(finding))];
+  const place = gate.text(placeOf(finding));
   const beside = width >= SIDE_BY_SIDE && evidence.length > 0;
   const chainWidth = beside ? Math.floor(width * 0.58) : width;
   const evidenceWidth = beside ? width - chainWidth - 1 : width;
@@ -145,7 +158,7 @@ function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
       >
         <Paragraph rows={wrapped(message, width, rows.message)} />
         {rows.gaps > 2 && <Gap />}
-        <Paragraph rows={wrapped(place, width, rows.place)} tone="dim" />
+        <Paragraph rows={rows.place === 1 ? place.split("\n", 1) : wrapped(place, width, rows.place)} tone="dim" />
         {source && <Source excerpt={source} />}
         {rows.gaps > 0 && <Gap />}
         <Box flexDirection={beside ? "row" : "column"} gap={beside || rows.gaps > 1 ? 1 : 0}>

@@ -26,6 +26,10 @@ function titleOf(problems: readonly Problem[], index: number): string {
   return problem.gate.text(hasTwin ? `${title} (${formatPath(field.slice(-1))})` : title);
 }
 
+function titleRows(title: string, follows: boolean, width: number): string[] {
+  return wrapped(title, width - (follows ? 5 : 3), 2);
+}
+
 interface RowProps {
   readonly problem: Problem;
   readonly title: string;
@@ -75,8 +79,14 @@ const Row = memo(({ problem, title, follows, selected, active, width }: RowProps
       </Box>
     );
   }
-  const rows = wrapped(title, width - 3, 2);
-  if (follows) return <Paragraph rows={rows} tone={tone} lead={lead} />;
+  const rows = titleRows(title, follows, width);
+  if (follows) {
+    return (
+      <Box paddingLeft={2} flexDirection="column">
+        <Paragraph rows={rows} tone={tone} lead={lead} />
+      </Box>
+    );
+  }
   return (
     <>
       <Box>
@@ -105,7 +115,9 @@ export function ProblemRows({ context, size, active }: { context: Context; size:
       items={problems}
       cursor={cursor}
       rowsOf={(_, index) =>
-        width >= ONE_ROW ? 1 : wrapped(titleOf(problems, index), width - 3, 2).length + (follows(index) ? 0 : 1)
+        width >= ONE_ROW
+          ? 1
+          : titleRows(titleOf(problems, index), follows(index), width).length + (follows(index) ? 0 : 1)
       }
       onPick={(index) => selectAt(list, index)}
     >

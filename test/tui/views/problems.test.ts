@@ -1,5 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { diagnoseSnapshot } from "../../../src/diagnosis/doctor.ts";
 import { toResource } from "../../../src/model/resource.ts";
+import { openDemo } from "../../../src/sources/demo/index.ts";
+import { withView } from "../../../src/tui/screen.ts";
 import { openNamespaces } from "../../../src/tui/views/places.ts";
 import { diagnosisOf, drive, finding, sessionOf } from "../driver.ts";
 
@@ -37,7 +40,119 @@ describe("the list", () => {
   });
 });
 
+describe("the list, by keys and mouse", () => {
+  it("filters by any words, keeps the filter while moving, and keeps the selection without it", () => {
+    const ui = drive(diagnosisOf([a, b, c]));
+    expect(ui.press("/", ..."SHOP/c")).toMatch(/1 of 1[\s\S]*\/ SHOP\/c/);
+    expect(ui.press("q")).toContain("No problem holds these words");
+    expect(ui.press("backspace", "enter", "j")).not.toContain("shop/web");
+    expect(ui.press("esc")).toContain("3 of 3");
+    expect(ui.effects).toEqual([]);
+  });
+
+  it("selects with a click, opens with a second, moves with the wheel, and presses a hint", () => {
+    const ui = drive(diagnosisOf([a, b, c]));
+    expect(ui.click("shop/db")).toContain("2 of 3");
+    expect(ui.bytes("\u001b[<65;5;5M")).toContain("3 of 3");
+    expect(ui.click("Widget shop/cache  broken")).toContain("← list");
+    ui.click("shop/web");
+    expect(ui.click("shop/web")).toMatch(/^┌ title of a ─/m);
+    expect(ui.click("? help")).toContain("┌ Help");
+    ui.press("m");
+    expect(ui.effects).toEqual([{ type: "toggle-mouse" }]);
+  });
+});
+
+describe("the demo's problems", () => {
+  const demo = diagnoseSnapshot(openDemo().snapshot);
+
+  it.each([
+    [80, 24],
+    [120, 36],
+    [200, 50],
+  ])("show each fix as changed lines, with no patch in sight, at %i×%i", (width, height) => {
+    const ui = drive(demo, { width, height });
+    for (let place = 0; place < demo.summary.errors; place++) {
+      expect(ui.text()).toMatch(/│ \+ \S/);
+      expect(ui.text()).not.toMatch(/"op"|\bjq\b|--type=json/);
+      expect(ui.text().split("\n").at(-1)).toMatch(/\/ filter +g graph/);
+      ui.press("j");
+    }
+  });
+
+  it("lead with the workload, and keep the log out of the chain", () => {
+    const ui = drive(demo, { width: 200, height: 50 });
+    expect(ui.selected()).toMatch(/✗ gitlab-system\/gitlab-\w+ \+2 Deployment +0\/1 ready/);
+    expect(ui.text()).not.toMatch(/[└─]. log/);
+    expect(ui.text().match(/Errno::ENOENT/g)).toHaveLength(1);
+  });
+
+  it("copy the command without leaving the screen, and show it on one key", () => {
+    const ui = drive(demo);
+    expect(ui.press("c")).toContain("┌ Problems");
+    expect(ui.copied()).toContain("--type=json");
+    expect(ui.press("1")).toContain("--type=json");
+  });
+
+  it("are counted in the namespace picker, worst first", () => {
+    const ui = drive(demo);
+    const pick = (screen) => withView(screen, openNamespaces(["argocd", "concourse", "stores"], screen.session));
+    expect(ui.change(pick)).toMatch(/concourse +✗ 3 problems.*\n.*argocd +✗ 1 problem.*\n.*stores +✓ no problems/);
+    ui.update(demo, { scope: { namespace: "argocd" } });
+    expect(ui.change(pick)).toMatch(/stores +\? not checked/);
+  });
+
+  it("are searched with each thing listed once, and the best first", () => {
+    const rows = drive(demo, { height: 60 })
+      .press(":", ..."concourse/web")
+      .split("\n")
+      .slice(3, -2);
+    const found = rows.map((row) => row.slice(5, -1).trim()).filter(Boolean);
+    expect(found[0]).toBe("Deployment concourse/web");
+    expect(found).toEqual([...new Set(found)]);
+  });
+});
+
+it("says a log line once, beside the chain, though the message quotes it", () => {
+  const log = { id: "log", kind: "log", label: "log line 1", detail: "fatal: no lock", status: "effect" };
+  const quoting = finding("a", "web", {
+    message: "It exits. Its log says: fatal: no lock",
+    chain: [...a.chain, log, log],
+  });
+  const screen = drive(diagnosisOf([quoting])).text();
+  expect(screen.match(/.{6}fatal: no lock|It exits.{4}/g)).toEqual(["It exits.    ", "log │ fatal: no lock"]);
+});
+
 describe("healing", () => {
+  it("lets a resolved row fade and go, and then shows what was checked", () => {
+    const ui = drive(diagnosisOf([a]));
+    ui.update(diagnosisOf([]));
+    const fresh = ui.frame();
+    expect(ui.wait(6)).toContain("resolved");
+    expect(ui.frame()).not.toBe(fresh);
+    expect(ui.wait(16)).toMatch(/✓ No problems[\s\S]*What was checked/);
+    expect(ui.update(diagnosisOf([b]))).toContain("┌ Problems");
+  });
+
+  it("never rests the cursor on a resolved row while its workload still fails", () => {
+    const next = finding("a2", "web");
+    const ui = drive(diagnosisOf([a, next, b]));
+    expect(ui.update(diagnosisOf([next, b]))).toMatch(/▸✗ shop\/web.*\n.*title of a2.*\n.*✓ title of a /);
+    ui.press("j");
+    expect(ui.selected()).toContain("shop/db");
+    ui.press("k");
+    expect(ui.selected(2)).toContain("title of a2");
+  });
+
+  it("calls no symptom resolved that only gave way to another", () => {
+    const ui = drive(diagnosisOf([b, finding("slow", "web", { code: "not-ready" })]));
+    ui.press("j");
+    expect(ui.update(diagnosisOf([b, finding("oom", "web", { code: "pod-crashloop" })]))).not.toContain(
+      "title of slow",
+    );
+    expect(ui.selected(2)).toContain("title of oom");
+  });
+
   it("shows a repaired problem as resolved, in its place, and counts down", () => {
     const ui = drive(diagnosisOf([a, b]));
     expect(header(ui.text())).toContain("2 problems");
@@ -88,7 +203,7 @@ describe("healing", () => {
 
   it("says what was not checked beside no problems", () => {
     const screen = drive(diagnosisOf([finding("gap", "web", { code: "unverified", severity: "info" })])).text();
-    expect(screen).toMatch(/no problems · 1 unchecked[\s\S]*could not be checked[\s\S]*title of gap/);
+    expect(screen).toMatch(/no problems · 1 unchecked[\s\S]*could not be checked[\s\S]*message of gap/);
     expect(screen).toContain("? No problems, as far as could be checked");
   });
 

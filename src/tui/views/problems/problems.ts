@@ -29,7 +29,9 @@ export function shownProblems({ problems, filter }: Context): ProblemList {
 
 function stopsOfSelection(context: Context): Stops {
   const problem = selectedProblem(shownProblems(context));
-  return problem && !problem.resolved ? stopsOf(problem.finding, problem.gate) : { causes: [], evidence: [], count: 0 };
+  return problem && !problem.resolved
+    ? stopsOf(problem.finding, problem.gate)
+    : { message: "", causes: [], evidence: [], count: 0 };
 }
 
 function selectedLink({ cursor }: ProblemsState, context: Context): Link | undefined {

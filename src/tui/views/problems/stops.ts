@@ -7,6 +7,8 @@ const LOG_TAIL = 4;
 
 /** What the cursor can rest on in a problem's detail, in this order. */
 export interface Stops {
+  /** The message, which is no stop. It has passed the gate, and says nothing that the evidence says. */
+  readonly message: string;
   /** The chain from the cause to the symptom. */
   readonly causes: readonly Link[];
   /** Log lines, events and changes: what shows the fault, and is no part of it. */
@@ -27,12 +29,22 @@ function logTail({ chain, fixes, panels }: Finding, gate: Gate): Link[] {
   return lines.map((detail, index) => ({ id: `log ${index}`, kind: "log", label: "log", detail, status: "effect" }));
 }
 
+/** A report's message must stand alone, so it may end in a log line or a change. Here those stand beside the chain. */
+function withoutEvidence(message: string, evidence: readonly string[]): string {
+  const whole = message.replace(/\.$/, "");
+  const quoted = evidence.find((text) => text !== "" && (whole.endsWith(text) || message.endsWith(text)));
+  const before = quoted ? message.slice(0, message.lastIndexOf(quoted)) : "";
+  const [, rest] = /^(.*\.) (?:[\w ]{1,24}: )?$/s.exec(before) ?? [];
+  return rest ? withoutEvidence(rest, evidence) : message;
+}
+
 export const stopsOf = memoLast((finding: Finding, gate: Gate): Stops => {
   const causes = finding.chain.filter((link) => !isEvidence(link));
   const seen = [...finding.chain.filter(isEvidence), ...logTail(finding, gate)];
   const byText = new Map(seen.map((link) => [gate.text(link.detail ?? link.label).trim(), link]));
-  const evidence = [...byText].filter(([text]) => text !== "").map(([, link]) => link);
-  return { causes, evidence, count: causes.length + evidence.length + finding.fixes.length };
+  const message = withoutEvidence(gate.text(finding.message), [...byText.keys()]);
+  const evidence = [...byText].filter(([text]) => !message.includes(text)).map(([, link]) => link);
+  return { message, causes, evidence, count: causes.length + evidence.length + finding.fixes.length };
 });
 
 export function firstFault(causes: readonly Link[]): number {

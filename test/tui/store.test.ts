@@ -1,0 +1,42 @@
+import { expect, it, onTestFinished, vi } from "vitest";
+import { openDemo } from "../../src/sources/demo/index.ts";
+import { Session } from "../../src/sources/session.ts";
+import { contextOf } from "../../src/tui/screen.ts";
+import { Store } from "../../src/tui/store.ts";
+import { diagnosisOf, finding, sessionOf } from "./driver.ts";
+
+function started(session) {
+  const store = new Store(session, { size: { width: 80, height: 24 } });
+  const running = store.run();
+  onTestFinished(() => {
+    store.receive({ key: "ctrl-c" });
+    return running;
+  });
+  return store;
+}
+
+it("reads a log while its view is open, and stops when the view is left", async () => {
+  const session = new Session(openDemo(), {});
+  const stream = vi.spyOn(session, "stream");
+  const store = started(session);
+  await vi.waitFor(() => expect(store.screen.session.phase).toBe("ready"), 60_000);
+  store.receive({ key: "l" });
+  await vi.waitFor(() => expect(contextOf(store.screen).streamed.lines.join()).toContain("ENOENT"));
+  store.receive({ key: "k" });
+  expect(stream.mock.calls.map(([, , { aborted }]) => aborted)).toEqual([false]);
+  store.receive({ key: "esc" });
+  expect(stream.mock.calls.map(([, , { aborted }]) => aborted)).toEqual([true]);
+});
+
+it("wakes to let a resolved problem go, and then keeps no timer", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const session = { state: sessionOf(diagnosisOf([finding("a", "web")])), subscribe: vi.fn(() => () => {}) };
+  const store = started(session);
+  session.state = sessionOf(diagnosisOf([]));
+  session.subscribe.mock.calls[0][0]();
+  vi.advanceTimersByTime(14_000);
+  expect(store.screen.problems.problems).toMatchObject([{ resolved: true, faded: true }]);
+  vi.advanceTimersByTime(2000);
+  expect([store.screen.problems.problems, vi.getTimerCount()]).toEqual([[], 0]);
+});
