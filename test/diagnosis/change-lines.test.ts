@@ -22,10 +22,11 @@ it("shows a live field before and after", () => {
   ]);
 });
 
-it("shows the edited line of a text, and only neighbours that cannot be secret", () => {
+it("shows the edited line of a text, between neighbours that give no secret away", () => {
   const text = "salt Zq8!x\nsize 10m\nlisten 80;\nend\n";
   const splice = { op: "splice", path: ["data", "conf"], span: { start: 19, end: 19 }, text: ";" };
   expect(changed(configMap("shop/web", { conf: text }), splice).slice(1)).toEqual([
+    "  salt ‹hidden›",
     "- size 10m",
     "+ size 10m;",
     "  listen 80;",

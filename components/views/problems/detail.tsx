@@ -68,15 +68,15 @@ function Heading({ problem }: { readonly problem: Problem }): ReactNode {
 
 function EndedDetail({ problem, size }: Props): ReactNode {
   const { word, tone } = statusOf(problem);
+  const { width, height } = inside(size);
+  const how = problem.vanished
+    ? "Its object is no longer read: it was deleted or renamed, or its file does not parse."
+    : "✓ Resolved: the latest reading no longer shows this problem.";
   return (
     <Pane size={size} title={<Heading problem={problem} />} corner={<Text tone={tone}>{word}</Text>}>
-      {problem.vanished ? (
-        <Text tone="warning">Its object is no longer read: it was deleted or renamed, or its file does not parse.</Text>
-      ) : (
-        <Text tone="ok">✓ Resolved: the latest reading no longer shows this problem.</Text>
-      )}
+      <Paragraph rows={wrapped(how, width)} tone={problem.vanished ? "warning" : "ok"} />
       <Gap />
-      <Text tone="dim">It was: {problem.gate.text(problem.finding.message)}</Text>
+      <Paragraph rows={wrapped(`It was: ${problem.gate.text(problem.finding.message)}`, width, height)} tone="dim" />
     </Pane>
   );
 }

@@ -73,7 +73,7 @@ describe("the demo's problems", () => {
   ])("show each fix as changed lines, with no patch in sight, at %i×%i", (width, height) => {
     const ui = drive(demo, { width, height });
     for (let place = 0; place < demo.summary.errors; place++) {
-      expect(ui.text()).toMatch(/│ \+ \S/);
+      expect(ui.text()).toMatch(/│ \+ +\S/);
       expect(ui.text()).not.toMatch(/"op"|\bjq\b|--type=json/);
       expect(ui.text().split("\n").at(-1)).toMatch(/\/ filter +g graph/);
       ui.press("j");
@@ -120,7 +120,7 @@ it("says a log line once, beside the chain, though the message quotes it", () =>
     chain: [...a.chain, log, log],
   });
   const screen = drive(diagnosisOf([quoting])).text();
-  expect(screen.match(/.{6}fatal: no lock|It exits.{4}/g)).toEqual(["It exits.    ", "log │ fatal: no lock"]);
+  expect(screen.match(/.{6}fatal: no lock|It exits\..{3}/g)).toEqual(["It exits.   ", "log │ fatal: no lock"]);
 });
 
 describe("healing", () => {
@@ -157,7 +157,7 @@ describe("healing", () => {
     const ui = drive(diagnosisOf([a, b]));
     expect(header(ui.text())).toContain("2 problems");
     const screen = ui.update(diagnosisOf([b]));
-    expect(screen).toMatch(/1 problem [\s\S]*✓ shop\/web Widget +resolved[\s\S]*✗ shop\/db Widget/);
+    expect(screen).toMatch(/1 problem\n[\s\S]*✓ shop\/web Widget +resolved[\s\S]*✗ shop\/db Widget/);
     expect(ui.selected(2)).toContain("title of a");
     expect(ui.update(diagnosisOf([]))).toMatch(/no problems[\s\S]*Checked 7 objects/);
     expect(ui.update(diagnosisOf([a]))).toMatch(/✗ shop\/web Widget/);
@@ -177,7 +177,7 @@ describe("healing", () => {
     const ui = drive(broken);
     ui.press("1");
     expect(ui.update(diagnosisOf([]))).toContain("Gone: its object is no longer read");
-    expect(ui.press("esc")).toMatch(/shop\/web Widget +gone[\s\S]*does not parse/);
+    expect(ui.press("esc")).toMatch(/web Widget +gone.*no longer read/);
     expect(ui.text()).not.toMatch(/resolved/i);
   });
 
@@ -286,6 +286,6 @@ it("closes the help with the key that opened it, and comes back to a long text",
 
 it("highlights what a search matched", () => {
   const ui = drive(diagnosisOf([a, b]));
-  expect(ui.press(":", ..."ofdb")).toContain("1 match");
+  expect(ui.press(":", ..."of b db")).toContain("1 match");
   expect(ui.frame()).toContain("\u001b[4m\u001b[1mdb");
 });
