@@ -46,9 +46,14 @@ function needOf(object: Resource, { input, field, name, namespace, beside }: Sta
 }
 
 /** Of the sets of keys that the controller takes, the one that the object comes closest to. */
-function fixedKeys({ keys, orKeys = [] }: Input, { target }: Need, world: World): readonly (string | undefined)[] {
+function fixedKeys(
+  { keys, orKeys = [], orSoleKey }: Input,
+  { target }: Need,
+  world: World,
+): readonly (string | undefined)[] {
   if (!keys) return [undefined];
   const held = found(world.holder(target))?.keys;
+  if (orSoleKey && held?.size === 1) return [undefined];
   const sets = [keys, ...orKeys];
   const has = (key: string): boolean => held?.has(key) === true;
   return sets.find((set) => set.every(has)) ?? sets.find((set) => set.some(has)) ?? keys;

@@ -6,14 +6,17 @@ import type { Engine } from "../templates/engine.ts";
 import { type ParameterDialect, parameterEngine } from "../templates/parameters.ts";
 import type { Input, Project, Row } from "./rules.ts";
 
-const kindOf = (kind: string, shortName: string): KindInfo => ({
+const kindOf = (kind: string, ...shortNames: string[]): KindInfo => ({
   group: "argoproj.io",
   kind,
   plural: `${kind.toLowerCase()}s`,
-  shortNames: [shortName],
+  shortNames,
 });
 const WORKFLOW_TEMPLATE = kindOf("WorkflowTemplate", "wftmpl");
-const CLUSTER_TEMPLATE: KindInfo = { ...kindOf("ClusterWorkflowTemplate", "cwftmpl"), clusterScoped: true };
+const CLUSTER_TEMPLATE: KindInfo = {
+  ...kindOf("ClusterWorkflowTemplate", "clusterwftmpl", "cwft"),
+  clusterScoped: true,
+};
 const INPUTS = ["inputs", "parameters"];
 const TAGS: Pick<ParameterDialect, "language" | "complaint"> = {
   language: "fasttemplate",
@@ -81,6 +84,6 @@ export const ARGO_WORKFLOWS: Project = {
     "Each `{{inputs.parameters.NAME}}` must be declared by its template. So must `{{workflow.parameters.NAME}}`, where nobody can add one later. A CronWorkflow's template.",
   rows: [
     ...[kindOf("Workflow", "wf"), WORKFLOW_TEMPLATE, CLUSTER_TEMPLATE].map((kind) => workflow(kind, "spec")),
-    workflow(kindOf("CronWorkflow", "cwf"), "spec.workflowSpec"),
+    workflow(kindOf("CronWorkflow", "cwf", "cronwf"), "spec.workflowSpec"),
   ],
 };

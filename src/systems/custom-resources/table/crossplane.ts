@@ -26,7 +26,7 @@ const kindOf = (group: string, kind: string): KindInfo => ({
   plural: `${kind.toLowerCase()}s`,
   clusterScoped: true,
 });
-const COMPOSITION = kindOf("apiextensions", "Composition");
+const COMPOSITION: KindInfo = { ...kindOf("apiextensions", "Composition"), shortNames: ["comp"] };
 const MOST_COMPOSITES = 50;
 const SEPARATOR = "\n---\n";
 const OF_THE_RUN = "Crossplane gathers it for each run";

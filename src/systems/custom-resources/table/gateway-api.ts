@@ -55,9 +55,12 @@ export const GATEWAY_API: Project = {
         authority("spec.tls.frontend.**.caCertificateRefs[]"),
       ],
     },
-    { kind: kindOf("ListenerSet"), reads: [certificate("spec.listeners[].tls.certificateRefs[]")] },
     {
-      kind: kindOf("BackendTLSPolicy", "backendtlspolicies"),
+      kind: { ...kindOf("ListenerSet"), shortNames: ["lset"] },
+      reads: [certificate("spec.listeners[].tls.certificateRefs[]")],
+    },
+    {
+      kind: { ...kindOf("BackendTLSPolicy", "backendtlspolicies"), shortNames: ["btlspolicy"] },
       reads: [authority("spec.validation.caCertificateRefs[]")],
     },
     { kind: REFERENCE_GRANT, opaque: ["spec"] },

@@ -5,18 +5,21 @@ import { findControllers } from "../../kit/controllers/find-controllers.ts";
 import type { Reader } from "../../world.ts";
 import type { Input, Project } from "./rules.ts";
 
-const kindOf = (kind: string, shortName: string): KindInfo => ({
+const kindOf = (kind: string, ...shortNames: string[]): KindInfo => ({
   group: "keda.sh",
   kind,
   plural: `${kind.toLowerCase()}s`,
-  shortNames: [shortName],
+  shortNames,
 });
-const AUTHENTICATION = kindOf("TriggerAuthentication", "ta");
-const CLUSTER_AUTHENTICATION: KindInfo = { ...kindOf("ClusterTriggerAuthentication", "cta"), clusterScoped: true };
+const AUTHENTICATION = kindOf("TriggerAuthentication", "ta", "triggerauth");
+const CLUSTER_AUTHENTICATION: KindInfo = {
+  ...kindOf("ClusterTriggerAuthentication", "cta", "clustertriggerauth"),
+  clusterScoped: true,
+};
 
 const CREDENTIALS: readonly Input[] = [
   { nameAt: "spec.secretTargetRef[].name" },
-  { nameAt: "spec.configMapTargetRef[].name", kind: CONFIG_MAP },
+  { nameAt: "spec.configMapTargetRef[].name", kind: CONFIG_MAP, resolvesIn: namespaceOfConfigMaps },
   { nameAt: "spec.**.secretKeyRef.name" },
 ].map((input) => ({ ...input, keysIn: ["key"], note: "KEDA gives the scaler an empty value in its place" }));
 
@@ -60,4 +63,9 @@ function namespaceOfSecrets(object: Resource, reader: Reader): string | undefine
   const isRestricted = variable("KEDA_RESTRICT_SECRET_ACCESS")?.toLowerCase() === "true";
   if (object.kind === AUTHENTICATION.kind && !isRestricted) return object.namespace;
   return variable("KEDA_CLUSTER_OBJECT_NAMESPACE") || operator?.workload.namespace;
+}
+
+/** `KEDA_RESTRICT_SECRET_ACCESS` moves only Secrets. */
+function namespaceOfConfigMaps(object: Resource, reader: Reader): string | undefined {
+  return object.kind === AUTHENTICATION.kind ? object.namespace : namespaceOfSecrets(object, reader);
 }

@@ -9,10 +9,23 @@ import { type GoDialect, goEvaluation, namedFunctions, structOf } from "../templ
 import { inYaml } from "../templates/in-yaml.ts";
 import type { Input, Project, Row } from "./rules.ts";
 
+const SHORT_NAMES: Readonly<Record<string, readonly string[]>> = {
+  Alertmanager: ["am"],
+  AlertmanagerConfig: ["amcfg"],
+  PodMonitor: ["pmon"],
+  Probe: ["prb"],
+  Prometheus: ["prom"],
+  PrometheusAgent: ["promagent"],
+  PrometheusRule: ["promrule"],
+  ScrapeConfig: ["scfg"],
+  ServiceMonitor: ["smon"],
+  ThanosRuler: ["ruler"],
+};
 const kindOf = (kind: string, plural = `${kind.toLowerCase()}s`): KindInfo => ({
   group: "monitoring.coreos.com",
   kind,
   plural,
+  shortNames: SHORT_NAMES[kind],
 });
 const OF_AN_ALERT = new Unknown("it comes with each alert");
 
@@ -58,7 +71,8 @@ const alert: Engine = (site) => {
 };
 
 const SECRET_KEYS = `accessKey|additionalAlertManagerConfigs|additionalAlertRelabelConfigs|additionalScrapeConfigs|
-  alertmanagersConfig|apiKey|apiSecret|apiURL|authPassword|authSecret|bearerTokenSecret|botToken|clientSecret|credentials|
+  alertRelabelConfigs|applicationCredentialSecret|applicationSecret|consumerKey|opsGenieApiKey|opsGenieApiUrl|queryConfig|
+  tokenID|tokenRef|tracingConfig|alertmanagersConfig|apiKey|apiSecret|apiURL|authPassword|authSecret|bearerTokenSecret|botToken|clientSecret|credentials|
   keySecret|objectStorageConfig|password|routingKey|secret|secretKey|serviceKey|slackApiUrl|token|urlSecret|userKey|username|
   webhookURL|webhookUrl`.replace(/\s/g, "");
 

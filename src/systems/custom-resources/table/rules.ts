@@ -60,6 +60,8 @@ export interface Input {
   readonly keys?: readonly string[];
   /** Sets of keys that it takes in their place. */
   readonly orKeys?: readonly (readonly string[])[];
+  /** It takes an object's only key, whatever its name. */
+  readonly orSoleKey?: boolean;
   /** The fields beside the name that each hold a key. */
   readonly keysIn?: readonly string[];
   /** The field beside the name that may choose another namespace. */

@@ -17,7 +17,7 @@ export const STRIMZI: Project = {
   name: "Strimzi",
   version: "1.2",
   summary:
-    "A KafkaUser writes its own name after its Kafka's `secretPrefix`. A Kafka writes `NAME-cluster-ca-cert` and `NAME-clients-ca-cert`, and may write any other `NAME-…`. Certificates that are read by key.",
+    "A KafkaUser writes its own name after the `secretPrefix` of its Kafka, or that of a standalone User Operator. A Kafka writes `NAME-cluster-ca-cert` and `NAME-clients-ca-cert`, and may write any other `NAME-…`. Certificates that are read by key.",
   rows: [
     {
       kind: { groups: /^kafka\.strimzi\.io$/ },

@@ -5,7 +5,7 @@ import { annotationValue, type Resource, type Target, targetOf } from "../../../
 import { didYouMean } from "../../../model/suggest.ts";
 import { knownStringAt } from "../../../model/unknowns.ts";
 import type { Reader, World } from "../../world.ts";
-import type { Input, Project } from "./rules.ts";
+import type { Input, Project, Row } from "./rules.ts";
 
 const kindOf = (kind: string): KindInfo => ({ group: "traefik.io", kind, plural: `${kind.toLowerCase()}s` });
 const MIDDLEWARE = kindOf("Middleware");
@@ -34,7 +34,16 @@ const CERTIFICATE: Input = {
   severity: "warning",
   note: "Traefik serves another certificate, or its default one",
 };
-const authority = (nameAt: string): Input => ({ nameAt, keys: ["tls.ca"], orKeys: [["ca.crt"]] });
+const authority = (nameAt: string): Input => ({ nameAt, keys: ["tls.ca"], orKeys: [["ca.crt"]], orSoleKey: true });
+
+const transport = (kind: string, tls: string): Row => ({
+  kind: kindOf(kind),
+  reads: [
+    authority(`${tls}.rootCAsSecrets[]`),
+    authority(`${tls}.rootCAs[].secret`),
+    { nameAt: `${tls}.certificatesSecrets[]`, keys: ["tls.crt", "tls.key"] },
+  ],
+});
 
 export const TRAEFIK: Project = {
   name: "Traefik",
@@ -66,16 +75,10 @@ export const TRAEFIK: Project = {
       ],
       opaque: ["spec.plugin"],
     },
-    { kind: kindOf("TLSOption"), reads: [authority("spec.clientAuth.secretNames[]")] },
+    { kind: kindOf("TLSOption"), reads: [{ ...authority("spec.clientAuth.secretNames[]"), orSoleKey: false }] },
     { kind: kindOf("TLSStore"), reads: [{ nameAt: "spec.**.secretName", keys: ["tls.crt", "tls.key"] }] },
-    {
-      kind: kindOf("ServersTransport"),
-      reads: [
-        authority("spec.rootCAsSecrets[]"),
-        authority("spec.rootCAs[].secret"),
-        { nameAt: "spec.certificatesSecrets[]", keys: ["tls.crt", "tls.key"] },
-      ],
-    },
+    transport("ServersTransport", "spec"),
+    transport("ServersTransportTCP", "spec.tls"),
     { kind: OLD_MIDDLEWARE, opaque: ["spec.plugin"] },
   ],
 };

@@ -11,12 +11,14 @@ import type { Input, Project, Row } from "./rules.ts";
 const kindOf = (kind: string): KindInfo => ({ group: "secrets.hashicorp.com", kind, plural: `${kind.toLowerCase()}s` });
 const FROM_VAULT = new Unknown("it comes from Vault", true);
 
-/** Sprig, less what depends on chance, the clock or the host, and most of its cryptography. */
+/** What Sprig's hermetic set leaves out, since it depends on chance, the clock or the host. */
+const NOT_HERMETIC = `date dateInZone dateModify date_in_zone date_modify env expandenv getHostByName htmlDate htmlDateInZone
+  now randAlpha randAlphaNum randAscii randBytes randNumeric uuidv4`;
 const TRANSFORMING = functionSet({
-  without: `date dateInZone dateModify date_in_zone date_modify decryptAES derivePassword encryptAES env expandenv genCA
-    genCAWithKey genPrivateKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey getHostByName
-    hello htmlDate htmlDateInZone mustDateModify must_date_modify now randAlpha randAlphaNum randAscii randBytes randNumeric
-    toDate unixEpoch uuidv4`.split(/\s+/),
+  without: `${NOT_HERMETIC} decryptAES derivePassword encryptAES genCA genCAWithKey genPrivateKey genSelfSignedCert
+    genSelfSignedCertWithKey genSignedCert genSignedCertWithKey hello mustDateModify must_date_modify toDate unixEpoch`.split(
+    /\s+/,
+  ),
 });
 const SECRET_INPUT = structOf("*helpers.SecretInput", "Secrets WrapData Metadata Annotations Labels", FROM_VAULT);
 
@@ -88,7 +90,7 @@ export const VAULT_SECRETS_OPERATOR: Project = {
 const PREFIX = "vault.hashicorp.com/";
 const TEMPLATE = `${PREFIX}agent-inject-template-`;
 
-const SPRIG = functionSet();
+const SPRIG = functionSet({ without: NOT_HERMETIC.split(/\s+/) });
 const CONSUL_TEMPLATE = functionSet({
   sprig: false,
   add: {
@@ -103,7 +105,7 @@ const CONSUL_TEMPLATE = functionSet({
       subtract multiply divide modulo minimum maximum spew_dump spew_printf spew_sdump spew_sprintf`),
   },
 });
-/** The agent has Sprig too, under the prefix `sprig_`. */
+/** The agent has Sprig's hermetic set too, under the prefix `sprig_`. */
 const AGENT_FUNCTIONS: FunctionSet = {
   get: (name) => (name.startsWith("sprig_") ? SPRIG.get(name.slice("sprig_".length)) : CONSUL_TEMPLATE.get(name)),
   names: () => [...CONSUL_TEMPLATE.names(), ...SPRIG.names().map((name) => `sprig_${name}`)].sort(),

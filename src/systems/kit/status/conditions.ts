@@ -27,7 +27,8 @@ export interface JudgedCondition {
 /** `status.parents[0].conditions` is as deep as they usually lie. */
 const DEEPEST = 3;
 /** These parts of a status keep the past, or the statuses of other objects. */
-const NOT_ITS_OWN = /history|previous|^last|^atProvider$|^(?:task)?runs$|^nodes$|^resources$|^manifest$/i;
+export const NOT_ITS_OWN: RegExp =
+  /history|previous|^last|^atProvider$|^(?:task)?runs$|^nodes$|^resources$|^manifest$/i;
 
 /** Every condition in the status, the object's own first. */
 export function conditionsOf({ body }: Resource): JudgedCondition[] {
@@ -77,8 +78,10 @@ function verdictOf(polarity: Polarity, status: string, reason: string, message: 
   // A list of faults may leave the status out, since an entry is there only while it holds.
   if (polarity === "fault") {
     if (status !== "True" && status !== "") return "neutral";
-  } else if (polarity === "unknown") return saysFailure(reason) ? "failing" : "neutral";
-  else if (status === "True") return "healthy";
+  } else if (polarity === "unknown") {
+    const isFailure = reason ? saysFailure(reason) : status === "False" && tellsOfFailure(message);
+    return isFailure ? "failing" : "neutral";
+  } else if (status === "True") return "healthy";
   if (status === "Unknown" && tellsOfProgress(message)) return "in progress";
   if (saysFailure(reason) || saysFailure(status)) return "failing";
   if (saysAtRest(reason)) return "neutral";

@@ -1,9 +1,10 @@
-import { at, type Json, numberAt, objectAt, stringAt } from "../../../model/json.ts";
+import { at, type Json, numberAt, stringAt } from "../../../model/json.ts";
 import { annotationsOf, type Resource } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
 import { conditionsOf, type JudgedCondition } from "./conditions.ts";
 import { warningsOf } from "./events.ts";
 import type { FailingStatus } from "./report-status.ts";
+import { explanationOf, isFailing, type Phase, phasesOf, statedError } from "./status-fields.ts";
 import { saysAtRest, saysFailure, saysProgress, tellsOfProgress } from "./status-words.ts";
 
 /** A sign of failure, in the controller's own words. It is a warning where the object also says that it works. */
@@ -28,31 +29,8 @@ const RECENT_EVENT = 30 * MINUTE;
 const OLD_RUN_HOURS = 6;
 const SLOW_PROGRESS = 60 * MINUTE;
 
-/** `phase`, `currentState`, `updateStatus`, but not `lastPhase` or `desiredState`. */
-const PHASE_FIELD = /^(?!last|prev|desired|target|expected)\w*(?:phase|state|status|health)$/i;
-const MOST_WORDS_IN_PHASE = 8;
-const ERRORS = [
-  ["failureMessage"],
-  ["errorMessage"],
-  ["errMsg"],
-  ["errors", 0],
-  ["error"],
-  ["error", "message"],
-  ["applicationState", "errorMessage"],
-];
-const EXPLANATIONS = [
-  ...ERRORS,
-  ["message"],
-  ["health", "message"],
-  ["failureReason"],
-  ["validationErrors", 0],
-  ["lastMessage"],
-  ["lastError"],
-  ["reason"],
-  ["description"],
-];
 const WORKING_PHASE =
-  /^(?:cluster|app)? ?(?:ready|running|healthy|active|available|succeeded|completed?|bound|green)$/i;
+  /^(?:cluster|app)? ?(?:ready|running|healthy|active|available|succeeded|completed?|bound|attached|green)$/i;
 const FINISH_TIMES = [
   "completionTime",
   "completionTimestamp",
@@ -70,12 +48,13 @@ const NO_FAILURE_OF_ITS_OWN = /the object has been modified|^PolicyViolation /;
 /** Judges any object by its conditions, its phase and its recent Warning Events. */
 export function healthOf(object: Resource, reader: Reader): Health {
   const conditions = conditionsOf(object);
-  const phases = phasesOf(object);
+  const statedPhases = phasesOf(object);
+  const phases = statedPhases.map(({ text }) => text);
   const overall = conditions.filter(({ polarity, isNested }) => polarity === "overall" && !isNested);
   const works =
     overall.length > 0
       ? overall.every(({ verdict }) => verdict === "healthy")
-      : phases.some((phase) => WORKING_PHASE.test(phase));
+      : at(object.body, "status", "ready") === true || phases.some((phase) => WORKING_PHASE.test(phase));
 
   const isUnderWay =
     conditions.some(isWorkingOnIt) || phases.some((phase) => saysProgress(phase) && !WORKING_PHASE.test(phase));
@@ -90,7 +69,7 @@ export function healthOf(object: Resource, reader: Reader): Health {
         !isSettling(condition)),
   );
   const stated = failing.filter(({ observedGeneration }) => !isStale(object, observedGeneration));
-  const ofPhase = phaseFailures(object, phases, works);
+  const ofPhase = phaseFailures(object, statedPhases, works);
   const current = [
     ...stated.map((condition) => conditionFailure(condition, works)),
     ...(isStale(object, undefined) ? [] : ofPhase),
@@ -113,16 +92,9 @@ export function failuresOf(object: Resource, reader: Reader): readonly Failure[]
   return healthOf(object, reader).failures;
 }
 
-/** Some controllers keep a phase in a map of its own, as in `health.status` and `applicationState.state`. */
-function phasesOf({ body }: Resource): string[] {
-  return Object.entries(objectAt(body, "status") ?? {})
-    .filter(([name]) => PHASE_FIELD.test(name))
-    .flatMap(([, value]) => stringAt(value) ?? stringAt(value, "state") ?? stringAt(value, "status") ?? [])
-    .filter((phase) => phase !== "" && phase.split(" ").length <= MOST_WORDS_IN_PHASE);
-}
-
 /** `Progressing` stays True after a rollout, under a reason that says so. */
-function isWorkingOnIt({ type, status, reason }: JudgedCondition): boolean {
+function isWorkingOnIt({ type, status, reason, polarity }: JudgedCondition): boolean {
+  if (polarity === "unknown" && status === "False") return reason === "Pending";
   return (
     status === "True" &&
     saysProgress(type) &&
@@ -144,13 +116,12 @@ function conditionFailure(
   return { condition: status ? `${type}=${status}` : type, reason, message, since, severity };
 }
 
-function phaseFailures({ body }: Resource, phases: readonly string[], works: boolean): Failure[] {
-  const firstText = (paths: readonly (string | number)[][]): string | undefined =>
-    paths.map((path) => stringAt(body, "status", ...path)).find(Boolean);
-  const phase = phases.find((text) => saysFailure(text) || /^(?:red|not ?ready)$/i.test(text));
-  if (phase) return [{ reason: phase, message: firstText(EXPLANATIONS) ?? "", severity: works ? "warning" : "error" }];
+function phaseFailures(object: Resource, phases: readonly Phase[], works: boolean): Failure[] {
+  const phase = phases.find(isFailing);
+  if (phase)
+    return [{ reason: phase.text, message: explanationOf(object, phase), severity: works ? "warning" : "error" }];
   // Few controllers clear such a field once they have recovered.
-  const error = works || phases.length > 0 ? undefined : firstText(ERRORS);
+  const error = works || phases.length > 0 ? undefined : statedError(object);
   return error ? [{ reason: "an error", message: error, severity: "error" }] : [];
 }
 

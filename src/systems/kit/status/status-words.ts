@@ -6,7 +6,7 @@ export function wordsOf(name: string): string {
 }
 
 const FAILURE =
-  /\b(?:fail(?:ed|ures?|ing|s)?|err(?:ors?|ored)?|exception|invalid|degraded|unhealthy|broken|crash(?:ed|ing)?|back ?off|stalled|denied|forbidden|unauthori[sz]ed|refused|rejected|unreachable|time ?out|timed out|exceeded|missing|misconfigured|unrecoverable|unschedulable|faulted|aborted|lost|conflict(?:ed)?|not (?:found|permitted|allowed)|status unknown)\b/;
+  /\b(?:fail(?:ed|ures?|ing|s)?\b(?! over$)|err(?:ors?|ored)?|exception|invalid|degraded|unhealthy|broken|crash(?:ed|ing)?|back ?off|stalled|denied|forbidden|unauthori[sz]ed|refused|rejected|unreachable|time ?out|timed out|exceeded|missing|misconfigured|unrecoverable|unschedulable|faulted|aborted|lost|conflict(?:ed)?|not (?:found|permitted|allowed)|status unknown)\b/;
 /** `NoErrors`, `NotDegraded`, `ErrorCleared`, `FailurePolicyValid` */
 const DENIES_FAILURE =
   /\b(?:no|not|non|without|zero) (?!found|permitted|allowed|ready)|\b(?:free|cleared|resolved|recovered|ignored|tolerated|succeeded|successful|success|ok|valid|ready|configured|enabled|set)$/;
@@ -48,7 +48,7 @@ const OVERALL =
   /^(?:ready|available|healthy|synced|succeeded|accepted|programmed|resolved refs|established|reconciled|installed|valid|admitted)$/;
 const GOOD_WHEN_TRUE = /\b(?:ready|available|healthy|synced|succeeded|success(?:ful)?|reconciled|valid)$/;
 const BAD_WHEN_TRUE =
-  /^(?:failed|error|invalid)\b|\b(?:failed|failures?|failing|errors?|errored|degraded|stalled|unavailable|unhealthy|invalid|irreconcilable|conflicted|denied|rejected|broken|missing|pressure|not (?:ready|available|healthy|synced|found))$/;
+  /^(?:failed|error|invalid)\b|\b(?:failed|failures?|failing|errors?|errored|degraded|stalled|unavailable|unhealthy|invalid|irreconcilable|conflicted|denied|rejected|broken|missing|pressure|terminal|(?:un)?recoverable|not (?:ready|available|healthy|synced|found))$/;
 
 /** `overall` and `part` are healthy when True, and `fault` when False. Of any other type only the reason tells. */
 export type Polarity = "overall" | "part" | "fault" | "unknown";
