@@ -60,6 +60,31 @@ describeWith(SERVER_PROGRAMS, "kinds that no system knows", () => {
     }
   });
 
+  it("opens built-in kinds by kubectl's names, and relays their failures", async () => {
+    const scaleTargetRef = { apiVersion: "apps/v1", kind: "Deployment", name: "web" };
+    const claim = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
+    const blind = { type: "ScalingActive", status: "False", reason: "FailedGetResourceMetric" };
+    for (const [short, kind, path, spec, status] of [
+      ["pvc", "PersistentVolumeClaim", "/api/v1/namespaces/shop/persistentvolumeclaims", claim, { phase: "Lost" }],
+      ["node", "Node", "/api/v1/nodes", {}, failing("the network plugin is down")],
+      [
+        "hpa",
+        "HorizontalPodAutoscaler",
+        "/apis/autoscaling/v2/namespaces/shop/horizontalpodautoscalers",
+        { scaleTargetRef, maxReplicas: 2 },
+        { conditions: [blind], desiredReplicas: 1 },
+      ],
+    ]) {
+      await server.send("POST", path, { metadata: { name: "x" }, spec });
+      await server.send("PATCH", `${path}/x/status`, { status });
+      const { findings, code } = await server.doctor([`${short}/x`, "-n", "shop"]);
+      expect(code).toBe(1);
+      expect(findings).toContainEqual(
+        expect.objectContaining({ code: "not-ready", resource: expect.objectContaining({ kind }) }),
+      );
+    }
+  });
+
   it("passes over a kind of many reports, and says so", async () => {
     await install("ScanReport");
     await Promise.all(
