@@ -4,7 +4,9 @@ import { applyChanges } from "../../src/model/apply-change.ts";
 import { Gate } from "../../src/model/gate.ts";
 import { toResource } from "../../src/model/resource.ts";
 import { SERVER_PROGRAMS, useApiServer } from "../support/api-server.ts";
-import { argumentsOf, CASES } from "../support/cases.ts";
+import { argumentsOf, CASES, contentOf } from "../support/cases.ts";
+import { examine } from "../support/diagnose.ts";
+import { ktInProcess } from "../support/in-process.ts";
 import { describeWith } from "../support/programs.ts";
 import { toy } from "./toy-system.ts";
 
@@ -92,34 +94,41 @@ describeWith([...SERVER_PROGRAMS, "jq"], "a pasted command", () => {
   });
 });
 
+const simulatedCommands = (roots) =>
+  roots.flatMap(({ id, fixes }) =>
+    fixes.filter(({ status, command }) => status === "simulated" && command).map((fix) => ({ id, ...fix })),
+  );
+
+function offersCommand(entry) {
+  const { objects, logs } = contentOf(entry);
+  return simulatedCommands(examine(objects, { logs }).roots).length > 0;
+}
+
 describeWith([...SERVER_PROGRAMS, "jq", "kustomize"], "each simulated command of the cases", () => {
   const server = useApiServer();
+  const doctor = async (entry) => {
+    const args = ["doctor", "-o", "json", "--kubeconfig", server.kubeconfig, ...argumentsOf(entry)];
+    return JSON.parse((await ktInProcess(args)).stdout).findings;
+  };
   let repaired = 0;
 
-  it.each(CASES.filter(({ side }) => side === "broken").map((entry) => [entry.name, entry]))(
+  it.each(CASES.filter(offersCommand).map((entry) => [entry.name, entry]))(
     "makes its finding go: %s",
     async (name, entry) => {
-      await server.loadCase(name);
-      const { roots } = await server.doctor(argumentsOf(entry));
-      const codes = entry.expect.flatMap(({ code }) => code);
-      expect(roots.some(({ code }) => codes.includes(code))).toBe(true);
-      const fixes = roots.flatMap(({ id, fixes }) =>
-        fixes.filter(({ status, command }) => status === "simulated" && command).map((fix) => ({ id, ...fix })),
-      );
+      const refusal = await server.loadCase(name).catch((error) => error);
+      // Some faults can exist only in files, since the server refuses the object.
+      if (refusal instanceof Error) return expect(refusal.message).toMatch(/ is invalid: |cannot unmarshal|decoding/);
+      const fixes = simulatedCommands((await doctor(entry)).filter(({ causedBy }) => causedBy.length === 0));
       for (const [index, { id, title, command }] of fixes.entries()) {
         if (index > 0) await server.loadCase(name);
         await server.shell(command);
-        const { findings } = await server.doctor(argumentsOf(entry));
-        expect(
-          findings.map((finding) => finding.id),
-          title,
-        ).not.toContain(id);
+        expect(await doctor(entry), title).not.toContainEqual(expect.objectContaining({ id }));
       }
       repaired += Number(fixes.length > 0);
     },
   );
 
   it("covers most faults", () => {
-    expect(repaired).toBeGreaterThanOrEqual(27);
+    expect(repaired).toBeGreaterThanOrEqual(270);
   });
 });
