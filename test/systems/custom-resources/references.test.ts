@@ -73,6 +73,8 @@ describe("an object that is missing", () => {
 
   it.each([
     [{ login: "db" }, 'secrets "db" not found', "spec.login"],
+    [{ configSecret: "db" }, "failed to get secret shop/db: not found", "spec.configSecret"],
+    [{ login: "db", tls: { secretName: "made-later" } }, 'secrets "db" not found', "spec.login"],
     [{ pumpRef: { name: "p" } }, 'Pump.example.com "p" not found', "spec.pumpRef.name"],
     [{ pumpRef: { kind: "Pump", apiGroup: "example.com", name: "p" } }, "it does not work", "spec.pumpRef.name"],
     [{ serviceAccountName: "runner" }, 'serviceaccount "runner" not found', "spec.serviceAccountName"],
@@ -138,6 +140,9 @@ describe("other objects", () => {
     expectRootCause([widget({ pumpRef: { name: "main-pump" } }, fails("main-pump is not ready")), pump], {
       resource: "Pump/main-pump",
     });
+    const database = manifest("example.com/v1", "SQLInstance", "shop/pg", fails("no quota"));
+    const user = widget({ instanceRef: { name: "pg" } }, fails("reference SQLInstance shop/pg is not ready"));
+    expectRootCause([user, database], { resource: "SQLInstance/pg" });
   });
 
   it("makes the reader of an output wait for the object that fails to write it", () => {

@@ -88,6 +88,8 @@ function supportOf(
   if (isNamed) return { severity: mayBeElsewhere ? "warning" : failure?.severity };
   const speaksOfData = /secret|config ?map|credential/i.test(said.text);
   if (failure?.severity !== "error" || (shape.kinds.length > 1 && !speaksOfData)) return undefined;
+  // The controller has said what it lacks, so a name that may be an output is not written yet.
+  if (isExplained && shape.role === "either") return undefined;
   const mayBeOutput = shape.role === "either" && said.text !== "" && !speaksOfData;
   if (!isExplained && !mayBeOutput && !mayBeElsewhere) return { severity: "error" };
   return {

@@ -30,7 +30,8 @@ export function guessTarget(
   reader: Reader,
 ): Guess | undefined {
   const calledMissing = missing.filter(({ name }) => name === shape.name);
-  const guesses = kindsOf(object, shape, calledMissing, reader).map((kind): Guess => {
+  const nouns = [...calledMissing.map(({ noun }) => noun), ...kindsBefore(shape.name, text)];
+  const guesses = kindsOf(object, shape, nouns, reader).map((kind): Guess => {
     const said = calledMissing.find(({ noun }) => answersTo(kind, noun));
     const namespace = kind.clusterScoped
       ? undefined
@@ -54,22 +55,26 @@ function isPresent(target: Target, reader: Reader): boolean {
   return reader.named(target, target.name).length > 0 && reader.get(target).state === "present";
 }
 
-function kindsOf(
-  object: Resource,
-  { kinds, group }: Shape,
-  calledMissing: readonly NotFound[],
-  reader: Reader,
-): KindInfo[] {
+function kindsOf(object: Resource, { kinds, group }: Shape, nouns: readonly string[], reader: Reader): KindInfo[] {
   if (group === "" && kinds.every((kind) => kind === SECRET.kind || kind === CONFIG_MAP.kind))
     return kinds.map((kind) => (kind === SECRET.kind ? SECRET : CONFIG_MAP));
   const fits = (kind: KindInfo): boolean => group === undefined || kind.group === group;
-  const named = calledMissing
-    .flatMap(({ noun }) => kindOfNoun(noun, object, reader) ?? [])
-    .filter((kind) => kinds.some((name) => answersTo(kind, name)));
+  // An `instanceRef` may name an SQLInstance, where the controller says so.
+  const named = nouns
+    .flatMap((noun) => kindOfNoun(noun, object, reader) ?? [])
+    .filter((kind) => kinds.some((name) => answersTo(kind, name) || kind.kind.toLowerCase().endsWith(name)));
   const known = kinds.flatMap((name) => reader.kinds(name)).filter(fits);
   const [kind] = kinds;
   const stated = kind && group !== undefined && known.length === 0 ? [undeclared(group, kind)] : [];
   return [...named.filter(fits), ...byKinship(known, object), ...stated];
+}
+
+/** The kind in `SQLInstance shop/pg is not ready`. */
+function kindsBefore(name: string, text: string): string[] {
+  if (!text.includes(name)) return [];
+  return [...text.matchAll(/\b([A-Z]\w{1,62}) ["']?(?:[a-z0-9-]{1,63}\/)?([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)/g)].flatMap(
+    ([, kind = "", spoken]) => (spoken === name ? [kind] : []),
+  );
 }
 
 function undeclared(group: string, kind: string): KindInfo {

@@ -8,7 +8,7 @@ export function saysNotFound(text: string, { kind, name }: { kind: Kind; name: s
 
 /** After "in" or "from" it is a key that is missing: `key "a" in secret "db" not found`. */
 const NOT_FOUND =
-  /(?<![\w.-]|\b(?:in|from|of) (?:the )?)([A-Za-z][\w.-]{0,200}) \\?["']?(?:([a-z0-9-]{1,63})\/)?([a-z0-9][a-z0-9.-]{0,252})\\?["']? (?:is |was )?(?:not found|does not exist)/g;
+  /(?<![\w.-]|\b(?:in|from|of) (?:the )?)([A-Za-z][\w.-]{0,200}) \\?["']?(?:([a-z0-9-]{1,63})\/)?([a-z0-9][a-z0-9.-]{0,252})\\?["']?:? (?:is |was )?(?:not found|does not exist)/g;
 
 export interface NotFound {
   /** As the message has it: `Secret`, `secrets` or `Issuer.cert-manager.io`. */
