@@ -14,13 +14,16 @@ const LONGEST = 16_384;
 const MOST_SHARERS = 8;
 const SETTING = /^\s*(?:-\s+|export\s+)?(?:["']?[\w./-]+["']?\s*(?:=|:\s))?\s*(.*?)[\s,]*$/;
 const WORDS: readonly RegExp[] = [/[A-Za-z0-9]{4,}/g, /[^\s=:,;()[\]{}]{4,}/g];
+/** Values that are not yet read keep their objects alive, which a long session must not pile up. */
+const MOST_UNREAD = 16;
 
 type IsName = (text: string) => boolean;
 
 /** Remembers secret values, and finds any long enough piece of one in a text, however it was quoted or encoded. */
 export class Scrubber {
   private readonly values: Set<string> = new Set();
-  /** Indexed at the first search: a healthy cluster's report quotes nothing. */
+  /** Read and indexed at the first search: a healthy cluster's report quotes nothing. */
+  private readonly unread: Iterable<string>[] = [];
   private readonly unindexed: string[] = [];
   private readonly parts: Set<string> = new Set();
   private readonly partsByPiece: Map<string, string[]> = new Map();
@@ -28,13 +31,18 @@ export class Scrubber {
   private readonly words: Set<string> = new Set();
 
   remember(values: Iterable<string>): void {
-    for (const value of values) {
+    if (this.unread.push(values) > MOST_UNREAD) this.read();
+  }
+
+  private read(): void {
+    for (const value of this.unread.splice(0).flatMap((values) => [...values])) {
       if (!this.values.has(value)) this.unindexed.push(value);
       this.values.add(value);
     }
   }
 
   spansIn(original: string, isName: IsName): Span[] {
+    this.read();
     for (const value of this.unindexed.splice(0)) for (const part of partsOf(value)) this.index(part);
     if (this.parts.size === 0) return [];
     const { text, originalSpan } = unescaped(original);

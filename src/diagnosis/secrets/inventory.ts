@@ -34,8 +34,13 @@ export class Secrets implements SecretInventory {
     private readonly read: WeakSet<Resource>,
   ) {}
 
-  *values(): Generator<string> {
-    for (const object of this.objects()) {
+  /** The objects are taken at once, since they may have changed by the time that the values are read. */
+  values(): Iterable<string> {
+    return this.valuesIn([...this.objects()].filter((object) => !this.read.has(object)));
+  }
+
+  private *valuesIn(objects: readonly Resource[]): Generator<string> {
+    for (const object of objects) {
       if (this.read.has(object) || isHealthyReplica(object)) continue;
       this.read.add(object);
       for (const { values } of this.declared(object)) yield* values;

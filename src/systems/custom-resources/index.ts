@@ -1,3 +1,4 @@
+import { isSoundReplica } from "../kit/pods/pod-failures.ts";
 import type { System } from "../system.ts";
 import { checkInputs } from "./inputs.ts";
 import { checkJsonValue } from "./json-values.ts";
@@ -22,6 +23,7 @@ export const customResources: System = {
   provides: (object) => [...withSecretPrefix(object, provideOutputs(object)), ...provideGuessedOutputs(object)],
 
   describe(object, world): void {
+    if (isSoundReplica(object)) return;
     for (const row of rowsOf(object)) {
       checkInputs(object, row, world);
       for (const rule of row.json ?? []) checkJsonValue(object, rule, world);

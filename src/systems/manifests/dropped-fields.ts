@@ -1,7 +1,7 @@
 import { formatPath, samePath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { at, type JsonObject, numberAt, stringAt } from "../../model/json.ts";
-import type { Resource } from "../../model/resource.ts";
+import { annotationValue, LAST_APPLIED, type Resource } from "../../model/resource.ts";
 import { builtInSchema } from "../kit/schemas/built-in.ts";
 import { LAST_APPLIED_FIELD, lastApplied, REAPPLY_CAVEAT, reapplyCommand } from "../kit/schemas/last-applied.ts";
 import { type Schema, schemaOf } from "../kit/schemas/schema.ts";
@@ -18,6 +18,7 @@ import type { Fault, Reader, World } from "../world.ts";
 
 /** Reports the fields of a custom resource that were applied, and that the API server dropped. */
 export function checkDroppedFields(object: Resource, world: World): void {
+  if (!annotationValue(object, LAST_APPLIED)) return;
   const applied = world.isListed(object) && !builtInSchema(object.apiVersion, object.kind) && lastApplied(object);
   if (!applied) return;
   for (const unknownField of droppedFields(object, applied, world))

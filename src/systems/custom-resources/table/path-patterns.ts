@@ -3,6 +3,7 @@ import { at, isList, isObject, type Json, stringAt } from "../../../model/json.t
 import type { FieldTest } from "./rules.ts";
 
 const EACH_ITEM = "[]";
+const BRANCHES = /[*|]|\[\]/;
 const stepsByPattern: Map<string, FieldPath> = new Map();
 
 function stepsOf(pattern: string): FieldPath {
@@ -39,6 +40,7 @@ function follow(value: Json | undefined, [step, ...rest]: FieldPath, field: Fiel
 
 /** The fields that a path of the table leads to, from `base`. They may be absent. */
 export function fieldsAt(body: Json, pattern: string, base: FieldPath = []): FieldPath[] {
+  if (!BRANCHES.test(pattern)) return [[...base, ...stepsOf(pattern)]];
   return follow(at(body, ...base), stepsOf(pattern), base);
 }
 

@@ -4,7 +4,7 @@ import type { Reader } from "../../world.ts";
 import { type Warning, warningsOf } from "../status/events.ts";
 import { isReady } from "./pod-status.ts";
 import { firstFailureOf, isMildLoop, lengthOfRun, restartLoopOf } from "./restarts.ts";
-import { newestFirst } from "./workload.ts";
+import { isOwnedByWorkload, newestFirst } from "./workload.ts";
 
 /** How far a pod got. `starting` has no sign of trouble yet; `ready` runs and fails its readiness probe. */
 export type Stage = "create" | "schedule" | "starting" | "mount" | "sandbox" | "pull" | "configure" | "run" | "ready";
@@ -64,6 +64,11 @@ export function mayFail(pod: Resource): boolean {
   if (at(pod.body, "metadata", "deletionTimestamp")) return false;
   if (isReady(pod)) return containerStatuses(pod).some(restartLoopOf);
   return objectAt(pod.body, "status") !== undefined && stringAt(pod.body, "status", "phase") !== "Succeeded";
+}
+
+/** Its workload is judged in its place, so the thousands of such pods in a cluster need no look of their own. */
+export function isSoundReplica(object: Resource): boolean {
+  return object.kind === "Pod" && isOwnedByWorkload(object) && !mayFail(object);
 }
 
 function notReadySince(pod: Resource): string | undefined {
