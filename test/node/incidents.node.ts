@@ -19,7 +19,12 @@ import {
 const PASSWORD = "Wren-quartz-4417-sloe";
 const site = (line) => `server {\n  listen 8080;\n  ${line}\n  location / {\n    return 200 ok;\n  }\n}\n`;
 
-/** `app` is the workload that crashes, `says` is in the one root cause's message, and `value` fills a fix's gap. */
+const areReady = (statuses) => statuses.every(({ ready }) => ready);
+
+/**
+ * `app` is the workload that crashes, and `healthy` one beside it that must be up first. `says` is in the one root
+ * cause's message, and `value` fills a fix's gap.
+ */
 const INCIDENTS = [
   {
     name: "nginx-syntax",
@@ -63,6 +68,7 @@ const INCIDENTS = [
     app: "worker",
     code: "field-invalid",
     says: "REDIS_PORT",
+    healthy: "redis",
     objects: [redis("protected-mode no\n"), python("worker", { env: env({ REDIS_HOST: "redis" }) })],
   },
   {
@@ -81,6 +87,7 @@ const INCIDENTS = [
     app: "web",
     code: "object-missing",
     says: "backend",
+    healthy: "backend-api",
     objects: [
       service("backend-api", 8080),
       deployment("backend-api", "busybox", { command: ["httpd", "-f", "-p", "8080"] }),
@@ -93,7 +100,12 @@ const INCIDENTS = [
     code: "key-missing",
     says: "JWT_SECRET",
     value: "made-up",
-    objects: [deployment("auth", "node", { args: ["node", "/app/auth.js"] })],
+    objects: [
+      deployment("auth", "python", {
+        workingDir: "/app",
+        args: ["python3", "-c", "import os, web; key = os.environ['JWT_SECRET']; web.serve()"],
+      }),
+    ],
   },
   {
     name: "command-in-one-entry",
@@ -130,9 +142,10 @@ describeWith(NODE_PROGRAMS, "incidents on a real kubelet", () => {
   it.concurrent.for(INCIDENTS)(
     "$name is explained, and its fix makes the pod ready",
     async (incident, { expect, skip }) => {
-      const { name, app, objects, code, says, value = "" } = incident;
+      const { name, app, healthy, objects, code, says, value = "" } = incident;
       skip(obstacle !== undefined, obstacle);
       await node.create(name, objects);
+      if (healthy) await node.until(name, healthy, "became ready", areReady);
       // From the second restart on, a crash is a loop, and the back-off leaves time to read its log.
       await node.until(name, app, "crashed", ([{ restartCount, state }]) => restartCount >= 2 && !state.running);
 
@@ -141,7 +154,7 @@ describeWith(NODE_PROGRAMS, "incidents on a real kubelet", () => {
       expect(JSON.stringify(roots)).not.toContain(PASSWORD);
 
       await node.shell(roots[0].fixes[0].command.replace("<VALUE>", value));
-      await node.until(name, app, "became ready", (statuses) => statuses.every(({ ready }) => ready));
+      await node.until(name, app, "became ready", areReady);
     },
   );
 });

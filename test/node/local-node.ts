@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,6 +9,7 @@ import { connect } from "../tools/admin-client.mjs";
 
 const TOOLS = fileURLToPath(new URL("../tools", import.meta.url));
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "kt-doctor");
+const IMAGES = ["nginx", "redis", "postgres", "python"];
 const LONGEST_WAIT = 280_000;
 
 /** For `describeWith`. */
@@ -36,11 +37,16 @@ export class LocalNode {
     this.#env = { PATH: process.env.PATH, HOME: this.#dir, KUBECONFIG: join(this.#dir, "kubeconfig") };
     process.once("exit", this.stop);
     const { code, stderr } = await launch(join(TOOLS, "local-node"), ["start", this.#dir]).done;
-    if (code !== 0) return `the node did not start: ${stderr.trim()}`;
+    if (code !== 0) {
+      const log = join(this.#dir, "log/node.log");
+      const lastLine = existsSync(log) ? readFileSync(log, "utf8").trim().split("\n").at(-1) : "";
+      return `the node did not start: ${stderr.trim()} ${lastLine}`;
+    }
     this.#send = connect(this.#env.KUBECONFIG);
     mkdirSync(CACHE, { recursive: true });
-    await run(join(TOOLS, "local-images"), ["servers", join(CACHE, "servers.tar")]);
-    await run(join(TOOLS, "local-node"), ["load", this.#dir, join(CACHE, "servers.tar")]);
+    const archive = join(CACHE, "incidents.tar");
+    await run(join(TOOLS, "local-images"), ["servers", archive, ...IMAGES]);
+    await run(join(TOOLS, "local-node"), ["load", this.#dir, archive]);
     return undefined;
   }
 
@@ -73,7 +79,7 @@ export class LocalNode {
   /** Waits until the statuses of the containers of the pods labelled `app` pass a test. */
   async until(namespace, app, what, passes) {
     let statuses = [];
-    for (const deadline = Date.now() + LONGEST_WAIT; Date.now() < deadline; await sleep(2000)) {
+    for (const deadline = Date.now() + LONGEST_WAIT; Date.now() < deadline; await sleep(1000)) {
       const { items } = await this.#send("GET", `/api/v1/namespaces/${namespace}/pods?labelSelector=app%3D${app}`);
       statuses = items
         .filter(({ metadata }) => !metadata.deletionTimestamp)
