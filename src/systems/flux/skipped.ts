@@ -8,8 +8,9 @@ const SKIP_MARKS: readonly (readonly [name: string, value: string])[] = [
 
 /** Such a manifest only documents an object that is made by hand. */
 export function skippedByFlux(object: Resource): string | undefined {
+  if (isAsServed(object)) return undefined;
   const isMarked = SKIP_MARKS.some(
     ([name, value]) => (annotationValue(object, name) ?? labelValue(object, name))?.toLowerCase() === value,
   );
-  return isMarked && !isAsServed(object) ? "Flux is told not to apply it" : undefined;
+  return isMarked ? "Flux is told not to apply it" : undefined;
 }

@@ -31,8 +31,10 @@ const MOST_MESSAGES = 5;
 const INPUTS = new Unknown("only its controller knows the inputs");
 
 export function checkReportedTemplates(object: Resource, world: World): void {
-  const ofStatus = [...stringLeaves(object.body.status)].map(({ text }) => text).filter(speaksOfTemplate);
-  if (ofStatus.length === 0 && !warningsOf(object, world).some(({ message }) => speaksOfTemplate(message))) return;
+  const { status = null } = object.body;
+  const said = [JSON.stringify(status), ...warningsOf(object, world).map(({ message }) => message)];
+  if (!said.some(speaksOfTemplate)) return;
+  const ofStatus = [...stringLeaves(status)].map(({ text }) => text).filter(speaksOfTemplate);
   const { failures, works, excuse } = healthOf(object, world);
   // A status may list its errors in a field of any name, and keep them after it has recovered.
   const isCurrent = failures.length > 0 || (!works && !excuse);

@@ -91,11 +91,11 @@ export interface Family {
 
 export function familyOf(workload: Resource, reader: Reader): Family {
   if (isKind(workload, POD)) return { children: [], pods: [workload] };
+  let children: Resource[] = [];
   const owned = (owner: Resource, kind: Kind): Resource[] => [
     ...reader.owned(owner, kind, at(workload.body, "spec", "selector") ?? at(owner.body, "spec", "selector")).items,
-    ...adoptedBy(owner, kind, reader),
+    ...adoptedBy(owner, kind, [workload, ...children], reader),
   ];
-  let children: Resource[] = [];
   if (workload.kind === "Deployment") children = newestFirst(owned(workload, REPLICA_SET));
   // An older run that failed says nothing once a later one has started.
   if (workload.kind === "CronJob") children = newestFirst(owned(workload, JOB)).slice(0, 1);
@@ -103,19 +103,32 @@ export function familyOf(workload: Resource, reader: Reader): Family {
   return { children, pods: (hasOwnPods ? [workload, ...children] : children).flatMap((owner) => owned(owner, POD)) };
 }
 
-function adoptedBy({ key, name, namespace }: Resource, kind: Kind, reader: Reader): Resource[] {
+/** `owners` are workloads known to exist, whose own objects are no orphans. */
+function adoptedBy(
+  { key, name, namespace }: Resource,
+  kind: Kind,
+  owners: readonly Resource[],
+  reader: Reader,
+): Resource[] {
   if (!reader.coverage.readsFiles || kind === JOB) return [];
+  const isOrphan = (object: Resource): boolean => {
+    const owner = ownerOf(object);
+    return !owners.some((each) => each.name === owner?.name && isKind(each, owner)) && !ownerWorkload(object, reader);
+  };
   // The shared index reads no workload, so an edit to one does not have all of its namespace described again.
   const siblingsByMaker = reader.memo(`workloads by maker ${kind.kind} ${namespace}`, (inner) => {
     const objects = inner.select(kind, { namespace }).items.filter((object) => object.namespace === namespace);
-    const families = groupBy(objects, (object) => `${ownerOf(object)?.name} ${object.name.replace(/[^-]*$/, "")}`);
+    const families = groupBy(
+      objects,
+      (object) => `${ownerOf(object)?.name} ${object.name.slice(0, object.name.lastIndexOf("-") + 1)}`,
+    );
     const index = new Map<string, Resource[][]>();
     for (const siblings of families.values())
       for (const maker of siblings.slice(0, 1).flatMap(makersNames)) append(index, maker, siblings);
     return index;
   });
   return (siblingsByMaker.get(name) ?? [])
-    .filter(([first]) => first && !ownerWorkload(first, reader))
+    .filter(([first]) => first && isOrphan(first))
     .flatMap((orphans) => orphans.filter((object) => adopterOf(object, reader)?.key === key));
 }
 
