@@ -17,6 +17,8 @@ export function isWide({ width }: Size): boolean {
 export interface More {
   readonly above?: boolean;
   readonly below?: boolean;
+  readonly left?: boolean;
+  readonly right?: boolean;
 }
 
 export interface PaneProps {
@@ -30,7 +32,7 @@ export interface PaneProps {
 
 /** A border with captions on it. What does not fit is cut off at the bottom. */
 export function Pane({ size, title, corner, more = {}, children }: PaneProps): ReactNode {
-  const arrows = `${more.above ? "↑" : ""}${more.below ? "↓" : ""}`;
+  const arrows = `${more.left ? "←" : ""}${more.above ? "↑" : ""}${more.below ? "↓" : ""}${more.right ? "→" : ""}`;
   const edge = { position: "absolute", width: size.width, paddingX: 1 } as const;
   return (
     <Box {...size} flexShrink={0}>

@@ -1,72 +1,175 @@
-import type { ReactNode } from "react";
+import { Box } from "ink";
+import { type ReactNode, useRef } from "react";
 import type { Link } from "../../src/model/graph.ts";
-import { dependantsOf, fullLabel, parentOf } from "../../src/model/graph-walks.ts";
-import { counted, listed } from "../../src/model/wording.ts";
+import type { Point } from "../../src/model/graph-layout.ts";
+import { fullLabel, objectIdOf } from "../../src/model/graph-walks.ts";
+import { listed } from "../../src/model/wording.ts";
 import { LINK_STATUSES } from "../../src/tui/status.ts";
-import type { ViewProps } from "../../src/tui/view.ts";
-import type { Drawing } from "../../src/tui/views/graph/drawing.ts";
-import type { GraphState } from "../../src/tui/views/graph/graph.ts";
-import { valueOfNode } from "../../src/tui/views/graph/nodes.ts";
+import type { Context, Size, ViewProps } from "../../src/tui/view.ts";
+import { problemAt, valueOfNode } from "../../src/tui/views/graph/graph.ts";
+import type { Picture, PlacedRow } from "../../src/tui/views/graph/picture.ts";
+import { aboutNode, type Remark } from "../../src/tui/views/graph/remarks.ts";
+import { centreOf, type GraphState, pictureAt, selectedRow, selecting } from "../../src/tui/views/graph/state.ts";
 import { fullValue } from "../../src/tui/views/value.ts";
-import { ListPane } from "../shared/list.tsx";
 import { inside, Pane } from "../shared/pane.tsx";
-import { LinkText, Mark, Pointer } from "../shared/status.tsx";
-import { Line, Paragraph, Text, wrapped } from "../shared/text.tsx";
+import { Mark } from "../shared/status.tsx";
+import { Line, Text, wrapped } from "../shared/text.tsx";
+import { ObjectBox } from "./graph/object-box.tsx";
+import { Wires } from "./graph/wires.tsx";
 
-function whoBreaks(drawing: Drawing, link: Link): string {
-  const { objects, pods, partial } = dependantsOf(drawing.graph, link);
-  const counts = [
-    ...(objects.length > 0 ? [counted(objects.length, "object")] : []),
-    ...(pods > 0 ? [counted(pods, "pod")] : []),
-  ];
-  if (counts.length === 0) return "No other object that was read depends on this.";
-  const names = objects.length > 0 ? `: ${listed(objects.map(({ label }) => label))}` : "";
-  return `A change here reaches ${partial ? "at least " : ""}${counts.join(" and ")}${names}`;
+const NEARLY = 4;
+
+/** Holds still while a stretch and some margin around it are in sight. Otherwise the stretch goes to the middle. */
+function scrolled(
+  from: number | undefined,
+  start: number,
+  length: number,
+  margin: number,
+  room: number,
+  whole: number,
+): number {
+  const spare = Math.max(0, Math.min(margin, Math.floor((room - length) / 2)));
+  const within = (offset: number): number => Math.max(0, Math.min(offset, whole - room));
+  const [latest, earliest] = [within(start - spare), within(start + length + spare - room)];
+  const offset = Math.min(latest, Math.max(earliest, from ?? Math.round((latest + earliest) / 2)));
+  // A few cells of margin are not worth a box with its border cut off.
+  return offset <= NEARLY && start + length <= room ? 0 : offset;
 }
 
-export function Graph({ state, context: { gate, size, revealed } }: ViewProps<GraphState>): ReactNode {
-  const { drawing, cursor } = state;
-  const link = drawing.at(cursor)?.link;
+/** The cell of the picture at the window's top left corner. It follows the selected row. */
+function useOrigin(picture: Picture, row: PlacedRow | undefined, room: Size, scene: string): Point {
+  const last = useRef<Point & { scene: string }>(undefined);
+  const box = picture.boxes.find(({ id }) => id === row?.box);
+  const from = last.current?.scene === scene ? last.current : undefined;
+  const lines = box && box.height <= room.height ? box : { y: row?.y ?? 0, height: 1 + (row?.below.length ?? 0) };
+  const x = scrolled(from?.x, box?.x ?? 0, box?.width ?? 0, 30, room.width, picture.width);
+  const y = scrolled(from?.y, lines.y, lines.height, 2, room.height, picture.height);
+  last.current = { x, y, scene };
+  return { x, y };
+}
+
+function remarksOn(row: PlacedRow, link: Link | undefined, context: Context): Remark[] {
+  if (!link) return [{ text: "Space shows more of them. / finds any one by name.", tone: "plain" }];
+  const problem = problemAt(link, context);
+  const pods =
+    link.kind === "pod" ? listed(row.links.map(({ resource, label }) => resource?.name ?? label)) : undefined;
+  const about = pods ? [{ text: pods, tone: "plain" } as const] : aboutNode(context.diagnosis.graph(), link);
+  const said = link.detail && !(problem && row.remark && !row.below.at(-1)?.endsWith("…")) ? link.detail : undefined;
+  const isReachOnly = link.kind !== "pod" && !context.diagnosis.graph().readership(objectIdOf(link));
+  return [
+    ...(said ? [{ text: said, tone: LINK_STATUSES[link.status].tone }] : []),
+    ...(pods ? about : []),
+    ...(problem ? [{ text: problem.message, tone: "plain" } as const] : []),
+    ...(pods || (problem && isReachOnly) ? [] : about),
+  ];
+}
+
+/** The selected row in full: the problem that it is part of, who reads it, or its value while that is revealed. */
+function About({
+  row,
+  lines,
+  size,
+  context,
+}: {
+  readonly row: PlacedRow;
+  readonly lines: readonly Remark[];
+  readonly size: Size;
+  readonly context: Context;
+}): ReactNode {
+  const [link] = row.links;
+  const status = LINK_STATUSES[row.status];
+  const title =
+    link && (row.links.length === 1 || link.kind !== "pod")
+      ? context.gate.text(fullLabel(context.diagnosis.graph(), link))
+      : row.label;
+  const corner = context.revealed ? (
+    <Text tone="warning">revealed</Text>
+  ) : (
+    link && (
+      <>
+        <Mark status={status} />
+        {status.word}
+      </>
+    )
+  );
+  return (
+    <Pane size={size} title={<Text tone="bold">{title}</Text>} corner={corner}>
+      {lines.map(({ text, tone }, index) => (
+        <Line key={index} tone={tone}>
+          {text || " "}
+        </Line>
+      ))}
+    </Pane>
+  );
+}
+
+function aboutLines(row: PlacedRow, context: Context): Remark[] {
+  const { gate, size, revealed } = context;
+  const [link] = row.links;
+  const { width } = inside(size);
+  const most = size.height < 28 ? 2 : size.height < 40 ? 3 : 6;
   const value = link && revealed ? valueOfNode(link) : undefined;
-  const about = value ? fullValue(value, gate.revealing()) : link && gate.text(whoBreaks(drawing, link));
-  const rows = wrapped(about ?? "", inside(size).width, value ? size.height - 8 : 2);
-  const below = link ? Math.max(2, rows.length) + 2 : 0;
-  const centre = drawing.centre === undefined ? undefined : drawing.graph.nodes.get(drawing.centre);
-  const deepest = 2 * Math.floor(size.width / 5);
+  const lines = value
+    ? wrapped(fullValue(value, gate.revealing()), width, size.height - 8).map(
+        (text): Remark => ({ text, tone: "plain" }),
+      )
+    : remarksOn(row, link, context)
+        .slice(0, most)
+        .flatMap(({ text, tone }) => wrapped(gate.text(text), width, most).map((line) => ({ text: line, tone })))
+        .slice(0, most);
+  return [...lines, ...Array.from({ length: most - lines.length }, (): Remark => ({ text: "", tone: "plain" }))];
+}
+
+export function Graph({ state, context }: ViewProps<GraphState>): ReactNode {
+  const { gate, size, diagnosis } = context;
+  const picture = pictureAt(state, context);
+  const row = selectedRow(state, context);
+  const centre = centreOf(state, context);
+  const lines = row ? aboutLines(row, context) : [];
+  const below = row ? lines.length + 2 : 0;
+  const outer = { ...size, height: size.height - below };
+  const room = inside(outer);
+  const origin = useOrigin(picture, row, room, `${state.centre} ${state.faultsOnly}`);
+  const inSight = picture.boxes.filter(
+    ({ x, y, width, height }) =>
+      x < origin.x + room.width && x + width > origin.x && y < origin.y + room.height && y + height > origin.y,
+  );
+  const more = {
+    left: origin.x > 0,
+    right: origin.x + room.width < picture.width,
+    above: origin.y > 0,
+    below: origin.y + room.height < picture.height,
+  };
+  const name = centre ? gate.text(` · ${fullLabel(diagnosis.graph(), centre)}`) : "";
   return (
     <>
-      <ListPane
-        size={{ ...size, height: size.height - below }}
-        title={<Text tone="bold">Graph{centre ? gate.text(` around ${centre.label}`) : ""}</Text>}
-        corner={drawing.faultsOnly ? <Text tone="warning">faults only</Text> : <Text tone="dim">data flows down</Text>}
-        empty={<Line tone="dim">{drawing.faultsOnly ? "No faults." : "Nothing that was read has links."}</Line>}
-        items={{ at: (index) => drawing.at(index), length: drawing.lastUpTo(cursor + size.height) + 1 }}
-        cursor={cursor}
-        rowsOf={({ heading }) => (heading ? 2 : 1)}
+      <Pane
+        size={outer}
+        title={<Text tone="bold">Graph{name}</Text>}
+        corner={state.faultsOnly ? <Text tone="warning">faults only</Text> : undefined}
+        more={more}
       >
-        {({ link, connector, repeated, heading, parent }, selected) => {
-          const whole = parentOf(drawing.graph, link);
-          const neighbour = parent && (parentOf(drawing.graph, parent.row.link) ?? parent.row.link);
-          return (
-            <>
-              {heading && <Line tone="bold"> {heading}</Line>}
-              <Line>
-                <Pointer selected={selected} />
-                <Text tone="dim">{connector.length > deepest ? `…${connector.slice(1 - deepest)}` : connector}</Text>
-                <Mark status={LINK_STATUSES[link.status]} />
-                <LinkText link={repeated ? { ...link, detail: undefined } : link} gate={gate} selected={selected} />
-                {repeated && <Text tone="accent">{"  ↺ shared"}</Text>}
-                {whole && whole !== neighbour && <Text tone="dim">{gate.text(`  in ${whole.label}`)}</Text>}
-              </Line>
-            </>
-          );
-        }}
-      </ListPane>
-      {link && (
-        <Pane size={{ ...size, height: below }} title={gate.text(fullLabel(drawing.graph, link))}>
-          <Paragraph rows={rows} />
-        </Pane>
-      )}
+        <Box {...room} flexDirection="column" flexShrink={0} overflow="hidden">
+          {row ? (
+            <Wires wires={picture.wires} selected={row.id} origin={origin} size={room} />
+          ) : (
+            <Line tone="dim">
+              {state.faultsOnly ? "Nothing has a fault. Press f to show everything." : "Nothing has been read."}
+            </Line>
+          )}
+          {inSight.map((box) => (
+            <ObjectBox
+              key={box.id}
+              box={box}
+              origin={origin}
+              selected={row?.id}
+              isCentre={centre !== undefined && box.id === objectIdOf(centre)}
+              onClick={(clicked) => (clicked === row ? { key: "enter" } : { state: selecting(state, clicked) })}
+            />
+          ))}
+        </Box>
+      </Pane>
+      {row && <About row={row} lines={lines} size={{ ...size, height: below }} context={context} />}
     </>
   );
 }

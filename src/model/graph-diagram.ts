@@ -2,6 +2,7 @@ import type { Direction, Edge, Graph, Link, LinkStatus } from "./graph.ts";
 import { DIRECTIONS, type Fold, farEnd, neighbourhoodOf, outerEdges } from "./graph-neighbourhood.ts";
 import { type Row, rowsOf } from "./graph-rows.ts";
 import { isFaulty, isWorse, objectIdOf } from "./graph-walks.ts";
+import { groupBy } from "./multimap.ts";
 import { counted } from "./wording.ts";
 
 /** One object, or the many that a fold stands for. */
@@ -49,10 +50,11 @@ export function diagramOf(graph: Graph, framing: Framing): Diagram {
   const { centre, faultsOnly = false, unfolded = new Map<string, number>() } = framing;
   const { objects, folds, rest } = objectsFor(graph, framing);
   const home = centre && objectIdOf(centre);
-  const foldOf = (edge: Edge, near: string, direction: Direction): string | undefined =>
-    folds.get(foldId({ beside: near, direction }))?.has(objectIdOf(farEnd(edge, direction)))
-      ? foldId({ beside: near, direction })
-      : undefined;
+  const inFold = new Map([...folds].map(([id, fold]) => [id, new Set(fold.objects)]));
+  const foldOf = (edge: Edge, beside: string, direction: Direction): string | undefined => {
+    const id = foldId({ beside, direction });
+    return inFold.get(id)?.has(objectIdOf(farEnd(edge, direction))) ? id : undefined;
+  };
   const isDrawn = (edge: Edge, near: string, direction: Direction): boolean =>
     (objects.has(objectIdOf(farEnd(edge, direction))) || foldOf(edge, near, direction) !== undefined) &&
     (!faultsOnly || isFaulty(edge) || edge.from.kind !== "key" || !hasFaultyTwin(graph, edge));
@@ -91,16 +93,27 @@ export function diagramOf(graph: Graph, framing: Framing): Diagram {
   }
 
   const wires = new Map<string, Wire>();
+  const sound = drawn.filter(([{ status, from }]) => status === "ok" && from.kind === "key" && from.parent !== home);
+  // Keys that all go to one row are taken together, and one edge from their Secret says so.
+  const bundles = groupBy(
+    sound.map(([edge]) => edge),
+    ({ from, to }) => `${from.parent}\n${rowOf.get(to.id) ?? objectIdOf(to)}`,
+  );
+  const bundled = new Set(
+    [...bundles.values()].filter((edges) => new Set(edges.map(({ from }) => from.id)).size > 1).flat(),
+  );
   for (const [edge, near, direction] of drawn) {
+    const endOf = (link: Link): string =>
+      (bundled.has(edge) && link === edge.from ? undefined : rowOf.get(link.id)) ?? objectIdOf(link);
     const [from = "", to = ""] = [edge.from, edge.to].map((end) =>
-      objects.has(objectIdOf(end)) ? (rowOf.get(end.id) ?? objectIdOf(end)) : foldOf(edge, near, direction),
+      objects.has(objectIdOf(end)) ? endOf(end) : foldOf(edge, near, direction),
     );
     const known = wires.get(`${from}\n${to}`);
     if (!known || isWorse(edge.status, known.status)) wires.set(`${from}\n${to}`, { from, to, status: edge.status });
   }
-  for (const [id, members] of folds) {
-    const noun = id.startsWith(`${THE_REST} upstream`) ? "source" : "reader";
-    boxes.push(foldBox(graph, id, [...members], `more ${noun}`));
+  for (const [id, { beside, direction, objects: members }] of folds) {
+    const noun = direction === "upstream" ? "source" : graph.readership(beside) ? "reader" : "object";
+    boxes.push(foldBox(graph, id, members, `more ${noun}`));
   }
   if (rest.length > 0) boxes.push(foldBox(graph, THE_REST, rest, "more object"));
   return { boxes, wires: [...wires.values()] };
@@ -132,17 +145,22 @@ function foldBox(graph: Graph, id: string, members: readonly string[], noun: str
 
 interface Chosen {
   readonly objects: ReadonlySet<string>;
-  readonly folds: ReadonlyMap<string, ReadonlySet<string>>;
+  readonly folds: ReadonlyMap<string, Fold>;
   /** With no centre, the objects for which there was no room. */
   readonly rest: readonly string[];
 }
 
 function objectsFor(graph: Graph, { centre, faultsOnly, unfolded = new Map() }: Framing): Chosen {
   const pages = [...unfolded].reduce((sum, [id, count]) => sum + (id.startsWith(THE_REST) ? count : 0), 0);
-  const room = (beside: string, direction: Direction, taken: number): number => {
+  const room = ({ beside, direction, objects }: Fold, taken: number): number => {
     const asked = PAGE * (unfolded.get(foldId({ beside, direction })) ?? 0);
-    const usual = centre && beside === objectIdOf(centre) && direction === "upstream" ? 2 * NEIGHBOURS : NEIGHBOURS;
-    return asked + (taken < OBJECTS + PAGE * pages ? usual : 0);
+    if (taken >= OBJECTS + PAGE * pages) return asked;
+    if (direction === "upstream") return asked + (beside === (centre && objectIdOf(centre)) ? 2 : 1) * NEIGHBOURS;
+    // What a failing producer writes without fault would only draw the eye from the failure.
+    const isFailingProducer = graph.hasFault(beside) && !graph.readership(beside);
+    return (
+      asked + Math.min(NEIGHBOURS, isFailingProducer ? objects.filter((id) => graph.hasFault(id)).length : NEIGHBOURS)
+    );
   };
   const involved = new Set(faultsOnly ? graph.incident() : []);
   const matters = (id: string): boolean => !faultsOnly || involved.has(id) || id === (centre && objectIdOf(centre));
@@ -152,8 +170,9 @@ function objectsFor(graph: Graph, { centre, faultsOnly, unfolded = new Map() }: 
     if (centre) yield centre;
     const isJoined = (id: string): boolean =>
       graph.hasFault(id) || DIRECTIONS.some((way) => outerEdges(graph, id, way).length > 0);
-    // Objects with no edge come last, and only once the user asks for more.
-    for (const isWanted of unfolded.has(THE_REST) ? [isJoined, () => true] : [isJoined]) {
+    // Objects with no edge come last, and only where there is nothing else or the user asks for more.
+    for (const isWanted of [isJoined, () => true]) {
+      if (isWanted !== isJoined && taken.size > 0 && !unfolded.has(THE_REST)) return;
       for (const id of candidates) {
         if (taken.size >= most) return;
         const link = !taken.has(id) && isWanted(id) && graph.nodes.get(id);
@@ -165,7 +184,7 @@ function objectsFor(graph: Graph, { centre, faultsOnly, unfolded = new Map() }: 
   const folded = new Set(folds.flatMap((fold) => fold.objects));
   return {
     objects,
-    folds: new Map(folds.map((fold) => [foldId(fold), new Set(fold.objects)])),
+    folds: new Map(folds.map((fold) => [foldId(fold), fold])),
     rest: candidates.filter((id) => !objects.has(id) && !folded.has(id)),
   };
 }

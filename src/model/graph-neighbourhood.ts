@@ -28,8 +28,8 @@ export interface Neighbourhood {
 }
 
 export interface Limits {
-  /** How many more objects to take on one side of an object, when `taken` have been taken in all. */
-  room(beside: string, direction: Direction, taken: number): number;
+  /** How many of the objects on one side of another to take, when `taken` have been taken in all. */
+  room(side: Fold, taken: number): number;
   /** The walk neither takes nor passes through any other object. */
   matters(id: string): boolean;
 }
@@ -65,7 +65,7 @@ export function neighbourhoodOf(
         .sort((a, b) => Number(graph.hasFault(b)) - Number(graph.hasFault(a)));
       const fresh = beyond.filter((other) => !objects.has(other));
       const side = `${id} ${direction}`;
-      const most = folds.has(side) ? 0 : room(id, direction, objects.size);
+      const most = folds.has(side) ? 0 : room({ beside: id, direction, objects: fresh }, objects.size);
       // A fold that stands for one object would take as much room as the object.
       const left = fresh.length > most + 1 ? fresh.splice(most) : [];
       if (left.length > 0 && !folds.has(side)) folds.set(side, { beside: id, direction, objects: left });

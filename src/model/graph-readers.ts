@@ -11,7 +11,7 @@ export const UPTAKES = {
   "in-place": "updated in place",
   reloader: "restarted for you",
   "next-use": "at its next use",
-  controller: "through its controller",
+  controller: "through the API",
 } as const;
 
 export type Uptake = keyof typeof UPTAKES;
@@ -135,6 +135,9 @@ export function rotationNotes({ stored, writers, unread }: Readership, uses: rea
         ]
       : []),
     ...(booleanAt(stored?.body, "immutable") ? ["It is immutable: to change a key, replace the whole object."] : []),
+    ...(unread.length === 0 && uses.some(({ readers }) => readers.length === 0)
+      ? ["A program that fetches it by label or by a built-in name leaves no trace here."]
+      : []),
     ...(isUndated ? ["It has no managedFields, so whether a pod runs with an older value is not known."] : []),
   ];
 }

@@ -1,3 +1,4 @@
+import { formatPath } from "./field-path.ts";
 import type { Edge, Link, LinkStatus } from "./graph.ts";
 import { isFaulty, objectIdOf } from "./graph-walks.ts";
 import { groupBy } from "./multimap.ts";
@@ -24,7 +25,14 @@ const FAULTY_ROWS = 5;
 const SOUND_ROWS = 3;
 const SOUND_ROWS_AT_CENTRE = 12;
 
-function shortLabel({ kind, label }: Link): string {
+/** A step of a field's path that says nothing without the one before it. */
+const PLAIN_STEP = /^(?:\d+|key|name|secret|secretName|ref|\w+Ref|template|values?)$/;
+
+function shortLabel({ kind, label, field = [] }: Link): string {
+  if (kind === "field" && field.length > 0) {
+    const start = field.findLastIndex((step) => !PLAIN_STEP.test(String(step)));
+    return start === field.length - 1 ? String(field[start]) : formatPath(field.slice(Math.max(0, start)));
+  }
   if (kind === "key" || kind === "file") return label.slice(kind.length + 1);
   if (kind === "variable") return `$${label.slice(kind.length + 1)}`;
   return kind === "pod" ? label.replace(/^Pod (?:[^/]*\/)?/, "pod ") : label;
@@ -87,8 +95,12 @@ export function rowsOf(
   ];
   // Where the fault is inside a workload, its sound files would only push the next box off the screen.
   const isCrowded = !isCentre && others.some((row) => row.status === "broken" && !isKind("key")(row));
+  // The keys that are there show what a missing one should have been called.
+  const siblings = others.some((row) => row.status === "broken" && isKind("key")(row))
+    ? others.filter(isKind("key"))
+    : [];
   const sound = faultsOnly
-    ? []
+    ? siblings
     : [
         ...others.filter(has(atCentre)),
         ...(isCrowded ? [] : [...others.filter(has(attached)), ...others.filter(isKind("key"))]),

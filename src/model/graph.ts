@@ -66,7 +66,6 @@ export type Direction = "upstream" | "downstream";
 /** Only `nodes.values` works out the whole graph. Every other question costs as much as the objects that it is about. */
 export interface Graph {
   readonly nodes: {
-    readonly size: number;
     get(id: string): Link | undefined;
     has(id: string): boolean;
     values(): Iterable<Link>;

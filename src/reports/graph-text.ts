@@ -21,8 +21,11 @@ function inOrderOfFlow(objects: readonly NodeReport[], sourcesOf: (object: NodeR
   return ordered;
 }
 
-/** A paragraph for each object: what flows into it, what is wrong with it, its pods, and the readers of its keys. */
-export function graphAsText({ nodes, edges }: GraphReport, colour: boolean): string {
+/**
+ * A paragraph for each object: what flows into it, what is wrong with it, its pods, and the readers of its keys.
+ * `only` is the id of the one object to print.
+ */
+export function graphAsText({ nodes, edges }: GraphReport, colour: boolean, only?: string): string {
   const paint = painter(colour);
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const partsOf = groupBy(nodes, ({ parent }) => parent);
@@ -95,6 +98,7 @@ export function graphAsText({ nodes, edges }: GraphReport, colour: boolean): str
   };
   const sourcesOf = (object: NodeReport): NodeReport[] => (inflows.get(object) ?? []).map(({ from }) => objectOf(from));
   return inOrderOfFlow(partsOf.get(undefined) ?? [], sourcesOf)
+    .filter(({ id }) => (only ?? id) === id)
     .map((object) => `${paragraph(object).join("\n")}\n`)
     .join("\n");
 }

@@ -23,6 +23,8 @@ export interface LiveSession {
   switchNamespace(namespace: string | undefined): void;
   /** A login may prompt, so lend the terminal until this settles. It rejects with a UserError and keeps the old context. */
   switchContext(context: string): Promise<void>;
+  /** Has a run on one object also read whoever else needs what it needs. Asking again does nothing. */
+  findReaders(): void;
   /** The namespaces to choose from. */
   namespaces(): Promise<readonly string[]>;
   /** Follows a log, or a namespace's Events, until the signal aborts. */

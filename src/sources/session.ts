@@ -34,6 +34,9 @@ export class Session implements LiveSession {
   private readonly listeners: Set<() => void> = new Set();
   private run: AbortController = new AbortController();
   private context: string | undefined;
+  private findsReaders: boolean = false;
+  /** Set once the first read has ended. */
+  private startFindingReaders: (() => void) | undefined;
 
   constructor(
     private source: Source,
@@ -59,6 +62,12 @@ export class Session implements LiveSession {
     this.context = context;
     this.source = source;
     this.start({}, Promise.resolve(source), true);
+  }
+
+  findReaders(): void {
+    if (this.findsReaders || !this.state.scope.focus) return;
+    this.findsReaders = true;
+    this.startFindingReaders?.();
   }
 
   async namespaces(): Promise<readonly string[]> {
@@ -197,6 +206,11 @@ export class Session implements LiveSession {
       lost = reason;
       publish();
     };
+    this.startFindingReaders = (): void => {
+      doctor.findsReaders = true;
+      changed();
+    };
+    if (this.findsReaders) this.startFindingReaders();
     signal.addEventListener("abort", () => clearTimeout(alarm));
     wakeAtDeadline();
     source.watch?.({ changed, stale }, signal);

@@ -93,6 +93,7 @@ export class Store {
     for (const listener of this.listeners) listener();
     if (topView(screen).type.work) this.schedule();
     this.follow(streamOf(screen));
+    if (topView(screen).type.showsReaders) this.session.findReaders();
     clearTimeout(this.fading);
     const time = nextFading(screen.problems);
     if (time !== undefined)

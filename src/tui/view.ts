@@ -107,6 +107,8 @@ export interface ViewType<State> {
   readonly bindings: readonly Binding<State>[];
   /** It keeps only the rows that pass `context.filter`. */
   readonly filters?: boolean;
+  /** It says who else reads a key, which a run on one object must first fetch. */
+  readonly showsReaders?: boolean;
   subject?(state: State, context: Context): Subject;
   /** A log or Events to read for as long as the view is open. */
   follows?(state: State): Stream | undefined;

@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { outerEdges } from "../../src/model/graph-neighbourhood.ts";
-import { neighboursOf } from "../../src/model/graph-walks.ts";
+import { farEnd, outerEdges } from "../../src/model/graph-neighbourhood.ts";
 import { examine } from "../support/diagnose.ts";
 import { secret, TOY, toy, toySystem } from "./toy-system.ts";
 
@@ -262,10 +261,10 @@ describe("the graph", () => {
       reader("web", "db", "k"),
     ]).diagnosis.graph();
     const walk = (id, direction) =>
-      neighboursOf(graph, id, direction).flatMap((link) => [
-        link.kind === "field" ? "field" : link.label,
-        ...walk(link.id, direction),
-      ]);
+      graph
+        .edges(id, direction)
+        .map((edge) => farEnd(edge, direction))
+        .flatMap((link) => [link.kind === "field" ? "field" : link.label, ...walk(link.id, direction)]);
     expect(walk("Toy.toys.example.com/a/maker", "downstream")).toEqual(["Secret a/db", "key k", "field", "Toy a/web"]);
     expect(walk("Toy.toys.example.com/a/web", "upstream")).toEqual(["field", "key k", "Secret a/db", "Toy a/maker"]);
   });

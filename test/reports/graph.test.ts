@@ -74,6 +74,14 @@ describe("how a change reaches a reader", () => {
     ["a volume that nothing mounts", deployment("shop/web", {}, VOLUME), undefined, undefined],
     ["an image pull", deployment("shop/web", {}, { imagePullSecrets: [{ name: "db" }] }), "next-use", "next-use"],
     ["a CronJob", cronJob, "next-use", undefined],
+    ["a flag that names it", deployment("shop/web", { args: ["--auth-secret=shop/db"] }), "controller", "controller"],
+    ["a word that only equals its name", deployment("shop/web", { args: ["--host=db"] }), undefined, undefined],
+    [
+      "a ServiceAccount",
+      manifest("v1", "ServiceAccount", "shop/web", { imagePullSecrets: [{ name: "db" }] }),
+      "controller",
+      "controller",
+    ],
     ["Reloader", reloaded, "reloader", undefined],
   ])("through %s", (_, workload, password, user) => {
     const report = reportOf([db(), workload]);

@@ -129,24 +129,3 @@ export function diagnosisOf(findings, more = {}) {
   };
   return { ...NO_DIAGNOSIS, findings, summary, ...more };
 }
-
-/** A graph from paths such as "a b c". A name that starts with ! is broken. */
-export function graphOf(...paths) {
-  const nodes = new Map();
-  const [sources, sinks] = [new Map(), new Map()];
-  for (const path of paths) {
-    path.split(" ").forEach((id, index, ids) => {
-      if (!nodes.has(id))
-        nodes.set(id, { id, kind: "object", label: id, status: id.startsWith("!") ? "broken" : "ok" });
-      if (index === 0) return;
-      sources.set(id, (sources.get(id) ?? new Set()).add(ids[index - 1]));
-      sinks.set(ids[index - 1], (sinks.get(ids[index - 1]) ?? new Set()).add(id));
-    });
-  }
-  const edge = (from, to) => ({ from: nodes.get(from), to: nodes.get(to), status: nodes.get(from).status });
-  const edges = (id, direction) =>
-    direction === "upstream"
-      ? [...(sources.get(id) ?? [])].map((from) => edge(from, id))
-      : [...(sinks.get(id) ?? [])].map((to) => edge(id, to));
-  return { nodes, edges };
-}

@@ -67,6 +67,6 @@ it("shows an object's YAML as it is now", () => {
 it("opens KIND/NAME on the object when it is healthy", () => {
   const diagnosis = secretWith("old");
   const ui = drive({ ...diagnosis, focused: [...diagnosis.objects()] });
-  expect(ui.selected()).toContain("Secret shop/db");
+  expect(ui.text()).toMatch(/┌ Graph · Secret shop\/db[\s\S]*▸✓ db/);
   expect(ui.press("esc")).toContain("No problems in Secret shop/db");
 });

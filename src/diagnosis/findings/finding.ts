@@ -4,6 +4,7 @@ import { type FieldPath, formatPath, type Span } from "../../model/field-path.ts
 import type { Finding, Impact, Panel } from "../../model/finding.ts";
 import type { Fix } from "../../model/fix.ts";
 import { type Link, objectLink } from "../../model/graph.ts";
+import { isFaulty } from "../../model/graph-walks.ts";
 import { sourceOf, writtenAt } from "../../model/object-source.ts";
 import type { Location } from "../../model/origin.ts";
 import { ownerOf, type Resource, type ResourceName } from "../../model/resource.ts";
@@ -81,7 +82,10 @@ function toFinding(problem: Problem, severity: Severity, fixesOf: (problem: Prob
     message: provenance?.sentence ? sentences(fault.message, provenance.sentence) : fault.message,
     causedBy: [...problem.causes].map(({ id }) => id),
     affected: [...others.values()].map(nameOf),
-    chain: [...(provenance?.links ?? []), ...(isRoot ? chainThroughEffects(problem) : chainOf(problem.primary, false))],
+    chain: [
+      ...(provenance?.links ?? []),
+      ...(isRoot ? withoutFalseTicks(chainThroughEffects(problem), claims) : chainOf(problem.primary, false)),
+    ],
     // Tried when first read, since a screen shows the fixes of one finding at a time.
     get fixes(): readonly Fix[] {
       fixes ??= fixesOf(problem);
@@ -146,6 +150,18 @@ function chainThroughEffects(root: Problem): Link[] {
     }
   }
   return [...links.values()].slice(0, LONGEST_CHAIN);
+}
+
+/** An object may lead up to a fault and also fail because of it, as an operator's does. It then gets no tick. */
+function withoutFalseTicks(chain: readonly Link[], claims: readonly Claim[]): Link[] {
+  const failing = new Set(
+    claims.flatMap((claim) =>
+      chainOf(claim, false)
+        .filter(isFaulty)
+        .map(({ id }) => id),
+    ),
+  );
+  return chain.map((link) => (link.status === "ok" && failing.has(link.id) ? { ...link, status: "effect" } : link));
 }
 
 function distinctPanels(panels: readonly Panel[]): Panel[] {

@@ -1,4 +1,5 @@
 import { holdsKeys } from "../../model/contents.ts";
+import type { FieldPath } from "../../model/field-path.ts";
 import { type Direction, type Edge, type Graph, holderIdOf, type Link, objectLink } from "../../model/graph.ts";
 import type { Readership } from "../../model/graph-readers.ts";
 import { isFaulty, objectIdOf } from "../../model/graph-walks.ts";
@@ -6,13 +7,14 @@ import { implicitContents } from "../../model/implicit-objects.ts";
 import { EVENT, isKind } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { append, groupBy } from "../../model/multimap.ts";
-import { keyOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { keyOf, ownerOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import type { Holder } from "../../systems/world.ts";
 import type { Analysis } from "../analysis.ts";
 import { emptyOnBug } from "../catch-bugs.ts";
-import type { Description, ResolvedNeed } from "../description.ts";
+import { type Description, emptyDescription, type ResolvedNeed } from "../description.ts";
 import { isWorkload, workloadOf } from "../scope.ts";
 import { EdgeStore } from "./edge-store.ts";
+import { mentionsIn } from "./mentions.ts";
 import { searchOf } from "./other-readers.ts";
 import { objectPaths, type Path, productPaths, readingsOf, supplies } from "./paths.ts";
 import type { Step, Verdicts } from "./verdicts.ts";
@@ -31,16 +33,16 @@ export class LazyGraph implements Graph {
   private readonly readers: Map<string | undefined, Description[]> = new Map();
   /** By the holder's id, then the reader's. */
   private readonly readings: Map<string, Map<string, Readership["readings"]>> = new Map();
+  private readonly unsearched: Map<string | undefined, Resource[]> = new Map();
   private readonly searches: Map<string | undefined, Pick<Readership, "unread" | "within">> = new Map();
 
   readonly nodes: Graph["nodes"] = {
-    size: 0,
     get: (id) => {
       this.open(holderIdOf(id));
       return this.judged(id);
     },
     has: (id) => this.nodes.get(id) !== undefined,
-    values: () => this.objects().flatMap((id) => [this.nodes.get(id) ?? [], this.parts(id)].flat()),
+    values: () => this.everyNode(),
   };
 
   constructor(
@@ -49,7 +51,10 @@ export class LazyGraph implements Graph {
   ) {
     const descriptions = [...analysis.descriptions.values()].filter((description) => description !== undefined);
     for (const description of descriptions) this.noteDescription(description);
-    for (const object of analysis.store.all()) this.noteProducts(object);
+    for (const object of analysis.store.all()) {
+      this.noteProducts(object);
+      if (!holdsKeys(object) && !isKind(object, EVENT)) append(this.unsearched, object.namespace, object);
+    }
     for (const link of verdicts.links.values()) {
       const { id, parent, kind, label, resource, field } = link;
       this.later([objectIdOf(link), id], () =>
@@ -105,6 +110,10 @@ export class LazyGraph implements Graph {
       readings: [...(this.readings.get(id)?.values() ?? [])].flat(),
       ...search,
     };
+  }
+
+  private *everyNode(): Generator<Link> {
+    for (const id of this.objects()) yield* [this.nodes.get(id) ?? [], this.parts(id)].flat();
   }
 
   /** What would undo a change by hand. What is generated only once is left alone afterwards. */
@@ -166,10 +175,39 @@ export class LazyGraph implements Graph {
           this.connect(productPaths(holder, this.verdicts)),
         );
     }
-    const draw = (): void => this.connect(drawings.flatMap((paths) => emptyOnBug(paths)));
+    const paths = (): Path[] => drawings.flatMap((draw) => emptyOnBug(draw));
     // A workload draws only its own parts. Any other object may draw an edge to anything.
-    if (isWorkload(object)) this.later([object.key], draw);
-    else draw();
+    if (isWorkload(object)) this.later([object.key], () => this.connect(paths()));
+    else {
+      for (const path of paths()) {
+        const [{ resource: source } = {}, sink] = path;
+        if (source && holdsKeys(source) && sink?.id === object.key) this.noteReference(object, source, []);
+        else this.drawn.connect(path);
+      }
+    }
+  }
+
+  /** An object takes a whole Secret or ConfigMap, and has declared no need for it. */
+  private noteReference(object: Resource, stored: Resource, field: FieldPath): void {
+    this.later([object.key, stored.key], () => {
+      const description = this.analysis.descriptions.get(object.id) ?? emptyDescription(object);
+      const holder = this.holderFor(object, stored);
+      const isDeclared = description.edges.some(({ need }) => keyOf(need.target) === stored.key);
+      if (isDeclared || holder?.producers.includes(object) || ownerOf(stored)?.name === object.name) return;
+      const resolution = { state: "present", object: stored, holder } as const;
+      this.drawNeeds(description, stored, holder, [{ need: { target: stored, at: { field } }, resolution }]);
+    });
+  }
+
+  /** Looks through a namespace's objects for names of its Secrets and ConfigMaps, when the first of them is opened. */
+  private noteMentions(namespace: string | undefined): void {
+    const { store } = this.analysis;
+    for (const object of this.unsearched.get(namespace) ?? []) {
+      if (workloadOf(object, store) !== object) continue;
+      for (const { target, field } of mentionsIn(object))
+        for (const stored of store.under(keyOf(target)).slice(0, 1)) this.noteReference(object, stored, field);
+    }
+    this.unsearched.delete(namespace);
   }
 
   private noteProducts(object: Resource): void {
@@ -227,6 +265,7 @@ export class LazyGraph implements Graph {
     this.opened.add(id);
     const stored = this.analysis.store.under(id).filter((object) => !isKind(object, EVENT));
     for (const object of stored) {
+      this.noteMentions(object.namespace);
       this.connect(objectPaths(object));
       if (holdsKeys(object)) this.holders.set(id, object);
       if (isWorkload(object)) this.openOwner(object);

@@ -19,7 +19,7 @@ const IN_DOUBT: LinkExtras = { status: "unknown", detail: "may not be written: i
 const MISSING: LinkExtras = { status: "broken", detail: "does not exist" };
 const OPTIONAL: LinkExtras = { status: "unknown", detail: "optional, and absent" };
 const UNCHECKED: LinkExtras = { status: "unknown", detail: "not checked" };
-const BY_CONTROLLER = { uptake: "controller", why: "its controller decides when to read it again" } as const;
+const BY_PROGRAM = { uptake: "controller", why: "a program reads it through the API, and decides when" } as const;
 
 export function objectPaths(object: Resource): Path[] {
   const link = objectLink(object);
@@ -64,10 +64,10 @@ export function readingsOf(
     // A system that has told its readings has none for a volume that nothing mounts.
     if (intakes.length > 0 && via[0]?.kind === "volume" && via.length === 1) return [];
     const field = (need.keyAt ?? need.at).field;
-    const isOwnField = via.length === 0 && (need.writtenIn ?? object).id === object.id;
+    const isOwnField = via.length === 0 && field.length > 0 && (need.writtenIn ?? object).id === object.id;
     const through = isOwnField ? [partLink(object, "field", formatPath(field), { field })] : via;
     const read = need.key !== undefined || keys.length === 0 ? [need.key] : keys;
-    return read.map((key) => ({ key, through, ...BY_CONTROLLER }));
+    return read.map((key) => ({ key, through, ...BY_PROGRAM }));
   });
 }
 

@@ -130,14 +130,17 @@ export async function readObject(
 export function adopt(endpoint: Endpoint, item: Json | undefined): Resource | undefined {
   if (!isObject(item)) return undefined;
   const { managedFields, ...metadata } = objectAt(item, "metadata") ?? {};
-  const kept = holdsData(endpoint) ? { ...metadata, ...lastChange(managedFields) } : metadata;
+  const kept = holdsData(endpoint) ? { ...metadata, ...writesOf(managedFields) } : metadata;
   return toResource({ apiVersion: endpoint.apiVersion, kind: endpoint.kind, ...item, metadata: kept }, CLUSTER);
 }
 
-/** Nothing else tells when a Secret or ConfigMap was last written. */
-function lastChange(managedFields: Json | undefined): JsonObject {
-  const times = listAt(managedFields).flatMap((entry) => stringAt(entry, "time") ?? []);
-  return times.length > 0 ? { managedFields: [{ time: times.sort().at(-1) }] } : {};
+/** Nothing else tells when a key of a Secret or ConfigMap was last written. */
+function writesOf(managedFields: Json | undefined): JsonObject {
+  const writes = listAt(managedFields).flatMap((entry) => {
+    const time = stringAt(entry, "time");
+    return time ? { time, fieldsV1: objectAt(entry, "fieldsV1") ?? {} } : [];
+  });
+  return writes.length > 0 ? { managedFields: writes } : {};
 }
 
 function holdsData(kind: Kind): boolean {

@@ -94,7 +94,9 @@ describeWith(SERVER_PROGRAMS, "reading a cluster", () => {
       metadata: { annotations: AWKWARD },
       spec: { containers },
     });
-    expect(stored("Secret/shop/db").body.metadata.managedFields).toEqual([{ time: expect.stringMatching(/^20/) }]);
+    expect(stored("Secret/shop/db").body.metadata.managedFields).toEqual([
+      { time: expect.stringMatching(/^20/), fieldsV1: expect.anything() },
+    ]);
     await fetch({ type: "list", kind: SECRET, namespace: "shop", labelSelector: "owner=helm" });
     expect(stored(`Secret/shop/${HELM_RELEASE}`)).toBeDefined();
   });

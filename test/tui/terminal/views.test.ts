@@ -13,7 +13,7 @@ const VIEWS = {
     [["Tab"], /✓ Renders/],
     [["Enter"], /┌ Fix for[\s\S]*kubectl/],
     [["Escape", "Escape", "y"], /▸┃ +[\w-]+: \$\(/],
-    [["g"], /┌ Graph around[\s\S]*┌─✓[\s\S]*▸✗ SecretTemplate[\s\S]*A change here reaches/],
+    [["g"], /┌ Graph · SecretTemplate[\s\S]*┄[\s\S]*▸· concourse-web/],
     [["f"], /faults only/],
     [["/", "t", "s", "a"], /┌ Search.*\d+ matches[\s\S]*tsa-host-key/],
     [["Escape", "n"], /┌ Namespace[\s\S]*\* all namespaces[\s\S]*concourse/],

@@ -1,145 +1,168 @@
 import { describe, expect, it } from "vitest";
-import { CASES, contentOf } from "../../support/cases.ts";
+import { diagnoseSnapshot } from "../../../src/diagnosis/doctor.ts";
+import { openDemo } from "../../../src/sources/demo/index.ts";
 import { examine } from "../../support/diagnose.ts";
-import { diagnosisOf, drive, graphOf } from "../driver.ts";
+import { consumer, deployment, manifest, secret } from "../../support/manifests.ts";
+import { drive } from "../driver.ts";
 
-const PATHS = ["issuer secret key web web-pod", "key !worker !worker-pod", "config web", "loose"];
-const withGraph = (...paths) => {
-  const graph = graphOf(...paths);
-  return diagnosisOf([], { graph: () => graph });
-};
-const openAt = (name, paths = PATHS) => {
-  const ui = drive(withGraph(...paths));
-  ui.press(":", ...name, "enter");
+const KEYS = { password: "first-value", user: "second-value" };
+const reader = (name, key = "password") =>
+  deployment(`shop/${name}`, { env: [{ name: "DB", valueFrom: { secretKeyRef: { name: "db", key } } }] });
+const SHOP = [secret("shop/db", KEYS), reader("web"), reader("api"), reader("worker", "pasword")];
+
+function openAt(query, objects = SHOP, size = {}) {
+  const ui = drive(examine(objects).diagnosis, size);
+  ui.press(":", ...query, "enter");
   return ui;
-};
+}
+const selected = (ui) => /▸. (\S+(?: \S+)*?)(?: {2}| ?[│║])/.exec(ui.text())[1];
+const walk = (ui, ...keys) => keys.map((key) => ui.press(key) && selected(ui));
+const count = (text, word) => text.split(word).length - 1;
 
-it("draws what a node needs above it and what needs it below, faults first", () => {
+describe("the demo", () => {
+  const open = async (keys, size = { width: 120, height: 36 }) => {
+    const ui = drive(diagnoseSnapshot((await openDemo()).snapshot), size);
+    ui.press(...keys, "g");
+    return ui;
+  };
+  const SCROLLS = /[←↑↓→] more/;
+
+  it("explains the GitLab incident on one screen", async () => {
+    const screen = (await open([])).text();
+    expect(screen).not.toMatch(SCROLLS);
+    expect(screen).toMatch(/✗ gitlab\b[\s\S]*operator 0\.7\.0 drops/);
+    expect(screen).toMatch(/✓ bind_password.*┄/);
+    expect(screen.match(/▶│ +✗ volume init-\w+-secrets/g)).toHaveLength(3);
+    expect(["has no source for ldap/main/password", "CrashLoopBackOff"].map((words) => count(screen, words))).toEqual([
+      3, 3,
+    ]);
+  });
+
+  it("explains the secretgen incident on one screen", async () => {
+    const screen = (await open(["j", "j"])).text();
+    expect(screen).not.toMatch(SCROLLS);
+    expect(screen).toMatch(/✗ privateKey +│┄+▶║ +· host-key/);
+    for (const words of ["SSHKey", "✓ ssh-privatekey", "is not written", "ContainerCreating"])
+      expect(screen).toContain(words);
+  });
+
+  it("keeps the crashing pods among the faults", async () => {
+    expect(count((await open([])).press("f"), "CrashLoopBackOff")).toBe(3);
+  });
+
+  it("scrolls both ways to follow the selection at 80 columns", async () => {
+    const ui = await open(["j", "j"], { width: 80, height: 24 });
+    expect(ui.press("right", "right")).toMatch(/ContainerCreating[\s\S]*←↓? more/);
+    expect(ui.press("left", "left", "left", "G")).toMatch(/worker-key[\s\S]*▸✓ ssh-privatekey[\s\S]*↑→ more/);
+  });
+});
+
+it("follows edges, faults first, and takes the others with tab", () => {
+  const ui = openAt("Secret shop/db");
+  expect(walk(ui, "right", "left", "down", "right", "up", "left")).toEqual([
+    "$DB",
+    "pasword",
+    "password",
+    "$DB",
+    "web",
+    "password",
+  ]);
+  ui.press("right");
   expect(
-    openAt("key")
-      .text()
-      .split("\n")
-      .slice(2, 9)
-      .map((row) => row.slice(2, -1).trimEnd()),
-  ).toEqual([
-    "   ┌─✓ issuer",
-    " ┌─✓ secret",
-    "▸✓ key",
-    " ├─✗ !worker  broken",
-    " │ └─✗ !worker-pod  broken",
-    " └─✓ web",
-    "   └─✓ web-pod",
-  ]);
+    [ui.text(), ui.press("tab")].map((screen) => /┌ variable DB · Deployment shop\/(\w+)/.exec(screen)[1]).sort(),
+  ).toEqual(["api", "web"]);
 });
 
-it("says who a change reaches", () => {
-  expect(openAt("key").text()).toContain("A change here reaches 4 objects: web, !worker, web-pod, !worker-pod");
-});
-
-it("follows edges either way, also those not yet drawn, and retraces them", () => {
-  const ui = openAt("config");
-  const walk = (...keys) => keys.map((key) => ui.press(key) && /[✓✗] (\S+)/.exec(ui.selected())[1]);
-  expect(walk("right", "enter", "left", "left", "right", "right", "k", "right", "right")).toEqual([
-    "web",
-    "web",
-    "key",
-    "secret",
-    "key",
-    "web",
-    "key",
-    "web",
-    "web-pod",
-  ]);
-  expect(walk("esc", "esc", "esc", "esc")).toEqual(["web", "key", "key", "secret"]);
-});
-
-it("holds every node, marks shared ones, and ends on a cycle", () => {
-  const screen = drive(withGraph(...PATHS, "one two three one")).press("g");
-  for (const name of ["issuer", "config", "loose", "three"]) expect(screen).toContain(name);
-  expect(screen.match(/\S+ {2}↺ shared/g)).toEqual(["web  ↺ shared", "one  ↺ shared"]);
+it("says who else reads a key of the workload in the centre, and centres on it", () => {
+  const ui = openAt("Deployment shop/web");
+  expect(ui.press("left")).toMatch(
+    /password {2}2 readers[\s\S]*2 readers: 2 need a restart[\s\S]*shop\/api: needs a restart/,
+  );
+  expect(ui.text()).toMatch(/user {2}no reader/);
+  expect(ui.press("enter")).toMatch(/┌ Graph · key password[\s\S]*✓ api/);
+  expect(ui.text()).not.toContain("worker");
+  expect(ui.press("r")).toMatch(/Readers of key password[\s\S]*variable DB: a variable is set/);
+  expect(ui.press("esc", "esc")).toContain("┌ Graph · Deployment shop/web");
 });
 
 it("shows faults only, and everything again", () => {
-  const ui = drive(withGraph(...PATHS));
-  const faults = ui.press("g", "f");
-  expect(faults).toMatch(/faults only.*\n...✗ !worker.*\n.. └─✗ !worker-pod/);
-  expect(faults).not.toContain("issuer");
-  expect(ui.press("f")).toContain("issuer");
+  const ui = openAt("Secret shop/db");
+  expect(ui.press("f")).toMatch(/faults only[\s\S]*worker/);
+  expect(ui.text()).not.toContain("api");
+  expect(ui.press("f")).toContain("api");
 });
 
-it("keeps its node selected when the graph changes", () => {
-  const ui = openAt("web-pod");
-  expect(ui.update(withGraph("new other web", ...PATHS))).toContain("other");
-  expect(ui.selected()).toContain("web-pod");
+it("folds many readers into one box, and gives them up a page at a time", () => {
+  const readers = Array.from({ length: 45 }, (_, index) => reader(`app-${index}`));
+  const ui = openAt("Secret shop/db", [secret("shop/db", KEYS), ...readers, reader("last", "pasword")]);
+  expect(ui.text()).toMatch(/· last[\s\S]*41 more readers/);
+  expect(ui.press("right", "G", " ", "G")).toContain("21 more readers");
 });
 
-it("walks a chain of 3,000 links to its end", () => {
-  const ui = drive(withGraph(Array.from({ length: 3000 }, (_, index) => `n${index}`).join(" ")));
-  expect(ui.press("g", "G")).toMatch(/▸….*└─✓ n2999/);
+it("folds pods into one row, and space lists them, then folds the box", () => {
+  const ownerReferences = [{ apiVersion: "apps/v1", kind: "StatefulSet", name: "web" }];
+  const { spec } = reader("web").spec.template;
+  const status = { phase: "Running", conditions: [{ type: "Ready", status: "True" }] };
+  const pods = Array.from({ length: 12 }, (_, index) =>
+    manifest("v1", "Pod", `shop/web-${index}`, { metadata: { ownerReferences }, spec, status }),
+  );
+  const ui = openAt("StatefulSet shop/web", [
+    secret("shop/db", KEYS),
+    { ...reader("web"), kind: "StatefulSet" },
+    ...pods,
+  ]);
+  expect(ui.text()).toContain("12 pods  Running");
+  expect(ui.press(" ")).toContain("pod web-11");
+  expect(ui.press(" ")).not.toMatch(/pod|\$DB/);
+  expect(ui.press(" ")).toContain("12 pods");
 });
 
-describe("the graph of real objects", () => {
-  const secret = (stringData) => ({
-    apiVersion: "v1",
-    kind: "Secret",
-    metadata: { name: "db", namespace: "a" },
-    stringData,
-  });
-  const pod = (container, volumes) => ({
-    apiVersion: "v1",
-    kind: "Pod",
-    metadata: { name: "web", namespace: "a" },
-    spec: { containers: [{ name: "app", image: "app", ...container }], volumes },
-  });
-  const at = (query, objects) => {
-    const ui = drive(examine(objects).diagnosis);
-    ui.press(":", ...query, "enter");
-    return ui;
-  };
-  const diagnosisOfCase = (name) => {
-    const { objects, logs } = contentOf(CASES.find((entry) => entry.name === name));
-    return examine(objects, { logs }).diagnosis;
-  };
-  const nodesOf = (name) => [...diagnosisOfCase(name).graph().nodes.values()];
-  const keys = { USER: "first-value", PASS: "second-value" };
+it("draws a cycle with each object once", () => {
+  const template = (name, input) =>
+    manifest("secretgen.carvel.dev/v1alpha1", "SecretTemplate", `shop/${name}`, {
+      spec: {
+        inputResources: [{ name: "in", ref: { apiVersion: "v1", kind: "Secret", name: input } }],
+        template: { data: { k: "$(.in.data.k)" } },
+      },
+    });
+  const screen = openAt("SecretTemplate shop/hen", [template("hen", "egg"), template("egg", "hen")], {
+    width: 160,
+  }).text();
+  expect([screen.match(/[╭╔] Secret/g).length, count(screen, "◀")]).toEqual([4, 1]);
+});
 
-  it("leads from each key to a container that takes them all", () => {
-    const user = pod({ envFrom: [{ secretRef: { name: "db" } }] });
-    expect(at("key PASS", [secret(keys), user]).text()).toContain("A change here reaches 1 pod");
-  });
+it("selects with a click, and centres with another", () => {
+  const ui = openAt("Secret shop/db");
+  expect(ui.click("api")).toContain("▸✓ api");
+  expect(ui.click("api")).toContain("┌ Graph · Deployment shop/api");
+});
 
-  it("leads nowhere from a key that a volume leaves out", () => {
-    const volume = { name: "db", secret: { secretName: "db", items: [{ key: "USER", path: "user" }] } };
-    const user = pod({ volumeMounts: [{ name: "db", mountPath: "/db" }] }, [volume]);
-    expect(at("key PASS", [secret(keys), user]).text()).toContain("No other object");
-  });
+it("shows every object with A", () => {
+  const ui = openAt("Secret shop/db", [...SHOP, secret("other/key", KEYS), consumer("other/key", "user")]);
+  expect(ui.press("A")).toMatch(/Secret · shop[\s\S]*Secret · other/);
+});
 
-  it("leaves out the Secrets that a chart might generate and nothing uses", () => {
-    const labels = nodesOf("seed-gitlab-ldap-not-projected").map(({ label }) => label);
-    expect(labels.filter((label) => /ldap-bind-secret$/.test(label))).toHaveLength(1);
-    expect(labels.filter((label) => /runner-secret$/.test(label))).toEqual([]);
-  });
+it("keeps its row selected when the graph changes, and its box when the row goes", () => {
+  const ui = openAt("key user");
+  expect(ui.update(examine([...SHOP, reader("new", "user")]).diagnosis)).toMatch(/▸✓ user {2}1 reader/);
+  ui.press("up", "enter");
+  expect(ui.update(examine([secret("shop/db", { user: "x" })]).diagnosis)).toContain("▸✓ db");
+});
 
-  it("counts no ConfigMap as reached for holding a script", () => {
-    const ui = drive(diagnosisOfCase("seed-gitlab-ldap-not-projected"), { width: 400 });
-    const [reach] = /A change here reaches.*/.exec(ui.press(":", ..."Secret gitlab-rails-secret", "enter"));
-    expect(reach).toContain("Deployment");
-    expect(reach).not.toMatch(/ConfigMap|more/);
-  });
+it("hides a revealed value when a change moves the selection to another", () => {
+  const ui = openAt("key user", [secret("shop/db", KEYS)]);
+  expect(ui.press("x")).toContain("second-value");
+  expect(ui.update(examine([secret("shop/db", KEYS)]).diagnosis)).toContain("second-value");
+  expect(ui.update(examine([secret("shop/db", { password: KEYS.password })]).diagnosis)).not.toContain("-value");
+});
 
-  it("gives no tick to what a failing producer has not written", () => {
-    const product = nodesOf("seed-secretgen-wrong-keys").filter(({ id }) => /^Secret.*\/concourse-web/.test(id));
-    expect(product.length).toBeGreaterThan(1);
-    expect(product.filter(({ status }) => status === "ok")).toEqual([]);
-  });
-
-  it("hides a revealed value when a change moves the selection to another", () => {
-    const ui = at("key USER", [secret(keys)]);
-    expect(ui.press("y", "x")).toContain("first-value");
-    expect(ui.update(examine([secret(keys)]).diagnosis)).toContain("first-value");
-    expect(ui.update(examine([secret({ PASS: keys.PASS })]).diagnosis)).not.toContain("Revealed");
-    const graph = at("key PASS", [secret(keys)]);
-    expect(graph.press("j", "j", "x")).toContain("first-value");
-    expect(graph.update(examine([secret({ PASS: keys.PASS })]).diagnosis)).not.toContain("second-value");
-  });
+it("keeps its boxes whole with wide characters in a name", () => {
+  const mounted = deployment(
+    "shop/web",
+    { volumeMounts: [{ name: "db", mountPath: "/設定/とても長いフォルダの名前" }] },
+    { volumes: [{ name: "db", secret: { secretName: "db" } }] },
+  );
+  expect(openAt("Deployment shop/web", [secret("shop/db", KEYS), mounted], { width: 80, height: 24 }).text()).toContain(
+    "password",
+  );
 });

@@ -1,0 +1,51 @@
+import type { FieldPath } from "../../model/field-path.ts";
+import { isList, isObject, type Json, stringAt } from "../../model/json.ts";
+import { CONFIG_MAP, SECRET } from "../../model/kinds.ts";
+import { type Resource, type Target, targetOf } from "../../model/resource.ts";
+
+/** A place where an object seems to name a Secret or ConfigMap. */
+export interface Mention {
+  readonly target: Target;
+  readonly field: FieldPath;
+}
+
+const DEEPEST = 24;
+const FLAG = /^(--?[\w.-]+)=(.+)$/;
+/** A workload's system says exactly how these are read. The rest are the server's own. */
+const PASSED_OVER = new Set([
+  "volumes",
+  "valueFrom",
+  "envFrom",
+  "status",
+  "labels",
+  "managedFields",
+  "ownerReferences",
+]);
+
+/**
+ * The values that stand under a field, variable or flag with "secret" or "configmap" in its name, such as
+ * `--tls-secret=web`. No check rests on them. They keep the graph from saying that nothing reads what one of them names.
+ */
+export function mentionsIn({ body, namespace }: Resource): Mention[] {
+  const mentions: Mention[] = [];
+  const visit = (value: Json | undefined, field: FieldPath, context: string): void => {
+    if (typeof value === "string") {
+      const [, flag = context, name = value] = FLAG.exec(value) ?? [];
+      const kind = /config.?map/i.test(flag) ? CONFIG_MAP : /secret/i.test(flag) ? SECRET : undefined;
+      if (kind) mentions.push({ target: targetOf(kind, namespace, name.replace(`${namespace}/`, "")), field });
+    } else if (field.length > DEEPEST) return;
+    else if (isList(value)) {
+      for (const [index, item] of value.entries()) {
+        const before = value[index - 1];
+        visit(item, [...field, index], typeof before === "string" && before.startsWith("-") ? before : context);
+      }
+    } else if (isObject(value)) {
+      for (const [key, member] of Object.entries(value)) {
+        const inner = key === "name" ? context : key === "value" ? (stringAt(value, "name") ?? "") : key;
+        if (!PASSED_OVER.has(key)) visit(member, [...field, key], inner);
+      }
+    }
+  };
+  visit(body, [], "");
+  return mentions;
+}

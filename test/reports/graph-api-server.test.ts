@@ -1,0 +1,79 @@
+import { beforeAll, expect, it } from "vitest";
+import { SERVER_PROGRAMS, useApiServer } from "../support/api-server.ts";
+import { deployment, manifest, secret } from "../support/manifests.ts";
+import { describeWith } from "../support/programs.ts";
+
+const reading = (key) => ({ env: [{ name: "DB", valueFrom: { secretKeyRef: { name: "db", key } } }] });
+
+describeWith(SERVER_PROGRAMS, "kt graph on an API server", () => {
+  const server = useApiServer();
+  const graph = async (...args) => {
+    const { code, stdout, stderr } = await server.kt(["graph", ...args, "-o", "json"]);
+    expect([code, stderr]).toEqual([0, ""]);
+    expect(stdout).not.toMatch(/-value|LXZhbHVl/);
+    return Object.fromEntries(JSON.parse(stdout).nodes.map((node) => [node.label, node]));
+  };
+
+  beforeAll(async () => {
+    await server.add([secret("shop/db", { password: "first-value", user: "second-value", spare: "third-value" })]);
+    // The server records writes to the second.
+    const nextSecond = () => new Promise((resolve) => setTimeout(resolve, 1100));
+    await nextSecond();
+    const state = { running: { startedAt: new Date().toISOString().replace(/\.\d+/, "") } };
+    const pod = (name, key) =>
+      manifest("v1", "Pod", `shop/${name}`, {
+        spec: deployment("shop/any", reading(key)).spec.template.spec,
+        status: {
+          phase: "Running",
+          containerStatuses: [{ name: "app", image: "app", imageID: "", ready: true, restartCount: 0, state }],
+        },
+      });
+    await server.add([
+      ...["web", "api"].map((name) => deployment(`shop/${name}`, reading("password"), {}, { app: name })),
+      pod("stale", "password"),
+      pod("current", "user"),
+    ]);
+    await nextSecond();
+    await server.kubectl(["-n", "shop", "patch", "secret", "db", "-p", '{"stringData":{"password":"fourth-value"}}']);
+  });
+
+  it("fetches the other readers of what one Deployment reads, and knows which key was rotated", async () => {
+    const nodes = await graph("deploy/web", "-n", "shop");
+    expect(nodes["key password"].readers.map(({ id, older }) => `${id} ${older}`).sort()).toEqual([
+      "Deployment.apps/shop/api no",
+      "Deployment.apps/shop/web no",
+      "Pod/shop/stale yes",
+    ]);
+    expect(nodes["key user"].readers).toMatchObject([{ id: "Pod/shop/current", older: "no" }]);
+    expect(nodes["key spare"].summary).toBe("nothing in namespace shop reads it");
+    expect(nodes["Secret shop/db"].unread).toEqual([]);
+    expect(server.audit().filter(({ verb }) => !["get", "list"].includes(verb))).toEqual([]);
+  });
+
+  it("says that nothing reads a key once the whole cluster is read", async () => {
+    expect((await graph("--key", "spare"))["key spare"].summary).toBe("nothing reads it");
+  });
+
+  const asViewerOf = async (name, resources) => {
+    await server.kubectl(["-n", "shop", "create", "role", name, "--verb=get,list", `--resource=${resources}`]);
+    await server.kubectl(["-n", "shop", "create", "rolebinding", name, `--role=${name}`, `--user=${name}`]);
+    return ["-n", "shop", "--as", name];
+  };
+
+  it("says which readers it may not list", async () => {
+    const nodes = await graph("secret/db", ...(await asViewerOf("no-pods", "secrets,deployments")));
+    expect(nodes["Secret shop/db"].unread).toEqual([expect.stringContaining("forbidden")]);
+    expect(nodes["key password"].summary).toMatch(/^at least 2 readers/);
+    expect(nodes["key user"].summary).toBe("no reader found, but not all were read");
+  });
+
+  it("finds the readers of a Secret that it may not read", async () => {
+    const nodes = await graph(
+      "deploy/web",
+      "--key",
+      "password",
+      ...(await asViewerOf("no-secrets", "pods,deployments")),
+    );
+    expect(nodes["key password"]).toMatchObject({ status: "unknown", readers: { length: 3 } });
+  });
+});
