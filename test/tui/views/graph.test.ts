@@ -20,15 +20,15 @@ const walk = (ui, ...keys) => keys.map((key) => ui.press(key) && selected(ui));
 const count = (text, word) => text.split(word).length - 1;
 
 describe("the demo", () => {
-  const open = async (keys, size = { width: 120, height: 36 }) => {
+  const open = async (problem, size = { width: 120, height: 36 }) => {
     const ui = drive(diagnoseSnapshot((await openDemo()).snapshot), size);
-    ui.press(...keys, "g");
+    ui.press("/", ...problem, "enter", "g");
     return ui;
   };
   const SCROLLS = /[←↑↓→] more/;
 
   it("explains the GitLab incident on one screen", async () => {
-    const screen = (await open([])).text();
+    const screen = (await open("gitlab")).text();
     expect(screen).not.toMatch(SCROLLS);
     expect(screen).toMatch(/✗ gitlab\b[\s\S]*operator 0\.7\.0 drops/);
     expect(screen).toMatch(/✓ bind_password.*┄/);
@@ -39,7 +39,7 @@ describe("the demo", () => {
   });
 
   it("explains the secretgen incident on one screen", async () => {
-    const screen = (await open(["j", "j"])).text();
+    const screen = (await open("privateKey")).text();
     expect(screen).not.toMatch(SCROLLS);
     expect(screen).toMatch(/✗ privateKey +│┄+▶║ +· host-key/);
     for (const words of ["SSHKey", "✓ ssh-privatekey", "is not written", "ContainerCreating"])
@@ -47,11 +47,11 @@ describe("the demo", () => {
   });
 
   it("keeps the crashing pods among the faults", async () => {
-    expect(count((await open([])).press("f"), "CrashLoopBackOff")).toBe(3);
+    expect(count((await open("gitlab")).press("f"), "CrashLoopBackOff")).toBe(3);
   });
 
   it("scrolls both ways to follow the selection at 80 columns", async () => {
-    const ui = await open(["j", "j"], { width: 80, height: 24 });
+    const ui = await open("privateKey", { width: 80, height: 24 });
     expect(ui.press("right", "right")).toMatch(/ContainerCreating[\s\S]*←↓? more/);
     expect(ui.press("left", "left", "left", "G")).toMatch(/worker-key[\s\S]*▸✓ ssh-privatekey[\s\S]*↑→ more/);
   });
