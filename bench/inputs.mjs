@@ -29,6 +29,9 @@ export async function cached(name, make) {
 
 export const dumpOf = (pods) => cached(`dump-${pods}.json`, (file) => generate(pods, "--out", file));
 
+export const dumpWithReaders = (readers) =>
+  cached(`readers-${readers}.json`, (file) => generate(PODS, "--readers", String(readers), "--out", file));
+
 /** A folder of Lists, since a dump of 50,000 pods is near the longest string that Node can hold. */
 export const dumpsOf = (pods) =>
   cached(`dumps-${pods}`, async (folder) => {

@@ -4,13 +4,14 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { charts } from "./charts.mjs";
 import { manyFaults } from "./growth.mjs";
-import { applicationSetOf, dumpOf, dumpsOf, faultsAmong, PODS } from "./inputs.mjs";
+import { applicationSetOf, dumpOf, dumpsOf, dumpWithReaders, faultsAmong, PODS } from "./inputs.mjs";
 import { pastLimits } from "./limits.mjs";
 import { CACHE, cost, count, cpuSeconds, KT, medians, percentile, time, timed, timedDoctor } from "./measure.mjs";
 import { inTerminal, keyLatencies, timeToScreen } from "./terminal.mjs";
 
 const FAULTS = faultsAmong(PODS);
 const IDLE_SECONDS = 60;
+const READERS = 500;
 const times = (ours, theirs) => `${(ours / theirs).toFixed(2)}×`;
 const repeat = (items, rounds) => Array.from({ length: rounds }, () => items).flat();
 
@@ -122,6 +123,22 @@ async function ui({ cluster }) {
   });
 }
 
+/** The first key builds the graph and finds the readers. The last makes their Secret the centre. */
+async function readers({ runs }) {
+  const command = [...KT, "doctor", "--complete", "-f", await dumpWithReaders(READERS)];
+  const open = () =>
+    inTerminal(command, {}, async (terminal, waitFor) => {
+      await waitFor(/\d problems(?! so far)[\s\S]*team-0\/app-0/, 500);
+      await sleep(5000); // The garbage of loading is collected meanwhile.
+      const latencies = await keyLatencies(terminal, ["g", "Left", "Up", "Enter"]);
+      await waitFor(new RegExp(`Graph · Secret team-0/app-0-db[\\s\\S]*${READERS} readers`), 100);
+      return { seconds: Math.max(...latencies) / 1000 };
+    });
+  const [{ seconds }] = await medians(runs, open);
+  const work = `the graph of a Secret with ${READERS} readers, among ${count(PODS)} pods`;
+  return [{ work, ours: `${(seconds * 1000).toFixed(0)} ms`, peer: "", target: "200 ms", met: seconds <= 0.2 }];
+}
+
 async function dump({ runs }) {
   const file = await dumpOf(PODS);
   const [ours, bare] = await medians(
@@ -173,6 +190,7 @@ function manyInputSets({ runs }) {
 export const ROWS = {
   demo,
   dump,
+  readers,
   pods: manyPods,
   applicationset: manyInputSets,
   charts,

@@ -7,7 +7,7 @@ import { listed } from "../../src/model/wording.ts";
 import { LINK_STATUSES } from "../../src/tui/status.ts";
 import type { Context, Size, ViewProps } from "../../src/tui/view.ts";
 import { problemAt, valueOfNode } from "../../src/tui/views/graph/graph.ts";
-import type { Picture, PlacedRow } from "../../src/tui/views/graph/picture.ts";
+import type { Picture, PlacedBox, PlacedRow } from "../../src/tui/views/graph/picture.ts";
 import { aboutNode, type Remark } from "../../src/tui/views/graph/remarks.ts";
 import { centreOf, type GraphState, pictureAt, selectedRow, selecting } from "../../src/tui/views/graph/state.ts";
 import { fullValue } from "../../src/tui/views/value.ts";
@@ -18,17 +18,25 @@ import { ObjectBox } from "./graph/object-box.tsx";
 import { Wires } from "./graph/wires.tsx";
 
 const NEARLY = 4;
+const MARGIN = 2;
+
+/** The window starts where a layer does, since a name is read from its start. It shows a box's sources if they fit. */
+function leftEdge(from: number | undefined, box: PlacedBox, { boxes, width }: Picture, room: number): number {
+  const starts = [...new Set(boxes.map(({ x }) => x))].sort((a, b) => a - b);
+  const [first = box.x, ...later] = starts.filter((x) => x <= box.x && box.x + box.width <= x + room);
+  // Once the last layer is in sight, scrolling on would only add blank space.
+  const useful = [first, ...later.filter((_, index) => (later[index - 1] ?? first) + room < width)];
+  const before = useful.findLast((x) => x < box.x) ?? first;
+  const next = boxes.find(({ x }) => x === starts.find((start) => start > box.x));
+  const showsNext = (x: number): boolean => !next || next.x + next.width <= x + room;
+  if (from !== undefined && useful.includes(from) && (from === before || (from < before && showsNext(from))))
+    return from;
+  return useful.find((x) => x <= before && showsNext(x)) ?? before;
+}
 
 /** Holds still while a stretch and some margin around it are in sight. Otherwise the stretch goes to the middle. */
-function scrolled(
-  from: number | undefined,
-  start: number,
-  length: number,
-  margin: number,
-  room: number,
-  whole: number,
-): number {
-  const spare = Math.max(0, Math.min(margin, Math.floor((room - length) / 2)));
+function topEdge(from: number | undefined, start: number, length: number, room: number, whole: number): number {
+  const spare = Math.max(0, Math.min(MARGIN, Math.floor((room - length) / 2)));
   const within = (offset: number): number => Math.max(0, Math.min(offset, whole - room));
   const [latest, earliest] = [within(start - spare), within(start + length + spare - room)];
   const offset = Math.min(latest, Math.max(earliest, from ?? Math.round((latest + earliest) / 2)));
@@ -42,8 +50,8 @@ function useOrigin(picture: Picture, row: PlacedRow | undefined, room: Size, sce
   const box = picture.boxes.find(({ id }) => id === row?.box);
   const from = last.current?.scene === scene ? last.current : undefined;
   const lines = box && box.height <= room.height ? box : { y: row?.y ?? 0, height: 1 + (row?.below.length ?? 0) };
-  const x = scrolled(from?.x, box?.x ?? 0, box?.width ?? 0, 30, room.width, picture.width);
-  const y = scrolled(from?.y, lines.y, lines.height, 2, room.height, picture.height);
+  const x = box ? leftEdge(from?.x, box, picture, room.width) : 0;
+  const y = topEdge(from?.y, lines.y, lines.height, room.height, picture.height);
   last.current = { x, y, scene };
   return { x, y };
 }
@@ -77,7 +85,8 @@ function About({
   readonly context: Context;
 }): ReactNode {
   const [link] = row.links;
-  const status = LINK_STATUSES[row.status];
+  const hasFaultyPart = row.status === "ok" && link && context.diagnosis.graph().hasFault(link.id);
+  const status = LINK_STATUSES[hasFaultyPart ? "effect" : row.status];
   const title =
     link && (row.links.length === 1 || link.kind !== "pod")
       ? context.gate.text(fullLabel(context.diagnosis.graph(), link))

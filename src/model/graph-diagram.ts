@@ -38,6 +38,7 @@ export interface Framing {
 }
 
 const NEIGHBOURS = 5;
+const FEW_SOURCES = 3;
 const OBJECTS = 40;
 const PAGE = 20;
 const THE_REST = "more";
@@ -55,9 +56,12 @@ export function diagramOf(graph: Graph, framing: Framing): Diagram {
     const id = foldId({ beside, direction });
     return inFold.get(id)?.has(objectIdOf(farEnd(edge, direction))) ? id : undefined;
   };
-  const isDrawn = (edge: Edge, near: string, direction: Direction): boolean =>
-    (objects.has(objectIdOf(farEnd(edge, direction))) || foldOf(edge, near, direction) !== undefined) &&
-    (!faultsOnly || isFaulty(edge) || edge.from.kind !== "key" || !hasFaultyTwin(graph, edge));
+  const isDrawn = (edge: Edge, near: string, direction: Direction): boolean => {
+    const far = objectIdOf(farEnd(edge, direction));
+    if (!objects.has(far)) return foldOf(edge, near, direction) !== undefined;
+    const isWanted = !faultsOnly && (near === home || far === home);
+    return isWanted || isFaulty(edge) || edge.from.kind !== "key" || !hasFaultyTwin(graph, edge);
+  };
 
   const rowOf = new Map<string, string>();
   const boxes: Box[] = [];
@@ -76,7 +80,9 @@ export function diagramOf(graph: Graph, framing: Framing): Diagram {
     const { rows, foldedRows } = rowsOf(
       link,
       graph.parts(id),
-      edges.map(([edge]) => edge),
+      edges.flatMap(([edge, near, direction]) =>
+        direction === "upstream" && !isFaulty(edge) && foldOf(edge, near, direction) ? [] : edge,
+      ),
       { centre, faultsOnly, unfolded: unfolded.get(id) ?? 0 },
     );
     const [kind, namespace, name] = splitLabel(link.label);
@@ -155,7 +161,12 @@ function objectsFor(graph: Graph, { centre, faultsOnly, unfolded = new Map() }: 
   const room = ({ beside, direction, objects }: Fold, taken: number): number => {
     const asked = PAGE * (unfolded.get(foldId({ beside, direction })) ?? 0);
     if (taken >= OBJECTS + PAGE * pages) return asked;
-    if (direction === "upstream") return asked + (beside === (centre && objectIdOf(centre)) ? 2 : 1) * NEIGHBOURS;
+    if (direction === "upstream") {
+      const usual = (beside === (centre && objectIdOf(centre)) ? 2 : 1) * NEIGHBOURS;
+      // Where a problem names some of an object's many sources, the others would hide those.
+      const incident = new Set(objects.length > FEW_SOURCES ? graph.incident(beside) : []);
+      return asked + Math.min(usual, objects.filter((id) => incident.has(id)).length || usual);
+    }
     // What a failing producer writes without fault would only draw the eye from the failure.
     const isFailingProducer = graph.hasFault(beside) && !graph.readership(beside);
     return (

@@ -52,6 +52,7 @@ export function neighbourhoodOf(
   for (const centre of centresFor(objects)) {
     const home = objectIdOf(centre);
     const incident = new Set(centre.kind === "key" && centre.status === "ok" ? [] : graph.incident(home));
+    const weight = (id: string): number => (graph.hasFault(id) ? 2 : Number(incident.has(id)));
     objects.add(home);
     const queue = DIRECTIONS.map((direction) => ({ id: home, direction, isOnFlow: true }));
     for (const { id, direction, isOnFlow } of queue) {
@@ -62,7 +63,7 @@ export function neighbourhoodOf(
       const edges = isFromKey ? graph.edges(centre.id, direction) : outerEdges(graph, id, direction);
       const beyond = [...new Set(edges.map((edge) => objectIdOf(farEnd(edge, direction))))]
         .filter((other) => (isOnFlow || incident.has(other)) && matters(other))
-        .sort((a, b) => Number(graph.hasFault(b)) - Number(graph.hasFault(a)));
+        .sort((a, b) => weight(b) - weight(a));
       const fresh = beyond.filter((other) => !objects.has(other));
       const side = `${id} ${direction}`;
       const most = folds.has(side) ? 0 : room({ beside: id, direction, objects: fresh }, objects.size);

@@ -102,11 +102,12 @@ export function olderPhrase({ older, olderPods }: KeyReader): string | undefined
 }
 
 /** "3 readers: 2 need a restart, 1 runs with an older value". It says "nothing" only of what was searched. */
-export function useSummary({ unread, within }: Readership, { readers }: KeyUse): string {
-  if (readers.length === 0)
-    return unread.length > 0
-      ? "no reader found, but not all were read"
-      : `nothing ${within ? `${within} ` : ""}reads it`;
+export function useSummary({ unread, within, readings }: Readership, { readers }: KeyUse): string {
+  if (readers.length === 0) {
+    if (unread.length > 0) return "no reader found, but not all were read";
+    // An object that nothing names at all is as often a controller's own settings as it is unused.
+    return `nothing ${within ? `${within} ` : ""}${readings.length > 0 ? "reads" : "refers to"} it`;
+  }
   const some = (test: (reader: KeyReader) => boolean, one: string, many: string): string[] => {
     const { length } = readers.filter(test);
     if (length === 0) return [];

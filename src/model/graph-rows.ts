@@ -29,7 +29,7 @@ const SOUND_ROWS_AT_CENTRE = 12;
 const PLAIN_STEP = /^(?:\d+|key|name|secret|secretName|ref|\w+Ref|template|values?)$/;
 
 function shortLabel({ kind, label, field = [] }: Link): string {
-  if (kind === "field" && field.length > 0) {
+  if (kind === "field" && field.length > 0 && /[.[]/.test(label)) {
     const start = field.findLastIndex((step) => !PLAIN_STEP.test(String(step)));
     return start === field.length - 1 ? String(field[start]) : formatPath(field.slice(Math.max(0, start)));
   }

@@ -32,6 +32,12 @@ const PROPERTIES = {
       const pods = boxes.flatMap(({ id }) => graph.parts(id)).filter((part) => part.kind === "pod" && isFaulty(part));
       return [...wanted, ...pods].filter(({ id }) => !shown.has(id));
     }),
+  "the picture of a root cause says in words what is wrong": (graph, diagnosis) =>
+    faultsOf(diagnosis).flatMap(({ object, causedBy }) => {
+      if (!object || causedBy.length > 0) return [];
+      const rows = diagramOf(graph, { centre: graph.nodes.get(object.key) }).boxes.flatMap((box) => box.rows);
+      return rows.some((row) => isFaulty(row) && row.detail) ? [] : [object.key];
+    }),
   "each object is one box": (graph) =>
     diagramOf(graph, {})
       .boxes.map(({ id }) => id)
@@ -105,6 +111,37 @@ it.each(INPUTS)(
     expect(contradictions).toEqual([]);
   },
 );
+
+describe("the graph of a case", () => {
+  const graphOf = (name) => {
+    const { objects, logs } = contentOf(CASES.find((entry) => entry.name === name));
+    return examine(objects, { logs }).diagnosis.graph();
+  };
+
+  it("leads from a failing database through its Service to its client, and leaves out the EndpointSlice", () => {
+    const graph = graphOf("real-database-down-client-crashes");
+    const next = (id) => outerEdges(graph, id, "downstream").map(({ to }) => objectIdOf(to));
+    const [database, service, client] = ["Deployment.apps/*/db", "Service/*/db", "Deployment.apps/*/ledger"].map((id) =>
+      id.replace("*", "database-down-client-crashes"),
+    );
+    expect([next(database), next(service)]).toEqual([[service], [client]]);
+  });
+
+  it("says why a running pod is broken", () => {
+    const { detail } = graphOf("real-oom-between-kills").nodes.get("Deployment.apps/oom-between-kills/leaky");
+    expect(detail).toContain("out of memory");
+  });
+
+  it("breaks the edge from a selector that matches nothing", () => {
+    const edges = outerEdges(graphOf("real-service-selector"), "Service/service-selector/web", "downstream");
+    expect(edges).toMatchObject([{ status: "broken", from: { label: "selector" } }]);
+  });
+
+  it("gives no tick to the field that a finding blames", () => {
+    const parts = graphOf("gateway-certificate-without-grant").parts("Gateway.gateway.networking.k8s.io/edge/public");
+    expect(parts).toMatchObject([{ kind: "field", status: "effect" }]);
+  });
+});
 
 describe("the demo's graph", () => {
   it("leads from the LDAP key, and from no other, to each volume that lacks it", async () => {

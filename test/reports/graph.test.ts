@@ -104,8 +104,13 @@ describe("how a change reaches a reader", () => {
   });
 
   it("says that nothing reads a key only of what was searched", () => {
-    const summaries = [true, false].map((complete) => keyIn(reportOf([db()], { complete }), "user").summary);
+    const objects = [db(), deployment("shop/web", variable())];
+    const summaries = [true, false].map((complete) => keyIn(reportOf(objects, { complete }), "user").summary);
     expect(summaries).toEqual(["nothing reads it", "nothing in the files reads it"]);
+  });
+
+  it("does not say so of a Secret that nothing names, which a controller may know by heart", () => {
+    expect(keyIn(reportOf([db()]), "user").summary).toBe("nothing refers to it");
   });
 });
 

@@ -4,6 +4,7 @@
 //   node big-cluster.mjs --pods N --kubeconfig FILE    loads it into an empty API server on 127.0.0.1
 // Per namespace: 20 Deployments (each with a ReplicaSet, 5 pods, a ConfigMap and 2 Secrets) and 5 Helm Secrets.
 // Deployments 0, 100, 200... ask for a Secret key that does not exist: their pods show CreateContainerConfigError.
+// With --readers N, the first N Deployments stand in one namespace and all read the Secret app-0-db.
 import { createHash } from "node:crypto";
 import { openSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -32,8 +33,8 @@ function object(apiVersion, kind, namespace, name, body = {}, metadata = {}) {
   return { apiVersion, kind, metadata: { name, namespace, uid, creationTimestamp: TIME, ...metadata }, ...body };
 }
 
-function podSpec(app, broken) {
-  const fromSecret = (name, key) => ({ name, valueFrom: { secretKeyRef: { name: `${app}-db`, key } } });
+function podSpec(app, database, broken) {
+  const fromSecret = (name, key) => ({ name, valueFrom: { secretKeyRef: { name: database, key } } });
   const probe = (path) => ({
     httpGet: { path, port: "http", scheme: "HTTP" },
     periodSeconds: 10,
@@ -83,7 +84,7 @@ function podSpec(app, broken) {
   };
 }
 
-function podStatus(index, namespace, app, image, broken) {
+function podStatus(index, secret, app, image, broken) {
   const ip = `10.${64 + (index >> 16)}.${(index >> 8) & 255}.${index & 255}`;
   const container = broken
     ? {
@@ -91,7 +92,7 @@ function podStatus(index, namespace, app, image, broken) {
         state: {
           waiting: {
             reason: "CreateContainerConfigError",
-            message: `couldn't find key db-password in Secret ${namespace}/${app}-db`,
+            message: `couldn't find key db-password in Secret ${secret}`,
           },
         },
       }
@@ -117,11 +118,12 @@ function podStatus(index, namespace, app, image, broken) {
 }
 
 // Each generator yields owners first and reads their uid afterwards, so the loader can put in the server's own uid.
-function* application(index, namespace) {
+function* application(index, namespace, readers) {
   const app = `app-${index}`,
+    database = `app-${index < readers ? 0 : index}-db`,
     broken = index % 100 === 0,
     hash = hex(app, 10),
-    spec = podSpec(app, broken),
+    spec = podSpec(app, database, broken),
     ready = broken ? 0 : REPLICAS;
   const labels = { "app.kubernetes.io/name": app, "app.kubernetes.io/part-of": namespace },
     podLabels = { ...labels, "pod-template-hash": hash };
@@ -175,7 +177,7 @@ function* application(index, namespace) {
   for (const pod of range(REPLICAS).map((i) => index * REPLICAS + i)) {
     const body = {
       spec: { ...spec, nodeName: `node-${Math.floor(pod / PODS_PER_NODE)}` },
-      status: podStatus(pod, namespace, app, spec.containers[0].image, broken),
+      status: podStatus(pod, `${namespace}/${database}`, app, spec.containers[0].image, broken),
     };
     yield object("v1", "Pod", namespace, `${app}-${hash}-${hex(app, 4)}${pod % REPLICAS}`, body, {
       labels: podLabels,
@@ -184,7 +186,7 @@ function* application(index, namespace) {
   }
 }
 
-function* team(index, apps) {
+function* team(index, apps, readers) {
   const namespace = `team-${index}`,
     first = index * APPS_PER_NAMESPACE,
     count = Math.min(APPS_PER_NAMESPACE, apps - first);
@@ -214,7 +216,7 @@ function* team(index, apps) {
       { labels: { owner: "helm", name: "platform", status, version: String(version) } },
     );
   }
-  for (const i of range(count)) yield* application(first + i, namespace);
+  for (const i of range(count)) yield* application(first + i, first + i < readers ? "team-0" : namespace, readers);
 }
 
 async function create(send, item) {
@@ -228,12 +230,17 @@ async function create(send, item) {
 
 async function main() {
   const { values } = parseArgs({
-    options: { pods: { type: "string" }, out: { type: "string" }, kubeconfig: { type: "string" } },
+    options: {
+      pods: { type: "string" },
+      readers: { type: "string", default: "0" },
+      out: { type: "string" },
+      kubeconfig: { type: "string" },
+    },
   });
   const apps = Number(values.pods) / REPLICAS;
   if (!Number.isInteger(apps) || apps < 1 || (values.out && values.kubeconfig))
-    die("usage: --pods N [--out FILE.json | --kubeconfig FILE]; N is a multiple of 5");
-  const teams = range(Math.ceil(apps / APPS_PER_NAMESPACE)).map((i) => team(i, apps));
+    die("usage: --pods N [[--readers N] --out FILE.json | --kubeconfig FILE]; N is a multiple of 5");
+  const teams = range(Math.ceil(apps / APPS_PER_NAMESPACE)).map((i) => team(i, apps, Number(values.readers)));
   let objects = 0;
   if (values.kubeconfig) {
     // eight namespaces at a time, each in order

@@ -1,10 +1,10 @@
 import { holdsKeys } from "../../model/contents.ts";
-import type { FieldPath } from "../../model/field-path.ts";
+import { type FieldPath, startsWithPath } from "../../model/field-path.ts";
 import { type Direction, type Edge, type Graph, holderIdOf, type Link, objectLink } from "../../model/graph.ts";
 import type { Readership } from "../../model/graph-readers.ts";
 import { isFaulty, objectIdOf } from "../../model/graph-walks.ts";
 import { implicitContents } from "../../model/implicit-objects.ts";
-import { EVENT, isKind } from "../../model/kinds.ts";
+import { EVENT, isKind, type Kind } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { append, groupBy } from "../../model/multimap.ts";
 import { keyOf, ownerOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
@@ -12,12 +12,21 @@ import type { Holder } from "../../systems/world.ts";
 import type { Analysis } from "../analysis.ts";
 import { emptyOnBug } from "../catch-bugs.ts";
 import { type Description, emptyDescription, type ResolvedNeed } from "../description.ts";
+import { ownersOf } from "../findings/problems.ts";
 import { isWorkload, workloadOf } from "../scope.ts";
 import { EdgeStore } from "./edge-store.ts";
 import { mentionsIn } from "./mentions.ts";
 import { searchOf } from "./other-readers.ts";
 import { objectPaths, type Path, productPaths, readingsOf, supplies } from "./paths.ts";
 import type { Step, Verdicts } from "./verdicts.ts";
+
+/** The cluster's own records of other objects, which would stand beside each of them. */
+const RECORDS: readonly Kind[] = [
+  EVENT,
+  { group: "", kind: "Endpoints" },
+  { group: "discovery.k8s.io", kind: "EndpointSlice" },
+];
+const isRecord = (object: Resource): boolean => RECORDS.some((kind) => isKind(object, kind));
 
 /**
  * The graph, drawn one object at a time as questions reach it. At the start it only notes which objects each piece
@@ -49,11 +58,11 @@ export class LazyGraph implements Graph {
     private readonly analysis: Analysis,
     private readonly verdicts: Verdicts,
   ) {
-    const descriptions = [...analysis.descriptions.values()].filter((description) => description !== undefined);
-    for (const description of descriptions) this.noteDescription(description);
+    for (const description of analysis.descriptions.values())
+      if (description && !isRecord(description.object)) this.noteDescription(description);
     for (const object of analysis.store.all()) {
       this.noteProducts(object);
-      if (!holdsKeys(object) && !isKind(object, EVENT)) append(this.unsearched, object.namespace, object);
+      if (!holdsKeys(object) && !isRecord(object)) append(this.unsearched, object.namespace, object);
     }
     for (const link of verdicts.links.values()) {
       const { id, parent, kind, label, resource, field } = link;
@@ -84,7 +93,7 @@ export class LazyGraph implements Graph {
     for (const object of store.all()) {
       const isOwned = workloadOf(object, store) !== object || this.verdicts.links.get(object.key)?.parent !== undefined;
       if (isOwned) ids.delete(object.key);
-      else if (!isKind(object, EVENT)) ids.add(object.key);
+      else if (!isRecord(object)) ids.add(object.key);
     }
     return [...ids];
   }
@@ -136,9 +145,17 @@ export class LazyGraph implements Graph {
   private judged(id: string): Link | undefined {
     const link = this.drawn.links.get(id);
     const verdict = this.verdicts.links.get(id);
+    if (link?.kind === "field" && link.status === "ok" && !verdict && this.isBlamed(link))
+      return { ...link, status: "effect" };
     if (!link || !verdict || verdict.status === "ok") return link;
     const detail = link.kind === "pod" ? (link.detail ?? verdict.detail) : (verdict.detail ?? link.detail);
     return { ...link, status: verdict.status, detail };
+  }
+
+  /** Whether its object's fault is in this field, or in the one that holds it. */
+  private isBlamed({ parent = "", field = [] }: Link): boolean {
+    const { status, field: blamed = [] } = this.verdicts.links.get(parent) ?? {};
+    return status === "broken" && blamed.length >= Math.max(1, field.length - 1) && startsWithPath(field, blamed);
   }
 
   private later(ids: readonly string[], draw: () => void): void {
@@ -211,9 +228,8 @@ export class LazyGraph implements Graph {
   }
 
   private noteProducts(object: Resource): void {
-    const { yieldedBy } = object;
-    if (yieldedBy)
-      this.later([object.key, yieldedBy.key], () => this.connect([[objectLink(yieldedBy), objectLink(object)]]));
+    const maker = object.yieldedBy ?? this.faultyOperatorOf(object);
+    if (maker) this.later([object.key, maker.key], () => this.connect([[objectLink(maker), objectLink(object)]]));
     for (const { provision } of this.analysis.provisions.of(object.id)) {
       const { kind, namespace, name, mode } = provision;
       if (typeof name !== "string" || typeof namespace === "symbol") continue;
@@ -229,6 +245,12 @@ export class LazyGraph implements Graph {
         this.connect(productPaths(holder, this.verdicts));
       });
     }
+  }
+
+  /** The custom resource that a workload is made from, where both have a fault. */
+  private faultyOperatorOf(object: Resource): Resource | undefined {
+    const [owner] = this.hasFault(object.key) && isWorkload(object) ? ownersOf(object, this.analysis.store) : [];
+    return owner && !isWorkload(owner) && this.hasFault(owner.key) ? owner : undefined;
   }
 
   private holderFor(asker: Resource, target: Target): Holder | undefined {
@@ -292,6 +314,7 @@ export class LazyGraph implements Graph {
   /** A workload's needs are its template's, and its running pods may read more. `only` is a holder's id. */
   private drawUndeclared(description: Description, only?: string): void {
     const { object, intakes } = description;
+    if (only !== undefined && this.readings.get(only)?.has(object.id)) return;
     for (const target of intakes.flatMap((intake) => emptyOnBug(() => intake.undeclared()))) {
       const id = keyOf(target);
       if ((only ?? id) !== id || this.readings.get(id)?.has(object.id)) continue;
@@ -325,6 +348,11 @@ export class LazyGraph implements Graph {
     const along = between(isSource ? "downstream" : "upstream").map(([near, far]) => (isSource ? near : far));
     const isShown = from.parent === undefined ? along.length > 0 : along.includes(from.id);
     const isLacking = to.status === "broken" && to.parent !== undefined;
-    if (!isShown || (isLacking && from.kind === "key")) this.drawn.join(from.id, to.id, isLacking ? "broken" : "ok");
+    // Nothing flows from a field that misses its aim, or into an object that does not exist.
+    const isCut =
+      isLacking ||
+      (from.kind === "field" && from.status === "broken") ||
+      (to.status === "broken" && this.analysis.store.under(sink).length === 0);
+    if (!isShown || (isLacking && from.kind === "key")) this.drawn.join(from.id, to.id, isCut ? "broken" : "ok");
   }
 }

@@ -28,24 +28,31 @@ const PASSED_OVER = new Set([
  */
 export function mentionsIn({ body, namespace }: Resource): Mention[] {
   const mentions: Mention[] = [];
-  const visit = (value: Json | undefined, field: FieldPath, context: string): void => {
+  const field: (string | number)[] = [];
+  const enter = (step: string | number, value: Json | undefined, context: string): void => {
+    field.push(step);
+    if (field.length <= DEEPEST) visit(value, context);
+    field.pop();
+  };
+  const visit = (value: Json | undefined, context: string): void => {
     if (typeof value === "string") {
-      const [, flag = context, name = value] = FLAG.exec(value) ?? [];
-      const kind = /config.?map/i.test(flag) ? CONFIG_MAP : /secret/i.test(flag) ? SECRET : undefined;
-      if (kind) mentions.push({ target: targetOf(kind, namespace, name.replace(`${namespace}/`, "")), field });
-    } else if (field.length > DEEPEST) return;
-    else if (isList(value)) {
+      const flag = FLAG.exec(value);
+      const [label, name] = [flag?.[1] ?? context, flag?.[2] ?? value];
+      if (!/secret|config.?map/i.test(label)) return;
+      const kind = /config.?map/i.test(label) ? CONFIG_MAP : SECRET;
+      mentions.push({ target: targetOf(kind, namespace, name.replace(`${namespace}/`, "")), field: [...field] });
+    } else if (isList(value)) {
       for (const [index, item] of value.entries()) {
         const before = value[index - 1];
-        visit(item, [...field, index], typeof before === "string" && before.startsWith("-") ? before : context);
+        enter(index, item, typeof before === "string" && before.startsWith("-") ? before : context);
       }
     } else if (isObject(value)) {
       for (const [key, member] of Object.entries(value)) {
         const inner = key === "name" ? context : key === "value" ? (stringAt(value, "name") ?? "") : key;
-        if (!PASSED_OVER.has(key)) visit(member, [...field, key], inner);
+        if (!PASSED_OVER.has(key)) enter(key, member, inner);
       }
     }
   };
-  visit(body, [], "");
+  visit(body, "");
   return mentions;
 }

@@ -1,5 +1,5 @@
 import { contentsOf, fieldOfKey, holdsKeys } from "../../model/contents.ts";
-import { formatPath } from "../../model/field-path.ts";
+import { type FieldPath, formatPath, samePath } from "../../model/field-path.ts";
 import { keyLink, type Link, type LinkExtras, type LinkStatus, objectLink, partLink } from "../../model/graph.ts";
 import type { Reading } from "../../model/graph-readers.ts";
 import { isFaulty } from "../../model/graph-walks.ts";
@@ -48,6 +48,14 @@ export function productPaths(holder: Holder, verdicts: Verdicts): Path[] {
   ];
 }
 
+/** A key of a ConfigMap may name a Secret, and is one row all the same. */
+function fieldLink(object: Resource, field: FieldPath): Link {
+  const key = String(field.at(-1));
+  return holdsKeys(object) && samePath(field, fieldOfKey(object, key) ?? [])
+    ? keyLink(object, key, { resource: object, field })
+    : partLink(object, "field", formatPath(field), { field });
+}
+
 /** How an object reads a Secret or ConfigMap: as its system says, or else as its needs show. */
 export function readingsOf(
   { object, intakes }: Description,
@@ -65,7 +73,7 @@ export function readingsOf(
     if (intakes.length > 0 && via[0]?.kind === "volume" && via.length === 1) return [];
     const field = (need.keyAt ?? need.at).field;
     const isOwnField = via.length === 0 && field.length > 0 && (need.writtenIn ?? object).id === object.id;
-    const through = isOwnField ? [partLink(object, "field", formatPath(field), { field })] : via;
+    const through = isOwnField ? [fieldLink(object, field)] : via;
     const read = need.key !== undefined || keys.length === 0 ? [need.key] : keys;
     return read.map((key) => ({ key, through, ...BY_PROGRAM }));
   });

@@ -2,6 +2,7 @@ import { formatPath } from "../../model/field-path.ts";
 import type { Finding } from "../../model/finding.ts";
 import { type Link, objectLink } from "../../model/graph.ts";
 import { isFaulty, isWorse, objectIdOf } from "../../model/graph-walks.ts";
+import { isKind, SERVICE } from "../../model/kinds.ts";
 import { append } from "../../model/multimap.ts";
 import type { Claim } from "../description.ts";
 import { severityOf, spotOf } from "../findings/identity.ts";
@@ -35,9 +36,10 @@ export class Verdicts {
         if (severityOf(claim) !== "info") chains.set(claim, chainOf(claim, causes.size === 0));
     for (const chain of chains.values()) for (const link of chain) this.hear(link);
     for (const [claim, chain] of chains) {
-      // A workload that fails may fail its owner, but no data flows that way.
+      // A workload that fails may fail its owner, but no data flows that way. It does flow on through a Service.
+      const isServed = chain[0]?.resource !== undefined && isKind(chain[0].resource, SERVICE);
       const causes = [...(causesOf.get(claim) ?? [])]
-        .filter(({ describer }) => !isWorkload(describer))
+        .filter(({ describer }) => isServed || !isWorkload(describer))
         .map((cause) => chains.get(cause) ?? []);
       for (const step of [...stepsAlong(chain), ...causes.flatMap((cause) => stepBetween(cause, chain))])
         for (const id of new Set(step.map(objectIdOf))) append(this.steps, id, step);
@@ -86,16 +88,22 @@ function chainOf(claim: Claim, isRoot: boolean): Link[] {
   const { resource, field } = spotOf(claim);
   const told = (isRoot ? fault.unexplained?.chain : undefined) ??
     fault.chain ?? [objectLink(resource, { status: "broken", field })];
-  const chain = told
-    .filter(({ kind }) => kind !== "log" && kind !== "note")
-    .map((link): Link => {
-      const isPodOfWorkload = link.kind === "pod" && link.id !== describer.key && fault.pods !== undefined;
-      if (isPodOfWorkload) return { ...link, parent: describer.key };
-      // A field's path says where a fault is, and a box has room only for what it is.
-      const saysWhat = link.detail !== undefined && link.detail !== formatPath(link.field ?? []);
-      if (saysWhat || link.parent !== undefined) return link;
-      return { ...link, detail: link.status === "broken" ? fault.title : undefined };
-    });
+  const nodes = told.filter(({ kind }) => kind !== "log" && kind !== "note");
+  // Where only a pod is broken, as by a lack of memory, its workload says why unless the pod's own status does.
+  const isUntold =
+    isRoot &&
+    nodes.every(
+      ({ kind, status, detail }) => status !== "broken" || (kind === "pod" && !detail?.includes(fault.title)),
+    );
+  const chain = nodes.map((link): Link => {
+    const isPodOfWorkload = link.kind === "pod" && link.id !== describer.key && fault.pods !== undefined;
+    if (isPodOfWorkload) return { ...link, parent: describer.key };
+    // A field's path says where a fault is, and a box has room only for what it is.
+    const saysWhat = link.detail !== undefined && link.detail !== formatPath(link.field ?? []);
+    if (saysWhat || link.parent !== undefined) return link;
+    const isTitled = link.status === "broken" || (isUntold && link.id === resource.key);
+    return { ...link, detail: isTitled ? fault.title : undefined };
+  });
   if (chain.some((link) => objectIdOf(link) === resource.key)) return chain;
   return [
     ...chain,

@@ -46,12 +46,23 @@ describe("the demo", () => {
       expect(screen).toContain(words);
   });
 
+  it("leads from the GitLab resource to each Deployment that its operator made", async () => {
+    expect((await open("gitlab")).text().match(/▶│ · gitlab-\w+/g)).toHaveLength(3);
+  });
+
+  it("opens on the broken key of a ConfigMap, and calls the ConfigMap no sound one", async () => {
+    const ui = await open("site.conf");
+    expect(ui.text()).toContain("▸✗ site.conf");
+    expect(ui.press("up")).toMatch(/┌ ConfigMap shop\/storefront-conf ─+ · affected ┐\n.*line 3/);
+  });
+
   it("keeps the crashing pods among the faults", async () => {
     expect(count((await open("gitlab")).press("f"), "CrashLoopBackOff")).toBe(3);
   });
 
   it("scrolls both ways to follow the selection at 80 columns", async () => {
     const ui = await open("privateKey", { width: 80, height: 24 });
+    expect(ui.text()).toMatch(/│ │ ✓ tsa-host-key.*\n│ │ {2}✗ privateKey/);
     expect(ui.press("right", "right")).toMatch(/ContainerCreating[\s\S]*←↓? more/);
     expect(ui.press("left", "left", "left", "G")).toMatch(/worker-key[\s\S]*▸✓ ssh-privatekey[\s\S]*↑→ more/);
   });
@@ -97,6 +108,17 @@ it("folds many readers into one box, and gives them up a page at a time", () => 
   const ui = openAt("Secret shop/db", [secret("shop/db", KEYS), ...readers, reader("last", "pasword")]);
   expect(ui.text()).toMatch(/· last[\s\S]*41 more readers/);
   expect(ui.press("right", "G", " ", "G")).toContain("21 more readers");
+});
+
+it("folds a failing workload's sound sources, where its problem names another", () => {
+  const names = ["one", "two", "three", "four"];
+  const env = [...names, "db"].map((name) => ({ name, valueFrom: { secretKeyRef: { name, key: "token" } } }));
+  const secrets = names.map((name) => secret(`shop/${name}`, { token: "third-value" }));
+  const ui = openAt("Deployment shop/web", [secret("shop/db", KEYS), ...secrets, deployment("shop/web", { env })]);
+  expect(ui.text()).toContain("✗ token");
+  expect(ui.text()).not.toContain("three");
+  ui.click("4 more sources");
+  expect(ui.press(" ")).toContain("✓ three");
 });
 
 it("folds pods into one row, and space lists them, then folds the box", () => {

@@ -21,7 +21,7 @@ export function valueOfNode({ kind, resource, field, parent }: Link): Value | un
 
 /** The open problem that a node is part of. */
 export function problemAt(link: Link, { problems, diagnosis }: Context): Finding | undefined {
-  if (link.status === "ok") return undefined;
+  if (link.status === "ok" && !diagnosis.graph().hasFault(link.id)) return undefined;
   const open = problems.problems.filter(({ resolved }) => !resolved).map(({ finding }) => finding);
   const sources = diagnosis
     .graph()
@@ -30,7 +30,9 @@ export function problemAt(link: Link, { problems, diagnosis }: Context): Finding
     .map(({ from }) => from.id);
   const incident = new Set(diagnosis.graph().incident(objectIdOf(link)));
   return (
-    open.find(({ chain }) => chain.some(({ id, status }) => id === link.id && status !== "ok")) ??
+    open.find(({ chain }) =>
+      chain.some(({ id, parent, status }) => [id, parent].includes(link.id) && status !== "ok"),
+    ) ??
     open.find(({ chain }) => chain.some(({ id, status }) => sources.includes(id) && status === "broken")) ??
     open.find(({ object }) => object && incident.has(object.key))
   );
@@ -220,7 +222,9 @@ export const graphView: ViewType<GraphState> = {
 
 export function openGraph(node: string | undefined, { diagnosis }: Context): View {
   const link = node === undefined ? undefined : diagnosis.graph().nodes.get(node);
-  const cursor = link && { node: link.id, box: objectIdOf(link) };
+  // An object that is sound but for one key or field opens on that.
+  const fault = link?.status === "ok" ? diagnosis.graph().parts(link.id).find(isFaulty) : undefined;
+  const cursor = link && { node: (fault ?? link).id, box: objectIdOf(link) };
   const state: GraphState = { centre: link?.id, cursor, faultsOnly: false, unfolded: new Map(), trail: [] };
   return { type: graphView, state };
 }

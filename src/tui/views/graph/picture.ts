@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import type { Gate } from "../../../model/gate.ts";
@@ -55,15 +56,15 @@ const LONGEST_TEXT = 300;
 function worded(graph: Graph, boxes: readonly Box[], { centre }: Framing, gate: Gate): Map<string, WordedRow[]> {
   const shown = (text: string): string => gate.text(text).slice(0, LONGEST_TEXT).replace(/\s+/g, " ");
   const uptakes = uptakesOf(graph, centre);
-  const wordedRow = (row: Row, index: number): WordedRow => {
+  const wordedRow = (row: Row, index: number, [head]: readonly Row[]): WordedRow => {
     const [link] = row.links;
-    const said: Remark | undefined = row.detail
-      ? { text: row.detail, tone: row.status === "broken" ? "error" : "dim" }
-      : undefined;
+    // Under an object that is not written, each key would say so again.
+    const isNews = index === 0 || row.detail !== head?.detail;
+    const said: Remark | undefined =
+      row.detail && isNews ? { text: row.detail, tone: row.status === "broken" ? "error" : "dim" } : undefined;
     const remark =
       said ??
       (link?.kind === "key" ? readerCount(graph, link) : row.links.flatMap(({ id }) => uptakes.get(id) ?? [])[0]);
-    // Under an object that is not written, each key would say so again.
     const isVital =
       remark?.tone === "warning" ||
       (said !== undefined && (row.status === "broken" || index === 0 || link?.kind !== "key"));
@@ -96,20 +97,29 @@ function shortened({ label, links: [link] }: WordedRow, width: number): string {
   }
 }
 
+/** A path that is longer than a line breaks after a dot or a slash. */
+function wrappedAtSteps(text: string, width: number): string[] {
+  const longStart = new RegExp(`(?=\\S{${width + 1}})\\S{1,${width - 1}}[./]`, "g");
+  return wrapAnsi(text.replace(longStart, "$&\n"), width, { hard: true }).split("\n");
+}
+
 type FittedRow = Omit<PlacedRow, "y">;
 
 function fitted(box: string, layer: number, rows: readonly WordedRow[], width: number): FittedRow[] {
   let line = 1;
   return rows.map((row) => {
     const room = width - ROW_MARGIN - row.indent;
-    const isBeside = fullWidth(row) <= width;
-    const lines =
-      !isBeside && row.isVital && row.remark ? wrapAnsi(row.remark.text, room, { hard: true }).split("\n") : [];
+    // A path gives up its folders before its remark takes a line.
+    const spare = room - 2 - stringWidth(row.remark?.text ?? "");
+    const isPathCut =
+      row.isVital && row.links[0]?.kind === "file" && stringWidth(posix.basename(row.label)) + 2 <= spare;
+    const isBeside = isPathCut || fullWidth(row) <= width;
+    const lines = !isBeside && row.isVital && row.remark ? wrappedAtSteps(row.remark.text, room) : [];
     const below = lines
       .slice(0, LINES_BELOW)
       .map((text, index) => (index === LINES_BELOW - 1 && lines.length > LINES_BELOW ? `${text}…` : text));
     const remark = isBeside || below.length > 0 ? row.remark : undefined;
-    const placed = { ...row, label: shortened(row, room), remark, below, box, layer, line };
+    const placed = { ...row, label: shortened(row, isPathCut ? spare : room), remark, below, box, layer, line };
     line += 1 + below.length;
     return placed;
   });

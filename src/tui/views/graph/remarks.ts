@@ -115,7 +115,7 @@ export function aboutNode(graph: Graph, link: Link): Remark[] {
       ).map(warning),
       ...named(
         `Nothing ${within ? `${within} ` : ""}reads`,
-        unread.length > 0 ? [] : keys.filter(({ use }) => use.readers.length === 0),
+        unread.length > 0 || readership.readings.length === 0 ? [] : keys.filter(({ use }) => use.readers.length === 0),
       ).map(plain),
       ...notes.slice(unread.length).map(plain),
     ];
@@ -144,5 +144,9 @@ function aboutSource(graph: Graph, key: Link, part: Link): Remark[] {
 function reach(graph: Graph, id: string): string {
   const needs = new Set(outerEdges(graph, id, "upstream").map(({ from }) => objectIdOf(from))).size;
   const feeds = new Set(outerEdges(graph, id, "downstream").map(({ to }) => objectIdOf(to))).size;
-  return `It takes from ${counted(needs, "object")}${feeds > 0 ? `, and gives to ${feeds}` : ""}.`;
+  const clauses = [
+    ...(needs > 0 ? [`needs ${counted(needs, "object")}`] : []),
+    ...(feeds > 0 ? [`feeds ${counted(feeds, "object")}`] : []),
+  ];
+  return clauses.length > 0 ? `It ${clauses.join(" and ")}.` : "No reference leads to it or from it.";
 }
