@@ -68,6 +68,14 @@ function nodesAround(graph: Graph, centres: readonly Link[]): Link[] {
   ]);
 }
 
+/** A Secret or ConfigMap that is missing, or is yet to be written, has a name all the same. */
+function unstoredHolder(graph: Graph, { id, parent }: Link): ResourceName | undefined {
+  const [kind = "", namespace, name = ""] = id.split("/");
+  return parent === undefined && graph.readership(id)
+    ? { apiVersion: "v1", kind, namespace: namespace || undefined, name }
+    : undefined;
+}
+
 /** Ids are made of gated text, like labels. Two that hiding has made alike are numbered. */
 function gatedIds(gate: Gate): (link: Link) => string {
   const ids = new Map<string, string>();
@@ -125,7 +133,7 @@ export function graphReport(graph: Graph, centres: readonly Link[], gate: Gate):
   };
   const nodeReport = (link: Link): NodeReport => {
     const { label, status, kind, parent, detail, resource } = link;
-    const object = resource?.key === link.id ? resource : undefined;
+    const object = resource?.key === link.id ? resource : unstoredHolder(graph, link);
     return {
       id: idOf(link),
       label: gate.text(label),

@@ -74,7 +74,7 @@ export function graphAsText({ nodes, edges }: GraphReport, colour: boolean, only
           return line(1, marked(status, `${to === object ? "" : `${to.label} `}← ${source}`));
         }),
       ),
-      ...faults.map((part) => line(1, named(part), part.detail)),
+      ...new Set(faults.map((part) => line(1, named(part), part.detail))),
       ...[...pods.values()].flatMap(([first, ...others]) =>
         first
           ? line(1, others.length > 0 ? marked(first.status, `${others.length + 1} pods`) : named(first), first.detail)
