@@ -2,7 +2,7 @@ import { Box } from "ink";
 import { type ReactNode, useRef } from "react";
 import type { Link } from "../../src/model/graph.ts";
 import type { Point } from "../../src/model/graph-layout.ts";
-import { fullLabel, objectIdOf } from "../../src/model/graph-walks.ts";
+import { fullLabel, isSoundKey, objectIdOf } from "../../src/model/graph-walks.ts";
 import { listed } from "../../src/model/wording.ts";
 import { LINK_STATUSES } from "../../src/tui/status.ts";
 import type { Context, Size, ViewProps } from "../../src/tui/view.ts";
@@ -20,18 +20,17 @@ import { Wires } from "./graph/wires.tsx";
 const NEARLY = 4;
 const MARGIN = 2;
 
-/** The window starts where a layer does, since a name is read from its start. It shows a box's sources if they fit. */
-function leftEdge(from: number | undefined, box: PlacedBox, { boxes, width }: Picture, room: number): number {
+/**
+ * The window starts where a layer does, since a name is read from its start. Where the layers on both sides of a box do
+ * not fit, it shows the sources, or with `looksAhead` the readers.
+ */
+function leftEdge(box: PlacedBox, { boxes }: Picture, room: number, looksAhead: boolean): number {
   const starts = [...new Set(boxes.map(({ x }) => x))].sort((a, b) => a - b);
-  const [first = box.x, ...later] = starts.filter((x) => x <= box.x && box.x + box.width <= x + room);
-  // Once the last layer is in sight, scrolling on would only add blank space.
-  const useful = [first, ...later.filter((_, index) => (later[index - 1] ?? first) + room < width)];
-  const before = useful.findLast((x) => x < box.x) ?? first;
-  const next = boxes.find(({ x }) => x === starts.find((start) => start > box.x));
-  const showsNext = (x: number): boolean => !next || next.x + next.width <= x + room;
-  if (from !== undefined && useful.includes(from) && (from === before || (from < before && showsNext(from))))
-    return from;
-  return useful.find((x) => x <= before && showsNext(x)) ?? before;
+  const next = boxes.find(({ x }) => x === starts.find((start) => start > box.x)) ?? box;
+  const showing = (last: PlacedBox): number =>
+    Math.min(box.x, starts.find((x) => last.x + last.width <= x + room) ?? box.x);
+  const before = starts.findLast((x) => x < box.x) ?? 0;
+  return looksAhead ? showing(next) : Math.max(showing(box), Math.min(before, showing(next)));
 }
 
 /** Holds still while a stretch and some margin around it are in sight. Otherwise the stretch goes to the middle. */
@@ -46,13 +45,14 @@ function topEdge(from: number | undefined, start: number, length: number, room: 
 
 /** The cell of the picture at the window's top left corner. It follows the selected row. */
 function useOrigin(picture: Picture, row: PlacedRow | undefined, room: Size, scene: string): Point {
-  const last = useRef<Point & { scene: string }>(undefined);
+  const last = useRef<Point & { scene: string; layer: string }>(undefined);
   const box = picture.boxes.find(({ id }) => id === row?.box);
   const from = last.current?.scene === scene ? last.current : undefined;
   const lines = box && box.height <= room.height ? box : { y: row?.y ?? 0, height: 1 + (row?.below.length ?? 0) };
-  const x = box ? leftEdge(from?.x, box, picture, room.width) : 0;
+  const layer = `${box?.x} ${picture.width} ${room.width}`;
+  const x = from?.layer === layer ? from.x : box ? leftEdge(box, picture, room.width, isSoundKey(row?.links[0])) : 0;
   const y = topEdge(from?.y, lines.y, lines.height, room.height, picture.height);
-  last.current = { x, y, scene };
+  last.current = { x, y, scene, layer };
   return { x, y };
 }
 
@@ -122,10 +122,10 @@ function aboutLines(row: PlacedRow, context: Context): Remark[] {
     ? wrapped(fullValue(value, gate.revealing()), width, size.height - 8).map(
         (text): Remark => ({ text, tone: "plain" }),
       )
-    : remarksOn(row, link, context)
-        .slice(0, most)
-        .flatMap(({ text, tone }) => wrapped(gate.text(text), width, most).map((line) => ({ text: line, tone })))
-        .slice(0, most);
+    : [];
+  for (const { text, tone } of value ? [] : remarksOn(row, link, context).slice(0, most))
+    if (lines.length < most)
+      lines.push(...wrapped(gate.text(text), width, most - lines.length).map((line) => ({ text: line, tone })));
   return [...lines, ...Array.from({ length: most - lines.length }, (): Remark => ({ text: "", tone: "plain" }))];
 }
 

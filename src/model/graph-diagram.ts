@@ -1,7 +1,7 @@
 import type { Direction, Edge, Graph, Link, LinkStatus } from "./graph.ts";
 import { DIRECTIONS, type Fold, farEnd, neighbourhoodOf, outerEdges } from "./graph-neighbourhood.ts";
 import { type Row, rowsOf } from "./graph-rows.ts";
-import { isFaulty, isWorse, objectIdOf } from "./graph-walks.ts";
+import { isFaulty, isSoundKey, isWorse, objectIdOf } from "./graph-walks.ts";
 import { groupBy } from "./multimap.ts";
 import { counted } from "./wording.ts";
 
@@ -56,9 +56,14 @@ export function diagramOf(graph: Graph, framing: Framing): Diagram {
     const id = foldId({ beside, direction });
     return inFold.get(id)?.has(objectIdOf(farEnd(edge, direction))) ? id : undefined;
   };
+  const readers = new Set(
+    isSoundKey(centre) ? graph.edges(centre.id, "downstream").map(({ to }) => objectIdOf(to)) : [],
+  );
   const isDrawn = (edge: Edge, near: string, direction: Direction): boolean => {
     const far = objectIdOf(farEnd(edge, direction));
     if (!objects.has(far)) return foldOf(edge, near, direction) !== undefined;
+    // Around a sound key, the question is who reads it, and its readers' other needs are beside the point.
+    if (readers.has(objectIdOf(edge.to)) && objectIdOf(edge.from) !== home) return false;
     const isWanted = !faultsOnly && (near === home || far === home);
     return isWanted || isFaulty(edge) || edge.from.kind !== "key" || !hasFaultyTwin(graph, edge);
   };

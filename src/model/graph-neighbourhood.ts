@@ -1,5 +1,5 @@
 import type { Direction, Edge, Graph, Link } from "./graph.ts";
-import { objectIdOf } from "./graph-walks.ts";
+import { isSoundKey, objectIdOf } from "./graph-walks.ts";
 
 export const DIRECTIONS: readonly Direction[] = ["upstream", "downstream"];
 
@@ -51,7 +51,7 @@ export function neighbourhoodOf(
   const walked = new Set<string>();
   for (const centre of centresFor(objects)) {
     const home = objectIdOf(centre);
-    const incident = new Set(centre.kind === "key" && centre.status === "ok" ? [] : graph.incident(home));
+    const incident = new Set(isSoundKey(centre) ? [] : graph.incident(home));
     const weight = (id: string): number => (graph.hasFault(id) ? 2 : Number(incident.has(id)));
     objects.add(home);
     const queue = DIRECTIONS.map((direction) => ({ id: home, direction, isOnFlow: true }));

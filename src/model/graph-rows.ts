@@ -1,6 +1,6 @@
 import { formatPath } from "./field-path.ts";
 import type { Edge, Link, LinkStatus } from "./graph.ts";
-import { isFaulty, objectIdOf } from "./graph-walks.ts";
+import { isFaulty, isSoundKey, objectIdOf } from "./graph-walks.ts";
 import { groupBy } from "./multimap.ts";
 
 /** A line of a box: an object, one of its parts, or several parts that are alike. */
@@ -86,9 +86,10 @@ export function rowsOf(
 
   const pods = all.filter((row) => isKind("pod")(row) && (!faultsOnly || isFaulty(row)));
   const others = all.filter((row) => !isKind("pod")(row));
+  const blamed = isSoundKey(centre) && !isCentre && !faultsOnly ? others.filter(has(attached)) : others;
   const faults = [
-    ...others.filter(({ status }) => status === "broken"),
-    ...others.filter(
+    ...blamed.filter(({ status }) => status === "broken"),
+    ...blamed.filter(
       (row) => isFaulty(row) && (has(attached)(row) || (row.detail && isKind("key", "file", "variable")(row))),
     ),
     ...others.filter(has(atFault)),

@@ -15,6 +15,10 @@ export function isFaulty({ status }: Pick<Link, "status">): boolean {
   return status === "broken" || status === "effect";
 }
 
+export function isSoundKey(link: Link | undefined): link is Link & { kind: "key" } {
+  return link?.kind === "key" && link.status === "ok";
+}
+
 /** The object that a key, a volume or a file is part of. */
 function parentOf(graph: Graph, { parent }: Link): Link | undefined {
   return parent === undefined ? undefined : graph.nodes.get(parent);

@@ -177,6 +177,14 @@ describe("kt graph", () => {
     ]);
   });
 
+  it("names a Secret that does not exist as a resource", () => {
+    const { nodes } = reportOf([deployment("shop/web", variable())]);
+    expect(nodes[0]).toMatchObject({
+      status: "broken",
+      resource: { apiVersion: "v1", kind: "Secret", namespace: "shop", name: "db" },
+    });
+  });
+
   it("names the key that was meant", async () => {
     const { code, stderr } = await kt(["graph", "--demo", "deploy/web", "--key", "hostkey"]);
     expect([code, stderr]).toEqual([2, expect.stringContaining("did you mean host-key?")]);

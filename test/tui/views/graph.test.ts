@@ -56,6 +56,13 @@ describe("the demo", () => {
     expect(ui.press("up")).toMatch(/┌ ConfigMap shop\/storefront-conf ─+ · affected ┐\n.*line 3/);
   });
 
+  it("shows how each reader takes a sound key, and none of their other faults", async () => {
+    const ui = drive(diagnoseSnapshot(openDemo().snapshot), { width: 120, height: 36 });
+    const picture = ui.press(":", ..."key secrets.yml", "enter").split("\n└")[0];
+    expect(picture).not.toContain("volume init-");
+    expect(count(picture, "needs a restart")).toBe(3);
+  });
+
   it("keeps the crashing pods among the faults", async () => {
     expect(count((await open("gitlab")).press("f"), "CrashLoopBackOff")).toBe(3);
   });

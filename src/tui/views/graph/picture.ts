@@ -67,6 +67,7 @@ function worded(graph: Graph, boxes: readonly Box[], { centre }: Framing, gate: 
       (link?.kind === "key" ? readerCount(graph, link) : row.links.flatMap(({ id }) => uptakes.get(id) ?? [])[0]);
     const isVital =
       remark?.tone === "warning" ||
+      (centre?.kind === "key" && link?.kind !== "key" && remark !== undefined) ||
       (said !== undefined && (row.status === "broken" || index === 0 || link?.kind !== "key"));
     return {
       ...row,
