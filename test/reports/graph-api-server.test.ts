@@ -2,6 +2,7 @@ import { beforeAll, expect, it } from "vitest";
 import { SERVER_PROGRAMS, useApiServer } from "../support/api-server.ts";
 import { deployment, manifest, secret } from "../support/manifests.ts";
 import { describeWith } from "../support/programs.ts";
+import { startDoctor } from "../tui/terminal/start.ts";
 
 const reading = (key) => ({ env: [{ name: "DB", valueFrom: { secretKeyRef: { name: "db", key } } }] });
 
@@ -48,6 +49,18 @@ describeWith(SERVER_PROGRAMS, "kt graph on an API server", () => {
     expect(nodes["key spare"].summary).toBe("nothing in namespace shop reads it");
     expect(nodes["Secret shop/db"].unread).toEqual([]);
     expect(server.audit().filter(({ verb }) => !["get", "list"].includes(verb))).toEqual([]);
+  });
+
+  describeWith(["tmux"], "the terminal UI, opened on one Deployment", () => {
+    it("fetches the other readers when the graph opens, and follows them", async () => {
+      const terminal = await startDoctor(["deploy/web", "-n", "shop"], { env: server.env });
+      terminal.press("g");
+      await terminal.waitFor(/password {2}3 readers, 1 older[\s\S]*spare {2}no reader/);
+      await server.add([deployment("shop/late", reading("spare"), {}, { app: "late" })]);
+      await terminal.waitFor(/spare {2}1 reader/);
+      await server.kubectl(["-n", "shop", "delete", "deployment", "late"]);
+      await terminal.waitFor(/spare {2}no reader/);
+    });
   });
 
   it("says that nothing reads a key once the whole cluster is read", async () => {
