@@ -33,9 +33,8 @@ describe("the demo", () => {
     expect(screen).toMatch(/✗ gitlab\b[\s\S]*operator 0\.7\.0 drops/);
     expect(screen).toMatch(/✓ bind_password.*┄/);
     expect(screen.match(/▶│ +✗ volume init-\w+-secrets/g)).toHaveLength(3);
-    expect(["has no source for ldap/main/password", "CrashLoopBackOff"].map((words) => count(screen, words))).toEqual([
-      3, 3,
-    ]);
+    for (const words of ["has no source for", "ldap/main/password  is not there", "CrashLoopBackOff"])
+      expect(count(screen, words), words).toBe(3);
   });
 
   it("explains the secretgen incident on one screen", async () => {
