@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { charts } from "./charts.mjs";
+import { customKinds } from "./custom-kinds.mjs";
 import { manyFaults } from "./growth.mjs";
 import { applicationSetOf, dumpOf, dumpsOf, dumpWithReaders, faultsAmong, PODS } from "./inputs.mjs";
 import { pastLimits } from "./limits.mjs";
@@ -199,5 +200,6 @@ export const ROWS = {
   whole,
   first,
   focus,
+  crds: customKinds,
   ui,
 };
