@@ -20,14 +20,17 @@ const PHASES: Record<SessionState["phase"], Fact | undefined> = {
 
 function countsOf(session: SessionState): Fact[] {
   if (!session.diagnosis) return [];
-  const { errors, warnings, unverified, ignored } = session.diagnosis.summary;
+  const { errors, warnings, unverified, ignored, unchanged, healed = 0 } = session.diagnosis.summary;
+  const fresh = unchanged === undefined ? "" : "new ";
   const settled = isSettled(session);
   const soFar = session.phase === "loading" ? " so far" : "";
   const facts: [boolean, ...Fact][] = [
-    [errors > 0, counted(errors, "problem") + soFar, "error"],
+    [errors > 0, counted(errors, `${fresh}problem`) + soFar, "error"],
     [errors === 0 && !settled, "health unknown", "warning"],
-    [errors + warnings === 0 && settled, "no problems", "ok"],
+    [errors + warnings === 0 && settled, `no ${fresh}problems`, "ok"],
     [warnings > 0, counted(warnings, "warning"), "warning"],
+    [healed > 0, `${healed} healed`, "ok"],
+    [Boolean(unchanged), `${unchanged} unchanged`, "dim"],
     [unverified > 0, `${unverified} unchecked`, "accent"],
     [ignored > 0, `${ignored} ignored`, "dim"],
   ];

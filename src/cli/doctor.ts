@@ -1,5 +1,6 @@
 import { UserError } from "../model/user-error.ts";
 import { jsonReport } from "../reports/json.ts";
+import { markdownReport } from "../reports/markdown.ts";
 import { sarifReport } from "../reports/sarif.ts";
 import { textReport } from "../reports/text.ts";
 import { Session } from "../sources/session.ts";
@@ -10,6 +11,7 @@ import { EXIT, exitCodeFor } from "./exit-codes.ts";
 import type { Flags } from "./flags.ts";
 import { openSource, readsFiles } from "./open-source.ts";
 import { printJson, usesColour } from "./output.ts";
+import { reopenCommand } from "./reopen-command.ts";
 import { VERSION } from "./version.ts";
 
 /** Returns the exit code. */
@@ -18,6 +20,8 @@ export async function runDoctor(object: string | undefined, flags: Flags): Promi
   const threshold = flags.failOn ?? "error";
   const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
   const source = await openSource(flags);
+  if (readsFiles(flags) && flags.context !== undefined && !flags.live)
+    process.stderr.write("kt: no cluster was read; add --live to lay the files over that context\n");
 
   if (flags.output === undefined && hasTerminal && !flags.filename?.includes("-")) {
     const reopen = flags.demo
@@ -41,6 +45,9 @@ export async function runDoctor(object: string | undefined, flags: Flags): Promi
   const diagnosis = await diagnoseOnce(source, options);
   if (flags.output === "json") printJson(jsonReport(diagnosis));
   else if (flags.output === "sarif") printJson(sarifReport(diagnosis, VERSION));
-  else process.stdout.write(textReport(diagnosis, usesColour()));
+  else if (flags.output === "markdown") {
+    const command = reopenCommand(process.argv.slice(2), source.snapshot.kubectlFlags, diagnosis.gate);
+    process.stdout.write(markdownReport(diagnosis, { label: source.label, time: new Date(), command }));
+  } else process.stdout.write(textReport(diagnosis, usesColour()));
   return exitCodeFor(diagnosis.findings, threshold);
 }

@@ -20,8 +20,10 @@ export interface Flags extends ChartOptions {
   readonly complete?: boolean;
   readonly repo?: readonly RepositoryMapping[];
   readonly chart?: readonly RepositoryMapping[];
+  readonly live?: boolean;
+  readonly base?: string;
   readonly demo?: boolean;
-  readonly output?: "text" | "json" | "sarif";
+  readonly output?: "text" | "json" | "sarif" | "markdown";
   readonly failOn?: Threshold;
   readonly ignore?: readonly IgnoreRule[];
   readonly showSecrets?: boolean;

@@ -19,6 +19,8 @@ Examples:
   kt doctor                                 the current cluster, in the terminal UI
   kt doctor deploy/web -n shop              one workload and whatever it depends on
   kt doctor -f .                            every manifest and kustomization in a repository
+  kt doctor -f . --base origin/main         only what this branch brings
+  kt doctor -k overlays/prod --live         what applying it would break in the cluster
   kt doctor -k overlays/prod -o sarif       a kustomization, for code scanning
   kt doctor -f chart --values prod.yaml     a Helm chart with your values
 
@@ -91,13 +93,20 @@ export function createProgram(): Command {
   withInputFlags(program.command("doctor"))
     .description("find what is wrong: the terminal UI, or a report with -o or in a pipe")
     .argument("[KIND/NAME]", "open on one object")
-    .addOption(new Option("-o, --output <format>", "print a report").choices(["text", "json", "sarif"]))
+    .addOption(new Option("-o, --output <format>", "print a report").choices(["text", "json", "sarif", "markdown"]))
     .addOption(
       new Option("--fail-on <level>", "the mildest finding that gives exit code 1")
         .choices(THRESHOLDS)
         .default("error"),
     )
     .option("--ignore <code[:kind/name]>", "silence a finding; repeatable", repeated(parseIgnoreRule))
+    .optionsGroup("What a change does, with -f or -k:")
+    .addOption(
+      new Option("--live", "lay the files over the cluster, as if applied, and report what they would break").conflicts(
+        "complete",
+      ),
+    )
+    .option("--base <rev>", "report only what is new since this Git revision")
     .addHelpText("after", DOCTOR_EXAMPLES)
     .action(async (object: string | undefined, flags: Flags) => {
       const { runDoctor } = await import("./doctor.ts");

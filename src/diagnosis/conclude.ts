@@ -6,8 +6,9 @@ import { keyOf, type Resource } from "../model/resource.ts";
 import { type Want, wantKey } from "../model/wants.ts";
 import type { Analysis } from "./analysis.ts";
 import { emptyOnBug } from "./catch-bugs.ts";
+import { type Baseline, differenceBetween, gapsTouched, type Side } from "./change/difference.ts";
 import type { Claim, Description } from "./description.ts";
-import { linkCauses } from "./findings/causes.ts";
+import { type Linked, linkCauses } from "./findings/causes.ts";
 import { toFindings } from "./findings/finding.ts";
 import { spotOf } from "./findings/identity.ts";
 import { isIgnored } from "./findings/ignore.ts";
@@ -23,6 +24,11 @@ import { TemplateIndex } from "./template-index.ts";
 /** Each may run a program. Fixes beyond these stay advice. */
 const MOST_TRIAL_BUILDS = 40;
 
+interface Assessment extends Linked, Side {
+  readonly descriptions: readonly Description[];
+  isShown(object: Resource): boolean;
+}
+
 export interface Terms {
   readonly scope: Scope;
   readonly focus: Focus | undefined;
@@ -32,14 +38,39 @@ export interface Terms {
   readonly showSecrets: boolean;
 }
 
-/** Turns the descriptions into a diagnosis. */
-export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate, showSecrets }: Terms): Diagnosis {
+/** All that is wrong in an analysis, before any baseline is taken into account. */
+function assess(analysis: Analysis, { scope, focus, ignore }: Pick<Terms, "scope" | "focus" | "ignore">): Assessment {
   const { store, registry } = analysis;
   const descriptions = [...analysis.descriptions.values()].filter((description) => description !== undefined);
   const isSilenced = (claim: Claim): boolean =>
     [spotOf(claim).resource, claim.describer].some((object) => isIgnored(claim.fault.code, object, ignore, registry));
-  const { causesOf, silenced } = linkCauses(withoutUsedLookalikes(descriptions), isSilenced);
+  const notices = [...store.snapshot.notices.values(), ...(focus?.notices ?? [])].filter(
+    ({ resource }) => !resource.namespace || inNamespace(scope, resource),
+  );
   const isShown = (object: Resource): boolean => (focus ? focus.keys.has(object.key) : inNamespace(scope, object));
+  return { ...linkCauses(withoutUsedLookalikes(descriptions), isSilenced), analysis, descriptions, notices, isShown };
+}
+
+/** What a later `conclude` needs of the state before a change. */
+export function baselineOf(analysis: Analysis, terms: Terms): Baseline {
+  const { causesOf, descriptions, notices, isShown } = assess(analysis, terms);
+  const problems = problemsInScope(mergeIntoProblems(causesOf, analysis, isShown), terms.scope, terms.focus);
+  return { analysis, causesOf, notices, problems, gate: terms.gate, wants: wantsOf(descriptions, terms.focus) };
+}
+
+const wantsOf = (descriptions: readonly Description[], focus: Focus | undefined): Want[] => [
+  ...(focus?.wants ?? []),
+  ...descriptions.flatMap(({ wants }) => wants),
+];
+
+/** Turns the descriptions into a diagnosis. With a baseline, that holds only what is new. */
+export function conclude(analysis: Analysis, terms: Terms, baseline?: Baseline): Diagnosis {
+  const { scope, focus, ignore, asked, gate, showSecrets } = terms;
+  const { store, registry } = analysis;
+  const assessment = assess(analysis, terms);
+  const { descriptions, silenced, isShown } = assessment;
+  const change = baseline && differenceBetween(baseline, assessment);
+  const { causesOf } = change ?? assessment;
   const allProblems = mergeIntoProblems(causesOf, analysis, isShown);
   const problems = problemsInScope(allProblems, scope, focus);
   let faultyLines: Map<string, Set<number>> | undefined;
@@ -50,11 +81,11 @@ export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate
   const fixer = new Fixer(analysis, printer);
   const problemOf = toFindings(problems, (problem) => fixer.fixesOf(problem));
 
-  const withGaps = descriptions.filter(({ gaps, object }) => gaps.length > 0 && isShown(object));
+  const withGaps = descriptions
+    .filter(({ gaps, object }) => gaps.length > 0 && isShown(object))
+    .map((description) => (baseline ? gapsTouched(description, baseline.analysis) : description));
   const heard = withGaps.filter(({ object }) => !isIgnored("unverified", object, ignore, registry));
-  const notices = [...store.snapshot.notices.values(), ...(focus?.notices ?? [])]
-    .map(noticeFinding)
-    .filter(({ resource }) => !resource.namespace || inNamespace(scope, resource));
+  const notices = (change ?? assessment).notices.map(noticeFinding);
   const aside = [...notices, ...unverifiedFindings(heard, store.snapshot)];
   const keptAside = aside.filter(({ code, resource }) => !isIgnored(code, resource, ignore, registry));
   const findings: Finding[] = ordered([...problemOf.keys()], keptAside);
@@ -80,9 +111,11 @@ export function conclude(analysis: Analysis, { scope, focus, ignore, asked, gate
       warnings: roots.filter(({ severity }) => severity === "warning").length,
       unverified: findings.filter(({ code }) => code === "unverified").length,
       ignored: silencedProblems.size + silencedGaps + aside.length - keptAside.length,
+      ...(change && { unchanged: change.unchanged, healed: change.healed.length }),
     },
+    healed: change?.healed,
     wants: distinctWants(
-      [...(focus?.wants ?? []), ...descriptions.flatMap(({ wants }) => wants)],
+      [...wantsOf(descriptions, focus), ...(baseline?.wants ?? [])],
       () => trialBuilds(analysis, findings, fixer),
       asked,
     ),

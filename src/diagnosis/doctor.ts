@@ -6,7 +6,7 @@ import type { Snapshot } from "../model/snapshot.ts";
 import { SYSTEMS } from "../systems/index.ts";
 import type { System } from "../systems/system.ts";
 import { Analysis } from "./analysis.ts";
-import { conclude } from "./conclude.ts";
+import { baselineOf, conclude, type Terms } from "./conclude.ts";
 import { followReaders } from "./graph/other-readers.ts";
 import { Registry } from "./registry.ts";
 import { followFocus, wantedIn } from "./scope.ts";
@@ -34,6 +34,8 @@ export class Doctor {
   private readonly scope: Scope;
   private readonly scrubber: Scrubber;
   private readonly scrubbed: WeakSet<Resource> = new WeakSet();
+  /** Diagnoses the state before a change. */
+  private readonly earlier: Doctor | undefined;
   private gate: Gate | undefined;
 
   constructor(
@@ -48,6 +50,7 @@ export class Doctor {
       new Registry(options.systems ?? SYSTEMS, snapshot.kinds),
       wantedIn(this.scope, snapshot),
     );
+    this.earlier = snapshot.baseline && new Doctor(snapshot.baseline, { ...options, scrubber: this.scrubber });
     snapshot.takeChanges();
     this.analysis.notice({ topics: new Set(), ids: new Set(snapshot.objects.byId.keys()) });
   }
@@ -62,6 +65,12 @@ export class Doctor {
    * time in milliseconds; without it, only a dump's own timestamps show that time has passed.
    */
   diagnose(asked: ReadonlySet<string> = new Set(), now?: number): Diagnosis {
+    const { earlier } = this;
+    const baseline = earlier && baselineOf(earlier.analysis, earlier.catchUp(asked, now));
+    return conclude(this.analysis, this.catchUp(asked, now), baseline);
+  }
+
+  private catchUp(asked: ReadonlySet<string>, now: number | undefined): Terms {
     const { analysis } = this;
     const changes = this.snapshot.takeChanges();
     analysis.notice(changes);
@@ -77,14 +86,14 @@ export class Doctor {
         this.scrubber,
       );
     }
-    return conclude(analysis, {
+    return {
       scope: this.scope,
       focus: focus && { ...focus, wants: [...focus.wants, ...readerWants] },
       asked,
       ignore: this.options.ignore ?? [],
       gate: this.gate,
       showSecrets: this.options.showSecrets ?? false,
-    });
+    };
   }
 }
 

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { topics } from "../model/object-index.ts";
-import { renderedFrom } from "../model/object-source.ts";
+import { renderedFrom, sourceOf } from "../model/object-source.ts";
 import { documentOf } from "../model/origin.ts";
+import { layOver } from "../model/pending.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Description } from "./description.ts";
@@ -15,8 +16,8 @@ export interface YieldPlan {
 
 export const NO_YIELDS: YieldPlan = { objects: new Map(), hides: new Set() };
 
-function documentKey(resource: Resource): string | undefined {
-  const document = documentOf(resource.origin);
+function documentKey(resource: Resource | undefined): string | undefined {
+  const document = resource && documentOf(resource.origin);
   return document && `${document.file.path}\n${document.start}\n${document.path.join("/")}`;
 }
 
@@ -53,13 +54,20 @@ export function planYields(
         hides.add(stored.id);
     }
   }
+  const replaced = new Set([...hides].flatMap((id) => documentKey(snapshot.objects.byId.get(id)) ?? []));
+  // What the files give, directly or through a controller that they hold, is about to replace its live twin.
+  const isPending = (object: Resource): boolean =>
+    snapshot.coverage.appliesFiles && (rootOf(object).origin.type !== "cluster" || replaced.has(documentKey(object) ?? ""));
   const wins = (stored: Resource): boolean =>
     !hides.has(stored.id) && (stored.served !== undefined || snapshot.coverage.provesAbsence);
   const objects = new Map<string, Resource>();
-  for (const object of offered) {
-    if (hides.has(rootOf(object).id)) continue;
-    if (snapshot.objects.under(topics.named(object)).some((stored) => stored.key === object.key && wins(stored)))
-      continue;
+  for (const yielded of offered) {
+    if (hides.has(rootOf(yielded).id)) continue;
+    const twins = snapshot.objects.under(topics.exactly(yielded));
+    const live = mayHide && isPending(yielded) && sourceOf(yielded.origin) ? twins.find(({ served }) => served) : undefined;
+    if (live?.origin.type === "cluster") hides.add(live.id);
+    if (twins.some(wins)) continue;
+    const object = live?.served ? layOver(yielded, live.served) : yielded;
     const old = before.objects.get(object.id);
     objects.set(object.id, old && isSame(old, object) ? old : object);
   }
@@ -70,6 +78,7 @@ function isSame(a: Resource, b: Resource): boolean {
   if (a === b) return true;
   return (
     a.yieldedBy === b.yieldedBy &&
+    a.served === b.served &&
     documentOf(a.origin)?.file.text === documentOf(b.origin)?.file.text &&
     renderedFrom(a)?.sources === renderedFrom(b)?.sources &&
     isDeepStrictEqual(a.body, b.body)

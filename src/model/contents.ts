@@ -1,5 +1,6 @@
 import { at, objectAt, stringAt } from "./json.ts";
 import { CONFIG_MAP, isKind, type Kind, SECRET } from "./kinds.ts";
+import { keysOfOthers, twinOf } from "./pending.ts";
 import { annotationsOf, isAsServed, labelsOf, type Resource } from "./resource.ts";
 import { standInOf, VARIABLE } from "./unknowns.ts";
 import { hidden, isSecret, known, textOf, unknown, type Value } from "./value.ts";
@@ -36,7 +37,9 @@ export function encodeBase64(text: string): string {
 /** The contents of a stored Secret or ConfigMap, as the API server would keep them. */
 export function contentsOf(resource: Resource): Contents {
   const secret = isKind(resource, SECRET);
-  const keys = new Map<string, Value>();
+  const twin = twinOf(resource);
+  const kept = new Set(twin && keysOfOthers(resource));
+  const keys = new Map<string, Value>(twin && [...contentsOf(twin).keys].filter(([key]) => kept.has(key)));
   const [encodedField, plainField] = secret ? ["data", "stringData"] : ["binaryData", "data"];
   for (const field of [encodedField, plainField]) {
     for (const [key, raw] of Object.entries(objectAt(resource.body, field) ?? {})) {

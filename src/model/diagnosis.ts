@@ -3,7 +3,7 @@ import type { Finding, Panel } from "./finding.ts";
 import type { Fix } from "./fix.ts";
 import type { Gate } from "./gate.ts";
 import type { Graph } from "./graph.ts";
-import type { Resource } from "./resource.ts";
+import type { Resource, ResourceName } from "./resource.ts";
 import type { TemplateField } from "./template-field.ts";
 import type { Want } from "./wants.ts";
 
@@ -27,6 +27,14 @@ export interface Summary {
   readonly warnings: number;
   readonly unverified: number;
   readonly ignored: number;
+  /** Of a change: the root causes that it leaves as they were, and those that it ends. */
+  readonly unchanged?: number;
+  readonly healed?: number;
+}
+
+/** A root cause that a change ends. */
+export interface Healed extends Pick<Finding, "id" | "code" | "title"> {
+  readonly resource: ResourceName;
 }
 
 /** The result of one run over a snapshot. The methods do their work when called, and see the snapshot as it is then. */
@@ -34,6 +42,8 @@ export interface Diagnosis {
   /** Worst root cause first, each followed by what it causes; `info` last. */
   readonly findings: readonly Finding[];
   readonly summary: Summary;
+  /** Set when the findings are only those that a change brings. */
+  readonly healed?: readonly Healed[] | undefined;
   /** What a source should fetch before the next run. */
   readonly wants: readonly Want[];
   /** Every word that leaves the program passes through this. */

@@ -28,6 +28,8 @@ export class Snapshot {
   readonly notices: Map<string, Notice> = new Map();
   /** A source lowers it while loading when it has to leave something out. */
   coverage: Coverage;
+  /** The state before a change, where only what the change does is to be reported. */
+  baseline: Snapshot | undefined;
   /** Undefined until someone first asks, since everything is new to them anyway. */
   private changes: { topics: Set<Topic>; ids: Set<string> } | undefined;
 

@@ -6,11 +6,19 @@ import type { Gate } from "../model/gate.ts";
 import type { ResourceName } from "../model/resource.ts";
 import type { Report, ReportFinding, ReportFix, ReportResource } from "./schema.ts";
 
-export function jsonReport({ summary, findings, gate }: Diagnosis): Report {
+export function jsonReport({ summary, findings, healed, gate }: Diagnosis): Report {
   return {
     schemaVersion: 1,
     summary: { ...summary },
     findings: findings.map((finding) => reportFinding(finding, gate)),
+    ...(healed && {
+      healed: healed.map(({ id, code, resource, title }) => ({
+        id,
+        code,
+        resource: reportResource(resource, gate),
+        message: gate.text(title),
+      })),
+    }),
   };
 }
 

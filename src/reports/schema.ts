@@ -3,8 +3,18 @@
 export interface Report {
   schemaVersion: 1;
   /** `errors` and `warnings` count root causes. */
-  summary: { objects: number; errors: number; warnings: number; unverified: number; ignored: number };
+  summary: {
+    objects: number;
+    errors: number;
+    warnings: number;
+    unverified: number;
+    ignored: number;
+    /** With `--live` or `--base`: the root causes that the change leaves as they were, and those that it ends. */
+    unchanged?: number;
+    healed?: number;
+  };
   findings: ReportFinding[];
+  healed?: { id: string; code: string; resource: ReportResource; message: string }[];
 }
 
 export interface ReportResource {

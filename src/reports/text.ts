@@ -22,11 +22,15 @@ export function textReport(diagnosis: Diagnosis, colour: boolean): string {
   const roots = findings.filter(({ causedBy, severity }) => causedBy.length === 0 && severity !== "info");
   const notes = findings.filter(({ causedBy, severity }) => causedBy.length === 0 && severity === "info");
   const blocks = roots.map((finding) => block(finding, effects(finding), diagnosis, paint));
+  const healedLines = (diagnosis.healed ?? []).map(
+    ({ code, resource, title }) =>
+      `${paint("green", `heals[${code}]`)}: ${gate.text(labelOf(resource))}: ${gate.text(title)}`,
+  );
   const noteLines = notes.map(
     ({ code, message }) =>
       `${paint("cyan", code === "unverified" ? "unchecked" : `info[${code}]`)}: ${gate.text(message)}`,
   );
-  return `${[...blocks, noteLines.join("\n"), summaryLine(diagnosis.summary)].filter(Boolean).join("\n\n")}\n`;
+  return `${[...blocks, healedLines.join("\n"), noteLines.join("\n"), summaryLine(diagnosis.summary)].filter(Boolean).join("\n\n")}\n`;
 }
 
 /** Gives all that a finding causes, directly or not. */
@@ -85,14 +89,15 @@ function fixLines({ title, status, command, diff, caveat }: Fix, gate: Gate, pai
   ];
 }
 
-function summaryLine({ objects, errors, warnings, unverified, ignored }: Summary): string {
+export function summaryLine({ objects, errors, warnings, unverified, ignored, unchanged, healed }: Summary): string {
+  const fresh = unchanged === undefined ? "" : "new ";
   const parts = [
     errors > 0 || warnings > 0
-      ? counted(errors, "error")
-      : unverified > 0
-        ? "no problems in what could be checked"
-        : "no problems",
-    warnings > 0 && counted(warnings, "warning"),
+      ? counted(errors, `${fresh}error`)
+      : `no ${fresh}problems${unverified > 0 ? " in what could be checked" : ""}`,
+    warnings > 0 && counted(warnings, `${fresh}warning`),
+    healed && `${healed} healed`,
+    unchanged && `${unchanged} unchanged`,
     unverified > 0 && `${unverified} unchecked`,
     ignored > 0 && `${ignored} ignored`,
     `${counted(objects, "object")} read`,

@@ -5,7 +5,9 @@ import type { FileChange } from "../../model/fix.ts";
 import { found, type Lookup } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { buildOf } from "../../model/object-source.ts";
-import { type Resource, toResource } from "../../model/resource.ts";
+import { twinOf } from "../../model/pending.ts";
+import { keyOf, type Resource, toResource } from "../../model/resource.ts";
+import type { Snapshot } from "../../model/snapshot.ts";
 import { type Build, type BuildWant, type Want, wantKey } from "../../model/wants.ts";
 import type { Analysis } from "../analysis.ts";
 import type { Claim, Description } from "../description.ts";
@@ -35,7 +37,7 @@ export function simulate(analysis: Analysis, plan: Plan, claims: readonly Claim[
     const edited = toResource(applyChanges(resource.body, changes), resource.origin, resource.bundle);
     if (!edited || resource.yieldedBy) return UNDECIDED;
     if (edited.key !== resource.key) trial.remove(resource.id);
-    trial.put(edited.key === resource.key ? { ...edited, id: resource.id } : edited);
+    trial.put(edited.key === resource.key ? inPlaceOf(resource, edited) : edited);
   }
   for (const body of buildOf(home) ? [] : plan.creates) {
     const created = toResource(body, { type: "memory" }, home.bundle);
@@ -45,6 +47,25 @@ export function simulate(analysis: Analysis, plan: Plan, claims: readonly Claim[
   if (unbuilt) return unbuilt;
   trial.settle();
   return judge(analysis, trial, plan, claims);
+}
+
+/** An edited manifest keeps its id, its marks, and the live twin that it is laid over. */
+function inPlaceOf(old: Resource, edited: Resource): Resource {
+  return { ...edited, id: old.id, standIns: old.standIns, ...(twinOf(old) && { served: old.served }) };
+}
+
+/** Over a cluster, the objects of a build were given their twins, and a namespace where they had none. */
+function rebuilt(
+  object: Resource,
+  stored: ReadonlyMap<string, Resource | undefined>,
+  { coverage }: Snapshot,
+): Resource {
+  if (!coverage.appliesFiles) return object;
+  const old = stored.get(object.id);
+  const namespace = old
+    ? old.namespace
+    : (object.namespace ?? [...stored.values()].find((each) => each?.namespace)?.namespace);
+  return { ...object, namespace, key: keyOf({ ...object, namespace }), served: old?.served };
 }
 
 /** Puts trial builds in place of the builds that read a changed file. Returns an outcome if it cannot. */
@@ -70,8 +91,9 @@ function rebuild(trial: Analysis, changes: readonly FileChange[], home: Resource
     if (answer.value.error !== undefined && build.error === undefined) return { verdict: "remains" };
     trial.overrideAnswer(key, answer);
     const loaded = build.objects.filter(({ id }) => trial.store.byId(id) !== undefined);
+    const stored = new Map(loaded.map(({ id }) => [id, trial.store.byId(id)]));
     for (const { id } of loaded) trial.remove(id);
-    if (loaded.length > 0) for (const object of answer.value.objects) trial.put(object);
+    if (loaded.length > 0) for (const object of answer.value.objects) trial.put(rebuilt(object, stored, snapshot));
   }
   return undefined;
 }

@@ -2,9 +2,10 @@ import { type Contents, contentsOf, ENVELOPE_FIELDS, withUnknowns } from "../../
 import type { Coverage } from "../../model/coverage.ts";
 import { implicitContents } from "../../model/implicit-objects.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
-import { type Lookup, present, unanswered } from "../../model/lookup.ts";
+import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Topic } from "../../model/object-index.ts";
+import { twinOf } from "../../model/pending.ts";
 import { ownerOf, type Resource, type Target } from "../../model/resource.ts";
 import { bugReason } from "../../model/user-error.ts";
 import { isSecret, known, textOf, unknown, type Value } from "../../model/value.ts";
@@ -13,6 +14,7 @@ import type { Holder } from "../../systems/world.ts";
 import { type Offer, provisionTopics } from "../provisions.ts";
 import type { Registry } from "../registry.ts";
 import { areTogether } from "./alternatives.ts";
+import { type Rewrite, rewritten } from "./pending-writes.ts";
 import type { RecordingReader } from "./reader.ts";
 
 export interface Write extends Offer {
@@ -69,7 +71,9 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
       resource,
       contents: storedContents(reader.context.registry, resource),
     }));
-    const now = either(storedCopies.map(({ contents }) => contents));
+    const rewrites = stored && reader.coverage.appliesFiles ? rewritesOf(stored, writes, reader) : [];
+    if (writes.length === 0 && stored?.origin.type === "cluster" && rewrites.length > 0) return ABSENT;
+    const now = rewrites.reduce(rewritten, either(storedCopies.map(({ contents }) => contents)));
     const coming = writes.filter(({ provision }) => provision.mode !== "once").map(({ contents }) => contents);
     // What a producer has already written is the truth. A stub in a file is only a start.
     const settled = stored !== undefined && (stored.served ?? ownerOf(stored)) !== undefined;
@@ -100,6 +104,22 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
     ? creators.map((write) => ({ resource: write.producer, contents: write.contents }))
     : [];
   return present({ ...contents, ...shared, open, copies, storedKeys: new Map() });
+}
+
+/** How changed manifests of its producers, or of its owner, alter a live object. An owner that stops writing it deletes it. */
+function rewritesOf(stored: Resource, writes: readonly Write[], reader: RecordingReader): Rewrite[] {
+  const owner = ownerOf(stored);
+  const producers = new Set([...writes.map(({ producer }) => producer), ...(owner ? reader.exactly(owner) : [])]);
+  return [...producers].flatMap((producer) => {
+    const twin = twinOf(producer);
+    if (!twin || !stored.served) return [];
+    const provision = reader.context.registry
+      .systemsFor(twin)
+      .flatMap((system) => system.provides?.(twin) ?? [])
+      .find(({ kind, name, mode }) => isKind(kind, stored) && name === stored.name && mode !== "once");
+    const former = provision && contentsFrom({ producer: twin, provision }, reader, stored);
+    return former ? { former, coming: writes.find((write) => write.producer === producer)?.contents } : [];
+  });
 }
 
 /** Why an object that is yet to be applied will hold more keys than it is written with. */

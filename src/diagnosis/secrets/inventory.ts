@@ -7,6 +7,7 @@ import { groupBy } from "../../model/multimap.ts";
 import type { SecretField } from "../../model/object-source.ts";
 import { sourceOf, type Written } from "../../model/object-source.ts";
 import { documentOf, type SourceDocument, type SourceFile } from "../../model/origin.ts";
+import { twinOf } from "../../model/pending.ts";
 import { isPlain } from "../../model/plain-words.ts";
 import { annotationValue, conditionOf, LAST_APPLIED, ownerOf, type Resource } from "../../model/resource.ts";
 import { publicKeysOf } from "../lookups/holder.ts";
@@ -47,6 +48,7 @@ export class Secrets implements SecretInventory {
       if (!isKind(object, SECRET)) continue;
       const publicKeys = publicKeysOf(this.registry, object);
       yield* valuesOf(object.body, publicKeys);
+      if (twinOf(object)) yield* valuesOf(object.served, publicKeys);
       yield* strayKeysOf(object);
       const applied = annotationValue(object, LAST_APPLIED);
       if (applied) yield* valuesOf(parseJson(applied), publicKeys);

@@ -31,24 +31,30 @@ export interface FileOptions {
 
 const BUSY_MILLISECONDS = 50;
 
-export function openFiles(options: FileOptions): Source {
-  return new FileSource(options);
+export function openFiles(
+  options: FileOptions,
+  store: FileStore = new FileStore(),
+  snapshot: Snapshot = new Snapshot(options.complete ? "complete" : "partial"),
+): Source {
+  return new FileSource(options, store, snapshot);
 }
 
 class FileSource implements Source {
   readonly label: string;
-  readonly snapshot: Snapshot;
-  private readonly store: FileStore = new FileStore();
-  private readonly builder: Builder = new Builder(this.store);
+  private readonly builder: Builder;
   private readonly repositories: Repositories;
   private readonly inputs: Inputs;
   private reading: Reading | undefined;
   private charts: Charts | undefined;
   private watchMore: (() => void) | undefined;
 
-  constructor(private readonly options: FileOptions) {
-    const { paths, kustomizations, complete } = options;
-    this.snapshot = new Snapshot(complete ? "complete" : "partial");
+  constructor(
+    private readonly options: FileOptions,
+    private readonly store: FileStore,
+    readonly snapshot: Snapshot,
+  ) {
+    const { paths, kustomizations } = options;
+    this.builder = new Builder(store);
     this.repositories = new Repositories(options.repositories, this.store, this.builder);
     this.inputs = new Inputs(paths, kustomizations);
     this.label = this.inputs.label;

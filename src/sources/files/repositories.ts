@@ -48,6 +48,14 @@ export function canonicalUrl(url: string): string {
   return address.replace(/\/+$/, "").replace(/\.git$/, "");
 }
 
+/** The canonical URLs of a checkout's remotes. */
+export function remotesOf(root: string, store: FileStore): string[] {
+  const config = store.entry(join(root, ".git", "config"));
+  const file = config && isWithin(root, config.real) ? store.read(config) : undefined;
+  const remotes = file && isText(file) ? file.text.matchAll(/^\s*\[remote "[^"]*"\][^[]*?^\s*url\s*=\s*(\S+)/gm) : [];
+  return Array.from(remotes, ([, remote = ""]) => canonicalUrl(remote));
+}
+
 /** Local checkouts that stand for Git sources. Nothing outside a checkout is read on its behalf. */
 export class Repositories {
   private readonly roots: Map<string, string> = new Map();
@@ -71,11 +79,7 @@ export class Repositories {
 
   /** Lets a scanned checkout stand for its own remotes, and the first one for ".". */
   addScanned(root: string): void {
-    const config = this.store.entry(join(root, ".git", "config"));
-    const file = config && isWithin(root, config.real) ? this.store.read(config) : undefined;
-    const remotes = file && isText(file) ? file.text.matchAll(/^\s*\[remote "[^"]*"\][^[]*?^\s*url\s*=\s*(\S+)/gm) : [];
-    for (const url of [SCANNED, ...Array.from(remotes, ([, remote = ""]) => canonicalUrl(remote))])
-      if (!this.roots.has(url)) this.roots.set(url, root);
+    for (const url of [SCANNED, ...remotesOf(root, this.store)]) if (!this.roots.has(url)) this.roots.set(url, root);
   }
 
   async answer(want: RepositoryWant, signal: AbortSignal): Promise<Lookup<Answers[RepositoryWant["type"]]>> {

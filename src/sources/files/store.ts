@@ -1,8 +1,9 @@
 import { constants, isUtf8 } from "node:buffer";
 import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
+import { isAbsolute, relative, resolve, sep } from "node:path";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { SourceFile } from "../../model/origin.ts";
+import { copyHolding } from "./copies.ts";
 import { COUNTED_FROM, chunksOf, holdsTooManyDocuments, TOO_MANY_DOCUMENTS } from "./count-documents.ts";
 
 export const LARGEST_FILE: number = constants.MAX_STRING_LENGTH;
@@ -33,6 +34,7 @@ export interface Entry {
 export class FileStore {
   private readonly entries: Map<string, Entry | undefined> = new Map();
   private readonly files: Map<string, { stamp: string; file: TextFile | Unreadable }> = new Map();
+  private readonly realPaths: Map<string, string> = new Map();
 
   /** Undefined for what does not exist, a link loop included. */
   entry(path: string): Entry | undefined {
@@ -45,7 +47,13 @@ export class FileStore {
     if (known?.stamp === entry.stamp) return known.file;
     const file = readEntry(entry);
     this.files.set(entry.real, { stamp: entry.stamp, file });
+    this.realPaths.set(file.path, entry.real);
     return file;
+  }
+
+  /** Where a file that has been read lies on the disk. */
+  realPathOf({ path }: SourceFile): string {
+    return this.realPaths.get(path) ?? resolve(path);
   }
 
   /** Every path that was looked for, found or not. */
@@ -71,7 +79,9 @@ export function withSlashes(path: string): string {
   return path.replaceAll(sep, "/");
 }
 
-export function shownPath(real: string): string {
+export function shownPath(path: string): string {
+  const copy = copyHolding(path);
+  const real = copy ? copy.original + path.slice(copy.root.length) : path;
   return withSlashes(isWithin(process.cwd(), real) ? relative(process.cwd(), real) || "." : real);
 }
 

@@ -23,6 +23,8 @@ export interface ChartOptions {
   readonly setString?: readonly string[] | undefined;
   readonly kubeVersion?: string | undefined;
   readonly release?: string | undefined;
+  /** The release's, where `-n` gives none. */
+  readonly namespace?: string | undefined;
 }
 
 interface LoadedChart {
@@ -130,7 +132,7 @@ export class Charts {
     const request = {
       chart: withChanges(chart, changes),
       layers,
-      release: { name, namespace: this.namespace ?? "default" },
+      release: { name, namespace: this.namespace ?? this.options.namespace ?? "default" },
       capabilities: { kubeVersion },
     };
     const release = new ChartRelease(request, { path: chart.path }, { isFound });

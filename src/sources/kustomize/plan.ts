@@ -188,7 +188,8 @@ export class Plan {
       return inline;
     }
     for (const part of partsOf(this.part(layer, text, field))) {
-      if (!("fields" in part)) this.rewritten.set(resolve(part.path), understood(this.plain(layer, part, field)));
+      if (!("fields" in part))
+        this.rewritten.set(this.store.realPathOf(part), understood(this.plain(layer, part, field)));
       // A patch could put a path into the settings after they were checked.
       else if (!isGathering(part)) this.obstacle ??= "builds the settings of a plugin";
     }

@@ -19,6 +19,7 @@ import { warningsOf } from "../kit/status/events.ts";
 import type { Reader } from "../world.ts";
 import { type Shortfall, shortfallOf } from "./availability.ts";
 import { type LoggedFailure, wasKilled, withLogs } from "./crash-log.ts";
+import { isAboutToChange } from "./pending-change.ts";
 import { recoveryOf } from "./recovery.ts";
 
 /** A workload's template, and what its status, pods, Events and logs show. */
@@ -71,6 +72,7 @@ export function gatherEvidence(workload: Resource, reader: Reader): Evidence {
     return recovery ? { ...failure, recovery, log: undefined } : failure;
   });
   const hasReadyPods = family.pods.some(isReady) || Boolean(numberAt(workload.body, "status", "readyReplicas"));
+  const hasWorked = (hasReadyPods && !shortfall && failures.length === 0) || hasSucceeded(family);
   const evidence: WorkloadEvidence = {
     workload,
     spec,
@@ -78,7 +80,7 @@ export function gatherEvidence(workload: Resource, reader: Reader): Evidence {
     shortfall,
     failures,
     messages: messagesOf(failures, shortfall, reader),
-    isRunning: isIdle(workload) || (hasReadyPods && !shortfall && failures.length === 0) || hasSucceeded(family),
+    isRunning: isIdle(workload) || (hasWorked && !isAboutToChange(workload, spec, reader)),
     isPatch: failures.length === 0 && !isWhole(workload, spec),
     admitted: at(family.pods[0]?.body, "spec", "securityContext"),
     reader,

@@ -30,13 +30,16 @@ export function verdictOf({ session, diagnosis, gate }: Context): Verdict {
   }
   if (!isSettled(session))
     return { title: "Still reading", tone: "warning", text: "It is too early to say whether anything is wrong." };
-  const { objects, errors, warnings, unverified, ignored } = diagnosis.summary;
+  const { objects, errors, warnings, unverified, ignored, unchanged } = diagnosis.summary;
   const [focus] = diagnosis.focused;
+  const healed = (diagnosis.healed ?? []).map(({ resource, title }) => `${labelOf(resource)} (${title})`);
   const limits = [
+    healed.length > 0 ? `The change heals ${gate.text(listed(healed))}.` : "",
+    unchanged ? `It leaves ${counted(unchanged, "older problem")} unchanged.` : "",
     unverified > 0 ? `${counted(unverified, "thing")} could not be checked.` : "",
     ignored > 0 ? `${counted(ignored, "finding")} silenced.` : "",
   ];
-  const clean = `No problems${focus ? gate.text(` in ${labelOf(focus)}`) : ""}`;
+  const clean = `No ${unchanged === undefined ? "" : "new "}problems${focus ? gate.text(` in ${labelOf(focus)}`) : ""}`;
   const told = {
     text: `Checked ${counted(objects, "object")}: ${gate.text(listed(kindsRead(diagnosis), 24))}`,
     limits: limits.filter(Boolean).join(" "),
