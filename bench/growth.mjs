@@ -4,16 +4,16 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { CACHE, count, medians, timedDoctor } from "./measure.mjs";
 
-const range = (length) => Array.from({ length }, (_, index) => index);
+export const range = (length) => Array.from({ length }, (_, index) => index);
 const asList = (items) => JSON.stringify({ apiVersion: "v1", kind: "List", items }, null, 2);
-const asYaml = (items) => items.map((item) => stringify(item, { aliasDuplicateObjects: false })).join("---\n");
+export const asYaml = (items) => items.map((item) => stringify(item, { aliasDuplicateObjects: false })).join("---\n");
 
-function secret(namespace, name) {
+export function secret(namespace, name) {
   const data = { password: btoa(`${namespace}-Xk29-${name}-q7Lm`) };
   return { apiVersion: "v1", kind: "Secret", metadata: { name, namespace }, data };
 }
 
-function deployment(namespace, name, secretName, key) {
+export function deployment(namespace, name, secretName, key) {
   const env = [{ name: "A", valueFrom: { secretKeyRef: { name: secretName, key } } }];
   const template = { metadata: { labels: { app: name } }, spec: { containers: [{ name: "app", image: "x", env }] } };
   const spec = { selector: { matchLabels: { app: name } }, template };

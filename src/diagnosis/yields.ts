@@ -57,14 +57,16 @@ export function planYields(
   const replaced = new Set([...hides].flatMap((id) => documentKey(snapshot.objects.byId.get(id)) ?? []));
   // What the files give, directly or through a controller that they hold, is about to replace its live twin.
   const isPending = (object: Resource): boolean =>
-    snapshot.coverage.appliesFiles && (rootOf(object).origin.type !== "cluster" || replaced.has(documentKey(object) ?? ""));
+    snapshot.coverage.appliesFiles &&
+    (rootOf(object).origin.type !== "cluster" || replaced.has(documentKey(object) ?? ""));
   const wins = (stored: Resource): boolean =>
     !hides.has(stored.id) && (stored.served !== undefined || snapshot.coverage.provesAbsence);
   const objects = new Map<string, Resource>();
   for (const yielded of offered) {
     if (hides.has(rootOf(yielded).id)) continue;
     const twins = snapshot.objects.under(topics.exactly(yielded));
-    const live = mayHide && isPending(yielded) && sourceOf(yielded.origin) ? twins.find(({ served }) => served) : undefined;
+    const live =
+      mayHide && isPending(yielded) && sourceOf(yielded.origin) ? twins.find(({ served }) => served) : undefined;
     if (live?.origin.type === "cluster") hides.add(live.id);
     if (twins.some(wins)) continue;
     const object = live?.served ? layOver(yielded, live.served) : yielded;

@@ -34,7 +34,7 @@ function lossOf(claim: Claim, before: Analysis, after: Analysis): Loss | undefin
   const edge = after.descriptions.get(describer.id)?.edges.find(({ resolution }) => resolution.fault === fault);
   if (!edge) return undefined;
   const { target, key } = edge.need;
-  const reader = before.readerFor(describer);
+  const reader = before.readerFor(before.store.byId(describer.id) ?? before.store.byId(describer.key) ?? describer);
   const wasThere =
     fault.code === "key-missing"
       ? key !== undefined && found(reader.holder(target))?.keys.has(key)

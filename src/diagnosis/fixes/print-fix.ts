@@ -3,7 +3,7 @@ import { type ChangeLine, type Fix, NEEDS_JQ, type Proposal } from "../../model/
 import { type Gate, printable } from "../../model/gate.ts";
 import { immutableAmong } from "../../model/immutable-fields.ts";
 import { buildOf } from "../../model/object-source.ts";
-import { keyOf, labelOf, ownerOf, type Resource } from "../../model/resource.ts";
+import { isAsServed, keyOf, labelOf, ownerOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import type { Analysis } from "../analysis.ts";
 import { changeLines } from "./change-lines.ts";
@@ -18,8 +18,8 @@ export interface Printed extends Pick<Fix, "command" | "diff"> {
   readonly isRefused?: boolean;
 }
 
-const isInCluster = ({ served, origin, yieldedBy }: Resource): boolean =>
-  !yieldedBy && (served !== undefined || origin.type === "cluster");
+const isInCluster = (resource: Resource): boolean =>
+  !resource.yieldedBy && (isAsServed(resource) || resource.origin.type === "cluster");
 
 const byHand = (why: string): Printed => ({ caveats: [`Make this edit by hand: ${why}`] });
 
@@ -49,6 +49,15 @@ export class FixPrinter {
       return { command: this.ifSafe([proposal.command, ...(proposal.flags ?? [])].join(" ")), diff, caveats: [] };
 
     const edited = [...plan.objects.map(({ resource }) => resource), ...(plan.creates.length > 0 ? [home] : [])];
+    const live = plan.objects.filter(({ resource }) => resource.origin.type === "cluster");
+    if (diff !== undefined && live.length > 0) {
+      const patches = this.commandsFor({ ...plan, objects: live, creates: [] });
+      return {
+        ...patches,
+        diff,
+        caveats: ["The diff mends the files, and the command what is only in the cluster", ...patches.caveats],
+      };
+    }
     if (diff !== undefined) return { diff, caveats: immutable.map(({ resource }) => cannotBeApplied(resource)) };
     if (edited.length > 0 && edited.every(isInCluster)) return this.commandsFor(plan);
     if (edited.length > 0 && !plan.files) return byHand("it could not be written as a diff");

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
-import { beforeEach, expect, it } from "vitest";
-import { SERVER_PROGRAMS, useApiServer } from "../../support/api-server.ts";
 import { resolve } from "node:path";
+import { beforeEach, expect, it } from "vitest";
 import { diagnoseOnce } from "../../../src/cli/diagnose-once.ts";
 import { openSource } from "../../../src/cli/open-source.ts";
+import { SERVER_PROGRAMS, useApiServer } from "../../support/api-server.ts";
 import { resultOf } from "../../support/diagnose.ts";
 import { describeWith } from "../../support/programs.ts";
 import { enterTree, writeTree } from "../../support/tree.ts";
