@@ -106,10 +106,10 @@ function withCauses(claims: ReadonlySet<Claim>, causesOf: Linked["causesOf"]): L
   return new Map([...causesOf].filter(([claim]) => kept.has(claim)));
 }
 
-/** A notice's wording, less the file's name and the numbers of lines, which change when text moves. */
+/** A notice's wording, less the file's name and the numbers of lines and list items, which change when text moves. */
 function wordingOf({ code, severity, message, location }: Notice): string {
   const anywhere = location ? message.replaceAll(location.file, "") : message;
-  return `${code} ${severity} ${anywhere.replace(/(?<=:|\b(?:line|column|document) )\d+/gi, "")}`;
+  return `${code} ${severity} ${anywhere.replace(/(?<=[:[]|\b(?:line|column|document) )\d+/gi, "")}`;
 }
 
 const NOTICE_LIKENESSES: readonly ((notice: Notice) => string)[] = [

@@ -12,12 +12,12 @@ export interface Comparison<T = Claim> {
   readonly unchanged: readonly T[];
 }
 
-/** The end of a generated name, which changes with every edit to the object's contents. */
-const CONTENT_HASH = /-[245-9bcdfghkmt]{10}\b/g;
+/** What changes with any edit nearby: the hash that ends a generated name, and an index in a list. */
+const INCIDENTAL = /-[245-9bcdfghkmt]{10}\b|\[\d+\]/g;
 
 /** What a claim says, and of which object, whichever copy of it. */
 const faultOf = (claim: Claim): string =>
-  `${claim.fault.code} ${spotOf(claim).resource.key} ${claim.fault.subject}`.replace(CONTENT_HASH, "");
+  `${claim.fault.code} ${spotOf(claim).resource.key} ${claim.fault.subject}`.replace(INCIDENTAL, "");
 const bundleOf = (claim: Claim): string | undefined => spotOf(claim).resource.bundle;
 
 /** Its field, with each list item known by its name and not by its index: `containers/app/env/PASSWORD`. */

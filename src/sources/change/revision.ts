@@ -83,6 +83,7 @@ function removeCopiesAtExit(): void {
     for (const { root } of copies) rmSync(root, { recursive: true, force: true });
   });
   for (const [signal, code] of [
+    ["SIGHUP", 129],
     ["SIGINT", 130],
     ["SIGTERM", 143],
   ] as const)

@@ -3,7 +3,7 @@ import { samePath } from "../../model/field-path.ts";
 import { itemsAt } from "../../model/json.ts";
 import { BUILT_IN_KINDS, isKind, NAMESPACE, SECRET } from "../../model/kinds.ts";
 import { groupBy } from "../../model/multimap.ts";
-import type { Target } from "../../model/resource.ts";
+import type { Resource, Target } from "../../model/resource.ts";
 import { EXTERNAL_SECRET, targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
 import type { Miss, MissVerdict } from "../system.ts";
 import type { Reader } from "../world.ts";
@@ -50,9 +50,11 @@ function chartMayCreate(miss: Miss, outer: Reader): boolean {
   const { asker, need } = miss;
   const { target } = need;
   if (isKind(target, NAMESPACE) || !BUILT_IN_KINDS.some((kind) => isKind(kind, target))) return false;
+  // Over a cluster, what a release has made is there to be seen. It keeps its status only while it is unchanged.
+  const isSettled = ({ body }: Resource): boolean => outer.coverage.appliesFiles && body.status !== undefined;
   const byNamespace = outer.memo("flux releases", (reader) =>
     groupBy(
-      reader.select(HELM_RELEASE).items.filter((release) => !isRemote(release)),
+      reader.select(HELM_RELEASE).items.filter((release) => !isRemote(release) && !isSettled(release)),
       releaseNamespace,
     ),
   );

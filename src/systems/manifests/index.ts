@@ -4,6 +4,7 @@ import { isAsServed } from "../../model/resource.ts";
 import { CRD } from "../kit/schemas/schema.ts";
 import type { System } from "../system.ts";
 import { checkDroppedFields } from "./dropped-fields.ts";
+import { checkRefusedChange } from "./refused-change.ts";
 import { checkStoredData } from "./stored-data.ts";
 import { checkWrittenFields } from "./written-fields.ts";
 
@@ -17,5 +18,6 @@ export const manifests: System = {
     if (holdsKeys(object)) checkStoredData(object, world);
     if (!isAsServed(object)) checkWrittenFields(object, world);
     checkDroppedFields(object, world);
+    checkRefusedChange(object, world);
   },
 };

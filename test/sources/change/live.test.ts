@@ -110,6 +110,23 @@ describeWith([...SERVER_PROGRAMS, "git", "kustomize"], "--live", () => {
     expect((await live()).roots).toMatchObject([{ message: expect.stringContaining("the key password") }]);
   });
 
+  it("warns of a change to an immutable field", async () => {
+    await server.add([reader("web", [])]);
+    enterTree({ "web.yaml": yaml(reader("web", [])).replaceAll("app: web", "app: site") });
+    expect((await live()).roots).toMatchObject([{ severity: "warning", field: "spec.selector.matchLabels.app" }]);
+  });
+
+  it("takes no ready pod for proof that a file can go", async () => {
+    const web = reader("web", []);
+    const { spec } = web.spec.template;
+    spec.volumes = [{ name: "db", secret: { secretName: "db" } }];
+    spec.containers[0].volumeMounts = [{ name: "db", mountPath: "/db" }];
+    spec.containers[0].args = ["--password-file=/db/password"];
+    await server.add([secret({ password: PASSWORD }), running(web)]);
+    enterTree({ "db.yaml": yaml(secret({ passwd: PASSWORD })) });
+    expect((await live()).roots).toMatchObject([{ severity: "error", resource: { name: "web" } }]);
+  });
+
   it("reads the keys of a Secret that SOPS has encrypted", async () => {
     await server.add([secret({ password: PASSWORD }), ...READERS]);
     const sealed = (key) =>
