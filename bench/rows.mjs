@@ -8,6 +8,7 @@ import { manyFaults } from "./growth.mjs";
 import { applicationSetOf, dumpOf, dumpsOf, dumpWithReaders, faultsAmong, PODS } from "./inputs.mjs";
 import { pastLimits } from "./limits.mjs";
 import { CACHE, cost, count, cpuSeconds, KT, medians, percentile, time, timed, timedDoctor } from "./measure.mjs";
+import { repository } from "./repository.mjs";
 import { inTerminal, keyLatencies, timeToScreen } from "./terminal.mjs";
 
 const FAULTS = faultsAmong(PODS);
@@ -196,6 +197,7 @@ export const ROWS = {
   applicationset: manyInputSets,
   charts,
   faults: manyFaults,
+  repository,
   limits: pastLimits,
   whole,
   first,

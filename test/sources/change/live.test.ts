@@ -100,7 +100,7 @@ describeWith([...SERVER_PROGRAMS, "git", "kustomize"], "--live", () => {
     expect((await live({ base: "HEAD" })).roots.map(({ code }) => code)).not.toContain("object-missing");
   });
 
-  it.each([[[]]])("keeps a key that another manager wrote, after apply %j", async (flags) => {
+  it.each([[[]], [["--server-side"]]])("keeps a key that another manager wrote, after apply %j", async (flags) => {
     await server.add([running(reader("web", ["password", "token"]))]);
     await server.kubectl(["apply", ...flags, "-f", "-"], { input: yaml(secret({ password: PASSWORD, user: "u" })) });
     await server.kubectl(["-n", "shop", "patch", "secret", "db", "-p", '{"data":{"token":"eA=="}}']);
