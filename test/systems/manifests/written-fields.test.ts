@@ -56,6 +56,28 @@ describe("a built-in kind", () => {
   });
 });
 
+describe("a kind of Argo CD or Flux, without its CRD", () => {
+  const application = (source, rest) =>
+    manifest("argoproj.io/v1alpha1", "Application", "argocd/web", {
+      spec: { project: "default", source: { repoURL: "https://charts.example.com", chart: "web", ...source }, ...rest },
+    });
+  const release = (spec) => manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "shop/web", { spec });
+  const inFiles = { complete: false };
+
+  it.each([
+    [application({ helm: { valuesFiles: ["a.yaml"] } }), "belongs at spec.source.helm.valueFiles"],
+    [application({}, { syncOptions: ["CreateNamespace=true"] }), "belongs at spec.syncPolicy.syncOptions"],
+    [application({ helm: { values: { size: 1 } } }), "is a map where a string belongs"],
+    [application({ targetRevision: 1.2 }), "is a number where a string belongs"],
+    [release({ chart: { spec: { chart: "web" }, version: "1.0.0" } }), "belongs at spec.chart.spec.version"],
+    [release({ dependsOn: ["db"] }), "is a string where a map belongs"],
+  ])("has its slip found: %#", (object, mentions) =>
+    expectRootCause([object], { code: "field-invalid", severity: "error", mentions }, inFiles),
+  );
+
+  it("may have a newer field", () => expectHealthy([release({ rolloutWindow: "1h" })], inFiles));
+});
+
 describe("a kind that nothing knows", () => {
   it("has the usual metadata", () =>
     expectRootCause([widget({}, { metadata: { annotation: { a: "b" } } })], { mentions: "metadata.annotations" }));
