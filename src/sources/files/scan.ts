@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { counted, listed } from "../../model/wording.ts";
 import { findCharts } from "../helm/scan.ts";
 import { findKustomizations } from "../kustomize/scan.ts";
@@ -7,13 +7,14 @@ import { checkoutOf } from "./checkout.ts";
 import { fileNotice } from "./notices.ts";
 import type { FileRules } from "./reading.ts";
 import { ignoredByFlux } from "./sourceignore.ts";
-import { decode, type Entry, isText, readPart, shownPath } from "./store.ts";
+import { decode, type Entry, isText, readPart, shownPath, withSlashes } from "./store.ts";
 import { listFolder } from "./walk.ts";
 
 /** Each tool is offered the files that those before it do not own. */
 const TOOLS: readonly FindBuilds[] = [findCharts, findKustomizations];
 const LARGE_FILE = 4 * 1024 * 1024;
 const MANIFEST_WORDS = /apiVersion|^\W*kind:|"kind"/im;
+const RETIRED = /(?:^|\/)[._]?(?:archived?|attic|graveyard|deprecated|disabled|retired|obsolete|unused)\//i;
 
 /** Reads folders as the repositories that they are: what their tools build, and the manifests that go into no build. */
 export async function scanFolders(
@@ -68,8 +69,16 @@ async function filesIn(folder: string, { store, reading, step }: ScanContext): P
     "that .sourceignore keeps from Flux. Name a file or folder with -f to read it",
   );
 
+  const candidates = listing.files.filter((path) => isYamlOrJson(path) && !ignored.has(path));
+  const isRetired = (path: string): boolean => RETIRED.test(withSlashes(relative(folder, path)));
+  passOver(
+    candidates.filter(isRetired),
+    "file",
+    "in a folder that is named as out of use, unless a build includes them. Name the folder with -f to read it",
+  );
+
   const files: ScannedFile[] = [];
-  for (const path of listing.files.filter((path) => isYamlOrJson(path) && !ignored.has(path))) {
+  for (const path of candidates.filter((path) => !isRetired(path))) {
     await step(shownPath(path));
     const entry = store.entry(path);
     if (!entry || !mayHoldManifests(entry)) continue;

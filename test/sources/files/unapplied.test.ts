@@ -22,6 +22,15 @@ describe("a file that nothing applies", () => {
     expect((await diagnoseFiles({ paths: ["old/bad.yaml"] })).roots).toHaveLength(1);
   });
 
+  it("may lie in an archive, which is read only for a build that includes it", async () => {
+    const archive = { ".archive/web/kustomization.yaml": "resources: [bad.yaml]", ".archive/web/bad.yaml": yaml(BAD) };
+    const { findings } = await scan({ ...GOOD, ...archive });
+    expect(findings).toMatchObject([{ severity: "info", message: expect.stringContaining("out of use") }]);
+    expect((await diagnoseFiles({ paths: [".archive"] })).roots).toHaveLength(1);
+    const { roots } = await scan({ ...archive, "prod/kustomization.yaml": "resources: [../.archive/web]" });
+    expect(roots).toHaveLength(1);
+  });
+
   it("is named when a reader misses what it defines", async () => {
     const { roots } = await scan({
       "web/kustomization.yaml": "resources:\n  - web.yaml\n",
