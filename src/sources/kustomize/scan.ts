@@ -7,7 +7,7 @@ import { documentsOf, type Manifest } from "../files/documents.ts";
 import { fileNotice, isNamedAsTemplate } from "../files/notices.ts";
 import { kindOf } from "../files/objects.ts";
 import { shownPath, type TextFile } from "../files/store.ts";
-import { NO_PROGRAM } from "./builder.ts";
+import { type BuildResult, type Job, NO_PROGRAM } from "./builder.ts";
 import { leftoversAmong, leftoversNotice } from "./leftovers.ts";
 import { noteBuild } from "./notices.ts";
 import { isComponent, KUSTOMIZATION_NAMES, OUTSIDE, Plan } from "./plan.ts";
@@ -77,6 +77,8 @@ async function buildAll(
       return { job, outcome };
     }),
   );
+  const seen = new Set(homes.map(([folder]) => folder));
+  await Promise.all(builds.map(({ job, outcome }) => noteFailingParts(job, outcome, seen, fluxApplies, context)));
   const unrestricted: string[] = [];
   const leftOut = new Map<string, string[]>();
   for (const { job, outcome } of builds) {
@@ -105,6 +107,28 @@ async function buildAll(
         `${subject} ${reason}. Only the objects that it leaves as written were checked. ${remedy} to check the rest`,
       ),
     );
+  }
+}
+
+/** A build that cannot run here, as for one remote base, still fails wherever a kustomization that it includes does. */
+async function noteFailingParts(
+  whole: Job,
+  { plan, leftOut }: BuildResult,
+  seen: Set<string>,
+  fluxApplies: (path: string) => boolean,
+  context: ScanContext,
+): Promise<void> {
+  if (leftOut === undefined || plan.obstacle === undefined) return;
+  if (isNamedAsTemplate(relative(whole.checkout ?? "", whole.folder))) return;
+  for (const part of plan.layers.get(whole.folder)?.resources ?? []) {
+    if (!("folder" in part) || seen.has(part.folder)) continue;
+    seen.add(part.folder);
+    const job = { ...whole, request: { path: shownPath(part.folder) }, folder: part.folder };
+    const outcome = await context.builder.build(job, context.signal);
+    // A `vars` entry may name an object that only the whole build has.
+    const hasVars = [...outcome.plan.layers.values()].some(({ fields }) => fields.vars);
+    if (outcome.failure && !hasVars) noteBuild(job.folder, outcome, fluxApplies(job.folder), context);
+    await noteFailingParts(job, outcome, seen, fluxApplies, context);
   }
 }
 

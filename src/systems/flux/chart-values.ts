@@ -31,9 +31,12 @@ export function releaseNamespace(release: Resource): string | undefined {
   return stringAt(release.body, "spec", "targetNamespace") || release.namespace;
 }
 
-/** `existingSecret`, and a volume in the common library's form: `persistence.NAME: {type: secret, name}`. */
+/** `existingSecret` and its like, and a volume in the common library's form: `persistence.NAME: {type: secret, name}`. */
 function kindByConvention({ body }: Resource, path: FieldPath): Kind | undefined {
-  if (path.at(-1) === "existingSecret") return SECRET;
+  const ending = path.slice(-3).join(".");
+  if (/(?:^|\.)(?:existing\w*Secret(?:Name|\.name)?|envFromSecret|envFrom\.\d+\.secret(?:Ref)?)$/.test(ending))
+    return SECRET;
+  if (/(?:^|\.)existing\w*Config[Mm]ap(?:Name)?$/.test(ending)) return CONFIG_MAP;
   const isVolume = path.at(-1) === "name" && path.at(-3) === "persistence";
   const type = isVolume ? stringAt(body, ...path.slice(0, -1), "type") : undefined;
   return type === "secret" ? SECRET : type === "configMap" ? CONFIG_MAP : undefined;

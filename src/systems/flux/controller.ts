@@ -4,6 +4,7 @@ import { type Controller, findControllers, flagOf } from "../kit/controllers/fin
 import { isBefore } from "../kit/controllers/version.ts";
 import type { Reader } from "../world.ts";
 import { HELM_RELEASE } from "./kinds.ts";
+import { pinsFluxBefore29 } from "./pinned-version.ts";
 
 function controllerOf(object: Resource, reader: Reader): Controller | undefined {
   const image = isKind(object, HELM_RELEASE) ? /fluxcd\/(.*\/)?helm-controller$/ : /(^|\/)kustomize-controller$/;
@@ -43,6 +44,7 @@ export function strictnessOf(kustomization: Resource, reader: Reader): Strictnes
   const controller = controllerOf(kustomization, reader);
   const gate = featureGate(controller, "StrictPostBuildSubstitutions");
   if (gate !== undefined) return { strict: gate, assumed: false };
+  if (controller?.version === undefined && pinsFluxBefore29(reader)) return { strict: false, assumed: false };
   // A strict controller would not show Ready over an unset variable.
   if (controller?.version === undefined)
     return { strict: conditionOf(kustomization, "Ready")?.status !== "True", assumed: true };

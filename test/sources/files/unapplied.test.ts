@@ -76,10 +76,13 @@ describe("a Secret that nothing reads, beside a reader whose Secret nothing make
     ]);
   });
 
-  it("is one in a release's volumes, though its chart might make the Secret", async () => {
-    const values = { persistence: { login: { type: "secret", name: "billing-login" } } };
+  it.each([
+    [{ persistence: { login: { type: "secret", name: "billing-login" } } }, "persistence.login.name"],
+    [{ auth: { existingAdminSecretName: "billing-login" } }, "auth.existingAdminSecretName"],
+    [{ envFrom: [{ secret: "billing-login" }] }, "envFrom[0].secret"],
+  ])("is one in a release's values, though its chart might make the Secret: %j", async (values, field) => {
     const reader = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "shop/billing", { spec: { values } });
-    expect((await scan(build(made, reader))).roots).toMatchObject([{ field: "spec.values.persistence.login.name" }]);
+    expect((await scan(build(made, reader))).roots).toMatchObject([{ field: `spec.values.${field}` }]);
   });
 
   it.each([

@@ -63,6 +63,21 @@ describe("post-build substitution", () => {
   });
 
   it.each([
+    [{ version: "2.4.x" }, "warning"],
+    [{ version: "2.x", artifact: "oci://r.example.com/flux-operator-manifests:v0.41.1" }, "warning"],
+    [{ version: "2.x", artifact: "oci://r.example.com/flux-operator-manifests:v0.53.0" }, "error"],
+  ])("follows the Flux that the files install: %j", async (distribution, severity) => {
+    const metadata = { name: "flux", namespace: "flux-system" };
+    const instance = {
+      apiVersion: "fluxcd.controlplane.io/v1",
+      kind: "FluxInstance",
+      metadata,
+      spec: { distribution },
+    };
+    expect((await applying(sets({ A: "x" }), [uses("${B}")], [instance])).roots).toMatchObject([{ severity }]);
+  });
+
+  it.each([
     ["no postBuild", {}, uses("${A} ${a-b}")],
     ["no variables", { postBuild: {} }, uses("${A}")],
     ["an opt-out annotation", sets({ B: "x" }), uses("${A}", { annotations: OFF })],

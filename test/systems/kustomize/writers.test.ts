@@ -87,6 +87,17 @@ describeWith(["kustomize"], "a field is mended where it was written", () => {
 });
 
 describeWith(["kustomize"], "an error of kustomize's says what is wrong", () => {
+  it("in a part of a build that needs the network", async () => {
+    enterTree({
+      "kustomization.yaml": "resources: [https://example.invalid/a.yaml, web]",
+      "web/kustomization.yaml": "resources: [a.yaml]\npatches: [{ path: b.yaml }]",
+      "web/a.yaml": yaml(SETTINGS),
+      "web/b.yaml": yaml(configMap("shop/gone", { size: "big" })),
+      "more/other.yaml": yaml(configMap("shop/other")),
+    });
+    expect((await diagnoseFiles()).roots).toMatchObject([{ message: expect.stringMatching(/build web: .*gone/) }]);
+  });
+
   it.each([
     [{ patches: [{ patch: yaml({ ...merge({}), metadata: { name: "gone" } }) }] }, /gone/],
     [

@@ -16,6 +16,7 @@ it("lists the fields of the installed client-node", () => expect(listing).toEqua
 describe("a built-in kind", () => {
   it.each([
     [service({ ports: [{ port: 80, targetport: 8080 }] }), "spec.ports[0].targetPort"],
+    [service({}, { metadata: { clusterIP: "None" } }), "spec.clusterIP"],
     [service({}, { type: "NodePort" }), "spec.type"],
     [web({}, { volumes: [{ name: "v", persistentVolumeClaim: { name: "c" } }] }), "persistentVolumeClaim.claimName"],
     [web({}, { imagePullPolicy: "Always" }), `${POD}.containers[0].imagePullPolicy`],

@@ -90,7 +90,9 @@ function placesFor(name: string, level: Level): Level[] {
   const namesakes = above
     .flatMap((parent) => [parent, ...mapsBelow(parent)].flatMap(mapsBelow))
     .filter(({ path }) => path.at(-1) === "securityContext" && level.path.at(-1) === "securityContext");
-  for (const maps of [below, above.slice(0, 1), below.flatMap(mapsBelow), namesakes]) {
+  // Where the line `spec:` is lost, its fields land in `metadata`.
+  const specs = samePath(level.path, ["metadata"]) ? above.flatMap(mapsBelow) : [];
+  for (const maps of [below, above.slice(0, 1), below.flatMap(mapsBelow), namesakes, specs]) {
     const places = maps
       .filter(({ path }) => path[0] !== "status" && (path.at(-1) !== "metadata" || OFTEN_MISPLACED.includes(name)))
       .flatMap((map) => fieldsOf(map).filter(({ path }) => path.at(-1) === name));
