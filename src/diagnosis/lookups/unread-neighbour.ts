@@ -11,6 +11,8 @@ import type { RecordingReader } from "./reader.ts";
 /** Words that say what an object is, and not whose. */
 const COMMON_WORDS = /^(?:secrets?|config|configmap|cm|credentials?|creds|env|tls|app)$/;
 
+const NAMING_FIELD = /(?:name|secrets?|configmaps?|ref)(?:\.\d+)?$/i;
+
 const wordsOf = (name: string): string[] => name.split(/[-.]/).filter((word) => !COMMON_WORDS.test(word));
 
 /**
@@ -42,7 +44,7 @@ function mentions(object: Resource, { name, source, ...kind }: Lookalike): boole
     : /config|persistence|From\b/i;
   return [...stringLeaves(object.body)].some(
     ({ text, path }) =>
-      (text === name || /^(?:\$\{|\{\{)/.test(text)) &&
+      (text === name || (/^(?:\$\{|\{\{)/.test(text) && NAMING_FIELD.test(path.join(".")))) &&
       !path.some((step) => /^metadata$|annotations$|labels$/i.test(String(step))) &&
       mayName(text, name) &&
       telling.test(path.join(" ")),

@@ -11,7 +11,11 @@ const TIDYING: readonly [RegExp, string][] = [
     /^.*accumulating resources from '([^']*)': missing (?:Resource metadata|kind|metadata\.name).*/,
     "$1 holds a document that has no kind or no name",
   ],
-  [/^.*(?:recursed accumulation of path|accumulating resources from|couldn't make target for path) '[^']*': /, ""],
+  [
+    /^.*(?:recursed accumulation of path|accumulating resources from|recursed merging from path|couldn't make target for path) '[^']*': /,
+    "",
+  ],
+  [/^.*already registered id: (\w+)\.\S*\/(\S+).*/, "two of its files define the $1 $2"],
   [/^.*(mapping key "[^"]*" already defined).*/, "$1"],
   [
     /merging from generator .*?Kind:"(\w+)".*?Name:"([\w.-]*)".* does not exist.*/,

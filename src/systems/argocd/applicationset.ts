@@ -13,7 +13,7 @@ import { projectFaults } from "./check-project.ts";
 import { generateApplications } from "./generate-applications.ts";
 import { settingKey, watches } from "./installation.ts";
 import { Reconcile } from "./reconcile.ts";
-import { deploy } from "./sources/deploy.ts";
+import { absentPathFaults, deploy } from "./sources/deploy.ts";
 import { reportApplicationSetStatus } from "./status.ts";
 import { checkTypedFields } from "./unrendered-fields.ts";
 
@@ -45,7 +45,7 @@ export function describeApplicationSet(appSet: Resource, world: World): void {
   reportApplicationFaults(run, applications, (application) => [
     ...destinationFaults(run, application),
     ...projectFaults(run, application),
-    ...(application.set.invented ? [] : deploy({ body: application.body, writtenIn: appSet }, world)),
+    ...(application.set.invented ? absentPathFaults : deploy)({ body: application.body, writtenIn: appSet }, world),
   ]);
 }
 

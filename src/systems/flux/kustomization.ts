@@ -11,6 +11,7 @@ import { reportFailure } from "./status.ts";
 import { optsOut, substitute, type VariableUse } from "./substitute.ts";
 import { SubstitutionCheck } from "./substitution-faults.ts";
 import { explainUnapplied } from "./unapplied-objects.ts";
+import { reportUnplaced } from "./unplaced-objects.ts";
 import { reportPassedOver, reportUnsubstituted } from "./unsubstituted.ts";
 import { variablesOf } from "./variables.ts";
 
@@ -46,6 +47,7 @@ function apply(kustomization: Resource, objects: readonly Resource[], world: Wor
   const uses: VariableUse[] = [];
   const results: Resource[] = [];
   if (isFinal) checkEncrypted(kustomization, objects, world);
+  if (isFinal) reportUnplaced(kustomization, objects, world);
   if (!variables && isFinal) reportUnsubstituted(kustomization, objects, world);
   const bundle = `flux:${kustomization.id}`;
   for (const built of objects) {

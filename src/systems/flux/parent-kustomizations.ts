@@ -1,9 +1,10 @@
 import { itemsAt, stringAt } from "../../model/json.ts";
+import { found } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { documentOf } from "../../model/origin.ts";
 import { isAsServed, type Resource } from "../../model/resource.ts";
 import { traceOf } from "../kit/kustomize/kustomized.ts";
-import { withAncestors } from "../kit/repositories/folders.ts";
+import { SCANNED, withAncestors } from "../kit/repositories/folders.ts";
 import type { Reader } from "../world.ts";
 import { BOOTSTRAP, KUSTOMIZATION } from "./kinds.ts";
 import { type Checkout, checkoutOf, pathIn } from "./repository.ts";
@@ -54,10 +55,20 @@ function descendsFrom({ yieldedBy }: Resource, ancestor: Resource): boolean {
   return yieldedBy !== undefined && (yieldedBy.key === ancestor.key || descendsFrom(yieldedBy, ancestor));
 }
 
+/** Whether the scan left out the folders in which the checkout keeps its clusters' first Kustomizations. */
+function hasUnreadRoots(outer: Reader): boolean {
+  const isRootFile = (path = ""): boolean => /(?:^|\/)(?:clusters|flux)\/.*\.ya?ml$|gotk-sync\.yaml$/.test(path);
+  return outer.memo("flux unread roots", (reader) => {
+    const files = reader.select(KUSTOMIZATION).items.flatMap(({ origin }) => documentOf(origin)?.file ?? []);
+    const tree = reader.coverage.readsFiles ? (found(reader.tree(SCANNED)) ?? []) : [];
+    return tree.some((path) => isRootFile(path)) && !files.some((file) => isRootFile(pathIn(SCANNED, file, reader)));
+  });
+}
+
 /** Whether a parent that we could not follow may add `postBuild` or `decryption` to it. */
 export function mayBePatched(kustomization: Resource, reader: Reader): boolean {
   if (!isRaw(kustomization) || reader.coverage.isFinal(kustomization)) return false;
-  if (kustomization.namespace === undefined) return true;
+  if (kustomization.namespace === undefined || hasUnreadRoots(reader)) return true;
   return familyOf(reader).patchers.some(
     (other) => other.key !== kustomization.key && !descendsFrom(other, kustomization),
   );

@@ -65,6 +65,23 @@ it("reports an absent file in a kustomization that also needs the network", asyn
   expect(roots).toMatchObject([{ message: expect.stringContaining("gone.yaml") }]);
 });
 
+describe("an object that Flux applies with no namespace", () => {
+  const files = {
+    "apps/flux.yaml": yaml(source(), kustomization("web", { path: "./apps/web" })),
+    "apps/web/a.yaml": yaml(configMap("shop/a"), manifest("v1", "ConfigMap", "b", {})),
+  };
+
+  it("fails its Kustomization", async () => {
+    const fixes = [{ diff: expect.stringContaining("targetNamespace: shop") }];
+    expect((await scan(files)).roots).toMatchObject([{ severity: "error", field: "spec.targetNamespace", fixes }]);
+  });
+
+  it("may get one from a parent that lies outside the scanned folder", async () => {
+    const root = { "clusters/prod/apps.yaml": yaml(kustomization("apps")) };
+    expect((await scan({ ...files, ...root }, { paths: ["apps"] })).roots).toEqual([]);
+  });
+});
+
 describe("a Secret that nothing reads, beside a reader whose Secret nothing makes", () => {
   const build = (...objects) => ({ "web/kustomization.yaml": "resources: [a.yaml]", "web/a.yaml": yaml(...objects) });
   const made = secret("shop/billing-credentials", { pin: "correct-horse" });
@@ -79,7 +96,7 @@ describe("a Secret that nothing reads, beside a reader whose Secret nothing make
   it.each([
     [{ persistence: { login: { type: "secret", name: "billing-login" } } }, "persistence.login.name"],
     [{ auth: { existingAdminSecretName: "billing-login" } }, "auth.existingAdminSecretName"],
-    [{ envFrom: [{ secret: "billing-login" }] }, "envFrom[0].secret"],
+    [{ envFrom: [{ secret: "billing-login" }], persistence: { nfs: { server: "${NAS}" } } }, "envFrom[0].secret"],
   ])("is one in a release's values, though its chart might make the Secret: %j", async (values, field) => {
     const reader = manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "shop/billing", { spec: { values } });
     expect((await scan(build(made, reader))).roots).toMatchObject([{ field: `spec.values.${field}` }]);

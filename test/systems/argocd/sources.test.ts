@@ -140,6 +140,15 @@ describe("an Application's sources", () => {
     expect(roots).toMatchObject([{ code: "field-invalid", severity: "error", field }]);
   });
 
+  it("warns of a template's absent path, though a plugin gives its parameters", async () => {
+    const template = { metadata: { name: "{{name}}" }, spec: specOf({ path: "gone" }) };
+    const spec = { generators: [{ plugin: { configMapRef: { name: "plugin" } } }], template };
+    const { roots } = await scan({
+      "set.yaml": yaml(manifest("argoproj.io/v1alpha1", "ApplicationSet", "argocd/web", { spec })),
+    });
+    expect(roots).toMatchObject([{ severity: "warning", field: "spec.template.spec.source.path" }]);
+  });
+
   it("warns of two files that define one object", async () => {
     const { roots } = await scan({
       "app.yaml": yaml(application("web", { path: "web" })),

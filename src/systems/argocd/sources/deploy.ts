@@ -51,6 +51,16 @@ export function deploy(application: Application, world: World): ApplicationFault
   });
 }
 
+/** For an Application that may never be generated: only the paths that are written out in full. */
+export function absentPathFaults(application: Application, world: World): ApplicationFault[] {
+  return sourcesOf(application, world).flatMap((source) => {
+    const { spec, place, checkout } = source;
+    const written = spec.chart ? undefined : knownText(application, ...place, "path");
+    if (!checkout || !written || foldersOf(checkout.repository, world)?.has(fromRoot(written)) !== false) return [];
+    return readAbsentFolder(application, source, checkout, fromRoot(written), world).faults ?? [];
+  });
+}
+
 function readSource(
   application: Application,
   source: ApplicationSource,
