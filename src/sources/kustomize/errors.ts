@@ -15,7 +15,7 @@ const TIDYING: readonly [RegExp, string][] = [
     /^.*(?:recursed accumulation of path|accumulating resources from|recursed merging from path|couldn't make target for path) '[^']*': /,
     "",
   ],
-  [/^.*already registered id: (\w+)\.\S*\/(\S+).*/, "two of its files define the $1 $2"],
+  [/^.*already registered id: (\w+)\.\S*\/([\w.-]*\w).*/, "it includes the $1 $2 twice"],
   [/^.*(mapping key "[^"]*" already defined).*/, "$1"],
   [
     /merging from generator .*?Kind:"(\w+)".*?Name:"([\w.-]*)".* does not exist.*/,

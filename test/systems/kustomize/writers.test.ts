@@ -105,7 +105,7 @@ describeWith(["kustomize"], "an error of kustomize's says what is wrong", () => 
       /nothing/,
     ],
     [{ patches: [{ target: TARGET, patch: yaml([{ op: "remove", path: "/spec/absent" }]) }] }, /absent/],
-    [{ resources: ["../base", "../base/a.yaml"] }, /already registered.*reader-of-settings/],
+    [{ resources: ["../base", "../base/a.yaml"] }, /Deployment reader-of-settings.shop twice/],
     [{ replacements: [{ source: { name: "gone" }, targets: [{ select: TARGET, fieldPaths: [KEY] }] }] }, /gone/],
     [
       { replacements: [{ source: { name: "settings" }, targets: [{ select: TARGET, fieldPaths: ["spec.no.such"] }] }] },
