@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { Box } from "ink";
 import type { ReactNode } from "react";
 import type { ChangeLine } from "../../src/model/fix.ts";
@@ -20,8 +21,20 @@ function rowsOfLine({ type, text }: ChangeLine, width: number): ChangeLine[] {
   return rows.map((row, index) => ({ type, text: (index === 0 ? sign : " ".repeat(sign.length)) + row }));
 }
 
+/** Where a place gets the same lines as the one before it, only the place is named. */
+function withoutRepeats(lines: readonly ChangeLine[]): ChangeLine[] {
+  const starts = [...lines.keys()].filter((index) => index === 0 || lines[index]?.type === "place");
+  const sections = starts.map((start, index) => lines.slice(start, starts[index + 1]));
+  return sections.flatMap(([place, ...body], index): ChangeLine[] => {
+    if (!place) return [];
+    const isRepeat = isDeepStrictEqual(body, sections[index - 1]?.slice(1));
+    return isRepeat ? [{ type: "place", text: `and the same in ${place.text}` }] : [place, ...body];
+  });
+}
+
 /** A change as rows. Where they are too many, the lines that stay give way first, and then the end. */
-export function diffRows(lines: readonly ChangeLine[], width: number, most = Number.POSITIVE_INFINITY): ChangeLine[] {
+export function diffRows(change: readonly ChangeLine[], width: number, most = Number.POSITIVE_INFINITY): ChangeLine[] {
+  const lines = withoutRepeats(change);
   const rowsOf = (kept: readonly ChangeLine[]): ChangeLine[] =>
     kept.slice(0, most + 1).flatMap((line) => rowsOfLine(line, width));
   const whole = rowsOf(lines);

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Gate } from "../../src/model/gate.ts";
 import type { Link } from "../../src/model/graph.ts";
-import { detailOf, GONE, type Status } from "../../src/tui/status.ts";
+import { detailOf, type End, type Status } from "../../src/tui/status.ts";
 import { Line, Text } from "./text.tsx";
 
 /** A status's symbol, and the space after it. */
@@ -15,10 +15,10 @@ export function Pointer({ selected }: { readonly selected: boolean }): ReactNode
 }
 
 /** Says how a problem ended, in a view that was opened while it lasted. */
-export function Ended({ end }: { readonly end: Status }): ReactNode {
+export function Ended({ end }: { readonly end: End }): ReactNode {
   return (
     <Line tone={end.tone}>
-      {end.symbol} {end === GONE ? "Gone: its object is no longer read." : "Resolved: no fix is needed now."}
+      {end.symbol} {end.meaning}
     </Line>
   );
 }

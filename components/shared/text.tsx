@@ -100,12 +100,28 @@ export function wrapped(text: string, width: number, most = Number.POSITIVE_INFI
   return rows.length <= most ? rows : rows.slice(0, most).map((row, index) => (index === most - 1 ? `${row}…` : row));
 }
 
-/** Rows from `wrapped`, with a mark or a label hanging before them. */
-export function Paragraph({
-  rows,
-  tone,
-  lead,
-}: Pick<Props, "tone"> & { readonly rows: readonly string[]; readonly lead?: ReactNode }): ReactNode {
+function marking(row: string, words: string): ReactNode {
+  const pattern = words
+    .trim()
+    .replace(/[^\w\s]/g, "\\$&")
+    .replace(/\s+/g, "|");
+  return row.split(new RegExp(`(${pattern})`, "i")).map((part, index) => (
+    <Text key={index} tone={index % 2 === 1 ? "marked" : "plain"}>
+      {part}
+    </Text>
+  ));
+}
+
+interface ParagraphProps extends Pick<Props, "tone"> {
+  readonly rows: readonly string[];
+  /** A mark or a label that hangs before the rows. */
+  readonly lead?: ReactNode;
+  /** A filter's words, which are marked. */
+  readonly found?: string;
+}
+
+/** Rows from `wrapped`. */
+export function Paragraph({ rows, tone, lead, found = "" }: ParagraphProps): ReactNode {
   if (rows.length === 0) return null;
   return (
     <Box flexShrink={0}>
@@ -113,7 +129,7 @@ export function Paragraph({
       <Box flexDirection="column" flexGrow={1}>
         {rows.map((row, index) => (
           <Line key={index} tone={tone}>
-            {row || " "}
+            {row && found.trim() ? marking(row, found) : row || " "}
           </Line>
         ))}
       </Box>

@@ -27,7 +27,7 @@ export function Checked({ state, context }: ViewProps<CheckedState>): ReactNode 
   const { width, height } = inside(size);
   const near = rows.slice(Math.max(0, cursor - 4 * height), cursor + 4 * height).flatMap(({ object }) => object ?? []);
   const kindWidth = Math.min(16, Math.max(0, ...near.map(({ kind }) => kind.length)));
-  const [factsWidth, wordWidth] = width > 60 ? [24, 10] : [9, 0];
+  const [factsWidth, wordWidth] = width > 60 ? [24, width > 100 ? 14 : 10] : [9, 0];
   const longest = Math.max(12, ...near.map((object) => stringWidth(qualifiedName(object))));
   const nameWidth = Math.min(longest, width - kindWidth - factsWidth - wordWidth - 6);
   return (
@@ -48,13 +48,15 @@ export function Checked({ state, context }: ViewProps<CheckedState>): ReactNode 
       >
         {({ object, finding, status }, selected) => (
           <Box gap={1}>
-            <Cell width={object ? nameWidth + 3 : undefined}>
-              <Pointer selected={selected} />
-              <Mark status={status} />
-              <Text tone={selected ? "selected" : "bold"}>
-                {object ? gate.text(qualifiedName(object)) : "Not checked"}
-              </Text>
-            </Cell>
+            <Box width={object ? nameWidth + 3 : undefined} flexShrink={0}>
+              <Cell>
+                <Pointer selected={selected} />
+                <Mark status={status} />
+              </Cell>
+              <Line tone={selected ? "selected" : "bold"} wrap="truncate-start">
+                {object ? gate.text(qualifiedName(object)) : "Not checked:"}
+              </Line>
+            </Box>
             {object ? (
               <>
                 <Cell width={kindWidth} tone="dim">

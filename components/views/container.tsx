@@ -20,6 +20,9 @@ const TYPES: Record<FileRow["type"], { readonly mark: string; readonly tone: Ton
   missing: { mark: " ✗ missing", tone: "error" },
 };
 
+/** A narrower pane puts each origin under its variable. */
+const ORIGIN_BESIDE = 76;
+
 interface Props extends ViewProps<ContainerState> {
   readonly inputs: Inputs;
   readonly size: Size;
@@ -57,8 +60,7 @@ function FilesPane({ state, context: { gate, filter }, inputs: { files }, size }
 }
 
 function EnvironmentPane({ state, context: { gate, filter }, inputs: { files, variables }, size }: Props): ReactNode {
-  // A narrow pane puts each origin under its variable.
-  const isRoomy = inside(size).width >= 72;
+  const isRoomy = size.width >= ORIGIN_BESIDE;
   return (
     <ListPane
       size={size}
@@ -72,7 +74,7 @@ function EnvironmentPane({ state, context: { gate, filter }, inputs: { files, va
     >
       {({ name, value, origin }, selected) => (
         <Box flexDirection={isRoomy ? "row" : "column"} columnGap={1}>
-          <Cell width={isRoomy ? Math.floor(inside(size).width * 0.55) : undefined}>
+          <Cell width={isRoomy ? Math.floor(inside(size).width * 0.6) : undefined}>
             <Pointer selected={selected} />
             <Text tone={selected ? "selected" : "accent"}>{gate.text(name)}</Text>
             <Text>={fullValue(value, gate)}</Text>
@@ -88,20 +90,21 @@ function EnvironmentPane({ state, context: { gate, filter }, inputs: { files, va
 export function Container({ state, context }: ViewProps<ContainerState>): ReactNode {
   const { gate, size, revealed } = context;
   const inputs = inputsOf(state, context);
-  const below = { ...size, height: Math.max(5, Math.floor(size.height / 5)) };
-  const above = { ...size, height: size.height - below.height };
   const wide = isWide(size);
-  const [files, variables] = [
-    Math.max(1, inputs.files.length) + 2,
-    Math.max(1, inputs.variables.length) * (size.width < 76 ? 2 : 1) + 2,
-  ];
+  const filesWidth = wide ? Math.floor(size.width * 0.55) : size.width;
+  const variablesWidth = wide ? size.width - filesWidth : size.width;
+  const files = Math.max(1, inputs.files.length) + 2;
+  const variables = Math.max(1, inputs.variables.length) * (variablesWidth < ORIGIN_BESIDE ? 2 : 1) + 2;
+  const most = size.height - Math.max(5, Math.floor(size.height / 5));
+  const above = { ...size, height: Math.min(most, wide ? Math.max(files, variables) : files + variables) };
+  const below = { ...size, height: size.height - above.height };
   const rows = shareRows(above.height, [
     ["variables", Math.min(variables, Math.floor(above.height / 2))],
     ["files", files],
     ["variables", above.height],
   ]);
-  const left = wide ? { ...above, width: Math.floor(size.width * 0.55) } : { ...size, height: rows.files };
-  const right = wide ? { ...above, width: size.width - left.width } : { ...size, height: rows.variables };
+  const left = { width: filesWidth, height: wide ? above.height : rows.files };
+  const right = { width: variablesWidth, height: wide ? above.height : rows.variables };
 
   const { width, height } = inside(below);
   const { name = "", origin = "", value, mode } = selectionOf(state, context) ?? {};

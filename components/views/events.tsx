@@ -16,13 +16,15 @@ export function Events({ state, context }: ViewProps<EventsState>): ReactNode {
   const { width, height } = inside(size);
   const rows = eventRows(state, context);
   const messageOf = ({ message }: EventRow): string[] => wrapped(message, width - INDENT.length, height - 2);
+  const [first = "", ...others] = state.objects.map(labelOf);
+  const about = others.length > 0 ? `${first} +${others.length}` : first;
   const empty = filter
     ? "No event holds these words."
     : "There are none. A cluster keeps its events for about an hour.";
   return (
     <ListPane
       size={size}
-      title={<Text tone="bold">Events · {gate.text(state.objects.map(labelOf).join(", "))}</Text>}
+      title={<Text tone="bold">Events · {gate.text(about)}</Text>}
       corner={streamed?.isLive ? <Text tone="ok">following</Text> : <Text tone="dim">newest first</Text>}
       heading={streamed?.remark && <Line tone="warning">! {gate.foreign(streamed.remark)}</Line>}
       empty={<Line tone="dim">{streamed ? empty : "Reading…"}</Line>}
@@ -44,7 +46,7 @@ export function Events({ state, context }: ViewProps<EventsState>): ReactNode {
               <Text tone="dim">{`${row.count > 1 ? ` ×${row.count}` : ""}  ${row.about}`}</Text>
             </Line>
           </Box>
-          <Paragraph rows={messageOf(row)} lead={INDENT} />
+          <Paragraph rows={messageOf(row)} lead={INDENT} found={filter} />
         </>
       )}
     </ListPane>

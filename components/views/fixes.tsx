@@ -3,8 +3,8 @@ import type { ChangeLine, Fix } from "../../src/model/fix.ts";
 import type { Gate } from "../../src/model/gate.ts";
 import { labelOf } from "../../src/model/resource.ts";
 import { endOf } from "../../src/tui/problem-list.ts";
-import { FIX_STATUSES, type Status, type Tone } from "../../src/tui/status.ts";
-import type { ViewProps } from "../../src/tui/view.ts";
+import { type End, FIX_STATUSES, type Tone } from "../../src/tui/status.ts";
+import type { Size, ViewProps } from "../../src/tui/view.ts";
 import type { FixesState } from "../../src/tui/views/fixes.ts";
 import { DiffRow, diffRows } from "../shared/diff.tsx";
 import { inside } from "../shared/pane.tsx";
@@ -12,8 +12,7 @@ import { ScrollPane } from "../shared/scroll.tsx";
 import { Ended } from "../shared/status.tsx";
 import { Line, Text, wrapped } from "../shared/text.tsx";
 
-type FixRow =
-  { readonly text: string; readonly tone: Tone } | { readonly change: ChangeLine } | { readonly end: Status };
+type FixRow = { readonly text: string; readonly tone: Tone } | { readonly change: ChangeLine } | { readonly end: End };
 
 /** "Fix 1 (simulated): Use the key password" */
 export function FixHeading({ fix, index, gate }: { fix: Fix; index: number; gate: Gate }): ReactNode {
@@ -27,7 +26,7 @@ export function FixHeading({ fix, index, gate }: { fix: Fix; index: number; gate
   );
 }
 
-function fixRows(fixes: readonly Fix[], chosen: number, gate: Gate, width: number): FixRow[] {
+function fixRows(fixes: readonly Fix[], chosen: number, gate: Gate, { width, height }: Size): FixRow[] {
   const fix = fixes[chosen];
   if (!fix) return [];
   const say = (text: string, tone: Tone): FixRow[] => wrapped(text, width).map((row) => ({ text: row, tone }));
@@ -35,19 +34,16 @@ function fixRows(fixes: readonly Fix[], chosen: number, gate: Gate, width: numbe
     `Fix ${index + 1} (${FIX_STATUSES[status].word}): ${gate.text(title)}`;
   const others = fixes.flatMap((other, index) => (index === chosen ? [] : say(headingOf(other, index), "plain")));
   const copied = fix.command ?? fix.diff;
+  const caption = fix.command === undefined ? "The diff that c copies, for git apply" : "The command that c copies";
+  const heading = [...say(headingOf(fix, chosen), "bold"), ...say(FIX_STATUSES[fix.status].meaning, "dim")];
+  const changed = diffRows(fix.change ?? [], width).map((change) => ({ change }));
+  const caveat = fix.caveat ? say(`! ${gate.text(fix.caveat)}`, "plain") : [];
+  const command = copied === undefined ? [] : [...say(caption, "dim"), ...say(copied.trimEnd(), "accent")];
+  // The key that opens this view promises the command, so a long change may not push it out of sight.
+  const isInSight = heading.length + changed.length + caveat.length + 5 <= height;
   const blocks = [
-    [...say(headingOf(fix, chosen), "bold"), ...say(FIX_STATUSES[fix.status].meaning, "dim")],
-    diffRows(fix.change ?? [], width).map((change) => ({ change })),
-    fix.caveat ? say(`! ${gate.text(fix.caveat)}`, "plain") : [],
-    copied === undefined
-      ? []
-      : [
-          ...say(
-            fix.command === undefined ? "The diff that c copies, for git apply" : "The command that c copies",
-            "dim",
-          ),
-          ...say(copied.trimEnd(), "accent"),
-        ],
+    heading,
+    ...(isInSight ? [changed, caveat, command] : [caveat, command, changed]),
     others.length > 0 ? [...say("Other ways: press the number", "dim"), ...others] : [],
   ];
   return blocks
@@ -58,8 +54,8 @@ function fixRows(fixes: readonly Fix[], chosen: number, gate: Gate, width: numbe
 /** One fix in full: the change that it makes, and the command or diff that makes it. */
 export function Fixes({ state, context: { gate, size, problems } }: ViewProps<FixesState>): ReactNode {
   const { findings, fixes, chosen, scroll } = state;
-  const { width } = inside(size);
-  const rows = useMemo(() => fixRows(fixes, chosen, gate, width), [fixes, chosen, gate, width]);
+  const { width, height } = inside(size);
+  const rows = useMemo(() => fixRows(fixes, chosen, gate, { width, height }), [fixes, chosen, gate, width, height]);
   const ends = findings.map((finding) => endOf(problems, finding));
   const [finding] = findings;
   return (

@@ -1,6 +1,14 @@
 import { Box } from "ink";
 import { type ReactNode, useMemo } from "react";
-import { FIX_STATUSES, GONE, LINK_STATUSES, RESOLVED, SEVERITIES, type Status } from "../../src/tui/status.ts";
+import {
+  FIX_STATUSES,
+  GONE,
+  LINK_STATUSES,
+  RESOLVED,
+  RESTARTED,
+  SEVERITIES,
+  type Status,
+} from "../../src/tui/status.ts";
 import type { ViewProps } from "../../src/tui/view.ts";
 import { type HelpState, type KeyGroup, keysLabel } from "../../src/tui/views/help.ts";
 import { inside } from "../shared/pane.tsx";
@@ -34,7 +42,7 @@ function helpRows(groups: readonly KeyGroup[], width: number): HelpRow[] {
     ),
   );
   const symbols = section("Symbols and words", [
-    ["problems", legend([...Object.values(SEVERITIES), RESOLVED, GONE])],
+    ["problems", legend([...Object.values(SEVERITIES), RESOLVED, RESTARTED, GONE])],
     ["links", legend(Object.values(LINK_STATUSES))],
     ...Object.values(FIX_STATUSES).map(({ word, meaning }) => [word, meaning] as const),
   ]);

@@ -1,19 +1,19 @@
 import type { ReactNode } from "react";
 import type { ViewProps } from "../../src/tui/view.ts";
-import { atPlace, type LogsState, logLines, placeOf } from "../../src/tui/views/logs.ts";
+import { atPlace, isAtEnd, type LogsState, logLines, placeOf } from "../../src/tui/views/logs.ts";
 import { ListPane } from "../shared/list.tsx";
 import { inside } from "../shared/pane.tsx";
 import { Pointer } from "../shared/status.tsx";
 import { Line, Paragraph, Text, wrapped } from "../shared/text.tsx";
 
 export function Logs({ state, context }: ViewProps<LogsState>): ReactNode {
-  const { loggers, chosen, previous, cursor } = state;
+  const { loggers, chosen, previous } = state;
   const { size, gate, streamed, filter } = context;
   const { width, height } = inside(size);
   const lines = logLines(state, context);
-  const rowsOf = (number: number): string[] => wrapped(lines.textOf(number), width - 3, height - 1);
-  const isAtEnd = cursor === "end" || (cursor === "telling" && lines.telling === undefined);
-  const mode = previous ? "previous run" : streamed?.isLive && (isAtEnd ? "following" : "paused");
+  const rowsOf = (number: number): string[] =>
+    wrapped(lines.textOf(number), width - 5, height - 1).map((row, index) => (index > 0 ? `  ${row}` : row));
+  const mode = previous ? "previous run" : streamed?.isLive && (isAtEnd(state, lines) ? "following" : "paused");
   const remark = streamed?.remark && wrapped(`! ${gate.foreign(streamed.remark)}`, width, 3);
   const empty = filter ? "No line holds these words." : "The log is empty.";
   return (
@@ -47,7 +47,7 @@ export function Logs({ state, context }: ViewProps<LogsState>): ReactNode {
             {telling ? <Text tone="error">✗ </Text> : "  "}
           </>
         );
-        return <Paragraph rows={rowsOf(number)} tone={telling ? "error" : "plain"} lead={lead} />;
+        return <Paragraph rows={rowsOf(number)} tone={telling ? "error" : "plain"} lead={lead} found={filter} />;
       }}
     </ListPane>
   );

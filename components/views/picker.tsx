@@ -16,7 +16,7 @@ function Row({ choice, query, selected }: { choice: Choice; query: string; selec
   return (
     <Box gap={2}>
       <Box minWidth={remark ? REMARK_COLUMN : 0}>
-        <Line>
+        <Line wrap="truncate-middle">
           <Pointer selected={selected} />
           {mark ? <Mark status={mark} /> : "  "}
           <Text tone={selected ? "selected" : "plain"}>

@@ -8,16 +8,16 @@ import type { SessionState } from "../sources/session-state.ts";
 import { passes } from "./keys/filter.ts";
 import { latest } from "./lookups.ts";
 import { memoLast } from "./memo.ts";
-import { GONE, RESOLVED, SEVERITIES, type Status } from "./status.ts";
-import { pagedFor } from "./workloads.ts";
+import { type End, GONE, RESOLVED, RESTARTED, SEVERITIES, type Status } from "./status.ts";
+import { lastCrashOf, pagedFor, podsOf, workloadsOf } from "./workloads.ts";
 
 export interface Problem {
   readonly finding: Finding;
   /** The gate of the finding's own run, which knows secret values that have changed since. */
   readonly gate: Gate;
   readonly resolved: boolean;
-  /** It went because its object did, which need not be a repair. */
-  readonly vanished?: boolean;
+  /** How it went, which need not be by a repair. */
+  readonly end?: End;
   /** When it was seen to end, in milliseconds. */
   readonly endedAt?: number;
   /** It ended a while ago, and will soon leave the list. */
@@ -41,6 +41,7 @@ export const NO_PROBLEMS: ProblemList = { problems: [], past: [], settled: false
 export const UNCHECKED_GROUP = "Not checked";
 const MOST_RESOLVED = 20;
 const FADES_AFTER_MILLISECONDS = 5000;
+const SHAKY_MILLISECONDS = 60_000;
 const GOES_AFTER_MILLISECONDS = 15_000;
 
 export function isSettled({ phase }: SessionState): boolean {
@@ -58,15 +59,13 @@ export function selectedProblem(list: ProblemList): Problem | undefined {
   return list.problems[selectedIndex(list)];
 }
 
-export function statusOf({ finding, resolved, vanished }: Problem): Status {
-  if (!resolved) return SEVERITIES[finding.severity];
-  return vanished ? GONE : RESOLVED;
+export function statusOf({ finding, end }: Problem): Status {
+  return end ?? SEVERITIES[finding.severity];
 }
 
 /** How a problem ended. Undefined while it lasts. */
-export function endOf({ problems, past }: ProblemList, finding: Finding): Status | undefined {
-  const ended = [...problems, ...past].find((problem) => problem.resolved && problem.finding.id === finding.id);
-  return ended && statusOf(ended);
+export function endOf({ problems, past }: ProblemList, finding: Finding): End | undefined {
+  return [...problems, ...past].find((problem) => problem.resolved && problem.finding.id === finding.id)?.end;
 }
 
 /** The unrepaired findings of the same workload, this one included. */
@@ -75,12 +74,22 @@ export function siblingsOf({ problems }: ProblemList, finding: Finding): Finding
   return problems.filter((problem) => problem.group === group && !problem.resolved).map((problem) => problem.finding);
 }
 
+/** The title. Where that names only a symptom, the line of the log that tells the fault follows. */
+export function headlineOf({ title, code, chain }: Finding): string {
+  const line = isSymptom(code) ? chain.findLast(({ kind }) => kind === "log")?.detail : undefined;
+  return line ? `${title}: "${line}"` : title;
+}
+
 function groupOf(finding: Finding): string {
   return finding.code === "unverified" ? UNCHECKED_GROUP : labelOf(pagedFor(finding));
 }
 
-function hasVanished({ object }: Finding, diagnosis: Diagnosis): boolean {
-  return object !== undefined && latest(diagnosis, object) === undefined;
+/** A container without probes is ready for a moment between any two crashes. */
+function howEnded(finding: Finding, diagnosis: Diagnosis, now: number): End {
+  const { object, code } = finding;
+  if (object && !latest(diagnosis, object)) return GONE;
+  const pods = isSymptom(code) ? workloadsOf({ finding }).flatMap((workload) => podsOf(diagnosis, workload)) : [];
+  return now - lastCrashOf(pods) < SHAKY_MILLISECONDS ? RESTARTED : RESOLVED;
 }
 
 function inGroups(problems: readonly Problem[]): Problem[][] {
@@ -104,7 +113,7 @@ export function followProblems(list: ProblemList, session: SessionState, now: nu
       endedAt: now,
       ...problem,
       resolved: true,
-      vanished: hasVanished(problem.finding, diagnosis),
+      end: howEnded(problem.finding, diagnosis, now),
     }));
 
   // A symptom that gives way to another on the same workload was not repaired, and an open problem leads its group.
@@ -159,9 +168,10 @@ export function fadeProblems(list: ProblemList, now: number): ProblemList {
 
 /** The problems whose workloads, object, code or words pass a filter. */
 export const filtered = memoLast((list: ProblemList, filter: string): ProblemList => {
-  const textOf = ({ finding: { resource, impact, code, severity, title, message }, group, gate }: Problem): string =>
-    gate.text(
-      [group, ...[resource, ...(impact.workloads ?? [])].map(labelOf), code, severity, title, message].join(" "),
-    );
+  const textOf = ({ finding, group, gate }: Problem): string => {
+    const { resource, impact, code, severity, message } = finding;
+    const names = [resource, ...(impact.workloads ?? [])].map(labelOf);
+    return gate.text([group, ...names, code, severity, headlineOf(finding), message].join(" "));
+  };
   return filter === "" ? list : { ...list, problems: list.problems.filter((each) => passes(filter, textOf(each))) };
 });

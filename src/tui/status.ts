@@ -30,8 +30,29 @@ export const SEVERITIES: Record<Severity, Status> = {
   info: { symbol: "?", word: "unchecked", tone: "accent" },
 };
 
-export const RESOLVED: Status = { symbol: "✓", word: "resolved", tone: "ok" };
-export const GONE: Status = { symbol: "-", word: "gone", tone: "dim" };
+/** How a problem left the diagnosis. */
+export interface End extends Status {
+  readonly meaning: string;
+}
+
+export const RESOLVED: End = {
+  symbol: "✓",
+  word: "resolved",
+  tone: "ok",
+  meaning: "Resolved: the latest reading no longer shows this problem.",
+};
+export const RESTARTED: End = {
+  symbol: "·",
+  word: "up again",
+  tone: "warning",
+  meaning: "Up again: it crashed within the last minute, so it is too early to call this resolved.",
+};
+export const GONE: End = {
+  symbol: "-",
+  word: "gone",
+  tone: "dim",
+  meaning: "Gone: its object is no longer read. It was deleted or renamed, or its file does not parse.",
+};
 
 export const LINK_STATUSES: Record<LinkStatus, Status> = {
   ok: { symbol: "✓", word: "sound", tone: "ok" },

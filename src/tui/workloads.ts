@@ -1,6 +1,6 @@
 import type { Diagnosis } from "../model/diagnosis.ts";
 import type { Finding } from "../model/finding.ts";
-import { at, listAt, numberAt } from "../model/json.ts";
+import { at, type Json, listAt, numberAt, stringAt } from "../model/json.ts";
 import { isKind, type Kind, POD, WORKLOAD_KINDS } from "../model/kinds.ts";
 import { groupBy } from "../model/multimap.ts";
 import { labelsOf, ownerOf, type Resource, type ResourceName } from "../model/resource.ts";
@@ -48,12 +48,22 @@ export function podsOf(diagnosis: Diagnosis, workload: Resource): Resource[] {
   return (pods ?? []).filter((pod) => pod.name.startsWith(workload.name.slice(0, KEPT_OF_A_NAME)) && isOwn(pod));
 }
 
+export function containerStatusesOf({ body }: Resource): Json[] {
+  return ["initContainerStatuses", "containerStatuses"].flatMap((list) => listAt(body, "status", list));
+}
+
 export function restartsOf(pods: readonly Resource[]): number {
   return pods
-    .flatMap(({ body }) =>
-      ["initContainerStatuses", "containerStatuses"].flatMap((list) => listAt(body, "status", list)),
-    )
+    .flatMap(containerStatusesOf)
     .reduce<number>((sum, status) => sum + (numberAt(status, "restartCount") ?? 0), 0);
+}
+
+/** When a container of these pods last ended before a restart, in milliseconds; 0 if none has. */
+export function lastCrashOf(pods: readonly Resource[]): number {
+  return pods
+    .flatMap(containerStatusesOf)
+    .map((status) => Date.parse(stringAt(status, "lastState", "terminated", "finishedAt") ?? "") || 0)
+    .reduce((latest, time) => Math.max(latest, time), 0);
 }
 
 export interface Readiness {
@@ -72,6 +82,11 @@ export function readinessOf({ kind, body, served = body }: Resource): Readiness 
   const wanted = count("status", "desiredNumberScheduled") ?? count("spec", "replicas") ?? count("status", "replicas");
   const ready = count("status", "numberReady") ?? count("status", "readyReplicas") ?? 0;
   return wanted === undefined ? undefined : { ready, wanted };
+}
+
+export function isUnready(object: Resource | ResourceName): boolean {
+  const readiness = "body" in object && isWorkload(object) ? readinessOf(object) : undefined;
+  return readiness !== undefined && readiness.ready < readiness.wanted;
 }
 
 /** "0/2 ready", or nothing. */

@@ -50,7 +50,7 @@ export function Chain({ links, gate, size: { width, height }, cursor }: Props): 
   // Rows to spare go to the details that were cut, that of the link in focus first.
   let spare = Math.max(height - links.length, cursor === focus ? Math.min(details[focus]?.length ?? 0, height - 3) : 0);
   const under = new Map<number, string[]>();
-  for (const index of new Set([focus, ...links.keys()])) {
+  for (const index of new Set([focus, links.length - 1, ...links.keys()])) {
     const rows = details[index] ?? [];
     if (rows.length <= spare) under.set(index, rows);
     spare -= under.get(index)?.length ?? 0;
@@ -68,7 +68,8 @@ export function Chain({ links, gate, size: { width, height }, cursor }: Props): 
         flexDirection="column"
         onClick={() => (selected ? { key: "enter" } : { state: { cursor: index } })}
       >
-        <Line>
+        {/* A pod's state matters more than the hash in its name. */}
+        <Line wrap={link.kind === "pod" ? "truncate-middle" : "truncate"}>
           <Pointer selected={selected} />
           <Text tone="dim">{connector}</Text>
           <Mark status={LINK_STATUSES[link.status]} />

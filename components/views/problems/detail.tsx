@@ -7,6 +7,7 @@ import { labelOf } from "../../../src/model/resource.ts";
 import { age, counted, listed } from "../../../src/model/wording.ts";
 import { type FaultyText, faultyText } from "../../../src/reports/source-excerpt.ts";
 import { type Problem, statusOf } from "../../../src/tui/problem-list.ts";
+import { RESOLVED } from "../../../src/tui/status.ts";
 import type { Size } from "../../../src/tui/view.ts";
 import { stopsOf } from "../../../src/tui/views/problems/stops.ts";
 import { inside, Pane } from "../../shared/pane.tsx";
@@ -67,14 +68,11 @@ function Heading({ problem }: { readonly problem: Problem }): ReactNode {
 }
 
 function EndedDetail({ problem, size }: Props): ReactNode {
-  const { word, tone } = statusOf(problem);
+  const { symbol, word, tone, meaning } = problem.end ?? RESOLVED;
   const { width, height } = inside(size);
-  const how = problem.vanished
-    ? "Its object is no longer read: it was deleted or renamed, or its file does not parse."
-    : "✓ Resolved: the latest reading no longer shows this problem.";
   return (
     <Pane size={size} title={<Heading problem={problem} />} corner={<Text tone={tone}>{word}</Text>}>
-      <Paragraph rows={wrapped(how, width)} tone={problem.vanished ? "warning" : "ok"} />
+      <Paragraph rows={wrapped(`${symbol} ${meaning}`, width)} tone={tone === "ok" ? tone : "warning"} />
       <Gap />
       <Paragraph rows={wrapped(`It was: ${problem.gate.text(problem.finding.message)}`, width, height)} tone="dim" />
     </Pane>
@@ -137,6 +135,9 @@ function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
     upTo("fix"),
   ]);
   const source = rows.source >= 2 ? sourceIn(rows.source) : undefined;
+  // The fix stands right under what it mends, and takes the rows that are left.
+  const needed = Object.values({ ...rows, fix: 2 }).reduce((sum, part) => sum + part);
+  const fixRows = rows.fix > 0 ? Math.max(rows.fix, size.height - needed) : 0;
   const { word, tone } = statusOf(problem);
   const facts = [width >= 90 && finding.code, harmOf(finding, now)].filter(Boolean);
   const isCut =
@@ -146,7 +147,7 @@ function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
   return (
     <Box flexDirection="column" flexShrink={0}>
       <Pane
-        size={{ ...size, height: size.height - rows.fix }}
+        size={{ ...size, height: size.height - fixRows }}
         title={<Heading problem={problem} />}
         corner={
           <Text tone="dim">
@@ -176,7 +177,7 @@ function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
           </Box>
         </Box>
       </Pane>
-      <FixPane {...fix} size={{ ...size, height: rows.fix }} selected={onFix >= 0} />
+      <FixPane {...fix} size={{ ...size, height: fixRows }} selected={onFix >= 0} />
     </Box>
   );
 }

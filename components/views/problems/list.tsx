@@ -3,10 +3,10 @@ import { memo, type ReactNode } from "react";
 import stringWidth from "string-width";
 import { formatPath } from "../../../src/model/field-path.ts";
 import { qualifiedName } from "../../../src/model/resource.ts";
-import { type Problem, selectedIndex, statusOf, UNCHECKED_GROUP } from "../../../src/tui/problem-list.ts";
+import { headlineOf, type Problem, selectedIndex, statusOf, UNCHECKED_GROUP } from "../../../src/tui/problem-list.ts";
 import type { Context, Size } from "../../../src/tui/view.ts";
 import { selectAt, shownProblems } from "../../../src/tui/views/problems/problems.ts";
-import { pagedFor, readinessText } from "../../../src/tui/workloads.ts";
+import { isUnready, pagedFor, readinessText } from "../../../src/tui/workloads.ts";
 import { ListPane } from "../../shared/list.tsx";
 import { inside } from "../../shared/pane.tsx";
 import { Mark, Pointer } from "../../shared/status.tsx";
@@ -23,11 +23,11 @@ function titleOf(problems: readonly Problem[], index: number): string {
   const isTwin = (other: Problem | undefined): boolean =>
     other?.group === problem.group && other.finding.title === title;
   const hasTwin = field && (isTwin(problems[index - 1]) || isTwin(problems[index + 1]));
-  return problem.gate.text(hasTwin ? `${title} (${formatPath(field.slice(-1))})` : title);
+  return problem.gate.text(hasTwin ? `${title} (${formatPath(field.slice(-1))})` : headlineOf(problem.finding));
 }
 
-function titleRows(title: string, follows: boolean, width: number): string[] {
-  return wrapped(title, width - (follows ? 5 : 3), 2);
+function titleRows(title: string, hasSiblings: boolean, width: number): string[] {
+  return wrapped(title, width - (hasSiblings ? 5 : 3), 2);
 }
 
 interface RowProps {
@@ -35,17 +35,19 @@ interface RowProps {
   readonly title: string;
   /** The problem above is the same workload's. */
   readonly follows: boolean;
+  /** The workload has more problems, so each has a mark of its own. */
+  readonly hasSiblings: boolean;
   readonly selected: boolean;
   readonly active: boolean;
   readonly width: number;
 }
 
 /** The workload first, since that is what someone was paged for. Where room is short its kind gives way, then its namespace. */
-const Row = memo(({ problem, title, follows, selected, active, width }: RowProps) => {
+const Row = memo(({ problem, title, follows, hasSiblings, selected, active, width }: RowProps) => {
   const { finding, gate, resolved, faded, group } = problem;
   const status = faded ? { ...statusOf(problem), tone: "dim" as const } : statusOf(problem);
   const paged = pagedFor(finding);
-  const readiness = resolved || finding.severity !== "error" ? "" : readinessText(paged);
+  const readiness = !resolved && finding.severity !== "info" && isUnready(paged) ? readinessText(paged) : "";
   const remark = readiness || status.word;
   const others = (finding.impact.workloads?.length ?? 0) - 1;
   const room = width >= ONE_ROW ? Math.floor(width * 0.44) : width - remark.length - 4;
@@ -79,24 +81,25 @@ const Row = memo(({ problem, title, follows, selected, active, width }: RowProps
       </Box>
     );
   }
-  const rows = titleRows(title, follows, width);
-  if (follows) {
-    return (
-      <Box paddingLeft={2} flexDirection="column">
-        <Paragraph rows={rows} tone={tone} lead={lead} />
-      </Box>
-    );
-  }
+  const titleLead = (
+    <>
+      <Pointer selected={selected && follows} />
+      {"  "}
+      {hasSiblings && <Mark status={status} />}
+    </>
+  );
   return (
     <>
-      <Box>
-        <Cell>{lead}</Cell>
-        <Box flexGrow={1} marginRight={1}>
-          {workload}
+      {!follows && (
+        <Box>
+          <Cell>{lead}</Cell>
+          <Box flexGrow={1} marginRight={1}>
+            {workload}
+          </Box>
+          <Cell tone={status.tone}>{remark}</Cell>
         </Box>
-        <Cell tone={status.tone}>{remark}</Cell>
-      </Box>
-      <Paragraph rows={rows} tone={tone} lead="   " />
+      )}
+      <Paragraph rows={titleRows(title, hasSiblings, width)} tone={tone} lead={titleLead} />
     </>
   );
 });
@@ -107,6 +110,7 @@ export function ProblemRows({ context, size, active }: { context: Context; size:
   const { width } = inside(size);
   const cursor = selectedIndex(list);
   const follows = (index: number): boolean => problems[index - 1]?.group === problems[index]?.group;
+  const hasSiblings = (index: number): boolean => follows(index) || follows(index + 1);
   return (
     <ListPane
       size={size}
@@ -117,7 +121,7 @@ export function ProblemRows({ context, size, active }: { context: Context; size:
       rowsOf={(_, index) =>
         width >= ONE_ROW
           ? 1
-          : titleRows(titleOf(problems, index), follows(index), width).length + (follows(index) ? 0 : 1)
+          : titleRows(titleOf(problems, index), hasSiblings(index), width).length + (follows(index) ? 0 : 1)
       }
       onPick={(index) => selectAt(list, index)}
     >
@@ -126,6 +130,7 @@ export function ProblemRows({ context, size, active }: { context: Context; size:
           problem={problem}
           title={titleOf(problems, index)}
           follows={follows(index)}
+          hasSiblings={hasSiblings(index)}
           selected={selected}
           active={active}
           width={width}

@@ -162,8 +162,18 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
     rank: 2,
     run: (_, context) => ({ open: openSearch(context) }),
   },
-  { keys: ["w"], help: "What was checked: workloads and template resources", run: () => ({ open: openChecked() }) },
-  { keys: ["n"], help: "Switch namespace", run: () => ({ effect: { type: "list-namespaces" } }) },
+  {
+    keys: ["w"],
+    help: "What was checked: workloads and template resources",
+    hint: ({ finding }, { isHome }) => (isHome && finding ? ["w", "workloads"] : undefined),
+    run: () => ({ open: openChecked() }),
+  },
+  {
+    keys: ["n"],
+    help: "Switch namespace",
+    hint: (_, { isHome }) => (isHome ? ["n", "namespace"] : undefined),
+    run: () => ({ effect: { type: "list-namespaces" } }),
+  },
   {
     keys: ["K"],
     help: "Switch kube context",

@@ -129,12 +129,13 @@ export interface Hint {
 export function hintsOf(view: View, context: Context): Hint[] {
   const taken = new Set<string>();
   // A view does not offer itself.
-  const said = new Set([view.type.name.toLowerCase()]);
+  const name = view.type.name.toLowerCase();
+  const said = new Set<string>();
   const hints = liveKeys(view, context).flatMap(({ keys, rank, hint }) => {
     const [key] = keys;
     const [label, words] = (key !== undefined && !taken.has(key) && hint()) || [];
     for (const each of keys) taken.add(each);
-    if (key === undefined || !label || !words || said.has(words)) return [];
+    if (key === undefined || !label || !words || words === name || (rank < 2 && said.has(words))) return [];
     said.add(words);
     return [{ keys: label, words, rank, key }];
   });

@@ -6,7 +6,7 @@ import { movementKeys } from "../keys/movement.ts";
 import { memoLast } from "../memo.ts";
 import { SEVERITIES, type Status } from "../status.ts";
 import type { Context, KeyHint, KeyResult, Subject, View, ViewType } from "../view.ts";
-import { isWorkload, readinessOf } from "../workloads.ts";
+import { isUnready, isWorkload } from "../workloads.ts";
 import { openGraph } from "./graph/graph.ts";
 import { stepThrough } from "./stepper/step-through.ts";
 
@@ -39,8 +39,7 @@ function causesByKey({ findings }: Diagnosis): Map<string, Finding> {
 
 function statusOf(object: Resource, finding: Finding | undefined): Status {
   if (finding) return SEVERITIES[finding.severity];
-  const readiness = isWorkload(object) ? readinessOf(object) : undefined;
-  return readiness && readiness.ready < readiness.wanted ? UNREADY : SOUND;
+  return isUnready(object) ? UNREADY : SOUND;
 }
 
 const allRows = memoLast((diagnosis: Diagnosis, namespace: string | undefined): CheckedRow[] => {

@@ -108,7 +108,7 @@ export const containerView: ViewType<ContainerState> = {
       keys: ["tab", "shift-tab"],
       help: "The next or the previous container",
       when: ({ containers }) => containers.length > 1,
-      hint: () => ["tab", "next"],
+      hint: () => ["tab", "container"],
       run: (state, { filter }, key) => ({
         state: choose(state, cycled(state.chosen, state.containers.length, key), filter),
       }),

@@ -34,15 +34,20 @@ function holdsInOrder(label: string, word: string): boolean {
   return true;
 }
 
-/** Ranking every match of a short query takes too long. Short labels that hold the words whole would rank best. */
+/**
+ * Ranking every match of a short query takes too long, and short labels would rank best. A long label holds most words
+ * as scattered letters, so those count only when no label holds the words whole.
+ */
 function sift(labels: readonly string[], query: string): { likeliest: number[]; total: number } {
   const words = query.toLowerCase().trim().split(/\s+/);
-  const shelves = Array.from({ length: 2 * (LONGEST_LABEL + 1) }, (): number[] => []);
+  const isWhole = (label: string): boolean => words.every((word) => label.includes(word));
+  const isScattered = (label: string): boolean => words.every((word) => holdsInOrder(label, word));
+  const matches = labels.some(isWhole) ? isWhole : isScattered;
+  const shelves = Array.from({ length: LONGEST_LABEL + 1 }, (): number[] => []);
   let total = 0;
   labels.forEach((label, index) => {
-    if (!words.every((word) => holdsInOrder(label, word))) return;
-    const whole = words.every((word) => label.includes(word));
-    const shelf = shelves[Math.min(label.length, LONGEST_LABEL) + (whole ? 0 : LONGEST_LABEL + 1)];
+    if (!matches(label)) return;
+    const shelf = shelves[Math.min(label.length, LONGEST_LABEL)];
     if (shelf && shelf.length < MOST_RANKED) shelf.push(index);
     total++;
   });

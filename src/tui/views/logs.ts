@@ -8,7 +8,7 @@ import { cycled, movementKeys } from "../keys/movement.ts";
 import { panelsOf } from "../lookups.ts";
 import { memoLast } from "../memo.ts";
 import type { Context, KeyResult, Subject, ViewType } from "../view.ts";
-import { podsOf, workloadsOf } from "../workloads.ts";
+import { containerStatusesOf, podsOf, workloadsOf } from "../workloads.ts";
 import { openPicker } from "./picker.ts";
 
 /** One container of one pod. */
@@ -79,6 +79,10 @@ export function placeOf({ cursor }: LogsState, { numbers, telling }: LogLines): 
   return place < 0 ? numbers.length - 1 : place;
 }
 
+export function isAtEnd({ cursor }: LogsState, { telling }: LogLines): boolean {
+  return cursor === "end" || (cursor === "telling" && telling === undefined);
+}
+
 export function atPlace(state: LogsState, { numbers }: LogLines, place: number): KeyResult<LogsState> {
   return { state: { ...state, cursor: place >= numbers.length - 1 ? "end" : (numbers[place] ?? "end") } };
 }
@@ -86,8 +90,7 @@ export function atPlace(state: LogsState, { numbers }: LogLines, place: number):
 /** A container that failed and runs again has told why in its previous run. */
 function choose(state: Pick<LogsState, "subject" | "loggers">, chosen: number): LogsState {
   const { pod, container, read } = state.loggers[chosen] ?? {};
-  const statuses = ["initContainerStatuses", "containerStatuses"].flatMap((list) => listAt(pod?.body, "status", list));
-  const status = statuses.find((each) => at(each, "name") === container);
+  const status = pod && containerStatusesOf(pod).find((each) => at(each, "name") === container);
   const hasRestarted = (numberAt(status, "restartCount") ?? 0) > 0 && at(status, "state", "running") !== undefined;
   const previous = hasRestarted && read?.marked !== undefined && at(status, "ready") !== true;
   return { ...state, chosen, previous, cursor: "telling" };
@@ -122,15 +125,15 @@ export const logsView: ViewType<LogsState> = {
     {
       keys: ["F"],
       help: "Follow this run's new lines",
-      hint: ({ cursor, previous }, { streamed }) =>
-        streamed?.isLive && cursor !== "end" && !previous ? ["F", "follow"] : undefined,
+      hint: (state, context) =>
+        context.streamed?.isLive && !isAtEnd(state, logLines(state, context)) ? ["F", "follow"] : undefined,
       run: (state) => ({ state: { ...state, previous: false, cursor: "end" } }),
     },
     {
       keys: ["tab", "shift-tab"],
       help: "The next or the previous container, through all of the pods",
       when: ({ loggers }) => loggers.length > 1,
-      hint: () => ["tab", "next"],
+      hint: () => ["tab", "container"],
       run: (state, _, key) => ({ state: choose(state, cycled(state.chosen, state.loggers.length, key)) }),
     },
     {

@@ -38,11 +38,28 @@ function withoutEvidence(message: string, evidence: readonly string[]): string {
   return rest ? withoutEvidence(rest, evidence) : message;
 }
 
+/** "Secret shop/db, Deployment shop/web" reads "Secret shop/db, Deployment web". */
+function withoutRepeatedNamespaces(links: readonly Link[]): Link[] {
+  let current: string | undefined;
+  return links.map((link) => {
+    const isObject = link.kind === "object" || link.kind === "pod";
+    const [, kind, namespace, name] = (isObject && /^(\w+) ([^\s/]+)\/(.+)$/.exec(link.label)) || [];
+    if (namespace !== undefined && namespace === current) return { ...link, label: `${kind} ${name}` };
+    current = namespace ?? current;
+    return link;
+  });
+}
+
 export const stopsOf = memoLast((finding: Finding, gate: Gate): Stops => {
-  const causes = finding.chain.filter((link) => !isEvidence(link));
-  const seen = [...finding.chain.filter(isEvidence), ...logTail(finding, gate)];
+  const causes = withoutRepeatedNamespaces(finding.chain.filter((link) => !isEvidence(link)));
+  // The program's own words come first, since there may be room for one line only.
+  const seen = [...finding.chain.filter(isEvidence), ...logTail(finding, gate)].sort(
+    (a, b) => Number(b.kind === "log") - Number(a.kind === "log"),
+  );
   const byText = new Map(seen.map((link) => [gate.text(link.detail ?? link.label).trim(), link]));
-  const message = withoutEvidence(gate.text(finding.message), [...byText.keys()]);
+  // The pane's corner gives the same time as an age.
+  const undated = finding.message.replace(` since ${finding.impact.since}`, "");
+  const message = withoutEvidence(gate.text(undated), [...byText.keys()]);
   const evidence = [...byText].filter(([text]) => !message.includes(text)).map(([, link]) => link);
   return { message, causes, evidence, count: causes.length + evidence.length + finding.fixes.length };
 });
