@@ -14,7 +14,7 @@ const LONGEST_WAIT_MS = 180_000;
 const driver = fromRoot("test/support/tmux.ts");
 const define = { "import.meta.url": JSON.stringify(pathToFileURL(driver)) };
 const { code } = await transform(readFileSync(driver, "utf8"), { loader: "ts", define });
-const { openTerminal } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+export const { openTerminal } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
 
 export async function inTerminal(command, env, use) {
   const terminal = openTerminal(command, { columns: 120, rows: 40, env });

@@ -21,7 +21,7 @@ export function FixHeading({ fix, index, gate }: { fix: Fix; index: number; gate
     <>
       <Text tone="bold">Fix {index + 1}</Text>
       <Text tone={tone}> ({word})</Text>
-      <Text tone="bold">: {gate.text(fix.title)}</Text>
+      <Text>: {gate.text(fix.title)}</Text>
     </>
   );
 }

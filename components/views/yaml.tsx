@@ -6,14 +6,14 @@ import type { Gate } from "../../src/model/gate.ts";
 import { at } from "../../src/model/json.ts";
 import { documentOf } from "../../src/model/origin.ts";
 import { labelOf } from "../../src/model/resource.ts";
-import type { OutlineRow } from "../../src/tui/outline.ts";
+import { type OutlineRow, rowsPassing } from "../../src/tui/outline.ts";
 import type { ViewProps } from "../../src/tui/view.ts";
 import { fullValue } from "../../src/tui/views/value.ts";
 import { selectedField, selectedValue, type YamlState } from "../../src/tui/views/yaml.ts";
 import { ListPane } from "../shared/list.tsx";
 import { inside, Pane } from "../shared/pane.tsx";
 import { Pointer } from "../shared/status.tsx";
-import { Cell, Paragraph, Text, wrapped } from "../shared/text.tsx";
+import { Cell, Line, Paragraph, Text, wrapped } from "../shared/text.tsx";
 
 const MOST_ROWS_OF_A_LINE = 8;
 
@@ -24,12 +24,13 @@ function Corner({ state: { resource, field, deleted }, gate }: { state: YamlStat
   return <Text tone="dim">{gate.text(documentOf(resource.origin)?.file.path ?? resource.apiVersion).slice(-36)}</Text>;
 }
 
-export function Yaml({ state, context: { gate, size, revealed } }: ViewProps<YamlState>): ReactNode {
+export function Yaml({ state, context: { gate, size, revealed, filter } }: ViewProps<YamlState>): ReactNode {
   const { width } = inside(size);
   const value = revealed ? selectedValue(state, gate) : undefined;
   const secret = value ? wrapped(fullValue(value, gate.revealing()), width, size.height - 8) : [];
   const below = value ? secret.length + 2 : 0;
   const field = selectedField(state);
+  const { shown } = rowsPassing(state.rows, filter);
   const marginOf = ({ indent }: OutlineRow): number => Math.min(indent, Math.floor(width / 3));
   const labelWidth = (row: OutlineRow): number => Math.min(stringWidth(row.label), width - 12 - marginOf(row));
   const rowsOf = (row: OutlineRow): string[] =>
@@ -45,10 +46,11 @@ export function Yaml({ state, context: { gate, size, revealed } }: ViewProps<Yam
           </>
         }
         corner={<Corner state={state} gate={gate} />}
-        items={state.rows}
-        cursor={state.cursor}
+        empty={<Line tone="dim">No line holds these words.</Line>}
+        items={shown.flatMap((place) => state.rows[place] ?? [])}
+        cursor={shown.indexOf(state.cursor)}
         rowsOf={(row) => rowsOf(row).length}
-        onPick={(cursor) => ({ state: { ...state, cursor } })}
+        onPick={(index) => ({ state: { ...state, cursor: shown[index] ?? state.cursor } })}
       >
         {(row, selected) => (
           <Box>
@@ -59,7 +61,7 @@ export function Yaml({ state, context: { gate, size, revealed } }: ViewProps<Yam
             <Cell width={labelWidth(row)} tone={selected ? "selected" : "accent"}>
               {row.label}
             </Cell>
-            <Paragraph rows={rowsOf(row)} tone={selected ? "selected" : "plain"} />
+            <Paragraph rows={rowsOf(row)} tone={selected ? "selected" : "plain"} found={filter} />
           </Box>
         )}
       </ListPane>

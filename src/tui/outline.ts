@@ -1,6 +1,8 @@
 import { blockYaml } from "../languages/yaml/stringify.ts";
 import { type FieldPath, startsWithPath } from "../model/field-path.ts";
 import { isList, isObject, type Json } from "../model/json.ts";
+import { passes } from "./keys/filter.ts";
+import { memoLast } from "./memo.ts";
 
 /** One line of a value written as YAML, with the field that it belongs to. */
 export interface OutlineRow {
@@ -41,6 +43,20 @@ export function outline(value: Json): OutlineRow[] {
 export function outlineText(rows: readonly OutlineRow[]): string {
   return rows.map(({ indent, label, text }) => " ".repeat(indent) + label + text).join("\n");
 }
+
+/** The places of the rows that pass a filter, and of those with the rows that they stand under. */
+export const rowsPassing = memoLast((rows: readonly OutlineRow[], filter: string) => {
+  const matches = [...rows.entries()].flatMap(([place, { label, text }]) =>
+    passes(filter, label + text) ? place : [],
+  );
+  const shown = new Set(matches);
+  let depth = 0;
+  for (const [place, { indent }] of [...rows.entries()].reverse()) {
+    if (indent < depth) shown.add(place);
+    if (shown.has(place)) depth = indent;
+  }
+  return { matches, shown: [...shown].sort((a, b) => a - b) };
+});
 
 /** The first row of a field. An absent field gives its nearest ancestor. */
 export function rowOfField(rows: readonly OutlineRow[], field: FieldPath): number {

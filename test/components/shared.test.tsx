@@ -136,3 +136,12 @@ it("shortens a diff by its context first, and says when changes are left out", (
   expect(within(4)).toBe("place\n- removed\n+ added\n+ added");
   expect(within(2)).toBe("- removed\n+ added …");
 });
+
+it("names the places that get the same change, and shows its lines once", () => {
+  const at = (place, text) => [
+    { type: "place", text: place },
+    { type: "added", text },
+  ];
+  const rows = diffRows([...at("a", "one"), ...at("b", "one"), ...at("c", "two")], 40);
+  expect(rows.map(({ text }) => text)).toEqual(["a", "+ one", "and the same in b", "c", "+ two"]);
+});

@@ -8,7 +8,7 @@ import { Diff, diffRows } from "../../shared/diff.tsx";
 import { Clickable } from "../../shared/mouse.tsx";
 import { inside, Pane } from "../../shared/pane.tsx";
 import { shareRows } from "../../shared/share-rows.ts";
-import { Line, Paragraph, Text, wrapped } from "../../shared/text.tsx";
+import { Gap, Paragraph, Text, wrapped } from "../../shared/text.tsx";
 import { FixHeading } from "../fixes.tsx";
 
 const MOST_ROWS = 60;
@@ -61,6 +61,7 @@ export function FixPane({ size, selected, ...shown }: Shown & { size: Size; sele
   const command = plainCommand(fix);
   const copies = fix.command !== undefined ? "command" : fix.diff !== undefined && "diff";
   const others = [...fixes.entries()].filter(([index]) => index !== chosen).slice(0, rows.others);
+  const isRoomy = height > fixHeight(shown, width) + others.length;
   return (
     <Clickable flexShrink={0} onClick={() => ({ key: String(chosen + 1) })}>
       <Pane
@@ -83,11 +84,12 @@ export function FixPane({ size, selected, ...shown }: Shown & { size: Size; sele
           rows={wrapped(caveatOfChange(fix, gate), width - 2, rows.caveat)}
           lead={<Text tone="warning">! </Text>}
         />
+        {isRoomy && <Gap />}
         {others.map(([index, other]) => (
           <Clickable key={index} onClick={() => ({ key: String(index + 1) })}>
-            <Line>
+            <Text wrap={isRoomy ? "wrap" : "truncate"}>
               <FixHeading fix={other} index={index} gate={gate} />
-            </Line>
+            </Text>
           </Clickable>
         ))}
       </Pane>

@@ -4,8 +4,8 @@ import type { Resource } from "../../model/resource.ts";
 import { HIDDEN_TEXT, hidden, type Value } from "../../model/value.ts";
 import { clamp, movementKeys } from "../keys/movement.ts";
 import { latest, templateAt, valueAt } from "../lookups.ts";
-import { type OutlineRow, outline, rowOfField } from "../outline.ts";
-import type { KeyHint, KeyResult, View, ViewType } from "../view.ts";
+import { type OutlineRow, outline, rowOfField, rowsPassing } from "../outline.ts";
+import type { Context, KeyHint, KeyResult, View, ViewType } from "../view.ts";
 import { openStepper } from "./stepper/stepper.ts";
 import { openValue } from "./value.ts";
 
@@ -30,15 +30,29 @@ export function selectedValue(state: YamlState, gate: Gate): Value | undefined {
   return masked && !gate.showsSecrets && value?.state === "known" ? hidden(value.text) : value;
 }
 
+/** The cursor stays on its field when the object changes. */
+function withLatest(state: YamlState, { diagnosis, gate }: Context): YamlState {
+  const resource = latest(diagnosis, state.resource);
+  if (!resource || resource === state.resource) return { ...state, deleted: !resource };
+  const rows = outline(gate.body(resource));
+  const field = selectedField(state);
+  const lineOfField = state.cursor - rowOfField(state.rows, field);
+  const cursor = clamp(rowOfField(rows, field) + lineOfField, rows.length - 1);
+  return { resource, field: state.field, rows, cursor };
+}
+
 export const yamlView: ViewType<YamlState> = {
   name: "YAML",
+  filters: true,
   bindings: [
     ...movementKeys<YamlState>({
       verb: "move",
       help: "Select a line",
-      at: ({ cursor }) => cursor,
-      last: ({ rows }) => rows.length - 1,
-      moveTo: (state, cursor) => ({ state: { ...state, cursor } }),
+      at: ({ rows, cursor }, { filter }) => rowsPassing(rows, filter).matches.indexOf(cursor),
+      last: ({ rows }, { filter }) => rowsPassing(rows, filter).matches.length - 1,
+      moveTo: (state, place, { filter }) => ({
+        state: { ...state, cursor: rowsPassing(state.rows, filter).matches[place] ?? state.cursor },
+      }),
     }),
     {
       keys: ["enter"],
@@ -63,14 +77,10 @@ export const yamlView: ViewType<YamlState> = {
     field: selectedField(state),
     secret: state.rows[state.cursor]?.text.includes(HIDDEN_TEXT) ?? false,
   }),
-  refresh(state, { diagnosis, gate }): YamlState {
-    const resource = latest(diagnosis, state.resource);
-    if (!resource || resource === state.resource) return { ...state, deleted: !resource };
-    const rows = outline(gate.body(resource));
-    const field = selectedField(state);
-    const lineOfField = state.cursor - rowOfField(state.rows, field);
-    const cursor = clamp(rowOfField(rows, field) + lineOfField, rows.length - 1);
-    return { resource, field: state.field, rows, cursor };
+  refresh(old, context): YamlState {
+    const state = withLatest(old, context);
+    const { matches } = rowsPassing(state.rows, context.filter);
+    return { ...state, cursor: matches.find((place) => place >= state.cursor) ?? matches.at(-1) ?? state.cursor };
   },
 };
 

@@ -23,6 +23,16 @@ const CLOSING = `## Copying
 | tmux | tmux's buffer as well, which tmux passes on to your terminal |
 | over SSH, or with none of these | OSC 52, which some terminals ignore until you allow it |
 
+## Problems that end
+
+A problem that leaves the diagnosis stays in the list for 15 seconds, with one of these words.
+
+| status | meaning |
+| --- | --- |
+| ✓ resolved | The latest reading no longer shows it. |
+| · up again | Its container runs, but crashed within the last minute. |
+| - gone | Its object was deleted or renamed, or its file does not parse. |
+
 ## The mouse
 
 A click selects a row, and a second click opens it. The wheel moves as the arrow keys do, and a click on a hint in the

@@ -48,7 +48,7 @@ describeWith(["tmux", "git"], "the UI on files", () => {
     const steps = [
       [["Home"], "設定設定"],
       [["g"], "┌ Graph"],
-      [["/", ..."shop/web", "Enter", "y"], /note: "?設定/],
+      [[":", ..."shop/web", "Enter", "y"], /note: "?設定/],
       [["l"], /beforeafter[\s\S]*起動に失敗/],
     ];
     for (const [keys, wanted] of steps) {

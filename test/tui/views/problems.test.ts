@@ -111,6 +111,18 @@ describe("the demo's problems", () => {
     expect(found[0]).toBe("Deployment concourse/web");
     expect(found).toEqual([...new Set(found)]);
   });
+
+  it("are searched by scattered letters only where nothing holds the word", () => {
+    const ui = drive(demo);
+    expect(ui.press(":", ..."ldap")).not.toContain("ApplicationSet");
+    expect(ui.press("ctrl-u", ..."strfrnt")).toContain("Deployment shop/storefront");
+  });
+
+  it("keep a pod's state and the fix's command in sight on the smallest screen", () => {
+    const ui = drive(demo, { width: 80, height: 24 });
+    expect(ui.text()).toMatch(/✗ Pod gitlab-.*Init:CrashLoopBackOff \(\d+\)/);
+    expect(ui.press("1")).toContain("kubectl ");
+  });
 });
 
 it("says a log line once, beside the chain, though the message quotes it", () => {
@@ -123,7 +135,25 @@ it("says a log line once, beside the chain, though the message quotes it", () =>
   expect(screen.match(/.{6}fatal: no lock|It exits\..{3}/g)).toEqual(["It exits.   ", "log │ fatal: no lock"]);
 });
 
+it("quotes the log in the row of a crash that has no known cause, and filters by it", () => {
+  const log = { id: "log", kind: "log", label: "log line 1", detail: "no lock", status: "effect" };
+  const ui = drive(diagnosisOf([b, finding("a", "web", { code: "pod-crashloop", chain: [...a.chain, log] })]));
+  expect(ui.press("/", ..."lock")).toMatch(/1 of 1[\s\S]*title of a: "no lock"/);
+});
+
 describe("healing", () => {
+  it.each([
+    [5, "up again"],
+    [90, "resolved"],
+  ])("calls a crash loop whose last crash was %i seconds ago %s", (seconds, word) => {
+    const lastState = { terminated: { finishedAt: new Date(Date.now() - seconds * 1000).toISOString() } };
+    const status = { containerStatuses: [{ ready: true, lastState }] };
+    const pod = toResource({ apiVersion: "v1", kind: "Pod", metadata: { name: "web" }, status }, { type: "cluster" });
+    const read = { objects: () => [pod] };
+    const ui = drive(diagnosisOf([finding("a", "web", { code: "pod-crashloop", object: pod })], read));
+    expect(ui.update(diagnosisOf([], read))).toMatch(new RegExp(`web Pod +${word}`));
+  });
+
   it("lets a resolved row fade and go, and then shows what was checked", () => {
     const ui = drive(diagnosisOf([a]));
     ui.update(diagnosisOf([]));

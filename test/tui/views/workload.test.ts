@@ -88,6 +88,7 @@ describe("the log", () => {
     expect(screen).toContain("using ‹hidden›");
     expect(ui.frame()).not.toMatch(/horse|title/);
     expect(ui.press("/", ..."usi")).not.toContain("other");
+    expect(ui.frame()).toContain("\u001b[4m\u001b[1musi");
     expect(ui.press("ctrl-u", ..."horse")).toContain("No line holds these words");
   });
 
@@ -131,4 +132,12 @@ it("shows a container's environment with each value's origin, and reveals one va
     expect(ui.text()).toMatch(row);
   expect(ui.press("j", "x")).toContain(PASSWORD);
   expect(ui.press("j")).not.toContain(PASSWORD);
+});
+
+it("filters the YAML to the lines that match, under their parents, and stays on the line without the filter", () => {
+  const ui = onWorkload("y");
+  const screen = ui.press("/", ..."fieldpath", "enter");
+  expect(screen).toMatch(/spec:[\s\S]*env:[\s\S]*▸.*fieldPath: metadata\.name/);
+  expect(screen).not.toContain("secretKeyRef");
+  expect(ui.press("esc")).toMatch(/secretKeyRef[\s\S]*▸.*fieldPath/);
 });
