@@ -23,7 +23,7 @@ export function Footer({ hints, width }: { readonly hints: readonly Hint[]; read
   return (
     <Box paddingLeft={1} gap={2} height={1} flexShrink={0}>
       {fitting(hints, width).map(({ keys, words, key }) => (
-        <Clickable key={words} flexShrink={0} onClick={() => ({ key })}>
+        <Clickable key={key} flexShrink={0} onClick={() => ({ key })}>
           <Text>
             <Text tone="accent">{keys}</Text> {words}
           </Text>

@@ -27,8 +27,10 @@ function withoutRepeats(lines: readonly ChangeLine[]): ChangeLine[] {
   const sections = starts.map((start, index) => lines.slice(start, starts[index + 1]));
   return sections.flatMap(([place, ...body], index): ChangeLine[] => {
     if (!place) return [];
-    const isRepeat = isDeepStrictEqual(body, sections[index - 1]?.slice(1));
-    return isRepeat ? [{ type: "place", text: `and the same in ${place.text}` }] : [place, ...body];
+    const [before, ...earlier] = sections[index - 1] ?? [];
+    if (!before || !isDeepStrictEqual(body, earlier)) return [place, ...body];
+    const [object, field] = place.text.split(" · ");
+    return [{ type: "place", text: `and the same in ${before.text.endsWith(` · ${field}`) ? object : place.text}` }];
   });
 }
 
@@ -36,7 +38,9 @@ function withoutRepeats(lines: readonly ChangeLine[]): ChangeLine[] {
 export function diffRows(change: readonly ChangeLine[], width: number, most = Number.POSITIVE_INFINITY): ChangeLine[] {
   const lines = withoutRepeats(change);
   const rowsOf = (kept: readonly ChangeLine[]): ChangeLine[] =>
-    kept.slice(0, most + 1).flatMap((line) => rowsOfLine(line, width));
+    kept
+      .slice(0, most + 1)
+      .flatMap((line) => (line.type === "place" && Number.isFinite(most) ? line : rowsOfLine(line, width)));
   const whole = rowsOf(lines);
   if (whole.length <= most) return whole;
   const essential = lines.filter((line) => isChanged(line) || (line.type === "place" && most > 3));
@@ -52,7 +56,7 @@ export function diffRows(change: readonly ChangeLine[], width: number, most = Nu
 }
 
 export function DiffRow({ row }: { readonly row: ChangeLine }): ReactNode {
-  return <Line tone={LOOKS[row.type].tone}>{row.text || " "}</Line>;
+  return <Line tone={LOOKS[row.type].tone} wrap={row.type === "place" ? "truncate-middle" : "truncate"}>{row.text || " "}</Line>;
 }
 
 /** Rows from `diffRows`. */

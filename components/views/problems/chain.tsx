@@ -17,6 +17,12 @@ function connectorOf(index: number, count: number, width: number): string {
   return index === 0 ? "" : " ".repeat(Math.min(deepest, tread.length * (index - 1))) + tread;
 }
 
+/** The width at which every link fits on one row. */
+export function chainWidthOf(links: readonly Link[], gate: Gate): number {
+  const widths = links.map((link, index) => 2 * index + stringWidth(gate.text(link.label) + detailOf(link, gate)));
+  return Math.max(0, ...widths) + 5;
+}
+
 /** For each link, its detail as rows under its label; none where both fit on one row. */
 export function detailRows(links: readonly Link[], gate: Gate, width: number): string[][] {
   return links.map((link, index) => {

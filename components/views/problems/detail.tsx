@@ -9,14 +9,14 @@ import { type FaultyText, faultyText } from "../../../src/reports/source-excerpt
 import { type Problem, statusOf } from "../../../src/tui/problem-list.ts";
 import { RESOLVED } from "../../../src/tui/status.ts";
 import type { Size } from "../../../src/tui/view.ts";
-import { stopsOf } from "../../../src/tui/views/problems/stops.ts";
+import { earlierLog, stopsOf } from "../../../src/tui/views/problems/stops.ts";
 import { inside, Pane } from "../../shared/pane.tsx";
 import { shareRows } from "../../shared/share-rows.ts";
 import { type Excerpt, excerptOf, Source } from "../../shared/source.tsx";
 import { Mark } from "../../shared/status.tsx";
-import { Gap, Paragraph, Text, wrapped } from "../../shared/text.tsx";
-import { Chain, detailRows } from "./chain.tsx";
-import { Evidence, evidenceHeight } from "./evidence.tsx";
+import { Gap, Line, Paragraph, Text, wrapped } from "../../shared/text.tsx";
+import { Chain, chainWidthOf, detailRows } from "./chain.tsx";
+import { EarlierLog, Evidence, evidenceHeight } from "./evidence.tsx";
 import { FixPane, fixHeight } from "./fix-pane.tsx";
 
 /** From this width the evidence stands beside the chain, and below it under. */
@@ -90,7 +90,7 @@ function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
     faulty && excerptOf({ ...faulty, tone: "markedError" }, { width, height: rows });
   const place = gate.text(placeOf(finding));
   const beside = width >= SIDE_BY_SIDE && evidence.length > 0;
-  const chainWidth = beside ? Math.floor(width * 0.58) : width;
+  const chainWidth = beside ? Math.min(chainWidthOf(causes, gate) + 2, Math.floor(width * 0.58)) : width;
   const evidenceWidth = beside ? width - chainWidth - 1 : width;
   const onFix = (cursor ?? -1) - causes.length - evidence.length;
   const fix = { fixes, chosen: Math.max(0, onFix), gate };
@@ -137,7 +137,8 @@ function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
   const source = rows.source >= 2 ? sourceIn(rows.source) : undefined;
   // The fix stands right under what it mends, and takes the rows that are left.
   const needed = Object.values({ ...rows, fix: 2 }).reduce((sum, part) => sum + part);
-  const fixRows = rows.fix > 0 ? Math.max(rows.fix, size.height - needed) : 0;
+  const log = fixes.length === 0 && size.height - needed > 3 ? earlierLog(finding, gate) : [];
+  const below = { ...size, height: rows.fix + log.length > 0 ? Math.max(rows.fix, size.height - needed) : 0 };
   const { word, tone } = statusOf(problem);
   const facts = [width >= 90 && finding.code, harmOf(finding, now)].filter(Boolean);
   const isCut =
@@ -147,7 +148,7 @@ function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
   return (
     <Box flexDirection="column" flexShrink={0}>
       <Pane
-        size={{ ...size, height: size.height - fixRows }}
+        size={{ ...size, height: size.height - below.height }}
         title={<Heading problem={problem} />}
         corner={
           <Text tone="dim">
@@ -159,7 +160,11 @@ function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
       >
         <Paragraph rows={wrapped(message, width, rows.message)} />
         {rows.gaps > 2 && <Gap />}
-        <Paragraph rows={rows.place === 1 ? place.split("\n", 1) : wrapped(place, width, rows.place)} tone="dim" />
+        {rows.place === 1 ? (
+          <Line tone="dim" wrap="truncate-middle">{place.split("\n", 1)}</Line>
+        ) : (
+          <Paragraph rows={wrapped(place, width, rows.place)} tone="dim" />
+        )}
         {source && <Source excerpt={source} />}
         {rows.gaps > 0 && <Gap />}
         <Box flexDirection={beside ? "row" : "column"} gap={beside || rows.gaps > 1 ? 1 : 0}>
@@ -177,7 +182,8 @@ function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
           </Box>
         </Box>
       </Pane>
-      <FixPane {...fix} size={{ ...size, height: fixRows }} selected={onFix >= 0} />
+      <FixPane {...fix} size={below} selected={onFix >= 0} />
+      {log.length > 0 && <EarlierLog lines={log} size={below} />}
     </Box>
   );
 }

@@ -3,6 +3,7 @@ import type { Gate } from "../../../src/model/gate.ts";
 import type { Link } from "../../../src/model/graph.ts";
 import type { Size } from "../../../src/tui/view.ts";
 import { Clickable } from "../../shared/mouse.tsx";
+import { inside, Pane } from "../../shared/pane.tsx";
 import { shareRows } from "../../shared/share-rows.ts";
 import { Pointer } from "../../shared/status.tsx";
 import { Paragraph, Text, wrapped } from "../../shared/text.tsx";
@@ -66,4 +67,16 @@ export function Evidence({ links, gate, size: { width, height }, first, cursor }
       />
     </Clickable>
   ));
+}
+
+/** Takes the fix's place when there is none, since the log is where one looks next. */
+export function EarlierLog({ lines, size }: { readonly lines: readonly string[]; readonly size: Size }): ReactNode {
+  const { height } = inside(size);
+  return (
+    <Clickable flexShrink={0} onClick={() => ({ key: "l" })}>
+      <Pane size={size} title="Before that, in the log" corner={<Text tone="dim">l shows all of it</Text>}>
+        <Paragraph rows={lines.slice(-height)} />
+      </Pane>
+    </Clickable>
+  );
 }

@@ -141,6 +141,13 @@ it("quotes the log in the row of a crash that has no known cause, and filters by
   expect(ui.press("/", ..."lock")).toMatch(/1 of 1[\s\S]*title of a: "no lock"/);
 });
 
+it("shows what a crash without a fix wrote before its last words", () => {
+  const log = { id: "log", kind: "log", label: "log line 2", detail: "no lock", status: "effect" };
+  const panels = [{ type: "log", title: "web · app", text: "connecting\nno lock\n" }];
+  const screen = drive(diagnosisOf([finding("a", "web", { chain: [...a.chain, log], panels })])).text();
+  expect(screen.match(/no lock|Before that|connecting/g)).toEqual(["no lock", "Before that", "connecting"]);
+});
+
 describe("healing", () => {
   it.each([
     [5, "up again"],

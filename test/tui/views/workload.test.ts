@@ -56,6 +56,12 @@ describe("with nothing wrong", () => {
     expect(ui.press("enter")).toMatch(/step 1 of 3/);
     expect(ui.press("esc", "j", "enter")).toMatch(/┌ Graph.*Deployment shop\/web/);
   });
+
+  it("keeps g in the footer beside an enter that does the same, and leaves no hint behind", () => {
+    const ui = drive(diagnosis);
+    expect(ui.press("j")).toMatch(/enter graph.*g graph/);
+    expect(ui.press("t")).not.toContain("enter graph");
+  });
 });
 
 describe("the log", () => {

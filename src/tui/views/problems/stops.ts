@@ -58,10 +58,22 @@ export const stopsOf = memoLast((finding: Finding, gate: Gate): Stops => {
   );
   const byText = new Map(seen.map((link) => [gate.text(link.detail ?? link.label).trim(), link]));
   // The pane's corner gives the same time as an age.
-  const undated = finding.message.replace(` since ${finding.impact.since}`, "");
+  const undated = finding.impact.since ? finding.message.replace(/ since \d{4}-[\d-]+T[\d:]+Z/, "") : finding.message;
   const message = withoutEvidence(gate.text(undated), [...byText.keys()]);
   const evidence = [...byText].filter(([text]) => !message.includes(text)).map(([, link]) => link);
   return { message, causes, evidence, count: causes.length + evidence.length + finding.fixes.length };
+});
+
+/** What a failing program wrote before the first line that stands as evidence. It has passed the gate. */
+export const earlierLog = memoLast((finding: Finding, gate: Gate): string[] => {
+  const quoted = stopsOf(finding, gate).evidence.find(({ kind }) => kind === "log");
+  const start = gate.text(quoted?.detail ?? "").trim().slice(0, 40);
+  for (const panel of start ? finding.panels : []) {
+    const lines = panel.type === "log" ? gate.foreign(panel.text).split("\n") : [];
+    const place = lines.findLastIndex((line) => line.includes(start));
+    if (place >= 0) return lines.slice(0, place).filter((line) => line.trim() !== "");
+  }
+  return [];
 });
 
 export function firstFault(causes: readonly Link[]): number {
