@@ -56,7 +56,11 @@ export function diffRows(change: readonly ChangeLine[], width: number, most = Nu
 }
 
 export function DiffRow({ row }: { readonly row: ChangeLine }): ReactNode {
-  return <Line tone={LOOKS[row.type].tone} wrap={row.type === "place" ? "truncate-middle" : "truncate"}>{row.text || " "}</Line>;
+  return (
+    <Line tone={LOOKS[row.type].tone} wrap={row.type === "place" ? "truncate-middle" : "truncate"}>
+      {row.text || " "}
+    </Line>
+  );
 }
 
 /** Rows from `diffRows`. */

@@ -21,6 +21,7 @@ import type { Copy, Effect, Input } from "./view.ts";
 import { openNamespaces } from "./views/places.ts";
 
 const FIXES_PRINTED_ON_EXIT = 10;
+const AGES_RENEWED_MILLISECONDS = 30_000;
 
 /** Holds the screen's state, and joins it to the session, the terminal and the clipboard. */
 export class Store {
@@ -95,7 +96,8 @@ export class Store {
     this.follow(streamOf(screen));
     if (topView(screen).type.showsReaders) this.session.findReaders();
     clearTimeout(this.fading);
-    const time = nextFading(screen.problems);
+    const showsAges = screen.problems.problems.length > 0 || this.following !== undefined;
+    const time = nextFading(screen.problems) ?? (showsAges ? Date.now() + AGES_RENEWED_MILLISECONDS : undefined);
     if (time !== undefined)
       this.fading = setTimeout(() => this.guarded(() => this.show(withTime(this.screen, time))), time - Date.now());
   }

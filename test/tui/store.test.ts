@@ -40,3 +40,14 @@ it("wakes to let a resolved problem go, and then keeps no timer", () => {
   vi.advanceTimersByTime(2000);
   expect([store.screen.problems.problems, vi.getTimerCount()]).toEqual([[], 0]);
 });
+
+it("draws an idle screen again now and then, so that its ages stay true", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const store = started({ state: sessionOf(diagnosisOf([finding("a", "web")])), subscribe: () => () => {} });
+  store.resize();
+  const drawn = vi.fn();
+  store.subscribe(drawn);
+  vi.advanceTimersByTime(65_000);
+  expect(drawn).toHaveBeenCalledTimes(2);
+});

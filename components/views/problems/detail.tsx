@@ -161,7 +161,9 @@ function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
         <Paragraph rows={wrapped(message, width, rows.message)} />
         {rows.gaps > 2 && <Gap />}
         {rows.place === 1 ? (
-          <Line tone="dim" wrap="truncate-middle">{place.split("\n", 1)}</Line>
+          <Line tone="dim" wrap="truncate-middle">
+            {place.split("\n", 1)}
+          </Line>
         ) : (
           <Paragraph rows={wrapped(place, width, rows.place)} tone="dim" />
         )}

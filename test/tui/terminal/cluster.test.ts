@@ -23,13 +23,13 @@ describeWith([...SERVER_PROGRAMS, "tmux"], "the UI on a real API server", () => 
       terminal.press("Enter");
       await terminal.waitFor(/step 3 of 3[\s\S]*\^\^\^/);
       terminal.press("c");
-      await terminal.waitFor(/kubectl [\s\S]*Copied/);
+      await terminal.waitFor("Copied the command");
       await server.shell(terminal.clipboard());
       await terminal.waitFor((screen) => screen.split("\n")[0].includes(after) && screen.includes("✓ Resolved"));
-      terminal.press("Escape", "Escape", "j");
-      await terminal.waitFor("┌ Problems");
+      terminal.press("Escape");
+      await terminal.waitFor(/┌ (?:Problems|What was checked)/);
     }
-    expect(terminal.text()).toMatch(/No problems[\s\S]*concourse-web +resolved/);
+    expect(terminal.text()).toContain("No problems");
     terminal.press("q");
     expect(await terminal.exitCode()).toBe(0);
     expect(terminal.printed().match(/^kubectl /gm)).toHaveLength(3);

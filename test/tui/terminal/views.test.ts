@@ -4,7 +4,7 @@ import { expectWholeFrame, startDoctor } from "./start.ts";
 
 const VIEWS = {
   "secrettemplate/concourse-web": [
-    [[], /┌ Problems[\s\S]*✗ key privateKey[\s\S]*Fix 1 \(simulated\)/],
+    [[], /┌ Problems[\s\S]*✗ key privateKey[\s\S]*Fix · simulated/],
     [["Right"], /▸ *└─?✗ key privateKey[\s\S]*← list/],
     [["Left", "Enter"], /step 3 of 3[\s\S]*\^{11}[\s\S]*┌ Steps/],
     [["Left"], /step 2 of 3/],
@@ -21,8 +21,10 @@ const VIEWS = {
     [["Escape", "Escape", "Escape", "Escape", "C"], /as Markdown[\s\S]*Copied/],
   ],
   "gitlab/gitlab": [
-    [["l"], /log 1 of \d[\s\S]*✗ .*No such file/],
-    [["Escape", "t"], /container \d+ of \d[\s\S]*▸.*✗ missing/],
+    [["l"], /┌ Log · gitlab-[\s\S]*✗ .*No such file/],
+    [["Escape", "t"], /┌ Files of [\s\S]*▸.*✗ missing/],
+    [["Escape", "E"], /┌ Events · Deployment/],
+    [["Escape", "w"], /┌ What was checked/],
   ],
 };
 
@@ -40,23 +42,32 @@ describeWith(["tmux"], "the views in a terminal", () => {
     });
   });
 
-  it.each([
-    ["ApplicationSet", /postgresUsername\}(?!\})/, "postgresUsername}}"],
-    ["SecretTemplate", /no key privateKey/, "data.ssh-privatekey"],
-    ["EventTrigger", /JSON encoding/, "`-control-plane`"],
-    ["Ingress", /prod-client-ca/, "+++ b/"],
-    ["GitLab", /ldap/, "gitlab-ldap-bind-secret"],
-  ])("shows the demo's %s cause on selection, and copies its fix with one key", async (kind, cause, fix) => {
+  it("shows each of the demo's causes on selection, and copies its fix with one key", async () => {
     const terminal = await startDoctor(["--demo"], { columns: 80, rows: 24 });
-    const list = await terminal.waitFor(/┌ Problems/);
-    for (let place = 1, screen = list; !new RegExp(`▸✗ ${kind} |✗ ${kind} .*\\n│ ▸  `).test(screen); place++) {
-      terminal.press("j");
-      screen = await terminal.waitFor(new RegExp(`─ ${place + 1} of \\d+ ┐`), { timeout: 20_000 });
+    for (const [words, cause, fix] of [
+      ["ApplicationSet error", /postgresUsername\}(?!\})/, "postgresUsername}}"],
+      ["SecretTemplate tsa", /no key privateKey/, "data.ssh-privatekey"],
+      ["EventTrigger", /JSON encoding/, "`-control-plane`"],
+      ["Ingress", /prod-client-ca/, "+++ b/"],
+      ["GitLab", /ldap/, "gitlab-ldap-bind-secret"],
+    ]) {
+      terminal.type(`/\u0015${words}\r`);
+      expect(await terminal.waitFor(new RegExp(`/ ${words}\\n.*q quit`))).toMatch(cause);
+      terminal.press("c");
+      await terminal.waitFor("Copied");
+      expect(terminal.clipboard()).toContain(fix);
     }
-    expect(terminal.text().split("└")[1]).toMatch(cause);
-    terminal.press("c");
-    await terminal.waitFor("Copied");
-    expect(terminal.clipboard()).toContain(fix);
+  });
+
+  it("selects with a click, and gives the mouse back on m", async () => {
+    const terminal = await startDoctor(["--demo"]);
+    const hasMouse = () => terminal.tmux("display-message", "-p", "#{mouse_any_flag}").trim() === "1";
+    terminal.type("\u001b[<0;10;5M\u001b[<0;10;5m");
+    await terminal.waitFor(/─ 2 of \d+ ┐/);
+    expect(hasMouse()).toBe(true);
+    terminal.press("m");
+    await terminal.waitFor("The mouse is released");
+    expect(hasMouse()).toBe(false);
   });
 
   it("takes keys that arrive joined or pasted", async () => {
@@ -65,7 +76,7 @@ describeWith(["tmux"], "the views in a terminal", () => {
     await terminal.waitFor(/─ 3 of \d+ ┐/);
     terminal.paste("jj");
     await terminal.waitFor(/─ 5 of \d+ ┐/);
-    terminal.type("/field host");
+    terminal.type(":field host");
     terminal.paste("-key");
     terminal.type("\r");
     await terminal.waitFor(/host-key ─+ step 3 of 3/);

@@ -67,7 +67,10 @@ export const stopsOf = memoLast((finding: Finding, gate: Gate): Stops => {
 /** What a failing program wrote before the first line that stands as evidence. It has passed the gate. */
 export const earlierLog = memoLast((finding: Finding, gate: Gate): string[] => {
   const quoted = stopsOf(finding, gate).evidence.find(({ kind }) => kind === "log");
-  const start = gate.text(quoted?.detail ?? "").trim().slice(0, 40);
+  const start = gate
+    .text(quoted?.detail ?? "")
+    .trim()
+    .slice(0, 40);
   for (const panel of start ? finding.panels : []) {
     const lines = panel.type === "log" ? gate.foreign(panel.text).split("\n") : [];
     const place = lines.findLastIndex((line) => line.includes(start));
