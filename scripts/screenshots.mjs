@@ -7,9 +7,9 @@ const ON_CONCOURSE = [["j", "j", "j"], /4 of \d+ ┐/];
 
 /** Each step is some keys, and what the screen shows once they have worked. */
 const PICTURES = {
-  screen: { rows: 27, steps: [[["j", "j"], /3 of \d+ ┐/]] },
-  stepper: { rows: 24, steps: [ON_CONCOURSE, [["Enter"], /step \d+ of/]] },
-  graph: { rows: 36, steps: [ON_CONCOURSE, [["g"], /┌ Graph/]] },
+  screen: { rows: 30, steps: [[["j", "j"], /3 of \d+ ┐/]] },
+  stepper: { rows: 20, steps: [ON_CONCOURSE, [["Enter"], /step \d+ of/]] },
+  graph: { rows: 30, steps: [ON_CONCOURSE, [["g"], /┌ Graph/]] },
 };
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PICTURES)) {

@@ -58,8 +58,9 @@ export const stopsOf = memoLast((finding: Finding, gate: Gate): Stops => {
   );
   const byText = new Map(seen.map((link) => [gate.text(link.detail ?? link.label).trim(), link]));
   // The pane's corner gives the same time as an age.
-  const undated = finding.impact.since ? finding.message.replace(/ since \d{4}-[\d-]+T[\d:]+Z/, "") : finding.message;
-  const message = withoutEvidence(gate.text(undated), [...byText.keys()]);
+  const whole = gate.text(finding.message);
+  const undated = finding.impact.since ? whole.replace(/ since \d{4}-[\d-]+T[\d:]+Z/, "") : whole;
+  const message = withoutEvidence(undated, [...byText.keys()]);
   const evidence = [...byText].filter(([text]) => !message.includes(text)).map(([, link]) => link);
   return { message, causes, evidence, count: causes.length + evidence.length + finding.fixes.length };
 });
