@@ -6,6 +6,7 @@ import type { SourceFile } from "./origin.ts";
 import { isPlain } from "./plain-words.ts";
 import type { Resource } from "./resource.ts";
 import { Scrubber } from "./scrubber.ts";
+import type { StepSource } from "./trace.ts";
 import { HIDDEN_TEXT, maskedText, type Value } from "./value.ts";
 
 /** What the gate must know of a snapshot. */
@@ -76,6 +77,15 @@ export class Gate {
     const dots = (part: string): string => part.replace(/[^\r\n]/g, "•");
     const masked = secret && !this.showsSecrets ? dots(text) : this.replaceSecrets(text, dots);
     return masked.replace(CONTROL, (character) => (character === "\r" ? " " : "\ufffd"));
+  }
+
+  /** Like `source`. A whole file also has text that is secret for where it stands, as in a Secret's template. */
+  wholeSource({ text, secret, file }: Pick<StepSource, "text" | "secret" | "file">): string {
+    const shown = this.source(text, secret).split("");
+    const ranges = file && !this.showsSecrets ? this.inventory.rangesOf?.(file, { start: 0, end: text.length }) : [];
+    for (const { start, end } of ranges ?? [])
+      for (let at = start; at < end; at++) if (shown[at] !== "\n") shown[at] = "•";
+    return shown.join("");
   }
 
   value(value: Value): ShownValue {

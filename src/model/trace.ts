@@ -1,4 +1,5 @@
 import type { FieldPath, Span } from "./field-path.ts";
+import type { SourceFile } from "./origin.ts";
 import type { Value } from "./value.ts";
 
 /** One run of one template or script. Diagnosis, `kt render` and the stepper all read this. */
@@ -59,6 +60,8 @@ export interface StepSource {
   readonly label: string;
   readonly text: string;
   readonly secret?: boolean;
+  /** The file whose whole text this is. */
+  readonly file?: SourceFile | undefined;
 }
 
 export interface TraceError {

@@ -8,7 +8,7 @@ import { HIDDEN_TEXT, UNKNOWN_TEXT } from "../model/value.ts";
 import { counted } from "../model/wording.ts";
 import { underlined } from "./excerpt.ts";
 import type { RenderReport, ReportStep } from "./schema.ts";
-import { placeOf, type ShownStep, showOutput, showStep } from "./steps.ts";
+import { layerText, placeOf, type ShownStep, showOutput, showStep } from "./steps.ts";
 import { indented, type Paint, painter } from "./style.ts";
 
 const SYMBOL = { ok: "✓", failed: "✗", unknown: "?" } as const;
@@ -136,16 +136,18 @@ function stepsOf({ template, inputSet, trace }: Render, gate: Gate, paint: Paint
     const margin = "  ".repeat(Math.min(stack.length, DEEPEST_MARGIN));
     const heading = headingOf(step, steps[index - 1]);
     if (heading) lines.push(paint("dim", `       ${margin}${heading}`));
-    const layer = setting && `← ${setting.layer ?? `${setting.name} is not set`}`;
+    const layer = setting && layerText(setting);
     const status = error !== undefined ? "failed" : value?.state === "unknown" ? "unknown" : "ok";
-    const said = [error, value && oneLine(valueText(value), WIDEST_VALUE), layer, note].filter(Boolean).join("  ");
+    const said = [error, value && (oneLine(valueText(value), WIDEST_VALUE) || (setting && '""')), layer, note]
+      .filter(Boolean)
+      .join("  ");
     lines.push(
       `${String(index + 1).padStart(4)} ${paint(TONE[status], SYMBOL[status])} ${margin}${oneLine(expression, 2 * WIDEST_EXPRESSION).padEnd(width)}  ${said}`.trimEnd(),
     );
   }
   const { error, output } = trace;
   if (error) {
-    const text = gate.source((error.source ?? template).text, (error.source ?? template).secret);
+    const text = gate.wholeSource(error.source ?? template);
     const line = text.includes("\n") ? String(text.slice(0, error.span.start).split("\n").length) : "";
     lines.push(
       `${paint("red", "failed")}: ${gate.text(error.message)}`,

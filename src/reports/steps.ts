@@ -30,6 +30,10 @@ export function placeOf({ span, source }: Pick<Step, "span" | "source">, text: s
   return `${source?.label ?? path}:${lineAt(source?.text ?? text, span.start)}`;
 }
 
+export function layerText({ name, layer }: Setting): string {
+  return `← ${layer ?? `${name} is not set`}`;
+}
+
 export function showStep(step: Step, template: Pick<TemplateField, "secret" | "text" | "file">, gate: Gate): ShownStep {
   const isSecret = (step.source?.secret ?? template.secret) === true && !gate.showsSecrets;
   // A lookup such as `.Resource.metadata.name` holds only names. Any literal may be the secret itself.

@@ -65,6 +65,7 @@ export function Editor({ state, context }: ViewProps<EditorState>): ReactNode {
       step={run.failure ?? run.steps.length - 1}
       context={context}
       source={{ text: context.gate.source(state.text), span, tone: "selected" }}
+      label={run.template.file && context.gate.text(run.template.file.path)}
       corner={{ text: "editing a copy", tone: "warning" }}
     >
       {(size) => <ResultPane state={state} gate={context.gate} size={size} />}

@@ -15,7 +15,7 @@ import { Ended, Mark } from "../../shared/status.tsx";
 import { Gap, Line, Paragraph, Text, wrapped } from "../../shared/text.tsx";
 import { FixHeading } from "../fixes.tsx";
 import { failureRows, heightOf, resultRows, Step } from "./steps.tsx";
-import { Workbench } from "./workbench.tsx";
+import { sourceOfStep, Workbench } from "./workbench.tsx";
 
 const MARKS_AROUND = 8;
 
@@ -121,16 +121,12 @@ function StepsPane({ state, context, size }: ViewProps<StepperState> & { readonl
 
 export function Stepper({ state, context }: ViewProps<StepperState>): ReactNode {
   const { run, step } = state;
-  const { span = { start: 0, end: 0 }, source, error } = run.steps[step] ?? {};
-  const secret = run.template.secret === true || source?.secret === true;
-  const text = gateFor(context.gate, context.revealed && secret).source(source?.text ?? run.template.text, secret);
   return (
     <Workbench
       run={run}
       step={step}
       context={context}
-      source={{ text, span, tone: error === undefined ? "marked" : "markedError" }}
-      label={source && context.gate.text(source.label)}
+      {...sourceOfStep(run, step, context)}
       corner={{ text: `step ${Math.min(step + 1, run.steps.length)} of ${run.steps.length}`, tone: "bold" }}
     >
       {(size) => <StepsPane state={state} context={context} size={size} />}

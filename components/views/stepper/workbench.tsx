@@ -7,9 +7,10 @@ import { labelOf } from "../../../src/model/resource.ts";
 import type { TemplateField } from "../../../src/model/template-field.ts";
 import type { Tone } from "../../../src/tui/status.ts";
 import type { Context, Size } from "../../../src/tui/view.ts";
+import { scopeAt } from "../../../src/tui/views/stepper/calls.ts";
 import { inputRows, rowReadBy } from "../../../src/tui/views/stepper/inputs.ts";
 import { outputAfter, type Run } from "../../../src/tui/views/stepper/run.ts";
-import { fullValue } from "../../../src/tui/views/value.ts";
+import { fullValue, gateFor } from "../../../src/tui/views/value.ts";
 import { ListPane } from "../../shared/list.tsx";
 import { inside, isWide, Pane } from "../../shared/pane.tsx";
 import { excerptOf, type Pointed, Source } from "../../shared/source.tsx";
@@ -37,6 +38,24 @@ function InputPane({ run, step, gate, size }: SideProps): ReactNode {
         </Line>
       )}
     </ListPane>
+  );
+}
+
+/** The dot, and the open calls with the innermost first. */
+function CallsPane({ run, step, gate, size }: SideProps): ReactNode {
+  const { width, height } = inside(size);
+  const { frames, dot } = scopeAt(run, step, gate);
+  const dotRows = dot === undefined ? [] : wrapped(dot, width - 5, Math.max(1, height - frames.length));
+  return (
+    <Pane size={size} title="Dot and calls" more={{ below: dotRows.length + frames.length > height }}>
+      <Paragraph rows={dotRows} tone="accent" lead={<Text tone="dim">. is </Text>} />
+      {frames.map(({ name, place }, depth) => (
+        <Line key={depth}>
+          {name && `${name} `}
+          <Text tone="dim">{place.replace(/.*\//, "")}</Text>
+        </Line>
+      ))}
+    </Pane>
   );
 }
 
@@ -79,17 +98,32 @@ interface Props {
   /** What the source is, when it is not the field itself. */
   readonly label?: string | undefined;
   readonly corner: { readonly text: string; readonly tone: Tone };
+  /** Leaves out the panes at the side. */
+  readonly isAlone?: boolean;
   /** The pane under the source. */
   readonly children: (size: Size) => ReactNode;
 }
 
+/** The text that a step runs over, with the step marked. */
+export function sourceOfStep(run: Run, step: number, { gate, revealed }: Context): Pick<Props, "source" | "label"> {
+  const { span = { start: 0, end: 0 }, source, error } = run.steps[step] ?? {};
+  const secret = run.template.secret === true || source?.secret === true;
+  const text = gateFor(gate, revealed && secret).wholeSource({ ...(source ?? run.template), secret });
+  const label = source?.label ?? run.template.file?.path;
+  return {
+    source: { text, span, tone: error === undefined ? "marked" : "markedError" },
+    label: label && gate.text(label),
+  };
+}
+
 /** The source, a pane under it, and the input and output: beside them where there is room, else below. */
-export function Workbench({ run, step, context: { gate, size }, source, label, corner, children }: Props): ReactNode {
+export function Workbench({ run, step, context, source, label, corner, isAlone, children }: Props): ReactNode {
+  const { gate, size } = context;
   const { template, inputSet, steps, trace } = run;
-  const reads = Boolean(template.inputSets[inputSet]?.data);
+  const reads = template.file ? CallsPane : template.inputSets[inputSet]?.data ? InputPane : undefined;
   // A template that fails at once keeps its output pane, so that the layout holds still when an edit mends it.
   const writes = steps.some(({ wrote }) => wrote) || (template.language !== "shell" && (reads || trace.output));
-  const sides = size.height < 18 ? [] : [...(reads ? [InputPane] : []), ...(writes ? [OutputPane] : [])];
+  const sides = size.height < 18 || isAlone ? [] : [...(reads ? [reads] : []), ...(writes ? [OutputPane] : [])];
   const wide = isWide(size);
   const aside =
     sides.length === 0 ? 0 : wide ? Math.floor(size.width * 0.36) : Math.max(5, Math.floor(size.height / 4));

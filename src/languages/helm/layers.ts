@@ -2,9 +2,9 @@ import type { Data, DataMap } from "../../model/data.ts";
 import type { FieldPath, Span } from "../../model/field-path.ts";
 import type { Change, DocumentEdit, Edit } from "../../model/fix.ts";
 import { isObject, type JsonObject } from "../../model/json.ts";
-import type { Written } from "../../model/object-source.ts";
+import { type Written, writtenIn } from "../../model/object-source.ts";
 import type { SourceDocument, SourceFile } from "../../model/origin.ts";
-import { parseYamlStream } from "../yaml/parse.ts";
+import { parseYamlStream, readDocument } from "../yaml/parse.ts";
 import type { BadFile } from "./chart.ts";
 
 /** One source of values: a file, a flag, a field of an object. Paths count from the top of its values. */
@@ -19,6 +19,8 @@ export interface ValuesLayer {
   readonly isDefault?: boolean | undefined;
   /** How a number is made a string here, where quotes do not do it: `with forceString: true`. */
   readonly asString?: string | undefined;
+  /** The keys that it has twice, each where it is written again. */
+  readonly repeated?: readonly { readonly path: FieldPath; readonly written: Written }[] | undefined;
   /** Where a value is written. */
   locate?(path: FieldPath, span?: Span): Written | undefined;
   /** The edit that makes this change to the layer's values. */
@@ -38,9 +40,20 @@ export function readValuesFile(file: SourceFile, isDefault = false): ValuesLayer
     const { start, end, value } = parsed;
     if (!isObject(value)) return { file, span: { start, end: start }, problem: "must hold a map of values" };
     const label = layers.length === 0 ? file.path : `${file.path}, document ${layers.length + 1}`;
-    layers.push({ ...documentLayer({ file, start, end, path: [] }, value), label, isDefault });
+    const repeated = isDefault ? [] : repeatedKeysIn(file, parsed);
+    layers.push({ ...documentLayer({ file, start, end, path: [] }, value), label, isDefault, repeated });
   }
   return layers;
+}
+
+function repeatedKeysIn(file: SourceFile, { start, end }: Span): ValuesLayer["repeated"] {
+  const read = readDocument(file.text.slice(start, end));
+  return ("surprises" in read ? read.surprises : [])
+    .filter(({ type }) => type === "duplicate-key")
+    .map(({ path, at }) => {
+      const key = { start: start + at, end: start + at + String(path.at(-1)).length };
+      return { path, written: writtenIn(file, key) };
+    });
 }
 
 function documentLayer(document: SourceDocument, values: JsonObject): Omit<ValuesLayer, "label"> {

@@ -52,6 +52,8 @@ export interface Release {
 export interface RenderOptions extends Tracing, Pick<SetOptions, "flip"> {
   /** Runs only the template with this name, to try something quickly. */
   readonly only?: string | undefined;
+  /** Passes over the template with this name. */
+  readonly except?: string | undefined;
   /** Records the steps of the template with this name, and runs none after it. */
   readonly record?: { readonly name: string; readonly details: (run: Rendering) => SetOptions["record"] } | undefined;
 }
@@ -256,7 +258,7 @@ function runTemplates(rendering: Rendering, scopes: readonly Scope[], options: R
   const open = request.chart.incomplete ?? (firstMissing && missingReason(firstMissing));
   for (const { name, file, scope, isHelper } of templates) {
     const [definition, dot] = [set.get(name), dots.get(scope.placed)];
-    if (isHelper || !definition || !dot || (options.only ?? name) !== name) continue;
+    if (isHelper || !definition || !dot || (options.only ?? name) !== name || options.except === name) continue;
     dot.write("Template", new GoMap(Object.entries({ Name: name, BasePath: `${scope.folder}/templates` })));
     isGuess = false;
     const record = options.record?.name === name ? options.record.details(rendering) : undefined;

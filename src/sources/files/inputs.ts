@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { unmarked } from "../../model/marks.ts";
 import { UserError } from "../../model/user-error.ts";
-import { chartNamedBy } from "../helm/scan.ts";
+import { chartNamedBy, looksLikeValues } from "../helm/scan.ts";
 import { buildNamed } from "../kustomize/named-build.ts";
 import { isKustomization } from "../kustomize/scan.ts";
 import type { ScanContext, ScannedFile } from "./builds.ts";
@@ -29,11 +29,14 @@ export class Inputs {
     const { store, reading } = context;
     const folders = new Set<string>();
     const kustomizations: ScannedFile[] = [];
+    let namesChart = false;
+    let values: string | undefined;
     for (const path of this.paths) {
       const entry = path === "-" ? undefined : existing(path, "-f", context);
       const chart = entry && chartNamedBy(entry, store);
       if (chart) {
         context.charts.add(chart, true);
+        namesChart = true;
         continue;
       }
       if (entry?.type === "folder") {
@@ -47,8 +50,14 @@ export class Inputs {
       if (!isText(file)) reading.note(fileNotice(file.path, "error", "unreadable", `${file.path} ${file.reason}`));
       else if (entry && isKustomization(entry.real, file))
         kustomizations.push({ path: entry.real, real: entry.real, file, checkout });
-      else reading.addFile(file, { standing: "named" });
+      else {
+        reading.addFile(file, { standing: "named" });
+        if (looksLikeValues(file)) values ??= file.path;
+      }
     }
+    // To Helm, -f names values. Passing over the file would vouch for a release that was never rendered.
+    if (namesChart && values !== undefined)
+      throw new UserError(`${values} holds no Kubernetes object; give a chart's values with --values ${values}`);
     await scanFolders([...folders], kustomizations, context);
     await Promise.all(this.kustomizations.map((path) => buildNamed(path, existing(path, "-k", context).real, context)));
     await context.charts.render(context, (path) => this.valuesFile(path, context));

@@ -27,6 +27,8 @@ export interface ChartOptions {
   readonly namespace?: string | undefined;
 }
 
+const RELEASE_NAME = /^(?=.{1,53}$)[a-z\d](?:[a-z\d.-]*[a-z\d])?$/;
+
 interface LoadedChart {
   readonly chart: ChartFiles;
   readonly isFound: boolean;
@@ -59,6 +61,10 @@ export class Charts {
   ): Promise<void> {
     const isDescribed = describesRelease(this.options);
     if (isDescribed) this.requireOneChart();
+    if (!RELEASE_NAME.test(this.options.release ?? "a"))
+      throw new UserError(
+        "Helm takes up to 53 lower-case letters, digits, dashes and dots as the name after --release",
+      );
     this.valuesFiles = await Promise.all((this.options.values ?? []).map(readValues));
     const layers = this.layers([]);
     if (typeof layers === "string") throw new UserError(layers);

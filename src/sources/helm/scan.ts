@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import type { SourceFile } from "../../model/origin.ts";
 import type { Builds, ScanContext, ScannedFile } from "../files/builds.ts";
 import type { Entry, FileStore } from "../files/store.ts";
 
@@ -7,6 +8,11 @@ export function chartNamedBy(entry: Entry, store: FileStore): Entry | undefined 
   if (entry.type === "folder") return store.entry(join(entry.real, "Chart.yaml")) && entry;
   if (basename(entry.real) === "Chart.yaml") return store.entry(dirname(entry.real));
   return /\.(?:tgz|tar\.gz)$/.test(entry.real) ? entry : undefined;
+}
+
+/** Whether a file has keys at its top, and no document that could be an object. */
+export function looksLikeValues({ text }: SourceFile): boolean {
+  return /^[\w-]+:/m.test(text) && !/^\W*apiVersion\b/m.test(text);
 }
 
 /** A chart takes its templates and its subcharts. Other manifests in its folder, such as `crds/`, are read as they are. */

@@ -319,6 +319,59 @@ describe("a fault is found at the line to edit, and its diff cures it", () => {
       ".Values.size | int64 | quote",
     ],
     [
+      "a wrong nindent that leaves valid YAML",
+      one(podOf("resources:\n  {{- toYaml .Values.resources | nindent 6 }}")),
+      "resources:\n  limits: {cpu: 1}\n",
+      "web/templates/a.yaml:10",
+      "spec.containers[0].limits",
+      "nindent 8",
+    ],
+    [
+      "a wrong nindent that puts a list's items into the list above",
+      one(podOf("env:\n{{- toYaml .Values.env | nindent 4 }}")),
+      "env:\n  - {name: a, value: b}\n",
+      "web/templates/a.yaml:10",
+      "spec.containers[1].value",
+      "nindent 8",
+    ],
+    [
+      "a key with nothing under it, which two templates read",
+      one(configMapOf("a: {{ .Values.db.host }}"), {
+        "templates/b.yaml": configMapOf("a: {{ .Values.db.host }}", "b"),
+        "values.yaml": "db: {host: a}\n",
+      }),
+      "a: 1\ndb:\n  # host: b\n",
+      "prod.yaml:2",
+      "deletes the chart's defaults",
+      "",
+    ],
+    [
+      "an include with no dot",
+      one(`{{ define "n" }}{{ .Chart.Name }}{{ end }}\n${configMapOf('a: {{ include "n" }}')}`),
+      undefined,
+      "web/templates/a.yaml:7",
+      "include",
+      'include "n" $',
+    ],
+    [
+      "false in quotes",
+      one(configMapOf("a: b\n{{- if and .Values.debug true }}\nlevel: debug\n{{- end }}"), {
+        "values.yaml": "debug: true\n",
+      }),
+      'debug: "false"\n',
+      "prod.yaml:1",
+      "web/templates/a.yaml:7",
+      "debug: false",
+    ],
+    [
+      "a version that loses its zero",
+      one(configMapOf("image: web:{{ .Values.image.tag }}")),
+      "image:\n  tag: 1.10 # pinned\n",
+      "prod.yaml:2",
+      "prints 1.1",
+      'tag: "1.10"',
+    ],
+    [
       "a hook before its Secret",
       one(hook("helm.sh/hook: pre-install"), { "templates/s.yaml": SECRET }),
       undefined,
@@ -357,6 +410,19 @@ describe("is silent about", () => {
       one(podOf("securityContext:\n  runAsUser: {{ .Values.user }}")),
       "user: 1000680000\n",
     ],
+    [
+      "false in quotes that is compared, or printed",
+      one(configMapOf('a: "{{ if eq .Values.a "false" }}x{{ end }}{{ if .Values.b }}{{ .Values.b }}{{ end }}"'), {
+        "values.yaml": "a: true\nb: true\n",
+      }),
+      'a: "false"\nb: "false"\n',
+    ],
+    [
+      "a field that is newer than the schema, after a map of any keys",
+      one(`${podOf("")}  nodeSelector:\n    a: b\n  {{- toYaml .Values.more | nindent 2 }}\n`),
+      "more: {quantumMode: fast}\n",
+    ],
+    ["a fraction that is no version", one(configMapOf("a: {{ .Values.ratio | quote }}")), "ratio: 0.50\n"],
     ["false as a way to say unset", one(configMapOf('a: {{ .Values.name | default "web" }}')), "name: false\n"],
     [
       "a hook whose Secret is an earlier hook",
@@ -430,6 +496,23 @@ describe("what cannot be known", () => {
   });
 });
 
+it("warns of a key that the user's values have twice", async () => {
+  const diagnose = enterChart(
+    one(configMapOf("a: {{ toJson .Values | quote }}")),
+    "a: 1\n---\ndb: {a: 1}\nb: 2\ndb: {c: 3}\n",
+  );
+  expect((await diagnose()).roots).toMatchObject([{ severity: "warning", location: { file: "prod.yaml", line: 5 } }]);
+});
+
+it("refuses a release name that Helm refuses", async () => {
+  await expect(enterChart({})({ release: "My_Shop" })).rejects.toThrow("--release");
+});
+
+it("refuses values that are given with -f, as Helm takes them", async () => {
+  const diagnose = enterChart(one(configMapOf("a: b")), "kind: DaemonSet\n");
+  await expect(diagnose({}, { paths: ["web", "prod.yaml"], chart: {} })).rejects.toThrow("--values prod.yaml");
+});
+
 it("names the value that a schema refuses, also in a subchart", async () => {
   const schema = { type: "object", additionalProperties: false, properties: { global: {}, port: { type: "string" } } };
   const { roots } = await enterChart(
@@ -447,7 +530,7 @@ it.each([
   ["runs itself through tpl", '{{ tpl "{{ tpl .t . }}" (dict "t" "{{ tpl .t . }}") }}', "levels"],
   [
     "doubles at each level",
-    '{{ define "a" }}{{ if lt (len .) 60 }}{{ include "a" (print . "x") }}{{ include "a" (print . "x") }}{{ end }}{{ end }}{{ include "a" "" }}',
+    '{{ define "a" }}{{ $_ := until 999 }}{{ if lt (len .) 60 }}{{ include "a" (print . "x") }}{{ include "a" (print . "x") }}{{ end }}{{ end }}{{ include "a" "" }}',
     "steps",
   ],
 ])("an include that %s ends at a limit", async (_, template, limit) => {

@@ -17,7 +17,7 @@ export type OutputFailure = Extract<ChartFailure, { type: "output" }>;
 const MOST_TRIES = 60;
 /** A parser notices a wrong indent only when a later line does not fit. */
 const MOST_SUSPECTS = 6;
-const INDENT = /\b(n?indent) +(\d+)/;
+export const INDENT = /\b(n?indent) +(\d+)/;
 const STEPS = [2, -2, 4, -4, 6, -6, 8, 1, -1];
 
 interface Candidate {
@@ -89,7 +89,7 @@ export function badOutput(rendering: Rendering, failure: OutputFailure): Fault {
   };
 }
 
-function actionsOf({ trail = [] }: Piece): Execution[] {
+export function actionsOf({ trail = [] }: Piece): Execution[] {
   return trail.filter(({ statement, file }) => statement.type === "action" && !file.pieces).reverse();
 }
 
@@ -98,7 +98,7 @@ function rendersWith({ request }: Rendering, name: string, edit: TextEdit): bool
   return renderChart({ ...request, chart, skipSchema: true }, { only: name }).failures.length === 0;
 }
 
-function columnOf({ text }: SourceFile, offset: number): number {
+export function columnOf({ text }: SourceFile, offset: number): number {
   return offset - text.lastIndexOf("\n", offset - 1) - 1;
 }
 

@@ -55,7 +55,9 @@ export class ChartRelease {
   }
 
   get traced(): Rendering {
-    this.withOrigins ??= renderChart({ ...this.request, skipSchema: true }, { origins: true });
+    // A template that ran away would spend the whole budget again, and more slowly.
+    const runaway = this.rendering.runs.find(({ trace }) => trace.failure?.error.limit);
+    this.withOrigins ??= renderChart({ ...this.request, skipSchema: true }, { origins: true, except: runaway?.name });
     return this.withOrigins;
   }
 

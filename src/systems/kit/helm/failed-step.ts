@@ -10,12 +10,13 @@ import { formatPath } from "../../../model/field-path.ts";
 import type { Proposal, TextEdit } from "../../../model/fix.ts";
 import type { Json } from "../../../model/json.ts";
 import { conceal, foreign } from "../../../model/marks.ts";
-import { writtenIn } from "../../../model/object-source.ts";
+import { type Written, writtenIn } from "../../../model/object-source.ts";
 import type { Repair } from "../../../model/trace.ts";
 import type { Fault } from "../../world.ts";
 import { actionsIn } from "../templating/actions.ts";
 import type { ChartRelease } from "./chart-release.ts";
 import type { NamedValue } from "./field-origin.ts";
+import { deletedDefault } from "./lost-values.ts";
 import { callLinks, lineLink, lineOf, named, valueAt, valueBehind, valueLink, writtenOf } from "./provenance.ts";
 import { renameProposal, unreadValues } from "./unread-values.ts";
 import { propose, valueEdit } from "./value-edit.ts";
@@ -50,6 +51,8 @@ export function failedStep(release: ChartRelease, failure: TemplateFailure): Fau
   const quoted = isSecret ? conceal(whole) : foreign(whole);
   const inValue = valueBehind(place)?.value;
   const culprit = hasLostDot(failure) ? undefined : culpritOf(rendering, failure);
+  const deleted = lacksValue(failure) ? deletedDefault(rendering, missingName(failure)) : undefined;
+  if (deleted && written && !isRefusal(failure)) return deletedDefaultFault(deleted, written, quoted);
   const isUsers = culprit !== undefined && !culprit.node.layer.isDefault;
   const where = inValue
     ? `the value ${valueAt(named(inValue))}, which tpl runs,`
@@ -94,6 +97,20 @@ export function failedStep(release: ChartRelease, failure: TemplateFailure): Fau
         .map((repair) => repairProposal(rendering, place, repair)),
       ...setProposals(failure),
     ],
+  };
+}
+
+function deletedDefaultFault(value: NamedValue, reader: Written, lookup: string): Fault {
+  const { layer, path } = value.node;
+  const name = formatPath(value.name);
+  return {
+    code: "template-eval",
+    written: layer.locate?.(path) ?? reader,
+    subject: `deleted ${name}`,
+    title: `${name} is null, which deletes its defaults`,
+    message: `The value ${valueAt(value)} is null or has nothing under it, which deletes the chart's defaults for it, so a template that reads them fails`,
+    chain: [valueLink(value, { status: "broken" }), lineLink(reader, { status: "broken", detail: lookup })],
+    fixes: [propose(`Remove ${name}, to keep the defaults`, layer.edit?.({ op: "remove", path }), true)],
   };
 }
 
@@ -176,6 +193,9 @@ function repairsOf(failure: TemplateFailure): readonly Repair[] {
     ({ title }) => !title.startsWith("Escape") || !HELM_OBJECTS.test(actionOf(failure)),
   );
   const others = repairs.filter(({ title }) => title !== "Allow it to be absent");
+  const { end } = error.span;
+  if (/^(?:include "[^"]*"|tpl \S+)$/.test(file.template.source.slice(error.span.start, end)))
+    return [{ title: "Pass $, the top of the chart", span: { start: end, end }, text: " $" }];
   if (cause?.kind === "no-template") return [...renamedDefinition(failure), ...others];
   if (cause?.kind !== "no-field" || others.length === repairs.length || hasLostDot(failure)) return others;
   // Charts write it with parentheses: `(.Values.a).b` gives nothing where `a` is not set.

@@ -6,13 +6,13 @@ import type { RenderedObject } from "../../../languages/helm/output.ts";
 import type { ChartFailure, Rendering } from "../../../languages/helm/render.ts";
 import { parseAssignments } from "../../../languages/helm/set-flag.ts";
 import { decodeBase64 } from "../../../model/contents.ts";
-import type { FieldPath } from "../../../model/field-path.ts";
+import { type FieldPath, spliceText } from "../../../model/field-path.ts";
 import { at, isList, isObject, type Json } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
 import type { SourceFile } from "../../../model/origin.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { InputSet, TemplateField } from "../../../model/template-field.ts";
-import type { Step, Trace, TraceError } from "../../../model/trace.ts";
+import type { Step, StepSource, Trace, TraceError } from "../../../model/trace.ts";
 import { HIDDEN_TEXT, hidden, known, textOf, UNKNOWN_TEXT, unknown, type Value } from "../../../model/value.ts";
 import type { ChartRelease } from "./chart-release.ts";
 import type { ChartSource } from "./chart-source.ts";
@@ -129,7 +129,7 @@ function traceOf(rendering: Rendering, subject: Subject): Trace {
   if (!isSecret) return { steps: withoutPrefixes(steps), output };
   const raw = pieces.map((piece) => piece.text).join("");
   return {
-    steps: withoutPrefixes(steps).map((step) => concealed(step, raw + (decodeBase64(raw) ?? ""))),
+    steps: withHiddenLiterals(withoutPrefixes(steps).map((step) => concealed(step, raw + (decodeBase64(raw) ?? "")))),
     output: whollySecret(output),
   };
 }
@@ -176,6 +176,20 @@ function concealed(step: Step, output: string | undefined): Step {
   };
 }
 
+/** A helper's text is not secret for where it stands, so what its steps hide is blotted out of the text too. */
+function withHiddenLiterals(steps: readonly Step[]): Step[] {
+  const blotted = new Map<StepSource, StepSource>();
+  for (const { source, span, expression } of steps) {
+    if (!source || expression !== HIDDEN_TEXT) continue;
+    const { text } = blotted.get(source) ?? source;
+    blotted.set(source, {
+      ...source,
+      text: spliceText(text, span, text.slice(span.start, span.end).replace(/\S/g, "•")),
+    });
+  }
+  return steps.map((step) => (step.source ? { ...step, source: blotted.get(step.source) ?? step.source } : step));
+}
+
 function nameOf(failure: ChartFailure): string | undefined {
   return failure.type === "template" ? failure.name : failure.type === "output" ? failure.document.name : undefined;
 }
@@ -191,7 +205,7 @@ function errorOf(rendering: Rendering, failure: ChartFailure, name: string): Tra
   const [piece] = document.text.slice(error.span);
   const written = piece && writtenOfPiece(rendering, piece);
   const file = written?.at && written.document.file;
-  const source = file && file.path !== document.file.path ? { label: file.path, text: file.text } : undefined;
+  const source = file && file.path !== document.file.path ? { label: file.path, text: file.text, file } : undefined;
   const message = `YAML parse error on ${foreign(document.name)}: ${error.message}`;
   return { stage: "exec", message, span: written?.at ?? { start: 0, end: 0 }, ...(source && { source }) };
 }

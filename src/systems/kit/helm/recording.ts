@@ -30,7 +30,8 @@ export function recordingOf(release: ChartRelease, name: string): Rendering {
 export function stepSourceOf(rendering: Rendering, file: TemplateFile, name: string): StepSource | undefined {
   if (file.name === name && !file.pieces) return undefined;
   const secret = file.pieces !== undefined && valueOfPieces(file.pieces).state !== "known";
-  return { label: sourceFileOf(rendering, file)?.path ?? "tpl", text: file.template.source, secret };
+  const written = sourceFileOf(rendering, file);
+  return { label: written?.path ?? "tpl", text: file.template.source, secret, file: written };
 }
 
 function cached<K, V>(compute: (key: K) => V): (key: K) => V {

@@ -13,9 +13,12 @@ import type { ChartRelease } from "./chart-release.ts";
 import { explanationOf, failedStep, isRefusal, lacksValue } from "./failed-step.ts";
 import { fileTemplate } from "./field-steps.ts";
 import { hookOrderFaults } from "./hook-order.ts";
+import { repeatedKeys } from "./lost-values.ts";
+import { mistypedValues } from "./mistyped-values.ts";
 import { namelessObjects } from "./nameless-objects.ts";
 import { layerOf, valueLink } from "./provenance.ts";
 import { unreadValueFault, unreadValues } from "./unread-values.ts";
+import { slippedBlock } from "./wrong-indent.ts";
 
 /** One helper that fails does so for every template that includes it, and each costs renders to explain. */
 const MOST_FAILURES = 5;
@@ -51,10 +54,13 @@ function silentFaults(release: ChartRelease): Fault[] {
     rendering.unknown.length === 0 && rendering.missing.length === 0 && !rendering.request.chart.incomplete;
   return [
     ...namelessObjects(release),
+    ...objects.flatMap(slippedBlock),
+    ...repeatedKeys(rendering),
     ...hookOrderFaults(objects),
     ...(isWhole ? unreadValues(rendering).map(unreadValueFault) : []),
     ...rendering.swallowed.map(({ value, place }) => swallowedFalse(rendering, value, place)),
     ...objects.flatMap(largeNumbers),
+    ...mistypedValues(release),
   ];
 }
 

@@ -110,6 +110,8 @@ export function editAt(run: Run, step: number, finding: Finding | undefined, gat
   const { template: original, inputSet } = run;
   if (original.secret && !gate.showsSecrets)
     return { notice: "This template is kept in a Secret. Start kt with --show-secrets to edit it." };
+  if (gate.wholeSource(original) !== gate.source(original.text, original.secret))
+    return { notice: "This template holds secret text. Start kt with --show-secrets to edit it." };
   const own = run.steps.slice(0, step + 1).findLast(({ source }) => !source);
   const cursor = Math.min(own?.span.end ?? finding?.span?.end ?? 0, original.text.length);
   return { open: { type: editorView, state: { original, inputSet, finding, text: original.text, cursor } } };

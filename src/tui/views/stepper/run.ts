@@ -21,8 +21,9 @@ export function runOf(template: TemplateField, inputSet: number): Run {
   const { error } = trace;
   const steps = [...trace.steps];
   if (error && !steps.some((step) => step.error !== undefined)) {
-    const expression = template.text.slice(error.span.start, error.span.end);
-    steps.push({ span: error.span, expression, error: error.message });
+    const { span, source } = error;
+    const expression = (source ?? template).text.slice(span.start, span.end);
+    steps.push({ span, expression, error: error.message, ...(source && { source }) });
   }
   const fails = (step: Step): boolean => step.error !== undefined;
   const failure = error ? steps.findLastIndex(fails) : steps.findIndex(fails);

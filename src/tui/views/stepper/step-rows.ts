@@ -1,10 +1,12 @@
 import type { Gate } from "../../../model/gate.ts";
 import type { Step } from "../../../model/trace.ts";
-import { showStep } from "../../../reports/steps.ts";
+import { layerText, showStep } from "../../../reports/steps.ts";
 import { valueText } from "../value.ts";
+import { depthOf } from "./calls.ts";
 import type { Run, RunStatus } from "./run.ts";
 
 const NEIGHBOURS = 20;
+const DEEPEST_MARGIN = 4;
 
 /** A step in words that have passed the gate. */
 export interface StepRow {
@@ -16,13 +18,13 @@ export interface StepRow {
 }
 
 export function stepRow({ template }: Run, step: Step, gate: Gate): StepRow {
-  const { expression, value, error, note } = showStep(step, template, gate);
+  const { expression, value, error, note, setting } = showStep(step, template, gate);
   return {
     status: error !== undefined ? "broken" : value?.state === "unknown" ? "unknown" : "ok",
-    expression: expression.replace(/\n +/g, "\n"),
+    expression: "· ".repeat(Math.min(depthOf(step), DEEPEST_MARGIN)) + expression.replace(/\n +/g, "\n"),
     value: step.value && value && valueText(step.value, value).replace(/\n$/, "↵"),
     error,
-    note,
+    note: setting ? layerText(setting) : note,
   };
 }
 
@@ -30,7 +32,7 @@ export function stepRow({ template }: Run, step: Step, gate: Gate): StepRow {
 export function longestExpressionNear({ steps }: Run, step: number): number {
   const page = Math.floor(step / NEIGHBOURS) * NEIGHBOURS;
   const near = steps.slice(Math.max(0, page - NEIGHBOURS), page + 2 * NEIGHBOURS);
-  return Math.max(0, ...near.map(({ expression }) => expression.length));
+  return Math.max(0, ...near.map((each) => each.expression.length + 2 * depthOf(each)));
 }
 
 /** A run's failure in plain words, and in the engine's own where they add something. */
