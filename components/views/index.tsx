@@ -10,6 +10,7 @@ import { logsView } from "../../src/tui/views/logs.ts";
 import { pickerView } from "../../src/tui/views/picker.ts";
 import { problemsView } from "../../src/tui/views/problems/problems.ts";
 import { editorView } from "../../src/tui/views/stepper/editor.ts";
+import { settingEditorView } from "../../src/tui/views/stepper/setting-editor.ts";
 import { stepperView } from "../../src/tui/views/stepper/stepper.ts";
 import { textView } from "../../src/tui/views/text.ts";
 import { yamlView } from "../../src/tui/views/yaml.ts";
@@ -24,6 +25,7 @@ import { LongText } from "./long-text.tsx";
 import { Picker } from "./picker.tsx";
 import { Problems } from "./problems/problems.tsx";
 import { Editor } from "./stepper/editor.tsx";
+import { SettingEditor } from "./stepper/setting-editor.tsx";
 import { Stepper } from "./stepper/stepper.tsx";
 import { Yaml } from "./yaml.tsx";
 
@@ -39,6 +41,7 @@ const COMPONENTS = new Map([
   drawn(fixesView, Fixes),
   drawn(stepperView, Stepper),
   drawn(editorView, Editor),
+  drawn(settingEditorView, SettingEditor),
   drawn(graphView, Graph),
   drawn(yamlView, Yaml),
   drawn(logsView, Logs),

@@ -9,6 +9,7 @@ import { logsView } from "../views/logs.ts";
 import { pickerView } from "../views/picker.ts";
 import { problemsView } from "../views/problems/problems.ts";
 import { editorView } from "../views/stepper/editor.ts";
+import { settingEditorView } from "../views/stepper/setting-editor.ts";
 import { stepperView } from "../views/stepper/stepper.ts";
 import { yamlView } from "../views/yaml.ts";
 import { COMMON_KEYS } from "./common.ts";
@@ -46,6 +47,7 @@ const VIEW_TYPES: readonly ViewType<unknown>[] = [
   fixesView,
   stepperView,
   editorView,
+  settingEditorView,
   graphView,
   yamlView,
   logsView,

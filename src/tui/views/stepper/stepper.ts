@@ -1,7 +1,7 @@
 import { samePath } from "../../../model/field-path.ts";
 import type { Finding } from "../../../model/finding.ts";
 import type { Resource } from "../../../model/resource.ts";
-import type { TemplateField } from "../../../model/template-field.ts";
+import type { InputSet, TemplateField } from "../../../model/template-field.ts";
 import { clamp, cycled, movementKeys } from "../../keys/movement.ts";
 import { latest } from "../../lookups.ts";
 import { outlineText } from "../../outline.ts";
@@ -11,15 +11,19 @@ import type { Choice } from "../finder.ts";
 import { openPicker } from "../picker.ts";
 import { openText } from "../text.ts";
 import { hidesSomething, openValue } from "../value.ts";
+import { depthOf, hasCalls, nextAtDepth, scopeAt, scopeText } from "./calls.ts";
 import { editAt } from "./editor.ts";
 import { inputRows } from "./inputs.ts";
 import { failingInputSet, outputAfter, type Run, runOf, stepAt, valueOfStep, verdictOf } from "./run.ts";
+import { editSetting } from "./setting-editor.ts";
 
 export interface StepperState {
   readonly run: Run;
   readonly step: number;
   readonly finding: Finding | undefined;
   readonly runner: Resource | undefined;
+  /** The last input set has values that the user typed, which a new diagnosis must not take away. */
+  readonly isEdited?: boolean;
 }
 
 interface Origin {
@@ -40,6 +44,15 @@ function start(template: TemplateField, { finding, runner, inputSet }: Origin): 
 function withInputSet(state: StepperState, inputSet: number): StepperState {
   const run = runOf(state.run.template, inputSet);
   return { ...state, run, step: run.failure ?? clamp(state.step, run.steps.length - 1) };
+}
+
+/** The edited inputs come after the real ones, so that tab compares the two. */
+function withEdited(state: StepperState, edited: InputSet): View {
+  const { template } = state.run;
+  const inputSets = [...template.inputSets.slice(0, state.isEdited ? -1 : undefined), edited];
+  const run = runOf({ ...template, inputSets }, inputSets.length - 1);
+  const step = run.failure ?? clamp(state.step, run.steps.length - 1);
+  return { type: stepperView, state: { ...state, run, step, finding: undefined, isEdited: true } };
 }
 
 function toFailure(state: StepperState): KeyResult<StepperState> {
@@ -104,6 +117,37 @@ export const stepperView: ViewType<StepperState> = {
       moveTo: (state, step) => ({ state: { ...state, step } }),
     }),
     {
+      keys: [">", "<"],
+      help: "A step forward or back, over a call such as include or tpl; the arrows step into it",
+      when: ({ run }) => hasCalls(run),
+      hint: () => ["<>", "over"],
+      run: (state, _, key) => ({
+        state: {
+          ...state,
+          step: nextAtDepth(state.run, state.step, key === "<" ? -1 : 1, depthOf(state.run.steps[state.step])),
+        },
+      }),
+    },
+    {
+      keys: ["u"],
+      help: "Out of this call, to its result",
+      when: ({ run, step }) => depthOf(run.steps[step]) > 0,
+      hint: () => ["u", "out"],
+      run: (state) => ({
+        state: { ...state, step: nextAtDepth(state.run, state.step, 1, depthOf(state.run.steps[state.step]) - 1) },
+      }),
+    },
+    {
+      keys: ["v"],
+      help: "Try another value for a chart, rendered on every key",
+      when: ({ run }) => run.template.inputSets[run.inputSet]?.withSetting !== undefined,
+      hint: () => ["v", "try a value"],
+      rank: 1,
+      run: (state, { gate }) => ({
+        open: editSetting(state.run, state.step, (edited) => withEdited(state, edited), gate),
+      }),
+    },
+    {
       keys: ["f"],
       help: "To the failure, and then to the next input set that fails",
       hint: ({ run, step }) =>
@@ -144,8 +188,9 @@ export const stepperView: ViewType<StepperState> = {
     },
     {
       keys: ["i"],
-      help: "The input in full",
-      run({ run }, { gate }): KeyResult<StepperState> {
+      help: "The input in full; in a chart, the calls and the dot",
+      run({ run, step }, { gate }): KeyResult<StepperState> {
+        if (run.template.file) return { open: openText("Calls and dot", () => scopeText(scopeAt(run, step, gate))) };
         const data = run.template.inputSets[run.inputSet]?.data;
         if (!data) return { notice: "This field has no input data." };
         return {
@@ -169,6 +214,7 @@ export const stepperView: ViewType<StepperState> = {
     secret: hidesSomething(valueOfStep(run, step), gate) || (run.template.secret === true && !gate.showsSecrets),
   }),
   refresh(state, { diagnosis }): StepperState {
+    if (state.isEdited) return state;
     const { template: old, inputSet } = state.run;
     const runner = latest(diagnosis, state.runner ?? old.resource);
     const finding = diagnosis.findings.find(({ id }) => id === state.finding?.id);
