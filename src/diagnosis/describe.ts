@@ -2,7 +2,7 @@ import { type FieldPath, samePath } from "../model/field-path.ts";
 import type { Panel } from "../model/finding.ts";
 import type { Link } from "../model/graph.ts";
 import type { Intake } from "../model/graph-readers.ts";
-import type { Resource, Target } from "../model/resource.ts";
+import { isAsServed, type Resource, type Target } from "../model/resource.ts";
 import type { TemplateField } from "../model/template-field.ts";
 import { bugReason } from "../model/user-error.ts";
 import type { Fault, Need, Rendered, Resolution, TemplateDeclaration, World } from "../systems/world.ts";
@@ -87,9 +87,27 @@ export function describe(context: Context, object: Resource, reads: Reads): Desc
   reportRivalWriters(world);
   const { description } = world;
   dropReplaced(description.claims);
+  traceLiveFaults(world);
   description.wants.push(...reads.wants.values());
   return Object.values(description).some((part) => Array.isArray(part) && part.length > 0) ? description : undefined;
 }
+
+/** Has the system that made a live object say where its faulty field came from. */
+function traceLiveFaults(world: DescribingWorld): void {
+  for (const { fault, wait, unlessUsed } of world.description.claims) {
+    const object = fault.resource ?? world.asker;
+    if (wait || unlessUsed || fault.severity === "info" || !isLive(object)) continue;
+    for (const system of world.context.registry.systems) {
+      try {
+        Object.assign(fault, system.trace?.(fault, object, world));
+      } catch (thrown) {
+        world.unverified(bugReason(`${system.name} checks`, thrown));
+      }
+    }
+  }
+}
+
+const isLive = (object: Resource): boolean => isAsServed(object) || object.origin.type === "cluster";
 
 function dropReplaced(claims: Claim[]): void {
   for (const { fault } of claims.filter((claim) => claim.fault.replaces)) {

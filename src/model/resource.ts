@@ -19,6 +19,8 @@ export interface Resource extends Target {
   readonly served?: JsonObject | undefined;
   /** Where it was read, and so where to edit it. A dump is both served and in a file. */
   readonly origin: Origin;
+  /** A list gave no more than its metadata. `Reader.whole` fetches the rest. */
+  readonly isMetadataOnly?: boolean | undefined;
   /** Marks on what is not yet known in `body`. Whatever renders an object adds its own. */
   readonly standIns?: readonly StandIn[] | undefined;
   /** Objects of one bundle (a build, a file) are applied together. Others with the same key are alternatives. */

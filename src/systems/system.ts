@@ -6,7 +6,7 @@ import type { Link } from "../model/graph.ts";
 import type { Kind, KindInfo } from "../model/kinds.ts";
 import type { SecretField } from "../model/object-source.ts";
 import type { Resource, Target } from "../model/resource.ts";
-import type { Cause, Holder, Need, Reader, World } from "./world.ts";
+import type { Cause, Fault, Holder, Need, Reader, World } from "./world.ts";
 
 /** What one controller's objects need, provide and render. Every member is pure. */
 export interface System {
@@ -33,6 +33,8 @@ export interface System {
   onMiss?(miss: Miss, reader: Reader): MissVerdict | undefined;
   /** A sentence on where a lasting edit to this live object goes, when this system manages it. */
   managedAt?(object: Resource, reader: Reader): string | undefined;
+  /** Amends a fault in a live object that this system made, with where its field came from and the fix that lasts. */
+  trace?(fault: Fault, object: Resource, world: World): Partial<Fault> | undefined;
   /** The release that installed this object. Like faults in the objects of one release are one problem. */
   releaseOf?(object: Resource): string | undefined;
   /** Fields of this object, beyond a Secret's own, that hold secret data, with the plain values inside them. */

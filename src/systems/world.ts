@@ -26,6 +26,8 @@ export interface Reader {
   get(target: Target): Lookup<Resource>;
   /** The object as a reference to this `apiVersion` sees it. Fields differ between versions, and only a server converts. */
   inVersion(object: Resource, apiVersion: string | undefined): Lookup<Resource>;
+  /** The object with all of its fields, where a list gave only its metadata. */
+  whole(object: Resource): Lookup<Resource>;
   /** A Secret or ConfigMap that exists or that a producer will write. */
   holder(target: Target): Lookup<Holder>;
   /** Without a namespace, every namespace. `selector` is a Kubernetes label selector. */

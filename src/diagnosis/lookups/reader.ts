@@ -63,6 +63,13 @@ export class RecordingReader implements Reader {
     return body.state === "present" ? present({ ...object, apiVersion, body: body.value, served: body.value }) : body;
   }
 
+  whole(object: Resource): Lookup<Resource> {
+    if (!object.isMetadataOnly) return present(object);
+    const want = { type: "object", target: this.scoped(object) } as const;
+    const answer = this.answerTo(want) ?? this.ask(want, NOT_READ_YET);
+    return answer.state === "present" ? unanswered("the server gave only its metadata") : answer;
+  }
+
   /** The stored objects that may answer to a name. There are several only where files hold alternatives. */
   candidates(asked: Target): Lookup<readonly Resource[]> {
     const target = this.scoped(asked);

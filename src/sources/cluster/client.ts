@@ -59,7 +59,7 @@ export class Client {
 
   /** Follows a stream of lines to its end, and returns what came after the last line feed. It does not try again. */
   async lines(
-    call: Pick<Call, "path" | "silenceMs" | "onOpen">,
+    call: Pick<Call, "path" | "accept" | "silenceMs" | "onOpen">,
     onLine: (line: string) => void,
     signal: AbortSignal,
   ): Promise<string> {

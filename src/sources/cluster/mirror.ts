@@ -1,4 +1,4 @@
-import { POD } from "../../model/kinds.ts";
+import { isKind, POD, SECRET } from "../../model/kinds.ts";
 import { ABSENT, found, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { topics } from "../../model/object-index.ts";
 import { keyOf, type Resource, targetOf } from "../../model/resource.ts";
@@ -10,7 +10,7 @@ import type { Discovery } from "./discovery.ts";
 import { readLog } from "./logs.ts";
 import { readList, readObject } from "./objects.ts";
 import { mostObjectsOf } from "./other-kinds.ts";
-import { avoidsHelmReleases, isListed, isPathSegment, type Query, resourceName } from "./query.ts";
+import { avoidsHelmReleases, CURRENT_RELEASES, isListed, isPathSegment, type Query, resourceName } from "./query.ts";
 import { Refusals } from "./refusals.ts";
 import type { SnapshotWriter } from "./snapshot-writer.ts";
 
@@ -151,8 +151,8 @@ export class Mirror {
 
   /** An object has left a feed. One that has left a list by label may only have lost the label, so ask. */
   async departed(feed: Feed, object: Resource, signal: AbortSignal): Promise<void> {
-    if (!feed.members || !feed.query) return this.store.remove(object.id);
-    feed.members.delete(object.id);
+    feed.members?.delete(object.id);
+    if (!feed.members || !feed.query || object.isMetadataOnly) return this.store.remove(object.id);
     const query = { endpoint: feed.query.endpoint, namespace: object.namespace, name: object.name };
     await this.syncObject(query, signal).catch(() => this.store.remove(object.id));
   }
@@ -169,6 +169,9 @@ export class Mirror {
       this.feeds.set(wantKey(want), feed);
       this.onFeed?.(feed);
     }
+    // A whole list of Secrets answers every question by label, so the releases that it leaves out must follow.
+    if (feed.whole && want.type === "list" && isKind(want.kind, SECRET) && !want.labelSelector)
+      await this.read({ ...want, labelSelector: CURRENT_RELEASES }, signal);
     return feed;
   }
 

@@ -21,6 +21,9 @@ const WORTH_LISTING: Readonly<Record<string, string>> = {
   [kindKey(EVENT)]: "type=Warning",
 };
 
+/** The revisions that say how Helm's releases stand. */
+export const CURRENT_RELEASES = "owner=helm,status!=superseded";
+
 /** Whether a plain list of the object's kind would hold it. */
 export function isListed(target: Target): boolean {
   return isKind(target, SECRET) ? !target.name.startsWith("sh.helm.release.v1.") : true;
@@ -29,6 +32,13 @@ export function isListed(target: Target): boolean {
 /** False only for a selector that asks for them. */
 export function avoidsHelmReleases(kind: Kind, labelSelector: string | undefined): boolean {
   return !isKind(kind, SECRET) || !/\bowner\b.*\bhelm\b/.test(labelSelector ?? "");
+}
+
+/** A list of releases asks for their metadata alone. A server that cannot do that sends them whole. */
+export function acceptOf({ endpoint, labelSelector }: Query, verb: "list" | "watch"): string | undefined {
+  if (avoidsHelmReleases(endpoint, labelSelector)) return undefined;
+  const kind = verb === "list" ? "PartialObjectMetadataList" : "PartialObjectMetadata";
+  return `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json`;
 }
 
 /** No object can have another name, and in a path it would address something else. */
@@ -41,6 +51,7 @@ export function collectionPath(query: Query, parameters: Parameters): string {
   const fields = [query.fieldSelector];
   if (name !== undefined) fields.push(`metadata.name=${name.replace(/[\\,=]/g, "\\$&")}`);
   else if (avoidsHelmReleases(endpoint, labelSelector)) fields.push(WORTH_LISTING[kindKey(endpoint)]);
+  else fields.push("type=helm.sh/release.v1");
   const fieldSelector = fields.filter(Boolean).join(",");
   return withParameters(basePath(endpoint, namespace), { labelSelector, fieldSelector, ...parameters });
 }

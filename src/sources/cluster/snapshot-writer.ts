@@ -19,10 +19,12 @@ export class SnapshotWriter {
 
   put(object: Resource): void {
     const old = this.stored(object.id);
-    if (old && versionOf(object) !== undefined && versionOf(old) === versionOf(object)) return;
+    const addsFields = old?.isMetadataOnly && !object.isMetadataOnly;
+    if (old && !addsFields && versionOf(object) !== undefined && versionOf(old) === versionOf(object)) return;
     this.snapshot.put(object);
     const want: ObjectWant = { type: "object", target: object };
-    if (!old && this.snapshot.answerTo(want)) this.answer(want, present(true));
+    if (object.isMetadataOnly) this.snapshot.forget(want);
+    else if (!old && this.snapshot.answerTo(want)) this.answer(want, present(true));
     this.changed(object);
   }
 

@@ -10,7 +10,7 @@ import { ApiError, failureOf, PassedOver, statusError } from "./api-error.ts";
 import { type Feed, type Mirror, reasonOf } from "./mirror.ts";
 import { adopt } from "./objects.ts";
 import { otherEndpoints } from "./other-kinds.ts";
-import { collectionPath, type Query } from "./query.ts";
+import { acceptOf, collectionPath, type Query } from "./query.ts";
 import { WatchBudget } from "./watch-budget.ts";
 
 const REREADS_AT_ONCE = 4;
@@ -177,7 +177,7 @@ export class Watcher {
     const timeoutSeconds = Math.round(WATCH_SECONDS * (1 + Math.random()));
     const { resourceVersion } = feed;
     const path = collectionPath(query, { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds });
-    const call = { path, silenceMs: timeoutSeconds * 1000 + HEARTBEAT_MS, onOpen };
+    const call = { path, silenceMs: timeoutSeconds * 1000 + HEARTBEAT_MS, onOpen, accept: acceptOf(query, "watch") };
     await this.mirror.client.lines(call, (line) => this.apply(feed, query, line), signal);
   }
 

@@ -3,6 +3,7 @@ import type { Source } from "../source.ts";
 import { addArgocdIncident } from "./argocd.ts";
 import { addCrashIncident } from "./crash.ts";
 import { addGitlabIncident } from "./gitlab.ts";
+import { addHelmIncident } from "./helm.ts";
 import { addKustomizeIncident } from "./kustomize.ts";
 import { addSecretgenIncident } from "./secretgen.ts";
 import { addSveltosIncident } from "./sveltos.ts";
@@ -14,6 +15,7 @@ const INCIDENTS = [
   addSveltosIncident,
   addKustomizeIncident,
   addCrashIncident,
+  addHelmIncident,
 ];
 
 /** A small broken cluster. Its commands name a context that nobody has, so a pasted one touches no real cluster. */

@@ -13,6 +13,7 @@ import { describeConfig, describeParameters, describeSecret, webhookReferences }
 import { hasRendered } from "./sources/application-source.ts";
 import { deploy } from "./sources/deploy.ts";
 import { destinationSpecFaults } from "./sources/spec-faults.ts";
+import { traceToValues } from "./sources/trace-to-values.ts";
 import { reportApplicationStatus } from "./status.ts";
 
 export const argocd: System = {
@@ -28,6 +29,8 @@ export const argocd: System = {
     else if (isKind(object, CONFIG_MAP) && object.name === "argocd-cm") describeConfig(object, world);
     else if (isKind(object, CONFIG_MAP) && object.name === "argocd-cmd-params-cm") describeParameters(object, world);
   },
+
+  trace: traceToValues,
 
   managedAt,
 

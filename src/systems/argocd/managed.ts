@@ -17,19 +17,25 @@ export function managedAt(object: Resource, reader: Reader): string | undefined 
   return deployedBy(object, reader);
 }
 
-function deployedBy(object: Resource, reader: Reader): string | undefined {
+export function applicationOf(object: Resource, reader: Reader): Resource | undefined {
   const tracked = trackingName(object);
   const instance = tracked ?? labelValue(object, "app.kubernetes.io/instance");
   if (!instance) return undefined;
   // An Application outside Argo CD's namespace is written namespace_name.
   const [name = "", namespace] = instance.split("_").reverse();
   reader.select(APPLICATION, { namespace });
-  const application = reader
+  return reader
     .named(APPLICATION, name)
     .find(
       (candidate) =>
         (namespace ?? candidate.namespace) === candidate.namespace && (tracked || lists(candidate, object)),
     );
+}
+
+function deployedBy(object: Resource, reader: Reader): string | undefined {
+  const application = applicationOf(object, reader);
+  const tracked = trackingName(object);
+  const name = tracked?.split("_").at(-1);
   if (!application)
     return tracked && `Argo CD's Application ${name} manages it: make the lasting edit in that Application's source.`;
   const healing = at(application.body, "spec", "syncPolicy", "automated", "selfHeal") === true;

@@ -3,6 +3,7 @@ import { secretPatchesIn } from "../kit/kustomize/kustomized.ts";
 import type { System } from "../system.ts";
 import { mayBeCreatedElsewhere } from "./created-elsewhere.ts";
 import { describeHelmRelease } from "./helm-release.ts";
+import { traceToHelmRelease } from "./installed-release.ts";
 import { EXTERNAL_ARTIFACT, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
 import { describeKustomization, PATCHES } from "./kustomization.ts";
 import { managedByFlux } from "./managed.ts";
@@ -23,6 +24,7 @@ export const flux: System = {
   },
   onMiss: (miss, reader) => mayBeCreatedElsewhere(miss, reader) ?? explainAbsenceFromTree(miss, reader),
   skips: skippedByFlux,
+  trace: traceToHelmRelease,
   managedAt: managedByFlux,
   secrets: (object) => [...quotingConditions(object), ...secretPatchesIn(object, PATCHES)],
 };

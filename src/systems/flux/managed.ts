@@ -8,7 +8,7 @@ import { HELM_RELEASE, KUSTOMIZATION } from "./kinds.ts";
 import { SOURCE_REF, sourceAt } from "./references.ts";
 import { folderOf } from "./repository.ts";
 
-function managerOf(object: Resource, kind: Kind): Target | undefined {
+export function managerOf(object: Resource, kind: Kind): Target | undefined {
   const name = labelValue(object, `${kind.group}/name`);
   return name ? targetOf(kind, labelValue(object, `${kind.group}/namespace`), name) : undefined;
 }

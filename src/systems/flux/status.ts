@@ -2,9 +2,11 @@ import { booleanAt, stringAt } from "../../model/json.ts";
 import { isKind, type Kind, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
+import { revisionsOf } from "../kit/helm/stored-release.ts";
 import { EXTERNAL_SECRET } from "../kit/secrets/producer-kinds.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
-import type { Fault, Reader, World } from "../world.ts";
+import type { Fault, FaultQuery, Reader, World } from "../world.ts";
+import { storedReleaseOf } from "./installed-release.ts";
 import { HELM_CHART, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
 import { concealQuoted } from "./quoted-secrets.ts";
 
@@ -30,7 +32,16 @@ export function reportFailure(object: Resource, world: World): Fault | undefined
     object,
     { ...ready, message: concealQuoted(ready.message) },
     awaited.filter(({ key }) => key !== object.key).map((on) => ({ on })),
+    { explains: isKind(object, HELM_RELEASE) ? newestRevisionOf(object, world) : [] },
   );
+}
+
+/** Helm's own record of the same failure. */
+function newestRevisionOf(helmRelease: Resource, reader: Reader): FaultQuery[] {
+  const { name, namespace } = storedReleaseOf(helmRelease);
+  return revisionsOf(name, namespace, reader)
+    .slice(0, 1)
+    .map(({ secret }) => ({ on: secret }));
 }
 
 /** A failed health check lists `Kind/namespace/name status: 'Failed'`. */

@@ -1,19 +1,31 @@
 import { holdsKeys } from "../../model/contents.ts";
 import { at, stringLeaves } from "../../model/json.ts";
-import { isKind, JOB, WORKLOAD_KINDS } from "../../model/kinds.ts";
-import { annotationValue, labelValue, qualifiedName, type Resource } from "../../model/resource.ts";
+import { isKind, JOB, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
+import type { SecretField } from "../../model/object-source.ts";
+import { annotationValue, labelValue, qualifiedName, type Resource, type Target } from "../../model/resource.ts";
 import { CHART, releaseBehind } from "../kit/helm/chart-resource.ts";
 import { reportRelease } from "../kit/helm/report-release.ts";
+import { revisionOf, unpackedPayloadOf } from "../kit/helm/stored-release.ts";
+import { traceThroughRelease } from "../kit/helm/trace-release.ts";
 import type { Miss, MissVerdict, System } from "../system.ts";
-import type { Reader } from "../world.ts";
+import type { Fault, Reader } from "../world.ts";
+import { upgradeFix } from "./commands.ts";
 import { explainLeftOut } from "./left-out.ts";
+import { describeRevision } from "./release-status.ts";
 
-function managedByHelm(object: Resource): string | undefined {
+function ownerRelease(object: Resource): Pick<Target, "name" | "namespace"> | undefined {
   const name = annotationValue(object, "meta.helm.sh/release-name");
   // Flux knows more about its own releases.
   if (!name || labelValue(object, "helm.toolkit.fluxcd.io/name")) return undefined;
-  const release = qualifiedName({ name, namespace: annotationValue(object, "meta.helm.sh/release-namespace") });
-  return `The next helm upgrade undoes this: make the lasting edit in the values of the Helm release ${release}.`;
+  return { name, namespace: annotationValue(object, "meta.helm.sh/release-namespace") };
+}
+
+function managedByHelm(object: Resource): string | undefined {
+  const release = ownerRelease(object);
+  return (
+    release &&
+    `The next helm upgrade undoes this: make the lasting edit in the values of the Helm release ${qualifiedName(release)}.`
+  );
 }
 
 /** Rendered charts often leave a Secret to a hook, such as the Job that makes a webhook's certificate. */
@@ -44,10 +56,20 @@ function releaseOf(object: Resource): string | undefined {
 export const helm: System = {
   name: "Helm",
   versions: "3 and 4",
-  kinds: [CHART],
+  kinds: [CHART, SECRET],
   describe: (object, world) => {
     const release = releaseBehind(object);
     if (release && !release.circumstances.hasInstaller) reportRelease(release, object, world);
+    const revision = revisionOf(object);
+    if (revision) describeRevision(revision, world);
+  },
+  trace(fault, object, world): Partial<Fault> | undefined {
+    const release = ownerRelease(object);
+    return release && traceThroughRelease(fault, object, release, upgradeFix(world), world);
+  },
+  secrets(object): SecretField[] {
+    const stored = unpackedPayloadOf(object);
+    return stored ? [{ field: ["data"], values: stored.secretValues() }] : [];
   },
   onMiss: (miss, reader) => excuseHookOutput(miss, reader) ?? explainLeftOut(miss, reader),
   managedAt: managedByHelm,

@@ -1,7 +1,15 @@
 import { at, stringAt } from "../../../model/json.ts";
-import { CHART_NOT_READ, chartIn, chartNamed, renderFor, reportInstalled } from "../../kit/helm/installer.ts";
+import { isAsServed } from "../../../model/resource.ts";
+import {
+  CHART_NOT_READ,
+  chartIn,
+  chartNamed,
+  type InstalledRelease,
+  renderFor,
+  reportInstalled,
+} from "../../kit/helm/installer.ts";
 import { fromRoot } from "../../kit/repositories/folders.ts";
-import type { World } from "../../world.ts";
+import type { Reader, World } from "../../world.ts";
 import { installationFor } from "../installation.ts";
 import { type Application, type ApplicationSource, hasRendered, knownText } from "./application-source.ts";
 import type { SourceReading } from "./deploy.ts";
@@ -9,15 +17,15 @@ import { layersOfSource } from "./helm-layers.ts";
 import { reportRegenerated } from "./regenerated-secrets.ts";
 
 /** Renders a source as Argo CD's `helm template --include-crds` does: with no cluster for `lookup` to ask. */
-export function renderSource(
+export function releaseOfSource(
   application: Application,
   source: ApplicationSource,
   sources: readonly ApplicationSource[],
-  world: World,
-): SourceReading {
+  outer: Reader,
+): InstalledRelease | string {
   const { body, writtenIn } = application;
   const { place, spec, checkout } = source;
-  const installed = renderFor(writtenIn, JSON.stringify([place, body === writtenIn.body || body]), world, (reader) => {
+  return renderFor(writtenIn, JSON.stringify([place, body === writtenIn.body || body]), outer, (reader) => {
     const chart = checkout
       ? chartIn(checkout.repository, fromRoot(stringAt(spec, "path") ?? ""), reader)
       : (chartNamed(String(spec.chart).replace(/.*\//, ""), reader) ?? CHART_NOT_READ);
@@ -39,6 +47,17 @@ export function renderSource(
     } as const;
     return { request, build: chart.build };
   });
+}
+
+export function renderSource(
+  application: Application,
+  source: ApplicationSource,
+  sources: readonly ApplicationSource[],
+  world: World,
+): SourceReading {
+  const { writtenIn } = application;
+  const { checkout } = source;
+  const installed = releaseOfSource(application, source, sources, world);
   if (typeof installed === "string") return { unread: installed };
   const isPinned = checkout?.isCurrent === false && "it follows a revision that the checkout may not show";
   const doubt = hasRendered(writtenIn) ? "Argo CD has rendered it, perhaps from another revision" : isPinned;
@@ -49,5 +68,5 @@ export function renderSource(
   const objects = installed.release.objects.filter(
     (object) => !isTest(stringAt(object.body, "metadata", "annotations", "helm.sh/hook")),
   );
-  return { objects: writtenIn.served === writtenIn.body ? [] : objects };
+  return { objects: isAsServed(writtenIn) ? [] : objects };
 }
