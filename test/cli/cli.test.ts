@@ -117,11 +117,11 @@ describe.concurrent("reports", () => {
     expect(after.partialFingerprints).toEqual(before.partialFingerprints);
   });
 
-  it("the demo holds the five founding incidents and a crash, and needs no other program", async () => {
+  it("the demo holds the five founding incidents, a crash and a Helm release, and needs no other program", async () => {
     const { findings } = JSON.parse((await kt(["doctor", "--demo", "-o", "json"], { env: { PATH: "" } })).stdout);
     const roots = findings.filter(({ causedBy, severity }) => causedBy.length === 0 && severity === "error");
     expect(new Set(roots.map(({ resource }) => resource.kind))).toEqual(
-      new Set(["SecretTemplate", "GitLab", "ApplicationSet", "EventTrigger", "Ingress", "ConfigMap"]),
+      new Set(["SecretTemplate", "GitLab", "ApplicationSet", "EventTrigger", "Ingress", "ConfigMap", "Deployment"]),
     );
     // Only the program can say whether it takes its mended settings.
     const statusFor = ({ resource }) => (resource.kind === "ConfigMap" ? "advice" : "simulated");

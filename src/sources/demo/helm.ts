@@ -58,7 +58,7 @@ export function addHelmIncident(snapshot: Snapshot): void {
       apiVersion: "v1",
       kind: "Secret",
       metadata: { name: secretKeyRef.name, namespace: NAMESPACE },
-      data: { username: base64("invoices_rw"), password: base64("not-a-real-password") },
+      data: { username: base64("ledger_rw"), password: base64("not-a-real-password") },
     },
     releaseSecret(written, { database: { existingSecret: secretKeyRef.name, userField: secretKeyRef.key } }),
   ]);

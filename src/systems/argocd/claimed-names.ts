@@ -43,6 +43,7 @@ function silent(reader: Reader, resource: Resource): World {
     coverage: reader.coverage,
     get: reader.get.bind(reader),
     inVersion: reader.inVersion.bind(reader),
+    whole: reader.whole.bind(reader),
     holder: reader.holder.bind(reader),
     select: reader.select.bind(reader),
     named: reader.named.bind(reader),
