@@ -26,7 +26,10 @@ export function describeRevision(revision: Revision, world: World): void {
   const revisions = revisionsOf(name, secret.namespace, world);
   if (revisions.some((other) => other.number > number)) return;
   const since = changedAt(secret);
-  if (status !== "failed" && since && !world.isOlderThan(since, STUCK_AFTER)) return;
+  if (status !== "failed" && since && !world.isOlderThan(since, STUCK_AFTER)) {
+    world.unverified("Helm was at work on its release a moment ago; look again if that does not end");
+    return;
+  }
 
   const deployed = revisions.find((other) => other.status === "deployed");
   const release = `The Helm release ${qualifiedName({ name, namespace: secret.namespace })}`;
