@@ -71,7 +71,15 @@ function releaseSecret(object: JsonObject, config: JsonObject): JsonObject {
     values: { database: { existingSecret: "", userField: "username" } },
   };
   const manifest = `---\n# Source: ${NAME}/templates/deployment.yaml\n${JSON.stringify(object)}\n`;
-  const release = { name: NAME, namespace: NAMESPACE, version: 7, info: { status: "deployed" }, chart, config, manifest };
+  const release = {
+    name: NAME,
+    namespace: NAMESPACE,
+    version: 7,
+    info: { status: "deployed" },
+    chart,
+    config,
+    manifest,
+  };
   const labels = { owner: "helm", name: NAME, version: "7", status: "deployed" };
   return {
     apiVersion: "v1",

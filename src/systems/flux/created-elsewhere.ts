@@ -12,6 +12,7 @@ import { releaseNamespace } from "./chart-values.ts";
 import { BOOTSTRAP, HELM_RELEASE, SOURCE_GROUP } from "./kinds.ts";
 import { hasPlaceholder, mayBecome } from "./placeholder.ts";
 import { isRemote } from "./references.ts";
+import { isRenderedWhole } from "./render-release.ts";
 import { scannedSources } from "./repository.ts";
 import { skippedByFlux } from "./skipped.ts";
 import { DECRYPTION_SECRET } from "./sops.ts";
@@ -62,8 +63,10 @@ function chartMayCreate(miss: Miss, outer: Reader): boolean {
   // What a release needs before it installs can only come from a release that it waits for.
   const isPrerequisite = isKind(asker, HELM_RELEASE) && need.at.field[1] !== "values";
   const awaited = itemsAt(asker.body, "spec", "dependsOn").map(({ item }) => item.name);
-  if (!releases.some(({ name }) => !isPrerequisite || awaited.includes(name))) return false;
-  return !isNearMiss(miss);
+  const makers = releases.filter(({ name }) => !isPrerequisite || awaited.includes(name));
+  // Even a chart that was rendered may install an operator that makes more, but hardly for its own objects.
+  const isOwn = (release: Resource): boolean => asker.yieldedBy?.id === release.id && isRenderedWhole(release, outer);
+  return !makers.every(isOwn) && !isNearMiss(miss);
 }
 
 /** In a whole cluster, a namesake elsewhere counts too. */

@@ -12,7 +12,7 @@ import { hasPlaceholder } from "./placeholder.ts";
 import { needPrerequisites, needSource, sourceAt } from "./references.ts";
 import { CHART_SPEC } from "./release-chart.ts";
 import { DEFAULT_KEY } from "./release-values.ts";
-import { renderRelease } from "./render-release.ts";
+import { isRenderedWhole, renderRelease } from "./render-release.ts";
 import { reportFailure } from "./status.ts";
 import { needEntry } from "./values-reference.ts";
 
@@ -22,7 +22,8 @@ export function describeHelmRelease(release: Resource, world: World): void {
   needSource(release, ["spec", "chartRef"], world);
   needPrerequisites(release, world);
   for (const { item, path } of itemsAt(release.body, "spec", "valuesFrom")) needValues(release, item, path, world);
-  if (!renderRelease(release, world)) needValuesReferences(release, world);
+  renderRelease(release, world);
+  if (!isRenderedWhole(release, world)) needValuesReferences(release, world);
   reportFailure(release, world);
 }
 

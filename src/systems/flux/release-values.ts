@@ -1,21 +1,24 @@
+import { posix } from "node:path";
 import type { ValuesLayer } from "../../languages/helm/layers.ts";
 import { parseAssignments } from "../../languages/helm/set-flag.ts";
 import { dataOf, entriesOf, Hidden } from "../../model/data.ts";
-import { itemsAt, type JsonObject, stringAt } from "../../model/json.ts";
+import { itemsAt, type JsonObject, stringAt, stringsAt } from "../../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { writtenAt } from "../../model/object-source.ts";
+import type { SourceFile } from "../../model/origin.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { unknown, type Value } from "../../model/value.ts";
+import { layersOfFile, valuesFileIn } from "../kit/helm/installer.ts";
 import { fieldLayer, textLayer, valuesInText } from "../kit/helm/object-layers.ts";
+import { traceOf } from "../kit/kustomize/kustomized.ts";
+import { fromRoot, SCANNED } from "../kit/repositories/folders.ts";
 import type { Reader } from "../world.ts";
 import { hasPlaceholder } from "./placeholder.ts";
+import { pathIn } from "./repository.ts";
 
 export const DEFAULT_KEY = "values.yaml";
-
-export function inlineValues(release: Resource): ValuesLayer {
-  return fieldLayer(labelOf(release), release, ["spec", "values"]);
-}
+const UNKNOWN_VALUES = "its chart was not rendered, since some of its valuesFrom are not known";
 
 /** Lowest first: whole maps from `valuesFrom`, then `values`, then the entries with a `targetPath`. */
 export function layersOfRelease(release: Resource, reader: Reader): ValuesLayer[] | string {
@@ -25,7 +28,7 @@ export function layersOfRelease(release: Resource, reader: Reader): ValuesLayer[
     if (typeof layer === "string") return layer;
     if (layer) (layer.assignments ? above : below).push(layer);
   }
-  return [...below, inlineValues(release), ...above];
+  return [...below, fieldLayer(labelOf(release), release, ["spec", "values"]), ...above];
 }
 
 /** Undefined for an optional entry that is absent. */
@@ -46,12 +49,26 @@ function layerOfEntry(release: Resource, entry: JsonObject, reader: Reader): Val
     return assignments ? { label: `${label}, for ${targetPath}`, assignments, locate } : UNKNOWN_VALUES;
   }
   if (value.state === "unknown") return UNKNOWN_VALUES;
+  const file = stored && fileBehind(stored, key, reader);
+  const inFile = file && file.text === value.text && !hasPlaceholder(file.text) ? layersOfFile(file) : [];
+  if (typeof inFile !== "string" && inFile.length === 1) return inFile[0];
   if (stored) return textLayer(label, stored, ["data", key], value.text) ?? UNKNOWN_VALUES;
   const values = hasPlaceholder(value.text) ? undefined : valuesInText(value.text);
   return values ? { label, values: kind === SECRET ? entriesOf(new Hidden(values)) : values } : UNKNOWN_VALUES;
 }
 
-const UNKNOWN_VALUES = "its chart was not rendered, since some of its valuesFrom are not known";
+/** The file that a kustomization's `configMapGenerator` put under this key. */
+function fileBehind(configMap: Resource, key: string, reader: Reader): SourceFile | undefined {
+  const trace = traceOf(configMap);
+  const { by = "", name, kustomization } = trace?.names[0] ?? {};
+  const repository = trace?.request.repository ?? SCANNED;
+  const home = kustomization && pathIn(repository, kustomization, reader);
+  if (!kustomization || !home) return undefined;
+  const generator = itemsAt(valuesInText(kustomization.text), by).find(({ item }) => item.name === name);
+  const entry = stringsAt(generator?.item, "files").find((text) => posix.basename(text.replace(/=.*/, "")) === key);
+  const file = entry && valuesFileIn(repository, fromRoot(home, "..", entry.replace(/.*=/, "")), reader);
+  return typeof file === "object" ? file : undefined;
+}
 
 /** The value is read as by `--set`, or by `--set-string` when it stands in quotes. */
 function settingsOf(targetPath: string, given: Value, isLiteral: boolean): ValuesLayer["assignments"] {

@@ -2,17 +2,16 @@ import { at, listAt } from "../../model/json.ts";
 import { conditionOf, isAsServed, type Resource } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { clusterLookup } from "../kit/helm/cluster-lookup.ts";
-import { CHART_NOT_READ, renderFor, reportInstalled } from "../kit/helm/installer.ts";
-import type { World } from "../world.ts";
+import { CHART_NOT_READ, type InstalledRelease, renderFor, reportInstalled } from "../kit/helm/installer.ts";
+import type { Reader, World } from "../world.ts";
 import { releaseName, releaseNamespace } from "./chart-values.ts";
 import { helmVersionFor } from "./controller.ts";
 import { isRemote } from "./references.ts";
 import { chartOfRelease, isPinned } from "./release-chart.ts";
 import { layersOfRelease } from "./release-values.ts";
 
-/** Renders a HelmRelease's chart, where that is at hand. Returns whether all of its objects were yielded. */
-export function renderRelease(helmRelease: Resource, world: World): boolean {
-  const installed = renderFor(helmRelease, "", world, (reader) => {
+function releaseOf(helmRelease: Resource, outer: Reader): InstalledRelease | string {
+  return renderFor(helmRelease, "", outer, (reader) => {
     const chart = chartOfRelease(helmRelease, reader);
     if (typeof chart === "string") return chart;
     const layers = layersOfRelease(helmRelease, reader);
@@ -29,21 +28,33 @@ export function renderRelease(helmRelease: Resource, world: World): boolean {
     };
     return { request, build: chart.build };
   });
-  // What a live release has installed speaks for itself, and what is gone must not be taken for present.
+}
+
+/** Renders a HelmRelease's chart, where that is at hand, and yields its objects. */
+export function renderRelease(helmRelease: Resource, world: World): void {
+  const installed = releaseOf(helmRelease, world);
   const isLive = isAsServed(helmRelease);
   if (typeof installed === "string") {
     if (!isLive || (installed !== CHART_NOT_READ && !isReady(helmRelease))) world.unverified(installed);
-    return false;
+    return;
   }
   reportInstalled(installed, helmRelease, doubtOf(helmRelease, world), world);
-  if (isLive || isRemote(helmRelease)) return false;
-  if (listAt(helmRelease.body, "spec", "postRenderers").length > 0) {
-    world.unverified("its postRenderers were not run, so the chart's objects were not checked");
-    return false;
-  }
-  const { objects, rendering } = installed.release;
-  for (const object of objects) world.yields(object);
-  return rendering.failures.length + rendering.missing.length + rendering.unknown.length === 0;
+  if (yieldsObjects(helmRelease)) for (const object of installed.release.objects) world.yields(object);
+  else if (!isLive) world.unverified("its chart's objects pass through postRenderers, or go to another cluster");
+}
+
+/** What a live release has installed speaks for itself, and what is gone must not be taken for present. */
+function yieldsObjects(helmRelease: Resource): boolean {
+  const isAltered = listAt(helmRelease.body, "spec", "postRenderers").length > 0;
+  return !isAsServed(helmRelease) && !isRemote(helmRelease) && !isAltered;
+}
+
+/** Whether all that its chart gives is in view, so that nothing about it need be guessed. */
+export function isRenderedWhole(helmRelease: Resource, reader: Reader): boolean {
+  const installed = yieldsObjects(helmRelease) ? releaseOf(helmRelease, reader) : "";
+  if (typeof installed === "string") return false;
+  const { failures, missing, unknown } = installed.release.rendering;
+  return failures.length + missing.length + unknown.length === 0;
 }
 
 function isReady(helmRelease: Resource): boolean {

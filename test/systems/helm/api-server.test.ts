@@ -44,9 +44,12 @@ spec:
 
 describeWith([...SERVER_PROGRAMS, "helm"], "releases that real Helm made", () => {
   const server = useApiServer();
-  const install = (flags) => server.shell(`helm upgrade --install web ./web -n shop --set login.word=${PASSWORD} ${flags}`);
+  const install = (flags) =>
+    server.shell(`helm upgrade --install web ./web -n shop --set login.word=${PASSWORD} ${flags}`);
   const payloadsFetched = () =>
-    server.audit().flatMap(({ verb, objectRef }) => (verb === "get" && /^sh\.helm/.test(objectRef?.name) ? objectRef.name : []));
+    server
+      .audit()
+      .flatMap(({ verb, objectRef }) => (verb === "get" && /^sh\.helm/.test(objectRef?.name) ? objectRef.name : []));
 
   beforeAll(() => {
     for (const [name, text] of Object.entries(FILES)) {
@@ -66,7 +69,9 @@ describeWith([...SERVER_PROGRAMS, "helm"], "releases that real Helm made", () =>
     await install("--set login.field=usernam");
     const { roots, stdout } = await server.doctor(["deploy/web", "-n", "shop"]);
     expect(roots).toMatchObject([{ code: "key-missing" }]);
-    expect(roots[0].message).toContain("`login.field` (release shop/web, revision 1), through web/templates/deployment.yaml:22");
+    expect(roots[0].message).toContain(
+      "`login.field` (release shop/web, revision 1), through web/templates/deployment.yaml:22",
+    );
     expect(stdout).not.toContain(PASSWORD);
 
     const { command } = roots[0].fixes.find(({ title }) => title.includes("login.field"));
@@ -85,7 +90,10 @@ describeWith([...SERVER_PROGRAMS, "helm"], "releases that real Helm made", () =>
     expect(payloadsFetched()).toEqual(["sh.helm.release.v1.web.v2"]);
     expect(stdout).not.toContain(PASSWORD);
 
-    writeFileSync(join(server.dir, "dump.yaml"), await server.kubectl(["get", "secrets,deploy", "-n", "shop", "-o", "yaml"]));
+    writeFileSync(
+      join(server.dir, "dump.yaml"),
+      await server.kubectl(["get", "secrets,deploy", "-n", "shop", "-o", "yaml"]),
+    );
     const dumped = await server.doctor(["-f", "dump.yaml"]);
     expect(dumped.roots.map(({ message }) => message)).toEqual([roots[0].message]);
 

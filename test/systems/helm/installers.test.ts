@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { parseChart } from "../../../src/cli/flags.ts";
 import { applyFix, chartYaml, configMapOf, podOf } from "../../support/charts.ts";
+import { describeWith } from "../../support/programs.ts";
 import { diagnoseFiles, enterTree } from "../../support/tree.ts";
 
 const URL = "https://git.example.com/deploy.git";
@@ -103,6 +104,24 @@ describe("a wrong value is found and mended where it is written", () => {
   });
 });
 
+describeWith(["kustomize"], "values that a configMapGenerator takes from a file", () => {
+  it("are mended in that file", async () => {
+    const run = scan([], {
+      "app/release.yaml": stream(helmRelease({ valuesFrom: [{ kind: "ConfigMap", name: "values" }] })),
+      "app/prod.yaml": stringify(WRONG),
+      "app/kustomization.yaml": stringify({
+        namespace: "shop",
+        resources: ["release.yaml"],
+        configMapGenerator: [{ name: "values", files: ["values.yaml=prod.yaml"] }],
+        generatorOptions: { disableNameSuffixHash: true },
+      }),
+    });
+    const { roots } = await run();
+    expect(roots).toMatchObject([{ code: "key-missing", location: { file: "app/prod.yaml", line: 2 } }]);
+    expect(applyFix(roots[0])).toContain("field: username");
+  });
+});
+
 describe("layers of values", () => {
   const lines = showing("abc: {{ .Values.a }}-{{ .Values.b }}-{{ .Values.c }}\nrelease: {{ .Release.Name }}");
 
@@ -148,6 +167,11 @@ describe("a controller's render", () => {
     const { roots, findings } = await scan([application({})], showing('a: {{ required "set a" .Values.a }}'))();
     expect(roots).toMatchObject([{ code: "template-eval", resource: { kind: "Application" } }]);
     expect(findings.filter(({ resource }) => resource.kind === "Chart")).toEqual([]);
+  });
+
+  it("knows all that its chart gives, so the chart is no excuse for a missing Secret", async () => {
+    const run = scan([], { "apps.yaml": stream(helmRelease(), GIT) }, { complete: true });
+    expect((await run()).roots).toMatchObject([{ code: "object-missing", resource: { kind: "Pod" } }]);
   });
 
   it("builds file:// dependencies", async () => {

@@ -6,8 +6,14 @@ import { podOf } from "../../support/charts.ts";
 import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
 
 const base64 = (data) => Buffer.from(data).toString("base64");
-const reading = (key) => podOf(`env:\n  - name: USER\n    valueFrom:\n      secretKeyRef:\n        name: db\n        key: ${key}`);
-const DB = { apiVersion: "v1", kind: "Secret", metadata: { name: "db", namespace: "shop" }, data: { username: "eA==" } };
+const reading = (key) =>
+  podOf(`env:\n  - name: USER\n    valueFrom:\n      secretKeyRef:\n        name: db\n        key: ${key}`);
+const DB = {
+  apiVersion: "v1",
+  kind: "Secret",
+  metadata: { name: "db", namespace: "shop" },
+  data: { username: "eA==" },
+};
 const secondsAgo = (seconds) => String(Math.round(Date.now() / 1000 - seconds));
 
 function revision(version, status, { labels = {}, namespace = "shop", text, ...payload } = {}) {
@@ -17,7 +23,8 @@ function revision(version, status, { labels = {}, namespace = "shop", text, ...p
     values: { field: "usernam" },
   };
   const manifest = `---\n# Source: web/templates/pod.yaml\n${reading("usernam")}`;
-  const release = text ?? JSON.stringify({ namespace: "shop", chart, manifest, config: { field: "usernam" }, ...payload });
+  const release =
+    text ?? JSON.stringify({ namespace: "shop", chart, manifest, config: { field: "usernam" }, ...payload });
   return {
     apiVersion: "v1",
     kind: "Secret",
@@ -69,7 +76,9 @@ describe("a faulty object of a release", () => {
       spec: { releaseName: "web", targetNamespace: "shop", values: { field: "usernam" } },
     };
     const objects = [livePod("usernam", labels), DB, helmRelease, revision(1, "deployed", { namespace: "flux" })];
-    expect(lastingFix(expectRootCause(objects, { code: "key-missing" })).command).toMatch(/patch helmrelease.*username/);
+    expect(lastingFix(expectRootCause(objects, { code: "key-missing" })).command).toMatch(
+      /patch helmrelease.*username/,
+    );
   });
 });
 
@@ -95,7 +104,10 @@ describe("a release", () => {
 
   it("hides its passwords in Helm's reason", () => {
     const manifest = "kind: Secret\nmetadata: {name: gone}\nstringData: {word: marmalade-tram}";
-    const secret = failed("hook said marmalade-tram and lantern-otter", { manifest, config: { adminPassword: "lantern-otter" } });
+    const secret = failed("hook said marmalade-tram and lantern-otter", {
+      manifest,
+      config: { adminPassword: "lantern-otter" },
+    });
     expect(expectRootCause([secret], { mentions: "hook said" }).message).not.toMatch(/marmalade|lantern/);
   });
 
