@@ -83,6 +83,7 @@ function isSame(a: Resource, b: Resource): boolean {
     a.served === b.served &&
     documentOf(a.origin)?.file.text === documentOf(b.origin)?.file.text &&
     renderedFrom(a)?.sources === renderedFrom(b)?.sources &&
+    isDeepStrictEqual(renderedFrom(a)?.settings, renderedFrom(b)?.settings) &&
     isDeepStrictEqual(a.body, b.body)
   );
 }

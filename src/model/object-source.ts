@@ -47,6 +47,8 @@ export interface RenderedFrom {
   readonly sources: SourceFiles;
   /** A scan guessed the settings. Its objects give way once a controller's object renders the same files. */
   readonly isGuess: boolean;
+  /** The files that gave its settings. */
+  readonly settings?: readonly (SourceFile | undefined)[] | undefined;
 }
 
 /** Where an object's fields were written. Each tool that builds objects from files implements it. */

@@ -17,7 +17,7 @@ import { type Resource, toResource } from "../../model/resource.ts";
 import { ApiError, failureOf, PassedOver } from "./api-error.ts";
 import type { Client } from "./client.ts";
 import type { Endpoint } from "./discovery.ts";
-import { collectionPath, objectPath, type Query } from "./query.ts";
+import { acceptOf, collectionPath, objectPath, type Query } from "./query.ts";
 
 const CLUSTER: Origin = { type: "cluster" };
 const PAGE_SIZE = 500;
@@ -78,7 +78,7 @@ export async function readList(
 async function* pagesOf(client: Client, query: Query, signal: AbortSignal): AsyncGenerator<Page> {
   const limit = holdsData(query.endpoint) ? DATA_PAGE_SIZE : Math.min(PAGE_SIZE, query.mostObjects ?? PAGE_SIZE);
   const ask = (token: string | undefined): Promise<string> =>
-    client.text(collectionPath(query, { limit, continue: token }), signal);
+    client.text(collectionPath(query, { limit, continue: token }), signal, { accept: acceptOf(query, "list") });
   let token: string | undefined;
   let coming: Promise<string> | undefined;
   do {
@@ -131,7 +131,10 @@ export function adopt(endpoint: Endpoint, item: Json | undefined): Resource | un
   if (!isObject(item)) return undefined;
   const { managedFields, ...metadata } = objectAt(item, "metadata") ?? {};
   const kept = holdsData(endpoint) ? { ...metadata, ...writesOf(managedFields) } : metadata;
-  return toResource({ apiVersion: endpoint.apiVersion, kind: endpoint.kind, ...item, metadata: kept }, CLUSTER);
+  const type = { apiVersion: endpoint.apiVersion, kind: endpoint.kind };
+  if (item.kind !== "PartialObjectMetadata") return toResource({ ...type, ...item, metadata: kept }, CLUSTER);
+  const object = toResource({ ...type, metadata: kept }, CLUSTER);
+  return object && { ...object, isMetadataOnly: true };
 }
 
 /** Nothing else tells when a key of a Secret or ConfigMap was last written. */

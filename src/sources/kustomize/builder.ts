@@ -1,17 +1,23 @@
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
+import { type ChartFiles, withChanges } from "../../languages/helm/chart.ts";
 import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import type { Origin } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
 import { type Build, type BuildRequest, bundleOf, type Unlisted, wantKey } from "../../model/wants.ts";
+import { chartResource } from "../../systems/kit/helm/chart-resource.ts";
+import { ChartSource } from "../../systems/kit/helm/chart-source.ts";
 import { Kustomized } from "../../systems/kit/kustomize/kustomized.ts";
 import type { Replacement } from "../../systems/kit/kustomize/replaced-fields.ts";
 import { gitRootOf, isInCheckout } from "../files/checkout.ts";
-import { isBuiltInGroup, objectOf } from "../files/objects.ts";
+import { documentsOf } from "../files/documents.ts";
+import { isBuiltInGroup, isClusterScoped, objectOf } from "../files/objects.ts";
 import { type FileStore, isWithin, shownPath } from "../files/store.ts";
+import { loadChart } from "../helm/load-chart.ts";
 import { assemble, type Output, onlyGathers } from "./assemble.ts";
 import { brokenResource, duplicateKey } from "./errors.ts";
+import type { InflatedChart } from "./helm-charts.ts";
 import { unlistedBeside } from "./leftovers.ts";
 import { matchOutput } from "./match.ts";
 import { type Member, MOST_MEMBERS, membersOf, patchesFor } from "./members.ts";
@@ -63,14 +69,9 @@ export class Builder {
   }
 
   async build(job: Job, signal: AbortSignal): Promise<BuildResult> {
-    const { request, folder, checkout } = job;
-    const { overlay, changes } = request;
-    const changed = new Map(changes?.map(({ file, text }) => [resolve(file.path), { ...file, text }]));
-    const plan = new Plan(this.store, { changed, boundary: checkout });
-    const root = plan.layer(
-      folder,
-      overlay && ((own) => overlaid(own ?? generatedKustomization(folder, checkout ?? folder, this.store), overlay)),
-    );
+    const { request } = job;
+    const { changes } = request;
+    const { plan, root } = await this.planOf(job);
     if (!root) return { plan, objects: [], leftOut: plan.obstacle ?? "has no kustomization file" };
 
     const key = wantKey({ type: "build", request });
@@ -82,10 +83,32 @@ export class Builder {
     const { outputs, ...result }: Result = members
       ? await this.produce(job, plan, root, members, signal)
       : { leftOut: `has more than ${MOST_MEMBERS} objects` };
-    const objects = objectsOf(outputs ?? assemble(members ?? []), job, members ?? []);
+    const objects = objectsOf(outputs ?? assemble(members ?? []), job, members ?? [], plan);
     const outcome = { plan, ...result, objects, unlisted: unlistedBeside(plan, this.store) };
     if (!changes) this.outcomes.set(key, { inputs, outcome });
     return outcome;
+  }
+
+  /** A first plan finds the local charts, and a second one renders them. */
+  private async planOf({ request: asked, folder, checkout }: Job): Promise<{ plan: Plan; root: Layer | undefined }> {
+    const { changes = [], ...request } = asked;
+    const { overlay } = request;
+    const changed = new Map(changes.map(({ file, text }) => [resolve(file.path), { ...file, text }]));
+    const charts = new Map<string, ChartFiles | string>();
+    const attempt = (): { plan: Plan; root: Layer | undefined } => {
+      const plan = new Plan(this.store, { changed, boundary: checkout, charts, request });
+      const root = plan.layer(
+        folder,
+        overlay && ((own) => overlaid(own ?? generatedKustomization(folder, checkout ?? folder, this.store), overlay)),
+      );
+      return { plan, root };
+    };
+    const first = attempt();
+    for (const entry of first.plan.chartFolders) {
+      const chart = await loadChart(entry, this.store);
+      charts.set(entry.real, typeof chart === "string" ? chart : withChanges(chart, changes));
+    }
+    return charts.size > 0 ? attempt() : first;
   }
 
   private async produce(job: Job, plan: Plan, root: Layer, members: Member[], signal: AbortSignal): Promise<Result> {
@@ -96,6 +119,8 @@ export class Builder {
       return { leftOut: "names a link that leads out of its checkout" };
     const failure = plan.failure ?? brokenResource(plan);
     if (failure) return { failure };
+    // kustomize would stop there. The object that stands for the chart says why.
+    if (plan.inflated.some(({ release }) => release.rendering.failures.length > 0)) return { outputs: [] };
     const lax = checkout !== undefined && plan.strays.length > 0;
     if (checkout !== undefined && onlyGathers(plan, members)) return { outputs: assemble(members) };
     this.program ??= findProgram();
@@ -150,20 +175,40 @@ function objectsOf(
   outputs: readonly Output[],
   { request: asked, namespace }: Job,
   members: readonly Member[],
+  { inflated }: Plan,
 ): Resource[] {
   const { changes: _, ...request } = asked;
   const bundle = bundleOf(request);
-  return outputs.flatMap(({ body, member }) => {
+  const charts = inflated.map(({ release }, index) => {
+    release.resources(bundle, isClusterScoped);
+    const whole = chartResource(release, bundle);
+    return { ...whole, id: `${whole.id}#${index}` };
+  });
+  const built = outputs.flatMap(({ body, member }) => {
+    const rendered = chartSourceFor(member, inflated);
     const kustomizations = member?.layers.flatMap(({ file }) => file ?? []) ?? [];
     const trace = {
       request,
+      rendered,
       kustomizations,
       names: member?.names ?? [],
       source: member?.manifest?.value,
       replacements: member && ((): Replacement[] => replacementsFor(member, members)),
       patches: member?.layers.flatMap((layer) => patchesFor(layer, member)),
     };
-    const origin: Origin = { type: "built", source: new Kustomized(trace, member?.manifest?.document) };
-    return objectOf(member?.manifest ? body : withoutStrayLines(body), origin, bundle, namespace) ?? [];
+    const origin: Origin = {
+      type: "built",
+      source: new Kustomized(trace, rendered ? undefined : member?.manifest?.document),
+    };
+    const object = objectOf(member?.manifest ? body : withoutStrayLines(body), origin, bundle, namespace);
+    return object ? [rendered ? { ...object, standIns: rendered.release.objects[0]?.standIns } : object] : [];
   });
+  return [...built, ...charts];
+}
+
+function chartSourceFor(member: Member | undefined, inflated: readonly InflatedChart[]): ChartSource | undefined {
+  const chart = inflated.find(({ file }) => file === member?.file);
+  const index = chart && member?.manifest ? documentsOf(chart.file).manifests.indexOf(member.manifest) : -1;
+  const rendered = chart?.objects[index];
+  return chart && rendered && new ChartSource(chart.release, rendered);
 }

@@ -1,15 +1,18 @@
-import { isAbsolute, join, normalize, resolve, sep } from "node:path";
+import { basename, isAbsolute, join, normalize, resolve, sep } from "node:path";
+import type { ChartFiles } from "../../languages/helm/chart.ts";
 import { locate } from "../../languages/yaml/locate.ts";
 import { parseYamlStream, type YamlError } from "../../languages/yaml/parse.ts";
 import { blockYaml } from "../../languages/yaml/stringify.ts";
 import type { FieldPath, Span } from "../../model/field-path.ts";
 import { at, isList, isObject, itemsAt, type Json, type JsonObject, listAt, stringAt } from "../../model/json.ts";
 import type { Location } from "../../model/origin.ts";
+import type { BuildRequest } from "../../model/wants.ts";
 import type { Patch } from "../../systems/kit/kustomize/patch.ts";
 import { isInCheckout } from "../files/checkout.ts";
 import { documentsOf } from "../files/documents.ts";
 import { type Entry, type FileStore, isText, isWithin, shownPath, type TextFile } from "../files/store.ts";
 import { readKustomization, readPlugin, type UsedString } from "./fields.ts";
+import { chartFolderOf, type InflatedChart, inflate } from "./helm-charts.ts";
 import type { WrittenReplacement } from "./replacements.ts";
 
 export const KUSTOMIZATION_NAMES: readonly string[] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -43,9 +46,14 @@ export interface PlanOptions {
   readonly changed?: ReadonlyMap<string, TextFile>;
   /** Nothing outside this folder may be read. */
   readonly boundary?: string | undefined;
+  /** By real folder: the charts that an earlier plan has asked for. Without it, a chart stops the build. */
+  readonly charts?: ReadonlyMap<string, ChartFiles | string>;
+  /** The build, for the charts to know how they are rendered again. */
+  readonly request?: BuildRequest;
 }
 
 export const OUTSIDE = "reads files outside its checkout";
+const NEEDS_HELM = "needs Helm";
 const REMOTE = /^(?:[a-z+]+:\/\/|https?:|git::|gh:|[a-z][a-z\d-]*@[^/]*[:/]|github\.com[:/])/i;
 const MOST_LAYERS_DEEP = 100;
 const GATHERING_FIELDS = new Set(["apiVersion", "kind", "metadata", "resources", "bases", "components"]);
@@ -65,6 +73,9 @@ export class Plan {
   readonly links: Map<string, string> = new Map();
   /** Files that lie outside the folder of the kustomization that names them, which only lax load restrictions allow. */
   readonly strays: string[] = [];
+  /** The local charts that `helmCharts` name. */
+  readonly chartFolders: Entry[] = [];
+  readonly inflated: InflatedChart[] = [];
   /** Why it must not be built: a clause such as "needs the network". */
   obstacle: string | undefined;
   /** Why it cannot be built. */
@@ -102,21 +113,47 @@ export class Plan {
     // A controller fills an empty kustomization in.
     if (!amend && Object.keys(fields).every((field) => field === "apiVersion" || field === "kind"))
       this.fail(layer, [], "is empty; write resources: [] if it is meant to be");
-    if (listAt(fields, "helmCharts").length + listAt(fields, "helmChartInflationGenerator").length > 0)
-      this.obstacle ??= "needs Helm";
+    if (listAt(fields, "helmChartInflationGenerator").length > 0) this.obstacle ??= NEEDS_HELM;
 
     this.open.add(folder);
-    const handedOver: Record<string, Json | undefined> = { ...fields };
+    const { helmCharts, helmGlobals: _, ...handedOver }: Record<string, Json | undefined> = { ...fields };
     // kustomize puts `bases` after `resources`.
     for (const string of used.toSorted((a, b) => Number(a.field[0] === "bases") - Number(b.field[0] === "bases")))
       if (string.use !== "plugin") this.follow(layer, fields, string);
     for (const list of ["generators", "transformers", "validators"])
       if (fields[list])
         handedOver[list] = used.filter(({ field }) => field[0] === list).map((string) => this.plugins(layer, string));
+    const rendered = itemsAt(fields, "helmCharts").flatMap((entry) => this.chart(layer, entry) ?? []);
+    if (helmCharts) handedOver.resources = [...listAt(fields, "resources"), ...rendered];
     this.open.delete(folder);
     this.rewritten.set(join(folder, name), yamlStream([handedOver]));
     this.layers.set(folder, layer);
     return layer;
+  }
+
+  /** Renders an entry of `helmCharts`, and returns the name of the file that kustomize gets in its place. */
+  private chart(layer: Layer, entry: { item: JsonObject; path: FieldPath }): string | undefined {
+    const path = this.pathOf(layer, chartFolderOf(layer, entry.item));
+    const folder = path === undefined ? undefined : this.entry(path);
+    if (folder?.type === "folder" && this.admits(folder)) this.chartFolders.push(folder);
+    const chart = folder && this.options.charts?.get(folder.real);
+    const read = (name: string): TextFile | undefined => {
+      const file = this.find(layer, name, entry.path);
+      return file && this.text(file);
+    };
+    const inflated = typeof chart === "object" ? inflate(layer, entry, chart, this.options.request, read) : NEEDS_HELM;
+    if (typeof inflated === "string") {
+      this.obstacle ??= inflated;
+      return undefined;
+    }
+    for (const file of inflated.release.request.chart.files.values()) {
+      const input = this.entry(resolve(file.path.replace(/(?<=\.tgz)\/.*/, "")));
+      if (input) this.inputs.set(input.real, input.stamp);
+    }
+    this.inflated.push(inflated);
+    layer.resources.push(inflated.file);
+    this.rewritten.set(resolve(inflated.file.path), inflated.file.text);
+    return basename(inflated.file.path);
   }
 
   private kustomization(folder: string, name: string): TextFile | undefined {
@@ -199,7 +236,7 @@ export class Plan {
   private plugin(layer: Layer, settings: Json): JsonObject | undefined {
     const read = readPlugin(settings);
     if (at(settings, "apiVersion") !== "builtin") this.obstacle ??= "needs a plugin";
-    else if (at(settings, "kind") === "HelmChartInflationGenerator") this.obstacle ??= "needs Helm";
+    else if (at(settings, "kind") === "HelmChartInflationGenerator") this.obstacle ??= NEEDS_HELM;
     else if (!read) this.obstacle ??= "gives a built-in plugin settings that kt does not know";
     if (read) for (const string of read.used) this.follow(layer, read.fields, string);
     return read?.fields;

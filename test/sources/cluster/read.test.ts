@@ -85,9 +85,9 @@ describeWith(SERVER_PROGRAMS, "reading a cluster", () => {
     expect(proxy.matching(/^[^?]*$/).filter(({ url }) => !url.includes("/namespaces/"))).toHaveLength(2);
   });
 
-  it("leaves out Helm releases, Normal Events and managedFields", async () => {
+  it("leaves out the payloads of Helm releases, Normal Events and managedFields", async () => {
     const { stored, fetch } = await loaded(proxy.kubeconfig);
-    expect(stored(`Secret/shop/${HELM_RELEASE}`)).toBeUndefined();
+    expect(stored(`Secret/shop/${HELM_RELEASE}`).body).not.toHaveProperty("type");
     expect([stored("Event/shop/warning")?.name, stored("Event/shop/normal")]).toEqual(["warning", undefined]);
     expect(stored("Pod/shop/crashing").body.metadata).not.toHaveProperty("managedFields");
     expect(stored("Pod/shop/crashing").body).toMatchObject({
@@ -97,8 +97,8 @@ describeWith(SERVER_PROGRAMS, "reading a cluster", () => {
     expect(stored("Secret/shop/db").body.metadata.managedFields).toEqual([
       { time: expect.stringMatching(/^20/), fieldsV1: expect.anything() },
     ]);
-    await fetch({ type: "list", kind: SECRET, namespace: "shop", labelSelector: "owner=helm" });
-    expect(stored(`Secret/shop/${HELM_RELEASE}`)).toBeDefined();
+    await fetch({ type: "object", target: { ...SECRET, namespace: "shop", name: HELM_RELEASE } });
+    expect(stored(`Secret/shop/${HELM_RELEASE}`).body.type).toBe("helm.sh/release.v1");
   });
 
   it("shows failing pods and their owners, and fetches, while the list of pods is unanswered", async () => {

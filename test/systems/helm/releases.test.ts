@@ -92,7 +92,12 @@ describe("a release", () => {
 
   it("is stuck once it has been pending for long", () => {
     const pending = revision(2, "pending-upgrade", { labels: { modifiedAt: secondsAgo(3600) } });
-    const later = { ...DB, metadata: { ...DB.metadata, uid: "3", creationTimestamp: new Date().toISOString() } };
+    const later = {
+      apiVersion: "v1",
+      kind: "Event",
+      metadata: { name: "now" },
+      lastTimestamp: new Date().toISOString(),
+    };
     const { fixes } = expectRootCause([revision(1, "deployed"), pending, later], { mentions: "pending-upgrade" });
     expect(fixes[0].command).toBe("helm rollback web 1 -n shop");
   });

@@ -36,7 +36,13 @@ export class ChartSource implements ObjectSource {
   }
 
   get renderedFrom(): RenderedFrom {
-    return this.release.renderedFrom;
+    const { renderedFrom, request } = this.release;
+    return {
+      ...renderedFrom,
+      get settings(): RenderedFrom["settings"] {
+        return request.layers.map((layer) => layer.locate?.([])?.document.file);
+      },
+    };
   }
 
   locate(_: Resource, field: FieldPath, span?: Span): Written {

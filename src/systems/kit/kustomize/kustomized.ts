@@ -1,9 +1,10 @@
 import { parseYaml } from "../../../languages/yaml/parse.ts";
 import type { FieldPath, Span } from "../../../model/field-path.ts";
-import type { Change, DocumentEdit, Edit } from "../../../model/fix.ts";
+import type { Change, DocumentEdit, Edit, TextEdit } from "../../../model/fix.ts";
 import { at, itemsAt, type Json, stringLeaves } from "../../../model/json.ts";
 import {
   type ObjectSource,
+  type Provenance,
   type Removal,
   type SecretField,
   sourceOf,
@@ -11,6 +12,7 @@ import {
 } from "../../../model/object-source.ts";
 import { documentOf, type SourceDocument, type SourceFile } from "../../../model/origin.ts";
 import type { Resource } from "../../../model/resource.ts";
+import type { TemplateField } from "../../../model/template-field.ts";
 import type { BuildRequest } from "../../../model/wants.ts";
 import { writtenPath } from "../../../model/written-path.ts";
 import { type Patch, placeOf } from "./patch.ts";
@@ -27,6 +29,8 @@ export interface BuildTrace extends Patched {
   readonly kustomizations: readonly SourceFile[];
   /** Its name at the start, and after each transformer that changed it. The last entry is the built name. */
   readonly names: readonly NameChange[];
+  /** For an object of `helmCharts`: its chart, which answers in place of a manifest. */
+  readonly rendered?: ObjectSource | undefined;
   /** The replacements that may write into it, innermost first. Few objects are ever asked. */
   readonly replacements?: () => readonly Replacement[];
 }
@@ -57,24 +61,49 @@ export class Kustomized implements ObjectSource {
     const writer = this.writerOf(object, field);
     if (writer && "entry" in writer) return placeOfReplaced(writer, at(object.body, ...field), span);
     const patched = writer && placeOf(writer.patch, writer.path, span);
+    if (!patched && trace.rendered) return trace.rendered.locate(object, this.renderedPath(object, field), span);
     if (patched || !document) return patched ?? generatorOf(trace);
     const prefixes = field.map((_, cut) => writtenPath(field.slice(0, field.length - cut), object.body, trace.source));
     return { document, field: prefixes.find(Boolean) ?? [], span: prefixes[0] && span };
   }
 
-  edit(object: Resource, change: Change): DocumentEdit | Edit | undefined {
+  edit(object: Resource, change: Change): DocumentEdit | Edit | TextEdit | undefined {
     const { document } = this;
     const { path } = change;
     const cut = path.findIndex((_, index) => at(object.body, ...path.slice(0, index + 1)) === undefined);
     const field = path.slice(0, change.op === "insert" && cut < 0 ? -1 : cut < 0 ? undefined : cut);
     const writer = this.writerOf(object, field);
+    if (!writer && this.trace.rendered)
+      return this.trace.rendered.edit(object, { ...change, path: this.renderedPath(object, path) });
     if (!writer) return document && { document, body: object.body, changes: [change] };
     return "entry" in writer ? editReplaced(writer, object.body, change) : editInPatch(object, writer, field, change);
+  }
+
+  secrets(object: Resource): readonly SecretField[] {
+    const fields = this.trace.rendered?.secrets?.(object) ?? [];
+    // A patch may have moved a list's items, so the whole list is hidden.
+    const upToList = (field: FieldPath): FieldPath =>
+      field.filter((_, index) => field.slice(0, index + 1).every((step) => typeof step === "string"));
+    return this.trace.patches?.length ? fields.map((each) => ({ ...each, field: upToList(each.field) })) : fields;
+  }
+
+  templates(object: Resource): readonly TemplateField[] {
+    return this.trace.rendered?.templates?.(object) ?? [];
+  }
+
+  provenance(object: Resource, field: FieldPath, span?: Span): Provenance | undefined {
+    const { rendered } = this.trace;
+    if (!rendered || this.writerOf(object, field)) return undefined;
+    return rendered.provenance?.(object, this.renderedPath(object, field), span);
   }
 
   removals(object: Resource): readonly Removal[] {
     this.removed ??= removalsFrom(object, this.trace);
     return this.removed;
+  }
+
+  private renderedPath(object: Resource, field: FieldPath): FieldPath {
+    return writtenPath(field, object.body, this.trace.source) ?? field;
   }
 
   /** Replacements run after patches, unless an outer kustomization patches the field again. */
@@ -87,7 +116,8 @@ export class Kustomized implements ObjectSource {
   secretPlaces(secretFields: readonly FieldPath[]): Written[] {
     const { document, trace } = this;
     const own = document ? secretFields.map((field) => ({ document, field })) : [];
-    return [...own, ...trace.kustomizations.flatMap((file) => read(file).secretPlaces)];
+    const inChart = trace.rendered?.secretPlaces(secretFields) ?? [];
+    return [...own, ...inChart, ...trace.kustomizations.flatMap((file) => read(file).secretPlaces)];
   }
 }
 
