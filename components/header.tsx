@@ -1,7 +1,8 @@
 import { Box } from "ink";
 import { Fragment, memo, type ReactNode } from "react";
 import stringWidth from "string-width";
-import { counted } from "../src/model/wording.ts";
+import { choicesOf, choiceText } from "../src/model/focus.ts";
+import { counted, listed } from "../src/model/wording.ts";
 import type { SessionState } from "../src/sources/session-state.ts";
 import { NO_DIAGNOSIS } from "../src/tui/no-diagnosis.ts";
 import { isSettled } from "../src/tui/problem-list.ts";
@@ -48,9 +49,9 @@ function Facts({ facts }: { readonly facts: readonly Fact[] }): ReactNode {
 
 /** The counts and the phase are never cut. The scope gives way first, then the program's name, then the label. */
 export const Header = memo(({ session, width }: { readonly session: SessionState; readonly width: number }) => {
-  const { namespace, focus } = session.scope;
+  const { namespace } = session.scope;
   const [phase, counts] = [PHASES[session.phase], countsOf(session)];
-  const narrowed = [namespace, focus && `${focus.kind}/${focus.name}`].flatMap((text): Fact[] =>
+  const narrowed = [namespace, listed(choicesOf(session.scope).map(choiceText), 2)].flatMap((text): Fact[] =>
     text ? [[text, "plain"]] : [],
   );
   const place: Fact[] = [[session.label, "accent"], ...narrowed];

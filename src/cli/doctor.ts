@@ -15,8 +15,8 @@ import { reopenCommand } from "./reopen-command.ts";
 import { VERSION } from "./version.ts";
 
 /** Returns the exit code. */
-export async function runDoctor(object: string | undefined, flags: Flags): Promise<number> {
-  const options = doctorOptions(object, flags);
+export async function runDoctor(objects: readonly string[], flags: Flags): Promise<number> {
+  const options = doctorOptions(objects, flags);
   const threshold = flags.failOn ?? "error";
   const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
   const source = await openSource(flags);

@@ -1,6 +1,8 @@
 import { InvalidArgumentError } from "commander";
 import { CODES, isCode } from "../model/codes.ts";
 import type { IgnoreRule } from "../model/diagnosis.ts";
+import type { Json } from "../model/json.ts";
+import { parseSelector } from "../model/selector.ts";
 import { chartRepository } from "../model/wants.ts";
 import type { RepositoryMapping } from "../sources/files/index.ts";
 import type { ChartOptions } from "../sources/helm/charts.ts";
@@ -14,6 +16,7 @@ export interface Flags extends ChartOptions {
   readonly asGroup?: readonly string[];
   readonly requestTimeout?: number;
   readonly namespace?: string;
+  readonly selector?: Json;
   readonly allNamespaces?: boolean;
   readonly filename?: readonly string[];
   readonly kustomize?: readonly string[];
@@ -44,6 +47,12 @@ export function parseDuration(text: string): number {
     (sum, [, count, unit = ""]) => sum + Number(count) * (MILLISECONDS[unit] ?? 0),
     0,
   );
+}
+
+export function parseLabels(text: string): Json {
+  const selector = parseSelector(text);
+  if (!selector) throw new InvalidArgumentError("Give a selector such as app=web or 'tier in (front,back)'.");
+  return selector;
 }
 
 export function parseKubeVersion(text: string): string {

@@ -1,4 +1,5 @@
 import type { Diagnosis, Scope } from "../model/diagnosis.ts";
+import { choicesOf } from "../model/focus.ts";
 import type { Graph, Link } from "../model/graph.ts";
 import { outerEdges } from "../model/graph-neighbourhood.ts";
 import { keyNameOf } from "../model/graph-readers.ts";
@@ -25,8 +26,8 @@ export type GraphFlags = Omit<Flags, "output"> & {
 };
 
 /** Returns the exit code. */
-export async function runGraph(object: string | undefined, { output, key, ...flags }: GraphFlags): Promise<number> {
-  const options = { ...doctorOptions(object, flags), findsReaders: true };
+export async function runGraph(named: readonly string[], { output, key, ...flags }: GraphFlags): Promise<number> {
+  const options = { ...doctorOptions(named, flags), findsReaders: true };
   let objects: Link[] = [];
   const diagnosis = await diagnoseOnce(await openSource(flags), options, (found, scope, source) => {
     objects = objectsAskedFor(found, scope, source.snapshot.kinds);
@@ -41,11 +42,18 @@ export async function runGraph(object: string | undefined, { output, key, ...fla
 }
 
 /** A Secret that is missing, or that a producer will write, is no object that was read. It has readers all the same. */
-function objectsAskedFor({ graph, focused }: Diagnosis, { focus, namespace }: Scope, kinds: KindCatalogue): Link[] {
+function objectsAskedFor({ graph, focused }: Diagnosis, scope: Scope, kinds: KindCatalogue): Link[] {
+  const { namespace } = scope;
+  const choices = choicesOf(scope);
   const isAskedFor = (id: string): boolean => {
     const [kind, itsNamespace, name] = id.split("/");
     if (namespace !== undefined && itsNamespace !== namespace) return false;
-    return !focus || (name === focus.name && kinds.named(focus.kind).some((each) => kindKey(each) === kind));
+    return (
+      choices.length === 0 ||
+      choices.some(
+        (choice) => name === choice.name && kinds.named(choice.kind ?? "").some((each) => kindKey(each) === kind),
+      )
+    );
   };
   const ids = focused.length > 0 ? focused.map(({ key }) => key) : graph().objects().filter(isAskedFor);
   return [...new Set(ids)].flatMap((id) => graph().nodes.get(id) ?? []);

@@ -4,6 +4,7 @@ import { printable } from "../model/gate.ts";
 import { resolveMarks } from "../model/marks.ts";
 import { messageOf, UserError } from "../model/user-error.ts";
 import { HIDDEN_TEXT } from "../model/value.ts";
+import { normalised } from "./arguments.ts";
 import { EXIT } from "./exit-codes.ts";
 import { createProgram } from "./program.ts";
 
@@ -35,6 +36,7 @@ process.on("uncaughtException", (thrown) => {
   process.exit();
 });
 
-await createProgram().parseAsync().catch(fail);
+const program = createProgram();
+await program.parseAsync(normalised(program, process.argv.slice(2)), { from: "user" }).catch(fail);
 // Idle connections would keep the process alive. Leave once all output is written.
 process.stderr.write("", () => process.stdout.write("", () => process.exit()));

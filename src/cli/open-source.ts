@@ -1,4 +1,5 @@
 import { UserError } from "../model/user-error.ts";
+import type { ClusterOptions } from "../sources/cluster/index.ts";
 import type { FileOptions } from "../sources/files/index.ts";
 import type { Source } from "../sources/source.ts";
 import type { Flags } from "./flags.ts";
@@ -27,10 +28,13 @@ export async function openSource(flags: Flags, context = flags.context): Promise
     : cluster;
 }
 
-export async function openContext(flags: Flags, context: string | undefined): Promise<Source> {
-  const { openCluster } = await import("../sources/cluster/index.ts");
+export function clusterOptions(flags: Flags, context: string | undefined): ClusterOptions {
   const { kubeconfig, as, asGroup: asGroups = [], requestTimeout: requestTimeoutMs, allNamespaces = false } = flags;
-  return openCluster({ kubeconfig, context, as, asGroups, requestTimeoutMs, allNamespaces });
+  return { kubeconfig, context, as, asGroups, requestTimeoutMs, allNamespaces };
+}
+
+async function openContext(flags: Flags, context: string | undefined): Promise<Source> {
+  return (await import("../sources/cluster/index.ts")).openCluster(clusterOptions(flags, context));
 }
 
 async function openFilesOrChange(flags: Flags, context: string | undefined): Promise<Source> {

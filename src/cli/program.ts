@@ -1,5 +1,6 @@
-import { Command, Option } from "commander";
+import { Argument, Command, Option } from "commander";
 import { printable } from "../model/gate.ts";
+import { COMPLETION_SCRIPTS } from "./completion-scripts.ts";
 import { THRESHOLDS } from "./exit-codes.ts";
 import {
   type Flags,
@@ -7,6 +8,7 @@ import {
   parseDuration,
   parseIgnoreRule,
   parseKubeVersion,
+  parseLabels,
   parseRepository,
   repeated,
 } from "./flags.ts";
@@ -16,8 +18,9 @@ import { VERSION } from "./version.ts";
 const DOCTOR_EXAMPLES = `
 Examples:
   kt doctor --demo                          explore five incidents in a built-in cluster
-  kt doctor                                 the current cluster, in the terminal UI
+  kt                                        the current cluster, in the terminal UI
   kt doctor deploy/web -n shop              one workload and whatever it depends on
+  kt doctor -l app=web -n shop              whatever has these labels
   kt doctor -f .                            every manifest and kustomization in a repository
   kt doctor -f . --base origin/main         only what this branch brings
   kt doctor -k overlays/prod --live         what applying it would break in the cluster
@@ -92,7 +95,8 @@ export function createProgram(): Command {
 
   withInputFlags(program.command("doctor"))
     .description("find what is wrong: the terminal UI, or a report with -o or in a pipe")
-    .argument("[KIND/NAME]", "open on one object")
+    .argument("[KIND/NAME...]", "only these objects; also KIND NAME..., or a KIND alone")
+    .option("-l, --selector <labels>", "only the objects with these labels, as in kubectl", parseLabels)
     .addOption(new Option("-o, --output <format>", "print a report").choices(["text", "json", "sarif", "markdown"]))
     .addOption(
       new Option("--fail-on <level>", "the mildest finding that gives exit code 1")
@@ -108,31 +112,43 @@ export function createProgram(): Command {
     )
     .option("--base <rev>", "report only what is new since this Git revision")
     .addHelpText("after", DOCTOR_EXAMPLES)
-    .action(async (object: string | undefined, flags: Flags) => {
+    .action(async (objects: string[], flags: Flags) => {
       const { runDoctor } = await import("./doctor.ts");
-      process.exitCode = await runDoctor(object, flags);
+      process.exitCode = await runDoctor(objects, flags);
     });
 
   withInputFlags(program.command("render"))
+    .usage("[options] [KIND/NAME] [FIELD]")
     .description("evaluate a templated field step by step, as its controller does")
     .argument("[KIND/NAME]", "the object; without it, every object that the input builds")
-    .argument("[FIELD]", 'a path such as spec.template.data["a.b"]; without it, every templated field')
+    .argument("[FIELD...]", 'a path such as spec.template.data["a.b"]; without it, every templated field')
     .addOption(new Option("-o, --output <format>", "the report's format").choices(["text", "json"]))
     .addHelpText("after", RENDER_EXAMPLES)
-    .action(async (object: string | undefined, field: string | undefined, flags: Flags) => {
+    .action(async (object: string | undefined, rest: string[], flags: Flags) => {
       const { runRender } = await import("./render.ts");
-      process.exitCode = await runRender(object, field, flags);
+      process.exitCode = await runRender(object === undefined ? [] : [object, ...rest], flags);
     });
 
   withInputFlags(program.command("graph"))
     .description("show what an object needs, who reads each key, and who needs a restart to see a change")
-    .argument("[KIND/NAME]", "the object; without it, everything")
+    .argument("[KIND/NAME...]", "the objects; without any, everything")
     .option("--key <key>", "only this key of a Secret or ConfigMap")
     .addOption(new Option("-o, --output <format>", "the report's format").choices(["text", "json", "mermaid"]))
     .addHelpText("after", GRAPH_EXAMPLES)
-    .action(async (object: string | undefined, flags: GraphFlags) => {
+    .action(async (objects: string[], flags: GraphFlags) => {
       const { runGraph } = await import("./graph.ts");
-      process.exitCode = await runGraph(object, flags);
+      process.exitCode = await runGraph(objects, flags);
     });
+
+  program
+    .command("completion")
+    .description("print a shell's completion script, as in: source <(kt completion bash)")
+    .addArgument(new Argument("<shell>").choices(Object.keys(COMPLETION_SCRIPTS)))
+    .action((shell: string) => void process.stdout.write(COMPLETION_SCRIPTS[shell] ?? ""));
+
+  program.command("__complete <line>", { hidden: true }).action(async (line: string) => {
+    const { runComplete } = await import("./complete.ts");
+    process.exitCode = await runComplete(program, line);
+  });
   return program;
 }

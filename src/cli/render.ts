@@ -16,16 +16,15 @@ import { openSource } from "./open-source.ts";
 import { printJson, usesColour } from "./output.ts";
 
 /** Returns the exit code. */
-export async function runRender(
-  objectName: string | undefined,
-  field: string | undefined,
-  flags: Flags,
-): Promise<number> {
-  const options = doctorOptions(objectName, flags);
+export async function runRender(words: readonly string[], flags: Flags): Promise<number> {
+  const named = words.slice(0, words[0]?.includes("/") ? 1 : 2);
+  const [field, more] = words.slice(named.length);
+  if (more !== undefined) throw new UserError("render takes one object and one field");
+  const options = doctorOptions(named, flags);
   if (field !== undefined && !parsePath(field))
     throw new UserError(`"${field}" is no field; write it as spec.list[0].map["key.with.dots"]`);
   const diagnosis = await diagnoseOnce(await openSource(flags), options);
-  if (objectName === undefined) return printBuild(diagnosis, flags);
+  if (named.length === 0) return printBuild(diagnosis, flags);
   const object = theOneObject(diagnosis);
   const templates = field === undefined ? diagnosis.templates(object) : templatesAt(field, object, diagnosis);
   const record = field !== undefined || flags.output === "json";

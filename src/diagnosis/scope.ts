@@ -1,9 +1,12 @@
 import type { Scope } from "../model/diagnosis.ts";
 import type { Notice } from "../model/finding.ts";
-import { objectAt } from "../model/json.ts";
+import { type Choice, choicesOf } from "../model/focus.ts";
+import { at, objectAt, stringMapAt } from "../model/json.ts";
+import type { KindCatalogue } from "../model/kind-catalogue.ts";
 import { isKind, type Kind, WORKLOAD_KINDS } from "../model/kinds.ts";
 import { topics } from "../model/object-index.ts";
 import { ownerOf, type Resource, type ResourceName } from "../model/resource.ts";
+import { matchesSelector } from "../model/selector.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Want } from "../model/wants.ts";
 import type { Analysis } from "./analysis.ts";
@@ -20,9 +23,8 @@ export function inNamespace({ namespace }: Scope, object: ResourceName): boolean
 
 /** Describing an object of a cluster may fetch more, so a narrowed run describes only what it must. */
 export function wantedIn(scope: Scope, { coverage, kinds }: Snapshot): (object: Resource) => boolean {
-  const { focus } = scope;
   if (!coverage.asksServer) return () => true;
-  const focused = focus ? kinds.named(focus.kind) : [];
+  const focused = choicesOf(scope).flatMap(({ kind }) => (kind === undefined ? [] : kinds.named(kind)));
   if (focused.length > 0 && focused.every(isWorkload)) return () => false;
   return (object) => inNamespace(scope, object) || object.yieldedBy !== undefined;
 }
@@ -41,14 +43,33 @@ export interface Focus {
   readonly notices: readonly Notice[];
 }
 
-/** Finds the objects that `KIND/NAME` names, and has them and their owners described. */
+/** With no kind, a workload also answers to its pods' labels, since it may have failed to make any pod. */
+export function isChosen({ kind, name, selector }: Choice, object: Resource, kinds: KindCatalogue): boolean {
+  if (name !== undefined && name !== object.name) return false;
+  if (kind !== undefined && !kinds.named(kind).some((each) => isKind(each, object))) return false;
+  const { body } = object;
+  const template =
+    kind === undefined &&
+    isWorkload(object) &&
+    (at(body, "spec", "template") ?? at(body, "spec", "jobTemplate", "spec", "template"));
+  return [body, template].some((each) => each && matchesSelector(selector, stringMapAt(each, "metadata", "labels")));
+}
+
+/** Finds the objects that the user names, and has them and their owners described. */
 export function followFocus(scope: Scope, analysis: Analysis): Focus | undefined {
-  const { focus } = scope;
-  if (!focus) return undefined;
-  const objects = analysis.registry.kinds
-    .named(focus.kind)
-    .flatMap((kind) => analysis.store.under(topics.named({ ...kind, name: focus.name })))
-    .filter((object) => object.namespace === undefined || inNamespace(scope, object));
+  const choices = choicesOf(scope);
+  if (choices.length === 0) return undefined;
+  const {
+    store,
+    registry: { kinds },
+  } = analysis;
+  const chosen = choices.flatMap((choice) => {
+    const { kind, name } = choice;
+    if (kind !== undefined && name !== undefined)
+      return kinds.named(kind).flatMap((each) => store.under(topics.named({ ...each, name })));
+    return [...store.all()].filter((object) => isChosen(choice, object, kinds));
+  });
+  const objects = [...new Set(chosen)].filter((object) => object.namespace === undefined || inNamespace(scope, object));
   const keys = new Set(objects.map(({ key }) => key));
   const wants: Want[] = [];
   for (const object of objects) {
@@ -60,7 +81,8 @@ export function followFocus(scope: Scope, analysis: Analysis): Focus | undefined
     if (unread) reader.get(unread);
     wants.push(...reader.reads.wants.values());
   }
-  const unread = objects.filter((object) => !analysis.registry.isListed(object) && !hasStatus(object));
+  const named = objects.filter((object) => choices.some(({ name }) => name === object.name));
+  const unread = named.filter((object) => !analysis.registry.isListed(object) && !hasStatus(object));
   return { objects, keys, wants, notices: unread.map(uncheckedNotice) };
 }
 

@@ -1,6 +1,7 @@
 import type { Code } from "./codes.ts";
 import type { Finding, Panel } from "./finding.ts";
 import type { Fix } from "./fix.ts";
+import type { Choice } from "./focus.ts";
 import type { Gate } from "./gate.ts";
 import type { Graph } from "./graph.ts";
 import type { Resource, ResourceName } from "./resource.ts";
@@ -10,8 +11,7 @@ import type { Want } from "./wants.ts";
 /** What to report on. Causes outside it are still followed and shown. */
 export interface Scope {
   readonly namespace?: string | undefined;
-  /** `KIND/NAME` as typed. Only the snapshot's catalogue can tell which kinds the word means. */
-  readonly focus?: { readonly kind: string; readonly name: string } | undefined;
+  readonly focus?: Choice | readonly Choice[] | undefined;
 }
 
 export interface IgnoreRule {
@@ -48,7 +48,7 @@ export interface Diagnosis {
   readonly wants: readonly Want[];
   /** Every word that leaves the program passes through this. */
   readonly gate: Gate;
-  /** The objects that `KIND/NAME` names; empty without a focus, or when there is no such object. */
+  /** The objects that the focus names; empty without one, or when there is no such object. */
   readonly focused: readonly Resource[];
   /** Every object that was read or yielded. */
   objects(): Iterable<Resource>;

@@ -27,3 +27,21 @@ export function formatSelector(selector: Json | undefined): string | undefined {
   }
   return terms.length > 0 ? terms.sort().join(",") : undefined;
 }
+
+const TERM =
+  /^(?:!\s*(?<absent>[\w./-]+)|(?<key>[\w./-]+)(?:\s*(?<sign>==?|!=)\s*(?<value>[\w.-]*)|\s+(?<set>in|notin)\s*\((?<values>[\w.,\s-]*)\))?)$/;
+
+/** A selector as `kubectl -l` takes it. Undefined when the text is none. */
+export function parseSelector(text: string): Json | undefined {
+  const matchLabels = new Map<string, string>();
+  const matchExpressions: Json[] = [];
+  for (const term of text.split(/,(?![^(]*\))/)) {
+    const { absent, key = absent, sign, value = "", set, values = value } = TERM.exec(term.trim())?.groups ?? {};
+    if (key === undefined) return undefined;
+    const isExcluded = sign === "!=" || set === "notin";
+    const operator = absent ? "DoesNotExist" : isExcluded ? "NotIn" : (sign ?? set) ? "In" : "Exists";
+    if (sign && !isExcluded && !matchLabels.has(key)) matchLabels.set(key, value);
+    else matchExpressions.push({ key, operator, values: values.split(",").map((each) => each.trim()) });
+  }
+  return { matchLabels: Object.fromEntries(matchLabels), matchExpressions };
+}

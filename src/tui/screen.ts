@@ -124,7 +124,8 @@ export function withSession(screen: Screen, session: SessionState, now = Date.no
 
   // `KIND/NAME` opens on the object's worst problem; when it has none, on the object itself.
   const context = contextOf(next);
-  const focus = context.diagnosis.focused[0];
+  const { focused } = context.diagnosis;
+  const focus = focused.every(({ name }) => name === focused[0]?.name) ? focused[0] : undefined;
   const isFirstReading = isSettled(session) && (fresh || !screen.problems.settled);
   if (!focus || !isFirstReading || problems.selected !== undefined || next.views.length > 1) return next;
   return context.diagnosis.graph().nodes.has(focus.key) ? withView(next, openGraph(focus.key, context)) : next;

@@ -75,6 +75,10 @@ export function readNamedFile(role: string, path: string): string {
   }
 }
 
+export function contextNames(kubeconfig: string | undefined): string[] {
+  return [...merge((kubeconfig ? [kubeconfig] : defaultFiles()).filter((file) => existsSync(file))).context.keys()];
+}
+
 function defaultFiles(): string[] {
   const files = (process.env.KUBECONFIG ?? "").split(delimiter).filter(Boolean);
   return files.length > 0 ? files : [join(homedir(), ".kube", "config")];

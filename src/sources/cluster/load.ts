@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { Scope } from "../../model/diagnosis.ts";
+import { choicesOf } from "../../model/focus.ts";
 import { CONFIG_MAP, EVENT, isKind, type Kind, NAMESPACE, POD, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { targetOf } from "../../model/resource.ts";
 import { UserError } from "../../model/user-error.ts";
@@ -43,8 +44,14 @@ export class Load {
   ) {}
 
   async run(scope: Scope): Promise<Scope> {
-    await this.learnKinds(scope.focus?.kind);
-    if (scope.focus) return this.readFocus(scope, scope.focus);
+    const choices = choicesOf(scope);
+    for (const kind of new Set([choices[0]?.kind, ...choices.map((choice) => choice.kind)]))
+      await this.learnKinds(kind);
+    const named = choices.flatMap(({ kind, name }) => (kind && name ? { kind, name } : []));
+    if (named.length > 0) {
+      const scopes = await Promise.all(named.map((focus) => this.readFocus(scope, focus)));
+      return scopes.find((read) => read !== scope) ?? scope;
+    }
     if (scope.namespace === undefined) return this.readAllNamespaces(scope);
     const feeds = [...(await this.listKinds(scope.namespace)), ...(await this.listOtherKinds(scope.namespace))];
     this.requireAny(feeds, scope.namespace);
@@ -81,7 +88,7 @@ export class Load {
     return narrowed ? { ...scope, namespace: contextNamespace } : scope;
   }
 
-  private async readFocus(scope: Scope, focus: NonNullable<Scope["focus"]>): Promise<Scope> {
+  private async readFocus(scope: Scope, focus: { kind: string; name: string }): Promise<Scope> {
     const { contextNamespace, place } = this.settings;
     const kinds = requireKinds(this.mirror.store.snapshot.kinds, focus.kind);
     const named = `${kinds[0]?.kind} ${focus.name}`;

@@ -31,7 +31,7 @@ export function verdictOf({ session, diagnosis, gate }: Context): Verdict {
   if (!isSettled(session))
     return { title: "Still reading", tone: "warning", text: "It is too early to say whether anything is wrong." };
   const { objects, errors, warnings, unverified, ignored, unchanged } = diagnosis.summary;
-  const [focus] = diagnosis.focused;
+  const focus = listed([...new Set(diagnosis.focused.map(labelOf))], 2);
   const healed = (diagnosis.healed ?? []).map(({ resource, title }) => `${labelOf(resource)} (${title})`);
   const limits = [
     healed.length > 0 ? `The change heals ${gate.text(listed(healed))}.` : "",
@@ -39,7 +39,7 @@ export function verdictOf({ session, diagnosis, gate }: Context): Verdict {
     unverified > 0 ? `${counted(unverified, "thing")} could not be checked.` : "",
     ignored > 0 ? `${counted(ignored, "finding")} silenced.` : "",
   ];
-  const clean = `No ${unchanged === undefined ? "" : "new "}problems${focus ? gate.text(` in ${labelOf(focus)}`) : ""}`;
+  const clean = `No ${unchanged === undefined ? "" : "new "}problems${focus ? gate.text(` in ${focus}`) : ""}`;
   const told = {
     text: `Checked ${counted(objects, "object")}: ${gate.text(listed(kindsRead(diagnosis), 24))}`,
     limits: limits.filter(Boolean).join(" "),
