@@ -118,15 +118,15 @@ export function createProgram(): Command {
     });
 
   withInputFlags(program.command("render"))
-    .usage("[options] [KIND/NAME] [FIELD]")
+    .allowExcessArguments()
     .description("evaluate a templated field step by step, as its controller does")
     .argument("[KIND/NAME]", "the object; without it, every object that the input builds")
-    .argument("[FIELD...]", 'a path such as spec.template.data["a.b"]; without it, every templated field')
+    .argument("[FIELD]", 'a path such as spec.template.data["a.b"]; without it, every templated field')
     .addOption(new Option("-o, --output <format>", "the report's format").choices(["text", "json"]))
     .addHelpText("after", RENDER_EXAMPLES)
-    .action(async (object: string | undefined, rest: string[], flags: Flags) => {
+    .action(async (_object: unknown, _field: unknown, flags: Flags, { args }: Command) => {
       const { runRender } = await import("./render.ts");
-      process.exitCode = await runRender(object === undefined ? [] : [object, ...rest], flags);
+      process.exitCode = await runRender(args, flags);
     });
 
   withInputFlags(program.command("graph"))

@@ -20,6 +20,8 @@ import type { Source } from "../source.ts";
 const NEVER_PRUNED =
   /^(?:helm\.sh\/resource-policy=keep|kustomize\.toolkit\.fluxcd\.io\/prune=disabled|argocd\.argoproj\.io\/sync-options=.*Prune=false)/;
 
+const isSkipped = (object: Resource): boolean => SYSTEMS.some((system) => system.skips?.(object));
+
 /** What some files would put into one cluster. */
 export interface Applied {
   /** Those that stand in the files and their builds. */
@@ -41,16 +43,17 @@ export async function appliedObjects(
   const idle = new Set(
     stored.filter((object) => releaseBehind(object)?.circumstances.isFound).map(({ bundle }) => bundle),
   );
-  const isApplied = (object: Resource): boolean =>
-    (!idle.has(object.bundle) || releaseBehind(object) !== undefined) &&
-    !SYSTEMS.some((system) => system.skips?.(object));
+  const isApplied = (object: Resource): boolean => !idle.has(object.bundle) || releaseBehind(object) !== undefined;
   const placed = (object: Resource): Resource => {
     const { kinds } = cluster.kinds.has(object) ? cluster : files.snapshot;
     if (object.namespace !== undefined || kinds.infoOf(object).clusterScoped) return inScopeOf(kinds, object);
     const body = withMetadata(object.body, "namespace", namespace);
     return { ...object, ...toResource(body, object.origin, object.bundle), id: object.id };
   };
-  return { stored: stored.filter(isApplied).map(placed), final: final.filter(isApplied).map(placed) };
+  return {
+    stored: stored.filter((object) => isApplied(object) && !isSkipped(object)).map(placed),
+    final: final.filter(isApplied).map(placed),
+  };
 }
 
 /** A cluster can take only one of several overlays that give the same object, and a guess would raise false alarms. */
@@ -72,6 +75,8 @@ export function requireOneCluster({ final }: Applied): void {
 /** The objects that a change takes out of the files. One whose file or build no longer reads is unknown, not deleted. */
 export function deletedObjects(before: Applied, after: Applied, files: Snapshot): Resource[] {
   const kept = new Set(after.final.map(({ key }) => key));
+  const yielders = new Set(after.final.map(({ yieldedBy }) => yieldedBy?.key));
+  const hasFallenSilent = ({ key }: Resource): boolean => kept.has(key) && !yielders.has(key);
   const broken = new Set(
     [...files.notices.values()].flatMap(({ severity, location, resource }) =>
       severity === "error" ? (location?.file ?? resource.name) : [],
@@ -84,12 +89,14 @@ export function deletedObjects(before: Applied, after: Applied, files: Snapshot)
       build?.state === "unknown" ||
       found(build)?.error !== undefined ||
       broken.has(documentOf(object.origin)?.file.path ?? "") ||
-      (object.yieldedBy !== undefined && isUnread(object.yieldedBy))
+      (object.yieldedBy !== undefined && (hasFallenSilent(object.yieldedBy) || isUnread(object.yieldedBy)))
     );
   };
   const isPruned = (object: Resource): boolean =>
     !Object.entries({ ...labelsOf(object), ...annotationsOf(object) }).some((pair) =>
       NEVER_PRUNED.test(pair.join("=")),
     );
-  return before.final.filter((object) => !kept.has(object.key) && !isUnread(object) && isPruned(object));
+  return before.final.filter(
+    (object) => !kept.has(object.key) && !isUnread(object) && isPruned(object) && !isSkipped(object),
+  );
 }
