@@ -35,13 +35,20 @@ export function lastErrorIn(log: string, isRunning = false): ErrorLine[] {
   const error: ErrorLine[] = [];
   let routine = 0;
   for (const line of spokenLines(log).toReversed()) {
-    const isRoutine = HARMLESS.test(line.text) && !SEVERE.test(line.text) && !(isRunning && line.isComplaint);
+    const isHeeded = line.isComplaint && (isRunning || isReasonFor(line, error[0]));
+    const isRoutine = HARMLESS.test(line.text) && !SEVERE.test(line.text) && !isHeeded;
     if (!isRoutine) error.unshift(line);
     else if (error.some(({ isComplaint }) => isComplaint) || ++routine > MOST_LINES_AFTER) break;
     if (error.length === MOST_ERROR_LINES) break;
   }
   const first = error.findIndex(({ isComplaint }) => isComplaint);
   return first < 0 ? [] : error.slice(first);
+}
+
+/** A program may give its reason as a warning, and then stop with an error about the same port. */
+function isReasonFor(warning: ErrorLine, error: ErrorLine | undefined): boolean {
+  const port = error?.isComplaint ? /\bport (\d{2,5})\b/.exec(error.text)?.[1] : undefined;
+  return port !== undefined && warning.text.includes(`:${port}`);
 }
 
 /** The lines to show when no cause is known: those of the last error, each once, or else the last that are text. */

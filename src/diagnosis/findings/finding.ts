@@ -60,7 +60,10 @@ function byUrgency(a: Finding, b: Finding): number {
 function toFinding(problem: Problem, severity: Severity, fixesOf: (problem: Problem) => readonly Fix[]): Finding {
   const isRoot = problem.causes.size === 0;
   const fault = { ...problem.primary.fault, ...(isRoot && problem.primary.fault.unexplained) };
-  const { resource, field } = spotOf(problem.primary);
+  const { resource, field } = spotOf({
+    ...problem.primary,
+    fault: { ...fault, field: fault.field ?? problem.primary.fault.field },
+  });
   const claims = [...(isRoot ? reachable([problem], "effects") : [problem])].flatMap((each) => each.claims);
   const others = new Map(problem.claims.map((claim) => spotOf(claim).resource).map((other) => [other.key, other]));
   others.delete(resource.key);

@@ -47,6 +47,14 @@ describe("a failing container's files", () => {
     expectRootCause(objects, { code: "value-invalid", fix: "patch configmap/conf" });
   });
 
+  test("a key's passphrase counts only when the log asks for one", () => {
+    const encoding = { type: "pkcs8", format: "pem", cipher: "aes-128-cbc", passphrase: "made-up" };
+    const key = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export(encoding);
+    const objects = [crashing(withSecretFiles), secret("shop/conf", { "tls.key": key })];
+    expectRootCause(objects, { code: "pod-crashloop" }, logging("fatal: cannot go on"));
+    expectRootCause(objects, { resource: "Secret/conf", mentions: "passphrase" }, logging("Enter PEM pass phrase:"));
+  });
+
   test("no part of a Secret's file is quoted", () => {
     const { report, roots } = examine([
       crashing(withSecretFiles),

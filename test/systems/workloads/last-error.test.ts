@@ -85,6 +85,36 @@ describe("a line of a file", () => {
     expect(command).toContain('"timeout"');
   });
 
+  it("is the second of two, where the error tells of a repeat", () => {
+    const objects = withFile("job a\njob web\njob web\njob b\n");
+    explained(objects, 'error in /etc/app/app.conf: multiple jobs are named "web"', { mentions: "line 3" });
+  });
+
+  it("uses a variable of the file's own language, which the environment cannot supply", () => {
+    const log = '[emerg] unknown "remote_adr" variable';
+    explained(withFile("port 80;\nlog $remote_adr;\n"), log, { code: "value-invalid", mentions: "line 2" });
+    explained(withFile("log $REMOTE_ADR;\n", "app.conf.template"), log, { code: "key-missing" });
+  });
+
+  it("names a file that its mount lacks, though the error gives no reason", () => {
+    const objects = [
+      configMap("shop/conf", { "app.conf": "port 1\nusers /etc/app/passwd\n", passwords: "" }),
+      crashing(mounting({ configMap: { name: "conf" } })),
+    ];
+    const { command } = explained(objects, 'Error opening password file "/etc/app/passwd".', {
+      code: "mount-missing",
+      mentions: "line 2",
+    });
+    expect(command).toContain("/etc/app/passwords");
+  });
+
+  it("is named by the warning before an error about the same port", () => {
+    const objects = withFile("port 6379\nbind 192.168.1.10\n");
+    const warning = "Warning: no socket for 192.168.1.10:6379: could not bind: Cannot assign requested address\n";
+    explained(objects, `${warning}Failed listening on port 6379`, { mentions: "line 2" });
+    expectNoCause(objects, `${warning}fatal: lock is held`);
+  });
+
   it("shows nothing of a Secret's file", () => {
     const objects = [
       secret("shop/conf", { "app.conf": "user shop\nlogin Heron7quay-4417\n" }),
@@ -118,6 +148,37 @@ describe("an argument or a variable", () => {
     [env({ MODE: "a" }), "Error: JWT_SECRET must have a value", "JWT_SECRET", "<VALUE>"],
   ])("%j is found from %j", (container, log, mentions, fix) => {
     expect(explained(crashing(app(container)), log, { resource: "Deployment/web", mentions }).command).toContain(fix);
+  });
+});
+
+it("an empty variable leaves a script's flag without its value", () => {
+  const workload = app({ command: ["sh", "-c", "exec db --key $KEY --fast no"], env: [fromSecret("KEY", "auth")] });
+  const objects = (password) => [secret("shop/auth", { password }), crashing(workload)];
+  const log = 'error: wrong arguments: "--fast"';
+  explained(objects(""), log, { resource: "Secret/auth", mentions: "is empty" });
+  explained(objects("Heron7quay"), log, { resource: "Deployment/web", mentions: "command[2]" });
+});
+
+describe("a dropped capability", () => {
+  const dropping = (capabilities, more = {}) => crashing(app({ securityContext: { capabilities, ...more } }));
+  const CHOWN = '[emerg] chown("/var/cache/app", 33) failed (1: Operation not permitted)';
+
+  it.each([
+    [CHOWN, "CHOWN"],
+    ['error: failed switching to "app": operation not permitted', "SETGID"],
+    ["fatal: listen tcp :80: bind: permission denied", "NET_BIND_SERVICE"],
+  ])("is found from %j", (log, name) => {
+    const { command } = explained(dropping({ drop: ["ALL"] }), log, { code: "field-invalid", mentions: name });
+    expect(command).toContain(name);
+  });
+
+  it("is no cause where it was added back, or another was dropped", () => {
+    expectNoCause(dropping({ drop: ["ALL"], add: ["CHOWN"] }), CHOWN);
+    expectNoCause(dropping({ drop: ["NET_RAW"] }), CHOWN);
+  });
+
+  it("is no cause for a user who would not have it anyway", () => {
+    explained(dropping({ drop: ["ALL"] }, { runAsUser: 1000 }), CHOWN, { mentions: "runAsUser" });
   });
 });
 

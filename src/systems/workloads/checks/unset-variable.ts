@@ -17,6 +17,7 @@ import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import { wasKilled } from "../crash-log.ts";
 import type { ContainerEvidence } from "../evidence.ts";
+import { givenTo, isTemplate } from "../last-error/given.ts";
 import { containerLink, insideLink, keyLinks } from "../links.ts";
 
 const VARIABLE_NAME = /(?<![\w/.-])[A-Z][A-Z\d]{0,40}(?:_[A-Z\d]{1,40}){1,10}(?![\w/(-]|\.\w)/g;
@@ -30,7 +31,7 @@ export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
   const clue = crash?.clues.find(({ kind, isFinal }) => kind === "unset" && isFinal) ?? askedFor(evidence);
   const { container, environment } = view;
   const name = clue?.name;
-  if (!clue || !name) return [];
+  if (!clue || !name || isFilesOwnVariable(evidence, clue.line)) return [];
   const current = environment.variables.get(name);
   if (current && textOf(current.value) !== "") return [];
   const entries = envEntries(workload.body, container);
@@ -105,6 +106,19 @@ export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
     observed: true,
   };
   return [{ fault, explains: "run", line: clue.line, isFallback: true }];
+}
+
+/**
+ * A program that calls a variable unknown means one of its own language. The environment is to blame only if the file
+ * that uses the variable is filled in from the environment first.
+ */
+function isFilesOwnVariable(evidence: ContainerEvidence, line: number): boolean {
+  const name = /unknown "(\w{1,120})" variable/.exec(evidence.crash?.text?.split("\n")[line] ?? "")?.[1];
+  if (!name) return false;
+  const given = givenTo(evidence);
+  const use = new RegExp(String.raw`\$\{?${name}\b`, "i");
+  const isFilledIn = given.some(({ text }) => text.includes("envsubst"));
+  return !isFilledIn && given.some((each) => each.kind === "file" && !isTemplate(each) && use.test(each.text));
 }
 
 /** A name in the form of a variable, in a last error that says that something is lacking. */

@@ -17,6 +17,14 @@ const TEMPLATE = /\{\{|\{%|<%|\$\{|\$\(|\$[A-Z_]{2}|[@%][\w.]+[@%]/;
 const KEY_MISMATCH =
   /key values mismatch|KEY_VALUES_MISMATCH|does not match|no certificate assigned|different key types/i;
 const EXPIRED = /certificate.{0,40}expired|expired.{0,20}cert|CERT_HAS_EXPIRED|CertificateExpired/i;
+const ENCRYPTED_KEY = /^(?:-----BEGIN ENCRYPTED PRIVATE KEY|Proc-Type: 4,ENCRYPTED)/m;
+const LOCKED_KEY: Defect = {
+  problem: "is a private key that needs a passphrase",
+  brief: "needs a passphrase",
+  weight: "doubtful",
+  sign: /pass ?phrase|(?:getting|bad) password|key is encrypted|encrypted (?:private )?key|failed to parse private key/i,
+  cure: { type: "replace", title: "Store the key as `openssl pkey` decrypts it, or give the program the passphrase" },
+};
 
 /** The defect of a file by itself. `path` and `key` are its names in the container and in its Secret or ConfigMap. */
 export function fileDefect(path: string, key: string, text: string): Defect | undefined {
@@ -37,7 +45,7 @@ export function fileDefect(path: string, key: string, text: string): Defect | un
   if (!format) return undefined;
   if (format !== "PEM" && isEncodedDocument(text))
     return { ...twice, problem: `is base64 text where ${format} is meant`, weight: "wrong", sign };
-  return syntaxDefect(format, text);
+  return syntaxDefect(format, text) ?? (ENCRYPTED_KEY.test(text) ? LOCKED_KEY : undefined);
 }
 
 function isEncodedDocument(text: string): boolean {

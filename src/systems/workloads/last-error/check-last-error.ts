@@ -5,6 +5,7 @@ import type { CheckResult } from "../check.ts";
 import { wasKilled } from "../crash-log.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { isInGracePeriod } from "../grace-period.ts";
+import { groundCapability } from "./capabilities.ts";
 import { groundCertificate, isUntrusted } from "./certificates.ts";
 import { groundConnection, isConnectionFailure } from "./connections.ts";
 import { groundDeniedRequest, isDeniedRequest } from "./denied-requests.ts";
@@ -71,8 +72,8 @@ export function checkLastError(evidence: ContainerEvidence): CheckResult[] {
 }
 
 function ground(error: LastError, hasStopped: boolean): Grounding | undefined {
-  const link = groundServiceLink(error);
-  if (link) return link;
+  const setting = groundServiceLink(error) ?? groundCapability(error);
+  if (setting) return setting;
   for (const line of error.lines) {
     const grounder = REFUSALS.find(([tells]) => tells(line))?.[1];
     if (grounder) return grounder(error);

@@ -26,6 +26,7 @@ import { repairsAt } from "./repairs.ts";
 /** A parser notices a missing end only at the next token, which may be some lines on. */
 const MOST_LINES_BACK = 3;
 const SHELL_POSITION = /^(?:\S*\/)?(?:ba|da|a|z)?sh: (?:-c: )?(?:line )?(\d+): /;
+const REPEATED = /duplicate|multiple|repeated|already|twice|more than once/i;
 const CODE_ERROR = /\b(?:Syntax|Indentation|Tab|Name|Reference|ModuleNotFound|Import|Parse) ?Error\b|syntax error/i;
 
 /** The error gives a line number, in a file or script that the container was given. */
@@ -116,7 +117,10 @@ export function groundFile(error: LastError): Grounding | undefined {
   if (!named) return undefined;
   for (const line of error.lines) {
     const words = anchorsIn(messageOf(line.text)).filter((word) => !holds(named.file.name, word));
-    const place = bestPlace(words, [named.file]);
+    const repeat = REPEATED.test(line.text)
+      ? words.map((word) => placesOf(word, [named.file])[1]).find(Boolean)
+      : undefined;
+    const place = repeat ?? bestPlace(words, [named.file]);
     if (place) return rejected(error, place, line, repairsAt(error, place));
   }
   return rejected(error, { given: named.file }, named.line);

@@ -100,7 +100,7 @@ export function fileAt({ pod, view }: ContainerEvidence, all: readonly Given[], 
   const isMade =
     !resolved ||
     view.files.mountOf(path) !== undefined ||
-    TEMPLATE_ENDING.test(file.name) ||
+    isTemplate(file) ||
     view.args.some(({ text }) => text.includes(path) && text.includes(file.name));
   return isMade ? file : undefined;
 }
@@ -108,6 +108,10 @@ export function fileAt({ pod, view }: ContainerEvidence, all: readonly Given[], 
 /** A program's own code holds every word that the program says, so finding one there shows nothing. */
 export function isProgramSource({ kind, name }: Given): boolean {
   return kind === "file" && PROGRAM_SOURCE.test(name);
+}
+
+export function isTemplate({ name }: Given): boolean {
+  return TEMPLATE_ENDING.test(name);
 }
 
 export function isScript({ kind, name, text }: Given): boolean {

@@ -8,9 +8,11 @@ import { foreign } from "../../../model/marks.ts";
 import type { Fault } from "../../world.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { containerLink, insideLink, keyLinks } from "../links.ts";
-import { type Given, lineNumberOf, type Place } from "./given.ts";
+import { type Given, isScript, lineAround, lineNumberOf, only, type Place } from "./given.ts";
 
 const LONGEST_QUOTE = 600;
+/** As in `--password $PASSWORD`. */
+const UNQUOTED_VALUE = /\s--?[\w.-]{1,80} \$\{?(\w+)\}?(?=\s|$)/g;
 
 /** A failing container's last error, beside all that the container was given. */
 export interface LastError extends ContainerEvidence {
@@ -87,6 +89,8 @@ export function faultAt(
 
 /** The program refuses what stands at a place. Only the program knows why, so the finding quotes it. */
 export function rejected(error: LastError, place: Place, line: ErrorLine, fixes: readonly Proposal[] = []): Grounding {
+  const empty = emptyVariableAt(error, place);
+  if (empty) return emptyInLine(error, empty, place, line);
   const label = placeLabel(place);
   const isLine = label.includes(", line ");
   const fault: Fault = {
@@ -94,6 +98,25 @@ export function rejected(error: LastError, place: Place, line: ErrorLine, fixes:
     title: `${label} is rejected`,
     message: `The last error of ${containerLabel(error.view.container)} points to ${placeName(place)}. ${logSays(error, line)}`,
     fixes: fixes.length > 0 ? fixes : rewrite(place, `Correct ${label}`),
+  };
+  return { fault, line };
+}
+
+/** The one empty variable that a shell drops from a script's line, so that the words after it move up. */
+function emptyVariableAt({ given: all }: LastError, { given, span }: Place): Given | undefined {
+  if (!span || (given.kind !== "argument" && !isScript(given))) return undefined;
+  const { start, end } = lineAround(given.text, span.start);
+  const names = [...given.text.slice(start, end).matchAll(UNQUOTED_VALUE)].map(([, name]) => name);
+  return only(all.filter(({ kind, name, text }) => kind === "variable" && text === "" && names.includes(name)));
+}
+
+function emptyInLine(error: LastError, variable: Given, use: Place, line: ErrorLine): Grounding {
+  const place = { given: variable };
+  const fault: Fault = {
+    ...faultAt(error, place, "is empty"),
+    title: `${placeLabel(place)} is empty`,
+    message: `The last error of ${containerLabel(error.view.container)} points to ${placeName(use)}, where a flag has no value: ${placeName(place)} is empty. ${logSays(error, line)}`,
+    fixes: rewrite(place, `Give ${variable.name} a value`),
   };
   return { fault, line };
 }

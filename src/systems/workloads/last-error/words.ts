@@ -14,6 +14,7 @@ import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { foreign } from "../../../model/marks.ts";
 import { didYouMean } from "../../../model/suggest.ts";
+import { listed } from "../../../model/wording.ts";
 import type { Fault } from "../../world.ts";
 import { bestPlace, type Given, isProgramSource, isScript, only, type Place, placesOf } from "./given.ts";
 import {
@@ -125,14 +126,23 @@ export function groundPath(error: LastError): Grounding | undefined {
     const path = pathsIn(messageOf(line.text)).findLast(
       (each) => each.path.startsWith("/") && each.line === undefined,
     )?.path;
-    const place = path && !error.view.files.mountOf(path) ? only(placesOf(path, searched)) : undefined;
+    const { files } = error.view;
+    const isLacking = path && (!files.mountOf(path) || files.resolve(path).state === "absent");
+    const place = isLacking ? only(placesOf(path, searched)) : undefined;
     if (!path || !place) continue;
+    const beside = error.given
+      .filter(({ kind, name }) => kind === "file" && posix.dirname(name) === posix.dirname(path))
+      .map(({ name }) => name);
+    const meant = didYouMean(path, beside) ?? only(beside.filter((name) => name !== place.given.name));
+    const instead =
+      beside.length > 0 ? ` That folder holds ${listed(beside.map((name) => posix.basename(name)))}.` : "";
     const fault: Fault = {
       ...faultAt(error, place, `names ${foreign(path)}`),
       code: "mount-missing",
       title: `no mount provides ${foreign(posix.basename(path))}`,
-      message: `${placeName(place)} names ${foreign(path)}, which no mount provides and ${containerLabel(error.view.container)} cannot open. ${logSays(error, line)}`,
+      message: `${placeName(place)} names ${foreign(path)}, which no mount provides and ${containerLabel(error.view.container)} cannot open.${instead} ${logSays(error, line)}`,
       fixes: [
+        ...(meant && place.span ? replaceIn(place.given, place.span, meant, `Name ${meant}`) : []),
         { title: `Mount a volume that holds ${foreign(path)}`, status: "needs-value" },
         ...rewrite(place, "Name a path that is there"),
       ],

@@ -1,0 +1,122 @@
+import { describe, expect, test } from "vitest";
+import { expectRootCause } from "../../support/diagnose.ts";
+import { manifest } from "../../support/manifests.ts";
+import { app, crashStatus, LONG_AGO, logging, podOf } from "./objects.ts";
+
+const warning = (reason, message) =>
+  manifest("v1", "Event", `shop/${reason}`, {
+    type: "Warning",
+    reason,
+    message,
+    lastTimestamp: "2024-01-01T01:00:00Z",
+    involvedObject: { apiVersion: "v1", kind: "Pod", namespace: "shop", name: "web-5d8f7c6b9-abcde" },
+  });
+const ending = (field) => expect.stringMatching(new RegExp(`${field}$`));
+
+describe("a probe", () => {
+  const UNREADY = { containerStatuses: [{ name: "app", ready: false, state: { running: { startedAt: LONG_AGO } } }] };
+  const REFUSED = "probe failed: dial tcp 10.0.0.1:80: connect: connection refused";
+  const unready = (container, message) => [
+    app(container),
+    podOf(app(container), UNREADY),
+    warning("Unhealthy", message),
+  ];
+  const killed = (container, message, exitCode = 137, finishedAt = "2024-01-01T00:00:30Z") => [
+    app(container),
+    podOf(app(container), crashStatus({ exitCode, startedAt: LONG_AGO, finishedAt })),
+    warning("Unhealthy", message),
+  ];
+
+  test.each([
+    "listening on :8080",
+    "Tomcat started on port(s): 8080 (http)",
+    "12:00:01 Running on http://0.0.0.0:8080",
+  ])("asks another port than %j", (log) => {
+    const objects = unready({ readinessProbe: { tcpSocket: { port: 80 } } }, `Readiness ${REFUSED}`);
+    const root = expectRootCause(objects, { code: "field-invalid", field: ending("tcpSocket.port") }, logging(log));
+    expect(root.fixes[0].command).toContain("8080");
+  });
+
+  test("is not blamed for a program that does not listen", () => {
+    const container = { ports: [{ containerPort: 80 }], readinessProbe: { tcpSocket: { port: 80 } } };
+    expectRootCause(
+      unready(container, `Readiness ${REFUSED}`),
+      { code: "not-ready" },
+      logging("metrics listening on :9090"),
+    );
+  });
+
+  test("cannot reach a program that listens on localhost", () => {
+    const objects = unready({ readinessProbe: { tcpSocket: { port: 80 } } }, `Readiness ${REFUSED}`);
+    expectRootCause(objects, { mentions: "127.0.0.1" }, logging("listening on 127.0.0.1:80"));
+  });
+
+  test("that gets 404 is offered the other probe's path", () => {
+    const container = {
+      livenessProbe: { httpGet: { port: 80, path: "/health" } },
+      readinessProbe: { httpGet: { port: 80, path: "/healthz" } },
+    };
+    const root = expectRootCause(killed(container, "Liveness probe failed: HTTP probe failed with statuscode: 404"), {
+      field: ending("httpGet.path"),
+    });
+    expect(root.fixes[0].command).toContain("/healthz");
+  });
+
+  test("kills a slow starter, but is not blamed for a program that ends by itself", () => {
+    const container = { livenessProbe: { tcpSocket: { port: 80 } } };
+    expect(
+      expectRootCause(killed(container, `Liveness ${REFUSED}`), { code: "field-invalid" }).fixes[0].command,
+    ).toContain("startupProbe");
+    expectRootCause(killed(container, `Liveness ${REFUSED}`, 1), { code: "pod-crashloop" });
+    expectRootCause(killed(container, `Liveness ${REFUSED}`, 0, "2024-01-01T00:00:02Z"), { code: "pod-crashloop" });
+  });
+});
+
+describe("the scheduler's message", () => {
+  const node = manifest("v1", "Node", "one", {
+    metadata: { labels: { disk: "nvme-ssd" } },
+    status: { allocatable: { cpu: "4" } },
+  });
+  const claim = manifest("v1", "PersistentVolumeClaim", "shop/web-data", { status: { phase: "Bound" } });
+  test.each([
+    [
+      "1 node(s) didn't match Pod's node affinity/selector",
+      {},
+      { nodeSelector: { disk: "nvme-sdd" } },
+      "nodeSelector.disk",
+      "nvme-ssd",
+    ],
+    ["1 Insufficient cpu", { resources: { requests: { cpu: "250" } } }, {}, "requests.cpu", "250m"],
+    [
+      'persistentvolumeclaim "webdata" not found',
+      {},
+      { volumes: [{ name: "v", persistentVolumeClaim: { claimName: "webdata" } }] },
+      "claimName",
+      "web-data",
+    ],
+  ])("%s", (message, container, spec, field, fix) => {
+    const workload = app(container, spec);
+    const conditions = [{ type: "PodScheduled", status: "False", reason: "Unschedulable", message }];
+    const objects = [workload, podOf(workload, { phase: "Pending", conditions }), node, claim];
+    expect(expectRootCause(objects, { code: "pod-blocked", field: ending(field) }).fixes[0].command).toContain(fix);
+  });
+});
+
+test.each([
+  [
+    "CreateContainerConfigError",
+    "container has runAsNonRoot and image will run as root",
+    "spec.securityContext.runAsNonRoot",
+  ],
+  ["ErrImagePull", "example.com/app:1: not found", "image"],
+])("the kubelet's %s points at its field", (reason, message, field) => {
+  const workload = app({}, { securityContext: { runAsNonRoot: true } });
+  const status = { containerStatuses: [{ name: "app", state: { waiting: { reason, message } } }] };
+  expectRootCause([workload, podOf(workload, status)], { code: "pod-blocked", field: ending(field) });
+});
+
+test("a quota's demand points at the resource", () => {
+  const message = 'pods "web-1" is forbidden: failed quota: team: must specify limits.memory for: app';
+  const workload = { ...app({}), status: { conditions: [{ type: "ReplicaFailure", status: "True", message }] } };
+  expectRootCause([workload], { code: "not-ready", field: ending("resources.limits.memory") });
+});
