@@ -45,6 +45,8 @@ export interface Impact {
   readonly pods: number;
   /** The workloads that those pods belong to, the worst hit first. */
   readonly workloads?: readonly Resource[] | undefined;
+  /** What is left of the one workload that is hit, such as "no replica ready". */
+  readonly outage?: string | undefined;
   /** Other objects that fail because of it. */
   readonly objects: number;
   /** RFC 3339: the earliest sign of failure. */

@@ -30,11 +30,11 @@ interface Props {
   readonly size: Size;
 }
 
-/** "3 pods down, 52m" */
-function harmOf({ impact: { pods, objects, since } }: Finding, now: number): string {
+/** "no replica ready, 52m", or for several workloads "3 pods down, 52m". */
+function harmOf({ impact: { pods, outage, objects, since } }: Finding, now: number): string {
   const started = Date.parse(since ?? "");
   const harm = pods > 0 ? `${counted(pods, "pod")} down` : objects > 0 ? `blocks ${counted(objects, "object")}` : "";
-  return [harm, Number.isNaN(started) ? "" : age(now - started)].filter(Boolean).join(", ");
+  return [outage ?? harm, Number.isNaN(started) ? "" : age(now - started)].filter(Boolean).join(", ");
 }
 
 function placeOf({ location, field, resource, affected, impact: { workloads = [] } }: Finding): string {

@@ -181,5 +181,9 @@ function impactOf(claims: readonly Claim[], own: Resource): Impact {
   const podsOf = ({ fault }: Claim): number => fault.pods ?? 0;
   const down = claims.filter((claim) => podsOf(claim) > 0).sort((a, b) => podsOf(b) - podsOf(a));
   const workloads = [...new Set(down.map(({ describer }) => describer))];
-  return { pods: down.reduce((sum, claim) => sum + podsOf(claim), 0), workloads, objects: objects.size, since };
+  const [outage, ...others] = new Map(
+    claims.filter(({ fault }) => fault.outage).map(({ describer, fault }) => [describer.key, fault.outage]),
+  ).values();
+  const pods = down.reduce((sum, claim) => sum + podsOf(claim), 0);
+  return { pods, workloads, outage: others.length === 0 ? outage : undefined, objects: objects.size, since };
 }

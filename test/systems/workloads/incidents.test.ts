@@ -196,7 +196,6 @@ it("tells of a StatefulSet's pod that an edit has left behind", () => {
     labels: { app: "app", "controller-revision-hash": "web-old" },
   });
   expect(
-    expectRootCause([workload, pod], { code: "pod-crashloop", field: "spec.template.spec.containers[0]" }).fixes[0]
-      .command,
+    expectRootCause([workload, pod], { code: "pod-crashloop", field: "spec.template.spec" }).fixes[0].command,
   ).toContain("delete pod web-0");
 });
