@@ -85,7 +85,7 @@ describe("a crash without a cause", () => {
     ];
     const finding = expectRootCause(
       objects,
-      { code: "pod-crashloop", field: "spec.template.spec.containers[0]" },
+      { code: "pod-crashloop", field: "spec.template.spec.containers[0].image" },
       logging("out of cheese\n\tat a.b\n"),
     );
     const changes = ["Secret shop/s changed at 2024-02-02", "last healthy ReplicaSet, web-old", "app:1 to app:2"];
