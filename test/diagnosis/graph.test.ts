@@ -127,6 +127,13 @@ describe("the graph of a case", () => {
     expect([next(database), next(service)]).toEqual([[service], [client]]);
   });
 
+  it("leads from a missing StorageClass through the claim to the workload that waits for it", () => {
+    const graph = graphOf("real-unbound-claim");
+    const { boxes } = diagramOf(graph, { centre: graph.nodes.get("Deployment.apps/unbound-claim/indexer") });
+    expect(boxes.map(({ title }) => title)).toEqual(["Deployment", "PersistentVolumeClaim", "StorageClass"]);
+    expect(boxes[0].rows[0].detail).toContain("is not bound");
+  });
+
   it("says why a running pod is broken", () => {
     const { detail } = graphOf("real-oom-between-kills").nodes.get("Deployment.apps/oom-between-kills/leaky");
     expect(detail).toContain("out of memory");

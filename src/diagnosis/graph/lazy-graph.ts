@@ -204,11 +204,11 @@ export class LazyGraph implements Graph {
     }
   }
 
-  /** An object takes a whole Secret or ConfigMap, and has declared no need for it. */
+  /** An object takes the whole of another, and has declared no need for it. */
   private noteReference(object: Resource, stored: Resource, field: FieldPath): void {
     this.later([object.key, stored.key], () => {
       const description = this.analysis.descriptions.get(object.id) ?? emptyDescription(object);
-      const holder = this.holderFor(object, stored);
+      const holder = holdsKeys(stored) ? this.holderFor(object, stored) : undefined;
       const isDeclared = description.edges.some(({ need }) => keyOf(need.target) === stored.key);
       if (isDeclared || holder?.producers.includes(object) || ownerOf(stored)?.name === object.name) return;
       const resolution = { state: "present", object: stored, holder } as const;
@@ -216,7 +216,7 @@ export class LazyGraph implements Graph {
     });
   }
 
-  /** Looks through a namespace's objects for names of its Secrets and ConfigMaps, when the first of them is opened. */
+  /** Looks through a namespace's objects for names of its Secrets, ConfigMaps and claims, when the first of them is opened. */
   private noteMentions(namespace: string | undefined): void {
     const { store } = this.analysis;
     for (const object of this.unsearched.get(namespace) ?? []) {
@@ -350,7 +350,7 @@ export class LazyGraph implements Graph {
     const isLacking = to.status === "broken" && to.parent !== undefined;
     // Nothing flows from a field that misses its aim, or into an object that does not exist.
     const isCut =
-      isLacking ||
+      (isLacking && (from.kind === "key" || isFaulty(from))) ||
       (from.kind === "field" && from.status === "broken") ||
       (to.status === "broken" && this.analysis.store.under(sink).length === 0);
     if (!isShown || (isLacking && from.kind === "key")) this.drawn.join(from.id, to.id, isCut ? "broken" : "ok");

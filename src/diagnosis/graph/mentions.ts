@@ -3,12 +3,13 @@ import { isList, isObject, type Json, stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../../model/kinds.ts";
 import { type Resource, type Target, targetOf } from "../../model/resource.ts";
 
-/** A place where an object seems to name a Secret or ConfigMap. */
+/** A place where an object seems to name a Secret, a ConfigMap or a claim. */
 export interface Mention {
   readonly target: Target;
   readonly field: FieldPath;
 }
 
+const CLAIM = { group: "", kind: "PersistentVolumeClaim" };
 const DEEPEST = 24;
 const FLAG = /^(--?[\w.-]+)=(.+)$/;
 /** A workload's system says exactly how these are read. The rest are the server's own. */
@@ -24,7 +25,8 @@ const PASSED_OVER = new Set([
 
 /**
  * The values that stand under a field, variable or flag with "secret" or "configmap" in its name, such as
- * `--tls-secret=web`. No check rests on them. They keep the graph from saying that nothing reads what one of them names.
+ * `--tls-secret=web`, and the claims of volumes. No check rests on them. They keep the graph from saying that nothing
+ * reads what one of them names.
  */
 export function mentionsIn({ body, namespace }: Resource): Mention[] {
   const mentions: Mention[] = [];
@@ -49,6 +51,11 @@ export function mentionsIn({ body, namespace }: Resource): Mention[] {
     } else if (isObject(value)) {
       for (const [key, member] of Object.entries(value)) {
         const inner = key === "name" ? context : key === "value" ? (stringAt(value, "name") ?? "") : key;
+        if (key === "volumes" && isList(member))
+          for (const [index, volume] of member.entries()) {
+            const claim = stringAt(volume, "persistentVolumeClaim", "claimName");
+            if (claim) mentions.push({ target: targetOf(CLAIM, namespace, claim), field: [...field, key, index] });
+          }
         if (!PASSED_OVER.has(key)) enter(key, member, inner);
       }
     }

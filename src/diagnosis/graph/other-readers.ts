@@ -1,22 +1,20 @@
 import { holdsKeys } from "../../model/contents.ts";
 import type { Scope } from "../../model/diagnosis.ts";
 import type { Readership } from "../../model/graph-readers.ts";
-import { EVENT, isKind, type Kind, kindKey, POD } from "../../model/kinds.ts";
+import { EVENT, isKind, type Kind, POD } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Resource } from "../../model/resource.ts";
 import { type Want, wantKey } from "../../model/wants.ts";
 import { listed } from "../../model/wording.ts";
+import { LISTED_KINDS } from "../../systems/index.ts";
 import type { Analysis } from "../analysis.ts";
 import { NOT_READ_YET, RecordingReader } from "../lookups/reader.ts";
 import { newReads } from "../memo.ts";
 
 /** The kinds in a namespace that may refer to a Secret or ConfigMap. */
 function readerKinds({ registry }: Analysis): Kind[] {
-  const kinds = registry.systems.flatMap((system) => system.kinds);
-  return [...new Map(kinds.map((kind) => [kindKey(kind), kind])).values()].filter(
-    (kind) => !registry.isClusterScoped(kind) && !isKind(kind, EVENT) && !holdsKeys(kind),
-  );
+  return LISTED_KINDS.filter((kind) => !registry.isClusterScoped(kind) && !isKind(kind, EVENT) && !holdsKeys(kind));
 }
 
 /** A reader that asks on nobody's behalf, and so takes in every alternative. */

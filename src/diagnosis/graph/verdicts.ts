@@ -86,15 +86,14 @@ export class Verdicts {
 function chainOf(claim: Claim, isRoot: boolean): Link[] {
   const { fault, describer } = claim;
   const { resource, field } = spotOf(claim);
+  const { title } = (isRoot && fault.unexplained) || fault;
   const told = (isRoot ? fault.unexplained?.chain : undefined) ??
     fault.chain ?? [objectLink(resource, { status: "broken", field })];
   const nodes = told.filter(({ kind }) => kind !== "log" && kind !== "note");
   // Where only a pod is broken, as by a lack of memory, its workload says why unless the pod's own status does.
   const isUntold =
     isRoot &&
-    nodes.every(
-      ({ kind, status, detail }) => status !== "broken" || (kind === "pod" && !detail?.includes(fault.title)),
-    );
+    nodes.every(({ kind, status, detail }) => status !== "broken" || (kind === "pod" && !detail?.includes(title)));
   const chain = nodes.map((link): Link => {
     const isPodOfWorkload = link.kind === "pod" && link.id !== describer.key && fault.pods !== undefined;
     if (isPodOfWorkload) return { ...link, parent: describer.key };
@@ -102,13 +101,10 @@ function chainOf(claim: Claim, isRoot: boolean): Link[] {
     const saysWhat = link.detail !== undefined && link.detail !== formatPath(link.field ?? []);
     if (saysWhat || link.parent !== undefined) return link;
     const isTitled = link.status === "broken" || (isUntold && link.id === resource.key);
-    return { ...link, detail: isTitled ? fault.title : undefined };
+    return { ...link, detail: isTitled ? title : undefined };
   });
   if (chain.some((link) => objectIdOf(link) === resource.key)) return chain;
-  return [
-    ...chain,
-    objectLink(resource, { status: chain.some(isFaulty) ? "effect" : "broken", detail: fault.title, field }),
-  ];
+  return [...chain, objectLink(resource, { status: chain.some(isFaulty) ? "effect" : "broken", detail: title, field })];
 }
 
 function stepsAlong(chain: readonly Link[]): Step[] {
