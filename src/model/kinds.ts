@@ -9,6 +9,8 @@ export interface KindInfo extends Kind {
   readonly plural: string;
   readonly shortNames?: readonly string[];
   readonly clusterScoped?: boolean;
+  /** The server works such objects out on request, as it does metrics, and stores none. */
+  readonly isComputed?: boolean;
 }
 
 export function kindKey({ group, kind }: Kind): string {
@@ -33,6 +35,11 @@ const BUILT_IN_GROUP =
 
 export function isCustomGroup(group: string): boolean {
   return group.includes(".") && !BUILT_IN_GROUP.test(group);
+}
+
+/** Scanners and network plugins keep one of these for each pod or image. They are large, and report no failure. */
+export function isBulkKind({ kind }: Kind): boolean {
+  return /(?:Report|Endpoint|EndpointSlice|Identity|Lease|Event)$/.test(kind);
 }
 
 const RBAC = "rbac.authorization.k8s.io";

@@ -67,6 +67,24 @@ describeWith(SERVER_PROGRAMS, "kt graph on an API server", () => {
     expect((await graph("--key", "spare"))["key spare"].summary).toBe("nothing reads it");
   });
 
+  it("finds a reader of a kind that no system knows", async () => {
+    const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+    const spec = {
+      group: "example.com",
+      scope: "Namespaced",
+      names: { kind: "Pump", plural: "pumps" },
+      versions: [{ name: "v1", served: true, storage: true, schema }],
+    };
+    const apply = (object) => server.kubectl(["apply", "-f", "-"], { input: JSON.stringify(object) });
+    const metadata = { name: "pumps.example.com" };
+    await apply({ apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", metadata, spec });
+    await server.kubectl(["wait", "--for=condition=Established", "crd/pumps.example.com"]);
+    await apply(manifest("example.com/v1", "Pump", "shop/pump", { spec: { secretRef: { name: "db", key: "spare" } } }));
+    const nodes = await graph("deploy/web", "-n", "shop");
+    expect(nodes["key spare"].readers).toMatchObject([{ id: "Pump.example.com/shop/pump" }]);
+    await server.kubectl(["-n", "shop", "delete", "pump", "pump"]);
+  });
+
   const asViewerOf = async (name, resources) => {
     await server.kubectl(["-n", "shop", "create", "role", name, "--verb=get,list", `--resource=${resources}`]);
     await server.kubectl(["-n", "shop", "create", "rolebinding", name, `--role=${name}`, `--user=${name}`]);

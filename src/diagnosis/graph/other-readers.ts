@@ -1,7 +1,7 @@
 import { holdsKeys } from "../../model/contents.ts";
 import type { Scope } from "../../model/diagnosis.ts";
 import type { Readership } from "../../model/graph-readers.ts";
-import { EVENT, isKind, type Kind, POD } from "../../model/kinds.ts";
+import { EVENT, isBulkKind, isCustomGroup, isKind, type Kind, POD } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Resource } from "../../model/resource.ts";
@@ -12,9 +12,19 @@ import type { Analysis } from "../analysis.ts";
 import { NOT_READ_YET, RecordingReader } from "../lookups/reader.ts";
 import { newReads } from "../memo.ts";
 
+const isListed = (kind: Kind): boolean => LISTED_KINDS.some((listed) => isKind(listed, kind));
+
 /** The kinds in a namespace that may refer to a Secret or ConfigMap. */
-function readerKinds({ registry }: Analysis): Kind[] {
-  return LISTED_KINDS.filter((kind) => !registry.isClusterScoped(kind) && !isKind(kind, EVENT) && !holdsKeys(kind));
+function readerKinds({ registry, store }: Analysis): Kind[] {
+  const custom = store.snapshot.kinds
+    .all()
+    .filter(
+      (kind) =>
+        isCustomGroup(kind.group) && !isListed(kind) && !isBulkKind(kind) && !kind.clusterScoped && !kind.isComputed,
+    );
+  return [...LISTED_KINDS, ...custom].filter(
+    (kind) => !registry.isClusterScoped(kind) && !isKind(kind, EVENT) && !holdsKeys(kind),
+  );
 }
 
 /** A reader that asks on nobody's behalf, and so takes in every alternative. */

@@ -69,12 +69,13 @@ export class Discovery {
   }
 
   async kinds(signal: AbortSignal): Promise<KindInfo[]> {
-    return (await this.endpoints(signal)).map(({ group, kind, plural, shortNames = [], namespaced }) => ({
+    return (await this.endpoints(signal)).map(({ group, kind, plural, shortNames = [], namespaced, isStored }) => ({
       group,
       kind,
       plural,
       shortNames,
       clusterScoped: !namespaced,
+      ...(!isStored && { isComputed: true }),
     }));
   }
 

@@ -1,11 +1,9 @@
 // The kinds that only the general reader checks. There may be hundreds, so they are listed last and watched sparingly.
-import { isCustomGroup, type Kind, kindKey } from "../../model/kinds.ts";
+import { isBulkKind, isCustomGroup, type Kind, kindKey } from "../../model/kinds.ts";
 import { LISTED_KINDS, SYSTEMS } from "../../systems/index.ts";
 import type { Discovery, Endpoint } from "./discovery.ts";
 
 const MOST_OBJECTS = 10_000;
-/** Scanners and network plugins keep one of these for each pod or image. They are large, and report no failure. */
-const BULK_KIND = /(?:Report|Endpoint|EndpointSlice|Identity|Lease|Event)$/;
 const MOST_BULK_OBJECTS = 50;
 
 /** A reference cannot be called missing until the producers are in, so those are among the first too. */
@@ -34,5 +32,5 @@ export async function otherEndpoints(
 /** A list of more objects than this is passed over. Undefined for a kind that a system knows. */
 export function mostObjectsOf(kind: Kind): number | undefined {
   if (LISTED.has(kindKey(kind)) || !isCustomGroup(kind.group)) return undefined;
-  return BULK_KIND.test(kind.kind) ? MOST_BULK_OBJECTS : MOST_OBJECTS;
+  return isBulkKind(kind) ? MOST_BULK_OBJECTS : MOST_OBJECTS;
 }
