@@ -64,6 +64,8 @@ export function searchOf(analysis: Analysis, namespace: string | undefined): Pic
   const gaps = kinds.flatMap((kind) => {
     const { items, incomplete } = reader.select(kind, { namespace });
     const reason = incomplete ?? (items.every((object) => analysis.covers(object)) ? undefined : NOT_READ_YET);
+    // A whole diagnosis lists every custom kind that the server has, so one that it never listed is not served.
+    if (reason === NOT_READ_YET && !isListed(kind)) return [];
     // A refusal names its kind, which would keep like refusals from standing together.
     return reason === undefined
       ? []

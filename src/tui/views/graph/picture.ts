@@ -1,9 +1,8 @@
 import { posix } from "node:path";
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
 import type { Gate } from "../../../model/gate.ts";
 import type { Graph } from "../../../model/graph.ts";
 import { type Box, diagramOf, type Framing, type Wire } from "../../../model/graph-diagram.ts";
+import { cellsIn, shortened, wrappedAtSteps } from "../../../model/graph-labels.ts";
 import { layersOf } from "../../../model/graph-layers.ts";
 import { type Layout, layOut, type Point, type Port } from "../../../model/graph-layout.ts";
 import type { Row } from "../../../model/graph-rows.ts";
@@ -80,29 +79,8 @@ function worded(graph: Graph, boxes: readonly Box[], { centre }: Framing, gate: 
   return new Map(boxes.map(({ id, rows }) => [id, rows.map(wordedRow)]));
 }
 
-const nameWidth = ({ label, indent }: WordedRow): number => ROW_MARGIN + indent + stringWidth(label);
-const fullWidth = (row: WordedRow): number => nameWidth(row) + (row.remark ? 2 + stringWidth(row.remark.text) : 0);
-
-/** Keeps both ends of a name, and the end of a path. */
-function shortened({ label, links: [link] }: WordedRow, width: number): string {
-  if (stringWidth(label) <= width) return label;
-  const steps = link?.kind === "file" ? label.split("/") : [];
-  const ends = [...steps.map((_, index) => `…/${steps.slice(index).join("/")}`), ...steps.slice(-1)];
-  const end = ends.find((each) => stringWidth(each) <= width);
-  if (end) return end;
-  const characters = [...(steps.at(-1) ?? label)];
-  for (let kept = width - 1; ; kept--) {
-    const start = Math.ceil(kept / 2);
-    const short = `${characters.slice(0, start).join("")}…${kept > start ? characters.slice(start - kept).join("") : ""}`;
-    if (kept <= 0 || stringWidth(short) <= width) return short;
-  }
-}
-
-/** A path that is longer than a line breaks after a dot or a slash. */
-function wrappedAtSteps(text: string, width: number): string[] {
-  const longStart = new RegExp(`(?=\\S{${width + 1}})\\S{1,${width - 1}}[./]`, "g");
-  return wrapAnsi(text.replace(longStart, "$&\n"), width, { hard: true }).split("\n");
-}
+const nameWidth = ({ label, indent }: WordedRow): number => ROW_MARGIN + indent + cellsIn(label);
+const fullWidth = (row: WordedRow): number => nameWidth(row) + (row.remark ? 2 + cellsIn(row.remark.text) : 0);
 
 type FittedRow = Omit<PlacedRow, "y">;
 
@@ -111,9 +89,8 @@ function fitted(box: string, layer: number, rows: readonly WordedRow[], width: n
   return rows.map((row) => {
     const room = width - ROW_MARGIN - row.indent;
     // A path gives up its folders before its remark takes a line.
-    const spare = room - 2 - stringWidth(row.remark?.text ?? "");
-    const isPathCut =
-      row.isVital && row.links[0]?.kind === "file" && stringWidth(posix.basename(row.label)) + 2 <= spare;
+    const spare = room - 2 - cellsIn(row.remark?.text ?? "");
+    const isPathCut = row.isVital && row.links[0]?.kind === "file" && cellsIn(posix.basename(row.label)) + 2 <= spare;
     const isBeside = isPathCut || fullWidth(row) <= width;
     const lines = !isBeside && row.isVital && row.remark ? wrappedAtSteps(row.remark.text, room) : [];
     const below = lines
@@ -144,15 +121,15 @@ export function pictureOf(graph: Graph, framing: Framing, gate: Gate, room: numb
       const rows = alike.flatMap(({ id }) => words.get(id) ?? []);
       const statuses = rows.flatMap(({ links: [link], remark }) => (link?.kind === "pod" && remark ? remark.text : []));
       const least = Math.max(
-        ...alike.map(({ title }) => TITLE_MARGIN + Math.min(LONGEST_WORD, stringWidth(title))),
-        ...statuses.map((word) => ROW_MARGIN + 1 + Math.min(LONGEST_WORD, stringWidth(word))),
+        ...alike.map(({ title }) => TITLE_MARGIN + Math.min(LONGEST_WORD, cellsIn(title))),
+        ...statuses.map((word) => ROW_MARGIN + 1 + Math.min(LONGEST_WORD, cellsIn(word))),
       );
       const names = Math.max(
         least,
-        ...alike.map(({ title }) => TITLE_MARGIN + stringWidth(title)),
+        ...alike.map(({ title }) => TITLE_MARGIN + cellsIn(title)),
         ...rows.map(nameWidth),
         ...rows.map(({ isVital, remark }) =>
-          isVital && remark ? ROW_MARGIN + 1 + Math.min(LONGEST_WORD, stringWidth(remark.text)) : 0,
+          isVital && remark ? ROW_MARGIN + 1 + Math.min(LONGEST_WORD, cellsIn(remark.text)) : 0,
         ),
       );
       const matters =
