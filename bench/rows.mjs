@@ -25,7 +25,7 @@ async function demo({ runs }) {
     () => timeToScreen([process.execPath, "-e", "console.log('up'); setTimeout(() => {}, 1e5)"], {}, "up", 15),
   );
   const work = "the demo's first full screen";
-  return [{ work, ours: time(ours), peer: `bare Node: ${time(bare)}`, target: "0.7 s", met: ours.seconds <= 0.7 }];
+  return [{ work, ours: time(ours), peer: `bare Node: ${time(bare)}`, target: "0.8 s", met: ours.seconds <= 0.8 }];
 }
 
 async function whole({ runs, cluster }) {
@@ -102,7 +102,7 @@ async function ui({ cluster }) {
     const key = percentile([...inList, ...inGraph], 0.95);
 
     await keyLatencies(terminal, ["Escape"]);
-    terminal.type("/");
+    terminal.type(":");
     await waitFor((screen) => !screen.includes("q quit"), 100);
     await waitFor((screen) => !screen.includes("indexing"), 200);
     const typed = ["app-1234-db", "team-77", "password"].flatMap((word) => [

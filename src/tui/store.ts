@@ -17,10 +17,11 @@ import {
   withView,
 } from "./screen.ts";
 import type { Terminal } from "./terminal.ts";
-import type { Copy, Effect, Input } from "./view.ts";
+import type { Copy, Effect, Input, View } from "./view.ts";
 import { openNamespaces } from "./views/places.ts";
 
 const FIXES_PRINTED_ON_EXIT = 10;
+const SLICES_IN_A_FRAME = 20;
 const AGES_RENEWED_MILLISECONDS = 30_000;
 
 /** Holds the screen's state, and joins it to the session, the terminal and the clipboard. */
@@ -31,6 +32,7 @@ export class Store {
   private readonly copiedFixes = new Map<string, string>();
   private copying: Promise<void> = Promise.resolve();
   private scheduled: NodeJS.Immediate | undefined;
+  private undrawnSlices = 0;
   private fading: NodeJS.Timeout | undefined;
   private following: { readonly stream: Stream; readonly run: AbortController } | undefined;
   private finish: { resolve(): void; reject(error: unknown): void } | undefined;
@@ -91,6 +93,7 @@ export class Store {
 
   private show(screen: Screen): void {
     this.screen = screen;
+    this.undrawnSlices = 0;
     for (const listener of this.listeners) listener();
     if (topView(screen).type.work) this.schedule();
     this.follow(streamOf(screen));
@@ -125,9 +128,17 @@ export class Store {
         const view = topView(this.screen);
         if (state.phase === "failed") this.finish?.resolve();
         else if (state !== this.screen.session) this.show(withSession(this.screen, state));
-        else if (view.type.work?.(view.state)) this.show({ ...this.screen });
+        else if (view.type.work) this.work(view);
       });
     });
+  }
+
+  /** A frame costs more than a slice of work, so only some slices are drawn, and the last. */
+  private work({ type, state }: View): void {
+    const hasWorked = type.work?.(state);
+    if (hasWorked) this.undrawnSlices++;
+    if (hasWorked && this.undrawnSlices < SLICES_IN_A_FRAME) this.schedule();
+    else if (this.undrawnSlices > 0) this.show({ ...this.screen });
   }
 
   private notify(notice: Notice | undefined): void {

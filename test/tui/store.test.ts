@@ -1,8 +1,10 @@
 import { expect, it, onTestFinished, vi } from "vitest";
+import { toResource } from "../../src/model/resource.ts";
 import { openDemo } from "../../src/sources/demo/index.ts";
 import { Session } from "../../src/sources/session.ts";
-import { contextOf } from "../../src/tui/screen.ts";
+import { contextOf, topView } from "../../src/tui/screen.ts";
 import { Store } from "../../src/tui/store.ts";
+import { choicesOf } from "../../src/tui/views/picker.ts";
 import { diagnosisOf, finding, sessionOf } from "./driver.ts";
 
 function started(session) {
@@ -50,4 +52,26 @@ it("draws an idle screen again now and then, so that its ages stay true", () => 
   store.subscribe(drawn);
   vi.advanceTimersByTime(65_000);
   expect(drawn).toHaveBeenCalledTimes(2);
+});
+
+it("finds objects in a slow index before it is whole, and draws its end", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  function* objects() {
+    for (let index = 0; index < 50; index++)
+      yield toResource({ apiVersion: "v1", kind: "Widget", metadata: { name: `w${index}` } }, { type: "cluster" });
+  }
+  // Each label takes a whole slice.
+  let time = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => (time += 100));
+  onTestFinished(() => clock.mockRestore());
+  const store = started({
+    state: sessionOf(diagnosisOf([finding("a", "web")], { objects })),
+    subscribe: () => () => {},
+  });
+  for (const key of ":w") store.receive({ key });
+  const drawn = [];
+  store.subscribe(() => drawn.push(choicesOf(topView(store.screen).state).length));
+  vi.advanceTimersByTime(1000);
+  expect(drawn).toEqual([21, 41, 51]);
 });

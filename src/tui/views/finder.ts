@@ -72,9 +72,10 @@ export class Finder {
     this.takeMore();
   }
 
-  /** False when every choice was in already. */
-  takeMore(): boolean {
+  /** False when every choice was in already. The matches hold still while the user picks among them. */
+  takeMore(isPicking = false): boolean {
     if (this.complete) return false;
+    if (!isPicking) this.last = undefined;
     const deadline = performance.now() + SLICE_MILLISECONDS;
     do {
       const next = this.source.next();

@@ -62,7 +62,7 @@ export const pickerView: ViewType<PickerState> = {
     state.reload && isSettled(context.session)
       ? { ...state, finder: new Finder(state.reload(context), state.finder.distinct), cursor: 0, reload: undefined }
       : state,
-  work: ({ finder }) => finder.takeMore(),
+  work: ({ finder, cursor }) => finder.takeMore(cursor > 0),
 };
 
 export function openPicker(

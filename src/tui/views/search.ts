@@ -1,7 +1,7 @@
 import type { Link } from "../../model/graph.ts";
 import { fullLabel } from "../../model/graph-walks.ts";
-import { labelOf } from "../../model/resource.ts";
-import { LINK_STATUSES, SEVERITIES } from "../status.ts";
+import { labelOf, ownerOf } from "../../model/resource.ts";
+import { LINK_STATUSES, SEVERITIES, type Status } from "../status.ts";
 import type { Context, View } from "../view.ts";
 import type { Choice } from "./finder.ts";
 import { openGraph } from "./graph/graph.ts";
@@ -24,6 +24,20 @@ function* everything({ diagnosis, gate }: Context): Generator<Choice> {
     };
   }
   const graph = diagnosis.graph();
+  const objects = [...diagnosis.objects()].filter(({ kind }) => kind !== "Event");
+  // Objects come before their parts, which take seconds to work out on a large cluster.
+  for (const resource of objects) {
+    const node = (): Link | undefined => graph.nodes.get(resource.key);
+    yield {
+      label: gate.text(labelOf(resource)),
+      mark(): Status | undefined {
+        const link = node();
+        return link && LINK_STATUSES[link.status];
+      },
+      weight: ownerOf(resource) ? 0.75 : 0.9,
+      choose: (context) => ({ open: node() ? openGraph(resource.key, context) : openYaml(resource, undefined, gate) }),
+    };
+  }
   for (const link of graph.nodes.values()) {
     // A templated field is listed below, and a log line or an event is no thing to look for.
     if (["field", "log", "note"].includes(link.kind)) continue;
@@ -34,15 +48,9 @@ function* everything({ diagnosis, gate }: Context): Generator<Choice> {
       choose: (context) => ({ open: openGraph(link.id, context) }),
     };
   }
-  for (const resource of [...diagnosis.objects()]) {
+  for (const resource of objects) {
     for (const template of diagnosis.templates(resource))
       yield { ...fieldChoice(template, resource, gate), weight: 0.8 };
-    if (graph.nodes.has(resource.key) || resource.kind === "Event") continue;
-    yield {
-      label: gate.text(labelOf(resource)),
-      weight: 0.75,
-      choose: () => ({ open: openYaml(resource, undefined, gate) }),
-    };
   }
 }
 
