@@ -47,15 +47,17 @@ export function Checked({ state, context }: ViewProps<CheckedState>): ReactNode 
         onPick={(place) => ({ state: { selected: rows[place]?.id } })}
       >
         {({ object, finding, status }, selected) => (
-          <Box gap={1}>
+          <Box gap={object ? 1 : 0}>
             <Box width={object ? nameWidth + 3 : undefined} flexShrink={0}>
               <Cell>
                 <Pointer selected={selected} />
                 <Mark status={status} />
               </Cell>
-              <Line tone={selected ? "selected" : "bold"} wrap="truncate-start">
-                {object ? gate.text(qualifiedName(object)) : "Not checked:"}
-              </Line>
+              {object && (
+                <Line tone={selected ? "selected" : "bold"} wrap="truncate-start">
+                  {gate.text(qualifiedName(object))}
+                </Line>
+              )}
             </Box>
             {object ? (
               <>
@@ -71,7 +73,7 @@ export function Checked({ state, context }: ViewProps<CheckedState>): ReactNode 
                 )}
               </>
             ) : (
-              <Line>{gate.text(finding.message)}</Line>
+              <Line tone={selected ? "selected" : "plain"}>{gate.text(finding.message)}</Line>
             )}
           </Box>
         )}

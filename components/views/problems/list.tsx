@@ -40,17 +40,19 @@ interface RowProps {
   readonly selected: boolean;
   readonly active: boolean;
   readonly width: number;
+  /** The width of the longest workload's name and kind, so that short ones leave the titles more room. */
+  readonly longest: number;
 }
 
 /** The workload first, since that is what someone was paged for. Where room is short its kind gives way, then its namespace. */
-const Row = memo(({ problem, title, follows, hasSiblings, selected, active, width }: RowProps) => {
+const Row = memo(({ problem, title, follows, hasSiblings, selected, active, width, longest }: RowProps) => {
   const { finding, gate, resolved, faded, group } = problem;
   const status = faded ? { ...statusOf(problem), tone: "dim" as const } : statusOf(problem);
   const paged = pagedFor(finding);
   const readiness = !resolved && finding.severity !== "info" && isUnready(paged) ? readinessText(paged) : "";
   const remark = readiness || status.word;
   const others = (finding.impact.workloads?.length ?? 0) - 1;
-  const room = width >= ONE_ROW ? Math.floor(width * 0.44) : width - remark.length - 4;
+  const room = width >= ONE_ROW ? Math.min(longest, Math.floor(width * 0.44)) : width - remark.length - 4;
   const names = [qualifiedName(paged), paged.name].map((name) => gate.text(name) + (others > 0 ? ` +${others}` : ""));
   const name = group === UNCHECKED_GROUP ? group : (names.find((each) => stringWidth(each) <= room) ?? names[1] ?? "");
   const kind = group === UNCHECKED_GROUP ? "" : gate.text(paged.kind);
@@ -111,6 +113,10 @@ export function ProblemRows({ context, size, active }: { context: Context; size:
   const cursor = selectedIndex(list);
   const follows = (index: number): boolean => problems[index - 1]?.group === problems[index]?.group;
   const hasSiblings = (index: number): boolean => follows(index) || follows(index + 1);
+  const longest = problems.reduce(
+    (most, { group, finding }) => Math.max(most, group.length + ((finding.impact.workloads?.length ?? 0) > 1 ? 4 : 0)),
+    0,
+  );
   return (
     <ListPane
       size={size}
@@ -134,6 +140,7 @@ export function ProblemRows({ context, size, active }: { context: Context; size:
           selected={selected}
           active={active}
           width={width}
+          longest={longest}
         />
       )}
     </ListPane>
