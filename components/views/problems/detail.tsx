@@ -134,7 +134,9 @@ function OpenDetail({ problem, cursor, now, size }: Props): ReactNode {
     upTo("chain"),
     upTo("fix"),
   ]);
-  const source = rows.source >= 2 ? sourceIn(rows.source) : undefined;
+  // A line is no use without its carets.
+  if (rows.source === 1) [rows.source, rows.chain] = [0, rows.chain + 1];
+  const source = rows.source > 0 ? sourceIn(rows.source) : undefined;
   // The fix stands right under what it mends, and takes the rows that are left.
   const needed = Object.values({ ...rows, fix: 2 }).reduce((sum, part) => sum + part);
   const log = fixes.length === 0 && size.height - needed > 3 ? earlierLog(finding, gate) : [];
