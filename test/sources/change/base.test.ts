@@ -112,6 +112,25 @@ describeWith(["git"], "--base", () => {
     expect((await since(options)).roots).toMatchObject([{ location: { file: "prod.yaml" } }]);
   });
 
+  it("reads an Application's source at each revision, through the checkout's remote", async () => {
+    const repoURL = "https://git.example.com/team/apps.git";
+    const application = (name, path) => ({
+      apiVersion: "argoproj.io/v1alpha1",
+      kind: "Application",
+      metadata: { name, namespace: "argocd" },
+      spec: {
+        project: "default",
+        source: { repoURL, path },
+        destination: { server: "https://kubernetes.default.svc", namespace: "shop" },
+      },
+    });
+    enterRepository({ ...BROKEN, "argo/all.yaml": yaml(application("shop", "apps"), application("old", "gone")) });
+    git("remote", "add", "origin", repoURL);
+    expect((await since({ paths: ["argo"] })).counts).toEqual({ ...ONE_OLD, unchanged: 2 });
+    writeTree({ "apps/api.yaml": yaml(reader("api", ["user"])) });
+    expect((await since({ paths: ["argo"] })).roots).toMatchObject([{ location: { file: "apps/api.yaml" } }]);
+  });
+
   it("follows no link of the old revision out of its copy", async () => {
     const outside = enterTree(BROKEN);
     enterRepository({ "db.yaml": DB, "web.yaml": { link: join(outside, "apps/web.yaml") } });
