@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
 import type { Notice } from "../../model/finding.ts";
 import { type Resource, toResource } from "../../model/resource.ts";
 import type { Unlisted } from "../../model/wants.ts";
@@ -7,7 +7,7 @@ import type { ScannedFile } from "../files/builds.ts";
 import { documentsOf } from "../files/documents.ts";
 import { fileNotice } from "../files/notices.ts";
 import { isToolSettings } from "../files/objects.ts";
-import { type FileStore, isText, type TextFile } from "../files/store.ts";
+import { type FileStore, isText, isWithin, type TextFile } from "../files/store.ts";
 import { childrenOf } from "../files/walk.ts";
 import type { Plan } from "./plan.ts";
 
@@ -15,6 +15,7 @@ import type { Plan } from "./plan.ts";
 const STARTS_A_CONTROLLER = /^(?:argoproj\.io|fluxcd\.controlplane\.io)$/;
 
 const NAMED_AS_MODEL = /example|sample|template|dummy|patch/i;
+const COMMENTED_ENTRY = /^[ \t]*#[# \t]*-[ \t]+([\w./-]+)[ \t]*(?:#.*)?$/gm;
 const LARGEST_LEFTOVER = 256 * 1024;
 
 /** The files of objects that lie beside a kustomization, and that no kustomization names. */
@@ -26,6 +27,25 @@ export function leftoversAmong(
   return files.filter(({ path, real, file }) => {
     if (named.has(real) || !homes.has(dirname(path)) || !file.text.includes("apiVersion")) return false;
     return !objectsIn(file).some(({ served, group }) => served || STARTS_A_CONTROLLER.test(group));
+  });
+}
+
+/**
+ * The folders that a kustomization lists only in a comment, as in `# - ./web` or `# - ./web/ks.yaml`, and from which no
+ * kustomization outside them reads. `inputs` gives the files that each kustomization's folder reads.
+ */
+export function commentedOutFolders(
+  kustomizations: Iterable<ScannedFile>,
+  inputs: ReadonlyMap<string, readonly string[]>,
+): string[] {
+  const folders = [...kustomizations].flatMap(({ path, file }) =>
+    [...file.text.matchAll(COMMENTED_ENTRY)]
+      .map(([, entry = ""]) => resolve(dirname(path), /\.ya?ml$/.test(entry) ? dirname(entry) : entry))
+      .filter((folder) => !isWithin(folder, path)),
+  );
+  return [...new Set(folders)].filter((folder) => {
+    const isInside = (path: string): boolean => `${path}${sep}`.startsWith(`${folder}${sep}`);
+    return ![...inputs].some(([home, read]) => !isInside(home) && read.some(isInside));
   });
 }
 
@@ -52,6 +72,6 @@ function objectsIn(file: TextFile): Resource[] {
 
 export function leftoversNotice(leftovers: readonly ScannedFile[]): Notice | undefined {
   const paths = leftovers.map(({ file }) => file.path);
-  const message = `Not read: ${counted(paths.length, "file")} (${listed(paths, 3)}) beside a kustomization that does not list ${paths.length === 1 ? "it" : "them"}. Name a file with -f to read it`;
+  const message = `Not read: ${counted(paths.length, "file")} (${listed(paths, 3)}) beside or below a kustomization that does not list ${paths.length === 1 ? "it" : "them"}. Name a file with -f to read it`;
   return paths[0] === undefined ? undefined : fileNotice(paths[0], "info", "leftovers", message);
 }

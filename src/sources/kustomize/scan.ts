@@ -8,7 +8,7 @@ import { fileNotice, isNamedAsTemplate } from "../files/notices.ts";
 import { kindOf } from "../files/objects.ts";
 import { shownPath, type TextFile } from "../files/store.ts";
 import { type BuildResult, type Job, NO_PROGRAM } from "./builder.ts";
-import { leftoversAmong, leftoversNotice } from "./leftovers.ts";
+import { commentedOutFolders, leftoversAmong, leftoversNotice } from "./leftovers.ts";
 import { noteBuild } from "./notices.ts";
 import { isComponent, KUSTOMIZATION_NAMES, OUTSIDE, Plan } from "./plan.ts";
 
@@ -26,9 +26,11 @@ export function findKustomizations(files: readonly ScannedFile[], context: ScanC
   const checkouts = new Map([...kustomizations].map(({ path, checkout }) => [dirname(path), checkout]));
   const named = new Set<string>();
   const inner = new Set<string>();
+  const inputs = new Map<string, string[]>();
   for (const [home, checkout] of checkouts) {
     const plan = new Plan(context.store, { boundary: checkout });
     const layer = plan.layer(home);
+    inputs.set(home, [...plan.inputs.keys()]);
     for (const path of plan.inputs.keys()) named.add(path);
     if (!layer || isComponent(layer)) inner.add(home);
     // In a ring of kustomizations, the first counts as the outermost.
@@ -37,8 +39,13 @@ export function findKustomizations(files: readonly ScannedFile[], context: ScanC
   }
   const fluxPaths = fluxPathsIn(files.map(({ file }) => file));
   const fluxApplies = (path: string): boolean => fluxPaths.some((applied) => `${path}${sep}`.includes(applied));
-  const outermost = [...checkouts].filter(([home]) => !inner.has(home));
-  const leftovers = new Set(leftoversAmong(files, new Set(checkouts.keys()), named));
+  const offFolders = commentedOutFolders(kustomizations, inputs);
+  const isOff = (path: string): boolean => offFolders.some((folder) => `${path}${sep}`.startsWith(folder + sep));
+  const outermost = [...checkouts].filter(([home]) => !inner.has(home) && !isOff(home));
+  const leftovers = new Set([
+    ...leftoversAmong(files, new Set(checkouts.keys()), named),
+    ...files.filter(({ path }) => isOff(path)),
+  ]);
   return {
     owns: (file) => kustomizations.has(file) || named.has(file.real) || leftovers.has(file),
     rulesFor: ({ real, checkout }) => {

@@ -15,11 +15,22 @@ const scan = (files, options) => {
 describe("a file that nothing applies", () => {
   it.each([
     [{ "old/kustomization.yaml": "resources: []" }, "does not list"],
+    [{ "kustomization.yaml": "resources:\n  - good.yaml\n  # - ./old/bad.yaml\n" }, "does not list"],
     [{ ".sourceignore": "/old/" }, ".sourceignore"],
   ])("is listed as not read, unless it is named: %j", async (files, reason) => {
     const { findings } = await scan({ ...GOOD, ...files, "old/bad.yaml": yaml(BAD) });
     expect(findings).toMatchObject([{ severity: "info", message: expect.stringContaining(reason) }]);
     expect((await diagnoseFiles({ paths: ["old/bad.yaml"] })).roots).toHaveLength(1);
+  });
+
+  it("is read after all when one kustomization has it in a comment and another lists it", async () => {
+    const { roots } = await scan({
+      "web/kustomization.yaml": "resources: [bad.yaml]",
+      "web/bad.yaml": yaml(BAD),
+      "staging/kustomization.yaml": "resources: []\n# - ../web\n",
+      "prod/kustomization.yaml": "resources: [../web]",
+    });
+    expect(roots).toHaveLength(1);
   });
 
   it("may lie in an archive, which is read only for a build that includes it", async () => {
