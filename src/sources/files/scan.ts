@@ -14,7 +14,7 @@ import { listFolder } from "./walk.ts";
 const TOOLS: readonly FindBuilds[] = [findCharts, findKustomizations];
 const LARGE_FILE = 4 * 1024 * 1024;
 const MANIFEST_WORDS = /apiVersion|^\W*kind:|"kind"/im;
-const RETIRED = /(?:^|\/)[._]?(?:archived?|attic|graveyard|deprecated|disabled|retired|obsolete|unused)\//i;
+const RETIRED = /(?:^|\/)[._]?(?:archived?|graveyard|deprecated|disabled|retired|obsolete|unused)\//i;
 
 /** Reads folders as the repositories that they are: what their tools build, and the manifests that go into no build. */
 export async function scanFolders(

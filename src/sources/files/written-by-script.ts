@@ -5,7 +5,7 @@ import { listFolder } from "./walk.ts";
 const SCRIPT = /\.(?:sh|bash|ps1|mk|py|ya?ml|groovy)$|^(?:[Mm]akefile|Jenkinsfile|[Jj]ustfile|Tiltfile)$/;
 const LARGEST_SCRIPT = 256 * 1024;
 const WRITES =
-  /(?:^|[\s(;&|"'])(?:cp|mv|ln|tee|touch|curl|wget|rsync|install|clone)\s|\s(?:-o|--output(?:-dir)?)[\s=]|\s>>?\s*\S/;
+  /(?:^|[\s(;&|"'])(?:cp|mv|ln|tee|touch|curl|wget|rsync|install|clone)\s|\s(?:-o|--output(?:-dir)?)[\s=]|\s>>?\s*\S|^\s*dest:\s/;
 
 /** The file of a checkout's scripts or pipelines that writes this path just before it builds, if one does. */
 export function scriptThatWrites(path: string, checkout: string, store: FileStore): string | undefined {

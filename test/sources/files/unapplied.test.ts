@@ -61,6 +61,7 @@ describe("a file that nothing applies", () => {
 it.each([
   ["curl -sL $URL > $ROOT/web/bundle.yaml", 0],
   ["cd ./web && helm template . \\\n > bundle.yaml", 0],
+  ['- template:\n    dest: "{{ root }}/web/bundle.yaml"', 0],
   ["cat web/bundle.yaml", 1],
   ["cp a.yaml other/bundle.yaml", 1],
 ])("with the script %j, an absent file gives %i errors", async (script, errors) => {
