@@ -11,7 +11,7 @@ const IDENTIFIER =
 const PATH = /(?<![\w./:-])(?:\.{0,2}\/)?[\w@+-][\w.@+-]{0,200}(?:\/[\w.@+-]{1,200}){0,30}/g;
 /** The fields that a structured logger puts around every message. */
 const LOGGER_FIELD =
-  /"?\b(?:ts|time|timestamp|level|lvl|severity|caller|logger|source|component|stacktrace)"?[=:] ?(?:"[^"]*"|[^\s,]+)/g;
+  /"?\b(?:ts|time|timestamp|level|lvl|severity|caller|logger|source|component|stacktrace)(?:=|":) ?(?:"[^"]*"|[^\s,]+)/g;
 const MESSAGE_FIELD = /"?\b(?:msg|message|err|error)"?[=:]"/g;
 
 /** The line without what its logger added, so that only the program's own quotes remain. */

@@ -44,9 +44,13 @@ export function effectsIndex(findings: readonly Finding[]): (finding: Finding) =
   };
 }
 
-export function impactText({ pods, since }: Impact, { dumpTime }: Diagnosis): string {
+export function impactText({ pods, outage, since }: Impact, { dumpTime }: Diagnosis): string {
   const lasted = since === undefined ? 0 : (dumpTime() ?? Date.now()) - Date.parse(since);
-  const parts = [pods > 0 ? `${counted(pods, "pod")} down` : "", lasted > 0 ? `failing for ${age(lasted)}` : ""];
+  const parts = [
+    pods > 0 ? `${counted(pods, "pod")} down` : "",
+    outage,
+    lasted > 0 ? `failing for ${age(lasted)}` : "",
+  ];
   return parts.filter(Boolean).join(", ");
 }
 

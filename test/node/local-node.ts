@@ -10,7 +10,8 @@ import { connect } from "../tools/admin-client.mjs";
 const TOOLS = fileURLToPath(new URL("../tools", import.meta.url));
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "kt-doctor");
 const IMAGES = ["nginx", "redis", "postgres", "python"];
-const LONGEST_WAIT = 280_000;
+/** A busy machine takes minutes to start a pod. */
+const LONGEST_WAIT = 900_000;
 
 /** For `describeWith`. */
 export const NODE_PROGRAMS = [

@@ -42,6 +42,7 @@ describe("a line of a file", () => {
     "cannot read app.conf\nerror at line 3, column 1",
     "FATAL CONFIG ERROR\nat line 3\n>>> 'sped 3'\nBad directive",
     'Error: unknown setting "sped"',
+    'fatal: zero size for "sped"',
     '{"level":"error","msg":"unknown setting \\"sped\\"","ts":"1"}',
     'directive "sped" is broken in /etc/app/app.conf:4, which is an error',
   ])("is found from %j", (log) => {
@@ -145,6 +146,9 @@ describe("an argument or a variable", () => {
       "<VALUE>",
     ],
     [env({ APP_LOG_LEVEL: "loud" }), "error: log_level must be one of debug, info", "APP_LOG_LEVEL", "<VALUE>"],
+    [{ args: ["--port=1", "--watch=true"] }, "Error parsing arguments: unexpected true", "args[1]", "<VALUE>"],
+    [env({ VERBOSITY: "info" }), "ValueError: Unknown level: 'info'", "VERBOSITY", "<VALUE>"],
+    [env({ PAY_URL: "https://pay:8080/" }), "SSLError: wrong version number", "PAY_URL", "http://pay:8080/"],
     [env({ MODE: "a" }), "Error: JWT_SECRET must have a value", "JWT_SECRET", "<VALUE>"],
   ])("%j is found from %j", (container, log, mentions, fix) => {
     expect(explained(crashing(app(container)), log, { resource: "Deployment/web", mentions }).command).toContain(fix);
@@ -157,6 +161,22 @@ it("an empty variable leaves a script's flag without its value", () => {
   const log = 'error: wrong arguments: "--fast"';
   explained(objects(""), log, { resource: "Secret/auth", mentions: "is empty" });
   explained(objects("Heron7quay"), log, { resource: "Deployment/web", mentions: "command[2]" });
+});
+
+describe("a container that keeps ending with 0", () => {
+  const ended = { terminated: { exitCode: 0, reason: "Completed" } };
+  const ending = (container) => [
+    app(container),
+    podOf(app(container), { containerStatuses: [{ name: "app", restartCount: 2, state: ended, lastState: ended }] }),
+  ];
+
+  it("is a crash loop, also while the kubelet shows no back-off", () =>
+    expectNoCause(ending({ command: ["sh", "-c", "serve --port 80", "name"] }), ""));
+
+  it("gives sh -c its script in several entries", () => {
+    const objects = ending({ command: ["sh", "-c"], args: ["serve", "--name", "a b"] });
+    expect(explained(objects, "", { code: "field-invalid", mentions: "args[0]" }).command).toContain("serve --name");
+  });
 });
 
 describe("a dropped capability", () => {

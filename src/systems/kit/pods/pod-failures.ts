@@ -152,8 +152,14 @@ function containerFailure(pod: Resource, status: Json, reader: Reader): FailureO
   const last = terminated ?? objectAt(status, "lastState", "terminated");
   const code = numberAt(last, "exitCode");
   const restarted = at(status, "state", "running") !== undefined;
+  // The kubelet may show the end of a run, and no back-off, for as long as it waits to start the next.
+  const keepsEnding =
+    terminated !== undefined &&
+    (restarts ?? 0) >= 2 &&
+    (stringAt(pod.body, "spec", "restartPolicy") ?? "Always") === "Always" &&
+    listAt(pod.body, "status", "containerStatuses").includes(status);
   // One restart does not make a container that is slow to become ready a crash loop.
-  if (!waiting && !loop && (!code || (restarted && (restarts ?? 0) < 2))) return undefined;
+  if (!waiting && !loop && !keepsEnding && (!code || (restarted && (restarts ?? 0) < 2))) return undefined;
   const run = { seconds: lengthOfRun(last) / 1000, finishedAt: stringAt(last, "finishedAt") };
   const exit = code === undefined ? undefined : { code, reason: stringAt(last, "reason") ?? "", ...run };
   const said = stringAt(last, "message") ?? (reason === "RunContainerError" ? message : "");

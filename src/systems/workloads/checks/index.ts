@@ -13,6 +13,7 @@ import {
   checkVolumeReferences,
 } from "./references.ts";
 import { checkRunningInputs } from "./running-inputs.ts";
+import { checkShellArguments } from "./shell-arguments.ts";
 import { checkLoggedReferences, checkUnexpandedReferences } from "./unexpanded-variables.ts";
 import { checkUnsetVariable } from "./unset-variable.ts";
 
@@ -32,5 +33,6 @@ export const CHECKS: readonly Check[] = [
   checkFiles,
   eachContainer(checkProbes),
   eachContainer(checkUnsetVariable),
+  eachContainer(checkShellArguments),
   eachContainer(checkLastError),
 ];

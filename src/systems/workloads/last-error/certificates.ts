@@ -4,21 +4,32 @@ import { containerLabel } from "../../../containers/pod-spec.ts";
 import type { Fault } from "../../world.ts";
 import { addressesIn } from "./addresses.ts";
 import { only } from "./given.ts";
-import { faultAt, type Grounding, type LastError, logSays, placeLabel, placeName, rewrite } from "./grounding.ts";
+import {
+  faultAt,
+  type Grounding,
+  type LastError,
+  logSays,
+  placeLabel,
+  placeName,
+  replaceIn,
+  rewrite,
+} from "./grounding.ts";
 
 // The words of OpenSSL, Go and Java, which programs pass on.
 const UNKNOWN_ISSUER =
   /self[- ]signed certificate|unknown authority|unable to get (?:local )?issuer|unable to verify the first|PKIX path building/i;
 const OTHER_NAME =
   /hostname mismatch|certificate is (?:not )?valid for|does not match (?:host name|certificate)|No (?:name|subject alternative).{0,40}matching/i;
+const NO_TLS =
+  /wrong.version.number|gave HTTP response to HTTPS client|does not look like a TLS handshake|unrecognized SSL message/i;
 
-export function isUntrusted({ text }: ErrorLine): boolean {
-  return UNKNOWN_ISSUER.test(text) || OTHER_NAME.test(text);
+export function isFailedHandshake({ text }: ErrorLine): boolean {
+  return UNKNOWN_ISSUER.test(text) || OTHER_NAME.test(text) || NO_TLS.test(text);
 }
 
-/** A server's certificate is refused: the fault is in the CA that the container has or lacks, or in the name that it calls. */
+/** A TLS handshake fails: the fault is in the scheme or the name that the container calls, or in the CA that it has or lacks. */
 export function groundCertificate(error: LastError): Grounding | undefined {
-  const line = error.lines.find(isUntrusted);
+  const line = error.lines.find(isFailedHandshake);
   const addresses = addressesIn(error.given);
   const secure = addresses.filter(({ given, span }) => given.text.slice(0, span.start).endsWith("s://"));
   const address =
@@ -26,6 +37,20 @@ export function groundCertificate(error: LastError): Grounding | undefined {
   if (!line || !address) return undefined;
   const who = containerLabel(error.view.container);
   const says = logSays(error, line);
+  if (NO_TLS.test(line.text)) {
+    if (!secure.includes(address)) return undefined;
+    const start = address.span.start - "s://".length;
+    const fault: Fault = {
+      ...faultAt(error, address, "asks a plain port for TLS"),
+      title: "the server does not speak TLS",
+      message: `The scheme in ${placeName(address)} makes ${who} ask for TLS, and that port answers in plain text. ${says}`,
+      fixes: replaceIn(address.given, { start, end: start + 1 }, "", "Use the plain scheme").map((fix) => ({
+        ...fix,
+        caveat: "The traffic is then not encrypted. If the server has a TLS port, use that instead",
+      })),
+    };
+    return { fault, line };
+  }
   if (OTHER_NAME.test(line.text)) {
     const fault: Fault = {
       ...faultAt(error, address, "names a host that the certificate lacks"),

@@ -6,7 +6,7 @@ import { wasKilled } from "../crash-log.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { isInGracePeriod } from "../grace-period.ts";
 import { groundCapability } from "./capabilities.ts";
-import { groundCertificate, isUntrusted } from "./certificates.ts";
+import { groundCertificate, isFailedHandshake } from "./certificates.ts";
 import { groundConnection, isConnectionFailure } from "./connections.ts";
 import { groundDeniedRequest, isDeniedRequest } from "./denied-requests.ts";
 import { groundFile, groundPosition } from "./file-lines.ts";
@@ -26,7 +26,7 @@ import { groundWrite, isAboutAccess } from "./writes.ts";
  */
 const REFUSALS: readonly (readonly [tells: (line: ErrorLine) => boolean, Grounder])[] = [
   [isDeniedRequest, groundDeniedRequest],
-  [isUntrusted, groundCertificate],
+  [isFailedHandshake, groundCertificate],
   [isRefusedLogin, groundLogin],
   [isListenFailure, groundListener],
   [isConnectionFailure, groundConnection],

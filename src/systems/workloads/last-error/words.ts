@@ -31,7 +31,7 @@ import { repairsAt } from "./repairs.ts";
 
 /** The error is about the form or the meaning of something that the program read, and not about its own work. */
 const ABOUT_INPUT =
-  /invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|malformed|\bbad\b|wrong|incorrect|\bmust\b|should be|expect|requir|pars(?:e|ing)|convert|unmarshal|decod|format|\bnot (?:a |an |valid|defined|allowed|supported|recogni[sz]ed|found|exist)|does ?n[o']t exist|no ?such|NotFound|(?:n[o']t|unable to|failed to) (?:load|find)|out of range|too (?:short|long|small|large|low|high)|(?:Value|Argument|Range|Type)Error|conflict|duplicate|deprecated|removed|no longer/i;
+  /invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|malformed|\bbad\b|wrong|incorrect|\bmust\b|should be|expect|requir|pars(?:e|ing)|convert|unmarshal|decod|format|\bnot (?:a |an |valid|defined|allowed|supported|recogni[sz]ed|found|exist)|does ?n[o']t exist|no ?such|NotFound|(?:n[o']t|unable to|failed to) (?:load|find)|out of range|(?:greater|less) than|\bzero\b|undeclared|too (?:short|long|small|large|low|high)|(?:Value|Argument|Range|Type)Error|conflict|duplicate|deprecated|removed|no longer/i;
 const CANNOT_OPEN = /(?:n[o']t|unable to|fail(?:ed|ure) to|error) (?:open|read|load|find|access|stat)/i;
 const LACKS_KEY = /KeyError|key not found|missing|required|not (?:set|defined|found)|undefined/i;
 const CONFIG_KEY = /^[ \t-]*["']?([A-Za-z_][\w.-]{1,80})["']?[ \t]*[:=]/gm;
@@ -59,13 +59,19 @@ function firstOf(
 export function groundFlag(error: LastError): Grounding | undefined {
   const args = error.given.filter((given) => given.kind === "argument" || /OPTS|OPTIONS|ARGS|FLAGS/.test(given.name));
   return firstOf(error, (message) => {
-    const bare = /flag|option|argument/i.test(message) ? quotedIn(message).map((word) => `--${word}`) : [];
+    const isAboutFlag = /flag|option|argument/i.test(message);
+    const bare = isAboutFlag ? quotedIn(message).map((word) => `--${word}`) : [];
     // Go's flag package prints one dash for two.
     const flags = [...flagsIn(message).flatMap((flag) => [flag, `-${flag}`]), ...bare];
     const places = flags.flatMap((flag) =>
       placesOf(flag, args).filter(({ given, span }) => given.text[(span?.start ?? 0) - 1] !== "-"),
     );
     const place = only([...new Map(places.map((each) => [`${each.given.name} ${each.span?.start}`, each])).values()]);
+    if (isAboutFlag && places.length === 0) {
+      // A flag that takes no value leaves the value over, and the error ends in that.
+      const given = only(args.filter(({ text }) => text.endsWith(`=${message.trim().split(" ").at(-1)}`)));
+      return given && { given };
+    }
     if (place?.given.kind !== "argument" || isScript(place.given)) return place;
     // Where the error also quotes the flag's value, the value is what is wrong.
     const next = args[args.indexOf(place.given) + 1];
