@@ -1,6 +1,7 @@
 import { type FileOptions, openFiles } from "../files/index.ts";
 import { FileStore } from "../files/store.ts";
 import type { Source } from "../source.ts";
+import { ChartLookups } from "./chart-lookups.ts";
 import { EarlierFiles } from "./earlier-files.ts";
 import { LiveChange } from "./live.ts";
 
@@ -27,8 +28,9 @@ export function openSince(options: FileOptions, revision: string): Source {
 
 /** Files over a cluster. `namespace` is for the objects that name none, as in `kubectl apply`. */
 export function openLive(given: FileOptions, revision: string | undefined, cluster: Source, namespace: string): Source {
-  const options = { ...given, chart: { ...given.chart, namespace } };
+  const lookups = new ChartLookups(cluster);
+  const options = { ...given, chart: { ...given.chart, namespace, lookup: lookups.lookup } };
   const store = new FileStore();
   const earlier = revision === undefined ? undefined : new EarlierFiles(revision, options, store);
-  return new LiveChange(cluster, openFiles(options, store), earlier, namespace);
+  return new LiveChange(cluster, openFiles(options, store), earlier, namespace, lookups);
 }

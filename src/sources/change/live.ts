@@ -7,10 +7,13 @@ import type { Want } from "../../model/wants.ts";
 import { objectWant } from "../cluster/snapshot-writer.ts";
 import type { Progress, Source, WatchListener } from "../source.ts";
 import { type Applied, appliedObjects, deletedObjects, requireOneCluster } from "./applied-objects.ts";
+import type { ChartLookups } from "./chart-lookups.ts";
 import { Overlay } from "./overlay.ts";
 
 /** A rollout touches many objects within a moment. */
 const SETTLE_MS = 100;
+/** What one `lookup` finds may decide what a chart asks next. */
+const LOOKUP_ROUNDS = 4;
 const NOTHING: Applied = { stored: [], final: [] };
 
 const isOfFiles = ({ type }: Want): boolean => type === "file" || type === "tree" || type === "build";
@@ -31,6 +34,7 @@ export class LiveChange implements Source {
     private readonly earlier: Source | undefined,
     /** For objects that name none. */
     private readonly namespace: string,
+    private readonly lookups?: ChartLookups,
   ) {
     this.label = `${files.label}${earlier ? ` since ${earlier.label}` : ""} over ${cluster.label}`;
     this.after = new Overlay(cluster.snapshot, files.snapshot);
@@ -45,6 +49,10 @@ export class LiveChange implements Source {
     await this.files.load(scope, quietly, signal);
     await this.earlier?.load(scope, quietly, signal);
     await this.loadCluster(scope.namespace, quietly, signal);
+    for (let round = 0; round < LOOKUP_ROUNDS && (await this.lookups?.fetch(signal)); round++) {
+      await this.files.load(scope, quietly, signal);
+      await this.earlier?.load(scope, quietly, signal);
+    }
     if (this.earlier)
       this.appliedBefore = await appliedObjects(this.earlier, this.cluster.snapshot, this.namespace, signal);
     await this.readFiles(signal);

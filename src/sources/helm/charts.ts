@@ -1,4 +1,5 @@
 import { type ChartFiles, withChanges, withChangesTo } from "../../languages/helm/chart.ts";
+import type { ClusterLookup } from "../../languages/helm/functions.ts";
 import { readValuesFile, type ValuesLayer } from "../../languages/helm/layers.ts";
 import { parseAssignments } from "../../languages/helm/set-flag.ts";
 import { locateOffset } from "../../languages/yaml/locate.ts";
@@ -23,6 +24,8 @@ export interface ChartOptions {
   readonly setString?: readonly string[] | undefined;
   readonly kubeVersion?: string | undefined;
   readonly release?: string | undefined;
+  /** Under `--live`. */
+  readonly lookup?: ClusterLookup | undefined;
   /** The release's, where `-n` gives none. */
   readonly namespace?: string | undefined;
 }
@@ -68,8 +71,11 @@ export class Charts {
     this.valuesFiles = await Promise.all((this.options.values ?? []).map(readValues));
     const layers = this.layers([]);
     if (typeof layers === "string") throw new UserError(layers);
+    const inflated = reading.builds.flatMap(({ outcome }) => outcome.plan.inflated);
     for (const { entry, isNamed } of this.entries.values()) {
       const path = shownPath(entry.real);
+      // A kustomization has rendered it with its real values.
+      if (!isNamed && !isDescribed && inflated.some(({ release }) => release.request.chart.path === path)) continue;
       await step(`rendering ${path}`);
       const chart = await loadChart(entry, store);
       if (typeof chart === "string") {
@@ -140,6 +146,7 @@ export class Charts {
       layers,
       release: { name, namespace: this.namespace ?? this.options.namespace ?? "default" },
       capabilities: { kubeVersion },
+      lookup: this.options.lookup,
     };
     const release = new ChartRelease(request, { path: chart.path }, { isFound });
     const objects = [chartResource(release, chart.path), ...release.resources(chart.path, isClusterScoped)];

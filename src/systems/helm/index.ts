@@ -1,7 +1,7 @@
 import { holdsKeys } from "../../model/contents.ts";
 import { at, stringLeaves } from "../../model/json.ts";
 import { isKind, JOB, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
-import type { SecretField } from "../../model/object-source.ts";
+import { renderedFrom, type SecretField } from "../../model/object-source.ts";
 import { annotationValue, labelValue, qualifiedName, type Resource, type Target } from "../../model/resource.ts";
 import { CHART, releaseBehind } from "../kit/helm/chart-resource.ts";
 import { reportRelease } from "../kit/helm/report-release.ts";
@@ -43,6 +43,17 @@ function excuseHookOutput({ need: { target }, holder }: Miss, reader: Reader): M
   return hooks.some(namesIt) ? { excuse: "a Helm hook may create it" } : undefined;
 }
 
+/** A scan renders a chart into a namespace that it guesses, so that chart's objects may really be in any. */
+function excuseGuessedNamespace(
+  { need: { target }, holder, elsewhere = [] }: Miss,
+  reader: Reader,
+): MissVerdict | undefined {
+  const namesakes = holder || elsewhere.length === 0 ? [] : reader.named(target, target.name);
+  return namesakes.some((object) => renderedFrom(object)?.isGuess)
+    ? { excuse: "a chart gives it, in a namespace that is not known" }
+    : undefined;
+}
+
 /** Rendered charts lack Helm's annotation, but carry one of two labels. */
 function releaseOf(object: Resource): string | undefined {
   if (!WORKLOAD_KINDS.some((kind) => isKind(kind, object))) return undefined;
@@ -71,7 +82,8 @@ export const helm: System = {
     const stored = unpackedPayloadOf(object);
     return stored ? [{ field: ["data"], values: stored.secretValues() }] : [];
   },
-  onMiss: (miss, reader) => excuseHookOutput(miss, reader) ?? explainLeftOut(miss, reader),
+  onMiss: (miss, reader) =>
+    excuseHookOutput(miss, reader) ?? explainLeftOut(miss, reader) ?? excuseGuessedNamespace(miss, reader),
   managedAt: managedByHelm,
   releaseOf,
 };

@@ -81,6 +81,17 @@ describeWith([...SERVER_PROGRAMS, "helm"], "releases that real Helm made", () =>
     expect(payloadsFetched()).toEqual([]);
   });
 
+  it("answers a chart's lookup from the cluster under --live", async () => {
+    await install("");
+    const folder = join(server.dir, "asks", "templates");
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, "../Chart.yaml"), chartYaml("asks"));
+    const asks = '{{ if lookup "v1" "Secret" "shop" "db" }}{{ .Values.is.there }}{{ end }}';
+    writeFileSync(join(folder, "asks.yaml"), asks);
+    const { roots } = await server.doctor(["-f", "asks", "--live", "-n", "shop"]);
+    expect(roots).toMatchObject([{ code: "template-eval", message: expect.stringContaining(".Values.is.there") }]);
+  });
+
   it("reports a failed upgrade with Helm's reason and the refused value, until it is rolled back", async () => {
     await install("");
     await expect(install("--set port=80800")).rejects.toThrow("UPGRADE FAILED");

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { parseChart } from "../../../src/cli/flags.ts";
 import { applyFix, chartYaml, configMapOf, podOf } from "../../support/charts.ts";
 import { describeWith } from "../../support/programs.ts";
@@ -211,6 +211,46 @@ describe("a controller's render", () => {
     const ready = { ...helmRelease(), status: { conditions: [{ type: "Ready", status: "True" }] } };
     expect((await scan([ready], showing("a: {{ .Values.no.such }}"))()).roots).toEqual([]);
   });
+});
+
+it("a chart that nothing installs may give its objects to any namespace", async () => {
+  const pod = parse(CHART["charts/web/templates/pod.yaml"].replace(/\{\{.*/, "username"));
+  enterTree({
+    "charts/db/Chart.yaml": chartYaml("db"),
+    "charts/db/templates/db.yaml": stringify({ ...DB, metadata: { name: "db" } }),
+    "pod.yaml": stringify({ ...pod, metadata: { name: "web", namespace: "shop" } }),
+  });
+  expect((await diagnoseFiles()).roots).toEqual([]);
+});
+
+it.each([
+  ["values-{{ .Values.env }}.yaml", []],
+  ["values-prod.yaml", ["field-invalid"]],
+])("an Application that a scanned chart gives, with the absent file %s, has the faults %j", async (name, codes) => {
+  const template = stringify(application({ valueFiles: [name] }));
+  const files = { "apps/Chart.yaml": chartYaml("apps"), "apps/templates/web.yaml": template };
+  expect((await scan([], files)()).roots.map(({ code }) => code)).toEqual(codes);
+});
+
+it("a scanned chart whose image lacks its tag needs values from its user", async () => {
+  const files = { "charts/web/values.yaml": 'tag: ""', ...showing("image: web:{{ .Values.tag }}\nmore: text") };
+  const { roots, findings } = await scan([], { ...files, "charts/web/templates/pod.yaml": "" })();
+  expect(roots).toEqual([]);
+  expect(findings.map(({ message }) => message)).toContainEqual(expect.stringContaining("needs values"));
+});
+
+it("a live object that Argo CD synced is traced to its Application's values file", async () => {
+  const pod = parse(CHART["charts/web/templates/pod.yaml"].replace(/\{\{.*/, "usernam"));
+  const annotations = { "argocd.argoproj.io/tracking-id": "web:/Pod:shop/web" };
+  const synced = application({ valueFiles: ["prod.yaml"] });
+  const live = [
+    { ...pod, metadata: { name: "web", namespace: "shop", uid: "1", annotations } },
+    { ...synced, metadata: { ...synced.metadata, uid: "2" } },
+  ];
+  const options = { paths: ["apps.yaml"], complete: true, repositories: [{ url: URL, folder: "." }] };
+  const { roots } = await scan(live, { "charts/web/prod.yaml": stringify(WRONG) }, options)();
+  expect(roots).toMatchObject([{ message: expect.stringContaining("`login.field` (charts/web/prod.yaml:2)") }]);
+  expect(roots[0].fixes.find(({ title }) => title.startsWith("For good")).diff).toContain("+  field: username");
 });
 
 describe("a random password", () => {

@@ -5,6 +5,7 @@ import { documentOf } from "../../../model/origin.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { isKnown } from "../../../model/unknowns.ts";
 import type { BuildRequest } from "../../../model/wants.ts";
+import { lacksUsersValue } from "../../kit/helm/unset-value.ts";
 import { withPatchesIn } from "../../kit/kustomize/kustomized.ts";
 import { filesBelow, foldersOf, fromRoot, isUnlisted, similarPath } from "../../kit/repositories/folders.ts";
 import { isCertain } from "../../kit/templating/rendered-text.ts";
@@ -42,13 +43,16 @@ export function deploy(application: Application, world: World): ApplicationFault
   for (const { unread } of readings) if (unread && !application.writtenIn.served) world.unverified(unread);
   const objects = readings.flatMap((reading) => reading.objects ?? []);
   for (const object of atDestination(application, objects, world)) world.yields(object);
-  return sources.flatMap((source, index) => {
+  const all = sources.flatMap((source, index) => {
     const { objects = [], faults } = readings[index] ?? {};
     // Where the folder is absent, so are its values files.
     return (
       faults ?? [...valueFileFaults(application, source, sources, world), ...repeatedObjectFaults(source, objects)]
     );
   });
+  const certain = all.filter(({ place }) => !lacksUsersValue(application.writtenIn, place));
+  if (certain.length < all.length) world.unverified("the chart that gives it needs values from its user");
+  return certain;
 }
 
 /** For an Application that may never be generated: only the paths that are written out in full. */

@@ -89,5 +89,5 @@ export function reportInstalled(
 ): void {
   world.yields(whole);
   if (doubt && release.rendering.failures.length > 0) world.unverified(`its chart does not render here, but ${doubt}`);
-  else reportRelease(release, installer, world);
+  else reportRelease(release, installer, world, doubt !== undefined);
 }

@@ -1,5 +1,5 @@
 import { NO_VALUE } from "../../../languages/helm/functions.ts";
-import type { ChartFailure, Rendering } from "../../../languages/helm/render.ts";
+import type { ChartFailure } from "../../../languages/helm/render.ts";
 import { nodeAt } from "../../../languages/helm/value-tree.ts";
 import { formatPath } from "../../../model/field-path.ts";
 import { conceal, foreign } from "../../../model/marks.ts";
@@ -23,21 +23,27 @@ import { slippedBlock } from "./wrong-indent.ts";
 /** One helper that fails does so for every template that includes it, and each costs renders to explain. */
 const MOST_FAILURES = 5;
 
-/** Reports Helm's own faults in a release on the object that installs it. Call `release.resources` first. */
-export function reportRelease(release: ChartRelease, object: Resource, world: World): void {
+/**
+ * Reports Helm's own faults in a release on the object that installs it. Call `release.resources` first. `isDoubted`
+ * makes them warnings.
+ */
+export function reportRelease(release: ChartRelease, object: Resource, world: World, isDoubted = false): void {
   const { rendering } = release;
-  for (const reason of gapsOf(rendering)) world.unverified(reason);
+  for (const reason of gapsOf(release)) world.unverified(reason);
   const faults = rendering.failures.length > 0 ? failureFaults(release, object, world) : silentFaults(release);
   const distinct = new Map(
     faults.map((fault) => [JSON.stringify([fault.title, fault.message, fault.resource?.key]), fault]),
   );
-  for (const fault of distinct.values()) world.report(fault);
+  for (const fault of distinct.values()) world.report(isDoubted ? asWarning(fault) : fault);
 }
 
-function gapsOf({ missing, unknown, request }: Rendering): string[] {
+const asWarning = (fault: Fault): Fault => ({ ...fault, severity: "warning" });
+
+function gapsOf({ rendering: { missing, unknown, request }, circumstances }: ChartRelease): string[] {
   const names = [...new Set(missing.map(({ dependency }) => dependency.name))];
-  const lacking =
-    names.length > 0 && `its dependencies (${listed(names, 4)}) are not in charts/; run helm dependency build`;
+  // A repository has dozens of such releases, which fold into one notice only if it names no chart.
+  const which = circumstances.hasInstaller ? "dependencies of its chart" : `its dependencies (${listed(names, 4)})`;
+  const lacking = names.length > 0 && `${which} are not in charts/; run helm dependency build`;
   const reasons = [...new Set(unknown.map(({ reason }) => reason))].filter(
     (reason) => !reason.endsWith("not in charts/"),
   );
@@ -56,7 +62,8 @@ function silentFaults(release: ChartRelease): Fault[] {
     ...namelessObjects(release),
     ...objects.flatMap(slippedBlock),
     ...repeatedKeys(rendering),
-    ...hookOrderFaults(objects),
+    // It stops only a first install, and what a controller keeps running is mostly past that.
+    ...hookOrderFaults(objects).map((fault) => (release.circumstances.hasInstaller ? asWarning(fault) : fault)),
     ...(isWhole ? unreadValues(rendering).map(unreadValueFault) : []),
     ...rendering.swallowed.map(({ value, place }) => swallowedFalse(rendering, value, place)),
     ...objects.flatMap(largeNumbers),
@@ -120,6 +127,9 @@ function excuseFor({ request, circumstances, rendering }: ChartRelease, failure:
   if (failure.type === "template" && stops) return `${needs}. ${explanationOf(failure)}`;
   if (!circumstances.isFound) return undefined;
   if (failure.type === "template") return lacksValue(failure) ? needs : undefined;
+  // An empty tag leaves `image: web:`, which is no YAML.
+  const rest = failure.type === "output" ? failure.document.text.text.slice(failure.error.span.start) : "";
+  if (/^:\r?\n/.test(rest)) return needs;
   const run = rendering.runs.find(({ name }) => failure.type === "output" && name === failure.document.name);
   return run?.trace.pieces.some(({ text }) => text.includes(NO_VALUE)) ? needs : undefined;
 }
