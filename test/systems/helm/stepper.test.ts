@@ -1,4 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { buildYaml } from "../../../src/reports/build.ts";
 import { configMapOf, enterChart, podOf } from "../../support/charts.ts";
 import { everyOutput } from "../../support/outputs.ts";
 import { templateOf } from "../../support/templates.ts";
@@ -77,6 +79,14 @@ it("marks only the random or secret piece of an include", async () => {
     return result.diagnosis.gate.value(inputSets[0].run(text, true).output).text;
   };
   expect(["id", "url", "port"].map(outputOf)).toEqual(["id-‹unknown›", "db://‹hidden›@host", "80"]);
+});
+
+it("prints a build's control characters as escapes", async () => {
+  const { diagnosis } = await enterChart({ "templates/a.yaml": configMapOf('a: "x\\r\\ny\\e[1m"\nb: "x\\x9by"') })();
+  const maps = [...diagnosis.objects()].filter(({ kind }) => kind === "ConfigMap");
+  const text = buildYaml(maps, diagnosis.gate);
+  expect(text.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
+  expect(parse(text).data.a).toBe("x\r\ny\u001b[1m");
 });
 
 describe("no output shows", () => {
