@@ -17,7 +17,7 @@ import { VERSION } from "./version.ts";
 
 const DOCTOR_EXAMPLES = `
 Examples:
-  kt doctor --demo                          explore five incidents in a built-in cluster
+  kt doctor --demo                          explore incidents in a built-in cluster
   kt                                        the current cluster, in the terminal UI
   kt doctor deploy/web -n shop              one workload and whatever it depends on
   kt doctor -l app=web -n shop              whatever has these labels

@@ -44,12 +44,17 @@ export function outlineText(rows: readonly OutlineRow[]): string {
   return rows.map(({ indent, label, text }) => " ".repeat(indent) + label + text).join("\n");
 }
 
-/** The places of the rows that pass a filter, and of those with the rows that they stand under. */
+/** The places of the rows that pass a filter, and of those with the rows that they stand under or hold. */
 export const rowsPassing = memoLast((rows: readonly OutlineRow[], filter: string) => {
   const matches = [...rows.entries()].flatMap(([place, { label, text }]) =>
     passes(filter, label + text) ? place : [],
   );
   const shown = new Set(matches);
+  let within = Number.POSITIVE_INFINITY;
+  for (const [place, { indent }] of rows.entries()) {
+    if (indent > within) shown.add(place);
+    else within = shown.has(place) ? indent : Number.POSITIVE_INFINITY;
+  }
   let depth = 0;
   for (const [place, { indent }] of [...rows.entries()].reverse()) {
     if (indent < depth) shown.add(place);

@@ -140,10 +140,10 @@ it("shows a container's environment with each value's origin, and reveals one va
   expect(ui.press("j")).not.toContain(PASSWORD);
 });
 
-it("filters the YAML to the lines that match, under their parents, and stays on the line without the filter", () => {
+it("filters the YAML to the lines that match, with their parents and children, and stays on the line without the filter", () => {
   const ui = onWorkload("y");
-  const screen = ui.press("/", ..."fieldpath", "enter");
-  expect(screen).toMatch(/spec:[\s\S]*env:[\s\S]*▸.*fieldPath: metadata\.name/);
+  const screen = ui.press("/", ..."fieldref", "enter");
+  expect(screen).toMatch(/spec:[\s\S]*env:[\s\S]*▸.*fieldRef:.*\n.*fieldPath: metadata\.name/);
   expect(screen).not.toContain("secretKeyRef");
-  expect(ui.press("esc")).toMatch(/secretKeyRef[\s\S]*▸.*fieldPath/);
+  expect(ui.press("esc")).toMatch(/secretKeyRef[\s\S]*▸.*fieldRef/);
 });
