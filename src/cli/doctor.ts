@@ -19,11 +19,12 @@ export async function runDoctor(objects: readonly string[], flags: Flags): Promi
   const options = doctorOptions(objects, flags);
   const threshold = flags.failOn ?? "error";
   const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
-  const source = await openSource(flags);
+  const opensScreen = flags.output === undefined && hasTerminal && !flags.filename?.includes("-");
+  const source = await openSource(flags, flags.context, !opensScreen);
   if (readsFiles(flags) && flags.context !== undefined && !flags.live)
     process.stderr.write("kt: no cluster was read; add --live to lay the files over that context\n");
 
-  if (flags.output === undefined && hasTerminal && !flags.filename?.includes("-")) {
+  if (opensScreen) {
     const reopen = flags.demo
       ? undefined
       : (context: string | undefined): Promise<Source> => openSource(flags, readsFiles(flags) ? undefined : context);

@@ -11,7 +11,7 @@ export function readsFiles({ filename, kustomize }: Flags): boolean {
 const repositoriesOf = ({ repo = [], chart = [] }: Flags): FileOptions["repositories"] => [...repo, ...chart];
 
 /** Each kind of source loads its own code, which keeps the cluster client out of a run on files. */
-export async function openSource(flags: Flags, context = flags.context): Promise<Source> {
+export async function openSource(flags: Flags, context = flags.context, forReport = false): Promise<Source> {
   if (readsFiles(flags)) return openFilesOrChange(flags, context);
   if (flags.live || flags.base !== undefined)
     throw new UserError(`${flags.live ? "--live" : "--base"} checks a change to files; name them with -f or -k`);
@@ -21,7 +21,7 @@ export async function openSource(flags: Flags, context = flags.context): Promise
       "--values, --set, --set-string, --kube-version and --release describe a chart; name it with -f",
     );
   if (flags.complete) throw new UserError("--complete describes files; add -f or -k, or leave it out for a cluster");
-  const cluster = await openContext(flags, context);
+  const cluster = await openContext(flags, context, forReport);
   const repositories = repositoriesOf(flags);
   return repositories.length > 0
     ? (await import("../sources/files/with-repositories.ts")).withRepositories(cluster, repositories)
@@ -33,8 +33,8 @@ export function clusterOptions(flags: Flags, context: string | undefined): Clust
   return { kubeconfig, context, as, asGroups, requestTimeoutMs, allNamespaces };
 }
 
-async function openContext(flags: Flags, context: string | undefined): Promise<Source> {
-  return (await import("../sources/cluster/index.ts")).openCluster(clusterOptions(flags, context));
+async function openContext(flags: Flags, context: string | undefined, forReport = false): Promise<Source> {
+  return (await import("../sources/cluster/index.ts")).openCluster({ ...clusterOptions(flags, context), forReport });
 }
 
 async function openFilesOrChange(flags: Flags, context: string | undefined): Promise<Source> {

@@ -21,6 +21,8 @@ export interface Resource extends Target {
   readonly origin: Origin;
   /** A list gave no more than its metadata. `Reader.whole` fetches the rest. */
   readonly isMetadataOnly?: boolean | undefined;
+  /** How many pods it owns, where a summary has shown all of them to be healthy and so they were not read. */
+  readonly soundPods?: number | undefined;
   /** Marks on what is not yet known in `body`. Whatever renders an object adds its own. */
   readonly standIns?: readonly StandIn[] | undefined;
   /** Objects of one bundle (a build, a file) are applied together. Others with the same key are alternatives. */

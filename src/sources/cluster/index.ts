@@ -23,6 +23,8 @@ export interface ClusterOptions extends Impersonation {
   readonly requestTimeoutMs?: number | undefined;
   /** `-A` was typed, so do not fall back to the context's namespace. */
   readonly allNamespaces: boolean;
+  /** Only findings will be shown, once, so healthy pods may stay unread. */
+  readonly forReport?: boolean | undefined;
 }
 
 const FETCHES_AT_ONCE = 8;
@@ -41,7 +43,7 @@ export async function openCluster(options: ClusterOptions): Promise<Source> {
   const client = new Client(login, options.requestTimeoutMs);
   const discovery = new Discovery(client);
   const place = context.name === undefined ? "this pod's cluster" : `context ${context.name}`;
-  const settings = { place, contextNamespace: context.namespace, allNamespaces: options.allNamespaces };
+  const settings = { ...options, place, contextNamespace: context.namespace };
   // Objects and logs have a lane of their own, so that they never wait behind a long list.
   const [quickLane, listLane] = [pLimit(FETCHES_AT_ONCE), pLimit(FETCHED_LISTS_AT_ONCE)];
   const mirror = new Mirror(client, discovery, new SnapshotWriter(snapshot));
@@ -67,7 +69,8 @@ export async function openCluster(options: ClusterOptions): Promise<Source> {
         wants.map(async (want) => {
           if (want.type === "log") await quickLane(() => mirror.readLog(want, signal));
           else if (want.type === "conversion") await quickLane(() => mirror.readConversion(want, signal));
-          else if (want.type === "object") await quickLane(() => mirror.read(want, signal));
+          else if (want.type === "object" || (want.type === "list" && want.labelSelector))
+            await quickLane(() => mirror.read(want, signal));
           else if (want.type === "list") await listLane(() => mirror.read(want, signal));
         }),
       );

@@ -11,6 +11,7 @@ import type { Endpoint } from "./discovery.ts";
 import { locate } from "./focus.ts";
 import { type Feed, type Mirror, reasonOf } from "./mirror.ts";
 import { isOtherKind, otherEndpoints } from "./other-kinds.ts";
+import { markSoundOwners, readReplicaRows } from "./pod-summary.ts";
 import { previewFailures } from "./preview.ts";
 import { objectWant } from "./snapshot-writer.ts";
 
@@ -20,6 +21,8 @@ export interface LoadSettings {
   readonly contextNamespace: string;
   /** `-A` was typed. */
   readonly allNamespaces: boolean;
+  /** Only findings will be shown, once, so healthy pods may stay unread. */
+  readonly forReport?: boolean | undefined;
 }
 
 /** Beside the list of pods, which is the longest and so waits for none. */
@@ -125,6 +128,7 @@ export class Load {
     const small = endpoints.filter((endpoint) => !large.includes(endpoint));
 
     const listLarge = async (): Promise<Feed[]> => {
+      if (this.settings.forReport) return this.listWithoutSoundPods(large, namespace);
       this.progress({ reading: "failing pods" });
       if (await previewFailures(mirror, namespace, signal)) this.progress({ reading: "pods", worthShowing: true });
       return this.listEach(large, namespace);
@@ -135,6 +139,20 @@ export class Load {
       return feeds;
     };
     return (await Promise.all([listLarge(), listSmall()])).flat();
+  }
+
+  /** Diagnosis asks for the pods of each workload that the summary does not vouch for. */
+  private async listWithoutSoundPods(endpoints: readonly Endpoint[], namespace: string | undefined): Promise<Feed[]> {
+    const { mirror, signal } = this;
+    const pods = endpoints.find((endpoint) => isKind(endpoint, POD));
+    if (!pods) return this.listEach(endpoints, namespace);
+    const rest = endpoints.filter((endpoint) => endpoint !== pods);
+    const [rows, feeds] = await Promise.all([
+      readReplicaRows(mirror, { endpoint: pods, namespace }, signal),
+      this.listEach(rest, namespace),
+    ]);
+    const isSummarised = rows && markSoundOwners(mirror.store.snapshot, rows);
+    return isSummarised ? feeds : [...feeds, ...(await this.listEach([pods], namespace))];
   }
 
   /** These come last, so that hundreds of CRDs do not hold back the first problem. */

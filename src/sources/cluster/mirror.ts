@@ -10,7 +10,15 @@ import type { Discovery } from "./discovery.ts";
 import { readLog } from "./logs.ts";
 import { readList, readObject } from "./objects.ts";
 import { mostObjectsOf } from "./other-kinds.ts";
-import { avoidsHelmReleases, CURRENT_RELEASES, isListed, isPathSegment, type Query, resourceName } from "./query.ts";
+import {
+  avoidsHelmReleases,
+  CURRENT_RELEASES,
+  isListed,
+  isPathSegment,
+  NOT_REPLICAS,
+  type Query,
+  resourceName,
+} from "./query.ts";
 import { Refusals } from "./refusals.ts";
 import type { SnapshotWriter } from "./snapshot-writer.ts";
 
@@ -126,8 +134,13 @@ export class Mirror {
     if (!query) return false;
     const { endpoint: kind, namespace, labelSelector } = query;
     if (want.type === "object" ? !isListed(want.target) : !avoidsHelmReleases(kind, labelSelector)) return false;
+    const isOfJob = isKind(kind, POD) && labelSelector?.includes("controller-uid=");
     return [undefined, namespace]
-      .map((scope) => wantKey({ type: "list", kind, namespace: scope }))
+      .flatMap((scope) =>
+        [undefined, ...(isOfJob ? [NOT_REPLICAS] : [])].map((wider) =>
+          wantKey({ type: "list", kind, namespace: scope, labelSelector: wider }),
+        ),
+      )
       .some((key) => key !== wantKey(want) && this.feeds.get(key)?.whole);
   }
 

@@ -24,6 +24,9 @@ const WORTH_LISTING: Readonly<Record<string, string>> = {
 /** The revisions that say how Helm's releases stand. */
 export const CURRENT_RELEASES = "owner=helm,status!=superseded";
 
+/** The pods of no Deployment, StatefulSet or DaemonSet. */
+export const NOT_REPLICAS = "!pod-template-hash,!controller-revision-hash";
+
 /** Whether a plain list of the object's kind would hold it. */
 export function isListed(target: Target): boolean {
   return isKind(target, SECRET) ? !target.name.startsWith("sh.helm.release.v1.") : true;

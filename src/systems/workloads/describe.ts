@@ -2,15 +2,16 @@ import { objectLink } from "../../model/graph.ts";
 import { ownerOf, type Resource } from "../../model/resource.ts";
 import { mayFail } from "../kit/pods/pod-failures.ts";
 import { statusWord } from "../kit/pods/pod-status.ts";
-import { isFinished, isOwnedByWorkload, topWorkload } from "../kit/pods/workload.ts";
+import { familyOf, isFinished, isOwnedByWorkload, topWorkload } from "../kit/pods/workload.ts";
 import type { World } from "../world.ts";
+import type { CheckResult } from "./check.ts";
 import { CHECKS } from "./checks/index.ts";
 import { type Evidence, gatherEvidence, podViewOf } from "./evidence.ts";
 import { type ExplainedFailure, explainFailure, symptomsOf } from "./explain.ts";
 import { filePaths, filesPanel, templateFields } from "./files/panels-and-graph.ts";
 import { containerLink } from "./links.ts";
 import { intakeOf } from "./readings.ts";
-import { runChecks } from "./run-checks.ts";
+import { reportResults } from "./report-results.ts";
 
 /** Only the top workload is analysed, by its template: its pods and ReplicaSets are evidence. */
 export function describeWorkload(workload: Resource, world: World): void {
@@ -24,14 +25,26 @@ export function describeWorkload(workload: Resource, world: World): void {
   // The node runs a static pod from its own disk, and the API holds only a copy.
   if (ownerOf(workload)?.kind === "Node" && !mayFail(workload)) return;
 
-  const evidence = gatherEvidence(workload, world);
-  const explanations = runChecks(CHECKS, evidence, world);
+  const { evidence, results } = examine(workload, world, true);
+  const explanations = reportResults(results, world);
   const failures = evidence.failures.map((failure) => explainFailure(failure, explanations));
   for (const symptom of symptomsOf(evidence, failures, explanations)) world.report(symptom);
   for (const { log } of failures) {
     if (log?.state === "unknown" && world.coverage.asksServer) world.unverified(`its log: ${log.reason}`);
   }
   offerViews(evidence, failures, world);
+}
+
+/** Pods that a summary vouches for are read only if something seems wrong without them. */
+function examine(
+  workload: Resource,
+  world: World,
+  trustsSummary: boolean,
+): { evidence: Evidence; results: CheckResult[] } {
+  const evidence = gatherEvidence(workload, familyOf(workload, world, trustsSummary), world);
+  const results = CHECKS.flatMap((check) => check(evidence));
+  const needsPods = evidence.family.isSummarised && (evidence.shortfall || results.some((result) => "fault" in result));
+  return needsPods ? examine(workload, world, false) : { evidence, results };
 }
 
 /** What the containers see is worked out again when someone looks, so that thousands of views are not kept. */

@@ -6,15 +6,7 @@ import { found } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
 import { failuresOf, type PodFailure } from "../kit/pods/pod-failures.ts";
 import { isReady } from "../kit/pods/pod-status.ts";
-import {
-  type Family,
-  familyOf,
-  holderFinder,
-  isFinished,
-  isIdle,
-  newestFirst,
-  podSpecOf,
-} from "../kit/pods/workload.ts";
+import { type Family, holderFinder, isFinished, isIdle, newestFirst, podSpecOf } from "../kit/pods/workload.ts";
 import { warningsOf } from "../kit/status/events.ts";
 import type { Reader } from "../world.ts";
 import { type Shortfall, shortfallOf } from "./availability.ts";
@@ -61,9 +53,8 @@ export interface Crash {
   readonly asRun: Json | undefined;
 }
 
-export function gatherEvidence(workload: Resource, reader: Reader): Evidence {
+export function gatherEvidence(workload: Resource, family: Family, reader: Reader): Evidence {
   const spec = podSpecOf(workload);
-  const family = familyOf(workload, reader);
   const shortfall = shortfallOf(workload, family, reader);
   const logged = withLogs(failuresOf(currentPods(workload, family, shortfall), reader), reader);
   const failures = logged.map((failure) => {
@@ -71,7 +62,8 @@ export function gatherEvidence(workload: Resource, reader: Reader): Evidence {
     // The log tells of inputs that are gone, and would blame those that replaced them.
     return recovery ? { ...failure, recovery, log: undefined } : failure;
   });
-  const hasReadyPods = family.pods.some(isReady) || Boolean(numberAt(workload.body, "status", "readyReplicas"));
+  const hasReadyPods =
+    family.isSummarised || family.pods.some(isReady) || Boolean(numberAt(workload.body, "status", "readyReplicas"));
   const hasWorked = (hasReadyPods && !shortfall && failures.length === 0) || hasSucceeded(family);
   const evidence: WorkloadEvidence = {
     workload,

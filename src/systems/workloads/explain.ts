@@ -6,7 +6,7 @@ import type { LoggedFailure } from "./crash-log.ts";
 import type { Evidence } from "./evidence.ts";
 import { failureFault } from "./failure-fault.ts";
 import { isBeingReplaced, isInGracePeriod } from "./grace-period.ts";
-import type { Explanation } from "./run-checks.ts";
+import type { Explanation } from "./report-results.ts";
 
 export interface ExplainedFailure extends LoggedFailure {
   readonly causes: readonly Explanation[];

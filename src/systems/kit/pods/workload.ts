@@ -87,9 +87,11 @@ export interface Family {
   /** Its ReplicaSets, or a CronJob's latest Job. */
   readonly children: readonly Resource[];
   readonly pods: readonly Resource[];
+  /** It has pods, but `pods` is empty: a summary has shown all of them to be healthy. */
+  readonly isSummarised?: boolean;
 }
 
-export function familyOf(workload: Resource, reader: Reader): Family {
+export function familyOf(workload: Resource, reader: Reader, trustsSummary: boolean = false): Family {
   if (isKind(workload, POD)) return { children: [], pods: [workload] };
   let children: Resource[] = [];
   const owned = (owner: Resource, kind: Kind): Resource[] => [
@@ -100,7 +102,10 @@ export function familyOf(workload: Resource, reader: Reader): Family {
   // An older run that failed says nothing once a later one has started.
   if (workload.kind === "CronJob") children = newestFirst(owned(workload, JOB)).slice(0, 1);
   const hasOwnPods = (workload.kind !== "Deployment" && workload.kind !== "CronJob") || reader.coverage.readsFiles;
-  return { children, pods: (hasOwnPods ? [workload, ...children] : children).flatMap((owner) => owned(owner, POD)) };
+  const owners = hasOwnPods ? [workload, ...children] : children;
+  if (trustsSummary && owners.every(({ soundPods }) => soundPods !== undefined))
+    return { children, pods: [], isSummarised: owners.some(({ soundPods }) => soundPods) };
+  return { children, pods: owners.flatMap((owner) => owned(owner, POD)) };
 }
 
 /** `owners` are workloads known to exist, whose own objects are no orphans. */

@@ -114,7 +114,10 @@ function reference(
     at: { field: holder.nameField },
     optional: holder.optional,
     severity: severityFor(workload),
-    note: isRunning && family.pods.some(isReady) ? "The pods run, and will fail at their next restart." : undefined,
+    note:
+      isRunning && (family.isSummarised || family.pods.some(isReady))
+        ? "The pods run, and will fail at their next restart."
+        : undefined,
     ...details,
     ...(messages.some((text) => saysNotFound(text, holder)) && { provenMissing: "object" }),
   };

@@ -17,15 +17,11 @@ import { inputFault } from "./malformed-values.ts";
  */
 export function checkRunningInputs(evidence: Evidence): CheckResult[] {
   const { workload, spec, family, isRunning } = evidence;
-  const ready = isRunning ? family.pods.filter(isReady) : [];
-  if (ready.length === 0) return [];
-  const changed = inputsChangedAfter(
-    ready
-      .flatMap((pod) => startOf(pod) ?? [])
-      .sort()
-      .at(-1),
-    evidence,
-  );
+  // No pod is older than its workload.
+  const started = family.isSummarised ? [workload] : family.pods.filter(isReady);
+  if (!isRunning || started.length === 0) return [];
+  const starts = started.flatMap((pod) => startOf(pod) ?? []);
+  const changed = inputsChangedAfter(starts.sort().at(-1), evidence);
   const expired = spec.volumes.flatMap(({ sources = [] }) =>
     sources.flatMap((source) => expiredKeys(evidence, source)),
   );

@@ -1,7 +1,6 @@
 import type { Stage } from "../kit/pods/pod-failures.ts";
 import type { Fault, World } from "../world.ts";
-import type { Check, CheckResult } from "./check.ts";
-import type { Evidence } from "./evidence.ts";
+import type { CheckResult } from "./check.ts";
 
 /** A reported fault, and the failure that it explains. */
 export interface Explanation extends Pick<CheckResult, "container" | "line"> {
@@ -12,8 +11,7 @@ export interface Explanation extends Pick<CheckResult, "container" | "line"> {
 }
 
 /** Reports what the checks find, and returns those of the faults that would make a pod fail. */
-export function runChecks(checks: readonly Check[], evidence: Evidence, world: World): Explanation[] {
-  const results = checks.flatMap((check) => check(evidence));
+export function reportResults(results: readonly CheckResult[], world: World): Explanation[] {
   const explanations: Explanation[] = [];
   const reported = new Set<Fault>();
   const report = (result: CheckResult): void => {
