@@ -25,7 +25,7 @@ const podOf = (id, metadata, spec, container = READY) =>
     spec,
     status: {
       phase: "Running",
-      conditions: [condition("Ready", "True")],
+      ...condition("Ready", "True").status,
       containerStatuses: [{ name: "app", image: "app", imageID: "", ...container }],
     },
   });
