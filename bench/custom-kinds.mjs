@@ -1,16 +1,14 @@
 // What hundreds of CRDs add to a diagnosis, over a link with delay.
-import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
-import { Agent, createServer, request } from "node:https";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { connect } from "../test/tools/admin-client.mjs";
+import { behindDelay, DELAY_MS } from "./delay.mjs";
 import { apiServer, cached, faultsAmong, generate, startCluster } from "./inputs.mjs";
 import { cost, count, KT, medians, time, timedDoctor } from "./measure.mjs";
 import { inTerminal, timeToScreen } from "./terminal.mjs";
 
-const [PODS, KINDS, KINDS_WITH_OBJECTS, OBJECTS, FAILING, DELAY_MS] = [1000, 300, 50, 5000, 5, 50];
+const [PODS, KINDS, KINDS_WITH_OBJECTS, OBJECTS, FAILING] = [1000, 300, 50, 5000, 5];
 /** The screen is looked at this often, so a smaller difference cannot be told. */
 const LOOK_MS = 50;
 const groupOf = (kind) => `operator${kind % 30}.example.com`;
@@ -70,38 +68,12 @@ function clusterFolder(name, addMore) {
   });
 }
 
-/** Starts a cluster behind a loopback proxy that holds back each request, and counts the open watches. */
-async function behindDelay(folder) {
-  const env = await startCluster(folder);
-  const text = readFileSync(env.KUBECONFIG, "utf8");
-  const [origin] = /https:\/\/127\.0\.0\.1:\d+/.exec(text);
-  const [cert, key] = ["crt", "key"].map((end) => readFileSync(join(folder, `certs/apiserver.${end}`)));
-  const agent = new Agent({ ca: cert, keepAlive: true });
-  const link = { watches: 0 };
-  const proxy = createServer({ cert, key }, async (incoming, response) => {
-    const isWatch = Number(incoming.url.includes("watch=true"));
-    link.watches += isWatch;
-    response.on("close", () => (link.watches -= isWatch));
-    await sleep(DELAY_MS);
-    const call = request(origin + incoming.url, { agent, headers: incoming.headers }, (reply) => {
-      response.writeHead(reply.statusCode, reply.headers).flushHeaders();
-      reply.on("error", () => response.destroy()).pipe(response);
-    });
-    call.on("error", () => response.destroy()).end();
-    response.on("close", () => response.writableFinished || call.destroy());
-  });
-  await once(proxy.listen(0, "127.0.0.1").unref(), "listening");
-  const KUBECONFIG = join(folder, "kubeconfig-delayed");
-  writeFileSync(KUBECONFIG, text.replace(origin, `https://127.0.0.1:${proxy.address().port}`));
-  return Object.assign(link, { env: { ...env, KUBECONFIG } });
-}
-
 export async function customKinds({ runs }) {
   const folders = [
     await clusterFolder("cluster-with-crds", addCustomResources),
     await clusterFolder("cluster-without-crds"),
   ];
-  const [many, none] = [await behindDelay(folders[0]), await behindDelay(folders[1])];
+  const [many, none] = await Promise.all(folders.map(async (folder) => behindDelay(await startCluster(folder))));
   const faults = faultsAmong(PODS);
   const wholes = [() => timedDoctor([], faults + FAILING, many.env), () => timedDoctor([], faults, none.env)];
   // A server that has just started fills a kind's cache when it is first asked, and declines meanwhile.

@@ -60,13 +60,14 @@ export async function manyFaults({ runs }) {
   for (const shape of SHAPES) {
     const [large, small] = await medians(runs, contestant(shape, shape.size), contestant(shape, shape.size / 10));
     const ratio = large.cpuSeconds / small.cpuSeconds;
-    const ours = `${cost(large)} (${ratio.toFixed(2)}×)`;
+    const memoryRatio = large.megabytes / small.megabytes;
+    const ours = `${cost(large)} (${ratio.toFixed(2)}×, ${memoryRatio.toFixed(2)}×)`;
     rows.push({
       work: shape.work,
       ours,
       peer: `a tenth the size: ${cost(small)}`,
-      target: "11× its CPU",
-      met: ratio <= 11,
+      target: "11× its CPU and memory",
+      met: ratio <= 11 && memoryRatio <= 11,
     });
   }
   return rows;

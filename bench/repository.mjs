@@ -12,7 +12,7 @@ const OVERLAYS = ["staging", "prod"];
 const PAIRS = 10;
 
 /** One old fault is committed, and a new one is in the working tree. */
-function writeRepository(root) {
+function writeRepository(root, apps) {
   const write = (path, ...objects) => {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), asYaml(objects));
@@ -21,7 +21,7 @@ function writeRepository(root) {
     const name = `app${app}-${pair}`;
     write(`app${app}/base/${pair}.yaml`, secret(undefined, name), deployment(undefined, name, name, key));
   };
-  for (const app of range(APPS)) {
+  for (const app of range(apps)) {
     for (const pair of range(PAIRS)) writePair(app, pair, app + pair === 0 ? "pasword" : "password");
     write(`app${app}/base/kustomization.yaml`, { resources: range(PAIRS).map((pair) => `${pair}.yaml`) });
     for (const namespace of OVERLAYS)
@@ -35,8 +35,10 @@ function writeRepository(root) {
   writePair(1, 0, "pasword");
 }
 
+export const repositoryOf = (apps) => cached(`repository-${apps}`, (root) => writeRepository(root, apps));
+
 export async function repository({ runs }) {
-  const cwd = await cached("repository", writeRepository);
+  const cwd = await repositoryOf(APPS);
   const [plain, since] = await medians(
     runs,
     () => timedDoctor(["-f", "."], 2, {}, { cwd }),

@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { charts } from "./charts.mjs";
 import { customKinds } from "./custom-kinds.mjs";
+import { behindDelay, DELAY_MS } from "./delay.mjs";
 import { manyFaults } from "./growth.mjs";
 import { applicationSetOf, dumpOf, dumpsOf, dumpWithReaders, faultsAmong, PODS } from "./inputs.mjs";
 import { pastLimits } from "./limits.mjs";
 import { CACHE, cost, count, cpuSeconds, KT, medians, percentile, time, timed, timedDoctor } from "./measure.mjs";
-import { repository } from "./repository.mjs";
+import { repository, repositoryOf } from "./repository.mjs";
 import { inTerminal, keyLatencies, timeToScreen } from "./terminal.mjs";
 
 const FAULTS = faultsAmong(PODS);
@@ -29,19 +30,29 @@ async function demo({ runs }) {
 }
 
 async function whole({ runs, cluster }) {
+  const beside = (env) =>
+    medians(
+      runs,
+      () => timedDoctor([], FAULTS, env),
+      () => timed(["kubectl", "get", "pods", "-A"], { env }),
+    );
   const env = await cluster();
-  const [ours, kubectl] = await medians(
-    runs,
-    () => timedDoctor([], FAULTS, env),
-    () => timed(["kubectl", "get", "pods", "-A"], { env }),
-  );
+  const [ours, kubectl] = await beside(env);
+  const [oursDelayed, kubectlDelayed] = await beside((await behindDelay(env)).env);
   return [
     {
-      work: `whole diagnosis of ${count(PODS)} pods (${count(ours.objects)} objects, ${FAULTS} faults)`,
-      ours: cost(ours),
+      work: `whole diagnosis of ${count(PODS)} pods with ${FAULTS} faults`,
+      ours: `${cost(ours)} (${times(ours.seconds, kubectl.seconds)})`,
       peer: `\`kubectl get pods -A\`: ${cost(kubectl)}`,
-      target: "no slower; under 450 MB",
-      met: ours.seconds <= kubectl.seconds && ours.megabytes < 450,
+      target: "0.6× its time; under 300 MB",
+      met: ours.seconds <= kubectl.seconds * 0.6 && ours.megabytes < 300,
+    },
+    {
+      work: `the same, ${DELAY_MS} ms away`,
+      ours: `${time(oursDelayed)} (${times(oursDelayed.seconds, kubectlDelayed.seconds)})`,
+      peer: `kubectl: ${time(kubectlDelayed)}`,
+      target: "no slower",
+      met: oursDelayed.seconds <= kubectlDelayed.seconds,
     },
   ];
 }
@@ -62,8 +73,8 @@ async function first({ runs, cluster }) {
       work: "first problem on screen there, with its cause",
       ours: `${time(ours)} (${times(ours.seconds, k9s.seconds)})`,
       peer: `k9s to its first rows: ${cost(k9s)}`,
-      target: "a third of k9s",
-      met: ours.seconds <= k9s.seconds / 3,
+      target: "a tenth of k9s",
+      met: ours.seconds <= k9s.seconds / 10,
     },
   ];
 }
@@ -79,10 +90,10 @@ async function focus({ runs, cluster }) {
   return [
     {
       work: "`kt doctor deploy/NAME -n NS` there",
-      ours: `${time(ours)}, ${ours.objects} objects read`,
+      ours: `${time(ours)} (${times(ours.seconds, kubectl.seconds)})`,
       peer: `\`kubectl get\` of it: ${time(kubectl)}`,
-      target: "under 1 s",
-      met: ours.seconds < 1,
+      target: "5× its time",
+      met: ours.seconds <= kubectl.seconds * 5,
     },
   ];
 }
@@ -143,18 +154,20 @@ async function readers({ runs }) {
 
 async function dump({ runs }) {
   const file = await dumpOf(PODS);
-  const [ours, bare] = await medians(
-    runs * 3,
-    () => timedDoctor(["--complete", "-f", file], FAULTS),
-    () => timed([process.execPath, "-e", "JSON.parse(fs.readFileSync(process.argv[1], 'utf8'))", file]),
-  );
+  const pairs = [];
+  for (let run = 0; run < runs; run++) {
+    const ours = await timedDoctor(["--complete", "-f", file], FAULTS);
+    const bare = await timed([process.execPath, "-e", "JSON.parse(fs.readFileSync(process.argv[1], 'utf8'))", file]);
+    pairs.push({ ours, bare, ratio: ours.seconds / bare.seconds });
+  }
+  const { ours, bare, ratio } = pairs.sort((a, b) => a.ratio - b.ratio).at(-1);
   return [
     {
-      work: `${count(PODS)} pods from a JSON dump`,
-      ours: `${cost(ours)} (${times(ours.seconds, bare.seconds)})`,
+      work: `${count(PODS)} pods from a JSON dump, in the worst run`,
+      ours: `${cost(ours)} (${ratio.toFixed(2)}×; best ${pairs[0].ratio.toFixed(2)}×)`,
       peer: `bare \`JSON.parse\`: ${cost(bare)}`,
       target: "3× its time",
-      met: ours.seconds <= bare.seconds * 3,
+      met: ratio <= 3,
     },
   ];
 }
@@ -188,6 +201,14 @@ function manyInputSets({ runs }) {
   return growth(runs, "an ApplicationSet of 2,000 input sets", diagnose, 2000);
 }
 
+function manyOverlays({ runs }) {
+  const diagnose = async (apps) => {
+    const cwd = await repositoryOf(apps);
+    return () => timedDoctor(["-f", "."], 2, {}, { cwd });
+  };
+  return growth(runs, "100 kustomize overlays", diagnose, 50);
+}
+
 /** Those that need no server come first, so that an idle one does not take their memory or time. */
 export const ROWS = {
   demo,
@@ -198,6 +219,7 @@ export const ROWS = {
   charts,
   faults: manyFaults,
   repository,
+  overlays: manyOverlays,
   limits: pastLimits,
   whole,
   first,
