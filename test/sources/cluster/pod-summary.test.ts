@@ -1,5 +1,7 @@
 import { beforeAll, expect, it } from "vitest";
 import { Doctor } from "../../../src/diagnosis/doctor.ts";
+import { POD } from "../../../src/model/kinds.ts";
+import { keyOf, targetOf } from "../../../src/model/resource.ts";
 import { jsonReport } from "../../../src/reports/json.ts";
 import { diagnoseFully } from "../../../src/sources/rounds.ts";
 import { SERVER_PROGRAMS, useApiServer } from "../../support/api-server.ts";
@@ -58,7 +60,7 @@ describeWith(SERVER_PROGRAMS, "a report that reads pods as a table", () => {
   async function diagnose(forReport) {
     const { source, snapshot, signal, stored } = await loaded(server.kubeconfig, {}, { forReport });
     const { findings } = jsonReport(await diagnoseFully(source, new Doctor(snapshot), signal));
-    return { findings, hasRead: (id) => stored(`/Pod/${id}`) !== undefined };
+    return { findings, hasRead: (id) => stored(keyOf(targetOf(POD, ...id.split("/")))) !== undefined };
   }
 
   it("finds what reading every pod finds, and leaves the healthy ones unread", async () => {
