@@ -47,7 +47,7 @@ export function identifiersIn(text: string): string[] {
 
 /** The words that a program is likely to have read, the most telling first. An error goes from its context to its subject. */
 export function anchorsIn(text: string): string[] {
-  const last = /:\s?([\w.-]{3,80})\s*$/.exec(text)?.[1] ?? [];
+  const last = /:\s?([\w.-]{3,80})(?: \([\w:]{1,80}\))?\s*$/.exec(text)?.[1] ?? [];
   const words = [...quotedIn(text).reverse(), last, ...identifiersIn(text).reverse()].flat();
   return [...new Set(words)].filter((word) => /\w\w/.test(word)).slice(0, MOST_ANCHORS);
 }

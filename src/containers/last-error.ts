@@ -16,6 +16,7 @@ export interface ErrorLine {
 const MOST_ERROR_LINES = 12;
 /** How many routine lines may follow the error, as when a program says that it shuts down. */
 const MOST_LINES_AFTER = 4;
+const MOST_LINES_BETWEEN = 30;
 
 const COMPLAINT =
   /error|fatal|fail|panic|exception|emerg|alert|\bcrit|invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|unable|cannot|can't|could ?n[o']t|\bnot\b|\bno such|\bbad\b|wrong|denied|refused|forbidden|missing|\bmust\b|required|incorrect|malformed|timed out|i\/o timeout|timeout expired|unreachable|no route|in use|read-only|NXDOMAIN|\btoo (?:short|long|small|large|many|few|low|high)|^[EF]\d{4} /i;
@@ -43,6 +44,14 @@ export function lastErrorIn(log: string, isRunning = false): ErrorLine[] {
   }
   const first = error.findIndex(({ isComplaint }) => isComplaint);
   return first < 0 ? [] : error.slice(first);
+}
+
+/** The error before the one that starts at this line, where only routine lines, as of a shutdown, lie between them. */
+export function errorBefore(log: string, start: number): ErrorLine[] {
+  const isNear = (line: string, index: number): boolean =>
+    index >= start - MOST_LINES_BETWEEN && !HARMLESS.test(plainLine(line));
+  const before = log.split("\n", start).map((line, index) => (isNear(line, index) ? line : ""));
+  return lastErrorIn(before.join("\n"));
 }
 
 /** A program may give its reason as a warning, and then stop with an error about the same port. */

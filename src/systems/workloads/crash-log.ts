@@ -1,4 +1,5 @@
-import type { Lookup } from "../../model/lookup.ts";
+import { found, type Lookup } from "../../model/lookup.ts";
+import type { Resource } from "../../model/resource.ts";
 import { failuresOf, type PodFailure } from "../kit/pods/pod-failures.ts";
 import type { Reader } from "../world.ts";
 
@@ -24,7 +25,15 @@ export function wasKilled({ exit }: PodFailure): boolean {
 /** The log of the run that failed. */
 function crashLog(failure: PodFailure, reader: Reader): Lookup<string> | undefined {
   if (failure.container === undefined || (failure.stage !== "run" && failure.stage !== "ready")) return undefined;
-  const log = reader.log(failure.pod, failure.container, failure.restarted === true);
+  const log = logOf(failure.pod, failure.container, failure.restarted === true, reader);
+  // The next run may have begun since the status was written, and have said nothing yet.
+  const mayBeNext = failure.stage === "run" && !failure.restarted && Boolean(failure.restarts) && found(log) === "";
+  const previous = mayBeNext ? logOf(failure.pod, failure.container, true, reader) : undefined;
+  return previous?.state === "present" ? previous : log;
+}
+
+function logOf(pod: Resource, container: string, isPrevious: boolean, reader: Reader): Lookup<string> {
+  const log = reader.log(pod, container, isPrevious);
   // The kubelet answers 200 with this text once the runtime has collected the log.
   const isCollected = log.state === "present" && log.value.startsWith("unable to retrieve container logs for");
   return isCollected ? { state: "unknown", reason: "the node no longer has it" } : log;

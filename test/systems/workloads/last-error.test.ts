@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { diagnoseSnapshot } from "../../../src/diagnosis/doctor.ts";
+import { present } from "../../../src/model/lookup.ts";
 import { toResource } from "../../../src/model/resource.ts";
 import { Snapshot } from "../../../src/model/snapshot.ts";
-import { examine, expectHealthy, expectRootCause } from "../../support/diagnose.ts";
+import { examine, expectHealthy, expectRootCause, resultOf, snapshotOf } from "../../support/diagnose.ts";
 import { configMap, deployment, manifest, secret } from "../../support/manifests.ts";
 import { app, crashStatus, logging, mounting, podOf, READY } from "./objects.ts";
 
@@ -43,6 +44,7 @@ describe("a line of a file", () => {
     "FATAL CONFIG ERROR\nat line 3\n>>> 'sped 3'\nBad directive",
     'Error: unknown setting "sped"',
     'fatal: zero size for "sped"',
+    "Unknown alias: sped (Parser::BadAlias)",
     '{"level":"error","msg":"unknown setting \\"sped\\"","ts":"1"}',
     'directive "sped" is broken in /etc/app/app.conf:4, which is an error',
   ])("is found from %j", (log) => {
@@ -84,6 +86,22 @@ describe("a line of a file", () => {
       mentions: "app.yaml, line 2",
     });
     expect(command).toContain('"timeout"');
+  });
+
+  it("is in an included file, whose error came before the shutdown", () => {
+    const objects = [
+      configMap("shop/conf", { "app.conf": "include rules.conf\n", "rules.conf": SETTINGS }),
+      crashing(mounting({ configMap: { name: "conf" } })),
+    ];
+    const log = `error: /etc/app/rules.conf:3: no good\n${"INFO stopping\n".repeat(10)}error in /etc/app/app.conf`;
+    explained(objects, log, { mentions: "rules.conf, line 3" });
+  });
+
+  it("is read from the run before, where the next has begun and said nothing", () => {
+    const snapshot = snapshotOf(withFile(SETTINGS), logging("error: /etc/app/app.conf:3: no good"));
+    const current = { type: "log", namespace: "shop", pod: "web-5d8f7c6b9-abcde", container: "app", previous: false };
+    snapshot.answer(current, present(""));
+    expect(resultOf(diagnoseSnapshot(snapshot)).roots).toMatchObject([{ code: "value-invalid" }]);
   });
 
   it("is the second of two, where the error tells of a repeat", () => {

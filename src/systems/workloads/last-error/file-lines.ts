@@ -7,7 +7,7 @@ import {
   pathsIn,
   quotedIn,
 } from "../../../containers/anchors.ts";
-import type { ErrorLine } from "../../../containers/last-error.ts";
+import { type ErrorLine, errorBefore } from "../../../containers/last-error.ts";
 import {
   bestPlace,
   fileAt,
@@ -123,5 +123,7 @@ export function groundFile(error: LastError): Grounding | undefined {
     const place = repeat ?? bestPlace(words, [named.file]);
     if (place) return rejected(error, place, line, repairsAt(error, place));
   }
-  return rejected(error, { given: named.file }, named.line);
+  // A main file may get the blame for one that it includes, whose own error came earlier.
+  const earlier = errorBefore(error.log, error.lines.at(-1)?.index ?? 0).toReversed();
+  return groundPosition({ ...error, lines: earlier }) ?? rejected(error, { given: named.file }, named.line);
 }
