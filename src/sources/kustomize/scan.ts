@@ -48,10 +48,12 @@ export function findKustomizations(files: readonly ScannedFile[], context: ScanC
   ]);
   return {
     owns: (file) => kustomizations.has(file) || named.has(file.real) || leftovers.has(file),
-    rulesFor: ({ real, checkout }) => {
+    rulesFor: ({ real, checkout, file }) => {
       const nearPatches =
         NAMED_AS_PATCH.test(relative(checkout, real)) || ancestorsOf(real).some((folder) => checkouts.has(folder));
-      return { viaKustomize: fluxApplies(dirname(real)), passOver: nearPatches ? looksLikePatch : undefined };
+      // Flux applies its own Kustomizations, though the one that does so may lie outside the scan.
+      const viaKustomize = fluxApplies(dirname(real)) || file.text.includes(`apiVersion: ${FLUX_GROUP}`);
+      return { viaKustomize, passOver: nearPatches ? looksLikePatch : undefined };
     },
     run: () => {
       context.reading.note(

@@ -77,6 +77,11 @@ it("reports an absent file in a kustomization that also needs the network", asyn
   expect(roots).toMatchObject([{ message: expect.stringContaining("gone.yaml") }]);
 });
 
+it("does not hold a Flux Kustomization's file to kubectl's rules", async () => {
+  const text = yaml(kustomization("web")).replace("metadata:", "metadata:\n  labels: { shared: true }");
+  expect((await scan({ "ks.yaml": text, "web/a.yaml": yaml(configMap("shop/a")) })).roots).toEqual([]);
+});
+
 describe("an object that Flux applies with no namespace", () => {
   const files = {
     "apps/flux.yaml": yaml(source(), kustomization("web", { path: "./apps/web" })),
