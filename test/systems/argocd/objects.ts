@@ -20,7 +20,11 @@ export function appSet(generators, options = {}) {
       generators: [generators].flat(),
       template: {
         metadata: { name, labels, annotations: probe && { probe } },
-        spec: { project, destination, source: { repoURL: REPO, ...(values && { helm: { values } }), ...source } },
+        spec: {
+          project,
+          destination,
+          source: { repoURL: REPO, path: ".", ...(values && { helm: { values } }), ...source },
+        },
       },
       ...spec,
     },

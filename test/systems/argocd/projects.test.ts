@@ -9,7 +9,7 @@ const HERE = { server: LOCAL, namespace: "apps" };
 const ANYWHERE = { server: "*", namespace: "*" };
 const application = ({ source = { repoURL: REPO }, destination = HERE, status }) =>
   manifest("argoproj.io/v1alpha1", "Application", "argocd/web", {
-    spec: { project: "p", source, destination },
+    spec: { project: "p", source: { path: "web", ...source }, destination },
     status,
   });
 
