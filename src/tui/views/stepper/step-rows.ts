@@ -24,7 +24,7 @@ export function stepRow({ template }: Run, step: Step, gate: Gate): StepRow {
     expression: "· ".repeat(Math.min(depthOf(step), DEEPEST_MARGIN)) + expression.replace(/\n +/g, "\n"),
     value: step.value && value && valueText(step.value, value).replace(/\n$/, "↵"),
     error,
-    note: setting ? layerText(setting) : note,
+    note: setting ? [layerText(setting), note ?? []].flat().join("  ") : note,
   };
 }
 
