@@ -48,7 +48,7 @@ async function readRows({ client }: Mirror, query: Query, signal: AbortSignal): 
   let token: string | undefined;
   do {
     const path = collectionPath(query, { includeObject: "None", limit: ROWS_IN_A_PAGE, continue: token });
-    const table = await client.json(path, signal, { accept: AS_TABLE, brief: true });
+    const table = await client.json(path, signal, { accept: AS_TABLE });
     const columns = listAt(table, "columnDefinitions").map((column) => stringAt(column, "name"));
     const next = stringAt(table, "metadata", "continue");
     if (!columns.includes("Restarts") || (next && next === token)) return undefined;
