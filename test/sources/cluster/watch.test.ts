@@ -7,8 +7,9 @@ import { describeWith } from "../../support/programs.ts";
 import { eventually, loaded, object, objectWant } from "./open.ts";
 
 const SECRETS = "/api/v1/namespaces/shop/secrets";
-const SECRET_WATCH = /\/secrets\?.*watch=true/;
-const SECRET_LIST = /\/secrets\?.*limit=/;
+// Helm's releases have a list and a watch of their own.
+const SECRET_WATCH = /\/secrets\?(?!labelSelector=owner).*watch=true/;
+const SECRET_LIST = /\/secrets\?(?!labelSelector=owner).*limit=/;
 /** A load that reads next to nothing, so that all else is fetched. */
 const NARROW = { namespace: "shop", focus: { kind: DEPLOYMENT.kind, name: "none" } };
 
