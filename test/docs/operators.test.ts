@@ -19,6 +19,6 @@ tell. A reference that the table states is certain, so it is reported even when 
 ${rows.join("\n")}
 
 See also [their templates](operator-templates.md), [the Secrets that they write](producers.md), and
-[how to add an operator](custom-resources.md#adding-an-operator-to-the-table).
+[how to add an operator](../../CONTRIBUTING.md#add-an-operator-to-the-table).
 `).toMatchFileSnapshot("../../docs/systems/operators.md");
 });
