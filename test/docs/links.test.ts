@@ -33,3 +33,11 @@ it("every page is linked from another", () => {
   const linked = new Set(links.filter(({ page, target }) => page !== target).map(({ target }) => target));
   expect(PAGES.filter((page) => page !== "README.md" && !linked.has(page))).toEqual([]);
 });
+
+it("every path of this repository that the docs name exists", () => {
+  const paths = PAGES.flatMap((page) =>
+    [...prose(page).matchAll(/`((?:src|components|test|scripts|bench|examples|\.ci)\/[\w./-]*)`/g)].map(([, path]) => path),
+  );
+  expect(paths.length).toBeGreaterThan(20);
+  expect(paths.filter((path) => !existsSync(path))).toEqual([]);
+});

@@ -1,0 +1,2 @@
+ingres:
+  host: shop.example.com
