@@ -31,7 +31,7 @@ it("docs/systems.md is the list of systems", async () => {
     title: readFileSync(join("docs/systems", file), "utf8").split("\n", 1)[0],
   }));
   const rows = SYSTEMS.map(({ name, versions, kinds, describesUnlistedKinds }) => {
-    const page = pages.find(({ title }) => title.toLowerCase().includes(name.toLowerCase()));
+    const page = pages.find(({ title }) => `${title}:`.toLowerCase().startsWith(`# ${name.toLowerCase()}:`));
     const listed = [...new Set(kinds.map(({ kind }) => kind))].join(", ") || "none of its own";
     // The systems with no page of their own copy or fill Secrets.
     return [`[${name}](systems/${page?.file ?? "producers.md"})`, versions, describesUnlistedKinds ? "any" : listed];
@@ -40,8 +40,8 @@ it("docs/systems.md is the list of systems", async () => {
 
 # Supported systems
 
-Each page opens with a broken manifest and its finding. The rules were read from the source of these versions, and were
-not compared with running controllers. [The table of operators](systems/operators.md) lists further projects.
+Each page opens with a broken manifest and its finding. The rules were read from the source of these versions.
+[The table of operators](systems/operators.md) lists further projects.
 
 ${table(["system", "versions", "kinds read"], rows)}
 

@@ -36,7 +36,9 @@ it("every page is linked from another", () => {
 
 it("every path of this repository that the docs name exists", () => {
   const paths = PAGES.flatMap((page) =>
-    [...prose(page).matchAll(/`((?:src|components|test|scripts|bench|examples|\.ci)\/[\w./-]*)`/g)].map(([, path]) => path),
+    [...prose(page).matchAll(/`((?:src|components|test|scripts|bench|examples|\.ci)\/[\w./-]*)`/g)].map(
+      ([, path]) => path,
+    ),
   );
   expect(paths.length).toBeGreaterThan(20);
   expect(paths.filter((path) => !existsSync(path))).toEqual([]);
