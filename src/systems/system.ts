@@ -30,7 +30,7 @@ export interface System {
   /** Why its controller never applies this manifest, of whatever kind. No system then describes it. */
   skips?(object: Resource): string | undefined;
   /** A say in any system's failed need, asked only when an object or key is not found. */
-  onMiss?(miss: Miss, reader: Reader): MissVerdict | undefined;
+  onMiss?(miss: Miss, reader: Reader): MissExplanation | undefined;
   /** A sentence on where a lasting edit to this live object goes, when this system manages it. */
   managedAt?(object: Resource, reader: Reader): string | undefined;
   /** Amends a fault in a live object that this system made, with where its field came from and the fix that lasts. */
@@ -90,9 +90,9 @@ export interface Miss {
   readonly elsewhere?: readonly string[];
 }
 
-export type MissVerdict =
+export type MissExplanation =
   /** Something that we cannot see may create it: the need is unknown, for this reason. */
-  | { readonly excuse: string }
+  | { readonly unknownBecause: string }
   /** The cause is known. An uncertain miss then becomes a warning. */
   | {
       readonly explanation: string;

@@ -4,7 +4,7 @@ import { isDefaultServiceAccount } from "../../model/implicit-objects.ts";
 import type { Absent, Unanswered } from "../../model/lookup.ts";
 import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
 import { standInOf } from "../../model/unknowns.ts";
-import type { Miss, MissVerdict } from "../../systems/system.ts";
+import type { Miss, MissExplanation } from "../../systems/system.ts";
 import type { Fault, Need, Resolution } from "../../systems/world.ts";
 import type { DescribingWorld } from "../describe.ts";
 import type { Prediction } from "./holder.ts";
@@ -16,7 +16,7 @@ import { downstreamLinks, placeOf } from "./need-links.ts";
 import { NOT_IN_FILES, NOT_READ_YET } from "./reader.ts";
 import { unreadNeighbour } from "./unread-neighbour.ts";
 
-export type Explanation = Exclude<MissVerdict, { excuse: string }>;
+export type Explanation = Exclude<MissExplanation, { unknownBecause: string }>;
 
 /** Matches a need with what exists or will be written, and reports what is wrong. */
 export function resolveNeed(world: DescribingWorld, need: Need): Resolution {
@@ -56,7 +56,7 @@ function resolveMissingObject(world: DescribingWorld, need: Need, lookup: Absent
   const unread = byName.similar ? undefined : unreadNeighbour(world, need);
   const lookalikes = unread ? { ...byName, similar: unread, isUnread: true } : byName;
   const elsewhere = lookalikes.elsewhere.flatMap(({ namespace }) => namespace ?? []);
-  const verdict = askSystems(world, {
+  const answer = askSystems(world, {
     asker: world.asker,
     need,
     certain,
@@ -64,8 +64,9 @@ function resolveMissingObject(world: DescribingWorld, need: Need, lookup: Absent
     isUnread: unread !== undefined,
     elsewhere,
   });
-  if (verdict && "excuse" in verdict && need.provenMissing === undefined) return giveUp(world, need, verdict.excuse);
-  const explanation = verdict && "explanation" in verdict ? verdict : undefined;
+  if (answer && "unknownBecause" in answer && need.provenMissing === undefined)
+    return giveUp(world, need, answer.unknownBecause);
+  const explanation = answer && "explanation" in answer ? answer : undefined;
   const fault = (): Fault => ({ ...missingObjectFault(world, need, { certain, explanation, lookalikes }), observed });
   if (certain) return { state: "absent", fault: world.report(fault()) };
 
@@ -88,13 +89,14 @@ function resolveMissingKey(
     return { ...giveUp(world, need, unseen), fault: holder.stored ? undefined : waitForProducers(world, need, holder) };
   }
   if (!producersAreRead(world, need)) return giveUp(world, need, NOT_READ_YET);
-  const verdict = askSystems(world, { asker: world.asker, need, holder, certain: true });
-  if (verdict && "excuse" in verdict && need.provenMissing === undefined) return giveUp(world, need, verdict.excuse);
+  const answer = askSystems(world, { asker: world.asker, need, holder, certain: true });
+  if (answer && "unknownBecause" in answer && need.provenMissing === undefined)
+    return giveUp(world, need, answer.unknownBecause);
   // A failing producer with an open key set may be why the key has not arrived.
   const causes = holder.writes
     .filter(({ contents }) => contents.open !== undefined)
     .map(({ producer }) => ({ on: producer }));
-  const fault = missingKeyFault(world, need, key, holder, verdict && "explanation" in verdict ? verdict : undefined);
+  const fault = missingKeyFault(world, need, key, holder, answer && "explanation" in answer ? answer : undefined);
   return {
     state: "absent",
     fault: world.report({
@@ -117,18 +119,18 @@ function producersAreRead(world: DescribingWorld, { target: { namespace } }: Nee
   return !gaps.includes(NOT_READ_YET);
 }
 
-/** A name that is not yet known may turn into any other, so its miss is excused before any system is asked. */
-function askSystems(world: DescribingWorld, miss: Miss): MissVerdict | undefined {
+/** A name that is not yet known may turn into any other, so its miss is unknown before any system is asked. */
+function askSystems(world: DescribingWorld, miss: Miss): MissExplanation | undefined {
   const { target, key, writtenIn = world.asker } = miss.need;
   const standIn = [target.name, target.namespace, miss.holder && key].flatMap(
     (part) => standInOf(writtenIn, part ?? "") ?? [],
   )[0];
-  if (standIn) return { excuse: standIn.reason };
-  const verdicts = world.context.registry.systems.flatMap((system) => system.onMiss?.(miss, world) ?? []);
-  const explained = verdicts.find((verdict) => "explanation" in verdict);
+  if (standIn) return { unknownBecause: standIn.reason };
+  const answers = world.context.registry.systems.flatMap((system) => system.onMiss?.(miss, world) ?? []);
+  const explained = answers.find((answer) => "explanation" in answer);
   const template = explained?.stepper?.template;
   if (template) world.offer(() => [template]);
-  return explained ?? verdicts[0];
+  return explained ?? answers[0];
 }
 
 function waitForProducers(world: DescribingWorld, need: Need, holder: Prediction): Fault | undefined {

@@ -5,6 +5,7 @@ import { at, listAt, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import type { Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import type { World } from "../world.ts";
 import { reportApplicationFaults } from "./application-faults.ts";
 import { destinationFaults } from "./check-destination.ts";
@@ -69,7 +70,7 @@ function checkOptions(run: Reconcile): void {
       explains: run.crashes((log) => log.includes(`panic: ${parsed.error}`)),
       fixes: [
         meant
-          ? { title: `Write ${meant}`, edits: [{ resource, op: "set", path, value: meant }], uncovers: true }
+          ? proposeSetting(`Write ${meant}`, resource, path, meant, { uncovers: true })
           : { title: "Remove the option", edits: [{ resource, op: "remove", path }] },
       ],
     });
@@ -95,13 +96,7 @@ function checkNamespace(run: Reconcile): void {
     fixes: [
       { title: `Create the ApplicationSet in ${installation.namespace}` },
       ...(parameters
-        ? [
-            {
-              title: `Add ${appSet.namespace} to ${key}`,
-              edits: [{ resource: parameters, op: "set", path: ["data", key], value } as const],
-              caveat,
-            },
-          ]
+        ? [proposeSetting(`Add ${appSet.namespace} to ${key}`, parameters, ["data", key], value, { caveat })]
         : []),
     ],
   });

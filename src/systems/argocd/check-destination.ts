@@ -6,11 +6,12 @@ import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { listed } from "../../model/wording.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { SECRET_TYPE } from "../kit/kinds/argo-cd.ts";
 import type { Reader } from "../world.ts";
 import { type ApplicationFault, certainAt } from "./application-faults.ts";
 import { LOCAL_NAME, LOCAL_SERVER, toCluster, withoutSlash } from "./clusters.ts";
 import type { GeneratedApplication } from "./generate-applications.ts";
-import { SECRET_TYPE } from "./kinds.ts";
 import type { Reconcile } from "./reconcile.ts";
 
 const DESTINATION: FieldPath = ["spec", "destination"];
@@ -82,7 +83,7 @@ function clusterFaults(run: Reconcile, key: "server" | "name", value: string): A
     if (stray) return [stray.fix];
     const meant =
       stringAt(run.appSet.body, ...path) === value ? (byObjectName?.[key] ?? didYouMean(value, known())) : undefined;
-    return meant ? [{ title: `Use ${meant}`, edits: [{ resource: run.appSet, op: "set", path, value: meant }] }] : [];
+    return meant ? [proposeSetting(`Use ${meant}`, run.appSet, path, meant)] : [];
   };
   const hint =
     byObjectName && `Secret ${value} calls its cluster ${foreign(byObjectName.name)}, and only that name counts`;

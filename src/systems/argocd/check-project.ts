@@ -2,11 +2,11 @@ import type { FieldPath } from "../../model/field-path.ts";
 import { at, itemsAt, stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import { ownerOf, type Resource, targetOf } from "../../model/resource.ts";
+import { APP_PROJECT, APPLICATION_SET } from "../kit/kinds/argo-cd.ts";
 import type { Fault, Reader } from "../world.ts";
 import { type ApplicationFault, certainAt, handWrittenFault } from "./application-faults.ts";
 import type { GeneratedApplication } from "./generate-applications.ts";
 import { installationFor } from "./installation.ts";
-import { APP_PROJECT, APPLICATION_SET } from "./kinds.ts";
 import { projectRefusals } from "./project-rules.ts";
 import type { Reconcile } from "./reconcile.ts";
 

@@ -1,10 +1,10 @@
 import { at } from "../../model/json.ts";
 import { conditionOf, type Resource } from "../../model/resource.ts";
 import { cappedRunner } from "../../model/template-field.ts";
+import { APPLICATION_SET } from "../kit/kinds/argo-cd.ts";
 import type { Reader, World } from "../world.ts";
 import { certainAt } from "./application-faults.ts";
 import { generateApplications } from "./generate-applications.ts";
-import { APPLICATION_SET } from "./kinds.ts";
 import { Reconcile } from "./reconcile.ts";
 
 /** Each comparison ties all sets of a namespace together, so that trying one fix describes them all again. */

@@ -5,10 +5,11 @@ import { append } from "../../model/multimap.ts";
 import { annotationsOf, labelsOf, type Resource } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
 import { textOf, UNKNOWN_TEXT } from "../../model/value.ts";
-import { EXTERNAL_SECRET, SEALED_SECRET } from "../kit/secrets/producer-kinds.ts";
+import { SECRET_TYPE } from "../kit/kinds/argo-cd.ts";
+import { EXTERNAL_SECRET, SEALED_SECRET } from "../kit/kinds/producers.ts";
+import { SECRET_TEMPLATE } from "../kit/kinds/secretgen.ts";
 import { isCertain } from "../kit/templating/rendered-text.ts";
 import type { Reader } from "../world.ts";
-import { SECRET_TYPE } from "./kinds.ts";
 
 export const LOCAL_SERVER = "https://kubernetes.default.svc";
 export const LOCAL_NAME = "in-cluster";
@@ -24,11 +25,7 @@ export interface Cluster {
 }
 
 /** In files, a cluster Secret often stands as the object that will write it. */
-const SECRET_WRITERS: readonly Kind[] = [
-  EXTERNAL_SECRET,
-  SEALED_SECRET,
-  { group: "secretgen.carvel.dev", kind: "SecretTemplate" },
-];
+const SECRET_WRITERS: readonly Kind[] = [EXTERNAL_SECRET, SEALED_SECRET, SECRET_TEMPLATE];
 
 export class Clusters {
   private readonly index: Map<string, Cluster[]> = new Map();

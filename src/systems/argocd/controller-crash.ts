@@ -1,9 +1,9 @@
 import { parseJson } from "../../model/json.ts";
 import type { Resource } from "../../model/resource.ts";
 import { controllerLogs } from "../kit/controllers/find-controllers.ts";
+import { APPLICATION_SET } from "../kit/kinds/argo-cd.ts";
 import type { FaultQuery, Reader, World } from "../world.ts";
 import { applicationSetControllers, type Installation } from "./installation.ts";
-import { APPLICATION_SET } from "./kinds.ts";
 
 const END_TAG_PANIC = 'panic: Cannot find end tag="}}" in the template="';
 const SIGNATURES = /panic: |When enabling applicationset in any namespace/;

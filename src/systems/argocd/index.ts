@@ -1,12 +1,12 @@
 import { CONFIG_MAP, DEPLOYMENT, isKind, SECRET } from "../../model/kinds.ts";
 import { labelValue, type Resource } from "../../model/resource.ts";
+import { APP_PROJECT, APPLICATION, APPLICATION_SET, SECRET_TYPE } from "../kit/kinds/argo-cd.ts";
 import type { System } from "../system.ts";
 import type { World } from "../world.ts";
 import { handWrittenFault } from "./application-faults.ts";
 import { describeApplicationSet } from "./applicationset.ts";
 import { applicationProjectFaults } from "./check-project.ts";
 import { followCrashCauses } from "./controller-crash.ts";
-import { APP_PROJECT, APPLICATION, APPLICATION_SET, SECRET_TYPE } from "./kinds.ts";
 import { managedAt } from "./managed.ts";
 import { DEFAULT_SECRET } from "./secret-reference.ts";
 import { describeConfig, describeParameters, describeSecret, webhookReferences } from "./settings.ts";

@@ -6,8 +6,8 @@ import { type Resource, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { type Controller, findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
 import { isBefore } from "../kit/controllers/version.ts";
+import { PART_OF } from "../kit/kinds/argo-cd.ts";
 import type { Reader } from "../world.ts";
-import { PART_OF } from "./kinds.ts";
 
 /** Each key of argocd-cmd-params-cm, after `applicationsetcontroller.`, with the flag and variable that override it. */
 const SETTINGS = {

@@ -2,8 +2,8 @@ import { at, itemsAt, stringAt } from "../../model/json.ts";
 import { isKind } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
 import { annotationValue, labelOf, labelValue, ownerOf, type Resource } from "../../model/resource.ts";
+import { APPLICATION, APPLICATION_SET } from "../kit/kinds/argo-cd.ts";
 import type { Reader } from "../world.ts";
-import { APPLICATION, APPLICATION_SET } from "./kinds.ts";
 import { generatorOf } from "./status.ts";
 
 /** Where a lasting edit goes, for what an Application deploys and for what an ApplicationSet generates. */

@@ -8,12 +8,12 @@ import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
+import { SECRET_TYPE } from "../kit/kinds/argo-cd.ts";
 import { isCertain } from "../kit/templating/rendered-text.ts";
 import type { Reader } from "../world.ts";
 import type { ApplicationFault } from "./application-faults.ts";
 import { clustersIn, LOCAL_NAME, LOCAL_SERVER, withoutSlash } from "./clusters.ts";
 import { type Installation, namespaceMatches } from "./installation.ts";
-import { SECRET_TYPE } from "./kinds.ts";
 import { type Application, knownText, sourcePlaces } from "./sources/application-source.ts";
 
 /** An Application in a project, written by hand or by an ApplicationSet. */

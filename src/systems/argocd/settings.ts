@@ -6,10 +6,11 @@ import { stringLeaves, stringMapAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
 import { labelOf, labelValue, type Resource, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { PART_OF } from "../kit/kinds/argo-cd.ts";
 import type { Fault, World } from "../world.ts";
 import { crashesWith } from "./controller-crash.ts";
 import { installationFor, settingKey } from "./installation.ts";
-import { PART_OF } from "./kinds.ts";
 import { DEFAULT_SECRET, parseSecretReference, type SecretReference } from "./secret-reference.ts";
 
 const HOLDS_REFERENCES = /^(?:oidc|dex|extension)\.config(?:\..+)?$/;
@@ -79,12 +80,7 @@ function unlabelled(resource: Resource): Omit<Fault, "message"> {
     code: "access-denied",
     subject: resource.name,
     title: `Argo CD cannot see the ${resource.kind}`,
-    fixes: [
-      {
-        title: `Label ${labelOf(resource)}`,
-        edits: [{ resource, op: "set", path: ["metadata", "labels", PART_OF], value: "argocd" }],
-      },
-    ],
+    fixes: [proposeSetting(`Label ${labelOf(resource)}`, resource, ["metadata", "labels", PART_OF], "argocd")],
   };
 }
 
@@ -109,11 +105,9 @@ export function describeParameters(parameters: Resource, world: World): void {
     message: `${settingKey("namespaces")} is set without ${settingKey("allowed.scm.providers")}, so the ApplicationSet controller exits at start (When enabling applicationset in any namespace…)`,
     explains,
     fixes: [
-      {
-        title: "Turn SCM providers off",
-        edits: [{ resource: parameters, op: "set", path, value: "false" }],
+      proposeSetting("Turn SCM providers off", parameters, path, "false", {
         caveat: "scmProvider and pullRequest generators then fail. Restart the controller.",
-      },
+      }),
       { title: `List your providers' URLs in ${settingKey("allowed.scm.providers")}` },
     ],
   });

@@ -7,9 +7,10 @@ import { conditionOf, labelOf, ownerOf, type Resource, targetOf } from "../../mo
 import { didYouMean } from "../../model/suggest.ts";
 import { knownStringAt } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { GATEWAY } from "../kit/kinds/producers.ts";
 import { newestFirst } from "../kit/pods/workload.ts";
 import { isMisplaced } from "../kit/schemas/unknown-fields.ts";
-import { GATEWAY } from "../kit/secrets/producer-kinds.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Reader, World } from "../world.ts";
 import { KEYSTORES } from "./issued-secret.ts";
@@ -73,9 +74,7 @@ function checkIssuerKind(certificate: Resource, world: World): void {
     subject: "issuerRef.kind",
     title: `${kind} is no issuer kind`,
     message: `issuerRef.kind must be Issuer or ClusterIssuer, not ${kind}; an external issuer also needs issuerRef.group`,
-    fixes: value
-      ? [{ title: `Write ${value}`, edits: [{ resource: certificate, op: "set", path: field, value }] }]
-      : [],
+    fixes: value ? [proposeSetting(`Write ${value}`, certificate, field, value)] : [],
   });
 }
 

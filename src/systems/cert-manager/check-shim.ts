@@ -6,7 +6,8 @@ import { found } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { annotationValue, labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { knownStringAt } from "../../model/unknowns.ts";
-import { CERTIFICATE } from "../kit/secrets/producer-kinds.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { CERTIFICATE } from "../kit/kinds/producers.ts";
 import { SHIM_TEMPLATE, shimTemplateOf } from "../kit/secrets/shim-template.ts";
 import type { Fault, Reader, World } from "../world.ts";
 import { needIssuer } from "./certificate.ts";
@@ -118,7 +119,7 @@ function missingHosts(resource: Resource, { secretName, hostsField }: TlsEntry):
     message: `cert-manager never writes the Secret ${secretName}: it skips ${isKind(resource, INGRESS) ? "a tls entry" : "a listener"} that has no ${member}`,
     fixes: [
       hosts.length > 0
-        ? { title: "List the hosts of its rules", edits: [{ resource, op: "set", path: hostsField, value: hosts }] }
+        ? proposeSetting("List the hosts of its rules", resource, hostsField, hosts)
         : { title: `Add the ${member} that the certificate is for` },
     ],
   };

@@ -1,6 +1,6 @@
 import { INGRESS, isKind } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
-import { CERTIFICATE, GATEWAY } from "../kit/secrets/producer-kinds.ts";
+import { CERTIFICATE, GATEWAY } from "../kit/kinds/producers.ts";
 import type { System } from "../system.ts";
 import { checkCertificate } from "./certificate.ts";
 import { checkShim } from "./check-shim.ts";

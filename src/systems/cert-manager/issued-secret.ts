@@ -5,10 +5,10 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
-import { CERTIFICATE } from "../kit/secrets/producer-kinds.ts";
+import { CERTIFICATE } from "../kit/kinds/producers.ts";
 import { shimTemplateOf } from "../kit/secrets/shim-template.ts";
 import { useSecret } from "../kit/secrets/use-secret.ts";
-import type { KeyAdvice, Miss, MissVerdict, Provision } from "../system.ts";
+import type { KeyAdvice, Miss, MissExplanation, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { issuerRefOf } from "./issuer-ref.ts";
 import { GROUP } from "./kinds.ts";
@@ -108,7 +108,7 @@ function explainKey(object: Resource, key: string, reader: Reader): KeyAdvice | 
 }
 
 /** A reader that gives the Certificate's name for that of its Secret. */
-export function explainCertificateName(miss: Miss, reader: Reader): MissVerdict | undefined {
+export function explainCertificateName(miss: Miss, reader: Reader): MissExplanation | undefined {
   const {
     need: { target },
     holder,

@@ -3,8 +3,8 @@ import type { Edit } from "../../model/fix.ts";
 import { stringAt } from "../../model/json.ts";
 import { isKind } from "../../model/kinds.ts";
 import { annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
-import { CERTIFICATE } from "../kit/secrets/producer-kinds.ts";
-import type { Miss, MissVerdict } from "../system.ts";
+import { CERTIFICATE } from "../kit/kinds/producers.ts";
+import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { CLUSTER_ISSUER, GROUP, ISSUER } from "./kinds.ts";
 
@@ -50,7 +50,10 @@ function refAt(
 }
 
 /** An Issuer is asked for and a ClusterIssuer of that name is there, or the other way round. */
-export function explainWrongKind({ asker: described, need, holder }: Miss, reader: Reader): MissVerdict | undefined {
+export function explainWrongKind(
+  { asker: described, need, holder }: Miss,
+  reader: Reader,
+): MissExplanation | undefined {
   const { target, writtenIn: asker = described } = need;
   if (holder || !(isKind(target, ISSUER) || isKind(target, CLUSTER_ISSUER))) return undefined;
   const kind = isKind(target, ISSUER) ? CLUSTER_ISSUER : ISSUER;

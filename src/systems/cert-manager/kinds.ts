@@ -1,19 +1,8 @@
-import type { KindInfo } from "../../model/kinds.ts";
+import { defineClusterKind, defineKind } from "../kit/kinds/define-kind.ts";
 
 export const GROUP = "cert-manager.io";
 
-export const ISSUER: KindInfo = { group: GROUP, kind: "Issuer", plural: "issuers", shortNames: ["iss"] };
-export const CLUSTER_ISSUER: KindInfo = {
-  group: GROUP,
-  kind: "ClusterIssuer",
-  plural: "clusterissuers",
-  shortNames: ["ciss"],
-  clusterScoped: true,
-};
-export const CERTIFICATE_REQUEST: KindInfo = {
-  group: GROUP,
-  kind: "CertificateRequest",
-  plural: "certificaterequests",
-  shortNames: ["cr", "crs"],
-};
-export const CHALLENGE: KindInfo = { group: `acme.${GROUP}`, kind: "Challenge", plural: "challenges" };
+export const ISSUER = defineKind(GROUP, "Issuer", "iss");
+export const CLUSTER_ISSUER = defineClusterKind(GROUP, "ClusterIssuer", "ciss");
+export const CERTIFICATE_REQUEST = defineKind(GROUP, "CertificateRequest", "cr", "crs");
+export const CHALLENGE = defineKind(`acme.${GROUP}`, "Challenge");

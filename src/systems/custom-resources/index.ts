@@ -5,7 +5,7 @@ import { checkJsonValue } from "./json-values.ts";
 import { checkOutputs, explainUnwritten, provideOutputs } from "./outputs.ts";
 import { checkPodAnnotations } from "./pod-annotations.ts";
 import { readObject } from "./read-object.ts";
-import { excuseUnknownProducer, provideGuessedOutputs } from "./references/guessed-outputs.ts";
+import { mayHaveUnknownProducer, provideGuessedOutputs } from "./references/guessed-outputs.ts";
 import { doubtfulKeys } from "./references/keys.ts";
 import { explainSecretPrefix, withSecretPrefix } from "./strimzi-prefix.ts";
 import { kindsOf, ROWS, rowsOf } from "./table/index.ts";
@@ -40,6 +40,6 @@ export const customResources: System = {
     explainSecretPrefix(miss, reader) ??
     explainUnwritten(miss, reader) ??
     ROWS.map(({ onMiss }) => onMiss?.(miss, reader)).find(Boolean) ??
-    excuseUnknownProducer(miss, reader),
+    mayHaveUnknownProducer(miss, reader),
   secrets: doubtfulKeys,
 };

@@ -7,10 +7,11 @@ import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
 import { unknown } from "../../model/value.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { podSpecOf } from "../kit/pods/workload.ts";
 import { SECRET_PROVIDER_CLASS } from "../kit/references/csi-volume.ts";
 import { namespaceLabels } from "../kit/secrets/namespace-labels.ts";
-import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
+import { ANY, type Miss, type MissExplanation, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { ROWS, rowsOf } from "./table/index.ts";
 import { fieldsAt, holds, textsAt } from "./table/path-patterns.ts";
@@ -126,12 +127,15 @@ function checkDestination(object: Resource, { output, field, name }: NamedOutput
     subject: labelOf(target),
     title: `Secret ${name} does not exist`,
     message: `${labelOf(target)} does not exist. ${output.otherwise}`,
-    fixes: [{ title: "Let it create the Secret", edits: [{ resource: object, op: "set", path, value: true }] }],
+    fixes: [proposeSetting("Let it create the Secret", object, path, true)],
   });
 }
 
 /** Names the producer that a missing object's name points to, and why it does not write it. */
-export function explainUnwritten({ need: { target }, holder, certain }: Miss, reader: Reader): MissVerdict | undefined {
+export function explainUnwritten(
+  { need: { target }, holder, certain }: Miss,
+  reader: Reader,
+): MissExplanation | undefined {
   if (holder || !certain) return undefined;
   for (const producer of ROWS) {
     if ("groups" in producer.kind || !producer.writes?.some((output) => isKind(output.kind ?? SECRET, target)))
@@ -140,7 +144,7 @@ export function explainUnwritten({ need: { target }, holder, certain }: Miss, re
       namespace: producer.kind.clusterScoped ? undefined : target.namespace,
     }).items) {
       if (producer.writesMore && target.name.startsWith(`${object.name}-`))
-        return { excuse: `a ${object.kind} may write it` };
+        return { unknownBecause: `a ${object.kind} may write it` };
       const meant = namedOutputsOf(object).find(
         ({ output, name }) => name === target.name && isKind(output.kind ?? SECRET, target),
       );
@@ -156,5 +160,5 @@ function switchOn(resource: Resource, { when }: Output): Proposal[] {
   const [path] = when?.is === true ? fieldsAt(resource.body, when.at[0] ?? "") : [];
   if (!path) return [];
   const title = `Set ${formatPath(path)}: true in ${labelOf(resource)}`;
-  return [{ title, edits: [{ op: "set", resource, path, value: true }] }];
+  return [proposeSetting(title, resource, path, true)];
 }

@@ -23,7 +23,7 @@ export function readObject(object: Resource, world: World): void {
   const isSuspended = rows.some(({ suspended }) => holds(object.body, suspended));
   const health: Health = isSuspended ? { failures: [], works: false } : healthOf(object, world);
   const named = checkReferences(object, health, world);
-  if (health.excuse) world.unverified(health.excuse);
+  if (health.unknownBecause) world.unverified(health.unknownBecause);
   const [failure, ...others] = distinct(health.failures);
   if (!failure) return;
 

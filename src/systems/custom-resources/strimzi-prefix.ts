@@ -8,7 +8,7 @@ import { labelOf, labelValue, type Resource, targetOf } from "../../model/resour
 import { textOf } from "../../model/value.ts";
 import { findControllers } from "../kit/controllers/find-controllers.ts";
 import { useSecret } from "../kit/secrets/use-secret.ts";
-import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
+import { ANY, type Miss, type MissExplanation, type Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { providePushedCopies } from "./copiers/copies.ts";
 import { copySourcesOf } from "./copiers/copy-sources.ts";
@@ -80,7 +80,7 @@ export function withSecretPrefix(object: Resource, provisions: Provision[]): Pro
 }
 
 /** A reader that gives the KafkaUser's name for that of its Secret, or a name that no Kafka announces. */
-export function explainSecretPrefix(miss: Miss, reader: Reader): MissVerdict | undefined {
+export function explainSecretPrefix(miss: Miss, reader: Reader): MissExplanation | undefined {
   const { target } = miss.need;
   if (miss.holder || !isKind(target, SECRET)) return undefined;
   for (const user of reader.select(KAFKA_USER, { namespace: target.namespace }).items) {
@@ -94,7 +94,7 @@ export function explainSecretPrefix(miss: Miss, reader: Reader): MissVerdict | u
       };
     }
     if (target.name === name && !isKind(rule.setBy, KAFKA))
-      return { excuse: "a standalone User Operator may write it" };
+      return { unknownBecause: "a standalone User Operator may write it" };
   }
   return undefined;
 }

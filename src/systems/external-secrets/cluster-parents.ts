@@ -4,9 +4,9 @@ import { isKind, type Kind, NAMESPACE, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, ownerOf, type Resource, targetOf, toResource } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
+import { EXTERNAL_SECRET } from "../kit/kinds/producers.ts";
 import { labelsOfNamespace } from "../kit/secrets/namespace-labels.ts";
-import { EXTERNAL_SECRET } from "../kit/secrets/producer-kinds.ts";
-import type { Miss, MissVerdict } from "../system.ts";
+import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { CLUSTER_EXTERNAL_SECRET, CLUSTER_PUSH_SECRET, PUSH_SECRET } from "./kinds.ts";
 import { reportFailure } from "./status.ts";
@@ -85,7 +85,7 @@ function describeChild(parent: Resource, namespace: string, world: World): void 
 export function explainUnselected(
   { need: { target }, holder, certain }: Miss,
   reader: Reader,
-): MissVerdict | undefined {
+): MissExplanation | undefined {
   if (holder || !isKind(target, SECRET)) return undefined;
   const parent = reader
     .select(CLUSTER_EXTERNAL_SECRET)
@@ -99,7 +99,7 @@ export function explainUnselected(
   const names = stringsAt(parent.body, "spec", "namespaces");
   const mayMatch = selectorsOf(parent).length > 0 && (!home || !certain || selects(parent, home));
   if (namespace === undefined || names.includes(namespace) || mayMatch)
-    return { excuse: "a ClusterExternalSecret may write it" };
+    return { unknownBecause: "a ClusterExternalSecret may write it" };
   const edit = {
     op: "insert",
     resource: parent,

@@ -5,7 +5,7 @@ import { foreign } from "../../model/marks.ts";
 import type { Resource } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { listed } from "../../model/wording.ts";
-import { targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
+import { targetWrittenBy } from "../kit/kinds/producers.ts";
 import { isValidKey, KEY_RULE, unmetByType } from "../kit/secrets/secret-rules.ts";
 import type { World } from "../world.ts";
 import { inputOf } from "./fetched-keys.ts";

@@ -5,6 +5,7 @@ import type { KindInfo } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
+import { defineKind } from "../kit/kinds/define-kind.ts";
 import type { Reader } from "../world.ts";
 import { credentialsOf, needOf } from "./credentials.ts";
 import { CLUSTER_GENERATOR, GENERATOR_GROUP } from "./kinds.ts";
@@ -33,7 +34,7 @@ const KEYS: ReadonlyMap<string, readonly string[] | undefined> = new Map([
 
 export const GENERATOR_KINDS: readonly KindInfo[] = [
   CLUSTER_GENERATOR,
-  ...[...KEYS.keys()].map((kind) => ({ group: GENERATOR_GROUP, kind, plural: `${kind.toLowerCase()}s` })),
+  ...[...KEYS.keys()].map((kind) => defineKind(GENERATOR_GROUP, kind)),
 ];
 
 /** The keys that the `generatorRef` at `path` gives. */

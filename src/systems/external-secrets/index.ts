@@ -2,14 +2,14 @@ import { itemsAt, stringLeaves } from "../../model/json.ts";
 import { isKind, NAMESPACE } from "../../model/kinds.ts";
 import type { SecretField } from "../../model/object-source.ts";
 import type { Resource } from "../../model/resource.ts";
-import { CLUSTER_SECRET_STORE, EXTERNAL_SECRET, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
+import { CLUSTER_SECRET_STORE, EXTERNAL_SECRET, SECRET_STORE } from "../kit/kinds/producers.ts";
 import type { Provision, System } from "../system.ts";
 import { describeParent, explainUnselected, managedByParent } from "./cluster-parents.ts";
 import { describeExternalSecret } from "./external-secret.ts";
 import { GENERATOR_KINDS } from "./generators.ts";
 import { CLUSTER_EXTERNAL_SECRET, CLUSTER_PUSH_SECRET, PUSH_SECRET } from "./kinds.ts";
 import { explainUnwritten } from "./ownership.ts";
-import { describePushSecret, excuseUnseenStore, providePushed } from "./push-secret.ts";
+import { describePushSecret, mayBePushed, providePushed } from "./push-secret.ts";
 import { describeStore } from "./store.ts";
 import { explainStoreKind } from "./store-reference.ts";
 import { provisionsOf } from "./target.ts";
@@ -52,7 +52,7 @@ export const externalSecrets: System = {
     explainStoreKind(miss, reader) ??
     explainUnwritten(miss, reader) ??
     explainUnselected(miss, reader) ??
-    excuseUnseenStore(miss, reader),
+    mayBePushed(miss, reader),
   managedAt: managedByParent,
   secrets: fakeValues,
 };

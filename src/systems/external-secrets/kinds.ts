@@ -1,25 +1,9 @@
-import type { KindInfo } from "../../model/kinds.ts";
+import { defineClusterKind, defineKind } from "../kit/kinds/define-kind.ts";
 
 const group = "external-secrets.io";
 export const GENERATOR_GROUP = "generators.external-secrets.io";
 
-export const CLUSTER_EXTERNAL_SECRET: KindInfo = {
-  group,
-  kind: "ClusterExternalSecret",
-  plural: "clusterexternalsecrets",
-  shortNames: ["ces"],
-  clusterScoped: true,
-};
-export const PUSH_SECRET: KindInfo = { group, kind: "PushSecret", plural: "pushsecrets", shortNames: ["ps"] };
-export const CLUSTER_PUSH_SECRET: KindInfo = {
-  group,
-  kind: "ClusterPushSecret",
-  plural: "clusterpushsecrets",
-  clusterScoped: true,
-};
-export const CLUSTER_GENERATOR: KindInfo = {
-  group: GENERATOR_GROUP,
-  kind: "ClusterGenerator",
-  plural: "clustergenerators",
-  clusterScoped: true,
-};
+export const CLUSTER_EXTERNAL_SECRET = defineClusterKind(group, "ClusterExternalSecret", "ces");
+export const PUSH_SECRET = defineKind(group, "PushSecret", "ps");
+export const CLUSTER_PUSH_SECRET = defineClusterKind(group, "ClusterPushSecret");
+export const CLUSTER_GENERATOR = defineClusterKind(GENERATOR_GROUP, "ClusterGenerator");

@@ -4,9 +4,9 @@ import { at, listAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { keyOf, labelOf, ownerOf, type Resource, type Target } from "../../model/resource.ts";
-import { EXTERNAL_SECRET, targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
+import { EXTERNAL_SECRET, targetWrittenBy } from "../kit/kinds/producers.ts";
 import { useSecret } from "../kit/secrets/use-secret.ts";
-import type { Miss, MissVerdict } from "../system.ts";
+import type { Miss, MissExplanation } from "../system.ts";
 import type { Holder, Reader, World } from "../world.ts";
 import { CREATION_POLICY, creationPolicyOf, isDeleted, TARGET_NAME } from "./target.ts";
 
@@ -92,7 +92,7 @@ function createToo(secret: Resource): Proposal {
 }
 
 /** An ExternalSecret that looks like the producer of a missing Secret, and is not. */
-export function explainUnwritten({ asker, need, holder, certain }: Miss, reader: Reader): MissVerdict | undefined {
+export function explainUnwritten({ asker, need, holder, certain }: Miss, reader: Reader): MissExplanation | undefined {
   const { target } = need;
   if (holder || !isKind(target, SECRET) || isKind(asker, EXTERNAL_SECRET)) return undefined;
   const neighbours = reader

@@ -5,8 +5,8 @@ import { found } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
-import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
-import { ANY, type Miss, type MissVerdict, type Provision } from "../system.ts";
+import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/kinds/producers.ts";
+import { ANY, type Miss, type MissExplanation, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { generated } from "./generators.ts";
 import { PUSH_SECRET } from "./kinds.ts";
@@ -79,7 +79,7 @@ export function providePushed(push: Resource): Provision[] {
 }
 
 /** A PushSecret writes this name, through a store that is not in view and so may lead to any namespace. */
-export function excuseUnseenStore({ need: { target }, holder, certain }: Miss, outer: Reader): MissVerdict | undefined {
+export function mayBePushed({ need: { target }, holder, certain }: Miss, outer: Reader): MissExplanation | undefined {
   if (holder || certain || !isKind(target, SECRET)) return undefined;
   const names = outer.memo("names pushed through unseen stores", (reader) => {
     const hasUnseenStore = (push: Resource): boolean =>
@@ -91,7 +91,7 @@ export function excuseUnseenStore({ need: { target }, holder, certain }: Miss, o
     return new Set(provisions.map(({ name }) => name));
   });
   return names.has(target.name)
-    ? { excuse: "a PushSecret may write it, through a store that is not in view" }
+    ? { unknownBecause: "a PushSecret may write it, through a store that is not in view" }
     : undefined;
 }
 

@@ -8,6 +8,7 @@ import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { hidden, textOf, unknown, type Value } from "../../model/value.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import type { Reader } from "../world.ts";
 import { providerOf } from "./credentials.ts";
 import type { PredictionNotes } from "./prediction-notes.ts";
@@ -87,10 +88,11 @@ export class RemoteReference {
 
   private remoteNamespaceFixes(store: Resource): Proposal[] {
     const homes = this.reader.named(SECRET, this.key).flatMap(({ namespace }) => namespace ?? []);
-    return homes.slice(0, 3).map((value) => ({
-      title: `Set remoteNamespace: ${value} in ${labelOf(store)}`,
-      edits: [{ op: "set", resource: store, path: REMOTE_NAMESPACE, value }],
-    }));
+    return homes
+      .slice(0, 3)
+      .map((value) =>
+        proposeSetting(`Set remoteNamespace: ${value} in ${labelOf(store)}`, store, REMOTE_NAMESPACE, value),
+      );
   }
 
   private fromFake(store: Resource): Value | undefined {
@@ -113,15 +115,7 @@ export class RemoteReference {
       subject: this.key,
       title: "its store has no such entry",
       message: `${labelOf(store)} has no entry ${this.key}${version && ` of version ${version}`}`,
-      fixes:
-        meant === undefined
-          ? []
-          : [
-              {
-                title: `Use the entry ${meant}`,
-                edits: [{ op: "set", resource: this.secret, path: field, value: meant }],
-              },
-            ],
+      fixes: meant === undefined ? [] : [proposeSetting(`Use the entry ${meant}`, this.secret, field, meant)],
     });
     return REMOTE_VALUE;
   }

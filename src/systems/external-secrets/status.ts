@@ -1,5 +1,5 @@
 import { conditionOf, type Resource } from "../../model/resource.ts";
-import { targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
+import { targetWrittenBy } from "../kit/kinds/producers.ts";
 import { warningsOf } from "../kit/status/events.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Reader, World } from "../world.ts";

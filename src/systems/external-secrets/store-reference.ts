@@ -7,9 +7,10 @@ import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
 import { isKnown } from "../../model/unknowns.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/kinds/producers.ts";
 import { namespaceLabels } from "../kit/secrets/namespace-labels.ts";
-import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
-import type { Miss, MissVerdict } from "../system.ts";
+import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { credentialsOf, demandsNamespace, needOf } from "./credentials.ts";
 import { matchesRegexp } from "./regexp.ts";
@@ -65,7 +66,7 @@ export function useStore(user: Resource, { path, target }: StoreReference, world
 }
 
 /** A store of the other kind has the name that was asked for. */
-export function explainStoreKind({ asker, need }: Miss, reader: Reader): MissVerdict | undefined {
+export function explainStoreKind({ asker, need }: Miss, reader: Reader): MissExplanation | undefined {
   const { target } = need;
   if (!isKind(target, SECRET_STORE) && !isKind(target, CLUSTER_SECRET_STORE)) return undefined;
   const other = isKind(target, SECRET_STORE)
@@ -77,7 +78,7 @@ export function explainStoreKind({ asker, need }: Miss, reader: Reader): MissVer
   const rule = at(asker.body, ...path) === undefined ? ", and a reference with no kind means SecretStore" : "";
   return {
     explanation: `${target.name} is a ${other.kind}${rule}.`,
-    fixes: [{ title: `Set kind: ${other.kind}`, edits: [{ op: "set", resource: asker, path, value: other.kind }] }],
+    fixes: [proposeSetting(`Set kind: ${other.kind}`, asker, path, other.kind)],
   };
 }
 

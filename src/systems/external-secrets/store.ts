@@ -1,6 +1,7 @@
 import { isKind } from "../../model/kinds.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
-import { SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { SECRET_STORE } from "../kit/kinds/producers.ts";
 import type { World } from "../world.ts";
 import { type Credential, credentialsOf, demandsNamespace, needOf, providerOf } from "./credentials.ts";
 import { reportFailure } from "./status.ts";
@@ -43,10 +44,9 @@ function checkLocal(store: Resource, credential: Credential, world: World): void
 function reportNoNamespace(store: Resource, { kind, name, path }: Credential, world: World): void {
   const field = [...path, "namespace"];
   const homes = new Set(world.named(kind, name).flatMap(({ namespace }) => namespace ?? []));
-  const fixes = [...homes].slice(0, 3).map((value) => ({
-    title: `Read ${name} from ${value}`,
-    edits: [{ op: "set", resource: store, path: field, value } as const],
-  }));
+  const fixes = [...homes]
+    .slice(0, 3)
+    .map((value) => proposeSetting(`Read ${name} from ${value}`, store, field, value));
   world.report({
     code: "field-invalid",
     field,

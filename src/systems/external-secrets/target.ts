@@ -4,8 +4,9 @@ import { at, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { annotationsOf, conditionOf, labelOf, labelsOf, type Resource } from "../../model/resource.ts";
 import { hidden, maskedText, unknown, type Value } from "../../model/value.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { targetWrittenBy } from "../kit/kinds/producers.ts";
 import { isMisplaced } from "../kit/schemas/unknown-fields.ts";
-import { targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
 import type { KeyAdvice, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { decoded, inputOf, localNameOf } from "./fetched-keys.ts";
@@ -87,14 +88,8 @@ function explainKey(secret: Resource, key: string, reader: Reader): KeyAdvice | 
     return {
       explanation: `${labelOf(secret)} fetches ${key}, but its template replaces all fetched keys (mergePolicy is Replace by default).`,
       fixes: [
-        {
-          title: "Keep the fetched keys with mergePolicy: Merge",
-          edits: [{ op: "set", resource: secret, path: MERGE_POLICY, value: "Merge" }],
-        },
-        {
-          title: `Add ${key} to the template`,
-          edits: [{ op: "set", resource: secret, path: [...TEMPLATE, "data", key], value: `{{ ${reads} }}` }],
-        },
+        proposeSetting("Keep the fetched keys with mergePolicy: Merge", secret, MERGE_POLICY, "Merge"),
+        proposeSetting(`Add ${key} to the template`, secret, [...TEMPLATE, "data", key], `{{ ${reads} }}`),
       ],
     };
   }

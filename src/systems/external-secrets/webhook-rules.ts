@@ -5,7 +5,7 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { conditionOf, type Resource } from "../../model/resource.ts";
 import { knownStringAt } from "../../model/unknowns.ts";
 import { isBefore } from "../kit/controllers/version.ts";
-import { targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
+import { targetWrittenBy } from "../kit/kinds/producers.ts";
 import type { Fault, Reader, World } from "../world.ts";
 import { storeOfEntry } from "./store-reference.ts";
 import { creationPolicyOf } from "./target.ts";

@@ -2,6 +2,7 @@ import { at, type JsonObject, listAt, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { BuildRequest } from "../../model/wants.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { foldersOf, isUnlisted, SCANNED, similarPath } from "../kit/repositories/folders.ts";
 import type { World } from "../world.ts";
 import { EXTERNAL_ARTIFACT } from "./kinds.ts";
@@ -90,12 +91,6 @@ function reportNoPath(
     fixes:
       meant === undefined
         ? []
-        : [
-            {
-              title: `Use the path ./${meant}`,
-              edits: [{ op: "set", resource, path: PATH, value: `./${meant}` }],
-              uncovers: true,
-            },
-          ],
+        : [proposeSetting(`Use the path ./${meant}`, resource, PATH, `./${meant}`, { uncovers: true })],
   });
 }

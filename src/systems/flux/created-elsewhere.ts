@@ -4,12 +4,13 @@ import { itemsAt } from "../../model/json.ts";
 import { BUILT_IN_KINDS, isKind, NAMESPACE, SECRET } from "../../model/kinds.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Resource, Target } from "../../model/resource.ts";
-import { EXTERNAL_SECRET, targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
-import type { Miss, MissVerdict } from "../system.ts";
+import { SOURCE_GROUP } from "../kit/kinds/flux-sources.ts";
+import { EXTERNAL_SECRET, targetWrittenBy } from "../kit/kinds/producers.ts";
+import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { copiedFrom } from "./artifacts.ts";
 import { releaseNamespace } from "./chart-values.ts";
-import { BOOTSTRAP, HELM_RELEASE, SOURCE_GROUP } from "./kinds.ts";
+import { BOOTSTRAP, HELM_RELEASE } from "./kinds.ts";
 import { hasPlaceholder, mayBecome } from "./placeholder.ts";
 import { isRemote } from "./references.ts";
 import { isRenderedWhole } from "./render-release.ts";
@@ -18,14 +19,14 @@ import { skippedByFlux } from "./skipped.ts";
 import { DECRYPTION_SECRET } from "./sops.ts";
 
 /** Reasons why an object that is in no file may still be there. A cluster needs none: it can be asked. */
-export function mayBeCreatedElsewhere(miss: Miss, reader: Reader): MissVerdict | undefined {
+export function mayBeCreatedElsewhere(miss: Miss, reader: Reader): MissExplanation | undefined {
   const skipped = miss.holder?.stored && skippedByFlux(miss.holder.stored);
-  if (skipped) return { excuse: skipped };
+  if (skipped) return { unknownBecause: skipped };
   if (!reader.coverage.readsFiles || miss.holder) return undefined;
-  if (awaitsVariable(miss, reader)) return { excuse: "a name holds a Flux variable whose value is not known" };
-  if (isBootstrapped(miss, reader)) return { excuse: "it is made when Flux is bootstrapped" };
-  if (copiedFrom(miss.need.target, reader) !== undefined) return { excuse: "an ArtifactGenerator makes it" };
-  return chartMayCreate(miss, reader) ? { excuse: "a HelmRelease's chart may create it" } : undefined;
+  if (awaitsVariable(miss, reader)) return { unknownBecause: "a name holds a Flux variable whose value is not known" };
+  if (isBootstrapped(miss, reader)) return { unknownBecause: "it is made when Flux is bootstrapped" };
+  if (copiedFrom(miss.need.target, reader) !== undefined) return { unknownBecause: "an ArtifactGenerator makes it" };
+  return chartMayCreate(miss, reader) ? { unknownBecause: "a HelmRelease's chart may create it" } : undefined;
 }
 
 function awaitsVariable({ need: { target } }: Miss, outer: Reader): boolean {

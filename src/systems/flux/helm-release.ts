@@ -6,6 +6,7 @@ import { at, isObject, itemsAt, type JsonObject, stringAt } from "../../model/js
 import { SECRET } from "../../model/kinds.ts";
 import { isAsServed, labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import type { World } from "../world.ts";
 import { needValuesReferences } from "./chart-values.ts";
 import { hasPlaceholder } from "./placeholder.ts";
@@ -53,11 +54,9 @@ function needValues(release: Resource, entry: JsonObject, path: FieldPath, world
   const problem = at(entry, "targetPath") ? problemAsSetting(text, entry) : problemAsMap(text);
   if (!problem) return;
   const fix: Proposal = at(entry, "targetPath")
-    ? {
-        title: "Take the value as it is, with literal: true",
-        edits: [{ op: "set", resource: release, path: [...path, "literal"], value: true }],
+    ? proposeSetting("Take the value as it is, with literal: true", release, [...path, "literal"], true, {
         caveat: "It needs Flux 2.9. Before that, wrap the value in quotes and write each comma as \\,.",
-      }
+      })
     : { title: "Store a YAML map there, or set targetPath to use it as one value" };
   world.report({
     code: "value-invalid",

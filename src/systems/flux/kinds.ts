@@ -1,48 +1,26 @@
 import type { KindInfo } from "../../model/kinds.ts";
+import { defineKind } from "../kit/kinds/define-kind.ts";
+import { BUCKET, GIT_REPOSITORY, HELM_REPOSITORY, OCI_REPOSITORY, SOURCE_GROUP } from "../kit/kinds/flux-sources.ts";
 
-export const SOURCE_GROUP = "source.toolkit.fluxcd.io";
 const NOTIFICATION_GROUP = "notification.toolkit.fluxcd.io";
 
-export const KUSTOMIZATION: KindInfo = {
-  group: "kustomize.toolkit.fluxcd.io",
-  kind: "Kustomization",
-  plural: "kustomizations",
-  shortNames: ["ks"],
-};
-export const HELM_RELEASE: KindInfo = {
-  group: "helm.toolkit.fluxcd.io",
-  kind: "HelmRelease",
-  plural: "helmreleases",
-  shortNames: ["hr"],
-};
-export const HELM_CHART: KindInfo = {
-  group: SOURCE_GROUP,
-  kind: "HelmChart",
-  plural: "helmcharts",
-  shortNames: ["hc"],
-};
+export const KUSTOMIZATION = defineKind("kustomize.toolkit.fluxcd.io", "Kustomization", "ks");
+export const HELM_RELEASE = defineKind("helm.toolkit.fluxcd.io", "HelmRelease", "hr");
+export const HELM_CHART = defineKind(SOURCE_GROUP, "HelmChart", "hc");
 
-export const EXTERNAL_ARTIFACT: KindInfo = {
-  group: SOURCE_GROUP,
-  kind: "ExternalArtifact",
-  plural: "externalartifacts",
-};
-export const ARTIFACT_GENERATOR: KindInfo = {
-  group: "source.extensions.fluxcd.io",
-  kind: "ArtifactGenerator",
-  plural: "artifactgenerators",
-};
+export const EXTERNAL_ARTIFACT = defineKind(SOURCE_GROUP, "ExternalArtifact");
+export const ARTIFACT_GENERATOR = defineKind("source.extensions.fluxcd.io", "ArtifactGenerator");
 
 /** Kinds that only read credentials and report a status. */
 export const SUPPORTING_KINDS: readonly KindInfo[] = [
-  { group: SOURCE_GROUP, kind: "GitRepository", plural: "gitrepositories", shortNames: ["gitrepo"] },
-  { group: SOURCE_GROUP, kind: "OCIRepository", plural: "ocirepositories", shortNames: ["ocirepo"] },
-  { group: SOURCE_GROUP, kind: "HelmRepository", plural: "helmrepositories", shortNames: ["helmrepo"] },
-  { group: SOURCE_GROUP, kind: "Bucket", plural: "buckets" },
+  GIT_REPOSITORY,
+  OCI_REPOSITORY,
+  HELM_REPOSITORY,
+  BUCKET,
   HELM_CHART,
   ARTIFACT_GENERATOR,
-  { group: NOTIFICATION_GROUP, kind: "Provider", plural: "providers" },
-  { group: NOTIFICATION_GROUP, kind: "Receiver", plural: "receivers" },
+  defineKind(NOTIFICATION_GROUP, "Provider"),
+  defineKind(NOTIFICATION_GROUP, "Receiver"),
 ];
 
 /** The name of the namespace, source, Kustomization and Secret that a bootstrap makes. */

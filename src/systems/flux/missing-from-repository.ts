@@ -4,8 +4,8 @@ import { found } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { listed } from "../../model/wording.ts";
-import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/secrets/producer-kinds.ts";
-import type { Miss, MissVerdict } from "../system.ts";
+import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/kinds/producers.ts";
+import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { requestFor } from "./build.ts";
 import { BOOTSTRAP, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
@@ -27,7 +27,7 @@ const rootOf = (object: Resource): Resource => (object.yieldedBy ? rootOf(object
 export function explainAbsenceFromTree(
   { asker, need, holder, certain }: Miss,
   reader: Reader,
-): MissVerdict | undefined {
+): MissExplanation | undefined {
   const { target } = need;
   if (certain || holder || !asker.yieldedBy || !KEPT_IN_GIT.some((kind) => isKind(kind, target))) return undefined;
   const root = rootOf(asker);

@@ -2,11 +2,11 @@ import coerce from "semver/functions/coerce.js";
 import { at, type JsonObject, objectAt, stringAt } from "../../model/json.ts";
 import type { Kind } from "../../model/kinds.ts";
 import { isBefore } from "../kit/controllers/version.ts";
+import { OCI_REPOSITORY } from "../kit/kinds/flux-sources.ts";
 import type { Reader } from "../world.ts";
-import { HELM_RELEASE, SOURCE_GROUP } from "./kinds.ts";
+import { HELM_RELEASE } from "./kinds.ts";
 
 const FLUX_INSTANCE: Kind = { group: "fluxcd.controlplane.io", kind: "FluxInstance" };
-const OCI_REPOSITORY: Kind = { group: SOURCE_GROUP, kind: "OCIRepository" };
 /** The first release of the Flux Operator whose manifests hold Flux 2.9. */
 const OPERATOR_WITH_2_9 = "0.53.0";
 

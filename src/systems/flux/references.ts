@@ -3,9 +3,9 @@ import { itemsAt, type JsonObject, objectAt, stringAt } from "../../model/json.t
 import { CONFIG_MAP, type Kind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { conditionOf, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
+import { SOURCE_GROUP } from "../kit/kinds/flux-sources.ts";
 import type { Need, Resolution, World } from "../world.ts";
 import { addsReadyExpr, blocksCrossNamespace } from "./controller.ts";
-import { SOURCE_GROUP } from "./kinds.ts";
 
 export const SOURCE_REF: FieldPath = ["spec", "sourceRef"];
 

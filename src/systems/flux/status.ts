@@ -3,7 +3,7 @@ import { isKind, type Kind, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
 import { revisionsOf } from "../kit/helm/stored-release.ts";
-import { EXTERNAL_SECRET } from "../kit/secrets/producer-kinds.ts";
+import { EXTERNAL_SECRET } from "../kit/kinds/producers.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Fault, FaultQuery, Reader, World } from "../world.ts";
 import { storedReleaseOf } from "./installed-release.ts";

@@ -2,7 +2,7 @@ import { objectLink } from "../../model/graph.ts";
 import { stringAt } from "../../model/json.ts";
 import { BUILT_IN_KINDS, isKind, type KindInfo } from "../../model/kinds.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
-import { EXTERNAL_SECRET, SEALED_SECRET } from "../kit/secrets/producer-kinds.ts";
+import { EXTERNAL_SECRET, SEALED_SECRET } from "../kit/kinds/producers.ts";
 import type { World } from "../world.ts";
 import { HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
 import { skippedByFlux } from "./skipped.ts";

@@ -3,6 +3,7 @@ import type { Proposal } from "../../model/fix.ts";
 import { stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../../model/kinds.ts";
 import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import type { Need, Resolution, World } from "../world.ts";
 import { hasPlaceholder } from "./placeholder.ts";
 import { needLocal } from "./references.ts";
@@ -25,11 +26,7 @@ export function needEntry(
     (target) => world.holder(target).state === "present",
   );
   const fixes = present.map(
-    ({ kind: value }): Proposal => ({
-      title: `Set kind: ${value}`,
-      edits: [{ op: "set", resource: object, path: field, value }],
-      uncovers: true,
-    }),
+    ({ kind: value }): Proposal => proposeSetting(`Set kind: ${value}`, object, field, value, { uncovers: true }),
   );
   if (!kind) {
     world.report({

@@ -5,6 +5,7 @@ import { keyLink, objectLink } from "../../model/graph.ts";
 import { at, itemsAt, objectAt, stringAt } from "../../model/json.ts";
 import { isAsServed, labelOf, type Resource } from "../../model/resource.ts";
 import { isSecret, known, mapValue, textOf, unknown, type Value } from "../../model/value.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import type { World } from "../world.ts";
 import { hasPlaceholder } from "./placeholder.ts";
 import { provenMissing } from "./references.ts";
@@ -108,6 +109,6 @@ function reportUnquoted(name: string, value: string, resource: Resource, field: 
     subject: name,
     title: `the variable ${name} is no string`,
     message: `The value of ${name} is not a string, so the API server refuses ${labelOf(resource)}`,
-    fixes: [{ title: "Quote the value", edits: [{ op: "set", resource, path: field, value }] }],
+    fixes: [proposeSetting("Quote the value", resource, field, value)],
   });
 }

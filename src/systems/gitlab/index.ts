@@ -1,15 +1,7 @@
 import { at, objectAt, stringAt } from "../../model/json.ts";
-import {
-  CONFIG_MAP,
-  CRON_JOB,
-  DEPLOYMENT,
-  isKind,
-  JOB,
-  type KindInfo,
-  SECRET,
-  STATEFUL_SET,
-} from "../../model/kinds.ts";
+import { CONFIG_MAP, CRON_JOB, DEPLOYMENT, isKind, JOB, SECRET, STATEFUL_SET } from "../../model/kinds.ts";
 import { conditionOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
+import { defineKind } from "../kit/kinds/define-kind.ts";
 import { isFinished } from "../kit/pods/workload.ts";
 import { warningsOf } from "../kit/status/events.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
@@ -19,7 +11,7 @@ import { generatedByScript, generatedForResource } from "./generated.ts";
 import { checkProjection } from "./unprojected.ts";
 import { VALUES, valueReferences } from "./values.ts";
 
-const GITLAB: KindInfo = { group: "apps.gitlab.com", kind: "GitLab", plural: "gitlabs", shortNames: ["gl"] };
+const GITLAB = defineKind("apps.gitlab.com", "GitLab", "gl");
 
 export const gitlab: System = {
   name: "GitLab",

@@ -7,7 +7,7 @@ import { CHART, releaseBehind } from "../kit/helm/chart-resource.ts";
 import { reportRelease } from "../kit/helm/report-release.ts";
 import { revisionOf, unpackedPayloadOf } from "../kit/helm/stored-release.ts";
 import { traceThroughRelease } from "../kit/helm/trace-release.ts";
-import type { Miss, MissVerdict, System } from "../system.ts";
+import type { Miss, MissExplanation, System } from "../system.ts";
 import type { Fault, Reader } from "../world.ts";
 import { upgradeFix } from "./commands.ts";
 import { explainLeftOut } from "./left-out.ts";
@@ -29,7 +29,7 @@ function managedByHelm(object: Resource): string | undefined {
 }
 
 /** Rendered charts often leave a Secret to a hook, such as the Job that makes a webhook's certificate. */
-function excuseHookOutput({ need: { target }, holder }: Miss, reader: Reader): MissVerdict | undefined {
+function mayComeFromHook({ need: { target }, holder }: Miss, reader: Reader): MissExplanation | undefined {
   if (!reader.coverage.readsFiles || !holdsKeys(target) || holder) return undefined;
   const namesIt = ({ body }: Resource): boolean =>
     [...stringLeaves(at(body, "spec", "template", "spec"))].some(
@@ -40,17 +40,17 @@ function excuseHookOutput({ need: { target }, holder }: Miss, reader: Reader): M
   const hooks = reader
     .select(JOB, { namespace: target.namespace })
     .items.filter((job) => /install|upgrade/.test(annotationValue(job, "helm.sh/hook") ?? ""));
-  return hooks.some(namesIt) ? { excuse: "a Helm hook may create it" } : undefined;
+  return hooks.some(namesIt) ? { unknownBecause: "a Helm hook may create it" } : undefined;
 }
 
 /** A scan renders a chart into a namespace that it guesses, so that chart's objects may really be in any. */
-function excuseGuessedNamespace(
+function mayBeInGuessedNamespace(
   { need: { target }, holder, elsewhere = [] }: Miss,
   reader: Reader,
-): MissVerdict | undefined {
+): MissExplanation | undefined {
   const namesakes = holder || elsewhere.length === 0 ? [] : reader.named(target, target.name);
   return namesakes.some((object) => renderedFrom(object)?.isGuess)
-    ? { excuse: "a chart gives it, in a namespace that is not known" }
+    ? { unknownBecause: "a chart gives it, in a namespace that is not known" }
     : undefined;
 }
 
@@ -83,7 +83,7 @@ export const helm: System = {
     return stored ? [{ field: ["data"], values: stored.secretValues() }] : [];
   },
   onMiss: (miss, reader) =>
-    excuseHookOutput(miss, reader) ?? explainLeftOut(miss, reader) ?? excuseGuessedNamespace(miss, reader),
+    mayComeFromHook(miss, reader) ?? explainLeftOut(miss, reader) ?? mayBeInGuessedNamespace(miss, reader),
   managedAt: managedByHelm,
   releaseOf,
 };

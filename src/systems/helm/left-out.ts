@@ -12,7 +12,7 @@ import { type ChartSource, chartSourceOf } from "../kit/helm/chart-source.ts";
 import { type FieldOrigin, type NamedValue, originOf } from "../kit/helm/field-origin.ts";
 import { lineLink, lineOf, named, valueAt, valueLink, writtenOf } from "../kit/helm/provenance.ts";
 import { propose, valueEdit } from "../kit/helm/value-edit.ts";
-import type { Miss, MissVerdict } from "../system.ts";
+import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader } from "../world.ts";
 
 /** Each try renders one template. */
@@ -26,15 +26,15 @@ interface Omission {
 }
 
 /** Explains a missing object or key by the `if`, or the subchart's condition, that left it out of the asker's chart. */
-export function explainLeftOut(miss: Miss, reader: Reader): MissVerdict | undefined {
+export function explainLeftOut(miss: Miss, reader: Reader): MissExplanation | undefined {
   const { need, asker, certain, holder, similar, elsewhere = [] } = miss;
   const source = chartSourceOf(need.writtenIn ?? asker);
   if (!source) return undefined;
   const { rendering, circumstances } = source.release;
   if (!holder && (rendering.missing.length > 0 || rendering.unknown.length > 0))
-    return { excuse: "a part of its chart that could not be rendered may give it" };
+    return { unknownBecause: "a part of its chart that could not be rendered may give it" };
   if (!holder && circumstances.isFound && elsewhere.length > 0)
-    return { excuse: "the namespace of its chart is not known" };
+    return { unknownBecause: "the namespace of its chart is not known" };
   const omission = skippedBlock(source, miss) ?? switchedOffSubchart(source, miss);
   const reference = originOf(source, need.at.field, need.at.span);
   // `existingSecret: db` both names the object and turns the chart's own off. That is as it should be.
@@ -54,7 +54,7 @@ export function explainLeftOut(miss: Miss, reader: Reader): MissVerdict | undefi
   );
   const decided = omission.values.length > 0 ? `, going by ${listed(omission.values.map(valueAt), 3)}` : "";
   const explanation = `${omission.clause}${decided}`;
-  if (!certain && !substitute) return similar ? undefined : { excuse: explanation.replace(/^The/, "the") };
+  if (!certain && !substitute) return similar ? undefined : { unknownBecause: explanation.replace(/^The/, "the") };
   return {
     explanation,
     chain: [...omission.values.slice(0, 3).map((value) => valueLink(value)), ...omission.links],

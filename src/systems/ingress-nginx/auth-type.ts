@@ -2,6 +2,7 @@ import type { FieldPath } from "../../model/field-path.ts";
 import { annotationsOf, type Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { isKnown } from "../../model/unknowns.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import type { Fault, Reader } from "../world.ts";
 import { annotationKey, controllerOf, type IngressClass } from "./controller.ts";
 
@@ -28,9 +29,7 @@ export function checkAuthType(ingress: Resource, ingressClass: IngressClass, rea
       subject: "auth-type",
       title: "auth-type takes basic or digest",
       message: `auth-type takes basic or digest, so with ${type} ingress-nginx does not serve the Ingress`,
-      fixes: value
-        ? [{ title: `Write ${value}`, edits: [{ resource: ingress, op: "set", path, value }], uncovers: true }]
-        : [],
+      fixes: value ? [proposeSetting(`Write ${value}`, ingress, path, value, { uncovers: true })] : [],
     };
   }
   if (annotations[secretKey]?.trim()) return undefined;

@@ -6,6 +6,7 @@ import { annotationsOf, labelOf, type Resource, targetOf } from "../../model/res
 import { didYouMean } from "../../model/suggest.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { listed } from "../../model/wording.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import type { World } from "../world.ts";
 
 /** With one of these the controller answers by itself, and the backend is only there to satisfy the schema. */
@@ -63,12 +64,7 @@ function checkPort(ingress: Resource, field: FieldPath, service: Resource, world
       objectLink(service, { detail: has }),
       objectLink(ingress, { status: "broken", detail: `asks for port ${wanted}`, field }),
     ],
-    fixes: value && [
-      {
-        title: `Use the port ${value.name ?? value.number}`,
-        edits: [{ resource: ingress, op: "set", path: field, value }],
-      },
-    ],
+    fixes: value && [proposeSetting(`Use the port ${value.name ?? value.number}`, ingress, field, value)],
   });
 }
 

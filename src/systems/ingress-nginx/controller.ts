@@ -1,18 +1,14 @@
 import { stringAt } from "../../model/json.ts";
-import { CONFIG_MAP, DAEMON_SET, DEPLOYMENT, type Kind, type KindInfo } from "../../model/kinds.ts";
+import { CONFIG_MAP, DAEMON_SET, DEPLOYMENT, type Kind } from "../../model/kinds.ts";
 import { found, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { annotationValue, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { type Controller, type ControllerQuery, findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
+import { defineClusterKind } from "../kit/kinds/define-kind.ts";
 import { findStale } from "../kit/references/renamed-by-build.ts";
 import type { Reader, World } from "../world.ts";
 
-export const INGRESS_CLASS: KindInfo = {
-  group: "networking.k8s.io",
-  kind: "IngressClass",
-  plural: "ingressclasses",
-  clusterScoped: true,
-};
+export const INGRESS_CLASS = defineClusterKind("networking.k8s.io", "IngressClass");
 
 export const CONTROLLER_IMAGE = /ingress-nginx[/-]controller|nginx-ingress-controller/;
 const QUERY: ControllerQuery = {

@@ -5,6 +5,7 @@ import { found } from "../../model/lookup.ts";
 import { annotationsOf, annotationValue, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import type { Controller } from "../kit/controllers/find-controllers.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import type { Need, World } from "../world.ts";
 import { REFERENCE_RULES, type ReferenceRule } from "./annotations.ts";
 import { isOrderedBy } from "./certificates.ts";
@@ -126,11 +127,11 @@ function checkGuard({ ingress, rule, field, controller }: AnnotationReference, t
   const settings = controller && settingsOf(controller);
   const configMap = settings && found(world.get(settings));
   if (configMap) {
-    fixes.push({
-      title: `Set ${GUARD} to "true"`,
-      edits: [{ resource: configMap, op: "set", path: ["data", GUARD], value: "true" }],
-      caveat: "Whoever may create an Ingress can then use the Secrets of every namespace.",
-    });
+    fixes.push(
+      proposeSetting(`Set ${GUARD} to "true"`, configMap, ["data", GUARD], "true", {
+        caveat: "Whoever may create an Ingress can then use the Secrets of every namespace.",
+      }),
+    );
   }
   const dropped = rule.form === "own";
   world.report({

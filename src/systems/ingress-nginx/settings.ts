@@ -5,6 +5,7 @@ import { CONFIG_MAP, type Kind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
 import { flagOf } from "../kit/controllers/find-controllers.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import type { World } from "../world.ts";
 import { CONTROLLER_IMAGE, installations, qualified, settingsOf } from "./controller.ts";
 
@@ -87,6 +88,6 @@ function checkSetting(
     subject: name,
     title: `${name} takes namespace/name`,
     message: `${name} takes namespace/name, so ${kind.kind} ${text} is never found and ${effect}`,
-    fixes: value ? [{ title: `Write ${value}`, edits: [{ resource: writtenIn, op: "set", path: field, value }] }] : [],
+    fixes: value ? [proposeSetting(`Write ${value}`, writtenIn, field, value)] : [],
   });
 }

@@ -1,6 +1,6 @@
 import { sourceOf } from "../../model/object-source.ts";
 import { findStale } from "../kit/references/renamed-by-build.ts";
-import type { Miss, MissVerdict, System } from "../system.ts";
+import type { Miss, MissExplanation, System } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { chainOf, explanationOf, stepperOf } from "./explain.ts";
 import { fixesFor } from "./fixes.ts";
@@ -14,7 +14,7 @@ export const kustomize: System = {
   onMiss: (miss, reader) => explainRemovedKey(miss) ?? explainStale(miss, reader) ?? explainUnlisted(miss, reader),
 };
 
-function explainStale({ asker, need, holder }: Miss, reader: Reader): MissVerdict | undefined {
+function explainStale({ asker, need, holder }: Miss, reader: Reader): MissExplanation | undefined {
   const stale = holder ? undefined : findStale(need, asker, reader);
   return (
     stale && {
@@ -26,7 +26,7 @@ function explainStale({ asker, need, holder }: Miss, reader: Reader): MissVerdic
   );
 }
 
-function explainRemovedKey({ need, holder }: Miss): MissVerdict | undefined {
+function explainRemovedKey({ need, holder }: Miss): MissExplanation | undefined {
   const stored = holder?.stored;
   const removals = stored && sourceOf(stored.origin)?.removals?.(stored);
   const removal = removals?.find(({ name }) => name === need.key);

@@ -7,13 +7,16 @@ import { found } from "../../model/lookup.ts";
 import { documentOf } from "../../model/origin.ts";
 import type { Resource, Target } from "../../model/resource.ts";
 import type { Unlisted } from "../../model/wants.ts";
+import { EXTERNAL_SECRET, SEALED_SECRET, targetWrittenBy } from "../kit/kinds/producers.ts";
 import { traceOf } from "../kit/kustomize/kustomized.ts";
-import { EXTERNAL_SECRET, SEALED_SECRET, targetWrittenBy } from "../kit/secrets/producer-kinds.ts";
-import type { Miss, MissVerdict } from "../system.ts";
+import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader } from "../world.ts";
 
 /** Explains an object that is missed because its file lies beside a kustomization that does not list it. */
-export function explainUnlisted({ asker, need: { target }, holder }: Miss, reader: Reader): MissVerdict | undefined {
+export function explainUnlisted(
+  { asker, need: { target }, holder }: Miss,
+  reader: Reader,
+): MissExplanation | undefined {
   const request = holder ? undefined : traceOf(asker)?.request;
   const unlisted = request && found(reader.build(request))?.unlisted?.find(({ object }) => gives(object, target));
   const file = unlisted && documentOf(unlisted.object.origin)?.file.path;

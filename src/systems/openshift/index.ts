@@ -13,7 +13,7 @@ export const openshift: System = {
   provides: (object) => (isKind(object, SERVICE) ? servingCertificate(object) : injectedBundles(object)),
   onMiss: ({ need: { target }, holder }, { coverage }) =>
     !holder && !coverage.asksServer && isKind(target, CONFIG_MAP) && target.name === "openshift-service-ca.crt"
-      ? { excuse: "OpenShift puts it into every namespace" }
+      ? { unknownBecause: "OpenShift puts it into every namespace" }
       : undefined,
 };
 

@@ -4,6 +4,7 @@ import { stringAt, stringMapAt } from "../../model/json.ts";
 import { annotationValue, labelOf, qualifiedName, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import { isKnown } from "../../model/unknowns.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import type { World } from "../world.ts";
 
 export const PREFIX = "sealedsecrets.bitnami.com/";
@@ -29,7 +30,7 @@ function sealAgain(sealed: Resource): Proposal {
 }
 
 /** Each value is a 2-byte length, an RSA block of that length, then AES-GCM data. That much needs no key. */
-function flawIn(value: string): string | undefined {
+function problemIn(value: string): string | undefined {
   if (decodeBase64(value) === undefined) return "is not base64";
   const bytes = Buffer.from(value, "base64");
   const block = bytes.length < 2 ? 0 : bytes.readUInt16BE(0);
@@ -39,14 +40,14 @@ function flawIn(value: string): string | undefined {
 
 export function checkCiphertexts(sealed: Resource, world: World): void {
   for (const [key, value] of Object.entries(stringMapAt(sealed.body, "spec", "encryptedData"))) {
-    const flaw = !isKnown(sealed, value) || value.includes("{{") ? undefined : flawIn(value);
-    if (!flaw) continue;
+    const problem = !isKnown(sealed, value) || value.includes("{{") ? undefined : problemIn(value);
+    if (!problem) continue;
     world.report({
       code: "value-invalid",
       field: ["spec", "encryptedData", key],
       subject: key,
       title: `${key} cannot be unsealed`,
-      message: `The sealed value of ${key} ${flaw}, and one bad entry fails the whole Secret`,
+      message: `The sealed value of ${key} ${problem}, and one bad entry fails the whole Secret`,
       fixes: [sealAgain(sealed)],
     });
   }
@@ -67,12 +68,7 @@ export function checkScope(sealed: Resource, failure: string | undefined, world:
       subject: "scope",
       title: `${sealedScope} is only on the template`,
       message: `Its template is annotated ${PREFIX}${sealedScope}, but on decryption only the SealedSecret's own annotations count`,
-      fixes: [
-        {
-          title: "Annotate the SealedSecret too",
-          edits: [{ resource: sealed, op: "set", path: field, value: "true" }],
-        },
-      ],
+      fixes: [proposeSetting("Annotate the SealedSecret too", sealed, field, "true")],
     });
     return;
   }

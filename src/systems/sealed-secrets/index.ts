@@ -6,7 +6,7 @@ import { SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import type { SecretField } from "../../model/object-source.ts";
 import { annotationValue, conditionOf, labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
-import { SEALED_SECRET } from "../kit/secrets/producer-kinds.ts";
+import { SEALED_SECRET } from "../kit/kinds/producers.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import { type FailingStatus, reportStatus } from "../kit/status/report-status.ts";
 import type { Provision, System } from "../system.ts";

@@ -7,7 +7,8 @@ import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
-import { CERTIFICATE } from "../kit/secrets/secretgen-kinds.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { CERTIFICATE } from "../kit/kinds/secretgen.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import type { World } from "../world.ts";
 import { expandVariables } from "./expand-variables.ts";
@@ -71,13 +72,7 @@ function checkVariables(
       title: "a variable is never filled in",
       message: `${object.kind} fills in only $(${foreignForm}), so the text ${foreign(text.trim())} itself goes into the Secret, with no error`,
       stepper: { template, inputSet: 0 },
-      fixes: [
-        {
-          title: `Use $(${foreignForm})`,
-          edits: [{ resource: object, op: "set", path: field, value: `$(${foreignForm})` }],
-          caveat,
-        },
-      ],
+      fixes: [proposeSetting(`Use $(${foreignForm})`, object, field, `$(${foreignForm})`, { caveat })],
     });
   }
   for (const { path, span, found } of traces[0]?.reads ?? []) {
@@ -115,7 +110,7 @@ function checkEmptyPassword(object: Resource, world: World, existing: Resource |
     blocks: false,
     title: "the password is empty",
     message: `${labelOf(object)} has no spec, so its length is 0: the controller writes an empty password and reports success`,
-    fixes: [{ title: "Add spec: {}", edits: [{ resource: object, op: "set", path: ["spec"], value: {} }], caveat }],
+    fixes: [proposeSetting("Add spec: {}", object, ["spec"], {}, { caveat })],
   });
 }
 

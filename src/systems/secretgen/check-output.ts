@@ -34,7 +34,7 @@ const NAMES_BASE64 = /b(?:ase)?64/i;
 const NO_BASE64 = /[^A-Za-z0-9+/=\r\n]/;
 
 /** What is wrong with a value that the controller renders without complaint. */
-export function flawOf(output: Output): Fault | undefined {
+export function outputFaultOf(output: Output): Fault | undefined {
   const { entry, field, stepper } = output;
   const encoding = entry.section === "data" ? notBase64 : staysBase64;
   const fault =

@@ -5,11 +5,12 @@ import { SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { notAString } from "../kit/secrets/not-a-string.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import type { World } from "../world.ts";
 import { checkInputs } from "./check-inputs.ts";
-import { flawOf } from "./check-output.ts";
+import { outputFaultOf } from "./check-output.ts";
 import { declareValue } from "./check-value.ts";
 import { SERVER_FILLED } from "./input-data.ts";
 import { readInputs } from "./inputs.ts";
@@ -36,8 +37,8 @@ export function checkTemplate(template: Resource, world: World): void {
     }
     const { trace, stepper } = declareValue(world, { field, text, inputs, readOnly, blockFix });
     if (trace.error) continue;
-    const flaw = flawOf({ template, entry, text, block: place, field, inputs, trace, stepper });
-    if (flaw) world.report(readOnly ? { ...flaw, fixes: [] } : flaw);
+    const fault = outputFaultOf({ template, entry, text, block: place, field, inputs, trace, stepper });
+    if (fault) world.report(readOnly ? { ...fault, fixes: [] } : fault);
     else if (trace.output?.state === "unknown" && trace.output.reason === SERVER_FILLED)
       world.unverified(SERVER_FILLED, { field });
   }
@@ -68,10 +69,7 @@ function checkTypeChange(template: Resource, type: string | undefined, field: Fi
     title: "a Secret's type cannot change",
     message: `${labelOf(secret)} exists with type ${storedType}, and the template gives ${type}; a Secret's type cannot change`,
     fixes: [
-      {
-        title: `Keep the type ${storedType}`,
-        edits: [{ resource: template, op: "set", path: field, value: storedType }],
-      },
+      proposeSetting(`Keep the type ${storedType}`, template, field, storedType),
       {
         title: `Delete Secret ${secret.name}, so that it is written anew`,
         command: `${world.kubectl(secret.namespace)} delete secret ${shellQuote(secret.name)}`,

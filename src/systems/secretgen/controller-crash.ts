@@ -8,8 +8,8 @@ import {
   controllerPods,
   findControllers,
 } from "../kit/controllers/find-controllers.ts";
+import { SECRET_TEMPLATE } from "../kit/kinds/secretgen.ts";
 import { failuresOf } from "../kit/pods/pod-failures.ts";
-import { SECRET_TEMPLATE } from "../kit/secrets/secretgen-kinds.ts";
 import type { Reader, World } from "../world.ts";
 
 const NAME = "secretgen-controller";

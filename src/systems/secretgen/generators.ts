@@ -7,7 +7,7 @@ import { found } from "../../model/lookup.ts";
 import { annotationsOf, labelsOf, type Resource, targetOf } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import { hidden, unknown, type Value } from "../../model/value.ts";
-import { CERTIFICATE, PASSWORD, RSA_KEY, SSH_KEY } from "../kit/secrets/secretgen-kinds.ts";
+import { CERTIFICATE, PASSWORD, RSA_KEY, SSH_KEY } from "../kit/kinds/secretgen.ts";
 import type { KeyAdvice, Provision } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { expandVariables } from "./expand-variables.ts";

@@ -8,13 +8,7 @@ import {
   SECRET,
 } from "../../model/kinds.ts";
 import type { Resource } from "../../model/resource.ts";
-import {
-  PRODUCERS,
-  SECRET_EXPORT,
-  SECRET_IMPORT,
-  SECRET_TEMPLATE,
-  SECRETGEN_KINDS,
-} from "../kit/secrets/secretgen-kinds.ts";
+import { PRODUCERS, SECRET_EXPORT, SECRET_IMPORT, SECRET_TEMPLATE, SECRETGEN_KINDS } from "../kit/kinds/secretgen.ts";
 import type { Provision, System } from "../system.ts";
 import type { World } from "../world.ts";
 import { checkGenerator } from "./check-generator.ts";

@@ -4,8 +4,9 @@ import type { Edit, Proposal } from "../../model/fix.ts";
 import { objectLink, partLink } from "../../model/graph.ts";
 import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
 import { counted } from "../../model/wording.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { SECRETGEN_KINDS } from "../kit/kinds/secretgen.ts";
 import { LAST_APPLIED_FIELD, REAPPLY_CAVEAT, reapplyCommand } from "../kit/schemas/last-applied.ts";
-import { SECRETGEN_KINDS } from "../kit/secrets/secretgen-kinds.ts";
 import type { Reader, World } from "../world.ts";
 import { evaluatorFor } from "./check-value.ts";
 import { crashedController } from "./controller-crash.ts";
@@ -98,11 +99,9 @@ function restore(template: Resource, block: Block, inputs: Inputs, reader: Reade
   const parent = moves.some(({ to }) => to.length > TEMPLATE_FIELD.length)
     ? [{ op: "set", path: TEMPLATE_FIELD, value: {} } as const]
     : [];
-  return {
-    title,
-    edits: [{ resource: template, op: "set", path: TEMPLATE_FIELD, value: applyChanges(block.body, corrections) }],
+  return proposeSetting(title, template, TEMPLATE_FIELD, applyChanges(block.body, corrections), {
     command: reapplyCommand(reader, template, [...parent, ...moves, ...placed]),
     uncovers: true,
     caveat: REAPPLY_CAVEAT,
-  };
+  });
 }

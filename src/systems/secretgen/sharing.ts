@@ -6,9 +6,10 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationsOf, annotationValue, labelOf, labelsOf, type Resource, targetOf } from "../../model/resource.ts";
 import { listed } from "../../model/wording.ts";
-import { SECRET_EXPORT, SECRET_IMPORT } from "../kit/secrets/secretgen-kinds.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { SECRET_EXPORT, SECRET_IMPORT } from "../kit/kinds/secretgen.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
-import type { Miss, MissVerdict, Provision } from "../system.ts";
+import type { Miss, MissExplanation, Provision } from "../system.ts";
 import type { Holder, Reader, World } from "../world.ts";
 import { admission, EXCLUDED, namespacesOf, SELECTOR_FIELD } from "./export-namespaces.ts";
 import { explainGeneratedKey } from "./generators.ts";
@@ -52,10 +53,7 @@ export function checkImport(imported: Resource, world: World): void {
       subject: "fromNamespace",
       title: "spec.fromNamespace is absent",
       message: `${labelOf(imported)} does not say which namespace to import from`,
-      fixes: offers.map((value) => ({
-        title: `Import from ${value}`,
-        edits: [{ resource: imported, op: "set", path: FROM_FIELD, value }],
-      })),
+      fixes: offers.map((value) => proposeSetting(`Import from ${value}`, imported, FROM_FIELD, value)),
     });
     return;
   }
@@ -182,7 +180,7 @@ export function checkPlaceholder(secret: Resource, world: World): void {
 }
 
 /** A Secret that is offered to the namespace, where nobody took up the offer. */
-export function explainUnimported({ need, holder, certain }: Miss, reader: Reader): MissVerdict | undefined {
+export function explainUnimported({ need, holder, certain }: Miss, reader: Reader): MissExplanation | undefined {
   const { name, namespace } = need.target;
   if (holder || !certain || !isKind(need.target, SECRET)) return undefined;
   const exported = reader

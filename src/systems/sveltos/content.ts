@@ -8,6 +8,8 @@ import { labelOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import { cappedRunner } from "../../model/template-field.ts";
 import type { Trace } from "../../model/trace.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { BUCKET, GIT_REPOSITORY, OCI_REPOSITORY } from "../kit/kinds/flux-sources.ts";
 import { actionsIn } from "../kit/templating/actions.ts";
 import { isTemplated } from "../kit/templating/rendered-text.ts";
 import { isSound, type YamlReader, yamlOutputFault } from "../kit/templating/yaml-output.ts";
@@ -28,7 +30,6 @@ export interface ContentUse {
   readonly generates?: Kind;
 }
 
-const FLUX_SOURCES = ["GitRepository", "OCIRepository", "Bucket"];
 const EVENT_DATA =
   /(?<![\w)])\.(?:(?:Resource|CloudEvent)\.[a-z]|MatchingResource\.|(?:Resources|MatchingResources|CloudEvents)$)/;
 const CLUSTER_DATA = /(?<![\w)])\.(?:Cluster\.(?:metadata|spec|status|kind)|MgmtResources)\b|\bgetResource\s/;
@@ -36,9 +37,7 @@ const CLUSTER_DATA = /(?<![\w)])\.(?:Cluster\.(?:metadata|spec|status|kind)|Mgmt
 /** Follows one reference to a ConfigMap, a Secret or a Flux source, and checks what it holds. */
 export function followContent(rollout: Rollout, path: FieldPath, use: ContentUse): void {
   const written = use.generates?.kind ?? stringAt(rollout.owner.body, ...path, "kind") ?? "";
-  const kind = FLUX_SOURCES.includes(written)
-    ? { group: "source.toolkit.fluxcd.io", kind: written }
-    : [CONFIG_MAP, SECRET].find((known) => known.kind === written);
+  const kind = [CONFIG_MAP, SECRET, GIT_REPOSITORY, OCI_REPOSITORY, BUCKET].find((known) => known.kind === written);
   if (!kind) return;
   const resolve = resolver(rollout, path);
   for (const { target, contexts } of referencedBy(rollout, path, kind, {
@@ -56,16 +55,14 @@ export function checkType(rollout: Rollout, secret: Resource, { type }: Holder):
   if (secret.kind !== SECRET.kind || type === SECRET_TYPE) return;
   const kubectl = rollout.world.kubectl(secret.namespace);
   const filter = `.type = "${SECRET_TYPE}" | del(.metadata.uid, .metadata.resourceVersion)`;
-  const fix: Proposal = {
-    title: `Recreate it with the type ${SECRET_TYPE}`,
-    edits: [{ resource: secret, op: "set", path: ["type"], value: SECRET_TYPE }],
+  const fix: Proposal = proposeSetting(`Recreate it with the type ${SECRET_TYPE}`, secret, ["type"], SECRET_TYPE, {
     command:
       secret.origin.type === "cluster"
         ? `${kubectl} get secret ${shellQuote(secret.name)} -o json | jq ${shellQuote(filter)} | ${kubectl} replace --force -f -`
         : undefined,
     caveat: "A Secret's type is immutable: the Secret must be deleted and created again.",
     uncovers: true,
-  };
+  });
   rollout.report({
     code: "field-invalid",
     resource: secret,

@@ -1,31 +1,16 @@
-import type { KindInfo } from "../../model/kinds.ts";
+import { defineClusterKind, defineKind } from "../kit/kinds/define-kind.ts";
 
 const LIB = "lib.projectsveltos.io";
 const CONFIG = "config.projectsveltos.io";
 
-export const EVENT_TRIGGER: KindInfo = {
-  group: LIB,
-  kind: "EventTrigger",
-  plural: "eventtriggers",
-  clusterScoped: true,
-};
-export const EVENT_SOURCE: KindInfo = { group: LIB, kind: "EventSource", plural: "eventsources", clusterScoped: true };
-export const EVENT_REPORT: KindInfo = { group: LIB, kind: "EventReport", plural: "eventreports" };
-export const SVELTOS_CLUSTER: KindInfo = { group: LIB, kind: "SveltosCluster", plural: "sveltosclusters" };
-export const CLUSTER_PROFILE: KindInfo = {
-  group: CONFIG,
-  kind: "ClusterProfile",
-  plural: "clusterprofiles",
-  clusterScoped: true,
-};
-export const PROFILE: KindInfo = { group: CONFIG, kind: "Profile", plural: "profiles" };
-export const CLUSTER_SUMMARY: KindInfo = { group: CONFIG, kind: "ClusterSummary", plural: "clustersummaries" };
-export const CAPI_CLUSTER: KindInfo = {
-  group: "cluster.x-k8s.io",
-  kind: "Cluster",
-  plural: "clusters",
-  shortNames: ["cl"],
-};
+export const EVENT_TRIGGER = defineClusterKind(LIB, "EventTrigger");
+export const EVENT_SOURCE = defineClusterKind(LIB, "EventSource");
+export const EVENT_REPORT = defineKind(LIB, "EventReport");
+export const SVELTOS_CLUSTER = defineKind(LIB, "SveltosCluster");
+export const CLUSTER_PROFILE = defineClusterKind(CONFIG, "ClusterProfile");
+export const PROFILE = defineKind(CONFIG, "Profile");
+export const CLUSTER_SUMMARY = defineKind(CONFIG, "ClusterSummary");
+export const CAPI_CLUSTER = defineKind("cluster.x-k8s.io", "Cluster", "cl");
 
 export const HOME_NAMESPACE = "projectsveltos";
 export const SECRET_TYPE = "addons.projectsveltos.io/cluster-profile";

@@ -8,6 +8,7 @@ import { didYouMean } from "../../model/suggest.ts";
 import type { TemplateField } from "../../model/template-field.ts";
 import type { TraceError } from "../../model/trace.ts";
 import { listed } from "../../model/wording.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import {
   actionAt,
   actionsIn,
@@ -151,13 +152,7 @@ export function uncollectedFault(source: Resource, effect: string): Fault {
     subject: "collectResources",
     title: "the matched objects are not collected",
     message: `${labelOf(source)} lacks collectResources: true, so its reports hold names only. ${effect}`,
-    fixes: [
-      {
-        title: "Set collectResources: true",
-        edits: [{ resource: source, op: "set", path, value: true }],
-        uncovers: true,
-      },
-    ],
+    fixes: [proposeSetting("Set collectResources: true", source, path, true, { uncovers: true })],
   };
 }
 

@@ -8,6 +8,7 @@ import { matchesSelector } from "../../model/selector.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { listed } from "../../model/wording.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { podSpecOf } from "../kit/pods/workload.ts";
 import type { Fault, Reader } from "../world.ts";
 
@@ -166,10 +167,7 @@ function portFaults(service: Resource, selector: Labels, workloads: readonly Res
           partLink(service, "field", `targetPort ${name}`, { field, status: "broken", detail }),
           objectLink(workload, { status: "effect" }),
         ],
-        fixes:
-          value === undefined
-            ? []
-            : [{ title: `Send to port ${value}`, edits: [{ resource: service, op: "set", path: field, value }] }],
+        fixes: value === undefined ? [] : [proposeSetting(`Send to port ${value}`, service, field, value)],
       },
     ];
   });

@@ -4,7 +4,7 @@ import { at, type JsonObject, objectAt, stringAt } from "../../../model/json.ts"
 import { CONFIG_MAP, SECRET } from "../../../model/kinds.ts";
 import { labelOf, type Resource, targetOf } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
-import { SECRET_TYPE } from "../kinds.ts";
+import { SECRET_TYPE } from "../../kit/kinds/argo-cd.ts";
 import type { Reconcile } from "../reconcile.ts";
 import type { GeneratorSite } from "./generator.ts";
 

@@ -5,6 +5,7 @@ import type { Proposal } from "../../../model/fix.ts";
 import { at, isList, isObject, itemsAt, type JsonObject, stringAt, stringLeaves } from "../../../model/json.ts";
 import { type Lookup, present, unanswered } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import { actionsIn } from "../../kit/templating/actions.ts";
 import { isCertain } from "../../kit/templating/rendered-text.ts";
 import type { Reader } from "../../world.ts";
@@ -80,13 +81,7 @@ function rulesOf({ run, spec, path }: GeneratorSite, kind: "directories" | "file
         subject: "pattern",
         title: "a directory pattern can match nothing",
         message: `${foreign(pattern)} in ${formatPath(field)} matches no folder: it is compared with paths that have no leading / or ./ and no trailing /`,
-        fixes: [
-          {
-            title: `Write ${foreign(value)}`,
-            edits: [{ resource: run.appSet, op: "set", path: field, value }],
-            uncovers: true,
-          },
-        ],
+        fixes: [proposeSetting(`Write ${foreign(value)}`, run.appSet, field, value, { uncovers: true })],
       });
     }
     return { pattern, exclude: excludes && item.exclude === true };

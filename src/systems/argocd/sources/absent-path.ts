@@ -2,6 +2,7 @@ import type { FieldPath } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import { stringAt } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import { SCANNED } from "../../kit/repositories/folders.ts";
 import type { Reader } from "../../world.ts";
 import type { ApplicationFault } from "../application-faults.ts";
@@ -26,9 +27,7 @@ export function absentPathFault(
   const isGuess = repository === SCANNED && !reader.coverage.provesAbsence;
   const fixes = (field: FieldPath): Proposal[] => {
     const value = meant && respelt(stringAt(resource.body, ...field) ?? "", path, meant);
-    return value
-      ? [{ title: `Use ${value}`, edits: [{ resource, op: "set", path: field, value }], uncovers: true }]
-      : [];
+    return value ? [proposeSetting(`Use ${value}`, resource, field, value, { uncovers: true })] : [];
   };
   const holder = repository === SCANNED ? "this checkout" : "the repository";
   const hint = meant ? `. Did you mean ${foreign(meant)}?` : "";

@@ -3,10 +3,10 @@ import { at, isObject, itemsAt, type Json, type JsonObject, objectAt, stringAt }
 import { append } from "../../../model/multimap.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { isKnown } from "../../../model/unknowns.ts";
+import { APPLICATION, APPLICATION_SET } from "../../kit/kinds/argo-cd.ts";
 import { foldersOf, fromRoot, holdsMost, SCANNED } from "../../kit/repositories/folders.ts";
 import { isCertain } from "../../kit/templating/rendered-text.ts";
 import type { Reader } from "../../world.ts";
-import { APPLICATION, APPLICATION_SET } from "../kinds.ts";
 
 /** An Application written by hand, or as an ApplicationSet generates it. */
 export interface Application {

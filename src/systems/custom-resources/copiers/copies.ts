@@ -14,7 +14,7 @@ import {
 } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
 import { findControllers, flagOf } from "../../kit/controllers/find-controllers.ts";
-import { ANY, type Miss, type MissVerdict, type Provision } from "../../system.ts";
+import { ANY, type Miss, type MissExplanation, type Provision } from "../../system.ts";
 import type { Reader, World } from "../../world.ts";
 import { COPIERS, type Copier, type CopyPermission } from "./copiers.ts";
 import { type Annotations, deniedPermission } from "./copy-permissions.ts";
@@ -130,7 +130,7 @@ export function checkStub(stub: Resource, world: World): void {
 export function explainUncopied(
   { need: { target }, holder, certain, elsewhere = [] }: Miss,
   reader: Reader,
-): MissVerdict | undefined {
+): MissExplanation | undefined {
   const { namespace } = target;
   if (holder || !certain || namespace === undefined || !holdsKeys(target)) return undefined;
   const producers = elsewhere.flatMap((home) => found(reader.holder({ ...target, namespace: home }))?.producers ?? []);
@@ -155,7 +155,7 @@ export function explainUncopied(
 }
 
 /** A copier's annotations on a producer, which does not hand them on to its Secret. */
-function explainMisplaced(source: CopySource): MissVerdict | undefined {
+function explainMisplaced(source: CopySource): MissExplanation | undefined {
   const resource = source.annotated;
   const annotations = annotationsOf(resource);
   const [copier] = pushers(source.annotations).length === 0 ? pushers(annotations) : [];

@@ -4,14 +4,8 @@ import type { Edit } from "../../../model/fix.ts";
 import { at, objectAt, stringMapAt } from "../../../model/json.ts";
 import { INGRESS, isKind, type KindInfo, SECRET } from "../../../model/kinds.ts";
 import { type Resource, type Target, targetOf } from "../../../model/resource.ts";
-import {
-  CERTIFICATE,
-  EXTERNAL_SECRET,
-  GATEWAY,
-  SEALED_SECRET,
-  targetWrittenBy,
-} from "../../kit/secrets/producer-kinds.ts";
-import { GENERATORS, SECRET_TEMPLATE } from "../../kit/secrets/secretgen-kinds.ts";
+import { CERTIFICATE, EXTERNAL_SECRET, GATEWAY, SEALED_SECRET, targetWrittenBy } from "../../kit/kinds/producers.ts";
+import { GENERATORS, SECRET_TEMPLATE } from "../../kit/kinds/secretgen.ts";
 import { SHIM_TEMPLATE, shimTemplateOf } from "../../kit/secrets/shim-template.ts";
 import { namedOutputsOf } from "../outputs.ts";
 import { fieldsAt, textsAt } from "../table/path-patterns.ts";

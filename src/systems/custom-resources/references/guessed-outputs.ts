@@ -2,7 +2,7 @@ import { holdsKeys } from "../../../model/contents.ts";
 import { CONFIG_MAP, isCustomGroup, isKind, SECRET, SERVICE, SERVICE_ACCOUNT } from "../../../model/kinds.ts";
 import { groupBy } from "../../../model/multimap.ts";
 import type { Resource } from "../../../model/resource.ts";
-import type { Miss, MissVerdict, Provision } from "../../system.ts";
+import type { Miss, MissExplanation, Provision } from "../../system.ts";
 import type { Reader } from "../../world.ts";
 import { rowsOf } from "../table/index.ts";
 import { unstatedShapes } from "./unstated.ts";
@@ -30,10 +30,10 @@ export function provideGuessedOutputs(object: Resource): Provision[] {
  * Manifests do not show what an unknown controller will write. It is most often a name that the object gives, or its
  * own name, alone or with a suffix. Once the object is in a cluster, what it writes is there to be seen.
  */
-export function excuseUnknownProducer(
+export function mayHaveUnknownProducer(
   { asker, need: { target }, holder, certain, similar, elsewhere = [] }: Miss,
   reader: Reader,
-): MissVerdict | undefined {
+): MissExplanation | undefined {
   if (
     holder ||
     similar ||
@@ -52,7 +52,7 @@ export function excuseUnknownProducer(
       ({ object, name }) =>
         object.id !== asker.id && (name === object.name || (name === target.name && holdsKeys(target))),
     );
-  return producer && { excuse: `a ${producer.object.kind} may write it` };
+  return producer && { unknownBecause: `a ${producer.object.kind} may write it` };
 }
 
 function namesGivenIn(

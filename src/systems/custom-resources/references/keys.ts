@@ -12,6 +12,7 @@ import { didYouMean } from "../../../model/suggest.ts";
 import { isKnown } from "../../../model/unknowns.ts";
 import { textOf } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Holder, Need, World } from "../../world.ts";
 import { rowsOf } from "../table/index.ts";
 import { statedReferences } from "../table/references.ts";
@@ -66,10 +67,7 @@ function reportHiddenKey(
   const meant = holding ?? (keys.length === 1 ? keys[0] : didYouMean(String(field.at(-1)), keys));
   const what =
     holding === undefined ? "something else, hidden here since it may be a password" : `the value of ${holding} itself`;
-  const fixes: Proposal[] =
-    meant === undefined
-      ? []
-      : [{ title: `Use the key ${meant}`, edits: [{ resource, op: "set", path: field, value: meant }] }];
+  const fixes: Proposal[] = meant === undefined ? [] : [proposeSetting(`Use the key ${meant}`, resource, field, meant)];
   world.report({
     code: "key-missing",
     severity,

@@ -9,10 +9,10 @@ import { annotationsOf, labelOf, type Resource, targetOf } from "../../../model/
 import { didYouMean } from "../../../model/suggest.ts";
 import { isKnown } from "../../../model/unknowns.ts";
 import { listed } from "../../../model/wording.ts";
+import { APPLICATION } from "../../kit/kinds/argo-cd.ts";
 import type { World } from "../../world.ts";
 import { goEvaluation } from "../templates/go-engine.ts";
 import { inYaml } from "../templates/in-yaml.ts";
-import { APPLICATION } from "./argo-cd.ts";
 import type { Project } from "./rules.ts";
 
 const CONFIG = "argocd-notifications-cm";

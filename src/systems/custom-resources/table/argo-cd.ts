@@ -1,22 +1,16 @@
 import { contentsOf, encodeBase64, fieldOfKey } from "../../../model/contents.ts";
 import type { Edit } from "../../../model/fix.ts";
 import { itemsAt, stringAt } from "../../../model/json.ts";
-import { type KindInfo, SECRET } from "../../../model/kinds.ts";
+import { SECRET } from "../../../model/kinds.ts";
 import { foreign } from "../../../model/marks.ts";
 import { labelOf, labelValue, type Resource } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
-import { asksForCredentials, locationOf } from "../../kit/references/repositories.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
+import { APPLICATION, SECRET_TYPE } from "../../kit/kinds/argo-cd.ts";
+import { asksForCredentials, locationOf } from "../../kit/repositories/urls.ts";
 import type { Fault, Reader, World } from "../../world.ts";
 import { fieldsAt } from "./path-patterns.ts";
 import type { JsonType, Project } from "./rules.ts";
-
-export const APPLICATION: KindInfo = {
-  group: "argoproj.io",
-  kind: "Application",
-  plural: "applications",
-  shortNames: ["app", "apps"],
-};
-const SECRET_TYPE = "argocd.argoproj.io/secret-type";
 
 const CLUSTER_CONFIG: JsonType = {
   username: "string",
@@ -165,11 +159,9 @@ function whyUnused(
         edits: [{ resource, op: "remove", path: field }],
         caveat: "Any project that allows this repository can then use the credentials",
       },
-      {
-        title: `Scope it to ${project}`,
-        edits: [{ resource, op: "set", path: field, value }],
+      proposeSetting(`Scope it to ${project}`, resource, field, value, {
         caveat: `Applications in ${scope} lose the credentials`,
-      },
+      }),
     ],
   };
 }

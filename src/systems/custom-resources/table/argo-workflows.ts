@@ -1,22 +1,15 @@
 import type { FieldPath } from "../../../model/field-path.ts";
 import { at } from "../../../model/json.ts";
 import type { KindInfo } from "../../../model/kinds.ts";
+import { defineClusterKind, defineKind } from "../../kit/kinds/define-kind.ts";
 import { failuresOf } from "../../kit/status/failures.ts";
 import type { Engine } from "../templates/engine.ts";
 import { type ParameterDialect, parameterEngine } from "../templates/parameters.ts";
 import type { Input, Project, Row } from "./rules.ts";
 
-const kindOf = (kind: string, ...shortNames: string[]): KindInfo => ({
-  group: "argoproj.io",
-  kind,
-  plural: `${kind.toLowerCase()}s`,
-  shortNames,
-});
-const WORKFLOW_TEMPLATE = kindOf("WorkflowTemplate", "wftmpl");
-const CLUSTER_TEMPLATE: KindInfo = {
-  ...kindOf("ClusterWorkflowTemplate", "clusterwftmpl", "cwft"),
-  clusterScoped: true,
-};
+const GROUP = "argoproj.io";
+const WORKFLOW_TEMPLATE = defineKind(GROUP, "WorkflowTemplate", "wftmpl");
+const CLUSTER_TEMPLATE = defineClusterKind(GROUP, "ClusterWorkflowTemplate", "clusterwftmpl", "cwft");
 const INPUTS = ["inputs", "parameters"];
 const TAGS: Pick<ParameterDialect, "language" | "complaint"> = {
   language: "fasttemplate",
@@ -83,7 +76,7 @@ export const ARGO_WORKFLOWS: Project = {
   summary:
     "Each `{{inputs.parameters.NAME}}` must be declared by its template. So must `{{workflow.parameters.NAME}}`, where nobody can add one later. A CronWorkflow's template.",
   rows: [
-    ...[kindOf("Workflow", "wf"), WORKFLOW_TEMPLATE, CLUSTER_TEMPLATE].map((kind) => workflow(kind, "spec")),
-    workflow(kindOf("CronWorkflow", "cwf", "cronwf"), "spec.workflowSpec"),
+    ...[defineKind(GROUP, "Workflow", "wf"), WORKFLOW_TEMPLATE, CLUSTER_TEMPLATE].map((kind) => workflow(kind, "spec")),
+    workflow(defineKind(GROUP, "CronWorkflow", "cwf", "cronwf"), "spec.workflowSpec"),
   ],
 };

@@ -1,8 +1,8 @@
-import type { KindInfo } from "../../../model/kinds.ts";
+import { defineKind } from "../../kit/kinds/define-kind.ts";
 import type { Project } from "./rules.ts";
 
-const kindOf = (kind: string): KindInfo => ({ group: "postgresql.cnpg.io", kind, plural: `${kind.toLowerCase()}s` });
-const CLUSTER = kindOf("Cluster");
+const GROUP = "postgresql.cnpg.io";
+const CLUSTER = defineKind(GROUP, "Cluster");
 
 const POSTGRES_LOGIN = [
   "username",
@@ -83,7 +83,7 @@ export const CLOUDNATIVE_PG: Project = {
       suspended: { at: ['metadata.annotations["cnpg.io/hibernation"]'], is: "on" },
     },
     ...["Pooler", "Database", "ScheduledBackup"].map((kind) => ({
-      kind: kindOf(kind),
+      kind: defineKind(GROUP, kind),
       reads: [{ kind: CLUSTER, nameAt: "spec.cluster.name" }],
     })),
   ],

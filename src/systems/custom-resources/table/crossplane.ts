@@ -10,8 +10,8 @@ import {
 import { parseYaml } from "../../../languages/yaml/parse.ts";
 import { type Data, entriesOf, Shaped, Unknown } from "../../../model/data.ts";
 import { at, stringAt, stringsAt } from "../../../model/json.ts";
-import type { KindInfo } from "../../../model/kinds.ts";
 import { conditionOf, groupOf, isAsServed, labelOf, type Resource } from "../../../model/resource.ts";
+import { defineClusterKind } from "../../kit/kinds/define-kind.ts";
 import { dataFrom } from "../../kit/templating/json-data.ts";
 import { dataAt } from "../../kit/templating/silent-damage.ts";
 import { KUBERNETES_OBJECTS } from "../../kit/templating/yaml-output.ts";
@@ -20,13 +20,7 @@ import type { Engine } from "../templates/engine.ts";
 import { type GoDialect, type GoInputs, goEvaluation } from "../templates/go-engine.ts";
 import type { Project } from "./rules.ts";
 
-const kindOf = (group: string, kind: string): KindInfo => ({
-  group: `${group}.crossplane.io`,
-  kind,
-  plural: `${kind.toLowerCase()}s`,
-  clusterScoped: true,
-});
-const COMPOSITION: KindInfo = { ...kindOf("apiextensions", "Composition"), shortNames: ["comp"] };
+const COMPOSITION = defineClusterKind("apiextensions.crossplane.io", "Composition", "comp");
 const MOST_COMPOSITES = 50;
 const SEPARATOR = "\n---\n";
 const OF_THE_RUN = "Crossplane gathers it for each run";
@@ -93,7 +87,7 @@ export const CROSSPLANE: Project = {
       kind: COMPOSITION,
       reads: [
         {
-          kind: kindOf("pkg", "Function"),
+          kind: defineClusterKind("pkg.crossplane.io", "Function"),
           nameAt: "spec.pipeline[].functionRef.name",
           severity: "warning",
           note: "Nothing is composed without it",

@@ -2,7 +2,9 @@ import type { Proposal } from "../../../model/fix.ts";
 import { at, stringAt } from "../../../model/json.ts";
 import type { KindInfo } from "../../../model/kinds.ts";
 import { conditionOf, labelOf, type Resource } from "../../../model/resource.ts";
-import { asksForCredentials, hostOf } from "../../kit/references/repositories.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
+import { BUCKET, GIT_REPOSITORY, HELM_REPOSITORY, OCI_REPOSITORY } from "../../kit/kinds/flux-sources.ts";
+import { asksForCredentials, hostOf } from "../../kit/repositories/urls.ts";
 import type { World } from "../../world.ts";
 import type { Input, Project, Row } from "./rules.ts";
 
@@ -15,8 +17,8 @@ const credentials = (provider: RegExp, keys: readonly string[]): Input => ({
   keysOnly: true,
 });
 
-function source(names: Omit<KindInfo, "group">, reads: readonly Input[] = []): Row {
-  return { kind: { group: "source.toolkit.fluxcd.io", ...names }, hasOwnSystem: true, reads, check: checkAnonymous };
+function source(kind: KindInfo, reads: readonly Input[] = []): Row {
+  return { kind, hasOwnSystem: true, reads, check: checkAnonymous };
 }
 
 export const FLUX_SOURCES: Project = {
@@ -25,9 +27,9 @@ export const FLUX_SOURCES: Project = {
   summary:
     "The keys that a Bucket's or an OCIRepository's Secret needs. A source that is refused, and names no Secret.",
   rows: [
-    source({ kind: "GitRepository", plural: "gitrepositories", shortNames: ["gitrepo"] }),
-    source({ kind: "HelmRepository", plural: "helmrepositories", shortNames: ["helmrepo"] }),
-    source({ kind: "OCIRepository", plural: "ocirepositories", shortNames: ["ocirepo"] }, [
+    source(GIT_REPOSITORY),
+    source(HELM_REPOSITORY),
+    source(OCI_REPOSITORY, [
       {
         ...credentials(/^(?:generic)?$/, [".dockerconfigjson"]),
         orKeys: [[".dockercfg"]],
@@ -35,7 +37,7 @@ export const FLUX_SOURCES: Project = {
         note: "Flux pulls without credentials",
       },
     ]),
-    source({ kind: "Bucket", plural: "buckets" }, [
+    source(BUCKET, [
       credentials(/^(?:generic|aws)?$/, ["accesskey", "secretkey"]),
       credentials(/^gcp$/, ["serviceaccount"]),
     ]),
@@ -64,11 +66,13 @@ function checkAnonymous(resource: Resource, world: World): void {
     );
   const name = stringAt(lender?.body, ...SECRET_REF, "name");
   const fix: Proposal = name
-    ? {
-        title: `Use the Secret ${name}`,
-        edits: [{ resource, op: "set", path: SECRET_REF, value: { name } }],
-        caveat: "Its credentials must be allowed to read this source too",
-      }
+    ? proposeSetting(
+        `Use the Secret ${name}`,
+        resource,
+        SECRET_REF,
+        { name },
+        { caveat: "Its credentials must be allowed to read this source too" },
+      )
     : { title: "Create a Secret with credentials, and name it in spec.secretRef" };
   world.report({
     code: "access-denied",

@@ -3,13 +3,14 @@ import { CONFIG_MAP, type KindInfo, SERVICE } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { isAsServed, labelOf, type Resource } from "../../../model/resource.ts";
 import { isKnown } from "../../../model/unknowns.ts";
-import { GATEWAY } from "../../kit/secrets/producer-kinds.ts";
+import { defineKind } from "../../kit/kinds/define-kind.ts";
+import { GATEWAY } from "../../kit/kinds/producers.ts";
 import { conditionsOf } from "../../kit/status/conditions.ts";
 import type { Need, World } from "../../world.ts";
 import type { Input, Project, Row } from "./rules.ts";
 
-const kindOf = (kind: string, plural = `${kind.toLowerCase()}s`): KindInfo => ({ group: GATEWAY.group, kind, plural });
-const REFERENCE_GRANT: KindInfo = { ...kindOf("ReferenceGrant"), shortNames: ["refgrant"] };
+const kindOf = (kind: string, ...shortNames: string[]): KindInfo => defineKind(GATEWAY.group, kind, ...shortNames);
+const REFERENCE_GRANT = kindOf("ReferenceGrant", "refgrant");
 
 /** A reference whose `kind` and `group` name this kind, or default to it. */
 const typed = (path: string, kind: string, group = ""): Input => ({
@@ -55,14 +56,8 @@ export const GATEWAY_API: Project = {
         authority("spec.tls.frontend.**.caCertificateRefs[]"),
       ],
     },
-    {
-      kind: { ...kindOf("ListenerSet"), shortNames: ["lset"] },
-      reads: [certificate("spec.listeners[].tls.certificateRefs[]")],
-    },
-    {
-      kind: { ...kindOf("BackendTLSPolicy", "backendtlspolicies"), shortNames: ["btlspolicy"] },
-      reads: [authority("spec.validation.caCertificateRefs[]")],
-    },
+    { kind: kindOf("ListenerSet", "lset"), reads: [certificate("spec.listeners[].tls.certificateRefs[]")] },
+    { kind: kindOf("BackendTLSPolicy", "btlspolicy"), reads: [authority("spec.validation.caCertificateRefs[]")] },
     { kind: REFERENCE_GRANT, opaque: ["spec"] },
     ...["HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute"].map(route),
   ],

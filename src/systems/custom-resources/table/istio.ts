@@ -1,12 +1,13 @@
 import { objectAt, stringMapAt } from "../../../model/json.ts";
-import { DAEMON_SET, DEPLOYMENT, type KindInfo, STATEFUL_SET } from "../../../model/kinds.ts";
+import { DAEMON_SET, DEPLOYMENT, STATEFUL_SET } from "../../../model/kinds.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { matchesSelector } from "../../../model/selector.ts";
+import { defineKind } from "../../kit/kinds/define-kind.ts";
 import type { Reader } from "../../world.ts";
 import type { Project } from "./rules.ts";
 
 const GROUP = "networking.istio.io";
-const GATEWAY: KindInfo = { group: GROUP, kind: "Gateway", plural: "gateways", shortNames: ["gw"] };
+const GATEWAY = defineKind(GROUP, "Gateway", "gw");
 
 export const ISTIO: Project = {
   name: "Istio",
@@ -28,7 +29,7 @@ export const ISTIO: Project = {
       })),
     },
     {
-      kind: { group: GROUP, kind: "VirtualService", plural: "virtualservices", shortNames: ["vs"] },
+      kind: defineKind(GROUP, "VirtualService", "vs"),
       reads: [
         {
           kind: GATEWAY,

@@ -1,21 +1,14 @@
-import { CONFIG_MAP, DEPLOYMENT, type KindInfo, STATEFUL_SET } from "../../../model/kinds.ts";
+import { CONFIG_MAP, DEPLOYMENT, STATEFUL_SET } from "../../../model/kinds.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
 import { findControllers } from "../../kit/controllers/find-controllers.ts";
+import { defineClusterKind, defineKind } from "../../kit/kinds/define-kind.ts";
 import type { Reader } from "../../world.ts";
 import type { Input, Project } from "./rules.ts";
 
-const kindOf = (kind: string, ...shortNames: string[]): KindInfo => ({
-  group: "keda.sh",
-  kind,
-  plural: `${kind.toLowerCase()}s`,
-  shortNames,
-});
-const AUTHENTICATION = kindOf("TriggerAuthentication", "ta", "triggerauth");
-const CLUSTER_AUTHENTICATION: KindInfo = {
-  ...kindOf("ClusterTriggerAuthentication", "cta", "clustertriggerauth"),
-  clusterScoped: true,
-};
+const GROUP = "keda.sh";
+const AUTHENTICATION = defineKind(GROUP, "TriggerAuthentication", "ta", "triggerauth");
+const CLUSTER_AUTHENTICATION = defineClusterKind(GROUP, "ClusterTriggerAuthentication", "cta", "clustertriggerauth");
 
 const CREDENTIALS: readonly Input[] = [
   { nameAt: "spec.secretTargetRef[].name" },
@@ -41,7 +34,7 @@ export const KEDA: Project = {
     { kind: AUTHENTICATION, reads: CREDENTIALS, resolvesIn: namespaceOfSecrets },
     { kind: CLUSTER_AUTHENTICATION, reads: CREDENTIALS, resolvesIn: namespaceOfSecrets },
     {
-      kind: kindOf("ScaledObject", "so"),
+      kind: defineKind(GROUP, "ScaledObject", "so"),
       reads: [
         ...TRIGGERS,
         { kind: DEPLOYMENT, nameAt: "spec.scaleTargetRef.name", where: { kind: /^(?:Deployment)?$/ } },
@@ -53,7 +46,7 @@ export const KEDA: Project = {
       ],
       suspended: { at: ['metadata.annotations["autoscaling.keda.sh/paused-replicas"]'] },
     },
-    { kind: kindOf("ScaledJob", "sj"), reads: TRIGGERS },
+    { kind: defineKind(GROUP, "ScaledJob", "sj"), reads: TRIGGERS },
   ],
 };
 

@@ -4,29 +4,14 @@ import { Unknown } from "../../../model/data.ts";
 import { stringAt } from "../../../model/json.ts";
 import { CONFIG_MAP, type KindInfo, SECRET } from "../../../model/kinds.ts";
 import { targetOf } from "../../../model/resource.ts";
+import { defineKind } from "../../kit/kinds/define-kind.ts";
 import type { Engine } from "../templates/engine.ts";
 import { type GoDialect, goEvaluation, namedFunctions, structOf } from "../templates/go-engine.ts";
 import { inYaml } from "../templates/in-yaml.ts";
 import type { Input, Project, Row } from "./rules.ts";
 
-const SHORT_NAMES: Readonly<Record<string, readonly string[]>> = {
-  Alertmanager: ["am"],
-  AlertmanagerConfig: ["amcfg"],
-  PodMonitor: ["pmon"],
-  Probe: ["prb"],
-  Prometheus: ["prom"],
-  PrometheusAgent: ["promagent"],
-  PrometheusRule: ["promrule"],
-  ScrapeConfig: ["scfg"],
-  ServiceMonitor: ["smon"],
-  ThanosRuler: ["ruler"],
-};
-const kindOf = (kind: string, plural = `${kind.toLowerCase()}s`): KindInfo => ({
-  group: "monitoring.coreos.com",
-  kind,
-  plural,
-  shortNames: SHORT_NAMES[kind],
-});
+const kindOf = (kind: string, shortName: string): KindInfo => defineKind("monitoring.coreos.com", kind, shortName);
+const ALERTMANAGER = kindOf("Alertmanager", "am");
 const OF_AN_ALERT = new Unknown("it comes with each alert");
 
 const NOTIFICATION: GoDialect = {
@@ -85,8 +70,8 @@ const selectors = (note: string): Input[] =>
     note,
   }));
 
-const scraped = (kind: string): Row => ({
-  kind: kindOf(kind),
+const scraped = (kind: KindInfo): Row => ({
+  kind,
   reads: selectors("The operator leaves the whole object out, and nothing is scraped").map((input) => ({
     ...input,
     severity: "warning",
@@ -110,15 +95,16 @@ export const PROMETHEUS_OPERATOR: Project = {
   summary:
     "Credentials and mounted objects. Receivers' templates, in an AlertmanagerConfig or the configuration Secret, with Alertmanager's functions and fields. Alerts' labels and annotations, with Prometheus's functions.",
   rows: [
-    ...["ServiceMonitor", "PodMonitor", "Probe", "ScrapeConfig"].map(scraped),
-    ...[
-      kindOf("Prometheus", "prometheuses"),
-      kindOf("PrometheusAgent"),
-      kindOf("ThanosRuler"),
-      kindOf("Alertmanager"),
-    ].map(server),
+    scraped(kindOf("ServiceMonitor", "smon")),
+    scraped(kindOf("PodMonitor", "pmon")),
+    scraped(kindOf("Probe", "prb")),
+    scraped(kindOf("ScrapeConfig", "scfg")),
+    server(kindOf("Prometheus", "prom")),
+    server(kindOf("PrometheusAgent", "promagent")),
+    server(kindOf("ThanosRuler", "ruler")),
+    server(ALERTMANAGER),
     {
-      kind: kindOf("Alertmanager"),
+      kind: ALERTMANAGER,
       templates: [
         {
           keptIn: ({ body, namespace, name }) =>
@@ -131,12 +117,12 @@ export const PROMETHEUS_OPERATOR: Project = {
       ],
     },
     {
-      kind: kindOf("AlertmanagerConfig"),
+      kind: kindOf("AlertmanagerConfig", "amcfg"),
       reads: selectors("The operator leaves the whole object out, and its alerts are not routed"),
       templates: [{ at: "spec.receivers", engine: notification, effect: "Every notification of this receiver fails" }],
     },
     {
-      kind: kindOf("PrometheusRule"),
+      kind: kindOf("PrometheusRule", "promrule"),
       templates: [
         {
           at: "spec.groups[].rules[].labels|annotations",

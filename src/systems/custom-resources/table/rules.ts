@@ -4,7 +4,7 @@
 import type { Kind, KindInfo } from "../../../model/kinds.ts";
 import type { Resource, Target } from "../../../model/resource.ts";
 import type { NamespaceFlag } from "../../kit/controllers/controller-namespace.ts";
-import type { Miss, MissVerdict } from "../../system.ts";
+import type { Miss, MissExplanation } from "../../system.ts";
 import type { Need, Reader, World } from "../../world.ts";
 import type { Engine } from "../templates/engine.ts";
 
@@ -39,7 +39,7 @@ export interface Row {
   /** A rule that no other member can state. It runs before the status is relayed, which folds under its errors. */
   readonly check?: (object: Resource, world: World) => void;
   /** A say in another object's reference that misses. */
-  readonly onMiss?: (miss: Miss, reader: Reader) => MissVerdict | undefined;
+  readonly onMiss?: (miss: Miss, reader: Reader) => MissExplanation | undefined;
 }
 
 /** A controller's flag, or a function whose undefined means that the namespace cannot be told. */

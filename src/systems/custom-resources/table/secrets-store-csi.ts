@@ -4,9 +4,10 @@ import { isKind, SECRET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import { isWorkload, podSpecField } from "../../kit/pods/workload.ts";
 import { providerClassOf, SECRET_PROVIDER_CLASS } from "../../kit/references/csi-volume.ts";
-import type { Miss, MissVerdict } from "../../system.ts";
+import type { Miss, MissExplanation } from "../../system.ts";
 import type { Reader, World } from "../../world.ts";
 import type { Project } from "./rules.ts";
 
@@ -50,13 +51,13 @@ function checkSecretTypes(resource: Resource, world: World): void {
       subject: name,
       title: `Secret ${name} has no type`,
       message: `The driver does not write the Secret ${name}: its entry in secretObjects needs a type, which has no default`,
-      fixes: [{ title: "Set the type to Opaque", edits: [{ resource, op: "set", path: field, value: "Opaque" }] }],
+      fixes: [proposeSetting("Set the type to Opaque", resource, field, "Opaque")],
     });
   }
 }
 
 /** A workload expects a Secret from a class that only mounts files. */
-function explainUnsynced({ asker, need, holder, certain, similar }: Miss, reader: Reader): MissVerdict | undefined {
+function explainUnsynced({ asker, need, holder, certain, similar }: Miss, reader: Reader): MissExplanation | undefined {
   const { target, key } = need;
   if (holder || similar || !certain || !isKind(target, SECRET) || !isWorkload(asker)) return undefined;
   const classes = itemsAt(asker.body, ...podSpecField(asker), "volumes").flatMap(({ path }) => {

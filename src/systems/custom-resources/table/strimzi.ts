@@ -1,8 +1,8 @@
-import type { KindInfo } from "../../../model/kinds.ts";
+import { defineKind } from "../../kit/kinds/define-kind.ts";
 import type { Output, Project } from "./rules.ts";
 
-export const KAFKA: KindInfo = { group: "kafka.strimzi.io", kind: "Kafka", plural: "kafkas", shortNames: ["k"] };
-export const KAFKA_USER: KindInfo = { group: KAFKA.group, kind: "KafkaUser", plural: "kafkausers", shortNames: ["ku"] };
+export const KAFKA = defineKind("kafka.strimzi.io", "Kafka", "k");
+export const KAFKA_USER = defineKind(KAFKA.group, "KafkaUser", "ku");
 
 const KAFKA_CA = ["ca.crt", "ca.p12", "ca.password"];
 

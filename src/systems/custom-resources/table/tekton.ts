@@ -1,10 +1,10 @@
 import type { KindInfo } from "../../../model/kinds.ts";
+import { defineKind } from "../../kit/kinds/define-kind.ts";
 import { parameterEngine } from "../templates/parameters.ts";
 import type { Input, Project, TemplateRule } from "./rules.ts";
 
-const kindOf = (kind: string): KindInfo => ({ group: "tekton.dev", kind, plural: `${kind.toLowerCase()}s` });
-const TASK = kindOf("Task");
-const PIPELINE = kindOf("Pipeline");
+const TASK = defineKind("tekton.dev", "Task");
+const PIPELINE = defineKind("tekton.dev", "Pipeline");
 
 const parameters = parameterEngine({
   language: "tekton",

@@ -4,10 +4,11 @@ import { foreign } from "../../../model/marks.ts";
 import { annotationValue, type Resource, type Target, targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { knownStringAt } from "../../../model/unknowns.ts";
+import { defineKind } from "../../kit/kinds/define-kind.ts";
 import type { Reader, World } from "../../world.ts";
 import type { Input, Project, Row } from "./rules.ts";
 
-const kindOf = (kind: string): KindInfo => ({ group: "traefik.io", kind, plural: `${kind.toLowerCase()}s` });
+const kindOf = (kind: string): KindInfo => defineKind("traefik.io", kind);
 const MIDDLEWARE = kindOf("Middleware");
 /** Traefik 2 also reads this older group. */
 const OLD_MIDDLEWARE: KindInfo = { ...MIDDLEWARE, group: "traefik.containo.us" };

@@ -1,5 +1,6 @@
 import { CONFIG_MAP, type Kind } from "../../../model/kinds.ts";
 import type { NamespaceFlag } from "../../kit/controllers/controller-namespace.ts";
+import { defineClusterKind } from "../../kit/kinds/define-kind.ts";
 import type { Output, Project } from "./rules.ts";
 
 const bundle = (target: string, kind?: Kind): Output => ({
@@ -31,7 +32,7 @@ export const TRUST_MANAGER: Project = {
     "Writes its own name in each namespace that its selector matches. Its sources resolve in the trust namespace.",
   rows: [
     {
-      kind: { group: "trust.cert-manager.io", kind: "Bundle", plural: "bundles", clusterScoped: true },
+      kind: defineClusterKind("trust.cert-manager.io", "Bundle"),
       writes: [bundle("configMap", CONFIG_MAP), bundle("secret")],
       reads: [
         { nameAt: "spec.sources[].secret.name", keysIn: ["key"], resolvesIn: TRUST_NAMESPACE },

@@ -3,12 +3,13 @@ import { Unknown } from "../../../model/data.ts";
 import { formatPath } from "../../../model/field-path.ts";
 import { stringAt } from "../../../model/json.ts";
 import { CONFIG_MAP, type KindInfo, REPLICA_SET, WORKLOAD_KINDS } from "../../../model/kinds.ts";
+import { defineKind } from "../../kit/kinds/define-kind.ts";
 import { podAnnotationsField } from "../pod-annotations.ts";
 import type { Engine } from "../templates/engine.ts";
 import { goEvaluation, namedFunctions, structOf } from "../templates/go-engine.ts";
 import type { Input, Project, Row } from "./rules.ts";
 
-const kindOf = (kind: string): KindInfo => ({ group: "secrets.hashicorp.com", kind, plural: `${kind.toLowerCase()}s` });
+const kindOf = (kind: string): KindInfo => defineKind("secrets.hashicorp.com", kind);
 const FROM_VAULT = new Unknown("it comes from Vault", true);
 
 /** What Sprig's hermetic set leaves out, since it depends on chance, the clock or the host. */

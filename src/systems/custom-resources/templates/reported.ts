@@ -35,9 +35,9 @@ export function checkReportedTemplates(object: Resource, world: World): void {
   const said = [JSON.stringify(status), ...warningsOf(object, world).map(({ message }) => message)];
   if (!said.some(speaksOfTemplate)) return;
   const ofStatus = [...stringLeaves(status)].map(({ text }) => text).filter(speaksOfTemplate);
-  const { failures, works, excuse } = healthOf(object, world);
+  const { failures, works, unknownBecause } = healthOf(object, world);
   // A status may list its errors in a field of any name, and keep them after it has recovered.
-  const isCurrent = failures.length > 0 || (!works && !excuse);
+  const isCurrent = failures.length > 0 || (!works && !unknownBecause);
   const messages = [...failures.map(({ message }) => message).filter(speaksOfTemplate), ...(isCurrent ? ofStatus : [])];
   if (messages.length === 0) return;
   const sites = [object, ...referredTo(object, world)].flatMap(templatedSites);

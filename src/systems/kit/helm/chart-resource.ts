@@ -1,5 +1,4 @@
 import { chartOf } from "../../../languages/helm/chart.ts";
-import type { KindInfo } from "../../../model/kinds.ts";
 import {
   type ObjectSource,
   type RenderedFrom,
@@ -10,11 +9,12 @@ import {
 } from "../../../model/object-source.ts";
 import { keyOf, type Resource } from "../../../model/resource.ts";
 import type { BuildRequest } from "../../../model/wants.ts";
+import { defineKind } from "../kinds/define-kind.ts";
 import type { ChartRelease } from "./chart-release.ts";
 import { secretPlacesOf } from "./secret-values.ts";
 
 /** No cluster has this kind. A chart that fails gives no object, and its faults need one to be reported on. */
-export const CHART: KindInfo = { group: "helm.sh", kind: "Chart", plural: "charts" };
+export const CHART = defineKind("helm.sh", "Chart");
 
 class WholeChart implements ObjectSource {
   readonly document: undefined;

@@ -73,11 +73,11 @@ function silentFaults(release: ChartRelease): Fault[] {
 
 function failureFaults(release: ChartRelease, object: Resource, world: World): Fault[] {
   const { rendering } = release;
-  const excuses = rendering.failures.map((failure) => excuseFor(release, failure));
-  const [excuse] = excuses.filter((each) => each !== undefined);
-  if (excuse !== undefined) world.unverified(excuse);
+  const doubts = rendering.failures.map((failure) => whyInconclusive(release, failure));
+  const [doubt] = doubts.filter((each) => each !== undefined);
+  if (doubt !== undefined) world.unverified(doubt);
   // What follows a refusal may only be the result of the values that are lacking.
-  const real = rendering.failures.filter((failure, index) => !excuses[index] && (!excuse || isInText(failure)));
+  const real = rendering.failures.filter((failure, index) => !doubts[index] && (!doubt || isInText(failure)));
   return real.slice(0, MOST_FAILURES).map((failure): Fault => {
     if (failure.type === "file") return badFile(failure);
     if (failure.type === "schema") return schemaFault(release, failure);
@@ -107,7 +107,10 @@ function isInText(failure: ChartFailure): boolean {
 }
 
 /** Why a failure says nothing about the chart as it is really installed. */
-function excuseFor({ request, circumstances, rendering }: ChartRelease, failure: ChartFailure): string | undefined {
+function whyInconclusive(
+  { request, circumstances, rendering }: ChartRelease,
+  failure: ChartFailure,
+): string | undefined {
   if (failure.type === "file" && circumstances.isFound && /\{[{%]|<%/.test(failure.file.text.replace(/#.*/g, "")))
     return `${failure.file.path} is itself a template, for another tool`;
   if (isInText(failure)) return undefined;

@@ -1,14 +1,10 @@
 import { at, type Json, numberAt, stringAt } from "../../../model/json.ts";
-import type { KindInfo } from "../../../model/kinds.ts";
 import { annotationValue, labelValue, ownerOf, type Resource } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
+import { defineKind } from "../kinds/define-kind.ts";
 import type { Family } from "./workload.ts";
 
-export const CONTROLLER_REVISION: KindInfo = {
-  group: "apps",
-  kind: "ControllerRevision",
-  plural: "controllerrevisions",
-};
+export const CONTROLLER_REVISION = defineKind("apps", "ControllerRevision");
 
 /** One pod template that a workload has had. */
 export interface Revision {

@@ -4,7 +4,7 @@ import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, isKind, ROLE, ROLE_BINDING } from "
 import { found } from "../../../model/lookup.ts";
 import { type Resource, type Target, targetOf } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
-import { pluralOf } from "../schemas/plural.ts";
+import { pluralOf } from "../kinds/define-kind.ts";
 
 export type Account = Pick<Target, "namespace" | "name">;
 

@@ -1,13 +1,9 @@
 import type { HolderReference } from "../../../containers/pod-spec.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import { type JsonObject, stringAt } from "../../../model/json.ts";
-import type { KindInfo } from "../../../model/kinds.ts";
+import { defineKind } from "../kinds/define-kind.ts";
 
-export const SECRET_PROVIDER_CLASS: KindInfo = {
-  group: "secrets-store.csi.x-k8s.io",
-  kind: "SecretProviderClass",
-  plural: "secretproviderclasses",
-};
+export const SECRET_PROVIDER_CLASS = defineKind("secrets-store.csi.x-k8s.io", "SecretProviderClass");
 
 /** The class that a volume of the Secrets Store CSI driver names. The driver reads it in the pod's namespace. */
 export function providerClassOf(root: JsonObject, volume: FieldPath): HolderReference | undefined {

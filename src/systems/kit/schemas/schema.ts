@@ -1,19 +1,12 @@
 import { at, itemsAt, type JsonObject, objectAt } from "../../../model/json.ts";
-import type { KindInfo } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { type Resource, targetOf } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
+import { defineClusterKind, pluralOf } from "../kinds/define-kind.ts";
 import { builtInSchema } from "./built-in.ts";
 import { outlineOf } from "./outlines.ts";
-import { pluralOf } from "./plural.ts";
 
-export const CRD: KindInfo = {
-  group: "apiextensions.k8s.io",
-  kind: "CustomResourceDefinition",
-  plural: "customresourcedefinitions",
-  shortNames: ["crd", "crds"],
-  clusterScoped: true,
-};
+export const CRD = defineClusterKind("apiextensions.k8s.io", "CustomResourceDefinition", "crd", "crds");
 
 export interface Schema {
   /** In the form of a CRD's `openAPIV3Schema`. */

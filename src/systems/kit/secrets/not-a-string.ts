@@ -4,6 +4,7 @@ import { isKind, SECRET } from "../../../model/kinds.ts";
 import { documentOf } from "../../../model/origin.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { Fault } from "../../world.ts";
+import { proposeSetting } from "../fixes/proposals.ts";
 import { isValidKey } from "./secret-rules.ts";
 
 /** A number, a boolean, a map or a list where only text is allowed. */
@@ -18,11 +19,7 @@ export function notAString(object: Resource, field: FieldPath): Fault {
     subject: "string",
     title: `${field.at(-1)} is a ${type}, not text`,
     message: `YAML reads ${formatPath(field)} as a ${type}, and the API server takes only a string there`,
-    fixes: [
-      text === undefined
-        ? { title, status: "advice" }
-        : { title, edits: [{ resource: object, op: "set", path: field, value: text }] },
-    ],
+    fixes: [text === undefined ? { title, status: "advice" } : proposeSetting(title, object, field, text)],
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Proposal } from "../../../model/fix.ts";
 import type { Miss } from "../../system.ts";
+import { proposeSetting } from "../fixes/proposals.ts";
 
 /** Points a reference that missed at another Secret of its namespace. None where the name cannot be rewritten. */
 export function useSecret(
@@ -8,5 +9,5 @@ export function useSecret(
 ): Proposal[] {
   const value = at.spell ? at.spell(name, target.namespace) : name;
   if (value === undefined || at.span) return [];
-  return [{ title: `Use the Secret ${name}`, edits: [{ op: "set", resource: writtenIn, path: at.field, value }] }];
+  return [proposeSetting(`Use the Secret ${name}`, writtenIn, at.field, value)];
 }

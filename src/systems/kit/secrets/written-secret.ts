@@ -7,6 +7,7 @@ import { didYouMean } from "../../../model/suggest.ts";
 import { isKnown } from "../../../model/unknowns.ts";
 import { listed } from "../../../model/wording.ts";
 import type { World } from "../../world.ts";
+import { proposeSetting } from "../fixes/proposals.ts";
 import { isValidKey, KEY_RULE, unmetByType } from "./secret-rules.ts";
 
 /** Where an object spells out the Secret that it is, or that its controller writes. */
@@ -58,10 +59,7 @@ export function checkWritten(object: Resource, world: World, contents: Contents,
           );
     return key !== undefined && isValidKey(wanted) ? (rename(key, wanted).edits ?? []) : [];
   });
-  const opaque: Proposal = {
-    title: "Set the type to Opaque",
-    edits: [{ resource: object, op: "set", path: fields.typeField, value: "Opaque" }],
-  };
+  const opaque: Proposal = proposeSetting("Set the type to Opaque", object, fields.typeField, "Opaque");
   // Whoever writes a type out means it. One that came by default is in the way.
   const chosen = at(object.body, ...fields.typeField) !== undefined;
   const renaming = chosen && renames.length === unmet.length;

@@ -20,7 +20,7 @@ export interface Health {
   /** What it says while it is in progress, which may name what it waits for. */
   readonly progress?: string | undefined;
   /** Why a status that is not healthy is no fault. A clause that names no object. */
-  readonly excuse?: string | undefined;
+  readonly unknownBecause?: string | undefined;
 }
 
 const MINUTE = 60_000;
@@ -77,14 +77,14 @@ export function healthOf(object: Resource, reader: Reader): Health {
   ];
   if (current.length === 0) {
     if (failing.length > 0 || ofPhase.length > 0)
-      return { failures: [], works, excuse: "its failing status is about an earlier generation" };
+      return { failures: [], works, unknownBecause: "its failing status is about an earlier generation" };
     const isHalted = works || isSuspended(object, conditions, phases);
     return { failures: [], works, ...(isHalted ? {} : progressOf(object, conditions, phases, reader)) };
   }
   if (isSuspended(object, conditions, phases))
-    return { failures: [], works, excuse: "it is suspended, so its failing status is frozen" };
+    return { failures: [], works, unknownBecause: "it is suspended, so its failing status is frozen" };
   if (isOldRun(object, current, reader))
-    return { failures: [], works, excuse: `it is a run that failed more than ${OLD_RUN_HOURS} hours ago` };
+    return { failures: [], works, unknownBecause: `it is a run that failed more than ${OLD_RUN_HOURS} hours ago` };
   return { failures: current.sort((a, b) => weightOf(b) - weightOf(a)), works };
 }
 
@@ -154,12 +154,12 @@ function progressOf(
   conditions: readonly JudgedCondition[],
   phases: readonly string[],
   reader: Reader,
-): Pick<Health, "excuse" | "progress"> {
+): Pick<Health, "unknownBecause" | "progress"> {
   const waiting = conditions.filter(({ verdict }) => verdict === "in progress" || verdict === "not ready");
   if (waiting.length === 0 && !phases.some(saysProgress)) return {};
   const isSlow = waiting.some(({ since }) => since !== undefined && reader.isOlderThan(since, SLOW_PROGRESS));
   return {
-    excuse: isSlow ? "it has been in progress for more than an hour" : "it is still in progress",
+    unknownBecause: isSlow ? "it has been in progress for more than an hour" : "it is still in progress",
     progress: waiting.find(({ message, observedGeneration }) => message !== "" && !isStale(object, observedGeneration))
       ?.message,
   };

@@ -2,6 +2,7 @@ import type { FieldPath } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import type { Json } from "../../../model/json.ts";
 import type { Resource } from "../../../model/resource.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 
 /** The field behind a message of the kubelet, the scheduler or admission. Its text is marked. */
 export interface Blocker {
@@ -13,5 +14,5 @@ export interface Blocker {
 }
 
 export function setting(title: string, resource: Resource, path: FieldPath, value: Json, caveat?: string): Proposal {
-  return { title, status: "advice", edits: [{ resource, op: "set", path, value }], caveat };
+  return proposeSetting(title, resource, path, value, { status: "advice", caveat });
 }

@@ -6,26 +6,16 @@ import { foreign } from "../../../model/marks.ts";
 import { labelOf, labelsOf, labelValue, type Resource, targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
+import { defineClusterKind, defineKind } from "../../kit/kinds/define-kind.ts";
 import type { PodFailure } from "../../kit/pods/pod-failures.ts";
 import { podSpecOf } from "../../kit/pods/workload.ts";
 import { warningsOf } from "../../kit/status/events.ts";
 import type { Evidence } from "../evidence.ts";
 import { type Blocker, setting } from "./blocker.ts";
 
-const NODE: KindInfo = { group: "", kind: "Node", plural: "nodes", shortNames: ["no"], clusterScoped: true };
-const CLAIM: KindInfo = {
-  group: "",
-  kind: "PersistentVolumeClaim",
-  plural: "persistentvolumeclaims",
-  shortNames: ["pvc"],
-};
-const STORAGE_CLASS: KindInfo = {
-  group: "storage.k8s.io",
-  kind: "StorageClass",
-  plural: "storageclasses",
-  shortNames: ["sc"],
-  clusterScoped: true,
-};
+const NODE = defineClusterKind("", "Node", "no");
+const CLAIM = defineKind("", "PersistentVolumeClaim", "pvc");
+const STORAGE_CLASS = defineClusterKind("storage.k8s.io", "StorageClass", "sc");
 
 /** They are read only for a pod that cannot be scheduled. */
 export const SCHEDULING_KINDS: readonly KindInfo[] = [NODE, CLAIM, STORAGE_CLASS];

@@ -7,6 +7,7 @@ import { type Json, listAt, numberAt, stringAt } from "../../../model/json.ts";
 import { isAsServed, type Resource } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import type { Evidence } from "../evidence.ts";
@@ -25,7 +26,7 @@ function invalid(field: FieldPath, subject: string, title: string, message: stri
 }
 
 function set(resource: Resource, title: string, path: FieldPath, value: Json): Proposal[] {
-  return [{ title, edits: [{ resource, op: "set", path, value }] }];
+  return [proposeSetting(title, resource, path, value)];
 }
 
 /** An item's path may not even start with "..", since the kubelet keeps such names for its own links, as `..data`. */

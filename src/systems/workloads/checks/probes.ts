@@ -8,6 +8,7 @@ import { found } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
 import { labelOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import { type FailedProbe, failedProbes, PROBES, secondsToKill } from "../../kit/pods/probes.ts";
 import type { CheckResult } from "../check.ts";
 import type { LoggedFailure } from "../crash-log.ts";
@@ -200,12 +201,7 @@ function resultOf({ workload, view, probe, message, failure }: ProbeEvidence, mi
   const { brief, problem, fix, line, isFallback = false } = mismatch;
   const field = [...container.field, probe, ...mismatch.field];
   const fixes: Proposal[] = fix
-    ? [
-        {
-          title: fix.title,
-          edits: [{ resource: workload, op: "set", path: [...container.field, ...fix.field], value: fix.value }],
-        },
-      ]
+    ? [proposeSetting(fix.title, workload, [...container.field, ...fix.field], fix.value)]
     : [];
   return {
     fault: {

@@ -13,6 +13,7 @@ import { targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { textOf } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import { wasKilled } from "../crash-log.ts";
@@ -50,19 +51,12 @@ export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
     const { kind, name: holder, nameField } = optional.holder;
     why = `Its reference is optional, and ${kind.kind} ${holder} ${keys ? `has no key ${optional.key}` : "does not exist"}`;
     const key = didYouMean(optional.key ?? "", keys?.keys() ?? []);
-    if (key)
-      fixes.push({
-        title: `Use the key ${key}`,
-        edits: [{ resource: workload, op: "set", path: [...nameField.slice(0, -1), "key"], value: key }],
-      });
+    if (key) fixes.push(proposeSetting(`Use the key ${key}`, workload, [...nameField.slice(0, -1), "key"], key));
   } else if (near) {
     why = `It has ${meant}`;
     const { source, field } = near;
     if (stringAt(workload.body, ...field, "name") === meant) {
-      fixes.push({
-        title: `Rename ${meant} to ${name}`,
-        edits: [{ resource: workload, op: "set", path: [...field, "name"], value: name }],
-      });
+      fixes.push(proposeSetting(`Rename ${meant} to ${name}`, workload, [...field, "name"], name));
     } else if (source) {
       const value = {
         name,
@@ -182,14 +176,7 @@ function importGap(
     if (lookup.state === "absent") {
       const names = reader.select(kind, { namespace: workload.namespace }).items.map((object) => object.name);
       const meant = didYouMean(holder.name, names);
-      const fixes: Proposal[] = meant
-        ? [
-            {
-              title: `Use ${kind.kind} ${meant}`,
-              edits: [{ resource: workload, op: "set", path: nameField, value: meant }],
-            },
-          ]
-        : [];
+      const fixes: Proposal[] = meant ? [proposeSetting(`Use ${kind.kind} ${meant}`, workload, nameField, meant)] : [];
       return { why: `Its envFrom names ${label}, which does not exist`, field: nameField, fixes };
     }
     const [file] =

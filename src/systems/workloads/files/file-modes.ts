@@ -5,6 +5,7 @@ import { containerLabel } from "../../../containers/pod-spec.ts";
 import type { Read } from "../../../containers/reads.ts";
 import type { VolumeFile } from "../../../containers/volumes.ts";
 import type { Proposal } from "../../../model/fix.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import type { ContainerEvidence } from "../evidence.ts";
@@ -26,10 +27,8 @@ export function checkMode(
     file.item?.mode === undefined
       ? [...file.volume.field, file.volume.type, "defaultMode"]
       : [...file.item.field, "mode"];
-  const setMode = (value: number): Proposal => ({
-    title: `Set the mode to ${octal(value)} (${value} in decimal)`,
-    edits: [{ resource: workload, op: "set", path: field, value }],
-  });
+  const setMode = (value: number): Proposal =>
+    proposeSetting(`Set the mode to ${octal(value)} (${value} in decimal)`, workload, field, value);
   const result = (problem: string, why: string, fixes: readonly Proposal[], observed: boolean): CheckResult[] => {
     const chain = [
       ...sourceLinks(evidence, file, { status: "broken", detail: `mode ${octal(mode)}` }),

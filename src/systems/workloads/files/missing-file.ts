@@ -16,6 +16,7 @@ import { targetOf } from "../../../model/resource.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
 import { textOf } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { containerLink, insideLink, keyLinks, volumeLink } from "../links.ts";
@@ -226,9 +227,7 @@ function tokenSwitchedOff({ workload, reader, pod: { spec } }: ContainerEvidence
     ...(own === false && { field }),
     why: `${own === false ? "The pod spec" : `ServiceAccount ${name}`} sets ${AUTOMOUNT} to false`,
     links: [],
-    fixes: [
-      { title: `Set ${AUTOMOUNT} to true`, edits: [{ resource: workload, op: "set", path: field, value: true }] },
-    ],
+    fixes: [proposeSetting(`Set ${AUTOMOUNT} to true`, workload, field, true)],
   };
 }
 

@@ -5,6 +5,7 @@ import { isKind, SECRET } from "../../../model/kinds.ts";
 import { patchOrReplace } from "../../../model/patch-or-replace.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { shellQuote } from "../../../model/shell-quote.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Reader } from "../../world.ts";
 import type { Defect } from "./defect.ts";
 
@@ -60,7 +61,7 @@ export function curesFor({ cure, span }: Defect, written: WrittenValue, reader: 
   }
   const rewrite = REWRITES[cure.type];
   const title = `Store ${name} ${rewrite.title(text)}`;
-  if (isPlainText) return [{ title, edits: [{ resource, op: "set", path, value: rewrite.apply(text) }] }];
+  if (isPlainText) return [proposeSetting(title, resource, path, rewrite.apply(text))];
   if (resource.origin.type !== "cluster" || !isKind(resource, SECRET))
     return [
       { title, status: "needs-value", caveat: `${rewrite.byHand}. There is no diff, since it would hold the value` },

@@ -2,6 +2,7 @@ import { processUserOf } from "../../../containers/permissions.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { stringsAt } from "../../../model/json.ts";
 import { listed } from "../../../model/wording.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
 import { type Grounding, type LastError, logSays } from "./grounding.ts";
@@ -44,11 +45,9 @@ export function groundCapability(error: LastError): Grounding | undefined {
     message: `capabilities.drop takes ${first} from ${containerLabel(container)}, and a call that needs it is refused. ${logSays(error, line)}`,
     chain: [containerLink(workload, container, { status: "broken", detail: `lacks ${first}`, field: drop })],
     fixes: [
-      {
-        title: `Add ${listed(lacking)} back`,
-        edits: [{ resource: workload, op: "set", path: [...field, "add"], value: [...added, ...lacking] }],
+      proposeSetting(`Add ${listed(lacking)} back`, workload, [...field, "add"], [...added, ...lacking], {
         caveat: "This helps only if the image runs as root, and a Pod Security level may forbid it",
-      },
+      }),
     ],
   };
   return { fault, line };

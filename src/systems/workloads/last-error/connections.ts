@@ -10,6 +10,7 @@ import { conceal, foreign } from "../../../model/marks.ts";
 import { labelOf, type Resource, type Target, targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
 import { type Address, addressesIn, portIn, quotedHosts } from "./addresses.ts";
@@ -228,10 +229,7 @@ function downFault({ error, line }: Attempt, service: Resource): Fault | undefin
     ],
     causes: [service, ...workloads].map((on) => ({ on })),
     fixes: idle.map(
-      (resource): Proposal => ({
-        title: `Scale ${labelOf(resource)} to 1`,
-        edits: [{ resource, op: "set", path: ["spec", "replicas"], value: 1 }],
-      }),
+      (resource): Proposal => proposeSetting(`Scale ${labelOf(resource)} to 1`, resource, ["spec", "replicas"], 1),
     ),
   };
 }

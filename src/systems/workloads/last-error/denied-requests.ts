@@ -7,6 +7,7 @@ import { foreign } from "../../../model/marks.ts";
 import { labelOf, targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import { type AccessRequest, type Account, accessOf, bindingsOf, grant, roleOf } from "../../kit/rbac/access.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
@@ -100,10 +101,7 @@ function missedSubject({ reader }: LastError, account: Account, request: AccessR
         resource: binding,
         field,
         why: `${labelOf(binding)} grants it to ${subject.namespace}/${subject.name}, which does not exist`,
-        fix: {
-          title: `Bind ${account.namespace}/${account.name} instead`,
-          edits: [{ resource: binding, op: "set", path: field, value: account[member] ?? "" }],
-        },
+        fix: proposeSetting(`Bind ${account.namespace}/${account.name} instead`, binding, field, account[member] ?? ""),
       };
     }
   }

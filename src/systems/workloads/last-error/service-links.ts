@@ -3,6 +3,7 @@ import { containerLabel } from "../../../containers/pod-spec.ts";
 import { objectLink } from "../../../model/graph.ts";
 import { at, stringAt } from "../../../model/json.ts";
 import { SERVICE } from "../../../model/kinds.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink, insideLink } from "../links.ts";
 import { type Grounding, type LastError, logSays } from "./grounding.ts";
@@ -34,11 +35,9 @@ export function groundServiceLink(error: LastError): Grounding | undefined {
         containerLink(workload, view.container, { status: "effect" }),
       ],
       fixes: [
-        {
-          title: "Set enableServiceLinks to false",
-          edits: [{ resource: workload, op: "set", path: field, value: false }],
+        proposeSetting("Set enableServiceLinks to false", workload, field, false, {
           caveat: "The pod then finds Services by DNS only",
-        },
+        }),
       ],
     };
     return { fault, line };
