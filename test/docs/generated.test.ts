@@ -48,5 +48,14 @@ ${table(["system", "versions", "kinds read"], rows)}
 \`kt\` takes a controller's version from its Deployment, and assumes the newest where it cannot see one. It reports a
 \`controller-bug\` only when it has seen the version, or the bug's own log line. A Secret that any other controller has
 written is judged by the keys that it has. To teach \`kt\` another controller, see [adding a system](adding-a-system.md).
+
+The pages use these words:
+
+| word | meaning |
+| --- | --- |
+| unchecked | \`kt\` could not tell, and the report says why. Its code is \`unverified\`. |
+| dump | The saved output of \`kubectl get\`. Unlike a manifest, it has statuses. |
+| scan | What \`-f\` does with a folder: it [reads and builds all below it](files.md#scanning-a-repository). |
+| stepper | The view of the terminal UI that shows a template step by step. \`kt render\` prints the same steps. |
 `).toMatchFileSnapshot("../../docs/systems.md");
 });
