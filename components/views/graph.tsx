@@ -1,8 +1,7 @@
 import { Box } from "ink";
 import { type ReactNode, useRef } from "react";
-import type { Link } from "../../src/model/graph.ts";
-import type { Point } from "../../src/model/graph-layout.ts";
-import { fullLabel, isSoundKey, objectIdOf } from "../../src/model/graph-walks.ts";
+import type { Point } from "../../src/model/diagram/layout.ts";
+import { fullLabel, isSoundKey, type Link, objectIdOf } from "../../src/model/graph.ts";
 import { listed } from "../../src/model/wording.ts";
 import { LINK_STATUSES } from "../../src/tui/status.ts";
 import type { Context, Size, ViewProps } from "../../src/tui/view.ts";

@@ -1,9 +1,8 @@
 import type { Diagnosis, Scope } from "../model/diagnosis.ts";
 import { choicesOf } from "../model/focus.ts";
-import type { Graph, Link } from "../model/graph.ts";
+import { type Graph, type Link, objectIdOf } from "../model/graph.ts";
 import { outerEdges } from "../model/graph-neighbourhood.ts";
 import { keyNameOf } from "../model/graph-readers.ts";
-import { objectIdOf } from "../model/graph-walks.ts";
 import type { KindCatalogue } from "../model/kind-catalogue.ts";
 import { kindKey } from "../model/kinds.ts";
 import { didYouMean } from "../model/suggest.ts";

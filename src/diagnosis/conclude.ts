@@ -1,7 +1,7 @@
+import { distinctBy, getOrAdd, once } from "../model/collections.ts";
 import type { Diagnosis, IgnoreRule, Scope } from "../model/diagnosis.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Gate } from "../model/gate.ts";
-import type { Graph } from "../model/graph.ts";
 import { keyOf, type Resource } from "../model/resource.ts";
 import { type Want, wantKey } from "../model/wants.ts";
 import type { Analysis } from "./analysis.ts";
@@ -73,11 +73,8 @@ export function conclude(analysis: Analysis, terms: Terms, baseline?: Baseline):
   const { causesOf } = change ?? assessment;
   const allProblems = mergeIntoProblems(causesOf, analysis, isShown);
   const problems = problemsInScope(allProblems, scope, focus);
-  let faultyLines: Map<string, Set<number>> | undefined;
-  const printer = new FixPrinter(analysis, gate, (file) => {
-    faultyLines ??= faultyLinesOf(findings);
-    return faultyLines.get(file) ?? new Set();
-  });
+  const faultyLines = once(() => faultyLinesOf(findings));
+  const printer = new FixPrinter(analysis, gate, (file) => faultyLines().get(file) ?? new Set());
   const fixer = new Fixer(analysis, printer);
   const problemOf = toFindings(problems, (problem) => fixer.fixesOf(problem));
 
@@ -102,7 +99,7 @@ export function conclude(analysis: Analysis, terms: Terms, baseline?: Baseline):
   const roots = findings.filter(({ causedBy }) => causedBy.length === 0);
   const templates = new TemplateIndex(descriptions);
   const speakerFor = (resource: Resource): Resource => workloadOf(resource, store);
-  let graph: Graph | undefined;
+
   return {
     findings,
     summary: {
@@ -123,10 +120,7 @@ export function conclude(analysis: Analysis, terms: Terms, baseline?: Baseline):
     focused: focus?.objects ?? [],
     objects: () => store.all(),
     dumpTime: () => analysis.clock.dumpTime(),
-    graph: () => {
-      graph ??= new LazyGraph(analysis, new Verdicts(findings, allProblems, causesOf));
-      return graph;
-    },
+    graph: once(() => new LazyGraph(analysis, new Verdicts(findings, allProblems, causesOf))),
     templates: (resource) => templates.of(speakerFor(resource)),
     panels: (resource) =>
       (analysis.descriptions.get(speakerFor(resource).id)?.panels ?? []).flatMap((panels) => emptyOnBug(panels)),
@@ -141,8 +135,7 @@ export function conclude(analysis: Analysis, terms: Terms, baseline?: Baseline):
 function faultyLinesOf(findings: readonly Finding[]): Map<string, Set<number>> {
   const lines = new Map<string, Set<number>>();
   for (const { location, severity } of findings)
-    if (location && severity !== "info")
-      lines.set(location.file, (lines.get(location.file) ?? new Set<number>()).add(location.line));
+    if (location && severity !== "info") getOrAdd(lines, location.file, () => new Set()).add(location.line);
   return lines;
 }
 
@@ -171,6 +164,7 @@ function trialBuilds({ store }: Analysis, findings: readonly Finding[], fixer: F
   );
   if (builds.length === 0) return [];
   const room = MOST_TRIAL_BUILDS - builds.filter(({ changes }) => changes).length;
+  // Reading a finding's fixes is what fills `fixer.wants`, so none may be skipped.
   const hasFixes = findings.filter(({ fixes }) => fixes.length > 0).length > 0;
   return hasFixes ? fixer.wants.slice(0, Math.max(0, room)) : [];
 }
@@ -178,7 +172,7 @@ function trialBuilds({ store }: Analysis, findings: readonly Finding[], fixer: F
 /** Trial builds wait until nothing else is wanted, since what arrives may change the findings. */
 function distinctWants(wants: readonly Want[], trials: () => Want[], asked: ReadonlySet<string>): Want[] {
   const fresh = (list: readonly Want[]): Want[] =>
-    [...new Map(list.map((want) => [wantKey(want), want]))].filter(([key]) => !asked.has(key)).map(([, want]) => want);
+    distinctBy(list, wantKey).filter((want) => !asked.has(wantKey(want)));
   const open = fresh(wants);
   return open.length > 0 ? open : fresh(trials());
 }

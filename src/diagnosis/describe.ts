@@ -2,7 +2,7 @@ import { type FieldPath, samePath } from "../model/field-path.ts";
 import type { Panel } from "../model/finding.ts";
 import type { Link } from "../model/graph.ts";
 import type { Intake } from "../model/graph-readers.ts";
-import { isAsServed, type Resource, type Target } from "../model/resource.ts";
+import { isInCluster, type Resource, type Target } from "../model/resource.ts";
 import type { TemplateField } from "../model/template-field.ts";
 import { bugReason } from "../model/user-error.ts";
 import type { Fault, Need, Rendered, Resolution, TemplateDeclaration, World } from "../systems/world.ts";
@@ -12,7 +12,7 @@ import { type Context, RecordingReader } from "./lookups/reader.ts";
 import { resolveNeed } from "./lookups/resolve.ts";
 import type { Reads } from "./memo.ts";
 import { blameRemoval } from "./removed-by-patch.ts";
-import { renderField } from "./templates.ts";
+import { renderField } from "./render-field.ts";
 
 /** The world that one object's systems talk to. It collects what they say. */
 export class DescribingWorld extends RecordingReader implements World {
@@ -96,7 +96,7 @@ export function describe(context: Context, object: Resource, reads: Reads): Desc
 function traceLiveFaults(world: DescribingWorld): void {
   for (const { fault, wait, unlessUsed } of world.description.claims) {
     const object = fault.resource ?? world.asker;
-    if (wait || unlessUsed || fault.severity === "info" || !isLive(object)) continue;
+    if (wait || unlessUsed || fault.severity === "info" || !isInCluster(object)) continue;
     for (const system of world.context.registry.systems) {
       try {
         Object.assign(fault, system.trace?.(fault, object, world));
@@ -106,8 +106,6 @@ function traceLiveFaults(world: DescribingWorld): void {
     }
   }
 }
-
-const isLive = (object: Resource): boolean => isAsServed(object) || object.origin.type === "cluster";
 
 function dropReplaced(claims: Claim[]): void {
   for (const { fault } of claims.filter((claim) => claim.fault.replaces)) {
@@ -119,6 +117,5 @@ function dropReplaced(claims: Claim[]): void {
     claims.some(
       ({ fault }) => !fault.isFallback && (fault.severity ?? "error") === "error" && samePath(fault.field ?? [], field),
     );
-  if (claims.some(({ fault }) => isCovered(fault)))
-    claims.splice(0, claims.length, ...claims.filter(({ fault }) => !isCovered(fault)));
+  claims.splice(0, claims.length, ...claims.filter(({ fault }) => !isCovered(fault)));
 }

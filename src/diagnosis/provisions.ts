@@ -1,4 +1,5 @@
 import { type Kind, kindKey } from "../model/kinds.ts";
+import { CompactMultimap } from "../model/multimap.ts";
 import type { Topic } from "../model/object-index.ts";
 import type { Resource } from "../model/resource.ts";
 import { ANY, type Provision } from "../systems/system.ts";
@@ -29,7 +30,7 @@ function topicsOf({ provision: { kind, name, namespace } }: Offer): Topic[] {
 /** Who has announced which names. A child overrides some producers of its parent. */
 export class ProvisionIndex {
   private readonly byProducer: Map<string, readonly Offer[]> = new Map();
-  private readonly byTopic: Map<Topic, Set<Offer>> = new Map();
+  private readonly byTopic: CompactMultimap<Topic, Offer> = new CompactMultimap();
 
   constructor(private readonly parent?: ProvisionIndex) {}
 
@@ -37,11 +38,8 @@ export class ProvisionIndex {
   set(id: string, offers: readonly Offer[]): Topic[] {
     const old = this.of(id);
     if (old.length === 0 && offers.length === 0) return [];
-    for (const offer of old) for (const topic of topicsOf(offer)) this.byTopic.get(topic)?.delete(offer);
-    for (const offer of offers) {
-      for (const topic of topicsOf(offer))
-        this.byTopic.set(topic, (this.byTopic.get(topic) ?? new Set<Offer>()).add(offer));
-    }
+    for (const offer of old) for (const topic of topicsOf(offer)) this.byTopic.delete(topic, offer);
+    for (const offer of offers) for (const topic of topicsOf(offer)) this.byTopic.add(topic, offer);
     if (offers.length === 0 && !this.parent) this.byProducer.delete(id);
     else this.byProducer.set(id, offers);
     return [...old, ...offers].flatMap(topicsOf);
@@ -53,6 +51,6 @@ export class ProvisionIndex {
 
   under(topic: Topic): Offer[] {
     const inherited = this.parent?.under(topic).filter(({ producer }) => !this.byProducer.has(producer.id)) ?? [];
-    return [...inherited, ...(this.byTopic.get(topic) ?? [])];
+    return [...inherited, ...this.byTopic.get(topic)];
   }
 }

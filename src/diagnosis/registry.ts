@@ -1,5 +1,6 @@
 import type { KindCatalogue } from "../model/kind-catalogue.ts";
 import { type Kind, kindKey } from "../model/kinds.ts";
+import { append } from "../model/multimap.ts";
 import type { Resource } from "../model/resource.ts";
 import type { System } from "../systems/system.ts";
 
@@ -16,8 +17,7 @@ export class Registry {
     readonly kinds: KindCatalogue,
   ) {
     for (const system of systems) {
-      for (const kind of system.kinds)
-        this.byKind.set(kindKey(kind), [...(this.byKind.get(kindKey(kind)) ?? []), system]);
+      for (const kind of system.kinds) append(this.byKind, kindKey(kind), system);
       for (const kind of [...system.kinds, ...(system.reads ?? [])]) kinds.declare(kind);
     }
     const generalists = systems.filter((system) => system.describesEveryKind);

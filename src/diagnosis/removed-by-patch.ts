@@ -1,8 +1,8 @@
 import { isSymptom } from "../model/codes.ts";
 import { sourceOf } from "../model/object-source.ts";
 import type { Resource } from "../model/resource.ts";
+import { sentences } from "../model/wording.ts";
 import type { Fault } from "../systems/world.ts";
-import { sentences } from "./lookups/need-links.ts";
 
 /** A fault about something that the object's manifest has, and a patch took out, is the patch's fault. */
 export function blameRemoval(fault: Fault, describer: Resource): Partial<Fault> | undefined {

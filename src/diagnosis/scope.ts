@@ -1,20 +1,19 @@
+import { reachable } from "../model/collections.ts";
 import type { Scope } from "../model/diagnosis.ts";
 import type { Notice } from "../model/finding.ts";
 import { type Choice, choicesOf } from "../model/focus.ts";
 import { at, objectAt, stringMapAt } from "../model/json.ts";
 import type { KindCatalogue } from "../model/kind-catalogue.ts";
-import { isKind, type Kind, WORKLOAD_KINDS } from "../model/kinds.ts";
+import { isKind, isWorkload } from "../model/kinds.ts";
 import { topics } from "../model/object-index.ts";
-import { ownerOf, type Resource, type ResourceName } from "../model/resource.ts";
+import { nameOf, ownerOf, type Resource, type ResourceName } from "../model/resource.ts";
 import { matchesSelector } from "../model/selector.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Want } from "../model/wants.ts";
 import type { Analysis } from "./analysis.ts";
 import type { Claim } from "./description.ts";
-import { ownersOf, type Problem, reachable } from "./findings/problems.ts";
+import { ownersOf, type Problem, withEffects } from "./findings/problems.ts";
 import type { Store } from "./store.ts";
-
-export const isWorkload = (kind: Kind): boolean => WORKLOAD_KINDS.some((workload) => isKind(workload, kind));
 
 export function inNamespace({ namespace }: Scope, object: ResourceName): boolean {
   if (namespace === undefined) return true;
@@ -59,10 +58,8 @@ export function isChosen({ kind, name, selector }: Choice, object: Resource, kin
 export function followFocus(scope: Scope, analysis: Analysis): Focus | undefined {
   const choices = choicesOf(scope);
   if (choices.length === 0) return undefined;
-  const {
-    store,
-    registry: { kinds },
-  } = analysis;
+  const { store } = analysis;
+  const { kinds } = analysis.registry;
   const chosen = choices.flatMap((choice) => {
     const { kind, name } = choice;
     if (kind !== undefined && name !== undefined)
@@ -88,15 +85,9 @@ export function followFocus(scope: Scope, analysis: Analysis): Focus | undefined
 
 const hasStatus = ({ body }: Resource): boolean => Object.keys(objectAt(body, "status") ?? {}).length > 0;
 
-function uncheckedNotice({ apiVersion, kind, namespace, name }: Resource): Notice {
-  const message = `${kind} ${name} has no status and is of a kind that no system knows, so only its references and Events were checked`;
-  return {
-    code: "unverified",
-    severity: "info",
-    resource: { apiVersion, kind, namespace, name },
-    subject: kind,
-    message,
-  };
+function uncheckedNotice(object: Resource): Notice {
+  const message = `${object.kind} ${object.name} has no status and is of a kind that no system knows, so only its references and Events were checked`;
+  return { code: "unverified", severity: "info", resource: nameOf(object), subject: object.kind, message };
 }
 
 /** The problems in scope, with what they cause, and with all their causes wherever those lie. */
@@ -107,5 +98,5 @@ export function problemsInScope(problems: readonly Problem[], scope: Scope, focu
     return objects.some(({ key }) => focus.keys.has(key)) || (fault.chain ?? []).some(({ id }) => focus.keys.has(id));
   };
   const chosen = problems.filter(({ claims }) => claims.some(concerns));
-  return reachable(focus ? reachable(chosen, "effects") : chosen, "causes");
+  return reachable(focus ? withEffects(chosen) : chosen, ({ causes }) => causes);
 }

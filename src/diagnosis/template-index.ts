@@ -1,5 +1,6 @@
+import { getOrAdd } from "../model/collections.ts";
 import { formatPath } from "../model/field-path.ts";
-import { isKind, WORKLOAD_KINDS } from "../model/kinds.ts";
+import { isWorkload } from "../model/kinds.ts";
 import { append } from "../model/multimap.ts";
 import { sourceOf } from "../model/object-source.ts";
 import type { Resource } from "../model/resource.ts";
@@ -25,8 +26,8 @@ export class TemplateIndex {
       this.templatesOf(description).filter(
         ({ resource }) => keysOf(description.object).has(key) || keysOf(resource).has(key),
       );
-    const templates = this.results.get(key) ?? mergeInputSets((this.runners.get(key) ?? []).flatMap(relevant));
-    this.results.set(key, templates);
+    const runners = this.runners.get(key) ?? [];
+    const templates = getOrAdd(this.results, key, () => mergeInputSets(runners.flatMap(relevant)));
     const built = emptyOnBug(() => sourceOf(origin)?.templates?.(object) ?? []);
     return built.length > 0 ? [...templates, ...built] : templates;
   }
@@ -38,7 +39,7 @@ export class TemplateIndex {
       const { object, edges, templates } = description;
       if (templates.length === 0) continue;
       // Workloads are many, and following their scripts is costly, so go by what they use.
-      const held = WORKLOAD_KINDS.some((kind) => isKind(kind, object))
+      const held = isWorkload(object)
         ? edges.flatMap(({ resolution }) => resolution.object?.key ?? [])
         : this.templatesOf(description).flatMap(({ resource }) => [...keysOf(resource)]);
       for (const key of new Set([...keysOf(object), ...held])) append(runners, key, description);
@@ -47,9 +48,7 @@ export class TemplateIndex {
   }
 
   private templatesOf(description: Description): readonly TemplateField[] {
-    const templates = this.declared.get(description) ?? description.templates.flatMap((declare) => emptyOnBug(declare));
-    this.declared.set(description, templates);
-    return templates;
+    return getOrAdd(this.declared, description, () => description.templates.flatMap((declare) => emptyOnBug(declare)));
   }
 }
 

@@ -1,3 +1,5 @@
+import { parseJson } from "./json.ts";
+
 export type FieldPath = readonly (string | number)[];
 
 /** Half-open UTF-16 offsets into a string. */
@@ -27,13 +29,10 @@ export function parsePath(text: string): FieldPath | undefined {
     const [, plain, index, quoted] = STEP.exec(text) ?? [];
     if (plain !== undefined) path.push(plain);
     else if (index !== undefined) path.push(Number(index));
-    else if (quoted === undefined) return undefined;
     else {
-      try {
-        path.push(JSON.parse(quoted) as string);
-      } catch {
-        return undefined;
-      }
+      const key = parseJson(quoted ?? "");
+      if (typeof key !== "string") return undefined;
+      path.push(key);
     }
   }
   return path.length > 0 ? path : undefined;

@@ -1,5 +1,4 @@
-import type { Direction, Edge, Graph, Link } from "./graph.ts";
-import { isSoundKey, objectIdOf } from "./graph-walks.ts";
+import { type Direction, type Edge, type Graph, isSoundKey, type Link, objectIdOf } from "./graph.ts";
 
 export const DIRECTIONS: readonly Direction[] = ["upstream", "downstream"];
 

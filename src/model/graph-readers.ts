@@ -124,17 +124,11 @@ export function useSummary({ unread, within, readings }: Readership, { readers }
 
 /** What to know before changing any key, as sentences in marked text. */
 export function rotationNotes({ stored, writers, unread }: Readership, uses: readonly KeyUse[]): string[] {
+  const writtenBy = writers.map(({ label }) => label);
   const isUndated = uses.some(({ readers }) => readers.some(({ older }) => older === "unknown"));
   return [
     ...unread.map((reason) => `Not read, and may read it too: ${reason}.`),
-    ...(writers.length > 0
-      ? [
-          `Written by ${listed(
-            writers.map(({ label }) => label),
-            3,
-          )}: change it there.`,
-        ]
-      : []),
+    ...(writers.length > 0 ? [`Written by ${listed(writtenBy, 3)}: change it there.`] : []),
     ...(booleanAt(stored?.body, "immutable") ? ["It is immutable: to change a key, replace the whole object."] : []),
     ...(unread.length === 0 && uses.some(({ readers }) => readers.length === 0)
       ? ["A program that fetches it by label or by a built-in name leaves no trace here."]

@@ -83,3 +83,29 @@ export interface Graph {
   /** Who reads a Secret or ConfigMap. Undefined for any other object. */
   readership(id: string): Readership | undefined;
 }
+
+const SEVERITY_OF_STATUS = { ok: 0, unknown: 1, effect: 2, broken: 3 } as const;
+
+export function isWorse(status: LinkStatus, other: LinkStatus): boolean {
+  return SEVERITY_OF_STATUS[status] > SEVERITY_OF_STATUS[other];
+}
+
+/** The id of the object that a node is, or is part of. */
+export function objectIdOf({ id, parent }: Link): string {
+  return parent ?? id;
+}
+
+export function isFaulty({ status }: Pick<Link, "status">): boolean {
+  return status === "broken" || status === "effect";
+}
+
+export function isSoundKey(link: Link | undefined): link is Link & { kind: "key" } {
+  return link?.kind === "key" && link.status === "ok";
+}
+
+/** Marked text that tells a node from all others: "key password · Secret ci/web". */
+export function fullLabel(graph: Graph, link: Link): string {
+  const isPart = link.parent !== undefined && link.kind !== "pod" && link.kind !== "object";
+  const whole = isPart ? graph.nodes.get(objectIdOf(link)) : undefined;
+  return whole ? `${link.label} · ${whole.label}` : link.label;
+}

@@ -1,3 +1,4 @@
+import { getOrAdd } from "./collections.ts";
 import { stringAt, stringsAt } from "./json.ts";
 import { answersTo, BUILT_IN_KINDS, type Kind, type KindInfo, kindKey } from "./kinds.ts";
 import type { Resource } from "./resource.ts";
@@ -101,8 +102,7 @@ export class KindCatalogue {
 
   /** The kinds that `KIND` in `KIND/NAME` may mean. As in kubectl, a core kind wins over its namesakes. */
   named(typed: string): KindInfo[] {
-    const kinds = this.byWord.get(typed) ?? this.all().filter((info) => answersTo(info, typed));
-    this.byWord.set(typed, kinds);
+    const kinds = getOrAdd(this.byWord, typed, () => this.all().filter((info) => answersTo(info, typed)));
     const core = kinds.filter(({ group }) => group === "");
     return core.length > 0 ? core : kinds;
   }

@@ -44,55 +44,30 @@ export function isBulkKind({ kind }: Kind): boolean {
 
 const RBAC = "rbac.authorization.k8s.io";
 
-export const SECRET: KindInfo = { group: "", kind: "Secret", plural: "secrets" };
-export const CONFIG_MAP: KindInfo = { group: "", kind: "ConfigMap", plural: "configmaps", shortNames: ["cm"] };
-export const NAMESPACE: KindInfo = {
-  group: "",
-  kind: "Namespace",
-  plural: "namespaces",
-  shortNames: ["ns"],
-  clusterScoped: true,
-};
-export const SERVICE_ACCOUNT: KindInfo = {
-  group: "",
-  kind: "ServiceAccount",
-  plural: "serviceaccounts",
-  shortNames: ["sa"],
-};
-export const SERVICE: KindInfo = { group: "", kind: "Service", plural: "services", shortNames: ["svc"] };
-export const EVENT: KindInfo = { group: "", kind: "Event", plural: "events", shortNames: ["ev"] };
-export const POD: KindInfo = { group: "", kind: "Pod", plural: "pods", shortNames: ["po"] };
-export const DEPLOYMENT: KindInfo = {
-  group: "apps",
-  kind: "Deployment",
-  plural: "deployments",
-  shortNames: ["deploy"],
-};
-export const REPLICA_SET: KindInfo = { group: "apps", kind: "ReplicaSet", plural: "replicasets", shortNames: ["rs"] };
-export const STATEFUL_SET: KindInfo = {
-  group: "apps",
-  kind: "StatefulSet",
-  plural: "statefulsets",
-  shortNames: ["sts"],
-};
-export const DAEMON_SET: KindInfo = { group: "apps", kind: "DaemonSet", plural: "daemonsets", shortNames: ["ds"] };
-export const JOB: KindInfo = { group: "batch", kind: "Job", plural: "jobs" };
-export const CRON_JOB: KindInfo = { group: "batch", kind: "CronJob", plural: "cronjobs", shortNames: ["cj"] };
-export const INGRESS: KindInfo = {
-  group: "networking.k8s.io",
-  kind: "Ingress",
-  plural: "ingresses",
-  shortNames: ["ing"],
-};
-export const ROLE: KindInfo = { group: RBAC, kind: "Role", plural: "roles" };
-export const ROLE_BINDING: KindInfo = { group: RBAC, kind: "RoleBinding", plural: "rolebindings" };
-export const CLUSTER_ROLE: KindInfo = { group: RBAC, kind: "ClusterRole", plural: "clusterroles", clusterScoped: true };
-export const CLUSTER_ROLE_BINDING: KindInfo = {
-  group: RBAC,
-  kind: "ClusterRoleBinding",
-  plural: "clusterrolebindings",
-  clusterScoped: true,
-};
+function builtIn(group: string, kind: string, plural: string, shortName?: string): KindInfo {
+  return { group, kind, plural, ...(shortName && { shortNames: [shortName] }) };
+}
+
+const clusterWide = (info: KindInfo): KindInfo => ({ ...info, clusterScoped: true });
+
+export const SECRET = builtIn("", "Secret", "secrets");
+export const CONFIG_MAP = builtIn("", "ConfigMap", "configmaps", "cm");
+export const NAMESPACE = clusterWide(builtIn("", "Namespace", "namespaces", "ns"));
+export const SERVICE_ACCOUNT = builtIn("", "ServiceAccount", "serviceaccounts", "sa");
+export const SERVICE = builtIn("", "Service", "services", "svc");
+export const EVENT = builtIn("", "Event", "events", "ev");
+export const POD = builtIn("", "Pod", "pods", "po");
+export const DEPLOYMENT = builtIn("apps", "Deployment", "deployments", "deploy");
+export const REPLICA_SET = builtIn("apps", "ReplicaSet", "replicasets", "rs");
+export const STATEFUL_SET = builtIn("apps", "StatefulSet", "statefulsets", "sts");
+export const DAEMON_SET = builtIn("apps", "DaemonSet", "daemonsets", "ds");
+export const JOB = builtIn("batch", "Job", "jobs");
+export const CRON_JOB = builtIn("batch", "CronJob", "cronjobs", "cj");
+export const INGRESS = builtIn("networking.k8s.io", "Ingress", "ingresses", "ing");
+export const ROLE = builtIn(RBAC, "Role", "roles");
+export const ROLE_BINDING = builtIn(RBAC, "RoleBinding", "rolebindings");
+export const CLUSTER_ROLE = clusterWide(builtIn(RBAC, "ClusterRole", "clusterroles"));
+export const CLUSTER_ROLE_BINDING = clusterWide(builtIn(RBAC, "ClusterRoleBinding", "clusterrolebindings"));
 
 export const WORKLOAD_KINDS: readonly KindInfo[] = [
   DEPLOYMENT,
@@ -118,3 +93,7 @@ export const BUILT_IN_KINDS: readonly KindInfo[] = [
   CLUSTER_ROLE_BINDING,
   ...WORKLOAD_KINDS,
 ];
+
+export function isWorkload(kind: Kind): boolean {
+  return WORKLOAD_KINDS.some((workload) => isKind(workload, kind));
+}

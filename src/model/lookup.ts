@@ -29,3 +29,5 @@ export function unanswered(reason: string): Unanswered {
 export function found<T>(lookup: Lookup<T> | undefined): T | undefined {
   return lookup?.state === "present" ? lookup.value : undefined;
 }
+
+export const NO_NAMESPACE = "the files give no namespace (pass -n)";

@@ -1,3 +1,5 @@
+import { byCodePoint, countWhile } from "./collections.ts";
+
 /** How many names on each side of a name count as near it. */
 const REACH = 50;
 
@@ -11,19 +13,12 @@ export function nearbyNames<T extends { readonly name: string }>(items: readonly
   if (items.length <= 4 * REACH) return () => items;
   const orders = [(name: string): string => name, backwards].map((spell) => ({
     spell,
-    sorted: items
-      .map((item) => ({ item, key: spell(item.name) }))
-      .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)),
+    sorted: items.map((item) => ({ item, key: spell(item.name) })).sort((a, b) => byCodePoint(a.key, b.key)),
   }));
   return (name) =>
     orders.flatMap(({ spell, sorted }) => {
       const key = spell(name);
-      let low = 0;
-      for (let high = sorted.length; low < high; ) {
-        const middle = (low + high) >>> 1;
-        if ((sorted[middle]?.key ?? "") < key) low = middle + 1;
-        else high = middle;
-      }
-      return sorted.slice(Math.max(0, low - REACH), low + REACH).map(({ item }) => item);
+      const place = countWhile(sorted, (each) => each.key < key);
+      return sorted.slice(Math.max(0, place - REACH), place + REACH).map(({ item }) => item);
     });
 }

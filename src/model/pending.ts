@@ -29,7 +29,8 @@ export function isContainedIn(written: Json | undefined, served: Json | undefine
   return served === undefined ? !written : written === null || String(written) === String(served);
 }
 
-const keysIn = (body: Json | undefined, prefix = ""): string[] =>
+/** The keys that a body holds. With the prefix `f:`, those that an entry of `managedFields` owns. */
+export const keysIn = (body: Json | undefined, prefix = ""): string[] =>
   KEY_FIELDS.flatMap((field) => Object.keys(objectAt(body, prefix + field) ?? {}))
     .filter((key) => prefix === "" || key.startsWith(prefix))
     .map((key) => key.slice(prefix.length));

@@ -137,3 +137,12 @@ export function conditionOf(resource: Resource, type: string): Condition | undef
 }
 
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+export function nameOf({ apiVersion, kind, namespace, name }: ResourceName): ResourceName {
+  return { apiVersion, kind, namespace, name };
+}
+
+/** Whether a server holds the object as it stands here. A dump's objects count. */
+export function isInCluster(object: Resource): boolean {
+  return isAsServed(object) || object.origin.type === "cluster";
+}

@@ -18,3 +18,9 @@ function sharedLength(most: number, isSame: (from: number, to: number) => boolea
     while (length + stride <= most && isSame(length, length + stride)) length += stride;
   return length;
 }
+
+/** Where two lines differ, if that is within one word. */
+export function editedWord(old: string, now: string): Span | undefined {
+  const { span } = differenceOf(old, now);
+  return /\s/.test(old.slice(span.start, span.end)) ? undefined : span;
+}

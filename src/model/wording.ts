@@ -16,3 +16,8 @@ export function age(milliseconds: number): string {
   if (seconds < 3 * 3600) return `${Math.floor(seconds / 60)}m`;
   return seconds < 48 * 3600 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
 }
+
+/** "One. Two", of the parts that are given. */
+export function sentences(...parts: (string | undefined)[]): string {
+  return parts.flatMap((part) => (part ? [part.replace(/\.$/, "")] : [])).join(". ");
+}

@@ -1,5 +1,5 @@
 import type { Gate } from "../model/gate.ts";
-import type { Graph, Link, LinkKind, LinkStatus } from "../model/graph.ts";
+import { type Graph, type Link, type LinkKind, type LinkStatus, objectIdOf } from "../model/graph.ts";
 import { neighbourhoodOf } from "../model/graph-neighbourhood.ts";
 import {
   type KeyReader,
@@ -13,7 +13,6 @@ import {
   useOf,
   useSummary,
 } from "../model/graph-readers.ts";
-import { objectIdOf } from "../model/graph-walks.ts";
 import type { ResourceName } from "../model/resource.ts";
 
 export interface NodeReport {

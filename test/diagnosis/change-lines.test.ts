@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { changeLines } from "../../src/diagnosis/fixes/change-lines.ts";
+import { changeLines } from "../../src/diagnosis/fixes/preview.ts";
 import { CASES, contentOf } from "../support/cases.ts";
 import { examine } from "../support/diagnose.ts";
 import { configMap, deployment, secret } from "../support/manifests.ts";

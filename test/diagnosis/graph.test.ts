@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { diagnoseSnapshot } from "../../src/diagnosis/doctor.ts";
-import { diagramOf } from "../../src/model/graph-diagram.ts";
+import { diagramOf } from "../../src/model/diagram/diagram.ts";
+import { isFaulty, objectIdOf } from "../../src/model/graph.ts";
 import { outerEdges } from "../../src/model/graph-neighbourhood.ts";
-import { isFaulty, objectIdOf } from "../../src/model/graph-walks.ts";
 import { openDemo } from "../../src/sources/demo/index.ts";
 import { CASES, contentOf } from "../support/cases.ts";
 import { examine } from "../support/diagnose.ts";

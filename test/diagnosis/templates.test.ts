@@ -1,5 +1,5 @@
 import { expect, it, vi } from "vitest";
-import { renderField } from "../../src/diagnosis/templates.ts";
+import { renderField } from "../../src/diagnosis/render-field.ts";
 import { toResource } from "../../src/model/resource.ts";
 import { configMap } from "../support/manifests.ts";
 

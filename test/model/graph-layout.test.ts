@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { layersOf } from "../../src/model/graph-layers.ts";
-import { layOut } from "../../src/model/graph-layout.ts";
+import { layersOf } from "../../src/model/diagram/layers.ts";
+import { layOut } from "../../src/model/diagram/layout.ts";
 
 const ROWS = 3;
 

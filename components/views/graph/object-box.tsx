@@ -1,6 +1,6 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
-import type { Point } from "../../../src/model/graph-layout.ts";
+import type { Point } from "../../../src/model/diagram/layout.ts";
 import { LINK_STATUSES } from "../../../src/tui/status.ts";
 import type { PlacedBox, PlacedRow } from "../../../src/tui/views/graph/picture.ts";
 import { Clickable, type OnClick } from "../../shared/mouse.tsx";

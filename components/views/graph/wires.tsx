@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import type { Point } from "../../../src/model/diagram/layout.ts";
 import type { LinkStatus } from "../../../src/model/graph.ts";
-import type { Point } from "../../../src/model/graph-layout.ts";
 import type { Tone } from "../../../src/tui/status.ts";
 import type { Size } from "../../../src/tui/view.ts";
 import type { Picture } from "../../../src/tui/views/graph/picture.ts";

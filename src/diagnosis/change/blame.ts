@@ -1,15 +1,15 @@
+import { distinctBy } from "../../model/collections.ts";
 import { fieldOfKey, holdsKeys } from "../../model/contents.ts";
 import { numberAt } from "../../model/json.ts";
+import { isWorkload } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { type Written, writtenAt } from "../../model/object-source.ts";
 import { keyOf, labelOf, type Resource } from "../../model/resource.ts";
-import { counted } from "../../model/wording.ts";
+import { counted, sentences } from "../../model/wording.ts";
 import type { Analysis } from "../analysis.ts";
 import type { Claim, ResolvedNeed } from "../description.ts";
 import type { Linked } from "../findings/causes.ts";
-import { sentences } from "../lookups/need-links.ts";
-import { isWorkload } from "../scope.ts";
 
 /** A claim whose object or key was there before the change. */
 interface Loss extends ResolvedNeed {
@@ -44,7 +44,7 @@ function lossOf(claim: Claim, before: Analysis, after: Analysis): Loss | undefin
 
 /** "3 running workloads read" */
 function readersText(describers: readonly Resource[]): string {
-  const readers = [...new Map(describers.map((reader) => [reader.key, reader])).values()];
+  const readers = distinctBy(describers, ({ key }) => key);
   const isRunning = ({ served }: Resource): boolean =>
     ["readyReplicas", "numberReady"].some((field) => numberAt(served, "status", field));
   const noun = readers.every(isRunning) ? "running workload" : readers.every(isWorkload) ? "workload" : "object";

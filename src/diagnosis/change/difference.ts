@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { isSymptom } from "../../model/codes.ts";
+import { reachable } from "../../model/collections.ts";
 import type { Healed } from "../../model/diagnosis.ts";
 import type { Notice } from "../../model/finding.ts";
 import type { Gate } from "../../model/gate.ts";
 import { topics } from "../../model/object-index.ts";
-import { keyOf, type Resource } from "../../model/resource.ts";
+import { keyOf, nameOf, type Resource } from "../../model/resource.ts";
 import type { Want } from "../../model/wants.ts";
 import type { Analysis } from "../analysis.ts";
 import type { Claim, Description, Gap } from "../description.ts";
 import type { Linked } from "../findings/causes.ts";
 import { compare, pairOff } from "../findings/compare.ts";
-import { nameOf } from "../findings/finding.ts";
 import { severityOf, spotOf } from "../findings/identity.ts";
 import type { Problem } from "../findings/problems.ts";
 import { noticeFinding } from "../findings/unverified.ts";
@@ -101,8 +101,7 @@ function becameUnknown({ describer }: Claim, before: Side, { analysis }: Side): 
 }
 
 function withCauses(claims: ReadonlySet<Claim>, causesOf: Linked["causesOf"]): Linked["causesOf"] {
-  const kept = new Set(claims);
-  for (const claim of kept) for (const cause of causesOf.get(claim) ?? []) kept.add(cause);
+  const kept = reachable(claims, (claim) => causesOf.get(claim) ?? []);
   return new Map([...causesOf].filter(([claim]) => kept.has(claim)));
 }
 

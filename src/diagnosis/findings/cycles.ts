@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../model/collections.ts";
 import { objectLink } from "../../model/graph.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { conditionOf, labelOf } from "../../model/resource.ts";
@@ -13,9 +14,7 @@ export function findCycles(claims: readonly Claim[]): Map<Claim, Claim> {
   const awaitedId = (claim: Claim): string => claim.wait?.on[0]?.id ?? "";
   const outgoing = new Map<string, Set<Claim>>();
   const incoming = groupBy(waits, awaitedId);
-  for (const claim of waits) {
-    outgoing.set(claim.describer.id, (outgoing.get(claim.describer.id) ?? new Set<Claim>()).add(claim));
-  }
+  for (const claim of waits) getOrAdd(outgoing, claim.describer.id, () => new Set()).add(claim);
 
   // Peel off whatever waits for nothing; each wait that remains leads into a ring.
   const free = new Set([...incoming.keys()].filter((id) => !outgoing.has(id)));
@@ -38,11 +37,9 @@ export function findCycles(claims: readonly Claim[]): Map<Claim, Claim> {
     }
     const ring = claim && path.includes(claim) ? path.slice(path.indexOf(claim)) : [];
     const [first] = ring.toSorted((a, b) => a.describer.key.localeCompare(b.describer.key));
-    if (first)
-      replacements.set(
-        first,
-        cycleClaim(first, [...ring.slice(ring.indexOf(first)), ...ring.slice(0, ring.indexOf(first))]),
-      );
+    if (!first) continue;
+    const at = ring.indexOf(first);
+    replacements.set(first, cycleClaim(first, [...ring.slice(at), ...ring.slice(0, at)]));
   }
   return replacements;
 }

@@ -1,24 +1,20 @@
 import { locateWritten } from "../../languages/yaml/locate.ts";
 import { isSymptom, type Severity } from "../../model/codes.ts";
+import { byCodePoint, getOrAdd, once } from "../../model/collections.ts";
 import { type FieldPath, formatPath, type Span } from "../../model/field-path.ts";
 import type { Finding, Impact, Panel } from "../../model/finding.ts";
 import type { Fix } from "../../model/fix.ts";
-import { type Link, objectLink } from "../../model/graph.ts";
-import { isFaulty } from "../../model/graph-walks.ts";
+import { isFaulty, type Link, objectLink } from "../../model/graph.ts";
 import { sourceOf, writtenAt } from "../../model/object-source.ts";
 import type { Location } from "../../model/origin.ts";
-import { ownerOf, type Resource, type ResourceName } from "../../model/resource.ts";
+import { nameOf, ownerOf, type Resource } from "../../model/resource.ts";
+import { sentences } from "../../model/wording.ts";
 import type { Claim } from "../description.ts";
-import { sentences } from "../lookups/need-links.ts";
 import { severityOf, spotOf } from "./identity.ts";
-import { byCodePoint, type Problem, reachable } from "./problems.ts";
+import { type Problem, withEffects } from "./problems.ts";
 
 const SEVERITY_ORDER: readonly Severity[] = ["error", "warning", "info"];
 const LONGEST_CHAIN = 60;
-
-export function nameOf({ apiVersion, kind, namespace, name }: ResourceName): ResourceName {
-  return { apiVersion, kind, namespace, name };
-}
 
 export function locationOf(resource: Resource, field: FieldPath | undefined, span?: Span): Location | undefined {
   const written = writtenAt(resource, field, span);
@@ -39,7 +35,7 @@ export function toFindings(
   const placed = new Set<Problem>();
   for (const { problem: root, finding } of roots) {
     findings.set(finding, root);
-    for (const effect of reachable([root], "effects")) {
+    for (const effect of withEffects([root])) {
       if (effect === root || placed.has(effect) || !problems.has(effect)) continue;
       placed.add(effect);
       findings.set(toFinding(effect, severityFor(effect), fixesOf), effect);
@@ -64,13 +60,13 @@ function toFinding(problem: Problem, severity: Severity, fixesOf: (problem: Prob
     ...problem.primary,
     fault: { ...fault, field: fault.field ?? problem.primary.fault.field },
   });
-  const claims = [...(isRoot ? reachable([problem], "effects") : [problem])].flatMap((each) => each.claims);
+  const claims = [...(isRoot ? withEffects([problem]) : [problem])].flatMap((each) => each.claims);
   const others = new Map(problem.claims.map((claim) => spotOf(claim).resource).map((other) => [other.key, other]));
   others.delete(resource.key);
   const written = fault.written ?? writtenAt(resource, field, fault.span);
   const isOwnField = field && !fault.written && !isSymptom(fault.code);
   const provenance = isOwnField ? sourceOf(resource.origin)?.provenance?.(resource, field, fault.span) : undefined;
-  let fixes: readonly Fix[] | undefined;
+  const fixes = once(() => fixesOf(problem));
   return {
     id: problem.id,
     code: fault.code,
@@ -91,8 +87,7 @@ function toFinding(problem: Problem, severity: Severity, fixesOf: (problem: Prob
     ],
     // Tried when first read, since a screen shows the fixes of one finding at a time.
     get fixes(): readonly Fix[] {
-      fixes ??= fixesOf(problem);
-      return fixes;
+      return fixes();
     },
     stepper: claims.find((claim) => claim.fault.stepper && !claim.wait)?.fault.stepper ?? provenance?.stepper,
     panels: distinctPanels(claims.flatMap((claim) => claim.fault.panels ?? [])),
@@ -107,10 +102,7 @@ function worstSeverity({ claims }: Problem): Severity {
 /** An error that only waits for a producer becomes a warning, unless one of its causes is an error. */
 function severities(problems: ReadonlySet<Problem>): (problem: Problem) => Severity {
   const standsAlone = ({ claims }: Problem): boolean => claims.some(({ wait }) => !wait || wait.proven);
-  const grave = reachable(
-    [...problems].filter((problem) => standsAlone(problem) && worstSeverity(problem) === "error"),
-    "effects",
-  );
+  const grave = withEffects([...problems].filter((each) => standsAlone(each) && worstSeverity(each) === "error"));
   return (problem) => (worstSeverity(problem) === "error" && !grave.has(problem) ? "warning" : worstSeverity(problem));
 }
 
@@ -157,20 +149,14 @@ function chainThroughEffects(root: Problem): Link[] {
 
 /** An object may lead up to a fault and also fail because of it, as an operator's does. It then gets no tick. */
 function withoutFalseTicks(chain: readonly Link[], claims: readonly Claim[]): Link[] {
-  const failing = new Set(
-    claims.flatMap((claim) =>
-      chainOf(claim, false)
-        .filter(isFaulty)
-        .map(({ id }) => id),
-    ),
-  );
+  const told = claims.flatMap((claim) => chainOf(claim, false));
+  const failing = new Set(told.filter(isFaulty).map(({ id }) => id));
   return chain.map((link) => (link.status === "ok" && failing.has(link.id) ? { ...link, status: "effect" } : link));
 }
 
 function distinctPanels(panels: readonly Panel[]): Panel[] {
   const byTitle = new Map<string, Panel>();
-  for (const panel of panels)
-    if (!byTitle.has(`${panel.type} ${panel.title}`)) byTitle.set(`${panel.type} ${panel.title}`, panel);
+  for (const panel of panels) getOrAdd(byTitle, `${panel.type} ${panel.title}`, () => panel);
   return [...byTitle.values()];
 }
 

@@ -1,4 +1,5 @@
 import { isSymptom } from "../../model/codes.ts";
+import { byCodePoint, reachable } from "../../model/collections.ts";
 import { topics } from "../../model/object-index.ts";
 import { buildOf, writtenAt } from "../../model/object-source.ts";
 import { keyOf, ownerOf, type Resource } from "../../model/resource.ts";
@@ -50,19 +51,11 @@ function sourceLineOf(claim: Claim): string | undefined {
   const written = buildOf(resource) && !isSymptom(code) && (claim.fault.written ?? writtenAt(resource, field, span));
   if (!written) return undefined;
   const { file, start, path } = written.document;
-  return JSON.stringify([
-    code,
-    title,
-    file.path,
-    start,
-    path,
-    written.field,
-    written.span ?? written.at,
-    field?.at(-1),
-  ]);
+  const place = [file.path, start, path, written.field, written.span ?? written.at];
+  return JSON.stringify([code, title, place, field?.at(-1)]);
 }
 
-/** A shared cause merges the objects that the user asked about apart from the others, so that one of them speaks for it. */
+/** Claims with one cause merge. Those on objects that the user asked about merge apart, so that one of them is primary. */
 export function mergeIntoProblems(
   causesOf: ReadonlyMap<Claim, ReadonlySet<Claim>>,
   context: Context,
@@ -99,7 +92,7 @@ export function mergeIntoProblems(
   for (const [claim, effect] of problemOf) {
     for (const causeClaim of causesOf.get(claim) ?? []) {
       const cause = problemOf.get(causeClaim);
-      if (!cause || effect.causes.has(cause) || reachable([effect], "effects").has(cause)) continue;
+      if (!cause || effect.causes.has(cause) || withEffects([effect]).has(cause)) continue;
       effect.causes.add(cause);
       cause.effects.add(effect);
     }
@@ -107,14 +100,7 @@ export function mergeIntoProblems(
   return [...new Set(problemOf.values())];
 }
 
-/** The problems themselves, and all that they cause or are caused by. */
-export function reachable(starts: Iterable<Problem>, direction: "causes" | "effects"): Set<Problem> {
-  const reached = new Set(starts);
-  for (const problem of reached) for (const next of problem[direction]) reached.add(next);
-  return reached;
-}
-
-/** An order that is the same in every locale. */
-export function byCodePoint(a: string, b: string): number {
-  return Number(a > b) - Number(a < b);
+/** The problems themselves, and all that they cause. */
+export function withEffects(problems: Iterable<Problem>): Set<Problem> {
+  return reachable(problems, ({ effects }) => effects);
 }

@@ -1,13 +1,13 @@
+import { byCodePoint, distinctBy, getOrAdd } from "../../model/collections.ts";
 import type { Finding, Notice } from "../../model/finding.ts";
 import { objectLink } from "../../model/graph.ts";
 import { isCustomGroup, type Kind, type KindInfo, kindKey } from "../../model/kinds.ts";
-import { keyOf, qualifiedName, type Resource } from "../../model/resource.ts";
+import { keyOf, nameOf, qualifiedName, type Resource } from "../../model/resource.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
 import { counted, listed } from "../../model/wording.ts";
 import type { Description, Gap } from "../description.ts";
-import { locationOf, nameOf } from "./finding.ts";
+import { locationOf } from "./finding.ts";
 import { editableSpot, findingId } from "./identity.ts";
-import { byCodePoint } from "./problems.ts";
 
 const MOST_SHOWN = 20;
 const MOST_FORBIDDEN_KINDS = 8;
@@ -30,12 +30,8 @@ interface Group {
 /** One finding for each reason and kind, not one for each object. */
 export function unverifiedFindings(descriptions: Iterable<Description>, snapshot: Snapshot): Finding[] {
   const groups = new Map<string, Group>();
-  const groupOf = (reason: string, kind: Kind): Group => {
-    const key = `${kindKey(kind)} ${reason}`;
-    const group = groups.get(key) ?? { reason, kind, gaps: [], listFailed: false };
-    groups.set(key, group);
-    return group;
-  };
+  const groupOf = (reason: string, kind: Kind): Group =>
+    getOrAdd(groups, `${kindKey(kind)} ${reason}`, () => ({ reason, kind, gaps: [], listFailed: false }));
   for (const { gaps, object } of descriptions)
     for (const gap of gaps) groupOf(gap.reason, gap.target).gaps.push({ ...gap, asker: object });
   for (const { want, answer } of snapshot.answers.values()) {
@@ -69,21 +65,11 @@ function forbiddenKindsFinding(kinds: readonly KindInfo[]): Finding {
 }
 
 function findingOfGroup({ reason, kind, gaps, listFailed }: Group): Finding {
-  const targets = [...new Map(gaps.map((gap) => [keyOf(gap.target), gap])).values()];
+  const targets = distinctBy(gaps, ({ target }) => keyOf(target));
   const what = listFailed ? `${kind.kind} objects` : counted(targets.length, `${kind.kind} object`);
-  const names =
-    targets.length > 0
-      ? ` (${listed(
-          targets.map(({ target }) => qualifiedName(target)),
-          5,
-        )})`
-      : "";
-  const askers = [
-    ...new Map(
-      gaps.map(({ asker, field }) => editableSpot(asker, field)).map((spot) => [spot.resource.key, spot]),
-    ).values(),
-  ];
-  const [first, ...rest] = askers;
+  const names = targets.map(({ target }) => qualifiedName(target));
+  const askers = gaps.map(({ asker, field }) => editableSpot(asker, field));
+  const [first, ...rest] = distinctBy(askers, ({ resource }) => resource.key);
   return {
     ...NOTHING_ELSE,
     id: findingId("unverified", kindKey(kind), undefined, reason),
@@ -94,7 +80,7 @@ function findingOfGroup({ reason, kind, gaps, listFailed }: Group): Finding {
     field: first?.field,
     location: first && locationOf(first.resource, first.field),
     title: `${what} not checked`,
-    message: `Could not check ${what}${names}: ${reason}`,
+    message: `Could not check ${what}${names.length > 0 ? ` (${listed(names, 5)})` : ""}: ${reason}`,
     affected: rest.map(({ resource }) => nameOf(resource)),
     chain: targets
       .slice(0, MOST_SHOWN)

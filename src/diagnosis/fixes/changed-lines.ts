@@ -1,9 +1,10 @@
 import { diffArrays } from "diff";
 import { locateOffset } from "../../languages/yaml/locate.ts";
+import { getOrAdd } from "../../model/collections.ts";
 import type { Span } from "../../model/field-path.ts";
 import type { FileChange } from "../../model/fix.ts";
 import type { SourceFile } from "../../model/origin.ts";
-import { differenceOf } from "../../model/text-difference.ts";
+import { differenceOf, editedWord } from "../../model/text-difference.ts";
 
 /** The old lines from `start` up to `end`, counted from 0, become `added`. */
 export interface Block extends Span {
@@ -22,6 +23,8 @@ export interface ChangedLines {
 
 const linesByFile: WeakMap<SourceFile, readonly Line[]> = new WeakMap();
 
+export const textsOf = (lines: readonly Line[]): string[] => lines.map(({ text }) => text);
+
 function linesOf(text: string): Line[] {
   const lines: Line[] = [];
   for (let start = 0; start < text.length; ) {
@@ -34,8 +37,7 @@ function linesOf(text: string): Line[] {
 
 /** One file may have a thousand fixes, so it is split once, and each compares only the lines around its change. */
 export function changedLines({ file, text }: FileChange): ChangedLines {
-  const old = linesByFile.get(file) ?? linesOf(file.text);
-  linesByFile.set(file, old);
+  const old = getOrAdd(linesByFile, file, () => linesOf(file.text));
   const { span } = differenceOf(file.text, text);
   const indexAt = (offset: number): number => Math.max(0, Math.min(locateOffset(file, offset).line, old.length) - 1);
   let position = indexAt(span.start);
@@ -43,8 +45,8 @@ export function changedLines({ file, text }: FileChange): ChangedLines {
   const after = linesOf(text.slice(before[0]?.start, (before.at(-1)?.end ?? 0) + text.length - file.text.length));
 
   const blocks: Block[] = [];
-  const texts = (lines: readonly Line[]): string[] => lines.map((line) => line.text);
-  for (const { added, removed, value } of diffArrays(texts(before), texts(after))) {
+
+  for (const { added, removed, value } of diffArrays(textsOf(before), textsOf(after))) {
     const start = position;
     if (!added) position += value.length;
     if (!added && !removed) continue;
@@ -61,8 +63,6 @@ export function changedLines({ file, text }: FileChange): ChangedLines {
 /** Where in the file a block changes one of its lines. Undefined when it adds, drops or moves lines. */
 export function editedSpan({ start, end, added }: Block, index: number, line: Line): Span | undefined {
   const changed = added.length === end - start ? added[index - start] : undefined;
-  if (changed === undefined) return undefined;
-  const { span } = differenceOf(line.text, changed);
-  const isOneWord = !/\s/.test(line.text.slice(span.start, span.end));
-  return isOneWord ? { start: line.start + span.start, end: line.start + span.end } : undefined;
+  const word = changed === undefined ? undefined : editedWord(line.text, changed);
+  return word && { start: line.start + word.start, end: line.start + word.end };
 }

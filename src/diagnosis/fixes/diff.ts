@@ -2,7 +2,7 @@ import type { Span } from "../../model/field-path.ts";
 import type { FileChange } from "../../model/fix.ts";
 import { type Gate, printable } from "../../model/gate.ts";
 import type { SourceFile } from "../../model/origin.ts";
-import { type Block, changedLines, editedSpan, type Line } from "./changed-lines.ts";
+import { type Block, changedLines, editedSpan, type Line, textsOf } from "./changed-lines.ts";
 
 const CONTEXT = 3;
 /** A longer line is a dump: a diff of it would print every object in it. */
@@ -99,11 +99,7 @@ function rowsOf({ start, end, blocks }: Hunk, old: readonly Line[], bom: string)
   const signed = (sign: string, lines: readonly string[], first: number): string[] =>
     lines.map((line, offset) => sign + (first + offset === 0 ? bom : "") + line);
   const oldRows = (sign: string, from: number, to: number): string[] =>
-    signed(
-      sign,
-      old.slice(from, to).map(({ text }) => text),
-      from,
-    );
+    signed(sign, textsOf(old.slice(from, to)), from);
   const changes = blocks.flatMap((block, index) => [
     ...oldRows(" ", blocks[index - 1]?.end ?? start, block.start),
     ...oldRows("-", block.start, block.end),

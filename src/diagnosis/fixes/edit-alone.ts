@@ -66,10 +66,8 @@ function describe(block: Block, old: readonly Line[], file: SourceFile, gate: Ga
 
   if (removed.length > 1 || block.added.length > 1) {
     const hidden = removed.flatMap((line) => gate.hiddenInLine(file, line));
-    const masked = withoutValues(
-      added,
-      hidden.map(({ start, end }) => file.text.slice(start, end).trim()),
-    );
+    const values = hidden.map(({ start, end }) => file.text.slice(start, end).trim());
+    const masked = withoutValues(added, values);
     return masked && masked.length <= LONGEST_EDIT
       ? `${place}, replace with:\n${gate.foreign(masked.trimEnd())}`
       : place;
@@ -87,11 +85,8 @@ function showableReplacement(line: Line, added: string, file: SourceFile, gate: 
   const { start, end } = wholeWords(line.text, differenceOf(line.text, added).span);
   const [from, to] = [line.text.slice(start, end), added.slice(start, added.length - (line.text.length - end))];
   if (from.length + to.length > LONGEST_EDIT) return undefined;
-  const hidden = gate.hiddenInLine(
-    file,
-    near(line, line.start + start),
-    editedSpan({ start: 0, end: 1, added: [added] }, 0, line),
-  );
+  const edited = editedSpan({ start: 0, end: 1, added: [added] }, 0, line);
+  const hidden = gate.hiddenInLine(file, near(line, line.start + start), edited);
   const reachesHidden = hidden.some((span) => span.start < line.start + end && span.end > line.start + start);
   return reachesHidden ? undefined : { start, from, to };
 }

@@ -1,4 +1,5 @@
 import { isSymptom } from "../../model/codes.ts";
+import { once } from "../../model/collections.ts";
 import { formatPath, samePath } from "../../model/field-path.ts";
 import type { ChangeLine, Fix, Proposal } from "../../model/fix.ts";
 import { groupBy } from "../../model/multimap.ts";
@@ -7,14 +8,13 @@ import type { TemplateField } from "../../model/template-field.ts";
 import { differenceOf } from "../../model/text-difference.ts";
 import { bugReason } from "../../model/user-error.ts";
 import type { Want } from "../../model/wants.ts";
-import { listed } from "../../model/wording.ts";
+import { listed, sentences } from "../../model/wording.ts";
 import type { Analysis } from "../analysis.ts";
 import { catchBugs, emptyOnBug } from "../catch-bugs.ts";
 import type { Claim } from "../description.ts";
 import { spotOf } from "../findings/identity.ts";
 import type { Problem } from "../findings/problems.ts";
-import { sentences } from "../lookups/need-links.ts";
-import { templateEdit } from "../templates.ts";
+import { templateEdit } from "../render-field.ts";
 import { type Plan, planOf } from "./plan.ts";
 import type { FixPrinter } from "./print-fix.ts";
 import { withRestarts } from "./restarts.ts";
@@ -114,16 +114,10 @@ export class Fixer {
       (!fault.span || file !== undefined || (fault.span.start <= span.end && span.start <= fault.span.end));
     const title = `Use the edited ${file?.path ?? formatPath(template.field)}`;
     const proposal = { title, edits: edit ? [edit] : [], files: file ? [{ file, text }] : [], uncovers: true };
-    const fix = this.tryOut({ proposal, claims: claims.filter(isTouched) }, template.resource);
+    const advice: Proposal = { ...proposal, status: "advice", caveat: "The finding stays, or the edit causes another" };
     return (
-      fix ??
-      this.tryOut(
-        {
-          proposal: { ...proposal, status: "advice", caveat: "The finding stays, or the edit causes another" },
-          claims: [],
-        },
-        template.resource,
-      )
+      this.tryOut({ proposal, claims: claims.filter(isTouched) }, template.resource) ??
+      this.tryOut({ proposal: advice, claims: [] }, template.resource)
     );
   }
 
@@ -138,8 +132,7 @@ export class Fixer {
       const all = [...new Set([proposal.caveat, trial.caveat, ...caveats].filter(Boolean))];
       const more = all.length > MOST_CAVEATS ? "The like holds for more objects" : undefined;
       const caveat = sentences(...all.slice(0, MOST_CAVEATS), more) || undefined;
-      const { printer } = this;
-      let change: readonly ChangeLine[] | undefined;
+      const change = once(() => emptyOnBug(() => this.printer.change(plan)));
       return {
         title,
         status: isRefused ? "advice" : trial.status,
@@ -147,8 +140,7 @@ export class Fixer {
         ...withRestarts({ command: printed.command, caveat }, proposal, home, symptoms),
         // Worked out when first read, since only the screen shows it.
         get change(): readonly ChangeLine[] {
-          change ??= emptyOnBug(() => printer.change(plan));
-          return change;
+          return change();
         },
       };
     };
@@ -168,12 +160,8 @@ export class Fixer {
     const isEmpty = plan.objects.length + plan.creates.length + (plan.files?.length ?? 0) === 0;
     const isObserved = claims.length > 0 && claims.every(({ fault }) => fault.observed || isSymptom(fault.code));
     if (proposal.status || isEmpty || isObserved) return { status: proposal.status ?? "advice" };
-    const outcome = simulate(
-      this.analysis,
-      plan,
-      claims.filter(({ fault }) => !fault.observed),
-      home,
-    );
+    const curable = claims.filter(({ fault }) => !fault.observed);
+    const outcome = simulate(this.analysis, plan, curable, home);
     if (outcome.verdict === "remains") return undefined;
     if (outcome.verdict === "undecided") {
       this.wants.push(...outcome.wants);

@@ -1,4 +1,5 @@
 import { rewriteFile } from "../../languages/yaml/rewrite.ts";
+import { distinctBy, getOrAdd } from "../../model/collections.ts";
 import { spliceText } from "../../model/field-path.ts";
 import type { Change, DocumentEdit, Edit, FileChange, Proposal, TextEdit } from "../../model/fix.ts";
 import type { JsonObject } from "../../model/json.ts";
@@ -30,9 +31,7 @@ function toEditable({ resource, ...change }: Edit): Edit | undefined {
   return inSource && "resource" in inSource ? toEditable(inSource) : { ...moved, resource: spot.resource };
 }
 
-export const distinct = <T>(items: readonly T[]): T[] => [
-  ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
-];
+export const distinct = <T>(items: readonly T[]): T[] => distinctBy(items, (item) => JSON.stringify(item));
 
 /** New objects are written into the file of `home`. */
 export function planOf(proposal: Proposal, home: Resource): Plan {
@@ -60,11 +59,8 @@ function fileChanges(
   given: readonly FileChange[],
 ): FileChange[] | undefined {
   const byFile = new Map<string, { file: SourceFile; edits: Map<string, DocumentEdit> }>();
-  const entryOf = (file: SourceFile): Map<string, DocumentEdit> => {
-    const entry = byFile.get(file.path) ?? { file, edits: new Map() };
-    byFile.set(file.path, entry);
-    return entry.edits;
-  };
+  const entryOf = (file: SourceFile): Map<string, DocumentEdit> =>
+    getOrAdd(byFile, file.path, () => ({ file, edits: new Map() })).edits;
   const textEdits: TextEdit[] = [];
   for (const { resource, changes } of objects) {
     const source = sourceOf(resource.origin);

@@ -3,23 +3,20 @@ import { type ChangeLine, type Fix, NEEDS_JQ, type Proposal } from "../../model/
 import { type Gate, printable } from "../../model/gate.ts";
 import { immutableAmong } from "../../model/immutable-fields.ts";
 import { buildOf } from "../../model/object-source.ts";
-import { isAsServed, keyOf, labelOf, ownerOf, type Resource } from "../../model/resource.ts";
+import { isInCluster, keyOf, labelOf, ownerOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import type { Analysis } from "../analysis.ts";
-import { changeLines } from "./change-lines.ts";
 import { createCommand, patchCommand } from "./command.ts";
 import { type Diff, safeDiff } from "./diff.ts";
 import { editAlone, sedCommand } from "./edit-alone.ts";
 import type { Plan } from "./plan.ts";
+import { changeLines } from "./preview.ts";
 
 export interface Printed extends Pick<Fix, "command" | "diff"> {
   readonly caveats: readonly (string | undefined)[];
   /** The server would refuse one of the edits, and no command can get around that. */
   readonly isRefused?: boolean;
 }
-
-const isInCluster = (resource: Resource): boolean =>
-  !resource.yieldedBy && (isAsServed(resource) || resource.origin.type === "cluster");
 
 const byHand = (why: string): Printed => ({ caveats: [`Make this edit by hand: ${why}`] });
 
@@ -59,7 +56,8 @@ export class FixPrinter {
       };
     }
     if (diff !== undefined) return { diff, caveats: immutable.map(({ resource }) => cannotBeApplied(resource)) };
-    if (edited.length > 0 && edited.every(isInCluster)) return this.commandsFor(plan);
+    if (edited.length > 0 && edited.every((object) => !object.yieldedBy && isInCluster(object)))
+      return this.commandsFor(plan);
     if (edited.length > 0 && !plan.files) return byHand("it could not be written as a diff");
     if (!plan.files?.length) return { caveats: [] };
     const why = plan.files.every(({ file }) => file.patchable)

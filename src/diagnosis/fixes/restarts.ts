@@ -1,8 +1,8 @@
 import type { Fix, Proposal } from "../../model/fix.ts";
 import { printable } from "../../model/gate.ts";
 import type { Resource } from "../../model/resource.ts";
+import { sentences } from "../../model/wording.ts";
 import type { Claim } from "../description.ts";
-import { sentences } from "../lookups/need-links.ts";
 
 /** Past this, restarting them all at once is a decision of its own. */
 const MOST_RESTARTS = 10;

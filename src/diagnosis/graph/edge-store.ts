@@ -1,5 +1,5 @@
-import type { Direction, Link, LinkStatus } from "../../model/graph.ts";
-import { isWorse } from "../../model/graph-walks.ts";
+import { getOrAdd } from "../../model/collections.ts";
+import { type Direction, isWorse, type Link, type LinkStatus } from "../../model/graph.ts";
 import { append } from "../../model/multimap.ts";
 
 /** The nodes and edges that have been drawn so far. Each keeps the worst status that it was drawn with. */
@@ -18,7 +18,7 @@ export class EdgeStore {
 
   add(link: Link): void {
     const old = this.links.get(link.id);
-    // A ReplicaSet has a parent so that it leads to its workload, and is no row of that.
+    // A ReplicaSet names its workload as its parent, but is not shown as one of its parts.
     if (link.parent !== undefined && link.kind !== "object" && old?.parent === undefined)
       append(this.partIds, link.parent, link.id);
     if (!old) {
@@ -28,6 +28,11 @@ export class EdgeStore {
     const said = isWorse(link.status, old.status) || (link.status === old.status && !old.detail) ? link : old;
     const { resource, field } = old.resource ? old : link;
     this.links.set(link.id, { ...said, parent: old.parent ?? link.parent, resource, field });
+  }
+
+  /** Adds a chain's link without what the chain says of it. */
+  addBare({ id, parent, kind, label, resource, field }: Link): void {
+    this.add({ id, parent, kind, label, resource, field, status: "ok" });
   }
 
   connect(path: readonly Link[]): void {
@@ -44,9 +49,8 @@ export class EdgeStore {
       ["downstream", from, to],
       ["upstream", to, from],
     ] as const) {
-      const neighbours = this.adjacent[direction].get(id) ?? new Map<string, LinkStatus>();
+      const neighbours = getOrAdd(this.adjacent[direction], id, () => new Map());
       if (!isWorse(neighbours.get(other) ?? "ok", status)) neighbours.set(other, status);
-      this.adjacent[direction].set(id, neighbours);
     }
   }
 }

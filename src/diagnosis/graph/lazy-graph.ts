@@ -1,10 +1,19 @@
+import { getOrAdd, once } from "../../model/collections.ts";
 import { holdsKeys } from "../../model/contents.ts";
 import { type FieldPath, startsWithPath } from "../../model/field-path.ts";
-import { type Direction, type Edge, type Graph, holderIdOf, type Link, objectLink } from "../../model/graph.ts";
+import {
+  type Direction,
+  type Edge,
+  type Graph,
+  holderIdOf,
+  isFaulty,
+  type Link,
+  objectIdOf,
+  objectLink,
+} from "../../model/graph.ts";
 import type { Readership } from "../../model/graph-readers.ts";
-import { isFaulty, objectIdOf } from "../../model/graph-walks.ts";
 import { implicitContents } from "../../model/implicit-objects.ts";
-import { EVENT, isKind, type Kind } from "../../model/kinds.ts";
+import { EVENT, isKind, isWorkload, type Kind } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { append, groupBy } from "../../model/multimap.ts";
 import { keyOf, ownerOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
@@ -13,7 +22,7 @@ import type { Analysis } from "../analysis.ts";
 import { emptyOnBug } from "../catch-bugs.ts";
 import { type Description, emptyDescription, type ResolvedNeed } from "../description.ts";
 import { ownersOf } from "../findings/problems.ts";
-import { isWorkload, workloadOf } from "../scope.ts";
+import { workloadOf } from "../scope.ts";
 import { EdgeStore } from "./edge-store.ts";
 import { mentionsIn } from "./mentions.ts";
 import { searchOf } from "./other-readers.ts";
@@ -64,12 +73,7 @@ export class LazyGraph implements Graph {
       this.noteProducts(object);
       if (!holdsKeys(object) && !isRecord(object)) append(this.unsearched, object.namespace, object);
     }
-    for (const link of verdicts.links.values()) {
-      const { id, parent, kind, label, resource, field } = link;
-      this.later([objectIdOf(link), id], () =>
-        this.drawn.add({ id, parent, kind, label, resource, field, status: "ok" }),
-      );
-    }
+    for (const link of verdicts.links.values()) this.later([objectIdOf(link), link.id], () => this.drawn.addBare(link));
   }
 
   edges(id: string, direction: Direction): Edge[] {
@@ -111,8 +115,7 @@ export class LazyGraph implements Graph {
     this.open(id);
     const target = this.holders.get(id);
     if (!target) return undefined;
-    const search = this.searches.get(target.namespace) ?? searchOf(this.analysis, target.namespace);
-    this.searches.set(target.namespace, search);
+    const search = getOrAdd(this.searches, target.namespace, () => searchOf(this.analysis, target.namespace));
     return {
       stored: this.analysis.store.under(id)[0],
       writers: this.writersOf(target),
@@ -141,7 +144,7 @@ export class LazyGraph implements Graph {
       .filter((link) => link.parent === undefined && keepsWriting(link));
   }
 
-  /** A node as the diagnosis sees it. A pod keeps its own word, since a chain's speaks for several. */
+  /** A node with the status that the diagnosis gives it. A pod keeps its own detail, since a chain's covers several pods. */
   private judged(id: string): Link | undefined {
     const link = this.drawn.links.get(id);
     const verdict = this.verdicts.links.get(id);
@@ -159,13 +162,8 @@ export class LazyGraph implements Graph {
   }
 
   private later(ids: readonly string[], draw: () => void): void {
-    let isDone = false;
-    const once = (): void => {
-      if (isDone) return;
-      isDone = true;
-      draw();
-    };
-    for (const id of ids) append(this.pending, id, once);
+    const drawOnce = once(draw);
+    for (const id of ids) append(this.pending, id, drawOnce);
   }
 
   private connect(paths: readonly Path[]): void {
@@ -181,10 +179,8 @@ export class LazyGraph implements Graph {
     for (const [id, needs] of groupBy(edges, ({ need, resolution }) => keyOf(resolution.object ?? need.target))) {
       const [first] = needs;
       if (!first) continue;
-      const {
-        need: { target },
-        resolution: { holder },
-      } = first;
+      const { target } = first.need;
+      const { holder } = first.resolution;
       if (holdsKeys(target)) this.holders.set(id, target);
       this.later([object.key, id], () => this.drawNeeds(description, target, holder, needs));
       if (holder?.producers.length)
@@ -266,14 +262,8 @@ export class LazyGraph implements Graph {
     const { object } = description;
     const readings = holdsKeys(target) ? readingsOf(description, target, [...(holder?.keys.keys() ?? [])], needs) : [];
     const reader = objectLink(object);
-    const byReader = this.readings.get(keyOf(target)) ?? new Map<string, Readership["readings"]>();
-    this.readings.set(
-      keyOf(target),
-      byReader.set(
-        object.id,
-        readings.map((reading) => ({ ...reading, reader })),
-      ),
-    );
+    const byThisReader = readings.map((reading) => ({ ...reading, reader }));
+    getOrAdd(this.readings, keyOf(target), () => new Map()).set(object.id, byThisReader);
     // Every pod mounts the cluster's own certificate, and that edge would stand beside every workload.
     if (needs.length === 0 && implicitContents(target, target.name)) return;
     for (const { source, status, reader: inside } of supplies(object, target, holder, needs, readings, this.verdicts)) {
@@ -304,11 +294,8 @@ export class LazyGraph implements Graph {
     const top = workloadOf(object, this.analysis.store);
     if (top !== object) this.drawn.add({ ...objectLink(object), parent: top.key });
     const namesakes = top === object && object.kind === "Pod" ? (this.readers.get(object.namespace) ?? []) : [];
-    for (const { key } of [
-      top,
-      ...namesakes.map((each) => each.object).filter(({ name }) => object.name.startsWith(`${name}-`)),
-    ])
-      this.open(key);
+    const owners = namesakes.map((each) => each.object).filter(({ name }) => object.name.startsWith(`${name}-`));
+    for (const { key } of [top, ...owners]) this.open(key);
   }
 
   /** A workload's needs are its template's, and its running pods may read more. `only` is a holder's id. */
@@ -330,8 +317,7 @@ export class LazyGraph implements Graph {
    */
   private drawStep([from, to]: Step, opened: string): void {
     const [source, sink] = [objectIdOf(from), objectIdOf(to)];
-    for (const { id, parent, kind, label, resource, field } of [from, to])
-      this.drawn.add({ id, parent, kind, label, resource, field, status: "ok" });
+    for (const link of [from, to]) this.drawn.addBare(link);
     if (source === sink) {
       if (!this.drawn.neighbours(from.id, "upstream").has(to.id)) this.drawn.join(from.id, to.id, "ok");
       return;

@@ -29,17 +29,8 @@ function readerKinds({ registry, store }: Analysis): Kind[] {
 
 /** A reader that asks on nobody's behalf, and so takes in every alternative. */
 function readerIn(analysis: Analysis, namespace: string | undefined): RecordingReader {
-  const asker: Resource = {
-    ...POD,
-    id: "",
-    key: "",
-    apiVersion: "v1",
-    namespace,
-    name: "",
-    body: {},
-    origin: { type: "cluster" },
-  };
-  return new RecordingReader(analysis, asker, newReads());
+  const nobody = { ...POD, id: "", key: "", apiVersion: "v1", namespace, name: "", body: {} };
+  return new RecordingReader(analysis, { ...nobody, origin: { type: "cluster" } }, newReads());
 }
 
 /** Has everything beside the focused objects described, and returns the lists that are still to be fetched for that. */
@@ -71,14 +62,12 @@ export function searchOf(analysis: Analysis, namespace: string | undefined): Pic
       ? []
       : { kind: kind.kind, reason: reason.startsWith("forbidden") ? "forbidden" : reason };
   });
-  const unread = [...groupBy(gaps, ({ reason }) => reason)].map(([reason, alike]) =>
-    reason === NOT_READ_YET
+  const unread = [...groupBy(gaps, ({ reason }) => reason)].map(([reason, alike]) => {
+    const names = alike.map(({ kind }) => kind);
+    return reason === NOT_READ_YET
       ? `the other objects of namespace ${namespace}`
-      : `${listed(
-          alike.map(({ kind }) => kind),
-          4,
-        )} (${foreign(reason)})`,
-  );
+      : `${listed(names, 4)} (${foreign(reason)})`;
+  });
   const isClusterRead = analysis.store.answer(wantKey({ type: "list", kind: POD }))?.state === "present";
   return { unread, within: isClusterRead ? undefined : `in namespace ${namespace}` };
 }

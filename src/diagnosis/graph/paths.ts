@@ -1,10 +1,17 @@
 import { contentsOf, fieldOfKey, holdsKeys } from "../../model/contents.ts";
 import { type FieldPath, formatPath, samePath } from "../../model/field-path.ts";
-import { keyLink, type Link, type LinkExtras, type LinkStatus, objectLink, partLink } from "../../model/graph.ts";
+import {
+  isFaulty,
+  keyLink,
+  type Link,
+  type LinkExtras,
+  type LinkStatus,
+  objectLink,
+  partLink,
+} from "../../model/graph.ts";
 import type { Reading } from "../../model/graph-readers.ts";
-import { isFaulty } from "../../model/graph-walks.ts";
 import { keyOf, type Resource, type Target } from "../../model/resource.ts";
-import type { Holder } from "../../systems/world.ts";
+import type { Holder, Need } from "../../systems/world.ts";
 import { emptyOnBug } from "../catch-bugs.ts";
 import type { Description, ResolvedNeed } from "../description.ts";
 import type { Verdicts } from "./verdicts.ts";
@@ -56,6 +63,8 @@ function fieldLink(object: Resource, field: FieldPath): Link {
     : partLink(object, "field", formatPath(field), { field });
 }
 
+const viaOf = ({ via }: Need): Path => emptyOnBug(() => via?.() ?? []);
+
 /** How an object reads a Secret or ConfigMap: as its system says, or else as its needs show. */
 export function readingsOf(
   { object, intakes }: Description,
@@ -68,7 +77,7 @@ export function readingsOf(
   const keyed = needs.filter(({ need }) => need.key !== undefined);
   // Whoever takes a Secret and names none of its keys depends on them all.
   return (keyed.length > 0 ? keyed : needs).flatMap(({ need }) => {
-    const via = emptyOnBug(() => need.via?.() ?? []);
+    const via = viaOf(need);
     // A system that has told its readings has none for a volume that nothing mounts.
     if (intakes.length > 0 && via[0]?.kind === "volume" && via.length === 1) return [];
     const field = (need.keyAt ?? need.at).field;
@@ -113,15 +122,7 @@ export function supplies(
   };
   const whole = object ? {} : holder ? whileUnwritten(holder, verdicts) : (worst(needs) ?? {});
   const head = objectLink(object ?? target, whole);
-  if (readings.length === 0)
-    return needs.map(({ need }) =>
-      supply(
-        [head],
-        whole,
-        emptyOnBug(() => need.via?.() ?? []),
-        reader,
-      ),
-    );
+  if (readings.length === 0) return needs.map(({ need }) => supply([head], whole, viaOf(need), reader));
   return readings.map(({ key, through }) => {
     if (key === undefined) return supply([head], whole, through, reader);
     const asked = needs.filter(({ need }) => need.key === key);

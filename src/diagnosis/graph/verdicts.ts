@@ -1,13 +1,12 @@
+import { connectedGroups } from "../../model/collections.ts";
 import { formatPath } from "../../model/field-path.ts";
 import type { Finding } from "../../model/finding.ts";
-import { type Link, objectLink } from "../../model/graph.ts";
-import { isFaulty, isWorse, objectIdOf } from "../../model/graph-walks.ts";
-import { isKind, SERVICE } from "../../model/kinds.ts";
+import { isFaulty, isWorse, type Link, objectIdOf, objectLink } from "../../model/graph.ts";
+import { isKind, isWorkload, SERVICE } from "../../model/kinds.ts";
 import { append } from "../../model/multimap.ts";
 import type { Claim } from "../description.ts";
 import { severityOf, spotOf } from "../findings/identity.ts";
 import type { Problem } from "../findings/problems.ts";
-import { isWorkload } from "../scope.ts";
 
 /** Two links that follow each other on the way from a cause to its symptom. */
 export type Step = readonly [from: Link, to: Link];
@@ -33,7 +32,7 @@ export class Verdicts {
     const chains = new Map<Claim, Link[]>();
     for (const { claims, causes } of problems)
       for (const claim of claims)
-        if (severityOf(claim) !== "info") chains.set(claim, chainOf(claim, causes.size === 0));
+        if (severityOf(claim) !== "info") chains.set(claim, nodesOf(claim, causes.size === 0));
     for (const chain of chains.values()) for (const link of chain) this.hear(link);
     for (const [claim, chain] of chains) {
       // A workload that fails may fail its owner, but no data flows that way. It does flow on through a Service.
@@ -67,23 +66,16 @@ export class Verdicts {
   }
 
   private groupIntoIncidents(problems: readonly Problem[], chains: ReadonlyMap<Claim, readonly Link[]>): void {
-    const placed = new Set<Problem>();
-    for (const first of problems) {
-      if (placed.has(first)) continue;
-      const linked = new Set([first]);
-      const objects = new Set<string>();
-      for (const problem of linked) {
-        placed.add(problem);
-        for (const other of [...problem.causes, ...problem.effects]) linked.add(other);
-        for (const claim of problem.claims) for (const link of chains.get(claim) ?? []) objects.add(objectIdOf(link));
-      }
+    for (const group of connectedGroups(problems, ({ causes, effects }) => [...causes, ...effects])) {
+      const links = group.flatMap(({ claims }) => claims).flatMap((claim) => chains.get(claim) ?? []);
+      const objects = new Set(links.map(objectIdOf));
       for (const id of objects) append(this.incidents, id, objects);
     }
   }
 }
 
 /** A claim's links as nodes. The object that it is reported on is among them. */
-function chainOf(claim: Claim, isRoot: boolean): Link[] {
+function nodesOf(claim: Claim, isRoot: boolean): Link[] {
   const { fault, describer } = claim;
   const { resource, field } = spotOf(claim);
   const { title } = (isRoot && fault.unexplained) || fault;

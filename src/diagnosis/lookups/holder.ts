@@ -2,7 +2,7 @@ import { type Contents, contentsOf, ENVELOPE_FIELDS, withUnknowns } from "../../
 import type { Coverage } from "../../model/coverage.ts";
 import { implicitContents } from "../../model/implicit-objects.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
-import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
+import { ABSENT, type Lookup, NO_NAMESPACE, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Topic } from "../../model/object-index.ts";
 import { twinOf } from "../../model/pending.ts";
@@ -92,7 +92,7 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
   const creators = writes.filter(({ provision }) => provision.mode !== "merge-only");
   if (creators.length === 0) {
     const unplaced = lookup.state === "absent" && isOfferedWithoutNamespace(reader, target);
-    return unplaced ? unanswered("the files give no namespace (pass -n)") : lookup;
+    return unplaced ? unanswered(NO_NAMESPACE) : lookup;
   }
   const added = writes.filter((write) => !creators.includes(write));
   const contents = layered([either(creators.map((write) => write.contents)), ...added.map((write) => write.contents)]);

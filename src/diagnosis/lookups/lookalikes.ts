@@ -92,10 +92,8 @@ export function neighboursOf(reader: RecordingReader, target: Target): readonly 
 
 function similarTo(reader: RecordingReader, target: Target, certain: boolean): Lookalike | undefined {
   const bestOf = (candidates: readonly Lookalike[]): Lookalike | undefined => {
-    const meant = didYouMean(
-      target.name,
-      candidates.map(({ name }) => name),
-    );
+    const names = candidates.map(({ name }) => name);
+    const meant = didYouMean(target.name, names);
     return candidates.find(({ name }) => name === meant);
   };
   if (certain) return shared(reader, `similar:${keyOf(target)}`, (inner) => bestOf(neighboursOf(inner, target)));

@@ -6,11 +6,11 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { patchOrReplace } from "../../model/patch-or-replace.ts";
 import { keyOf, labelOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
-import { listed } from "../../model/wording.ts";
+import { listed, sentences } from "../../model/wording.ts";
 import type { Fault, Need } from "../../systems/world.ts";
 import type { DescribingWorld } from "../describe.ts";
 import type { Prediction } from "./holder.ts";
-import { downstreamLinks, placeOf, respell, sentences } from "./need-links.ts";
+import { downstreamLinks, placeOf, respell } from "./need-links.ts";
 import type { Explanation } from "./resolve.ts";
 
 /** Without a holder, we may not read the object, and only a status tells us that the key is missing. */

@@ -5,11 +5,11 @@ import { isKind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { buildOf } from "../../model/object-source.ts";
 import { keyOf, labelOf } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
-import { listed } from "../../model/wording.ts";
+import { listed, sentences } from "../../model/wording.ts";
 import type { Fault, Need } from "../../systems/world.ts";
 import type { DescribingWorld } from "../describe.ts";
 import { type Lookalike, type Lookalikes, MOST_ELSEWHERE } from "./lookalikes.ts";
-import { downstreamLinks, placeOf, respell, sentences } from "./need-links.ts";
+import { downstreamLinks, placeOf, respell } from "./need-links.ts";
 import type { Explanation } from "./resolve.ts";
 
 export interface MissingObject {

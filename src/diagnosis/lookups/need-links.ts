@@ -31,7 +31,3 @@ export function respell(
     ? { resource, op: "splice", path: place.field, span: place.span, text }
     : { resource, op: "set", path: place.field, value: text };
 }
-
-export function sentences(...parts: (string | undefined)[]): string {
-  return parts.flatMap((part) => (part ? [part.replace(/\.$/, "")] : [])).join(". ");
-}

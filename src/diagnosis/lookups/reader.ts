@@ -1,7 +1,7 @@
 import type { Coverage } from "../../model/coverage.ts";
 import { at, type Json } from "../../model/json.ts";
 import { EVENT, isKind, type Kind, type KindInfo } from "../../model/kinds.ts";
-import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
+import { ABSENT, type Lookup, NO_NAMESPACE, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { type Topic, topics } from "../../model/object-index.ts";
 import { isAsServed, keyOf, labelsOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
@@ -19,7 +19,6 @@ import { computeHolder, type Prediction } from "./holder.ts";
 
 export const NOT_READ_YET = "not read yet";
 export const NOT_IN_FILES = "not in the files";
-const NO_NAMESPACE = "the files give no namespace (pass -n)";
 const NO_CHECKOUT = "its Git source is not at hand (pass --repo URL=DIR)";
 /** Far longer than any real chain of producers, and far shorter than the stack allows. */
 const DEEPEST_CHAIN = 100;
@@ -31,6 +30,8 @@ export interface Context {
   readonly provisions: ProvisionIndex;
   readonly registry: Registry;
 }
+
+const itself = (resource: Resource): Resource => resource;
 
 export function kubectlCommand(flags: readonly string[], namespace: string | undefined): string {
   return ["kubectl", ...flags, ...(namespace ? ["-n", namespace] : [])].map(shellQuote).join(" ");
@@ -58,15 +59,13 @@ export class RecordingReader implements Reader {
   inVersion(object: Resource, apiVersion: string | undefined): Lookup<Resource> {
     if (!apiVersion || apiVersion === object.apiVersion) return present(object);
     if (!this.coverage.asksServer || !isAsServed(object)) return unanswered("it is written in another apiVersion");
-    const want = { type: "conversion", target: this.scoped(object), apiVersion } as const;
-    const body = this.answerTo(want) ?? this.ask(want, NOT_READ_YET);
+    const body = this.fetch({ type: "conversion", target: this.scoped(object), apiVersion }, NOT_READ_YET);
     return body.state === "present" ? present({ ...object, apiVersion, body: body.value, served: body.value }) : body;
   }
 
   whole(object: Resource): Lookup<Resource> {
     if (!object.isMetadataOnly) return present(object);
-    const want = { type: "object", target: this.scoped(object) } as const;
-    const answer = this.answerTo(want) ?? this.ask(want, NOT_READ_YET);
+    const answer = this.fetch({ type: "object", target: this.scoped(object) }, NOT_READ_YET);
     return answer.state === "present" ? unanswered("the server gave only its metadata") : answer;
   }
 
@@ -78,12 +77,7 @@ export class RecordingReader implements Reader {
       target.namespace === undefined
         ? this.named(target, target.name)
         : [...this.exactly(target), ...this.exactly({ ...target, namespace: undefined })];
-    const matches = this.matching(
-      target,
-      named,
-      (resource) => resource.namespace,
-      (resource) => resource,
-    );
+    const matches = this.matching(target, named, ({ namespace }) => namespace, itself);
     if (matches.length > 0) return present(matches);
     if (!this.coverage.asksServer) {
       const mayBeIt = named.some(({ namespace }) => namespace === undefined || target.namespace === undefined);
@@ -116,8 +110,7 @@ export class RecordingReader implements Reader {
 
   /** A list can be older than the object that refers to it, so an absence is checked by a get before it is reported. */
   confirmAbsence(target: Target): void {
-    const want: Want = { type: "object", target: this.scoped(target) };
-    if (this.coverage.asksServer && !this.answerTo(want)) this.ask(want, NOT_READ_YET);
+    if (this.coverage.asksServer) this.fetch({ type: "object", target: this.scoped(target) }, NOT_READ_YET);
   }
 
   holder(target: Target): Lookup<Holder> {
@@ -173,13 +166,7 @@ export class RecordingReader implements Reader {
     };
     const items = this.under(topics.ownedBy(owner)).filter((item) => isKind(item, kind) && isOurs(item));
     const twins = items.some(({ bundle }) => bundle !== owner.bundle) ? this.twinsOf(owner) : [];
-    const isNearest = (item: Resource): boolean =>
-      nearest(
-        [item],
-        (same) => same,
-        owner,
-        () => twins,
-      ).length > 0;
+    const isNearest = (item: Resource): boolean => nearest([item], itself, owner, () => twins).length > 0;
     return {
       items: twins.length > 0 ? items.filter(isNearest) : items,
       incomplete: this.gapIn(kind, owner.namespace, selector),
@@ -203,24 +190,19 @@ export class RecordingReader implements Reader {
 
   log(pod: Resource, container: string, previous = false): Lookup<string> {
     const want = { type: "log", namespace: pod.namespace ?? "default", pod: pod.name, container, previous } as const;
-    return (
-      this.answerTo(want) ?? this.ask(want, this.coverage.asksServer ? NOT_READ_YET : "its log is not in the files")
-    );
+    return this.fetch(want, this.coverage.asksServer ? NOT_READ_YET : "its log is not in the files");
   }
 
   file(repository: string, path: string): Lookup<string> {
-    const want = { type: "file", repository, path } as const;
-    return this.answerTo(want) ?? this.ask(want, NO_CHECKOUT);
+    return this.fetch({ type: "file", repository, path }, NO_CHECKOUT);
   }
 
   tree(repository: string): Lookup<readonly string[]> {
-    const want = { type: "tree", repository } as const;
-    return this.answerTo(want) ?? this.ask(want, NO_CHECKOUT);
+    return this.fetch({ type: "tree", repository }, NO_CHECKOUT);
   }
 
   build(request: BuildRequest): Lookup<Build> {
-    const want = { type: "build", request } as const;
-    return this.answerTo(want) ?? this.ask(want, NO_CHECKOUT);
+    return this.fetch({ type: "build", request }, NO_CHECKOUT);
   }
 
   isOlderThan(time: string, milliseconds: number): boolean {
@@ -256,12 +238,7 @@ export class RecordingReader implements Reader {
   private withoutAlternatives(items: readonly Resource[]): readonly Resource[] {
     if (items.every(({ bundle }) => bundle === this.asker.bundle)) return items;
     return [...groupBy(items, ({ key }) => key).values()].flatMap((same) =>
-      nearest(
-        same,
-        (item) => item,
-        this.asker,
-        () => [],
-      ).slice(0, 1),
+      nearest(same, itself, this.asker, () => []).slice(0, 1),
     );
   }
 
@@ -291,6 +268,11 @@ export class RecordingReader implements Reader {
     const key = wantKey(want);
     this.reads.topics.add(key);
     return this.context.store.answer(key) as Lookup<Answers[W["type"]]> | undefined;
+  }
+
+  /** The answer, if there is one. Otherwise it is asked for, and `reason` says why it is unknown until then. */
+  private fetch<W extends Want>(want: W, reason: string): Lookup<Answers[W["type"]]> {
+    return this.answerTo(want) ?? this.ask(want, reason);
   }
 
   private ask(want: Want, reason: string): Lookup<never> {

@@ -1,3 +1,4 @@
+import { distinctBy } from "../../model/collections.ts";
 import { holdsKeys } from "../../model/contents.ts";
 import { stringLeaves } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
@@ -31,7 +32,7 @@ export function unreadNeighbour(reader: RecordingReader, { target, key }: Need):
   if (related.length === 0) return undefined;
   const objects = found(reader.build(request))?.objects ?? [];
   const unread = related.filter((candidate) => !objects.some((object) => mentions(object, candidate)));
-  const [only, other] = new Map(unread.map((candidate) => [candidate.key, candidate])).values();
+  const [only, other] = distinctBy(unread, (candidate) => candidate.key);
   const holder = only && !other ? found(reader.holder(only)) : undefined;
   return holder && (key === undefined || holder.keys.has(key) || holder.open !== undefined) ? only : undefined;
 }

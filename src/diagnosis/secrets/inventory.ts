@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../model/collections.ts";
 import { decodeBase64, ENVELOPE_FIELDS, holdsKeys } from "../../model/contents.ts";
 import type { FieldPath, Span } from "../../model/field-path.ts";
 import type { SecretInventory } from "../../model/gate.ts";
@@ -7,7 +8,7 @@ import { groupBy } from "../../model/multimap.ts";
 import type { SecretField } from "../../model/object-source.ts";
 import { sourceOf, type Written } from "../../model/object-source.ts";
 import { documentOf, type SourceDocument, type SourceFile } from "../../model/origin.ts";
-import { twinOf } from "../../model/pending.ts";
+import { keysIn, twinOf } from "../../model/pending.ts";
 import { isPlain } from "../../model/plain-words.ts";
 import { annotationValue, conditionOf, LAST_APPLIED, ownerOf, type Resource } from "../../model/resource.ts";
 import { publicKeysOf } from "../lookups/holder.ts";
@@ -61,9 +62,7 @@ export class Secrets implements SecretInventory {
   }
 
   rangesOf(file: SourceFile, within: Span): Span[] {
-    const ranges = this.files.get(file) ?? this.readFile(file);
-    this.files.set(file, ranges);
-    return ranges.within(within);
+    return getOrAdd(this.files, file, () => this.readFile(file)).within(within);
   }
 
   isName(text: string): boolean {
@@ -130,9 +129,7 @@ function* valuesOf(secret: Json | undefined, publicKeys: readonly string[]): Gen
 }
 
 function namesIn(object: Resource): string[] {
-  const keys = holdsKeys(object)
-    ? ["data", "stringData", "binaryData"].flatMap((field) => Object.keys(objectAt(object.body, field) ?? {}))
-    : [];
+  const keys = holdsKeys(object) ? keysIn(object.body) : [];
   // Controllers build further names from the hash in a name.
   const hashes = object.name.match(/[a-z0-9]{12,}/g) ?? [];
   return [object.name, ...hashes, object.namespace ?? "", ...keys];

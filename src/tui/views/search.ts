@@ -1,5 +1,4 @@
-import type { Link } from "../../model/graph.ts";
-import { fullLabel } from "../../model/graph-walks.ts";
+import { fullLabel, type Link } from "../../model/graph.ts";
 import { labelOf, ownerOf } from "../../model/resource.ts";
 import { LINK_STATUSES, SEVERITIES, type Status } from "../status.ts";
 import type { Context, View } from "../view.ts";

@@ -1,7 +1,6 @@
 import type { Finding } from "../../../model/finding.ts";
-import type { Direction, Link } from "../../../model/graph.ts";
+import { type Direction, fullLabel, isFaulty, type Link, objectIdOf } from "../../../model/graph.ts";
 import { outerEdges } from "../../../model/graph-neighbourhood.ts";
-import { fullLabel, isFaulty, objectIdOf } from "../../../model/graph-walks.ts";
 import type { Value } from "../../../model/value.ts";
 import { graphReport } from "../../../reports/graph-json.ts";
 import { graphAsText } from "../../../reports/graph-text.ts";

@@ -1,12 +1,11 @@
 import { posix } from "node:path";
+import { type Box, diagramOf, type Framing, type Wire } from "../../../model/diagram/diagram.ts";
+import { cellsIn, shortened, wrappedAtSteps } from "../../../model/diagram/labels.ts";
+import { layersOf } from "../../../model/diagram/layers.ts";
+import { type Layout, layOut, type Point, type Port } from "../../../model/diagram/layout.ts";
+import type { Row } from "../../../model/diagram/rows.ts";
 import type { Gate } from "../../../model/gate.ts";
-import type { Graph } from "../../../model/graph.ts";
-import { type Box, diagramOf, type Framing, type Wire } from "../../../model/graph-diagram.ts";
-import { cellsIn, shortened, wrappedAtSteps } from "../../../model/graph-labels.ts";
-import { layersOf } from "../../../model/graph-layers.ts";
-import { type Layout, layOut, type Point, type Port } from "../../../model/graph-layout.ts";
-import type { Row } from "../../../model/graph-rows.ts";
-import { isFaulty, objectIdOf } from "../../../model/graph-walks.ts";
+import { type Graph, isFaulty, objectIdOf } from "../../../model/graph.ts";
 import { groupBy } from "../../../model/multimap.ts";
 import { type Remark, readerCount, uptakesOf } from "./remarks.ts";
 import { type Demand, widthsFor } from "./widths.ts";

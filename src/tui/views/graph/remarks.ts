@@ -1,4 +1,4 @@
-import type { Graph, Link } from "../../../model/graph.ts";
+import { type Graph, type Link, objectIdOf } from "../../../model/graph.ts";
 import { outerEdges } from "../../../model/graph-neighbourhood.ts";
 import {
   type KeyReader,
@@ -9,7 +9,6 @@ import {
   useOf,
   useSummary,
 } from "../../../model/graph-readers.ts";
-import { objectIdOf } from "../../../model/graph-walks.ts";
 import { counted, listed } from "../../../model/wording.ts";
 import type { Tone } from "../../status.ts";
 

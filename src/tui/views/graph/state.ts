@@ -1,5 +1,4 @@
-import { type Graph, holderIdOf, type Link } from "../../../model/graph.ts";
-import { objectIdOf } from "../../../model/graph-walks.ts";
+import { type Graph, holderIdOf, type Link, objectIdOf } from "../../../model/graph.ts";
 import type { Context } from "../../view.ts";
 import { type Picture, type PlacedRow, pictureOf } from "./picture.ts";
 

@@ -1,4 +1,4 @@
-import { append } from "./multimap.ts";
+import { append } from "../multimap.ts";
 
 /**
  * Gives each box a layer, so that edges run from lower layers to higher ones. In a cycle, the edge that closes it is

@@ -1,7 +1,7 @@
-import { formatPath } from "./field-path.ts";
-import type { Edge, Link, LinkStatus } from "./graph.ts";
-import { isFaulty, isSoundKey, objectIdOf } from "./graph-walks.ts";
-import { groupBy } from "./multimap.ts";
+import { formatPath } from "../field-path.ts";
+import { type Edge, isFaulty, isSoundKey, type Link, type LinkStatus, objectIdOf } from "../graph.ts";
+import { groupBy } from "../multimap.ts";
+import { counted } from "../wording.ts";
 
 /** A line of a box: an object, one of its parts, or several parts that are alike. */
 export interface Row {
@@ -46,8 +46,7 @@ function rowsFrom(parts: readonly Link[], listsPods: boolean): Row[] {
     const [first] = links;
     if (!first) return [];
     const { id, kind, status } = first;
-    const label =
-      kind === "pod" && !listsPods ? `${links.length} ${links.length === 1 ? "pod" : "pods"}` : shortLabel(first);
+    const label = kind === "pod" && !listsPods ? counted(links.length, "pod") : shortLabel(first);
     return [{ id, links, label, status, detail: links.find(({ detail }) => detail)?.detail }];
   });
 }
@@ -113,11 +112,8 @@ export function rowsOf(
     ...upTo([...new Set(faults)], FAULTY_ROWS),
     ...upTo(pods, FAULTY_ROWS),
   ]);
-  for (const row of upTo(
-    [...new Set(sound)].filter((each) => !shown.has(each) && !faults.includes(each)),
-    isCentre ? SOUND_ROWS_AT_CENTRE : SOUND_ROWS,
-  ))
-    shown.add(row);
+  const further = [...new Set(sound)].filter((row) => !shown.has(row) && !faults.includes(row));
+  for (const row of upTo(further, isCentre ? SOUND_ROWS_AT_CENTRE : SOUND_ROWS)) shown.add(row);
   // A container or a volume that is sound and has no edge is no loss worth counting.
   const folded = all.filter(
     (row) => !shown.has(row) && (isFaulty(row) ? row.detail : !isKind("container", "volume", "script")(row)),

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../model/collections.ts";
 import { decodeBase64, encodeBase64 } from "../model/contents.ts";
 import { formatPath, type Span, spliceText } from "../model/field-path.ts";
 import type { Edit, Proposal } from "../model/fix.ts";
@@ -25,9 +26,7 @@ export function renderField({ onError, ...declared }: TemplateDeclaration, descr
   for (const [index, { error }] of traces.entries()) {
     if (!error) continue;
     const key = `${error.stage} ${error.span.start} ${error.span.end}`;
-    const failure = failures.get(key) ?? { error, inputSets: [] };
-    failure.inputSets.push(index);
-    failures.set(key, failure);
+    getOrAdd(failures, key, () => ({ error, inputSets: [] })).inputSets.push(index);
   }
   const faults = [...failures.values()].flatMap((failure) => {
     const stepper = { template, inputSet: failure.inputSets[0] ?? 0 };

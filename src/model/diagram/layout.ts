@@ -1,5 +1,6 @@
-import { type Crossing, tracksFor } from "./graph-tracks.ts";
-import { groupBy } from "./multimap.ts";
+import { connectedGroups, getOrAdd } from "../collections.ts";
+import { groupBy } from "../multimap.ts";
+import { type Crossing, tracksFor } from "./tracks.ts";
 
 // A layered layout on a grid of character cells. The libraries for this either cannot attach an edge to a row of a
 // box, or place things at fractions that would merge two lines when rounded to cells.
@@ -104,13 +105,7 @@ export function layOut(shapes: readonly Shape[], connections: readonly Connectio
     const points = hops.flatMap((hop): Point[] => {
       const { layer } = hop.left.slot;
       const [from, to, turn] = [yOf(hop.left), yOf(hop.right), turns.get(hop) ?? 0];
-      const corners =
-        from === to
-          ? []
-          : [
-              { x: turn, y: from },
-              { x: turn, y: to },
-            ];
+      const corners = from === to ? [] : [from, to].map((y) => ({ x: turn, y }));
       return [
         { x: (lefts[layer] ?? 0) + (widths[layer] ?? 0) - 1, y: from },
         ...corners,
@@ -141,8 +136,7 @@ function hopsFor({ from, to }: Connection, slots: Map<string, Slot>): { hops: Ho
   for (let left: End = first; left !== last; ) {
     const layer = left.slot.layer + 1;
     const id = `${first.slot.id}\n${first.line} ${isBackwards} ${layer}`;
-    if (layer < last.slot.layer && !slots.has(id)) slots.set(id, slotOf(id, layer, 1));
-    const lane = layer < last.slot.layer ? slots.get(id) : undefined;
+    const lane = layer < last.slot.layer ? getOrAdd(slots, id, () => slotOf(id, layer, 1)) : undefined;
     const right: End = lane ? { slot: lane, line: 0 } : last;
     const known = lane?.hops.left[0];
     const hop = known ?? { left, right };
@@ -158,16 +152,11 @@ function hopsFor({ from, to }: Connection, slots: Map<string, Slot>): { hops: Ho
 
 function joinedGroups(slots: readonly Slot[]): Slot[][] {
   const rank = new Map(slots.map((slot, index) => [slot, index]));
-  const placed = new Set<Slot>();
-  return slots.flatMap((first) => {
-    if (placed.has(first)) return [];
-    const group = new Set([first]);
-    for (const slot of group) {
-      placed.add(slot);
-      for (const { left, right } of [...slot.hops.left, ...slot.hops.right]) group.add(left.slot).add(right.slot);
-    }
-    return [[...group].sort((a, b) => (rank.get(a) ?? 0) - (rank.get(b) ?? 0))];
-  });
+  const neighbours = ({ hops }: Slot): Slot[] =>
+    [...hops.left, ...hops.right].flatMap(({ left, right }) => [left.slot, right.slot]);
+  return connectedGroups(slots, neighbours).map((group) =>
+    group.sort((a, b) => (rank.get(a) ?? 0) - (rank.get(b) ?? 0)),
+  );
 }
 
 function stack(column: readonly Slot[]): void {

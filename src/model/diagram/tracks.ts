@@ -1,4 +1,4 @@
-import { groupBy } from "./multimap.ts";
+import { groupBy } from "../multimap.ts";
 
 /** An edge's way across the gap between two layers: the line on which it enters, and the one on which it leaves. */
 export interface Crossing {

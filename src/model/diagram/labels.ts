@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
-import type { Row } from "./graph-rows.ts";
+import type { Row } from "./rows.ts";
 
 // Fits a row's words to its box. The layout needs these sizes before anything is drawn.
 

@@ -7,7 +7,7 @@ import { type Gate, printable } from "../../model/gate.ts";
 import { at, type Json, type JsonObject } from "../../model/json.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { labelOf, type Resource, toResource } from "../../model/resource.ts";
-import { differenceOf } from "../../model/text-difference.ts";
+import { editedWord } from "../../model/text-difference.ts";
 import { HIDDEN_TEXT } from "../../model/value.ts";
 import { safeDiff } from "./diff.ts";
 import type { Plan } from "./plan.ts";
@@ -45,8 +45,9 @@ function fileLines({ file, text }: FileChange, gate: Gate): ChangeLine[] {
 
 function newObjectLines(body: JsonObject, gate: Gate): ChangeLine[] {
   const object = toResource(body, { type: "memory" });
-  const lines = object ? blockYaml(gate.body(object)).trimEnd().split("\n") : [];
-  return object ? section(gate.text(`new ${labelOf(object)}`), signedAs("added", lines)) : [];
+  if (!object) return [];
+  const lines = blockYaml(gate.body(object)).trimEnd().split("\n");
+  return section(gate.text(`new ${labelOf(object)}`), signedAs("added", lines));
 }
 
 function signedAs(type: ChangeLine["type"], texts: readonly string[]): ChangeLine[] {
@@ -94,10 +95,8 @@ function compared(old: readonly string[], now: readonly string[], gate: Gate): C
     if (removed) return block(value, next?.added ? next.value : [], gate, now);
     if (added) return previous?.removed ? [] : block([], value, gate, old);
     const neighbours = value.filter((_, at) => (at === 0 && previous) || (at === value.length - 1 && next));
-    return signedAs(
-      "kept",
-      neighbours.filter((line) => gate.oddSpans(line).length === 0),
-    );
+    const plain = neighbours.filter((line) => gate.oddSpans(line).length === 0);
+    return signedAs("kept", plain);
   });
 }
 
@@ -113,25 +112,18 @@ function block(
 ): ChangeLine[] {
   const doubtful = new Set<string>();
   const removed = old.map((line, index) => {
-    const edited = old.length === now.length ? editedWord(line, now[index] ?? "") : undefined;
+    const edited = old.length === now.length && line !== now[index] ? editedWord(line, now[index] ?? "") : undefined;
     const odd = gate.oddSpans(line).filter(({ start, end }) => !edited || end < edited.start || start > edited.end);
     for (const { start, end } of odd) doubtful.add(line.slice(start, end));
     return hiding(line, odd);
   });
   const isOld = (word: string): boolean =>
     doubtful.has(word) || (old.length === 0 && elsewhere.some((line) => line.includes(word)));
-  const added = now.map((line) =>
-    hiding(
-      line,
-      gate.oddSpans(line).filter(({ start, end }) => isOld(line.slice(start, end))),
-    ),
-  );
+  const added = now.map((line) => {
+    const moved = gate.oddSpans(line).filter(({ start, end }) => isOld(line.slice(start, end)));
+    return hiding(line, moved);
+  });
   return [...signedAs("removed", removed), ...signedAs("added", added)];
-}
-
-function editedWord(old: string, now: string): Span | undefined {
-  const { span } = differenceOf(old, now);
-  return old === now || /\s/.test(old.slice(span.start, span.end)) ? undefined : span;
 }
 
 function hiding(line: string, spans: readonly Span[]): string {

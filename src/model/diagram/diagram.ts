@@ -1,9 +1,18 @@
-import type { Direction, Edge, Graph, Link, LinkStatus } from "./graph.ts";
-import { DIRECTIONS, type Fold, farEnd, neighbourhoodOf, outerEdges } from "./graph-neighbourhood.ts";
-import { type Row, rowsOf } from "./graph-rows.ts";
-import { isFaulty, isSoundKey, isWorse, objectIdOf } from "./graph-walks.ts";
-import { groupBy } from "./multimap.ts";
-import { counted } from "./wording.ts";
+import {
+  type Direction,
+  type Edge,
+  type Graph,
+  isFaulty,
+  isSoundKey,
+  isWorse,
+  type Link,
+  type LinkStatus,
+  objectIdOf,
+} from "../graph.ts";
+import { DIRECTIONS, type Fold, farEnd, neighbourhoodOf, outerEdges } from "../graph-neighbourhood.ts";
+import { groupBy } from "../multimap.ts";
+import { counted } from "../wording.ts";
+import { type Row, rowsOf } from "./rows.ts";
 
 /** One object, or the many that a fold stands for. */
 export interface Box {
