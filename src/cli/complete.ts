@@ -53,11 +53,8 @@ async function candidatesFor(
   if (!command) return [];
   const { operands } = command.parseOptions(args);
   const flags = command.opts<Flags>();
-  if (valued)
-    return valuesOf(
-      command.options.find(({ long }) => long === valued.long),
-      flags,
-    );
+  const option = command.options.find(({ long }) => long === valued?.long);
+  if (valued) return valuesOf(option, flags);
   if (typed.startsWith("-")) return ["--help", ...command.options.flatMap(({ long }) => long ?? [])];
   const choices = command.registeredArguments[0]?.argChoices;
   if (choices) return operands.length === 0 ? choices : [];

@@ -8,7 +8,7 @@ import type { RepositoryMapping } from "../sources/files/index.ts";
 import type { ChartOptions } from "../sources/helm/charts.ts";
 import type { Threshold } from "./exit-codes.ts";
 
-/** The flags of both commands, parsed. */
+/** The flags of every command, parsed. */
 export interface Flags extends ChartOptions {
   readonly kubeconfig?: string;
   readonly context?: string;

@@ -5,9 +5,8 @@ import { outerEdges } from "../model/graph-neighbourhood.ts";
 import { keyNameOf } from "../model/graph-readers.ts";
 import type { KindCatalogue } from "../model/kind-catalogue.ts";
 import { kindKey } from "../model/kinds.ts";
-import { didYouMean } from "../model/suggest.ts";
+import { choiceAdvice } from "../model/suggest.ts";
 import { UserError } from "../model/user-error.ts";
-import { listed } from "../model/wording.ts";
 import { graphReport } from "../reports/graph-json.ts";
 import { graphAsMermaid } from "../reports/graph-mermaid.ts";
 import { graphAsText } from "../reports/graph-text.ts";
@@ -77,12 +76,7 @@ function keysNamed(key: string, objects: readonly Link[], { graph, gate }: Diagn
   );
   if (unreadable.length > 0) return unreadable;
   const names = [...new Set(keys.map((link) => gate.text(keyNameOf(link))))];
-  const meant = didYouMean(key, names);
-  const advice = meant
-    ? `did you mean ${meant}?`
-    : names.length > 0
-      ? `there is ${listed(names, 5)}`
-      : "there are no keys";
+  const advice = choiceAdvice(key, names, "there is", "there are no keys");
   const [only, other] = objects;
   throw new UserError(`found no key ${key}${only && !other ? ` for ${gate.text(only.label)}` : ""}; ${advice}`);
 }

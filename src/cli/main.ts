@@ -13,13 +13,8 @@ function fail(thrown: unknown): void {
     process.exitCode = thrown.exitCode === 0 ? EXIT.clean : EXIT.couldNotRun;
     return;
   }
-  const message = printable(
-    resolveMarks(
-      messageOf(thrown),
-      () => HIDDEN_TEXT,
-      (part) => part,
-    ),
-  ).replace(/\s*\n\s*/g, " ");
+  const unmarked = resolveMarks(messageOf(thrown), () => HIDDEN_TEXT, String);
+  const message = printable(unmarked).replace(/\s*\n\s*/g, " ");
   // The message of an unexpected error may quote its input, so only its kind and first words are shown.
   const bug = `this is a bug in kt (${thrown instanceof Error ? thrown.name : "error"}: ${message.split(/["'`]/, 1)[0]?.slice(0, 120).trim()}); please report it`;
   process.stderr.write(`kt: ${thrown instanceof UserError ? message : bug}\n`);

@@ -45,6 +45,8 @@ Examples:
 
 Exit code: 0 it was printed, 2 could not run.`;
 
+const oneLine = (text: string): string => printable(text).trim().replaceAll("\n", " ");
+
 function withInputFlags(command: Command): Command {
   return command
     .optionsGroup("Input:")
@@ -82,15 +84,7 @@ export function createProgram(): Command {
     .description("Finds the one wrong line behind a crashing pod or a Secret that never appears.")
     .version(VERSION)
     .exitOverride()
-    .configureOutput({
-      outputError: (text, write) =>
-        write(
-          `kt: ${printable(text)
-            .replace(/^error: /, "")
-            .trim()
-            .replaceAll("\n", " ")}\n`,
-        ),
-    })
+    .configureOutput({ outputError: (text, write) => write(`kt: ${oneLine(text).replace(/^error: /, "")}\n`) })
     .addHelpText("after", DOCTOR_EXAMPLES);
 
   withInputFlags(program.command("doctor"))

@@ -1,7 +1,7 @@
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { formatPath, parsePath, startsWithPath } from "../model/field-path.ts";
 import { labelOf, type Resource } from "../model/resource.ts";
-import { didYouMean } from "../model/suggest.ts";
+import { choiceAdvice } from "../model/suggest.ts";
 import type { TemplateField } from "../model/template-field.ts";
 import { UserError } from "../model/user-error.ts";
 import { listed } from "../model/wording.ts";
@@ -73,7 +73,6 @@ function templatesAt(typed: string, object: Resource, diagnosis: Diagnosis): rea
   );
   if (ofFindings.length > 0) return [...new Set(ofFindings)];
   const fields = [...new Set(all.map(({ field }) => formatPath(field)))];
-  const meant = didYouMean(typed, fields);
-  const advice = meant ? `did you mean ${meant}?` : fields.length > 0 ? `it has ${listed(fields, 5)}` : "it has none";
+  const advice = choiceAdvice(typed, fields, "it has", "it has none");
   throw new UserError(`${labelOf(object)} has no templated field ${typed}; ${advice}`);
 }

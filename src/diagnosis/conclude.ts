@@ -1,6 +1,6 @@
 import { distinctBy, getOrAdd, once } from "../model/collections.ts";
 import type { Diagnosis, IgnoreRule, Scope } from "../model/diagnosis.ts";
-import type { Finding } from "../model/finding.ts";
+import { type Finding, isRootCause } from "../model/finding.ts";
 import type { Gate } from "../model/gate.ts";
 import { keyOf, type Resource } from "../model/resource.ts";
 import { type Want, wantKey } from "../model/wants.ts";
@@ -96,7 +96,7 @@ export function conclude(analysis: Analysis, terms: Terms, baseline?: Baseline):
     heard.length < withGaps.length
       ? unverifiedFindings(withGaps, store.snapshot).length + notices.length - aside.length
       : 0;
-  const roots = findings.filter(({ causedBy }) => causedBy.length === 0);
+  const roots = findings.filter(isRootCause);
   const templates = new TemplateIndex(descriptions);
   const speakerFor = (resource: Resource): Resource => workloadOf(resource, store);
 

@@ -1,7 +1,7 @@
 import { renderWithSprig } from "../languages/gotemplate/index.ts";
 import { renderJsonPath } from "../languages/jsonpath/index.ts";
-import type { Data } from "../model/data.ts";
-import { isList, isObject, type Json } from "../model/json.ts";
+import { withIntegers } from "../model/data.ts";
+import type { Json } from "../model/json.ts";
 import { unmarked } from "../model/marks.ts";
 import type { Step, Trace } from "../model/trace.ts";
 import { maskedText, textOf } from "../model/value.ts";
@@ -42,12 +42,6 @@ function trace({ language, template, data, options, name }: RenderRequest): Trac
   if (language === "gotemplate") return renderWithSprig({ template, data: json, options, name });
   if (language === "jsonpath") return renderJsonPath(template, withIntegers(json), { record: true });
   throw new TypeError('renderTemplate: `language` must be "gotemplate" or "jsonpath"');
-}
-
-function withIntegers(json: Json | undefined): Data {
-  if (isList(json)) return json.map(withIntegers);
-  if (isObject(json)) return Object.fromEntries(Object.entries(json).map(([key, value]) => [key, withIntegers(value)]));
-  return typeof json === "number" && Number.isInteger(json) && Math.abs(json) < 2 ** 63 ? BigInt(json) : (json ?? null);
 }
 
 function plainStep({ span, expression, value, error }: Step): ReportStep {

@@ -58,3 +58,19 @@ export function countWhile<T>(sorted: readonly T[], test: (item: T) => boolean):
 export function byCodePoint(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
 }
+
+/** Each item after all that it leads to, but for the step that closes a cycle. */
+export function postOrder<T>(starts: readonly T[], next: (item: T) => readonly T[]): T[] {
+  const finished: T[] = [];
+  const met = new Set<T>();
+  const stack = starts.toReversed().map((item) => ({ item, isFinished: false }));
+  for (let top = stack.pop(); top; top = stack.pop()) {
+    const { item, isFinished } = top;
+    if (isFinished) finished.push(item);
+    if (met.has(item)) continue;
+    met.add(item);
+    stack.push({ item, isFinished: true });
+    for (const other of next(item).toReversed()) stack.push({ item: other, isFinished: false });
+  }
+  return finished;
+}

@@ -1,3 +1,4 @@
+import { isList, isObject, type Json } from "./json.ts";
 import type { Value } from "./value.ts";
 
 /** What a template reads: JSON, with marks and Go's types. A `number` is a float64 and a `bigint` an int64. */
@@ -59,4 +60,11 @@ export function entriesOf(data: Data | undefined): DataMap | undefined {
   }
   if (typeof data !== "object" || data === null || isDataList(data) || data instanceof Unknown) return undefined;
   return data;
+}
+
+/** As Kubernetes reads an object, in which a whole number is an int64. */
+export function withIntegers(json: Json | undefined): Data {
+  if (isList(json)) return json.map(withIntegers);
+  if (isObject(json)) return Object.fromEntries(Object.entries(json).map(([key, value]) => [key, withIntegers(value)]));
+  return typeof json === "number" && Number.isInteger(json) && Math.abs(json) < 2 ** 63 ? BigInt(json) : (json ?? null);
 }

@@ -49,3 +49,7 @@ export function samePath(a: FieldPath, b: FieldPath): boolean {
 export function spliceText(text: string, span: Span, replacement: string): string {
   return text.slice(0, span.start) + replacement + text.slice(span.end);
 }
+
+export function overlaps(a: Span, b: Span): boolean {
+  return a.start < b.end && b.start < a.end;
+}

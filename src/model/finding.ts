@@ -101,3 +101,7 @@ export interface Notice {
   readonly field?: FieldPath | undefined;
   readonly location?: Location | undefined;
 }
+
+export function isRootCause({ causedBy }: Finding): boolean {
+  return causedBy.length === 0;
+}

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { listed } from "./wording.ts";
 
 const LONGEST_NAME = 253;
 const simplify = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
@@ -24,4 +25,11 @@ function costOf(a: string, b: string): number | undefined {
   if (edits <= Math.min(3, Math.floor(long.length / 4)) || (swapped && a.length > 2)) return edits;
   if (short.length >= 4 && (long.endsWith(short) || long.startsWith(short))) return 3 + edits;
   return undefined;
+}
+
+/** "did you mean b?", or else what there is: "it has a, b". `none` is for when there is nothing. */
+export function choiceAdvice(wanted: string, names: readonly string[], lead: string, none: string): string {
+  const meant = didYouMean(wanted, names);
+  if (meant) return `did you mean ${meant}?`;
+  return names.length > 0 ? `${lead} ${listed(names, 5)}` : none;
 }

@@ -86,3 +86,8 @@ export interface Repair {
   readonly span: Span;
   readonly text: string;
 }
+
+/** Thrown to end a run at an error. The engine catches it, and returns the error in its trace. */
+export class RunFailure {
+  constructor(readonly error: TraceError) {}
+}

@@ -52,3 +52,13 @@ export function joinValues(parts: readonly Value[]): Value {
   const text = parts.map(textOf).join("");
   return secret ? { state: "hidden", text, masked: parts.map(maskedText).join("") } : known(text);
 }
+
+/** Secret as a whole: not even a masked or partial form of it may be shown. */
+export function whollySecret(value: Value): Value {
+  return value.state === "unknown" ? unknown(value.reason, true) : hidden(value.text);
+}
+
+/** How much text it holds, for limits on size. */
+export function lengthOf(value: Value): number {
+  return (value.state === "unknown" ? (value.partial ?? "") : value.text).length;
+}

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../model/collections.ts";
 import type { Gate } from "../model/gate.ts";
 import { type Graph, type Link, type LinkKind, type LinkStatus, objectIdOf } from "../model/graph.ts";
 import { neighbourhoodOf } from "../model/graph-neighbourhood.ts";
@@ -14,6 +15,7 @@ import {
   useSummary,
 } from "../model/graph-readers.ts";
 import type { ResourceName } from "../model/resource.ts";
+import { reportResource } from "./json.ts";
 
 export interface NodeReport {
   readonly id: string;
@@ -79,16 +81,13 @@ function unstoredHolder(graph: Graph, { id, parent }: Link): ResourceName | unde
 function gatedIds(gate: Gate): (link: Link) => string {
   const ids = new Map<string, string>();
   const counts = new Map<string, number>();
-  return ({ id, parent, kind, label }) => {
-    const known = ids.get(id);
-    if (known !== undefined) return known;
-    const name = gate.text(parent === undefined || kind === "pod" ? id : `${parent}#${label}`);
-    const count = (counts.get(name) ?? 0) + 1;
-    counts.set(name, count);
-    const unique = count === 1 ? name : `${name} (${count})`;
-    ids.set(id, unique);
-    return unique;
-  };
+  return ({ id, parent, kind, label }) =>
+    getOrAdd(ids, id, () => {
+      const name = gate.text(parent === undefined || kind === "pod" ? id : `${parent}#${label}`);
+      const count = (counts.get(name) ?? 0) + 1;
+      counts.set(name, count);
+      return count === 1 ? name : `${name} (${count})`;
+    });
 }
 
 export function graphReport(graph: Graph, centres: readonly Link[], gate: Gate): GraphReport {
@@ -120,14 +119,12 @@ export function graphReport(graph: Graph, centres: readonly Link[], gate: Gate):
     if (!readership) return {};
     if (link.kind === "key") return useReport(readership, keyNameOf(link));
     const keys = graph.parts(link.id).filter(({ kind, id }) => kind === "key" && shown.has(id));
+    const uses = keys.map((key) => useOf(readership, keyNameOf(key)));
     const takesUnknownKeys = keys.length === 0 || readership.readings.some(({ key }) => key === undefined);
     return {
       ...(takesUnknownKeys && useReport(readership, undefined)),
       unread: readership.unread.map((reason) => gate.text(reason)),
-      notes: rotationNotes(
-        readership,
-        keys.map((key) => useOf(readership, keyNameOf(key))),
-      ).map((note) => gate.text(note)),
+      notes: rotationNotes(readership, uses).map((note) => gate.text(note)),
     };
   };
   const nodeReport = (link: Link): NodeReport => {
@@ -137,12 +134,7 @@ export function graphReport(graph: Graph, centres: readonly Link[], gate: Gate):
       id: idOf(link),
       label: gate.text(label),
       status,
-      resource: object && {
-        apiVersion: gate.text(object.apiVersion),
-        kind: gate.text(object.kind),
-        namespace: object.namespace && gate.text(object.namespace),
-        name: gate.text(object.name),
-      },
+      resource: object && reportResource(object, gate),
       kind,
       parent: parent && gate.text(parent),
       detail: detail && gate.text(detail),

@@ -1,25 +1,10 @@
+import { postOrder } from "../model/collections.ts";
 import { groupBy } from "../model/multimap.ts";
 import { listed } from "../model/wording.ts";
 import type { GraphReport, NodeReport, ReaderReport } from "./graph-json.ts";
 import { painter, STATUS_SYMBOL, type Tone } from "./style.ts";
 
 const TONE: Record<NodeReport["status"], Tone> = { ok: "green", broken: "red", effect: "yellow", unknown: "cyan" };
-
-/** Each object once, after all that it needs. A cycle is entered where it is first met. */
-function inOrderOfFlow(objects: readonly NodeReport[], sourcesOf: (object: NodeReport) => NodeReport[]): NodeReport[] {
-  const ordered: NodeReport[] = [];
-  const met = new Set<NodeReport>();
-  const stack = objects.toReversed().map((object) => ({ object, isReady: false }));
-  for (let top = stack.pop(); top; top = stack.pop()) {
-    const { object, isReady } = top;
-    if (isReady) ordered.push(object);
-    if (met.has(object)) continue;
-    met.add(object);
-    stack.push({ object, isReady: true });
-    for (const source of sourcesOf(object).reverse()) stack.push({ object: source, isReady: false });
-  }
-  return ordered;
-}
 
 /**
  * A paragraph for each object: what flows into it, what is wrong with it, its pods, and the readers of its keys.
@@ -55,6 +40,8 @@ export function graphAsText({ nodes, edges }: GraphReport, colour: boolean, only
   const useLines = (node: NodeReport, depth: number): string[] =>
     (node.readers ?? []).flatMap((reader) => readerLines(reader, depth));
 
+  const lastWrite = ({ lastWritten }: NodeReport): string | undefined =>
+    lastWritten && paint("dim", `last written ${lastWritten}`);
   const paragraph = (object: NodeReport): string[] => {
     const parts = partsOf.get(object.id) ?? [];
     const own = inflows.get(object) ?? [];
@@ -83,21 +70,12 @@ export function graphAsText({ nodes, edges }: GraphReport, colour: boolean, only
       ...useLines(object, 1),
       ...parts
         .filter(({ kind }) => kind === "key")
-        .flatMap((key) => [
-          line(
-            1,
-            named(key),
-            key.detail,
-            key.summary,
-            key.lastWritten && paint("dim", `last written ${key.lastWritten}`),
-          ),
-          ...useLines(key, 2),
-        ]),
+        .flatMap((key) => [line(1, named(key), key.detail, key.summary, lastWrite(key)), ...useLines(key, 2)]),
       ...(object.notes ?? []).map((note) => line(1, note)),
     ];
   };
   const sourcesOf = (object: NodeReport): NodeReport[] => (inflows.get(object) ?? []).map(({ from }) => objectOf(from));
-  return inOrderOfFlow(partsOf.get(undefined) ?? [], sourcesOf)
+  return postOrder(partsOf.get(undefined) ?? [], sourcesOf)
     .filter(({ id }) => (only ?? id) === id)
     .map((object) => `${paragraph(object).join("\n")}\n`)
     .join("\n");

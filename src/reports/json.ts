@@ -41,7 +41,7 @@ function reportFinding(finding: Finding, gate: Gate): ReportFinding {
   };
 }
 
-function reportResource({ apiVersion, kind, namespace, name }: ResourceName, gate: Gate): ReportResource {
+export function reportResource({ apiVersion, kind, namespace, name }: ResourceName, gate: Gate): ReportResource {
   return {
     apiVersion: gate.text(apiVersion),
     kind: gate.text(kind),

@@ -1,6 +1,6 @@
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { formatPath } from "../model/field-path.ts";
-import type { Finding } from "../model/finding.ts";
+import { type Finding, isRootCause } from "../model/finding.ts";
 import { labelOf } from "../model/resource.ts";
 import { counted, listed } from "../model/wording.ts";
 import { painter } from "./style.ts";
@@ -97,7 +97,7 @@ export interface Run {
 export function markdownReport(diagnosis: Diagnosis, { label, time, command }: Run): string {
   const { findings, healed = [], summary, gate } = diagnosis;
   const say = (marked: string): string => inline(gate.text(marked));
-  const roots = findings.filter(({ causedBy }) => causedBy.length === 0);
+  const roots = findings.filter(isRootCause);
   const causes = roots.filter(({ severity }) => severity !== "info");
   const notes = roots.filter(({ severity }) => severity === "info");
   const head = [
@@ -113,14 +113,9 @@ export function markdownReport(diagnosis: Diagnosis, { label, time, command }: R
   const room = LONGEST_COMMENT - CUT_NOTE - Buffer.byteLength([...head, ...tail].join("\n\n"));
   const shown = fitting(causes, room, (finding) => {
     const whole = findingAsMarkdown(finding, diagnosis, effectsOf(finding));
-    const isTooLong = Buffer.byteLength(whole) > room / 2;
-    const brief = (): string =>
-      findingAsMarkdown(
-        { ...finding, message: "It is cut: its details are too long for a comment.", chain: [], fixes: [] },
-        diagnosis,
-        [],
-      );
-    return (isTooLong ? brief() : whole).trimEnd();
+    if (Buffer.byteLength(whole) <= room / 2) return whole.trimEnd();
+    const message = "It is cut: its details are too long for a comment.";
+    return findingAsMarkdown({ ...finding, message, chain: [], fixes: [] }, diagnosis, []).trimEnd();
   });
   const left = causes.length - shown.length;
   const cut = `**This report is cut to fit a comment, and leaves out ${counted(left, "more cause")}.** The command below shows all.`;

@@ -6,8 +6,8 @@ import type { InputSet, TemplateField } from "../model/template-field.ts";
 import type { Trace } from "../model/trace.ts";
 import { HIDDEN_TEXT, UNKNOWN_TEXT } from "../model/value.ts";
 import { counted } from "../model/wording.ts";
-import { underlined } from "./excerpt.ts";
 import type { RenderReport, ReportStep } from "./schema.ts";
+import { underlined } from "./source-excerpt.ts";
 import { layerText, placeOf, type ShownStep, showOutput, showStep } from "./steps.ts";
 import { indented, type Paint, painter } from "./style.ts";
 
@@ -125,12 +125,8 @@ function stepsOf({ template, inputSet, trace }: Render, gate: Gate, paint: Paint
     WIDEST_EXPRESSION,
     steps.reduce((most, { expression }) => Math.max(most, expression.trim().length), 0),
   );
-  const lines = [
-    paint(
-      "bold",
-      gate.text([labelOf(template.resource), formatPath(template.field), inputSet.label].filter(Boolean).join(" · ")),
-    ),
-  ];
+  const title = [labelOf(template.resource), formatPath(template.field), inputSet.label].filter(Boolean).join(" · ");
+  const lines = [paint("bold", gate.text(title))];
   for (const [index, step] of steps.entries()) {
     const { expression, value, error, note, setting, stack = [] } = step;
     const margin = "  ".repeat(Math.min(stack.length, DEEPEST_MARGIN));
@@ -147,12 +143,10 @@ function stepsOf({ template, inputSet, trace }: Render, gate: Gate, paint: Paint
   }
   const { error, output } = trace;
   if (error) {
-    const text = gate.wholeSource(error.source ?? template);
-    const line = text.includes("\n") ? String(text.slice(0, error.span.start).split("\n").length) : "";
     lines.push(
       `${paint("red", "failed")}: ${gate.text(error.message)}`,
       ...(template.file ? [`  --> ${gate.text(placeOf(error, template.text, template.file.path))}`] : []),
-      ...underlined(text, error.span, line.padStart(4), paint),
+      ...underlined(gate.wholeSource(error.source ?? template), error.span, paint),
     );
     if (error.explanation) lines.push(`  ${gate.text(error.explanation)}`);
     for (const { title } of error.repairs ?? []) lines.push(`  ${paint("green", "try")}: ${gate.text(title)}`);

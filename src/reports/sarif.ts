@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { CODES } from "../model/codes.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { formatPath } from "../model/field-path.ts";
-import type { Finding } from "../model/finding.ts";
+import { type Finding, isRootCause } from "../model/finding.ts";
 import type { Gate } from "../model/gate.ts";
 import type { Json, JsonObject } from "../model/json.ts";
 import { labelOf, qualifiedName } from "../model/resource.ts";
@@ -24,23 +24,21 @@ export function sarifReport({ findings, gate }: Diagnosis, version: string): Jso
     help: { text: remedy },
     defaultConfiguration: { level: id === "unverified" ? "note" : "error" },
   }));
-  const results = findings
-    .filter(({ causedBy }) => causedBy.length === 0)
-    .map((finding) => ({
-      ruleId: finding.code,
-      ruleIndex: RULE_IDS.indexOf(finding.code),
-      level: LEVEL[finding.severity],
-      message: { text: messageOf(finding, gate) },
-      locations: [locationOf(finding, gate)],
-      relatedLocations: effectsOf(finding)
-        .slice(0, MOST_RELATED)
-        .map((effect, id) => ({
-          id,
-          ...locationOf(effect, gate),
-          message: { text: plain(gate.text(effect.message)) },
-        })),
-      partialFingerprints: { "ktFindingId/v1": finding.id },
-    }));
+  const results = findings.filter(isRootCause).map((finding) => ({
+    ruleId: finding.code,
+    ruleIndex: RULE_IDS.indexOf(finding.code),
+    level: LEVEL[finding.severity],
+    message: { text: messageOf(finding, gate) },
+    locations: [locationOf(finding, gate)],
+    relatedLocations: effectsOf(finding)
+      .slice(0, MOST_RELATED)
+      .map((effect, id) => ({
+        id,
+        ...locationOf(effect, gate),
+        message: { text: plain(gate.text(effect.message)) },
+      })),
+    partialFingerprints: { "ktFindingId/v1": finding.id },
+  }));
   return {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",

@@ -1,12 +1,13 @@
+import stringWidth from "string-width";
 import { locateWritten } from "../languages/yaml/locate.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { type Span, startsWithPath } from "../model/field-path.ts";
 import type { Finding } from "../model/finding.ts";
 import type { Gate } from "../model/gate.ts";
 import { stringAt } from "../model/json.ts";
+import { lineAt, lineEndAt, lineStartAt } from "../model/lines.ts";
 import { writtenAt } from "../model/object-source.ts";
 import type { Resource } from "../model/resource.ts";
-import { underlined } from "./excerpt.ts";
 import type { Paint } from "./style.ts";
 
 /** A longer line is a dump, whose text tells nobody anything. */
@@ -40,7 +41,7 @@ export function faultyText({ object, field, span, location, file }: Finding, gat
 
   let start = 0;
   for (let line = 1; line < location.line; line++) start = file.text.indexOf("\n", start) + 1;
-  const end = file.text.includes("\n", start) ? file.text.indexOf("\n", start) : file.text.length;
+  const end = lineEndAt(file.text, start);
   if (end - start > LONGEST_LINE) return undefined;
   let line = file.text.slice(start, end);
   const caretEnd = location.endLine === location.line && location.endColumn ? location.endColumn - 1 : line.length;
@@ -55,8 +56,23 @@ export function faultyText({ object, field, span, location, file }: Finding, gat
 /** The wrong line with a caret. */
 export function sourceExcerpt(finding: Finding, { gate }: Diagnosis, paint: Paint): string[] {
   const faulty = faultyText(finding, gate);
-  if (!faulty) return [];
-  const { text, span, firstLine } = faulty;
-  const line = firstLine ?? (text.includes("\n") ? text.slice(0, span.start).split("\n").length : "");
-  return underlined(text, span, String(line).padStart(4), paint);
+  return faulty ? underlined(faulty.text, faulty.span, paint, faulty.firstLine) : [];
+}
+
+const WIDEST = 110;
+
+/** The line of a text that holds a span, with a caret under the span. The text must have passed the gate. */
+export function underlined(text: string, span: Span, paint: Paint, lineNumber?: number): string[] {
+  const gutter = String(lineNumber ?? (text.includes("\n") ? lineAt(text, span.start) : "")).padStart(4);
+  const [lineStart, lineEnd] = [lineStartAt(text, span.start), lineEndAt(text, span.start)];
+  const from = span.start - lineStart > WIDEST - 30 ? span.start - 40 : lineStart;
+  const to = Math.min(lineEnd, from + WIDEST);
+  const piece = (start: number, end: number): string => text.slice(start, end).replaceAll("\t", " ");
+  const before = (from > lineStart ? "…" : "") + piece(from, span.start);
+  const line = `${before}${piece(span.start, to)}${to < lineEnd ? "…" : ""}`.trimEnd();
+  const carets = "^".repeat(Math.max(1, stringWidth(piece(span.start, Math.min(span.end, to)).trimEnd())));
+  return [
+    `${paint("dim", `${gutter} |`)} ${line}`,
+    `${paint("dim", `${" ".repeat(gutter.length)} |`)} ${" ".repeat(stringWidth(before))}${paint("red", carets)}`,
+  ];
 }

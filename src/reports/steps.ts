@@ -1,6 +1,6 @@
-import { lineAt } from "../languages/gotemplate/syntax/position.ts";
 import type { Span } from "../model/field-path.ts";
 import type { Gate, ShownValue } from "../model/gate.ts";
+import { lineAt } from "../model/lines.ts";
 import type { TemplateField } from "../model/template-field.ts";
 import type { Setting, StackFrame, Step } from "../model/trace.ts";
 import { HIDDEN_TEXT, type Value } from "../model/value.ts";

@@ -1,3 +1,4 @@
+import { reachable } from "../model/collections.ts";
 import type { Diagnosis, Summary } from "../model/diagnosis.ts";
 import { formatPath } from "../model/field-path.ts";
 import type { Finding, Impact } from "../model/finding.ts";
@@ -37,11 +38,8 @@ export function textReport(diagnosis: Diagnosis, colour: boolean): string {
 export function effectsIndex(findings: readonly Finding[]): (finding: Finding) => Finding[] {
   const direct = new Map<string, Finding[]>();
   for (const effect of findings) for (const id of effect.causedBy) append(direct, id, effect);
-  return (finding) => {
-    const reached = new Set(direct.get(finding.id));
-    for (const effect of reached) for (const next of direct.get(effect.id) ?? []) reached.add(next);
-    return [...reached];
-  };
+  const effectsOf = ({ id }: Finding): Finding[] => direct.get(id) ?? [];
+  return (finding) => [...reachable(effectsOf(finding), effectsOf)];
 }
 
 export function impactText({ pods, outage, since }: Impact, { dumpTime }: Diagnosis): string {

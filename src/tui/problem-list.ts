@@ -1,6 +1,6 @@
 import { isSymptom } from "../model/codes.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
-import type { Finding } from "../model/finding.ts";
+import { type Finding, isRootCause } from "../model/finding.ts";
 import type { Gate } from "../model/gate.ts";
 import { groupBy } from "../model/multimap.ts";
 import { labelOf } from "../model/resource.ts";
@@ -102,7 +102,7 @@ export function followProblems(list: ProblemList, session: SessionState, now: nu
   if (!diagnosis) return NO_PROBLEMS;
   const { findings, gate } = diagnosis;
   const open = findings
-    .filter(({ causedBy }) => causedBy.length === 0)
+    .filter(isRootCause)
     .map((finding): Problem => ({ finding, gate, resolved: false, group: groupOf(finding) }));
   const present = new Set(findings.map(({ id }) => id));
   const gone = (list.settled ? list.problems : [])

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { choicesIn } from "../../src/cli/choices.ts";
 import { diagnoseOnce } from "../../src/cli/diagnose-once.ts";
+import { choicesIn } from "../../src/cli/doctor-options.ts";
 import { openSource } from "../../src/cli/open-source.ts";
 import { formatSelector, parseSelector } from "../../src/model/selector.ts";
 import { reader, secret } from "../sources/change/manifests.ts";

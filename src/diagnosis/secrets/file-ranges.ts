@@ -1,4 +1,4 @@
-import { behindAlias, entriesAt, treeOf } from "../../languages/yaml/navigate.ts";
+import { behindAlias, entriesAt, nodesAt, scalarsIn, treeOf } from "../../languages/yaml/navigate.ts";
 import type { MapNode, YamlNode } from "../../languages/yaml/nodes.ts";
 import { splitDocuments } from "../../languages/yaml/parse.ts";
 import { ENVELOPE_FIELDS } from "../../model/contents.ts";
@@ -9,7 +9,7 @@ import {
   isReferenceName,
   looksLikeCredential,
 } from "../../model/credentials.ts";
-import type { FieldPath, Span } from "../../model/field-path.ts";
+import { overlaps, type Span } from "../../model/field-path.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Written } from "../../model/object-source.ts";
 import type { SourceDocument, SourceFile } from "../../model/origin.ts";
@@ -52,7 +52,7 @@ export class FileRanges {
   }
 
   within({ start, end }: Span): Span[] {
-    for (const document of this.unread.values()) if (document.start < end && document.end > start) this.read(document);
+    for (const document of this.unread.values()) if (overlaps(document, { start, end })) this.read(document);
     const mask = this.mask.subarray(start, end).join("");
     return [...mask.matchAll(/1+/g)].map(({ 0: run, index }) => ({
       start: start + index,
@@ -66,10 +66,7 @@ export class FileRanges {
     const root = treeOf(text);
     const fields = (this.placesByStart.get(start) ?? []).map(({ document, field }) => [...document.path, ...field]);
     const ranges = root
-      ? [
-          ...fields.flatMap((field) => nodesAt(root, field).flatMap(scalarsIn)),
-          ...this.secretsIn(root, text, "", false),
-        ]
+      ? [...fields.flatMap((field) => scalarsIn(nodesAt(root, field))), ...this.secretsIn(root, text, "", false)]
       : [{ start: 0, end: text.length }];
     for (const range of ranges) this.mask.fill(1, start + range.start, start + range.end);
   }
@@ -82,7 +79,7 @@ export class FileRanges {
     if (node.type === "map") {
       return node.pairs.flatMap(({ key, value }) => {
         const field = textOf(key);
-        if (holdsSecretData(node, field)) return scalarsIn(value);
+        if (holdsSecretData(node, field)) return scalarsIn([value]);
         const label =
           field === "value"
             ? textAt(node, "name") || textAt(node, "key") || textAt(node, "path").replace(/.*\//, "")
@@ -126,18 +123,4 @@ function textOf(written: YamlNode | undefined): string {
 
 function textAt(map: MapNode, key: string): string {
   return textOf(entriesAt(map, key).at(-1)?.node);
-}
-
-/** With those that a duplicate key hides. */
-function nodesAt(root: YamlNode, field: FieldPath): YamlNode[] {
-  return field.reduce<YamlNode[]>(
-    (nodes, step) => nodes.flatMap((node) => entriesAt(node, step).map((entry) => entry.node)),
-    [root],
-  );
-}
-
-function scalarsIn(written: YamlNode): Span[] {
-  const node = behindAlias(written);
-  if (node.type === "scalar") return [node];
-  return (node.type === "list" ? node.items : node.pairs.map(({ value }) => value)).flatMap(scalarsIn);
 }

@@ -1,5 +1,5 @@
 import type { Span } from "../../model/field-path.ts";
-import type { DataRead, Step, Trace, TraceError } from "../../model/trace.ts";
+import { type DataRead, RunFailure, type Step, type Trace } from "../../model/trace.ts";
 import { hidden, isSecret, joinValues, known, textOf, unknown, type Value } from "../../model/value.ts";
 import { shownName, syntaxError, unsetError } from "./explain.ts";
 import { applyOperator } from "./operators.ts";
@@ -28,23 +28,17 @@ const MAX_OUTPUT = 8 * 1024 * 1024;
 /** The product of two operands' lengths, which bounds the work of a glob and the growth of a replacement. */
 const MAX_WORK = 4 * MAX_OUTPUT;
 
-class Stop extends Error {
-  constructor(readonly error: TraceError) {
-    super(error.message);
-  }
-}
-
 /** Evaluates `${…}` as Flux's post-build substitution does. */
 export function renderEnvsubst(text: string, variables: Variables, options: EnvsubstOptions): EnvsubstTrace {
   const parsed = parseEnvsubst(text);
   const run = new Run(text, variables, options);
   const pieces: { span: Span; value: Value }[] = [];
   try {
-    if ("failure" in parsed) throw new Stop(syntaxError(text, parsed.failure, options.secret === true));
+    if ("failure" in parsed) throw new RunFailure(syntaxError(text, parsed.failure, options.secret === true));
     for (const part of parsed.parts) pieces.push({ span: part.span, value: run.write(part) });
     return { steps: run.steps, reads: run.reads, pieces, output: joinValues(pieces.map(({ value }) => value)) };
   } catch (thrown) {
-    if (!(thrown instanceof Stop)) throw thrown;
+    if (!(thrown instanceof RunFailure)) throw thrown;
     run.note(thrown.error.span, { error: thrown.error.message });
     return { steps: run.steps, reads: run.reads, pieces, error: thrown.error };
   }
@@ -89,7 +83,7 @@ class Run {
     this.reads.push({ path: [part.name], span: part.nameSpan, found: given !== undefined });
     const defaults = isDefault(part.operator);
     if (!given && !defaults && this.options.strict)
-      throw new Stop(unsetError(part, outermost.span, [...values.keys()], secret));
+      throw new RunFailure(unsetError(part, outermost.span, [...values.keys()], secret));
 
     const subject = given ?? known("");
     const fallsBack = defaults && textOf(subject) === "";
@@ -114,7 +108,7 @@ class Run {
     if (this.work > MAX_WORK) throw overLimit(part, `${MAX_WORK} steps`);
     const text = applyOperator(part.operator, value, rest);
     if (text !== undefined) return { state: secret ? "hidden" : "known", text };
-    throw new Stop({
+    throw new RunFailure({
       stage: "exec",
       message: "slice bounds out of range",
       span: part.span,
@@ -123,6 +117,6 @@ class Run {
   }
 }
 
-function overLimit({ span }: Substitution, limit: string): Stop {
-  return new Stop({ stage: "exec", message: `stopped after ${limit}`, span, limit });
+function overLimit({ span }: Substitution, limit: string): RunFailure {
+  return new RunFailure({ stage: "exec", message: `stopped after ${limit}`, span, limit });
 }

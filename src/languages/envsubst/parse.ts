@@ -1,4 +1,5 @@
 import type { Span } from "../../model/field-path.ts";
+import { TextCursor } from "../text-cursor.ts";
 
 export type Part = Literal | Substitution;
 
@@ -52,8 +53,8 @@ class Refusal extends Error {
 export function parseEnvsubst(text: string): { parts: readonly Part[] } | { failure: ParseFailure } {
   const parser = new Parser(text);
   const parts: Part[] = [];
-  while (parser.position < text.length) {
-    const start = parser.position;
+  while (parser.at < text.length) {
+    const start = parser.at;
     try {
       parts.push(parser.part(TEXT, 0));
     } catch (thrown) {
@@ -70,36 +71,32 @@ function spanOfTag(text: string, start: number): Span {
   return { start, end: start + tag.length };
 }
 
-class Parser {
-  position = 0;
-
-  constructor(private readonly text: string) {}
-
+class Parser extends TextCursor {
   /** One substitution, or one run of the characters that `run` accepts. */
   part(run: RegExp, depth: number): Part {
-    const start = this.position;
-    if (this.take("${")) return this.substitution(start, depth);
+    const start = this.at;
+    if (this.skip("${")) return this.substitution(start, depth);
     let text = "";
-    for (let piece = this.match(run); piece !== undefined; piece = this.match(run)) {
+    for (let piece = this.take(run); piece !== ""; piece = this.take(run)) {
       const escaped = run === TEXT ? piece === "$$" : (run === SEARCH || run === REPLACEMENT) && ESCAPES.has(piece);
       text += escaped ? piece.slice(1) : piece;
     }
     if (text === "") throw new Refusal("unable to parse substitution within function");
-    return { type: "literal", span: { start, end: this.position }, text };
+    return { type: "literal", span: { start, end: this.at }, text };
   }
 
   /** `${` has been consumed. */
   private substitution(start: number, depth: number): Substitution {
     if (depth >= MAX_NESTING) throw new Refusal("substitutions nest too deeply", `${MAX_NESTING} levels of nesting`);
-    const isLength = this.take("#");
-    const nameStart = this.position;
-    const name = this.match(NAME);
-    if (name === undefined) throw new Refusal(isLength ? BAD_SUBSTITUTION : "unable to parse variable name");
-    const nameSpan = { start: nameStart, end: this.position };
-    const operator = isLength ? "length" : (this.match(OPERATOR) ?? "");
+    const isLength = this.skip("#");
+    const nameStart = this.at;
+    const name = this.take(NAME);
+    if (name === "") throw new Refusal(isLength ? BAD_SUBSTITUTION : "unable to parse variable name");
+    const nameSpan = { start: nameStart, end: this.at };
+    const operator = isLength ? "length" : this.take(OPERATOR);
     const operands = this.operands(operator, depth + 1);
-    if (!this.take("}")) throw new Refusal(operator === "" ? "missing closing brace" : BAD_SUBSTITUTION);
-    return { type: "substitution", span: { start, end: this.position }, name, nameSpan, operator, operands };
+    if (!this.skip("}")) throw new Refusal(operator === "" ? "missing closing brace" : BAD_SUBSTITUTION);
+    return { type: "substitution", span: { start, end: this.at }, name, nameSpan, operator, operands };
   }
 
   private operands(operator: string, depth: number): Part[] {
@@ -110,33 +107,20 @@ class Parser {
     }
     if (operator === ":") {
       // Flux's scanner loses its place when the colon is last, or a character of several bytes follows it.
-      if (!(this.text.charCodeAt(this.position) < 0x80)) throw new Refusal(BAD_SUBSTITUTION);
+      if (!(this.text.charCodeAt(this.at) < 0x80)) throw new Refusal(BAD_SUBSTITUTION);
       const offset = this.part(OFFSET, depth);
-      return this.match(/:+/y) ? [offset, this.part(OPERAND, depth)] : [offset];
+      return this.take(/:+/y) ? [offset, this.part(OPERAND, depth)] : [offset];
     }
     if (operator.startsWith("/")) {
       const search = this.part(SEARCH, depth);
-      if (!this.match(/\/+/y)) throw new Refusal(BAD_SUBSTITUTION);
+      if (!this.take(/\/+/y)) throw new Refusal(BAD_SUBSTITUTION);
       return this.atClose() ? [search] : [search, this.part(REPLACEMENT, depth)];
     }
     return /^[#%]/.test(operator) ? [this.part(OPERAND, depth)] : [];
   }
 
   private atClose(): boolean {
-    return this.text[this.position] === "}";
-  }
-
-  private take(literal: string): boolean {
-    const there = this.text.startsWith(literal, this.position);
-    if (there) this.position += literal.length;
-    return there;
-  }
-
-  private match(pattern: RegExp): string | undefined {
-    pattern.lastIndex = this.position;
-    const matched = pattern.exec(this.text)?.[0];
-    this.position += matched?.length ?? 0;
-    return matched;
+    return this.text[this.at] === "}";
   }
 }
 

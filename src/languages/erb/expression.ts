@@ -1,4 +1,4 @@
-import { joinValues, known, textOf, unknown, type Value } from "../../model/value.ts";
+import { joinValues, known, lengthOf, textOf, unknown, type Value } from "../../model/value.ts";
 import { callMethod, fromText, fromTruth, OPAQUE, type RubyObject, textOfObject, truthOf } from "./methods.ts";
 import { LONGEST_TEMPLATE, type Rendering } from "./rendering.ts";
 import { findOutside, statementsOf, type Token } from "./tokens.ts";
@@ -159,10 +159,7 @@ export class Evaluator {
 }
 
 function joined(parts: readonly Value[]): Value {
-  const length = parts.reduce(
-    (sum, part) => sum + (part.state === "unknown" ? (part.partial ?? "") : part.text).length,
-    0,
-  );
+  const length = parts.reduce((sum, part) => sum + lengthOf(part), 0);
   return length > LONGEST_TEMPLATE ? unknown("longer than 1 MiB", true) : joinValues(parts);
 }
 

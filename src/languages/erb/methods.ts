@@ -2,6 +2,7 @@ import type { Span } from "../../model/field-path.ts";
 import { isList, isObject, type Json } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { hidden, isSecret, known, mapValue, unknown, type Value } from "../../model/value.ts";
+import { percentEncode } from "../gotemplate/go/escape.ts";
 import { parseYaml } from "../yaml/parse.ts";
 import type { FileRead, Rendering } from "./rendering.ts";
 
@@ -131,14 +132,7 @@ function callFunction(
       return name.endsWith("?") ? fromTruth(true) : fromText(value);
     }
     case "ERB::Util.url_encode":
-      return fromText(
-        mapValue(argument, (text) =>
-          encodeURIComponent(Buffer.from(text).toString()).replace(
-            /[!'()*]/g,
-            (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`,
-          ),
-        ),
-      );
+      return fromText(mapValue(argument, (text) => percentEncode(text, /[^\w.~-]+/g)));
     default:
       return OPAQUE;
   }

@@ -1,4 +1,5 @@
 import type { Span } from "../../model/field-path.ts";
+import { lineAt } from "../../model/lines.ts";
 import type { Step, Trace, TraceError } from "../../model/trace.ts";
 import { hidden, joinValues, known, unknown, type Value } from "../../model/value.ts";
 import type { FileSystem } from "../shell/file-system.ts";
@@ -48,7 +49,7 @@ export class Rendering {
   ) {}
 
   lineAt(offset: number): number {
-    return this.text.slice(0, offset).split("\n").length;
+    return lineAt(this.text, offset);
   }
 
   step(span: Span, details: Pick<Step, "value" | "note" | "wrote" | "error">): void {

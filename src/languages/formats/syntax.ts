@@ -1,4 +1,5 @@
 import type { Span } from "../../model/field-path.ts";
+import { lineAt } from "../../model/lines.ts";
 
 export type Format = "JSON" | "YAML" | "TOML" | "PEM";
 
@@ -17,5 +18,5 @@ export interface ParseError {
 
 export function errorAt(text: string, offset: number, problem: string): ParseError {
   const start = Math.max(0, Math.min(offset, text.trimEnd().length - 1));
-  return { line: text.slice(0, start).split("\n").length, span: { start, end: start + 1 }, problem };
+  return { line: lineAt(text, start), span: { start, end: start + 1 }, problem };
 }

@@ -1,5 +1,6 @@
 import type { Data } from "../../model/data.ts";
 import type { Span } from "../../model/field-path.ts";
+import { lineAt } from "../../model/lines.ts";
 import { foreign } from "../../model/marks.ts";
 import type { TraceError } from "../../model/trace.ts";
 import { withAdvice } from "./advice/advice.ts";
@@ -10,7 +11,6 @@ import { LimitError } from "./limits.ts";
 import { dialectOf, functionsOf, type GoTemplateOptions } from "./options.ts";
 import { spanOf } from "./syntax/nodes.ts";
 import { isBlank, parse, type Template } from "./syntax/parse.ts";
-import { lineAt } from "./syntax/position.ts";
 import type { SyntaxFault } from "./syntax/tokens.ts";
 
 const MOST_CACHED_CHARACTERS = 8_000_000;

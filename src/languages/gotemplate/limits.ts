@@ -14,6 +14,9 @@ export const LIMITS = {
 /** Handling this many characters costs as much as one step. */
 const CHARACTERS_PER_STEP = 128;
 
+/** Parsing is slow, so it costs a step for each of this many characters. */
+export const PARSED_PER_STEP = 16;
+
 /** The message names the limit. */
 export class LimitError extends Error {}
 
@@ -54,7 +57,7 @@ export function descend(depth: number): number {
   return depth + 1;
 }
 
-export function joinWithinLimit(parts: readonly string[], separator: string): string {
+export function joinWithinLimit(parts: readonly string[], separator = ""): string {
   spendOnText(parts.reduce((sum, part) => sum + part.length + separator.length, 0));
   return parts.join(separator);
 }

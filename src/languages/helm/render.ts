@@ -3,7 +3,7 @@ import type { FieldPath } from "../../model/field-path.ts";
 import type { SourceFile } from "../../model/origin.ts";
 import { fn } from "../gotemplate/functions/define.ts";
 import { compareText } from "../gotemplate/go/bytes.ts";
-import { orElse } from "../gotemplate/go/failure.ts";
+import { orDefault } from "../gotemplate/go/failure.ts";
 import { GoMap, int, type NamedType } from "../gotemplate/go/values.ts";
 import { withStepLimit } from "../gotemplate/limits.ts";
 import type { FileSpan, TemplateFile } from "../gotemplate/set/execution.ts";
@@ -164,13 +164,7 @@ function openMissing({ placed, prefix }: Scope, values: ValueMap): void {
 function checkKubeVersion({ request, placed: { chart }, failures }: Rendering): void {
   const [wanted, given] = [textOf(chart.metadata.kubeVersion), request.capabilities?.kubeVersion];
   if (!wanted || !given) return;
-  if (
-    orElse(
-      () => semverCompare(wanted, given.replace(/[-+].*/, "")),
-      () => true,
-    )
-  )
-    return;
+  if (orDefault(() => semverCompare(wanted, given.replace(/[-+].*/, "")), true)) return;
   const start = Math.max(0, chart.metadataFile.text.search(/^kubeVersion/m));
   const problem = `asks for Kubernetes ${wanted}, which ${given} is not`;
   failures.push({

@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../../model/json.ts";
-import { orElse } from "../gotemplate/go/failure.ts";
+import { orDefault } from "../gotemplate/go/failure.ts";
 import { semverCompare } from "../gotemplate/sprig/semver.ts";
 import { type Chart, type Dependency, textOf } from "./chart.ts";
 import { fillIn, type NullRule, withDefaults } from "./defaults.ts";
@@ -34,11 +34,7 @@ export function placeCharts(chart: Chart, given: ValueMap, nulls: NullRule): Pla
 function place(chart: Chart, name: string, listedAs: Dependency | undefined): PlacedChart {
   const { subcharts, dependencies } = chart;
   const fits = (subchart: Chart, { name, version }: Dependency): boolean =>
-    subchart.name === name &&
-    orElse(
-      () => semverCompare(version, textOf(subchart.metadata.version)),
-      () => false,
-    );
+    subchart.name === name && orDefault(() => semverCompare(version, textOf(subchart.metadata.version)), false);
   const unlisted = subcharts.filter((subchart) => !dependencies.some((dependency) => fits(subchart, dependency)));
   const children = [
     ...unlisted.map((subchart) => place(subchart, subchart.name, undefined)),

@@ -1,4 +1,5 @@
 import type { Data } from "../../model/data.ts";
+import { compareText } from "../gotemplate/go/bytes.ts";
 
 const INVALID = "invalid type for comparison";
 
@@ -10,9 +11,6 @@ export function compare(left: Data, operator: string, right: Data): boolean | st
   if (operator === "==" || operator === "!=") return (left === right) === (operator === "==");
   if (typeof left === "boolean") return INVALID;
   if (left === right) return operator.endsWith("=");
-  const less =
-    typeof left === "string"
-      ? Buffer.compare(Buffer.from(left), Buffer.from(String(right))) < 0
-      : left < (right as typeof left);
+  const less = typeof left === "string" ? compareText(left, String(right)) < 0 : left < (right as typeof left);
   return less === operator.startsWith("<");
 }

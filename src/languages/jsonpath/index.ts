@@ -1,11 +1,10 @@
 import type { Data } from "../../model/data.ts";
-import type { Step, Trace } from "../../model/trace.ts";
+import { RunFailure, type Step, type Trace } from "../../model/trace.ts";
 import { joinValues } from "../../model/value.ts";
 import { Evaluation } from "./evaluate.ts";
 import { itemOf } from "./item.ts";
 import { parseJsonPath } from "./parse.ts";
 import { Selector } from "./select.ts";
-import { JsonPathError } from "./syntax.ts";
 
 export { escapeKey } from "./syntax.ts";
 
@@ -26,7 +25,7 @@ export function renderJsonPath(text: string, data: Data, options: JsonPathOption
     evaluation.run(0, { item: itemOf(data), depth: 0, silent: false });
     return { steps, reads: selector.reads, output: joinValues(evaluation.written) };
   } catch (thrown) {
-    if (!(thrown instanceof JsonPathError)) throw thrown;
+    if (!(thrown instanceof RunFailure)) throw thrown;
     // A piece that is parsed by itself ends in a brace that the text does not have.
     const span = {
       start: Math.min(thrown.error.span.start, text.length),

@@ -1,8 +1,11 @@
 import type { Span } from "../../model/field-path.ts";
 import { foreign } from "../../model/marks.ts";
-import type { TraceError } from "../../model/trace.ts";
-import { JsonPathError, LIMITS, type Operation, overLimit, type Part } from "./syntax.ts";
-import { unquote } from "./unquote.ts";
+import { RunFailure, type TraceError } from "../../model/trace.ts";
+import { validText } from "../gotemplate/go/bytes.ts";
+import { fitsInt64 } from "../gotemplate/go/numbers.ts";
+import { describeCharacter, unquoteGo } from "../gotemplate/go/quote.ts";
+import { TextCursor } from "../text-cursor.ts";
+import { LIMITS, type Operation, overLimit, type Part } from "./syntax.ts";
 
 const FIELD_NAME = /(?:\\.?|[^ \t\r\n.,[\]$@{}\\])*/sy;
 const WORD = /[\p{L}_][^ \t\r\n.,[\]$@{}]*/uy;
@@ -24,58 +27,55 @@ export function parseJsonPath(text: string): Part[] {
   return new Parser(text, 0, 0).parts();
 }
 
-class Parser {
-  private position = 0;
-
+class Parser extends TextCursor {
   /** `base` is the offset of `text` in the whole template. */
   constructor(
-    private readonly text: string,
+    text: string,
     private readonly base: number,
     private readonly depth: number,
-  ) {}
+  ) {
+    super(text);
+  }
 
   parts(): Part[] {
     const parts: Part[] = [];
-    while (this.position < this.text.length) {
-      const start = this.position;
+    while (this.at < this.text.length) {
+      const start = this.at;
       if (this.text[start] === "{") {
         const operations = this.action();
         parts.push({ type: "action", operations, span: this.spanFrom(start) });
         continue;
       }
       const brace = this.text.indexOf("{", start);
-      this.position = brace < 0 ? this.text.length : brace;
-      parts.push({ type: "text", text: this.text.slice(start, this.position), span: this.spanFrom(start) });
+      this.at = brace < 0 ? this.text.length : brace;
+      parts.push({ type: "text", text: this.text.slice(start, this.at), span: this.spanFrom(start) });
     }
     return parts;
   }
 
   private action(): Operation[] {
-    const opening = this.position++;
+    const opening = this.at++;
     const operations: Operation[] = [];
     for (;;) {
-      const character = this.text[this.position];
+      const character = this.text[this.at];
       if (character === undefined || character === "\n" || character === "\r")
         this.fail(opening, "unclosed action", { explanation: "this { opens an expression that its line never closes" });
       if (!" @$}".includes(character)) {
         for (const operation of this.operation(character, operations.at(-1))) operations.push(operation);
         continue;
       }
-      this.position++;
+      this.at++;
       if (character === "}") return operations;
     }
   }
 
   private operation(character: string, previous: Operation | undefined): readonly Operation[] {
-    const start = this.position;
+    const start = this.at;
     if (this.text.startsWith("[?(", start)) return [this.filter()];
     if (this.text.startsWith("..", start)) return this.descend(previous);
     if (character === "[") return this.brackets();
     if (character === '"' || character === "'") return [this.string(character)];
-    if (character === ".") {
-      this.position++;
-      return [this.field(start)];
-    }
+    if (this.skip(".")) return [this.field(start)];
     const digits = this.take(NUMBER);
     if (digits) return [{ type: "constant", value: this.number(digits, start), span: this.spanFrom(start) }];
     const word = this.take(WORD);
@@ -83,17 +83,15 @@ class Parser {
     if (word === "true" || word === "false") return [{ type: "constant", value: word === "true", span }];
     if (word) return [{ type: "word", word, span }];
 
-    const point = this.text.codePointAt(start) ?? 0;
-    const whole = String.fromCodePoint(point);
-    this.position += whole.length;
-    const code = `U+${point.toString(16).toUpperCase().padStart(4, "0")}`;
-    const shown = /[\p{C}\p{Z}]/u.test(whole) ? code : `${code} '${whole}'`;
+    const whole = String.fromCodePoint(this.text.codePointAt(start) ?? 0);
+    this.at += whole.length;
+    const shown = describeCharacter(whole);
     const explanation = CHARACTER_HINTS[whole] ?? `${shown} has no meaning in a JSONPath expression`;
     return this.fail(start, `unrecognized character in action: ${shown}`, { explanation });
   }
 
   private field(start: number): Operation {
-    const nameStart = this.position;
+    const nameStart = this.at;
     const written = this.take(FIELD_NAME);
     const span = this.spanFrom(start);
     if (written === "*") return { type: "wildcard", span };
@@ -101,33 +99,33 @@ class Parser {
   }
 
   private descend(previous: Operation | undefined): readonly Operation[] {
-    const start = this.position;
-    this.position += 2;
+    const start = this.at;
+    this.at += 2;
     if (previous?.type === "descend") this.fail(start, "invalid multiple recursive descent");
     const descend: Operation = { type: "descend", span: this.spanFrom(start) };
-    WORD_START.lastIndex = this.position;
-    return WORD_START.test(this.text) ? [descend, this.field(this.position)] : [descend];
+    WORD_START.lastIndex = this.at;
+    return WORD_START.test(this.text) ? [descend, this.field(this.at)] : [descend];
   }
 
   private number(digits: string, start: number): bigint | number {
     const whole = /^[+-]?\d+$/.test(digits) ? BigInt(digits) : undefined;
-    if (whole !== undefined && whole >= -INT64 && whole < INT64) return whole;
+    if (whole !== undefined && fitsInt64(whole)) return whole;
     return Number.isFinite(Number(digits)) ? Number(digits) : this.fail(start, `cannot parse number ${digits}`);
   }
 
   private string(quote: string): Operation {
-    const start = this.position++;
-    while (this.next(start, "unterminated quoted string") !== quote || this.text[this.position - 2] === "\\");
-    const quoted = this.text.slice(start, this.position);
-    const text = unquote(quoted) ?? this.fail(start, `unquote string ${quoted} error invalid syntax`);
-    return { type: "string", text, span: this.spanFrom(start) };
+    const start = this.at++;
+    while (this.next(start, "unterminated quoted string") !== quote || this.text[this.at - 2] === "\\");
+    const quoted = this.text.slice(start, this.at);
+    const text = unquoteGo(quoted) ?? this.fail(start, `unquote string ${quoted} error invalid syntax`);
+    return { type: "string", text: validText(text), span: this.spanFrom(start) };
   }
 
   /** `[0]`, `[1:3]`, `[*]`, `['key']`, or several of these between commas. */
   private brackets(): readonly Operation[] {
-    const start = this.position++;
+    const start = this.at++;
     while (this.next(start, "unterminated array") !== "]");
-    const inside = this.text.slice(start + 1, this.position - 1);
+    const inside = this.text.slice(start + 1, this.at - 1);
     const span = this.spanFrom(start);
     if (inside.includes(",")) {
       const members = [...inside.matchAll(/(?<=^|,) *([^,]*)/g)].map((match) => {
@@ -157,19 +155,18 @@ class Parser {
 
   /** `[?(left op right)]` or `[?(path)]`. Only its first pair of quotes protects a `)`. */
   private filter(): Operation {
-    const start = this.position;
-    this.position += 3;
+    const start = this.at;
+    this.at += 3;
     let quote: string | undefined;
     let quoted = false;
     for (;;) {
       const character = this.next(start, "unterminated filter");
       if (character === ")" && !quoted) break;
       if (quote === undefined && (character === '"' || character === "'")) [quote, quoted] = [character, true];
-      else if (character === quote && this.text[this.position - 2] !== "\\") quoted = false;
+      else if (character === quote && this.text[this.at - 2] !== "\\") quoted = false;
     }
-    const inside = this.text.slice(start + 3, this.position - 1);
-    if (this.text[this.position] !== "]") this.fail(start, "unclosed array expect ]");
-    this.position++;
+    const inside = this.text.slice(start + 3, this.at - 1);
+    if (!this.skip("]")) this.fail(start, "unclosed array expect ]");
     const span = this.spanFrom(start);
     const [, leftText = inside, operator, rightText = ""] = COMPARISON.exec(inside) ?? [];
     const left = this.nested(leftText, start + 3);
@@ -185,26 +182,19 @@ class Parser {
     return first?.type === "action" ? first.operations : [];
   }
 
-  private take(pattern: RegExp): string {
-    pattern.lastIndex = this.position;
-    const taken = pattern.exec(this.text)?.[0] ?? "";
-    this.position += taken.length;
-    return taken;
-  }
-
   private next(start: number, atEndOfLine: string): string {
-    const character = this.text[this.position];
+    const character = this.text[this.at];
     if (character === undefined || character === "\n") this.fail(start, atEndOfLine);
-    this.position++;
+    this.at++;
     return character;
   }
 
   private spanFrom(start: number): Span {
-    return { start: this.base + start, end: this.base + this.position };
+    return { start: this.base + start, end: this.base + this.at };
   }
 
   private fail(start: number, message: string, advice: Partial<TraceError> = {}): never {
-    throw new JsonPathError({ stage: "parse", message: foreign(message), span: this.spanFrom(start), ...advice });
+    throw new RunFailure({ stage: "parse", message: foreign(message), span: this.spanFrom(start), ...advice });
   }
 }
 

@@ -10,6 +10,7 @@ import {
   unknown,
   type Value,
 } from "../../model/value.ts";
+import { formatFloat } from "../gotemplate/go/numbers.ts";
 import { childrenOf, type Item, shapeOf, unlistedOf } from "./item.ts";
 import { LIMITS } from "./syntax.ts";
 
@@ -47,11 +48,7 @@ function isScalar({ data }: Item): boolean {
 }
 
 function scalarText({ data }: Item): string {
-  if (typeof data !== "number") return String(data);
-  const [digits, exponent] = data.toExponential().split("e");
-  const power = Number(exponent);
-  if (!Number.isFinite(data) || (power >= -4 && power < 6)) return String(data);
-  return `${digits}e${power < 0 ? "-" : "+"}${String(Math.abs(power)).padStart(2, "0")}`;
+  return typeof data === "number" ? formatFloat(data) : String(data);
 }
 
 function* jsonPieces(item: Item, depth: number): Generator<Value> {

@@ -1,13 +1,13 @@
 import { isDataList, Unknown } from "../../model/data.ts";
 import type { Span } from "../../model/field-path.ts";
 import { conceal, foreign } from "../../model/marks.ts";
-import type { DataRead, TraceError } from "../../model/trace.ts";
+import { type DataRead, RunFailure, type TraceError } from "../../model/trace.ts";
 import { isSecret } from "../../model/value.ts";
 import { explainMissing, explainWord } from "./advice.ts";
 import { compare } from "./compare.ts";
 import { childrenOf, fieldOf, goTypeOf, type Item, itemOf, unlistedOf } from "./item.ts";
 import { goText, printItems } from "./print.ts";
-import { type Filter, JsonPathError, LIMITS, type Operation, overLimit, type Slice } from "./syntax.ts";
+import { type Filter, LIMITS, type Operation, overLimit, type Slice } from "./syntax.ts";
 
 /** Applies operations to lists of items, within one budget of steps. */
 export class Selector {
@@ -139,7 +139,7 @@ export class Selector {
       try {
         items = this.apply(operations, index, items);
       } catch (thrown) {
-        if (!(thrown instanceof JsonPathError) || thrown.error.limit) throw thrown;
+        if (!(thrown instanceof RunFailure) || thrown.error.limit) throw thrown;
         return operation.type === "field" ? [] : items;
       }
     }
@@ -152,5 +152,5 @@ function isUnknown(item: Item): boolean {
 }
 
 export function fail(span: Span, message: string, advice: Partial<TraceError> = {}): never {
-  throw new JsonPathError({ stage: "exec", message, span, ...advice });
+  throw new RunFailure({ stage: "exec", message, span, ...advice });
 }

@@ -1,5 +1,5 @@
 import type { Span } from "../../model/field-path.ts";
-import type { TraceError } from "../../model/trace.ts";
+import { RunFailure, type TraceError } from "../../model/trace.ts";
 
 /** A template is plain text and `{actions}`. An action is a list of operations, each fed by the one before. */
 export type Part =
@@ -32,16 +32,9 @@ export interface Filter {
 
 export const LIMITS = { characters: 1 << 20, depth: 100, steps: 200_000, output: 4 << 20 } as const;
 
-/** Unwinds to `renderJsonPath`, which returns it in the trace. */
-export class JsonPathError extends Error {
-  constructor(readonly error: TraceError) {
-    super(error.message);
-  }
-}
-
-export function overLimit(stage: TraceError["stage"], span: Span, name: keyof typeof LIMITS): JsonPathError {
+export function overLimit(stage: TraceError["stage"], span: Span, name: keyof typeof LIMITS): RunFailure {
   const limit = `${name} (at most ${LIMITS[name]})`;
-  return new JsonPathError({ stage, span, limit, message: `stopped at the limit on ${limit}` });
+  return new RunFailure({ stage, span, limit, message: `stopped at the limit on ${limit}` });
 }
 
 /** A map key as it must be written after a dot. */

@@ -1,6 +1,6 @@
 import { conceal, unmarked } from "../../model/marks.ts";
 import type { Step, Trace } from "../../model/trace.ts";
-import { hidden, isSecret, known, maskedText, unknown, type Value } from "../../model/value.ts";
+import { known, unknown, type Value, whollySecret } from "../../model/value.ts";
 import { commandLine, runProgram } from "./builtins.ts";
 import type { FileSystem } from "./file-system.ts";
 import type { Script } from "./file-tree.ts";
@@ -111,7 +111,7 @@ export function traceOf(run: ShellRun, source: string, record: boolean, blame?: 
     steps.push({
       span,
       expression: script.text.slice(span.start, span.end),
-      ...(step.value && { value: script.secret ? concealed(step.value) : step.value }),
+      ...(step.value && { value: script.secret ? whollySecret(step.value) : step.value }),
       ...(ends && { error: error?.message ?? "" }),
       ...(note && { note }),
       ...(wrote && { wrote: known(wrote) }),
@@ -120,9 +120,4 @@ export function traceOf(run: ShellRun, source: string, record: boolean, blame?: 
   }
   if (error) return { steps, error };
   return { steps, output: run.limit ? unknown(`not followed to its end: ${run.limit}`) : known(output) };
-}
-
-function concealed(value: Value): Value {
-  if (value.state === "unknown") return unknown(value.reason, true);
-  return hidden(isSecret(value) ? value.text : maskedText(value));
 }

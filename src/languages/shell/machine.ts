@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { CommandNode, CompoundList, Statement } from "unbash";
 import type { Span } from "../../model/field-path.ts";
-import { isSecret, joinValues, known, textOf, UNKNOWN_TEXT, unknown, type Value } from "../../model/value.ts";
+import { isSecret, joinValues, known, lengthOf, textOf, UNKNOWN_TEXT, unknown, type Value } from "../../model/value.ts";
 import type { FileSystem, Resolved } from "./file-system.ts";
 import { eitherValue, type FileOrigin, type Node, type Script, type Site } from "./file-tree.ts";
 
@@ -280,10 +280,6 @@ export class Machine {
   private bounded(value: Value): Value {
     return lengthOf(value) > LIMITS.valueLength ? unknown("longer than 1 MiB", isSecret(value)) : value;
   }
-}
-
-function lengthOf(value: Value): number {
-  return (value.state === "unknown" ? (value.partial ?? "") : value.text).length;
 }
 
 function eitherState(a: State, b: State): State {

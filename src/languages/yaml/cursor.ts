@@ -1,3 +1,4 @@
+import { TextCursor } from "../text-cursor.ts";
 import { YamlFault } from "./fault.ts";
 
 export const END = 0;
@@ -14,11 +15,8 @@ export const isBreak = (code: number): boolean => code === LF || code === CR;
 export const isGap = (code: number): boolean => code <= SPACE;
 
 /** A position in one document's text. */
-export class Cursor {
-  at = 0;
+export class Cursor extends TextCursor {
   lineStart = 0;
-
-  constructor(readonly text: string) {}
 
   get column(): number {
     return this.at - this.lineStart;
@@ -40,14 +38,6 @@ export class Cursor {
 
   skipToLineEnd(): void {
     for (let code = this.peek(); code !== END && !isBreak(code); code = this.peek()) this.at++;
-  }
-
-  /** Moves past what a sticky pattern matches here, and returns it. */
-  take(pattern: RegExp): string {
-    pattern.lastIndex = this.at;
-    const taken = pattern.exec(this.text)?.[0] ?? "";
-    this.at += taken.length;
-    return taken;
   }
 
   atDocumentMarker(): boolean {

@@ -1,5 +1,6 @@
 import { type Span, spliceText } from "../../model/field-path.ts";
 import type { Json } from "../../model/json.ts";
+import { lineStartAt } from "../../model/lines.ts";
 import { type Entry, sourceOffset } from "./navigate.ts";
 import type { ListNode, MapNode, ScalarNode, YamlNode } from "./nodes.ts";
 import { blockYaml, doubleQuoted, flowYaml } from "./stringify.ts";
@@ -38,7 +39,7 @@ export class Editor {
     const written = this.indented(pair ? afterKey(value) : blockYaml([value]).slice("-".length), start);
     const from = pair?.afterColon ?? start + 1;
     const onOneLine = !written.includes("\n");
-    if (onOneLine && !empty && this.lineStart(node.start) <= from) return this.put(node, written.trimStart());
+    if (onOneLine && !empty && lineStartAt(this.text, node.start) <= from) return this.put(node, written.trimStart());
     // A comment that stayed behind a new block scalar would become part of it.
     const end = onOneLine ? node.end : this.lineEnd(node.end);
     return this.put(
@@ -83,8 +84,8 @@ export class Editor {
     if (parent.flow && last) return this.put({ start: endOf(parent, index - 1), end: node.end }, "");
     if (parent.flow || !this.beginsLine(start)) return this.put({ start, end: startOf(parent, index + 1) }, "");
     const next = this.text.indexOf("\n", node.end) + 1;
-    if (next > 0) return this.put({ start: this.lineStart(start), end: next }, "");
-    return this.text.slice(0, this.lineStart(start)).replace(/\r?\n$/, "");
+    if (next > 0) return this.put({ start: lineStartAt(this.text, start), end: next }, "");
+    return this.text.slice(0, lineStartAt(this.text, start)).replace(/\r?\n$/, "");
   }
 
   private addInBlock(parent: MapNode | ListNode, index: number, entry: string): string {
@@ -99,7 +100,7 @@ export class Editor {
     const size = sizeOf(parent);
     if (size === 0) return this.put({ start: parent.start + 1, end: parent.start + 1 }, entry);
     const first = startOf(parent, 0);
-    const comma = this.beginsLine(first) ? `,\n${this.text.slice(this.lineStart(first), first)}` : ", ";
+    const comma = this.beginsLine(first) ? `,\n${this.text.slice(lineStartAt(this.text, first), first)}` : ", ";
     const at = index < size ? startOf(parent, index) : endOf(parent, size - 1);
     return this.put({ start: at, end: at }, index < size ? entry + comma : comma + entry);
   }
@@ -122,20 +123,16 @@ export class Editor {
     return spliceText(this.text, span, replacement.replaceAll("\n", this.dialect.newline));
   }
 
-  private lineStart(at: number): number {
-    return at === 0 ? 0 : this.text.lastIndexOf("\n", at - 1) + 1;
-  }
-
   private lineEnd(at: number): number {
     return at + this.text.slice(at).search(/\r?\n|$/);
   }
 
   private column(at: number): number {
-    return at - this.lineStart(at);
+    return at - lineStartAt(this.text, at);
   }
 
   private beginsLine(at: number): boolean {
-    return this.text.slice(this.lineStart(at), at).trim() === "";
+    return this.text.slice(lineStartAt(this.text, at), at).trim() === "";
   }
 }
 

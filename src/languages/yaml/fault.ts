@@ -1,4 +1,5 @@
 import type { Span } from "../../model/field-path.ts";
+import { lineAt } from "../../model/lines.ts";
 
 export const YAML_LIMITS = {
   /** Documents, or items of a large List, in one stream. */
@@ -39,13 +40,13 @@ export class YamlFault {
   ) {}
 
   describe(text: string): YamlError {
-    const before = countLines(text, this.at);
+    const before = lineAt(text, this.at) - 1;
     const goLine = { scanner: before && before + 1, parser: before, end: before + 1, value: 0, limit: 0 }[this.stage];
     return {
       message: `yaml: ${goLine > 0 ? `line ${goLine}: ` : ""}${this.problem}`,
       problem: this.problem,
       span: { start: this.from, end: Math.min(text.length, this.from + 1) },
-      line: countLines(text, this.from) + 1,
+      line: lineAt(text, this.from),
       ...(this.stage === "limit" && { limit: true }),
     };
   }
@@ -53,11 +54,4 @@ export class YamlFault {
 
 export function tooDeep(at: number): YamlFault {
   return new YamlFault("limit", `exceeded max depth of ${YAML_LIMITS.depth}`, at);
-}
-
-function countLines(text: string, to: number): number {
-  const part = text.slice(0, to);
-  let count = 0;
-  for (let at = part.indexOf("\n"); at >= 0; at = part.indexOf("\n", at + 1)) count++;
-  return count;
 }

@@ -1,7 +1,8 @@
+import { countWhile, getOrAdd } from "../../model/collections.ts";
 import type { FieldPath, Span } from "../../model/field-path.ts";
 import type { Written } from "../../model/object-source.ts";
 import type { Location, SourceDocument, SourceFile } from "../../model/origin.ts";
-import { behindAlias, entriesAt, sourceOffset, trailOf, treeOf } from "./navigate.ts";
+import { behindAlias, nodesAt, scalarsIn, sourceOffset, trailOf, treeOf } from "./navigate.ts";
 import type { YamlNode } from "./nodes.ts";
 
 /** By the offsets of a document, which all items of a List share. */
@@ -12,25 +13,25 @@ const lineStarts: WeakMap<SourceFile, number[]> = new WeakMap();
 export function locate(document: SourceDocument, field: FieldPath, span?: Span): Location {
   const root = rootOf(document);
   const { start, end } = root ? placeOf(root, [...document.path, ...field], span) : { start: 0, end: 0 };
-  const last = locateOffset(document.file, document.start + end);
-  return { ...locateOffset(document.file, document.start + start), endLine: last.line, endColumn: last.column };
+  return locateSpan(document.file, { start: document.start + start, end: document.start + end });
 }
 
 export function locateWritten({ document, field, span, at }: Written): Location {
-  if (!at) return locate(document, field, span);
-  const last = locateOffset(document.file, at.end);
-  return { ...locateOffset(document.file, at.start), endLine: last.line, endColumn: last.column };
+  return at ? locateSpan(document.file, at) : locate(document, field, span);
+}
+
+function locateSpan(file: SourceFile, { start, end }: Span): Location {
+  const last = locateOffset(file, end);
+  return { ...locateOffset(file, start), endLine: last.line, endColumn: last.column };
 }
 
 export function locateOffset(file: SourceFile, offset: number): Location {
-  const starts = lineStartsOf(file);
-  let low = 0;
-  for (let high = starts.length; high - low > 1; ) {
-    const middle = (low + high) >>> 1;
-    if ((starts[middle] ?? 0) <= offset) low = middle;
-    else high = middle;
-  }
-  return { file: file.path, line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+  const starts = getOrAdd(lineStarts, file, () => lineStartsIn(file.text));
+  const line = Math.max(
+    1,
+    countWhile(starts, (start) => start <= offset),
+  );
+  return { file: file.path, line, column: offset - (starts[line - 1] ?? 0) + 1 };
 }
 
 /**
@@ -40,18 +41,10 @@ export function locateOffset(file: SourceFile, offset: number): Location {
 export function valueRanges(document: SourceDocument, field: FieldPath): Span[] {
   const root = rootOf(document);
   if (!root) return [{ start: document.start, end: document.end }];
-  let nodes = [root];
-  for (const step of [...document.path, ...field])
-    nodes = nodes.flatMap((node) => entriesAt(node, step).map((entry) => entry.node));
-  const ranges: Span[] = [];
-  // A Set's iterator also visits what is added on the way.
-  const reached = new Set(nodes.map(behindAlias));
-  for (const node of reached) {
-    if (node.type === "map") for (const { value } of node.pairs) reached.add(behindAlias(value));
-    else if (node.type === "list") for (const item of node.items) reached.add(behindAlias(item));
-    else if (node.end > node.start) ranges.push({ start: document.start + node.start, end: document.start + node.end });
-  }
-  return ranges.sort((a, b) => a.start - b.start);
+  return scalarsIn(nodesAt(root, [...document.path, ...field]))
+    .filter(({ start, end }) => end > start)
+    .map(({ start, end }) => ({ start: document.start + start, end: document.start + end }))
+    .sort((a, b) => a.start - b.start);
 }
 
 /** A scalar is found at its value, and a collection at its key. */
@@ -73,19 +66,14 @@ function headOf(node: YamlNode): Span {
 
 /** The document's nodes, with offsets that count from its start. */
 export function rootOf({ file, start, end }: SourceDocument): YamlNode | undefined {
-  const ofFile = trees.get(file) ?? new Map<string, YamlNode | undefined>();
-  trees.set(file, ofFile);
+  const ofFile = getOrAdd(trees, file, () => new Map());
   const key = `${start}-${end}`;
   if (!ofFile.has(key)) ofFile.set(key, treeOf(file.text.slice(start, end)));
   return ofFile.get(key);
 }
 
-function lineStartsOf(file: SourceFile): number[] {
-  let starts = lineStarts.get(file);
-  if (!starts) {
-    starts = [0];
-    for (let at = file.text.indexOf("\n"); at >= 0; at = file.text.indexOf("\n", at + 1)) starts.push(at + 1);
-    lineStarts.set(file, starts);
-  }
+function lineStartsIn(text: string): number[] {
+  const starts = [0];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
   return starts;
 }

@@ -1,3 +1,4 @@
+import { reachable } from "../../model/collections.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { YamlFault } from "./fault.ts";
 import type { AliasNode, ListNode, MapNode, Pair, ScalarNode, YamlNode } from "./nodes.ts";
@@ -42,6 +43,22 @@ export function entriesAt(node: YamlNode, step: string | number): Entry[] {
     const sources = pair.value.type === "list" ? pair.value.items.toReversed() : [pair.value];
     return sources.flatMap((source) => entriesAt(source, step));
   });
+}
+
+/** Every node written at a path, with those that a duplicate key hides. */
+export function nodesAt(root: YamlNode, path: FieldPath): YamlNode[] {
+  return path.reduce<YamlNode[]>(
+    (nodes, step) => nodes.flatMap((node) => entriesAt(node, step).map((entry) => entry.node)),
+    [root],
+  );
+}
+
+/** The scalar values at or below the nodes, with those that their aliases point to. */
+export function scalarsIn(nodes: readonly YamlNode[]): ScalarNode[] {
+  const childrenOf = (node: YamlNode): readonly YamlNode[] =>
+    node.type === "map" ? node.pairs.map(({ value }) => value) : node.type === "list" ? node.items : [];
+  const reached = reachable(nodes.map(behindAlias), (node) => childrenOf(node).map(behindAlias));
+  return [...reached].filter((node) => node.type === "scalar");
 }
 
 /** The entries along a path, as far as it exists. */

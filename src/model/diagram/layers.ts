@@ -1,3 +1,4 @@
+import { postOrder } from "../collections.ts";
 import { append } from "../multimap.ts";
 
 /**
@@ -11,7 +12,9 @@ export function layersOf(
   const next = new Map<string, string[]>();
   for (const [from, to] of edges) if (from !== to) append(next, from, to);
   const needed = new Set(edges.map(([, to]) => to));
-  const order = inReversePostOrder([...boxes.filter((id) => !needed.has(id)), ...boxes], next);
+  const starts = [...boxes.filter((id) => !needed.has(id)), ...boxes];
+  // Every edge that is in no cycle runs forwards in this order.
+  const order = postOrder(starts, (id) => next.get(id)?.toReversed() ?? []).reverse();
   const position = new Map(order.map((id, index) => [id, index]));
   const forwards = new Map<string, string[]>();
   for (const [from, to] of edges) {
@@ -29,18 +32,4 @@ export function layersOf(
     if (readers) layers.set(id, Math.min(...readers.map(layerOf)) - 1);
   }
   return layers;
-}
-
-/** Every edge that is in no cycle runs forwards in this order. */
-function inReversePostOrder(starts: readonly string[], next: ReadonlyMap<string, readonly string[]>): string[] {
-  const finished: string[] = [];
-  const met = new Set<string>();
-  const stack = starts.toReversed().map((id) => ({ id, isFinished: false }));
-  for (let top = stack.pop(); top; top = stack.pop()) {
-    if (top.isFinished) finished.push(top.id);
-    if (met.has(top.id)) continue;
-    met.add(top.id);
-    stack.push({ id: top.id, isFinished: true }, ...(next.get(top.id) ?? []).map((id) => ({ id, isFinished: false })));
-  }
-  return finished.reverse();
 }

@@ -1,3 +1,4 @@
+import { isRootCause } from "../../model/finding.ts";
 import { fullLabel, type Link } from "../../model/graph.ts";
 import { labelOf, ownerOf } from "../../model/resource.ts";
 import { LINK_STATUSES, SEVERITIES, type Status } from "../status.ts";
@@ -15,7 +16,7 @@ function weightOf({ kind, status }: Link): number {
 }
 
 function* everything({ diagnosis, gate }: Context): Generator<Choice> {
-  for (const finding of diagnosis.findings.filter(({ causedBy }) => causedBy.length === 0)) {
+  for (const finding of diagnosis.findings.filter(isRootCause)) {
     yield {
       label: gate.text(`${finding.title} · ${labelOf(finding.resource)}`),
       mark: () => SEVERITIES[finding.severity],

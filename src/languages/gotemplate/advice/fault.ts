@@ -80,13 +80,8 @@ function adviseOnString(
     .slice(Math.max(0, link - 1))
     .map(({ name }) => name)
     .join(".");
-  const index =
-    link > 0 &&
-    repair(
-      "Read it with index",
-      lookup,
-      lookupText(state.template, lookup, textBefore(state, lookup, link - 1), [dotted]),
-    );
+  const byIndex = (): string => lookupText(state.template, lookup, textBefore(state, lookup, link - 1), [dotted]);
+  const index = link > 0 && repair("Read it with index", lookup, byIndex());
   const indexHint = `A key with dots in it, such as ${state.quote(quoteGo(dotted))}, has to be read with index.`;
   if (holder?.listed(dotted) !== undefined) return advise(`${explanation} ${indexHint}`, index);
   const mayBeJson = typeof receiver !== "string" || receiver.trimStart().startsWith("{");

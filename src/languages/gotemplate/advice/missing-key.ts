@@ -31,13 +31,8 @@ export function adviseOnMiss(state: State, miss: Miss, noun = "key"): Advice {
   const keys = map.listedKeys().toSorted();
   const written = lookup && textBefore(state, lookup, link);
   const path = secret ? undefined : map.path;
-  const place = written
-    ? state.quote(written)
-    : path
-      ? path.length > 0
-        ? foreign(`.${formatPath(path)}`)
-        : "The input"
-      : "The map";
+  const byPath = path && (path.length > 0 ? foreign(`.${formatPath(path)}`) : "The input");
+  const place = written ? state.quote(written) : (byPath ?? "The map");
   const subject = map.label ? `${place} (${map.label})` : place;
   const contents = keys.length === 0 ? "It is empty." : `It has ${(secret ? conceal : foreign)(listed(keys))}.`;
   const parts = [`${subject} has no ${noun} ${state.quote(quoteGo(key))}.`];
@@ -87,14 +82,8 @@ function otherSpelling(
   }
   const root = bare(state.variables[0]?.slot.value);
   const rootMap = root instanceof GoStruct ? root.fields : root;
-  if (
-    lookup &&
-    !lookup.base &&
-    link === 0 &&
-    rootMap instanceof GoMap &&
-    rootMap !== map &&
-    rootMap.listed(key) !== undefined
-  ) {
+  const isInRoot = rootMap instanceof GoMap && rootMap !== map && rootMap.listed(key) !== undefined;
+  if (lookup && !lookup.base && link === 0 && isInRoot) {
     const hint = "Inside range or with, the dot is the current value. The whole input is $.";
     return { hint, repair: rewrite("Start from $", names, "$"), certain: true };
   }
@@ -115,11 +104,8 @@ function otherSpelling(
   const at = template.source.slice(span.start, span.end).indexOf(quoteGo(key));
   const literal = { start: span.start + at, end: span.start + at + quoteGo(key).length };
   const title = `Read ${near} instead`;
-  const fix = lookup
-    ? rewrite(title, [near, ...names.slice(1)])
-    : at < 0
-      ? undefined
-      : repair(title, literal, quoteGo(near));
+  const inLiteral = at < 0 ? undefined : repair(title, literal, quoteGo(near));
+  const fix = lookup ? rewrite(title, [near, ...names.slice(1)]) : inLiteral;
   return { hint: `Did you mean ${foreign(quoteGo(near))}?`, repair: fix };
 }
 

@@ -1,11 +1,10 @@
 import type { Data } from "../../../model/data.ts";
 import type { Span } from "../../../model/field-path.ts";
+import { lineAt } from "../../../model/lines.ts";
 import { unmarked } from "../../../model/marks.ts";
 import { didYouMean } from "../../../model/suggest.ts";
-import type { Repair } from "../../../model/trace.ts";
 import { quoteGo } from "../go/quote.ts";
 import type { Template } from "../syntax/parse.ts";
-import { lineAt } from "../syntax/position.ts";
 import type { SyntaxFault } from "../syntax/tokens.ts";
 import { type Advice, advise, insertion, passThrough, repair } from "./advice.ts";
 import { adviseOnOddKey } from "./odd-key.ts";
@@ -19,41 +18,31 @@ interface Scene {
   readonly data: Data | undefined;
 }
 
-/** The first rule that matches Go's message, and has something to say, is used. */
-const RULES: readonly (readonly [RegExp, (scene: Scene) => Advice | undefined])[] = [
+type Rule = (scene: Scene) => Advice | undefined;
+
+/** The first rule that matches Go's message, and has something to say, is used. A string is a whole explanation. */
+const RULES: readonly (readonly [RegExp, string | Rule])[] = [
   [/^unexpected EOF/, unendedBlock],
   [
     /^unexpected \{\{end/,
     ({ span }) => advise("This end closes nothing: no if, with or range is open here.", repair("Remove it", span, "")),
   ],
-  [/^unexpected \{\{else/, () => advise("This else belongs to nothing: no if, with or range is open here.")],
-  [/^expected end; found/, () => advise("A block has only one else. Write else if for a further condition.")],
-  [/^unexpected <(?:if|with)> in input/, () => advise("else if can only follow if, and else with only with.")],
-  [/outside \{\{range/, () => advise("break and continue work only inside a range.")],
-  [
-    /^unclosed comment|^comment ends/,
-    () => advise("A comment must end with */ directly before the closing delimiter."),
-  ],
+  [/^unexpected \{\{else/, "This else belongs to nothing: no if, with or range is open here."],
+  [/^expected end; found/, "A block has only one else. Write else if for a further condition."],
+  [/^unexpected <(?:if|with)> in input/, "else if can only follow if, and else with only with."],
+  [/outside \{\{range/, "break and continue work only inside a range."],
+  [/^unclosed comment|^comment ends/, "A comment must end with */ directly before the closing delimiter."],
   [
     /^unexpected "\\\\"/,
-    (scene) =>
-      advise("Quotes inside an action take no backslash.", respell(scene, "Remove the backslashes", /\\(?=")/g, "")),
+    respelling("Quotes inside an action take no backslash.", "Remove the backslashes", /\\(?=")/g, ""),
   ],
   [
     /U\+201[89CD]/,
-    (scene) =>
-      advise(
-        "These are typographic quotes. Go needs straight ones.",
-        respell(scene, "Use straight quotes", /[‘’“”]/g, '"'),
-      ),
+    respelling("These are typographic quotes. Go needs straight ones.", "Use straight quotes", /[‘’“”]/g, '"'),
   ],
   [
     /U\+00A0/,
-    (scene) =>
-      advise(
-        "This is a no-break space, which Go does not read as a space.",
-        respell(scene, "Use plain spaces", /\u00a0/g, " "),
-      ),
+    respelling("This is a no-break space, which Go does not read as a space.", "Use plain spaces", /\u00a0/g, " "),
   ],
   [/^malformed character|^invalid syntax/, badLiteral],
   [/./, ({ template, span }) => adviseOnUnclosed(template, span)],
@@ -66,41 +55,37 @@ const RULES: readonly (readonly [RegExp, (scene: Scene) => Advice | undefined])[
   [/^undefined variable/, undefinedVariable],
   [/^unclosed left paren/, ({ span }) => advise("A ( has no ).", insertion("Close the parenthesis", span.start, ")"))],
   [/^unexpected right paren/, ({ span }) => advise("This ) has no (.", repair("Remove it", span, ""))],
-  [/^unterminated/, () => advise("A string has no closing quote. One in double quotes must end on its own line.")],
-  [/^missing value for/, () => advise("A value or a condition is missing here.")],
-  [/^non executable command/, () => advise("Only a function can follow a |. For a fallback, write | default VALUE.")],
-  [
-    /^unexpected "[(,]"/,
-    () => advise("A function's arguments follow it with spaces between, and no commas or parentheses: f a b."),
-  ],
+  [/^unterminated/, "A string has no closing quote. One in double quotes must end on its own line."],
+  [/^missing value for/, "A value or a condition is missing here."],
+  [/^non executable command/, "Only a function can follow a |. For a fallback, write | default VALUE."],
+  [/^unexpected "[(,]"/, "A function's arguments follow it with spaces between, and no commas or parentheses: f a b."],
   [
     /^unexpected "[=!<>&|*/%?]"|^illegal number syntax: "[+-]"|^bad character U\+00(?:3[C-E]|2[16AB])/,
-    () => advise("Go templates have no operators. Put a function first: eq a b, ne a b, and a b, add a b, print a b."),
+    "Go templates have no operators. Put a function first: eq a b, ne a b, and a b, add a b, print a b.",
   ],
-  [/^template: multiple definition/, () => advise("Two definitions have this name. Rename or remove one.")],
+  [/^template: multiple definition/, "Two definitions have this name. Rename or remove one."],
 ];
 
 export function adviseOnSyntax(template: Template, { detail, span }: SyntaxFault, data: Data | undefined): Advice {
   const scene = { template, span, data, written: template.source.slice(span.start, span.end) };
   for (const [pattern, rule] of RULES) {
-    const advice = pattern.test(unmarked(detail)) ? rule(scene) : undefined;
+    if (!pattern.test(unmarked(detail))) continue;
+    const advice = typeof rule === "string" ? advise(rule) : rule(scene);
     if (advice) return advice;
   }
   const explanation = "This is not Go template syntax. If the braces are meant for another program, escape them.";
   return advise(explanation, passThrough(template, span));
 }
 
-/** Replaces a character from the fault to the end of its action. */
-function respell(
-  { template: { source, dialect }, span }: Scene,
-  title: string,
-  wrong: RegExp,
-  right: string,
-): Repair | undefined {
-  const end = source.indexOf(dialect.right, span.start);
-  return end < 0
-    ? undefined
-    : repair(title, { start: span.start, end }, source.slice(span.start, end).replace(wrong, right));
+/** Its repair replaces a character from the fault to the end of its action. */
+function respelling(explanation: string, title: string, wrong: RegExp, right: string): Rule {
+  return ({ template: { source, dialect }, span: { start } }) => {
+    const end = source.indexOf(dialect.right, start);
+    return advise(
+      explanation,
+      end >= 0 && repair(title, { start, end }, source.slice(start, end).replace(wrong, right)),
+    );
+  };
 }
 
 function unendedBlock({ template: { source, dialect }, span }: Scene): Advice {

@@ -1,3 +1,4 @@
+import { once } from "../../../model/collections.ts";
 import { SPRIG } from "../sprig/index.ts";
 import { BUILTINS } from "./builtins.ts";
 import type { Functions, TemplateFunction } from "./define.ts";
@@ -16,12 +17,9 @@ export interface FunctionChoice {
 }
 
 export function functionSet({ sprig = true, without = [], add = {} }: FunctionChoice = {}): FunctionSet {
-  let table: Map<string, TemplateFunction> | undefined;
-  const functions = (): Map<string, TemplateFunction> => {
-    if (table) return table;
+  const functions = once(() => {
     const chosen = sprig ? Object.entries(SPRIG).filter(([name]) => !without.includes(name)) : [];
-    table = new Map([...Object.entries(BUILTINS), ...chosen, ...Object.entries(add)]);
-    return table;
-  };
+    return new Map([...Object.entries(BUILTINS), ...chosen, ...Object.entries(add)]);
+  });
   return { get: (name) => functions().get(name), names: () => [...functions().keys()].sort() };
 }

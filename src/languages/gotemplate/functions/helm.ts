@@ -9,45 +9,28 @@ import { encodeJson } from "../go/json-encode.ts";
 import { toPlainData } from "../go/to-data.ts";
 import { decodeToml, encodeToml } from "../go/toml.ts";
 import { ANY_LIST, ANY_MAP, fromData, type GoValue, type Plain, zeroOf } from "../go/values.ts";
-import { spend } from "../limits.ts";
+import { PARSED_PER_STEP, spend } from "../limits.ts";
 import { fn, type TemplateFunction } from "./define.ts";
 
 type Name = `${"to" | "from"}${"Yaml" | "Json" | "Toml"}` | `from${"Yaml" | "Json"}Array`;
-
-/** Parsing is slow, so each of this many characters costs a step. */
-const PARSED_PER_STEP = 16;
 
 /** Helm's conversions. With `swallow`, as in Helm itself, an error becomes the result. */
 export function helmFunctions(onError: "fail" | "swallow"): Readonly<Record<Name, TemplateFunction>> {
   const guarded = (attempt: () => GoValue, fallback: (message: string) => Data): GoValue =>
     onError === "fail" ? attempt() : orElse(attempt, ({ message }) => fromData(fallback(message)));
-  const reader = (read: (text: string, type: string) => GoValue, type: string): TemplateFunction =>
-    fn(["string"], (text) => {
+  const reader = (read: (text: string, type: string) => GoValue, type: string): TemplateFunction => {
+    const holding = (message: string): Data => (type === ANY_LIST ? [message] : { Error: message });
+    return fn(["string"], (text) => {
       spend(text.length / PARSED_PER_STEP);
-      return guarded(
-        () => read(text, type),
-        (message) => (type === ANY_LIST ? [message] : { Error: message }),
-      );
+      return guarded(() => read(text, type), holding);
     });
+  };
+  const writer = (write: (value: Plain) => string, fallback: (message: string) => Data = () => ""): TemplateFunction =>
+    fn(["any"], (value) => guarded(() => write(value), fallback));
   return {
-    toYaml: fn(["any"], (value) =>
-      guarded(
-        () => toYaml(value),
-        () => "",
-      ),
-    ),
-    toJson: fn(["any"], (value) =>
-      guarded(
-        () => encodeJson(value),
-        () => "",
-      ),
-    ),
-    toToml: fn(["any"], (value) =>
-      guarded(
-        () => encodeToml(toPlainData(value)),
-        (message) => message,
-      ),
-    ),
+    toYaml: writer(toYaml),
+    toJson: writer(encodeJson),
+    toToml: writer((value) => encodeToml(toPlainData(value)), String),
     fromYaml: reader(fromYaml, ANY_MAP),
     fromYamlArray: reader(fromYaml, ANY_LIST),
     fromJson: reader(fromJson, ANY_MAP),

@@ -57,3 +57,12 @@ export function compareText(a: string, b: string): number {
   if (/[\ud800-\uffff]/.test(a) || /[\ud800-\uffff]/.test(b)) return Buffer.compare(toBytes(a), toBytes(b));
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** The text with one character for each byte, so that string methods and patterns count bytes. */
+export function toLatin1(text: string): string {
+  return toBytes(text).toString("latin1");
+}
+
+export function fromLatin1(bytes: string): string {
+  return fromBytes(Buffer.from(bytes, "latin1"));
+}

@@ -6,7 +6,12 @@ export class WrongType extends FunctionError {}
 
 export const NIL_DEREFERENCE = "runtime error: invalid memory address or nil pointer dereference";
 
-/** For the Go functions that drop an error, or return its text as their result. */
+/** For the Go functions that drop an error, and give a fixed value in its place. */
+export function orDefault<T>(attempt: () => T, fallback: T): T {
+  return orElse(attempt, () => fallback);
+}
+
+/** For the Go functions that reword an error, or return its text as their result. */
 export function orElse<T>(attempt: () => T, fallback: (error: FunctionError) => T): T {
   try {
     return attempt();

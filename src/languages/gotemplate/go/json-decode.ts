@@ -1,4 +1,5 @@
 import type { Json } from "../../../model/json.ts";
+import { TextCursor } from "../../text-cursor.ts";
 import { descend, spend } from "../limits.ts";
 import { toBytes, validText } from "./bytes.ts";
 import { FunctionError } from "./failure.ts";
@@ -13,11 +14,8 @@ export function decodeJson(text: string): Json {
 }
 
 /** JavaScript's parser accepts the same texts, but words its complaints differently. */
-class Checker {
-  private at = 0;
+class Checker extends TextCursor {
   private overflow: string | undefined;
-
-  constructor(private readonly text: string) {}
 
   document(): void {
     this.value(0);
@@ -34,10 +32,7 @@ class Checker {
     else if (/[-\d]/.test(this.text.charAt(this.at))) this.number();
     else {
       const word = WORDS[this.text.charAt(this.at)] ?? this.fail("looking for beginning of value");
-      for (const letter of word) {
-        if (this.text[this.at] !== letter) this.fail(`in literal ${word} (expecting '${letter}')`, true);
-        this.at++;
-      }
+      for (const letter of word) if (!this.skip(letter)) this.fail(`in literal ${word} (expecting '${letter}')`, true);
     }
   }
 
@@ -77,16 +72,7 @@ class Checker {
 
   private sign(sign: string): boolean {
     this.take(/[ \t\r\n]*/y);
-    if (this.text[this.at] !== sign) return false;
-    this.at++;
-    return true;
-  }
-
-  private take(pattern: RegExp): string {
-    pattern.lastIndex = this.at;
-    const taken = pattern.exec(this.text)?.[0] ?? "";
-    this.at += taken.length;
-    return taken;
+    return this.skip(sign);
   }
 
   /** Inside a token, Go reads the end of the text as a space. */

@@ -1,13 +1,7 @@
+import { once } from "../../../model/collections.ts";
+
 // Few templates need these libraries, and loading them at import would slow every start. Runs are synchronous, so
 // `import()` cannot serve; the bundler turns each `require` into a part of the bundle that runs on first use.
-
-function once<T>(load: () => T): () => T {
-  let loaded: T | undefined;
-  return () => {
-    loaded ??= load();
-    return loaded;
-  };
-}
 
 type DecimalClass = typeof import("decimal.js").Decimal;
 

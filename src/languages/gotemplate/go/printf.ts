@@ -1,4 +1,5 @@
 import { Unknown } from "../../../model/data.ts";
+import { TextCursor } from "../../text-cursor.ts";
 import { descend, joinWithinLimit, spend, spendOnText } from "../limits.ts";
 import { entriesOf, fieldsOf, giveUp, reveal } from "./marks.ts";
 import { asksFor, type Directive, formatScalar, PLAIN, pad } from "./printf-scalars.ts";
@@ -17,10 +18,7 @@ export function formatValue(value: GoValue): string {
 export function sprint(values: readonly Plain[]): string {
   const spaced = (index: number): boolean =>
     index > 0 && typeof values[index] !== "string" && typeof values[index - 1] !== "string";
-  return joinWithinLimit(
-    values.map((value, index) => (spaced(index) ? " " : "") + formatValue(value)),
-    "",
-  );
+  return joinWithinLimit(values.map((value, index) => (spaced(index) ? " " : "") + formatValue(value)));
 }
 
 function formatArgument(value: Plain, directive: Directive): string {
@@ -67,27 +65,28 @@ export function sprintf(format: string, values: readonly Plain[]): string {
   return new Formatter(format, values).run();
 }
 
-class Formatter {
-  private text = "";
-  private at = 0;
+class Formatter extends TextCursor {
+  private output = "";
   private next = 0;
   private reordered = false;
   private badIndex = false;
 
   constructor(
-    private readonly format: string,
+    format: string,
     private readonly values: readonly Plain[],
-  ) {}
+  ) {
+    super(format);
+  }
 
   run(): string {
-    while (this.at < this.format.length) {
+    while (this.at < this.text.length) {
       this.write(this.take(/[^%]*/y));
       if (this.take(/%/y)) this.directive();
     }
     const extra = this.reordered ? [] : this.values.slice(this.next);
     const described = extra.map((value) => (isNil(value) ? "<nil>" : `${typeOf(value)}=${formatValue(value)}`));
     if (extra.length > 0) this.write(`%!(EXTRA ${joinWithinLimit(described, ", ")})`);
-    return this.text;
+    return this.output;
   }
 
   /** flags [n]? width? (. [n]? precision?)? [n]? verb. The `%` is consumed. */
@@ -139,7 +138,7 @@ class Formatter {
   private number(): number | undefined {
     const digits = this.take(/\d*/y);
     if (Number(digits.slice(0, -1)) <= WIDEST) return digits === "" ? undefined : Number(digits);
-    this.at = this.format.length;
+    this.at = this.text.length;
     return undefined;
   }
 
@@ -148,15 +147,8 @@ class Formatter {
     return value !== undefined && Math.abs(Number(value)) <= WIDEST ? Number(value) : undefined;
   }
 
-  private take(pattern: RegExp): string {
-    pattern.lastIndex = this.at;
-    const taken = pattern.exec(this.format)?.[0] ?? "";
-    this.at += taken.length;
-    return taken;
-  }
-
   private write(text: string): void {
     spendOnText(text.length);
-    this.text += text;
+    this.output += text;
   }
 }

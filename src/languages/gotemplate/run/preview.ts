@@ -1,5 +1,5 @@
 import { Unknown } from "../../../model/data.ts";
-import { hidden, joinValues, known, maskedText, unknown, type Value } from "../../../model/value.ts";
+import { hidden, joinValues, known, maskedText, unknown, type Value, whollySecret } from "../../../model/value.ts";
 import { compareText } from "../go/bytes.ts";
 import { bare, isSecret, observe } from "../go/marks.ts";
 import { formatValue } from "../go/printf.ts";
@@ -73,10 +73,6 @@ export function valueOfPieces(pieces: readonly Piece[]): Value {
       return secret ? hidden(text) : known(text);
     }),
   );
-}
-
-export function whollySecret(value: Value): Value {
-  return value.state === "unknown" ? unknown(value.reason, true) : hidden(value.text);
 }
 
 /** The whole value as an action prints it. A list or map with secret parts keeps its preview as the mask. */

@@ -1,10 +1,10 @@
 import type { Span } from "../../../model/field-path.ts";
 import type { Step } from "../../../model/trace.ts";
-import { HIDDEN_TEXT, joinValues, type Value } from "../../../model/value.ts";
+import { HIDDEN_TEXT, joinValues, type Value, whollySecret } from "../../../model/value.ts";
 import type { GoValue } from "../go/values.ts";
 import { LIMITS } from "../limits.ts";
 import { spanOf } from "../syntax/nodes.ts";
-import { labelOf, preview, whollySecret } from "./preview.ts";
+import { labelOf, preview } from "./preview.ts";
 
 /** Says where a step runs. */
 export interface StepContext {

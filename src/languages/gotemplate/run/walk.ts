@@ -1,7 +1,7 @@
 import { Unknown } from "../../../model/data.ts";
 import type { Span } from "../../../model/field-path.ts";
 import { mention } from "../../../model/marks.ts";
-import { known, mapValue, unknown, type Value } from "../../../model/value.ts";
+import { known, mapValue, unknown, type Value, whollySecret } from "../../../model/value.ts";
 import { escapeHtmlText } from "../go/escape.ts";
 import { bare, entriesOf, isSecret, isSecretAnswer, secretIf, truthOf } from "../go/marks.ts";
 
@@ -12,7 +12,7 @@ import { type Block, type Statement, spanOf, type TemplateCall } from "../syntax
 import { isBlank } from "../syntax/parse.ts";
 import { evaluatePipeline } from "./evaluate.ts";
 import type { Miss } from "./fault.ts";
-import { labelOf, textOf, whollySecret } from "./preview.ts";
+import { labelOf, textOf } from "./preview.ts";
 import type { Slot, State } from "./state.ts";
 import { forgetEffects, mayLeaveLoop, mayWrite } from "./undecided.ts";
 

@@ -1,3 +1,4 @@
+import { countWhile } from "../../../model/collections.ts";
 import type { Span } from "../../../model/field-path.ts";
 import type { ScalarNode, YamlNode } from "../../yaml/nodes.ts";
 import { type Piece, sourcesOf } from "../go/traced.ts";
@@ -73,13 +74,7 @@ export class PieceText {
   }
 
   private indexAt(offset: number): number {
-    let low = 0;
-    for (let high = this.starts.length; high - low > 1; ) {
-      const middle = (low + high) >>> 1;
-      if ((this.starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle;
-    }
-    return low;
+    return Math.max(0, countWhile(this.starts, (start) => start <= offset) - 1);
   }
 }
 

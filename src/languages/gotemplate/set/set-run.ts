@@ -1,6 +1,6 @@
 import { Unknown } from "../../../model/data.ts";
 import type { FieldPath, Span } from "../../../model/field-path.ts";
-import type { Step, TraceError } from "../../../model/trace.ts";
+import { RunFailure, type Step, type TraceError } from "../../../model/trace.ts";
 import { known } from "../../../model/value.ts";
 import type { CallSite } from "../functions/define.ts";
 import { bare, observe, truthOf } from "../go/marks.ts";
@@ -8,7 +8,7 @@ import { formatValue } from "../go/printf.ts";
 import { quoteGo } from "../go/quote.ts";
 import { appendPiece, gapPiece, NO_SOURCES, type Piece, plainPiece, Traced } from "../go/traced.ts";
 import type { GoValue } from "../go/values.ts";
-import { checkSize, spend } from "../limits.ts";
+import { checkSize, PARSED_PER_STEP, spend } from "../limits.ts";
 import { errorOf } from "../render.ts";
 import { evaluatePipeline } from "../run/evaluate.ts";
 import { type Cause, Fault, type Miss } from "../run/fault.ts";
@@ -25,7 +25,6 @@ import { type Definition, TemplateSet } from "./template-set.ts";
 const DEPTH_OF_A_CALL = 2;
 /** The steps of a whole file are recorded, and those of one field are picked from them afterwards. */
 const MOST_STEPS = 200_000;
-const PARSED_PER_STEP = 16;
 
 export interface SetOptions {
   /** Keeps each piece's trail, and the decisions. */
@@ -92,11 +91,6 @@ export function runInSet(set: TemplateSet, { file, body }: Definition, dot: GoVa
   return state.walker.runFile(body, dot);
 }
 
-/** A string that was to be run does not parse. */
-class Unparsed {
-  constructor(readonly error: TraceError) {}
-}
-
 class SetState extends State {
   walker: SetWalker | undefined;
 
@@ -149,17 +143,10 @@ class SetWalker extends Walker implements SetSite {
     } catch (thrown) {
       // Nothing is restored on the way out, so the walker still stands where the run failed.
       const { file, frame } = this;
-      const error = thrown instanceof Unparsed ? thrown.error : errorOf(thrown, state, this.current, file.name);
+      const error = thrown instanceof RunFailure ? thrown.error : errorOf(thrown, state, this.current, file.name);
       const cause = thrown instanceof Fault ? thrown.cause : undefined;
-      failure = {
-        error,
-        file,
-        frame,
-        cause,
-        miss: state.lastMiss,
-        dot: this.dot,
-        root: state.variables[0]?.slot.value,
-      };
+      const root = state.variables[0]?.slot.value;
+      failure = { error, file, frame, cause, miss: state.lastMiss, dot: this.dot, root };
     }
     return { pieces: this.top, failure, steps: state.recorder?.finish(failure?.error) ?? [], owners, decisions };
   }
@@ -184,7 +171,7 @@ class SetWalker extends Walker implements SetSite {
     if (error) {
       this.frame = { file: place.file, span: place.span, name, caller: this.frame };
       this.file = file;
-      throw new Unparsed(error);
+      throw new RunFailure(error);
     }
     const output = this.capture(() => this.enter(name, place.span, { file, body: file.template.body }, dot));
     state.set = outer;

@@ -80,13 +80,8 @@ function digest(algorithm: string): TemplateFunction {
 
 function certificate(): GoStruct {
   const reason = "a certificate is made anew on each run";
-  return new GoStruct(
-    "sprig.certificate",
-    new GoMap([
-      ["Cert", new Unknown(reason)],
-      ["Key", new Unknown(reason, true)],
-    ]),
-  );
+  const fields = { Cert: new Unknown(reason), Key: new Unknown(reason, true) };
+  return new GoStruct("sprig.certificate", new GoMap(Object.entries(fields)));
 }
 
 function customCertificate(cert: string, key: string): GoStruct {
@@ -97,13 +92,10 @@ function customCertificate(cert: string, key: string): GoStruct {
       throw new WrongType(`unable to decode base64 ${what}`);
     }
   };
-  const fields = [
-    ["Cert", decode(cert, "certificate")],
-    ["Key", decode(key, "private key")],
-  ] as const;
-  if (!fields[0][1].includes("-----BEGIN ")) throw new WrongType("unable to decode certificate");
-  if (!fields[1][1].includes("-----BEGIN ")) throw new WrongType("error parsing private key: no PEM block in input");
-  return new GoStruct("sprig.certificate", new GoMap(fields));
+  const fields = { Cert: decode(cert, "certificate"), Key: decode(key, "private key") };
+  if (!fields.Cert.includes("-----BEGIN ")) throw new WrongType("unable to decode certificate");
+  if (!fields.Key.includes("-----BEGIN ")) throw new WrongType("error parsing private key: no PEM block in input");
+  return new GoStruct("sprig.certificate", new GoMap(Object.entries(fields)));
 }
 
 const SALTED = "it is salted anew on each run";

@@ -1,6 +1,6 @@
 import { Unknown } from "../../../model/data.ts";
 import { type Functions, fn, unknowable } from "../functions/define.ts";
-import { orElse } from "../go/failure.ts";
+import { orDefault } from "../go/failure.ts";
 import { giveUp } from "../go/marks.ts";
 import { formatDuration, parseDuration } from "../go/time/duration.ts";
 import { formatTime } from "../go/time/format.ts";
@@ -81,14 +81,7 @@ function duration(value: Plain): string {
 function durationRound(value: Plain): string {
   if (value instanceof TimeValue) giveUp(new Unknown(CLOCK));
   const signed =
-    typeof value === "string"
-      ? orElse(
-          () => parseDuration(value),
-          () => 0n,
-        )
-      : typeof value === "bigint"
-        ? value
-        : 0n;
+    typeof value === "string" ? orDefault(() => parseDuration(value), 0n) : typeof value === "bigint" ? value : 0n;
   const size = signed < 0 ? -signed : signed;
   const [name, seconds] = ROUNDED_UNITS.find(([, unit]) => size > unit * SECOND) ?? [];
   return seconds ? `${size / (seconds * SECOND)}${name}` : "0s";
@@ -96,12 +89,7 @@ function durationRound(value: Plain): string {
 
 const dateInZone = fn(["string", "any", "string"], format);
 const mustDateModify = fn(["string", "time"], shift);
-const dateModify = fn(["string", "time"], (by, time) =>
-  orElse<GoStruct>(
-    () => shift(by, time),
-    () => time,
-  ),
-);
+const dateModify = fn(["string", "time"], (by, time) => orDefault<GoStruct>(() => shift(by, time), time));
 
 export const DATES: Functions = {
   now: unknowable([], CLOCK),
@@ -117,13 +105,7 @@ export const DATES: Functions = {
   must_date_modify: mustDateModify,
   toDate: fn(
     ["string", "string"],
-    (layout, text) =>
-      new TimeValue(
-        orElse(
-          () => parseTime(layout, text),
-          () => ZERO_TIME,
-        ),
-      ),
+    (layout, text) => new TimeValue(orDefault(() => parseTime(layout, text), ZERO_TIME)),
   ),
   mustToDate: fn(["string", "string"], (layout, text) => new TimeValue(parseTime(layout, text))),
   unixEpoch: fn(["time"], (time) => String(unixSeconds(momentOf(time)))),

@@ -1,6 +1,6 @@
 import { type Functions, fn, type TemplateFunction } from "../functions/define.ts";
-import { fromBytes, toBytes } from "../go/bytes.ts";
-import { FunctionError, orElse } from "../go/failure.ts";
+import { fromBytes, toBytes, toLatin1 } from "../go/bytes.ts";
+import { FunctionError, orDefault, orElse } from "../go/failure.ts";
 import { decodeJson } from "../go/json-decode.ts";
 import { encodeJson, type JsonStyle } from "../go/json-encode.ts";
 import { fromData } from "../go/values.ts";
@@ -10,7 +10,7 @@ const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
 /** Go's standard decoder, which skips line breaks and says where it stopped. */
 export function decodeBase64(text: string): Buffer {
-  const raw = toBytes(text).toString("latin1");
+  const raw = toLatin1(text);
   const stop = raw.search(/[^A-Za-z0-9+/\r\n]|$/);
   const dangling = raw.slice(0, stop).replace(/[\r\n]/g, "").length % 4;
   const failAt = (offset: number): never => {
@@ -48,9 +48,7 @@ function encodeBase32(text: string): string {
 }
 
 function decodeBase32(text: string): string {
-  const raw = toBytes(text)
-    .toString("latin1")
-    .replace(/[\r\n]/g, "");
+  const raw = toLatin1(text).replace(/[\r\n]/g, "");
   const stop = raw.search(/[^A-Z2-7]|$/);
   const dangling = stop % 8;
   const after = raw.length - stop - 1;
@@ -63,25 +61,13 @@ function decodeBase32(text: string): string {
     bad = stray >= 0 ? stop + stray : dangling === 3 || dangling === 6 ? stop : undefined;
   }
   if (bad !== undefined) return `illegal base32 data at input byte ${bad}`;
-  return fromBytes(
-    Buffer.from(
-      regroup(
-        Array.from(raw.slice(0, stop), (letter) => BASE32.indexOf(letter)),
-        5,
-        8,
-      ).whole,
-    ),
-  );
+  const values = Array.from(raw.slice(0, stop), (letter) => BASE32.indexOf(letter));
+  return fromBytes(Buffer.from(regroup(values, 5, 8).whole));
 }
 
 function toJson(style: JsonStyle, onError: "fail" | "swallow"): TemplateFunction {
   return fn(["any"], (value) =>
-    onError === "fail"
-      ? encodeJson(value, style)
-      : orElse(
-          () => encodeJson(value, style),
-          () => "",
-        ),
+    onError === "fail" ? encodeJson(value, style) : orDefault(() => encodeJson(value, style), ""),
   );
 }
 
@@ -95,14 +81,7 @@ export const ENCODINGS: Functions = {
   ),
   b32enc: fn(["string"], encodeBase32),
   b32dec: fn(["string"], decodeBase32),
-  fromJson: fn(["string"], (text) =>
-    fromData(
-      orElse(
-        () => decodeJson(text),
-        () => null,
-      ),
-    ),
-  ),
+  fromJson: fn(["string"], (text) => fromData(orDefault(() => decodeJson(text), null))),
   mustFromJson: fn(["string"], (text) => fromData(decodeJson(text))),
   toJson: toJson({}, "swallow"),
   mustToJson: toJson({}, "fail"),

@@ -8,11 +8,11 @@ import { LETTER_CASE } from "./letter-case.ts";
 import { LISTS } from "./lists.ts";
 import { MATH } from "./math.ts";
 import { PATHS } from "./paths.ts";
+import { RANDOM_AND_ENVIRONMENT } from "./random-and-environment.ts";
 import { REFLECTION } from "./reflection.ts";
 import { REGEX } from "./regex.ts";
 import { SEMVER } from "./semver.ts";
 import { STRINGS } from "./strings.ts";
-import { SURROUNDINGS } from "./surroundings.ts";
 import { URLS } from "./urls.ts";
 import { WORDS } from "./words.ts";
 
@@ -33,5 +33,5 @@ export const SPRIG: Functions = {
   ...REFLECTION,
   ...REGEX,
   ...STRINGS,
-  ...SURROUNDINGS,
+  ...RANDOM_AND_ENVIRONMENT,
 };

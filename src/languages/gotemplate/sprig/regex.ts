@@ -1,6 +1,7 @@
 import type { RE2JS } from "re2js";
+import { messageOf } from "../../../model/user-error.ts";
 import { type Functions, fn } from "../functions/define.ts";
-import { FunctionError, orElse } from "../go/failure.ts";
+import { FunctionError, orDefault, orElse } from "../go/failure.ts";
 import { re2 } from "../go/lazy.ts";
 import { sprintf } from "../go/printf.ts";
 import { stringList } from "../go/values.ts";
@@ -40,7 +41,7 @@ function compile(pattern: string): RE2JS {
     compiled.set(pattern, expression);
     return expression;
   } catch (thrown) {
-    throw new FunctionError(thrown instanceof Error ? thrown.message : String(thrown));
+    throw new FunctionError(messageOf(thrown));
   }
 }
 
@@ -93,7 +94,6 @@ function replaceAll(expression: RE2JS, text: string, replacement: string): strin
   };
   return joinWithinLimit(
     between(text, matches).flatMap((gap, index) => [gap, matches[index] ? expand(matches[index]) : ""]),
-    "",
   );
 }
 
@@ -134,12 +134,7 @@ function isMatch(pattern: string, text: string): boolean {
 export const REGEX: Functions = {
   ...searchers(compileOrPanic),
   ...Object.fromEntries(Object.entries(searchers(compile)).map(([name, each]) => [mustName(name), each])),
-  regexMatch: fn(["string", "string"], (pattern, text) =>
-    orElse(
-      () => isMatch(pattern, text),
-      () => false,
-    ),
-  ),
+  regexMatch: fn(["string", "string"], (pattern, text) => orDefault(() => isMatch(pattern, text), false)),
   mustRegexMatch: fn(["string", "string"], isMatch),
   regexQuoteMeta: fn(["string"], (text) => text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&")),
 };

@@ -1,4 +1,4 @@
-import { type Functions, fn } from "../functions/define.ts";
+import { type Functions, fn, type TemplateFunction } from "../functions/define.ts";
 import { byteLength, compareText, sliceBytes } from "../go/bytes.ts";
 import { FunctionError, WrongType } from "../go/failure.ts";
 import { reveal } from "../go/marks.ts";
@@ -73,6 +73,11 @@ function toStrings(value: Plain): string[] {
   return present(value instanceof GoList ? value.items.map(reveal) : [value]);
 }
 
+/** Writes each argument that is not nil, with spaces between. */
+function spaced(write: (text: string) => string): TemplateFunction {
+  return fn(["...any"], (values) => joinWithinLimit(present(values).map(write), " "));
+}
+
 const trimAll = fn(["string", "string"], (cut, text) => {
   const dropped = new Set(charactersOf(cut));
   return trimWhere(text, (character) => dropped.has(character));
@@ -93,19 +98,9 @@ export const STRINGS: Functions = {
   contains: fn(["string", "string"], (part, text) => text.includes(part)),
   hasPrefix: fn(["string", "string"], (prefix, text) => text.startsWith(prefix)),
   hasSuffix: fn(["string", "string"], (suffix, text) => text.endsWith(suffix)),
-  quote: fn(["...any"], (values) =>
-    joinWithinLimit(
-      present(values).map((text) => quoteGo(text)),
-      " ",
-    ),
-  ),
-  squote: fn(["...any"], (values) =>
-    joinWithinLimit(
-      present(values).map((text) => `'${text}'`),
-      " ",
-    ),
-  ),
-  cat: fn(["...any"], (values) => joinWithinLimit(present(values), " ")),
+  quote: spaced((text) => quoteGo(text)),
+  squote: spaced((text) => `'${text}'`),
+  cat: spaced((text) => text),
   indent: fn(["int", "string"], indent),
   nindent: fn(["int", "string"], (width, text) => `\n${indent(width, text)}`),
   replace: fn(["string", "string", "string"], replace),

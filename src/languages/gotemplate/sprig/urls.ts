@@ -1,5 +1,5 @@
 import { type Functions, fn } from "../functions/define.ts";
-import { fromBytes, toBytes } from "../go/bytes.ts";
+import { fromLatin1, toLatin1 } from "../go/bytes.ts";
 import { percentEncode } from "../go/escape.ts";
 import { FunctionError, NIL_DEREFERENCE, orElse, WrongType } from "../go/failure.ts";
 import { entryOf, reveal } from "../go/marks.ts";
@@ -21,11 +21,11 @@ function cut(text: string, separator: string): [string, string | undefined] {
 }
 
 function decode(text: string): string {
-  const bytes = toBytes(text).toString("latin1");
+  const bytes = toLatin1(text);
   const bad = /%(?![\da-fA-F]{2}).{0,2}/s.exec(bytes);
-  const gather = (latin: string): string => fromBytes(Buffer.from(latin, "latin1"));
-  if (bad) throw new FunctionError(`invalid URL escape ${quoteGo(gather(bad[0]))}`);
-  return gather(bytes.replace(/%../g, (code) => String.fromCharCode(Number.parseInt(code.slice(1), 16))));
+
+  if (bad) throw new FunctionError(`invalid URL escape ${quoteGo(fromLatin1(bad[0]))}`);
+  return fromLatin1(bytes.replace(/%../g, (code) => String.fromCharCode(Number.parseInt(code.slice(1), 16))));
 }
 
 function parseHost(scheme: string, host: string): string {
@@ -85,15 +85,8 @@ function urlJoin(map: GoMap): string {
         : `unable to parse ${key} key, must be of type string, but ${kindOf(value)} found`,
     );
   };
-  const [scheme, host, path = "", query, opaque, fragment = "", userinfo] = [
-    "scheme",
-    "host",
-    "path",
-    "query",
-    "opaque",
-    "fragment",
-    "userinfo",
-  ].map(part);
+  const [scheme, host, path = "", query] = ["scheme", "host", "path", "query"].map(part);
+  const [opaque, fragment = "", userinfo] = ["opaque", "fragment", "userinfo"].map(part);
   const user = userinfo && parseUrl(`proto://${userinfo}@host`, "unable to parse userinfo in dict").userinfo;
   const authority = (user && `${user}@`) + percentEncode(host ?? "", UNSAFE_IN_HOST);
   const escaped = path === "*" ? path : percentEncode(path, UNSAFE_IN_PATH);

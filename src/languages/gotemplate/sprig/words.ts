@@ -1,36 +1,30 @@
 import { type Functions, fn } from "../functions/define.ts";
-import { fromBytes, toBytes } from "../go/bytes.ts";
+import { fromLatin1, toLatin1 } from "../go/bytes.ts";
 import { joinWithinLimit, spend } from "../limits.ts";
 
-// These count and cut bytes, so they work on a text with one character for each byte.
+// These count and cut bytes.
 
 const SPACES = /[\t-\r \x85\xa0]+/g;
 const ELLIPSIS = "...";
 
-function spread(text: string): string {
-  return toBytes(text).toString("latin1");
-}
-
-function gather(bytes: string): string {
-  return fromBytes(Buffer.from(bytes, "latin1"));
-}
-
 /** Keeps `width` bytes, ellipses included, around the offset. */
 function abbreviate(offset: number, width: number, text: string): string {
-  const bytes = spread(text);
+  const bytes = toLatin1(text);
   if (width < 4 || (offset > 0 && width < 7) || bytes.length <= width) return text;
   const room = width - ELLIPSIS.length;
   const start = Math.min(offset, bytes.length - room);
-  if (start <= 4) return gather(bytes.slice(0, room)) + ELLIPSIS;
+  if (start <= 4) return fromLatin1(bytes.slice(0, room)) + ELLIPSIS;
   const reachesEnd = start + room === bytes.length;
   return (
     ELLIPSIS +
-    (reachesEnd ? gather(bytes.slice(start)) : gather(bytes.slice(start, start + room - ELLIPSIS.length)) + ELLIPSIS)
+    (reachesEnd
+      ? fromLatin1(bytes.slice(start))
+      : fromLatin1(bytes.slice(start, start + room - ELLIPSIS.length)) + ELLIPSIS)
   );
 }
 
 function wrap(text: string, wanted: number, lineBreak: string, cutsWords: boolean): string {
-  const bytes = spread(text);
+  const bytes = toLatin1(text);
   const width = Math.max(1, wanted);
   const lines: string[] = [];
   let start = 0;
@@ -42,13 +36,13 @@ function wrap(text: string, wanted: number, lineBreak: string, cutsWords: boolea
     if (end > start) lines.push(bytes.slice(start, end));
     start = bytes[end] === " " ? end + 1 : end;
   }
-  return gather(joinWithinLimit([...lines, bytes.slice(start)], spread(lineBreak || "\n")));
+  return fromLatin1(joinWithinLimit([...lines, bytes.slice(start)], toLatin1(lineBreak || "\n")));
 }
 
 /** Sprig reads each byte as a character here, and so garbles any that is not ASCII. */
 function withoutSpaces(text: string): string {
-  const packed = spread(text).replace(SPACES, "");
-  return packed === spread(text) ? text : packed;
+  const packed = toLatin1(text).replace(SPACES, "");
+  return packed === toLatin1(text) ? text : packed;
 }
 
 export const WORDS: Functions = {
@@ -58,7 +52,7 @@ export const WORDS: Functions = {
   wrapWith: fn(["int", "string", "string"], (width, lineBreak, text) => wrap(text, width, lineBreak, true)),
   nospace: fn(["string"], withoutSpaces),
   initials: fn(["string"], (text) =>
-    spread(text)
+    toLatin1(text)
       .split(SPACES)
       .map((word) => word.charAt(0))
       .join(""),

@@ -17,8 +17,7 @@ export interface Template {
   readonly actions: readonly Span[];
   /** The variables in scope where parsing stopped. */
   readonly variables: readonly string[];
-  /** The innermost block that was open where parsing stopped. */
-  readonly openBlock?: Span | undefined;
+
   readonly fault?: SyntaxFault | LimitError;
 }
 
@@ -48,7 +47,7 @@ class Parser {
   private readonly tokens: Tokens;
   private readonly pipelines: PipelineParser;
   private readonly definitions: Map<string, readonly Statement[]> = new Map();
-  private readonly openBlocks: Span[] = [];
+
   private openRanges = 0;
 
   constructor(
@@ -69,7 +68,7 @@ class Parser {
       if (token.type === "open") start = token.start;
       if (token.type === "close") actions.push({ start, end: token.end });
     }
-    return { source, dialect, body, definitions, functions, variables, actions, openBlock: this.openBlocks.at(-1) };
+    return { source, dialect, body, definitions, functions, variables, actions };
   }
 
   template(): Statement[] {
@@ -94,15 +93,12 @@ class Parser {
   /** statement* up to an `end` or an `else`, which is consumed. */
   private list(opening: Span): { body: Statement[]; terminator: Terminator } {
     const { tokens } = this;
-    this.openBlocks.push(opening);
+
     return tokens.nested(() => {
       const body: Statement[] = [];
       while (tokens.peekPastSpace().type !== "end") {
         const statement = this.statement();
-        if (isTerminator(statement)) {
-          this.openBlocks.pop();
-          return { body, terminator: statement };
-        }
+        if (isTerminator(statement)) return { body, terminator: statement };
         body.push(statement);
       }
       return tokens.fail("unexpected EOF", opening);

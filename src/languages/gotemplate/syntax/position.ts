@@ -1,14 +1,9 @@
+import { lineAt } from "../../../model/lines.ts";
 import { byteLength } from "../go/bytes.ts";
 import { quoteGo } from "../go/quote.ts";
 import type { Command, Node, Operand, Pipeline } from "./nodes.ts";
 
 // How Go's messages name a place in a template.
-
-export function lineAt(source: string, offset: number): number {
-  let line = 1;
-  for (let at = source.indexOf("\n"); at >= 0 && at < offset; at = source.indexOf("\n", at + 1)) line++;
-  return line;
-}
 
 /** `line:column`, where the column counts bytes from 0. */
 export function locate(source: string, node: Node): string {

@@ -1,5 +1,5 @@
 import type { Piece } from "../../../languages/gotemplate/go/traced.ts";
-import { valueOfPieces, whollySecret } from "../../../languages/gotemplate/run/preview.ts";
+import { valueOfPieces } from "../../../languages/gotemplate/run/preview.ts";
 import type { Execution } from "../../../languages/gotemplate/set/execution.ts";
 import { chartFunctions } from "../../../languages/helm/functions.ts";
 import type { RenderedObject } from "../../../languages/helm/output.ts";
@@ -13,7 +13,16 @@ import type { SourceFile } from "../../../model/origin.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { InputSet, TemplateField } from "../../../model/template-field.ts";
 import type { Step, StepSource, Trace, TraceError } from "../../../model/trace.ts";
-import { HIDDEN_TEXT, hidden, known, textOf, UNKNOWN_TEXT, unknown, type Value } from "../../../model/value.ts";
+import {
+  HIDDEN_TEXT,
+  hidden,
+  known,
+  textOf,
+  UNKNOWN_TEXT,
+  unknown,
+  type Value,
+  whollySecret,
+} from "../../../model/value.ts";
 import type { ChartRelease } from "./chart-release.ts";
 import type { ChartSource } from "./chart-source.ts";
 import { originIn, twinIn } from "./field-origin.ts";

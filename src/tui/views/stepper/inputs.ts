@@ -1,12 +1,12 @@
 import { looksLikeCredential } from "../../../model/credentials.ts";
 import { type Data, entriesOf, Hidden, isDataList, Unknown } from "../../../model/data.ts";
-import { type FieldPath, startsWithPath } from "../../../model/field-path.ts";
+import { type FieldPath, overlaps, startsWithPath } from "../../../model/field-path.ts";
 import { type Gate, printable } from "../../../model/gate.ts";
 import type { Json } from "../../../model/json.ts";
 import { HIDDEN_TEXT, UNKNOWN_TEXT } from "../../../model/value.ts";
 import { memoLast } from "../../memo.ts";
 import { type OutlineRow, outline, rowOfField } from "../../outline.ts";
-import { overlaps, type Run } from "./run.ts";
+import type { Run } from "./run.ts";
 
 const DEEPEST = 40;
 

@@ -1,7 +1,8 @@
-import type { Span } from "../../../model/field-path.ts";
+import { getOrAdd } from "../../../model/collections.ts";
+import { overlaps, type Span } from "../../../model/field-path.ts";
 import type { InputSet, TemplateField } from "../../../model/template-field.ts";
 import type { Step, Trace } from "../../../model/trace.ts";
-import { hidden, joinValues, unknown, type Value } from "../../../model/value.ts";
+import { joinValues, type Value, whollySecret } from "../../../model/value.ts";
 
 /** One recorded run of a field with one of its input sets. */
 export interface Run {
@@ -34,13 +35,10 @@ const verdicts = new WeakMap<InputSet, RunStatus>();
 
 /** How the field ends with one input set. Worked out on demand, since there may be hundreds. */
 export function verdictOf(template: TemplateField, input: InputSet): RunStatus {
-  let verdict = verdicts.get(input);
-  if (!verdict) {
+  return getOrAdd(verdicts, input, () => {
     const { error, output } = input.run(template.text, false);
-    verdict = error ? "broken" : output?.state === "unknown" ? "unknown" : "ok";
-    verdicts.set(input, verdict);
-  }
-  return verdict;
+    return error ? "broken" : output?.state === "unknown" ? "unknown" : "ok";
+  });
 }
 
 /** The first input set that fails, looking from one of them and round to the start. */
@@ -48,10 +46,6 @@ export function failingInputSet(template: TemplateField, from: number): number |
   const entries = [...template.inputSets.entries()];
   const turned = [...entries.slice(from), ...entries.slice(0, from)];
   return turned.find(([, input]) => verdictOf(template, input) === "broken")?.[0];
-}
-
-export function overlaps(a: Span, b: Span): boolean {
-  return a.start < b.end && b.start < a.end;
 }
 
 /** The last of the first steps that run over a part of the text. */
@@ -63,8 +57,7 @@ export function stepAt({ steps }: Run, span: Span): number | undefined {
 
 /** What comes from a secret text is secret, whatever the inputs are. */
 function guarded(value: Value, secret: boolean | undefined): Value {
-  if (!secret) return value;
-  return value.state === "unknown" ? unknown(value.reason, true) : hidden(value.text);
+  return secret ? whollySecret(value) : value;
 }
 
 export function valueOfStep({ steps, template }: Run, index: number): Value | undefined {

@@ -1,5 +1,5 @@
 import { spend } from "../../limits.ts";
-import { toBytes } from "../bytes.ts";
+import { toLatin1 } from "../bytes.ts";
 import { FunctionError } from "../failure.ts";
 import { hex } from "../quote.ts";
 import { LAYOUT_PART, MONTHS, type Moment, midnight, SECOND, UTC, WEEKDAYS } from "./moment.ts";
@@ -29,7 +29,7 @@ const ZONE_NAME = /^(?:UTC|ChST|MeST|GMT(?:[+-]\d+)?|[+-]\d+|(?:WITA|[A-Z]{3,4}T
 
 /** How the time package quotes text in its messages. */
 export function quoteForTime(text: string): string {
-  const bytes = toBytes(text).toString("latin1").replace(/["\\]/g, "\\$&");
+  const bytes = toLatin1(text).replace(/["\\]/g, "\\$&");
   return `"${bytes.replace(/[^ -\x7f]/g, (byte) => `\\x${hex(byte.charCodeAt(0), 2)}`)}"`;
 }
 

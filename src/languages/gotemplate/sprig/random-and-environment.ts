@@ -14,7 +14,7 @@ function randomOfLength(length: number): Unknown {
 const randomText = fn(["int"], (length) => (length > 0 ? randomOfLength(length) : ""));
 
 /** What depends on chance, the environment or the network. */
-export const SURROUNDINGS: Functions = {
+export const RANDOM_AND_ENVIRONMENT: Functions = {
   randAlphaNum: randomText,
   randAlpha: randomText,
   randAscii: randomText,
