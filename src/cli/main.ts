@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { printable } from "../model/gate.ts";
 import { resolveMarks } from "../model/marks.ts";

@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+// The build makes main.ts one script, and keeps V8's compiled code for it. Only a `Script` can be given such code.
+
+// Importing one of Node's modules loads everything that it exports, and this does not.
+const { existsSync, readFileSync } = process.getBuiltinModule("node:fs");
+const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);
+const vm = process.getBuiltinModule("node:vm");
+
+const program = new URL("program.js", import.meta.url);
+/** Compiled code suits only the Node that made it. Any other compiles the script as it runs. */
+const compiled = new URL(`program-${process.version}-${process.arch}.cache`, import.meta.url);
+
+const script = new vm.Script(readFileSync(program, "latin1"), {
+  filename: program.href,
+  ...(existsSync(compiled) && { cachedData: readFileSync(compiled) }),
+});
+await script.runInThisContext()(require);
