@@ -2,6 +2,7 @@ import type { Lookup } from "../model/lookup.ts";
 import type { Topic } from "../model/object-index.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Changes, Snapshot } from "../model/snapshot.ts";
+import type { System } from "../systems/system.ts";
 import { Clock } from "./clock.ts";
 import { describe } from "./describe.ts";
 import type { Description } from "./description.ts";
@@ -122,8 +123,13 @@ export class Analysis implements Context {
   }
 
   private describe(object: Resource): Description | undefined {
-    if (this.registry.systemsFor(object).length === 0) return undefined;
+    if (this.systemsFor(object).length === 0) return undefined;
     return this.memo.get(DESCRIPTION + object.id, undefined, (reads) => describe(this, object, reads));
+  }
+
+  private systemsFor(object: Resource): readonly System[] {
+    const systems = this.registry.systemsFor(object);
+    return systems.some((system) => system.isCoveredByOwner?.(object)) ? [] : systems;
   }
 
   private adopt(plan: YieldPlan): void {
@@ -144,7 +150,7 @@ export class Analysis implements Context {
 
   private offersOf(producer: Resource | undefined): Offer[] {
     if (!producer) return [];
-    return this.registry.systemsFor(producer).flatMap((system) => {
+    return this.systemsFor(producer).flatMap((system) => {
       try {
         return (system.provides?.(producer) ?? []).map((provision) => ({ producer, provision }));
       } catch {

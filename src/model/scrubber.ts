@@ -2,7 +2,6 @@ import { decodeBase64 } from "./contents.ts";
 import { passwordSpans } from "./credentials.ts";
 import type { Span } from "./field-path.ts";
 import { parseJson, stringLeaves } from "./json.ts";
-import { append } from "./multimap.ts";
 import { isPlain } from "./plain-words.ts";
 import { unescaped } from "./unescape.ts";
 
@@ -26,7 +25,7 @@ export class Scrubber {
   private readonly unread: Iterable<string>[] = [];
   private readonly unindexed: string[] = [];
   private readonly parts: Set<string> = new Set();
-  private readonly partsByPiece: Map<string, string[]> = new Map();
+  private readonly partsByPiece: Map<number, string[]> = new Map();
   /** Too short to be a piece, but no ordinary word either. They count only where they stand alone. */
   private readonly words: Set<string> = new Set();
 
@@ -69,9 +68,10 @@ export class Scrubber {
     // A match grows both ways from any piece, so a long value needs only some of its pieces in the index.
     const stride = Math.min(24, Math.ceil(part.length / 24));
     for (let start = 0; start + PIECE <= part.length; start += stride) {
-      const piece = part.slice(start, start + PIECE);
-      const sharers = this.partsByPiece.get(piece) ?? [];
-      if (sharers.length < MOST_SHARERS || part.length === PIECE) append(this.partsByPiece, piece, part);
+      const hash = hashOfPiece(part, start);
+      const sharers = this.partsByPiece.get(hash);
+      if (!sharers) this.partsByPiece.set(hash, [part]);
+      else if (sharers.length < MOST_SHARERS || part.length === PIECE) sharers.push(part);
     }
   }
 
@@ -79,7 +79,8 @@ export class Scrubber {
     const spans: Span[] = [];
     for (let at = 0; at + PIECE <= text.length; at++) {
       let reached = at;
-      for (const part of this.partsByPiece.get(text.slice(at, at + PIECE)) ?? []) {
+      for (const part of this.partsByPiece.get(hashOfPiece(text, at)) ?? []) {
+        if (!part.includes(text.slice(at, at + PIECE))) continue;
         const span = sharedSpan(text, at, part);
         if (!givesAway(text, span, part) || isName(part) || isName(nameAround(text, span))) continue;
         spans.push(span);
@@ -93,6 +94,13 @@ export class Scrubber {
     }
     return spans;
   }
+}
+
+/** A small integer, since cutting out hundreds of thousands of pieces as strings is slow. */
+function hashOfPiece(text: string, start: number): number {
+  let hash = 0;
+  for (let at = start; at < start + PIECE; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x1000193);
+  return hash >> 2;
 }
 
 /** The longest stretch around a piece at which the text and the part agree. */

@@ -24,6 +24,8 @@ export interface System {
   /** Also describe the objects of every kind that no system lists. */
   readonly describesUnlistedKinds?: boolean;
 
+  /** Another object is judged in its place, so no system need look at it. Most objects of a large cluster are such. */
+  isCoveredByOwner?(object: Resource): boolean;
   /** The names that the object's controller will write. No lookups here: keys are computed on demand. */
   provides?(object: Resource): readonly Provision[];
   describe?(object: Resource, world: World): void;

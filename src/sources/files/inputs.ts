@@ -51,8 +51,9 @@ export class Inputs {
       else if (entry && isKustomization(entry.real, file))
         kustomizations.push({ path: entry.real, real: entry.real, file, checkout });
       else {
+        const known = reading.objects.size;
         reading.addFile(file, { standing: "named" });
-        if (looksLikeValues(file)) values ??= file.path;
+        if (reading.objects.size === known && looksLikeValues(file)) values ??= file.path;
       }
     }
     // To Helm, -f names values. Passing over the file would vouch for a release that was never rendered.

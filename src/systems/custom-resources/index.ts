@@ -1,4 +1,3 @@
-import { isSoundReplica } from "../kit/pods/pod-failures.ts";
 import type { System } from "../system.ts";
 import { checkInputs } from "./inputs.ts";
 import { checkJsonValue } from "./json-values.ts";
@@ -23,7 +22,6 @@ export const customResources: System = {
   provides: (object) => [...withSecretPrefix(object, provideOutputs(object)), ...provideGuessedOutputs(object)],
 
   describe(object, world): void {
-    if (isSoundReplica(object)) return;
     for (const row of rowsOf(object)) {
       checkInputs(object, row, world);
       for (const rule of row.json ?? []) checkJsonValue(object, rule, world);

@@ -14,6 +14,7 @@ import {
 } from "../../model/kinds.ts";
 import { CONTROLLER_REVISION } from "../kit/pods/revisions.ts";
 import { isWorkload } from "../kit/pods/workload.ts";
+import { isSoundReplica } from "../kit/pods/pod-failures.ts";
 import type { System } from "../system.ts";
 import { SCHEDULING_KINDS } from "./blockers/scheduling.ts";
 import { literalCredentials } from "./credentials.ts";
@@ -25,6 +26,7 @@ export const workloads: System = {
   versions: "Kubernetes 1.34",
   kinds: [...WORKLOAD_KINDS, SECRET, CONFIG_MAP, SERVICE, SERVICE_ACCOUNT, EVENT, NAMESPACE],
   reads: [CONTROLLER_REVISION, ...SCHEDULING_KINDS, ROLE, ROLE_BINDING, CLUSTER_ROLE, CLUSTER_ROLE_BINDING],
+  isCoveredByOwner: isSoundReplica,
   describe(object, world): void {
     if (isWorkload(object)) describeWorkload(object, world);
     if (isKind(object, SERVICE)) for (const fault of checkService(object, world)) world.report(fault);
