@@ -12,9 +12,9 @@ import {
   SERVICE_ACCOUNT,
   WORKLOAD_KINDS,
 } from "../../model/kinds.ts";
+import { isSoundReplica } from "../kit/pods/pod-failures.ts";
 import { CONTROLLER_REVISION } from "../kit/pods/revisions.ts";
 import { isWorkload } from "../kit/pods/workload.ts";
-import { isSoundReplica } from "../kit/pods/pod-failures.ts";
 import type { System } from "../system.ts";
 import { SCHEDULING_KINDS } from "./blockers/scheduling.ts";
 import { literalCredentials } from "./credentials.ts";
