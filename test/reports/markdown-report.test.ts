@@ -33,4 +33,12 @@ describe("the Markdown report", () => {
     expect(command).toMatch(/^kt doctor -f 'my chart' --set 'tag=v2,.*' --context prod$/);
     expect(command).not.toMatch(/swordfish|aB3dE9/);
   });
+
+  it.each([
+    [["--set", "smtp.login=kiwi,replicas=3"], "--set 'smtp.login=<VALUE>,replicas=3'"],
+    [["--set=license=apricot", "-l", "app=web"], "'--set=license=<VALUE>' -l app=web"],
+    [["--set-string", "a={kiwi,plum},b=kiwi\\,plum=x"], "--set-string 'a=<VALUE>,b=<VALUE>'"],
+  ])("leaves out a value of %j that a chart may put in a Secret", (args, shown) => {
+    expect(reopenCommand(args, [], examine([DB]).diagnosis.gate)).toBe(`kt ${shown}`);
+  });
 });

@@ -19,6 +19,7 @@ import { secretsInTemplate } from "./template-ranges.ts";
 const HOLDS_A_SECRET = /^\s*(?:kind: Secret\s*$|stringData:|(?:- )?path: \/(?:stringData|data)\b)|PRIVATE KEY-----/m;
 /** Too many plain words to vouch for: it may be a passphrase. */
 const PHRASE = /^(?:[a-z]+ ){3,}[a-z]+$/;
+const LONGEST_COMMENT = 2000;
 
 /**
  * The one place that says which ranges of a file are secret for where they stand. It reads any YAML or JSON file,
@@ -68,7 +69,8 @@ export class FileRanges {
     const ranges = root
       ? [...fields.flatMap((field) => scalarsIn(nodesAt(root, field))), ...this.secretsIn(root, text, "", false)]
       : [{ start: 0, end: text.length }];
-    for (const range of ranges) this.mask.fill(1, start + range.start, start + range.end);
+    for (const range of [...ranges, ...ranges.flatMap((secret) => commentAfter(secret, text))])
+      this.mask.fill(1, start + range.start, start + range.end);
   }
 
   /** Values under a credential's name, at any depth. In `password: {secretName: db}`, though, `db` is a reference. */
@@ -98,6 +100,12 @@ export class FileRanges {
     const inner = HOLDS_A_SECRET.test(node.value) ? literalValues(source) : credentialSpans(source);
     return inner.map(({ start, end }) => ({ start: node.start + start, end: node.start + end }));
   }
+}
+
+/** People keep the old password beside the new one. */
+function commentAfter({ end }: Span, text: string): Span[] {
+  const [whole, comment] = /^[ \t]+#[ \t]*(.+)/.exec(text.slice(end, end + LONGEST_COMMENT)) ?? [];
+  return whole && comment ? [{ start: end + whole.length - comment.length, end: end + whole.length }] : [];
 }
 
 /** A Secret that was not read as an object, such as a patch or a chart's extra object, or a JSON patch to one. */
