@@ -17,12 +17,17 @@ const ROWS_IN_A_PAGE = 5000;
 const LONGEST_STEM = 58;
 /** Asking for one workload's pods takes about as long as reading this many in a long list. */
 const PODS_FOR_A_REQUEST = 30;
+/** The cell reads `0`, `1`, `1 (5m3s ago)` or `1 (3h ago)`. */
+const NO_RECENT_RESTART = /^(?:0|1)$|^1 \(\d+[hdy]/;
+const ENDED = /^(?:Evicted|Completed|ContainerStatusUnknown)$/;
 
 /** A row gives neither a pod's namespace nor its owner, so the name must lead to the owner. */
 export interface PodRow {
   readonly name: string;
-  /** It is ready, and has restarted at most once, which is no crash loop. */
+  /** It is ready, and has restarted at most once, hours ago. */
   readonly isSound: boolean;
+  /** It will run no more, and its owner no longer counts it. */
+  readonly hasEnded: boolean;
 }
 
 /** Reads every pod that is no replica, and returns a row for each that is. Undefined when the server refuses. */
@@ -39,7 +44,8 @@ export async function readReplicaRows(
   const read = groupBy([...(others.members ?? [])], (id) => mirror.store.stored(id)?.name);
   return [...groupBy(rows, ({ name }) => name)].flatMap(([name, namesakes]) => {
     const isSound = namesakes.every((row) => row.isSound);
-    return namesakes.slice(read.get(name)?.length).map(() => ({ name, isSound }));
+    const hasEnded = namesakes.every((row) => row.hasEnded);
+    return namesakes.slice(read.get(name)?.length).map(() => ({ name, isSound, hasEnded }));
   });
 }
 
@@ -55,8 +61,9 @@ async function readRows({ client }: Mirror, query: Query, signal: AbortSignal): 
     for (const row of listAt(table, "rows")) {
       const cell = (column: string): string => String(at(row, "cells", columns.indexOf(column)));
       const isReady = cell("Status") === "Running" && /^(\d+)\/\1$/.test(cell("Ready"));
+      const isSound = isReady && NO_RECENT_RESTART.test(cell("Restarts"));
       if (cell("Status") !== "Terminating")
-        rows.push({ name: cell("Name"), isSound: isReady && Number.parseInt(cell("Restarts"), 10) < 2 });
+        rows.push({ name: cell("Name"), isSound, hasEnded: ENDED.test(cell("Status")) });
     }
     token = next;
   } while (token);
@@ -75,7 +82,7 @@ export function markSoundOwners(snapshot: Snapshot, rows: readonly PodRow[]): bo
     name.length > LONGEST_STEM + 4 ? name.slice(0, LONGEST_STEM) : name.slice(0, name.lastIndexOf("-") + 1),
   );
   // Nothing would ask for a pod whose owner is not known.
-  if ([...rowsByStem.keys()].some((stem) => !owners.has(stem))) return false;
+  if ([...rowsByStem].some(([stem, own]) => mayHoldStray(own, owners.get(stem)))) return false;
   const sound = [...owners].flatMap(([stem, namesakes]) => {
     const own = rowsByStem.get(stem) ?? [];
     const replicas = namesakes.reduce((sum, owner) => sum + readyReplicasOf(owner), 0);
@@ -84,6 +91,16 @@ export function markSoundOwners(snapshot: Snapshot, rows: readonly PodRow[]): bo
   if ((all.length - sound.length) * PODS_FOR_A_REQUEST > rows.length) return false;
   for (const owner of sound) snapshot.put({ ...owner, soundPods: readyReplicasOf(owner) });
   return true;
+}
+
+/** A pod keeps its name when it is orphaned, or relabelled to take it out of service. */
+function mayHoldStray(rows: readonly PodRow[], owners: readonly Resource[] | undefined): boolean {
+  if (!owners) return true;
+  const running = rows.filter(({ hasEnded }) => !hasEnded);
+  const countOf = ({ body }: Resource): number =>
+    numberAt(body, "status", "replicas") ?? numberAt(body, "status", "currentNumberScheduled") ?? 0;
+  const owned = owners.reduce((sum, owner) => sum + countOf(owner), 0);
+  return running.length > owned && running.some(({ isSound }) => !isSound);
 }
 
 /** NaN unless it has just the pods that it wants, and all are ready. */

@@ -71,6 +71,12 @@ describeWith(SERVER_PROGRAMS, "a report that reads pods as a table", () => {
     expect(whole.hasRead("shop/many-0")).toBe(true);
   });
 
+  it("finds a failing orphan that is named like another namespace's replicas", async () => {
+    await server.add([podOf("old/db-0", { labels: { "controller-revision-hash": "1" } }, specOf(), BETWEEN_CRASHES)]);
+    const { findings } = await diagnose(true);
+    expect(findings.map(({ resource }) => `${resource.namespace}/${resource.name}`)).toContain("old/db-0");
+  });
+
   it("reads every pod when a replica's name leads to no owner", async () => {
     await server.add([podOf("shop/clone-x7k2p", { labels: { "pod-template-hash": "1" } }, specOf(), BETWEEN_CRASHES)]);
     const { findings, hasRead } = await diagnose(true);
