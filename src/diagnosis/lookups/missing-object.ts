@@ -34,7 +34,8 @@ export function missingObjectFault(
     lookalikes.similar && `Did you mean ${lookalikes.similar.name}?`,
   ];
   // Each build stands for an environment of its own, and so may each file that names no namespace.
-  const environment = buildOf(world.asker) || !(target.namespace || certain) ? world.asker.bundle : undefined;
+  const standsAlone = !world.coverage.appliesFiles && (buildOf(world.asker) || !(target.namespace || certain));
+  const environment = standsAlone ? world.asker.bundle : undefined;
   const isElsewhere = namespaces.length > 0 && !explanation;
   return {
     code: "object-missing",

@@ -64,6 +64,18 @@ describeWith([...SERVER_PROGRAMS, "git", "kustomize"], "--live", () => {
     expect(verbs).toContain("list");
   });
 
+  it("makes one problem of a deleted Secret that a build and the cluster both read", async () => {
+    await server.add([secret({ password: PASSWORD }), ...READERS]);
+    enterRepository({
+      "kustomization.yaml": "resources: [db.yaml, web.yaml]",
+      "db.yaml": yaml(secret({ password: PASSWORD })),
+      "web.yaml": yaml(reader("web", ["password"])),
+    });
+    writeTree({ "kustomization.yaml": "resources: [web.yaml]" });
+    const { roots } = await live({ kustomize: ["."], base: "HEAD" });
+    expect(roots).toMatchObject([{ code: "object-missing", message: expect.stringContaining("3 running workloads") }]);
+  });
+
   it("finds nothing in files that are already applied, and says what a change heals", async () => {
     await server.add([secret({ password: PASSWORD }), reader("web", ["pasword"])]);
     enterTree({ "web.yaml": yaml(reader("web", ["pasword"])) });
