@@ -17,13 +17,10 @@ const MESSAGE_FIELD = /"?\b(?:msg|message|err|error)"?[=:]"/g;
 /** The line without what its logger added, so that only the program's own quotes remain. */
 export function messageOf(line: string): string {
   const bare = line.replace(LOGGER_FIELD, "");
-  return bare.search(MESSAGE_FIELD) < 0
-    ? bare
-    : bare
-        .replace(MESSAGE_FIELD, " ")
-        .replace(/"(?=,"|, | \w+=|\}?$)/g, (quote, index: number, all: string) =>
-          isOpen(all.slice(0, index)) ? quote : "",
-        );
+  if (bare.search(MESSAGE_FIELD) < 0) return bare;
+  const unnamed = bare.replace(MESSAGE_FIELD, " ");
+  const closingQuote = /"(?=,"|, | \w+=|\}?$)/g;
+  return unnamed.replace(closingQuote, (quote, index: number) => (isOpen(unnamed.slice(0, index)) ? quote : ""));
 }
 
 /** Whether the text ends inside quotes that stand around a few words. */
@@ -65,9 +62,8 @@ export function pathsIn(text: string): { path: string; line: number | undefined 
 
 /** The numbers of "line 3" and "lineno: 3". */
 export function lineNumbersIn(text: string): number[] {
-  return [...text.matchAll(/\b(?:line|lineno|row)(?: number)?[ :=#]{1,2}(\d{1,6})\b/gi)].map(([, line]) =>
-    Number(line),
-  );
+  const matches = [...text.matchAll(/\b(?:line|lineno|row)(?: number)?[ :=#]{1,2}(\d{1,6})\b/gi)];
+  return matches.map(([, line]) => Number(line));
 }
 
 /** What the program itself suggests in place of a word. */

@@ -1,7 +1,9 @@
 import { looksLikeCredential } from "../model/credentials.ts";
 import type { FieldPath, Span } from "../model/field-path.ts";
+import { spanOfMatch } from "../model/field-path.ts";
 import { at, itemsAt, type JsonObject, listAt, stringAt } from "../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../model/kinds.ts";
+import { found } from "../model/lookup.ts";
 import { hidden, joinValues, known, textOf, unknown, type Value } from "../model/value.ts";
 import { appendedVariables } from "./injected.ts";
 import {
@@ -74,7 +76,7 @@ export function environmentOf(root: JsonObject, container: Container, find: Find
   let open = false;
   for (const { field, body, name, holder, key } of envEntries(root, container)) {
     const lookup = holder && find(holder);
-    const contents = lookup?.state === "present" ? lookup.value : undefined;
+    const contents = found(lookup);
     const isBinary = (entry: string): boolean => at(contents?.stored?.body, "binaryData", entry) !== undefined;
     const whole = lookup?.state === "absent" || (contents !== undefined && contents.open === undefined);
     if (name === undefined) {
@@ -88,11 +90,8 @@ export function environmentOf(root: JsonObject, container: Container, find: Find
       const value = isBinary(key) ? undefined : contents?.keys.get(key);
       if (!value && whole && holder.optional) continue;
       const source = { kind: holder.kind, name: holder.name, key };
-      variables.set(name, {
-        value: value ?? unknown(whole ? "its source is missing" : "its source was not read", holder.kind === SECRET),
-        field,
-        source,
-      });
+      const why = whole ? "its source is missing" : "its source was not read";
+      variables.set(name, { value: value ?? unknown(why, holder.kind === SECRET), field, source });
     } else if (body.valueFrom) {
       const isNamespace = stringAt(body, "valueFrom", "fieldRef", "fieldPath") === "metadata.namespace";
       const namespace = isNamespace ? stringAt(root, "metadata", "namespace") : undefined;
@@ -110,8 +109,8 @@ export function environmentOf(root: JsonObject, container: Container, find: Find
 
 /** Each `$(NAME)` in a text. */
 export function referencesIn(text: string): VariableReference[] {
-  return [...text.matchAll(REFERENCE)].flatMap(({ 0: whole, 1: name, index }) =>
-    name === undefined ? [] : [{ name, span: { start: index, end: index + whole.length } }],
+  return [...text.matchAll(REFERENCE)].flatMap((match) =>
+    match[1] === undefined ? [] : [{ name: match[1], span: spanOfMatch(match) }],
   );
 }
 

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { FileOrigin } from "../languages/shell/file-tree.ts";
 import type { FileRow } from "../model/finding.ts";
 import { foreign } from "../model/marks.ts";
+import { volumeNamed } from "./pod-spec.ts";
 import { type ContainerView, type PodView, volumeFileOf } from "./pod-view.ts";
 
 const MOST_ROWS = 2000;
@@ -24,7 +25,7 @@ export function fileRows(pod: PodView, { files }: ContainerView, wanted: readonl
       add("file", describeOrigin(pod, found.node.origin), { mode: found.node.mode, content: found.node.content });
     } else if (found.node.type === "folder") {
       const mount = files.mounts.find((candidate) => candidate.path === path);
-      const type = pod.spec.volumes.find(({ name }) => name === mount?.volume)?.type;
+      const type = volumeNamed(pod.spec, mount?.volume)?.type;
       const said = [
         mount && `volume ${mount.volume}${type ? ` (${type})` : ""}`,
         found.node.open && `may hold more: ${found.node.open}`,

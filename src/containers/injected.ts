@@ -1,6 +1,6 @@
 import { isBelow } from "../languages/shell/file-system.ts";
 import { at, type JsonObject, stringAt, stringMapAt } from "../model/json.ts";
-import { absolutePath, type Container, type PodSpec } from "./pod-spec.ts";
+import { absolutePath, type Container, containerNamed, type PodSpec } from "./pod-spec.ts";
 
 // What controllers, admission and the runtime give a container beyond what its pod template says.
 
@@ -28,7 +28,7 @@ const INJECTORS: Readonly<
       JSON.stringify([body.command, body.args, body.env]).includes(folder),
     ),
   "an admission webhook": (_, { name }, admitted) =>
-    (admitted?.pod.containers.find((container) => container.name === name)?.mounts ?? [])
+    ((admitted && containerNamed(admitted.pod, name))?.mounts ?? [])
       .filter(({ volume }) => !admitted?.template.volumes.some((declared) => declared.name === volume))
       .map(({ path }) => path),
 };
@@ -57,9 +57,7 @@ export function injectedMounts(
 export function volumesSharedWithInjector(spec: PodSpec, admitted?: AdmittedPod): string[] {
   const name = vaultSettings(spec)?.[`${VAULT}agent-copy-volume-mounts`];
   const copied = spec.containers.filter((container) => container.name === name);
-  const injected = admitted?.pod.containers.filter(
-    (container) => !admitted.template.containers.some((own) => own.name === container.name),
-  );
+  const injected = admitted?.pod.containers.filter((container) => !containerNamed(admitted.template, container.name));
   return [...copied, ...(injected ?? [])].flatMap(({ mounts }) =>
     mounts.flatMap(({ volume, body }) => (body.readOnly === true ? [] : [volume])),
   );

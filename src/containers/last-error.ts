@@ -1,3 +1,4 @@
+import { distinctBy } from "../model/collections.ts";
 import { HARMLESS, lastWords, MOST_LINES, plainLine } from "./log-lines.ts";
 
 /** One line of what a program said as it failed. */
@@ -64,10 +65,8 @@ function isReasonFor(warning: ErrorLine, error: ErrorLine | undefined): boolean 
 export function bestLines(log: string, count: number): [index: number, line: string][] {
   const error = lastErrorIn(log);
   const complaints = error.filter(({ isComplaint }) => isComplaint);
-  const distinct = new Map(
-    (error.length > count ? complaints : error).map((line) => [line.text.replace(/\d+/g, ""), line]),
-  );
-  const lines = [...distinct.values()].sort((a, b) => a.index - b.index).slice(-count);
+  const distinct = distinctBy(error.length > count ? complaints : error, ({ text }) => text.replace(/\d+/g, ""));
+  const lines = distinct.sort((a, b) => a.index - b.index).slice(-count);
   return lines.length > 0
     ? lines.map(({ index, raw }) => [index, raw])
     : lastWords(log, count).filter(([, line]) => !BINARY.test(line));

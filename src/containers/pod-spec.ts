@@ -166,3 +166,11 @@ function readSource(root: JsonObject, type: string, field: FieldPath, nameKey: s
   );
   return { type, field, holder: kind && readHolderReference(root, field, kind, nameKey), items };
 }
+
+export function containerNamed(spec: PodSpec, name: string | undefined): Container | undefined {
+  return spec.containers.find((container) => container.name === name);
+}
+
+export function volumeNamed(spec: PodSpec, name: string | undefined): Volume | undefined {
+  return spec.volumes.find((volume) => volume.name === name);
+}

@@ -15,7 +15,15 @@ import {
   expand,
 } from "./environment.ts";
 import { type AdmittedPod, injectedMounts, volumesSharedWithInjector } from "./injected.ts";
-import { type Container, containerLabel, type FindHolder, type Mount, type PodSpec, type Volume } from "./pod-spec.ts";
+import {
+  type Container,
+  containerLabel,
+  type FindHolder,
+  type Mount,
+  type PodSpec,
+  type Volume,
+  volumeNamed,
+} from "./pod-spec.ts";
 import { type BuiltVolume, buildVolume, HIDDEN_FOLDER, type VolumeFile } from "./volumes.ts";
 
 /** Images that run their arguments and do nothing else. */
@@ -53,10 +61,8 @@ export function viewPod(root: JsonObject, spec: PodSpec, find: FindHolder, admit
   const firstRoots = new Map<string, Node>();
   for (const { name, sources } of spec.volumes) {
     const root = volumes.get(name)?.root ?? EMPTY_FOLDER;
-    firstRoots.set(
-      name,
-      shared.includes(name) && !sources ? disturbed(root, "an injected container may write it") : root,
-    );
+    const isShared = shared.includes(name) && !sources;
+    firstRoots.set(name, isShared ? disturbed(root, "an injected container may write it") : root);
   }
   const prepared = spec.containers.map((container) => {
     const environment = environmentOf(root, container, find);
@@ -151,7 +157,7 @@ export function mountAt(
 ): { mount?: Mount | undefined; volume?: Volume | undefined } {
   const point = files.mountOf(path);
   const mount = container.mounts.findLast((candidate) => candidate.path === point?.path);
-  return { mount, volume: spec.volumes.find(({ name }) => name === mount?.volume) };
+  return { mount, volume: volumeNamed(spec, mount?.volume) };
 }
 
 export function volumeFileOf(pod: PodView, source: string | undefined): VolumeFile | undefined {
@@ -167,19 +173,14 @@ export function subPathOf({ body }: Mount, environment: Environment): string | u
 }
 
 function mountPointOf(mount: Mount, spec: PodSpec, environment: Environment): MountPoint {
-  const isWritten = spec.volumes.find(({ name }) => name === mount.volume)?.sources !== undefined;
+  const isWritten = volumeNamed(spec, mount.volume)?.sources !== undefined;
   const subPath = subPathOf(mount, environment);
   const readOnly = isWritten || mount.body.readOnly === true;
   const names = namesOf(subPath ?? "").filter((name) => name !== "." && !(isWritten && name === "..data"));
   // A part that is not known may be any part: it stands for the whole volume when it is written to.
-  if (subPath === undefined || /\$\{|\{\{/.test(subPath))
-    return { path: mount.path, volume: mount.volume, inside: undefined, readOnly };
-  return {
-    path: mount.path,
-    volume: mount.volume,
-    inside: isWritten && names.length > 0 ? [HIDDEN_FOLDER, ...names] : names,
-    readOnly,
-  };
+  const isUnknown = subPath === undefined || /\$\{|\{\{/.test(subPath);
+  const inside = isWritten && names.length > 0 ? [HIDDEN_FOLDER, ...names] : names;
+  return { path: mount.path, volume: mount.volume, inside: isUnknown ? undefined : inside, readOnly };
 }
 
 /** In a script, a secret or unknown `$(NAME)` is read as the variable, so that the rest can still be followed and shown. */

@@ -61,17 +61,15 @@ export function explainGap(pod: PodView, view: ContainerView, files: FileSystem,
   if (mount && inside !== undefined) {
     const isEmptyDir = pod.spec.volumes.some(({ name, type }) => name === mount.volume && type === "emptyDir");
     const earlier = pod.containers.slice(0, pod.containers.indexOf(view));
-    for (const init of earlier.reverse()) {
-      const gap = init.container.role === "init" ? gapInInit(init, all, mount.volume, inside) : undefined;
+    for (const init of earlier.filter(({ container }) => container.role === "init").reverse()) {
+      const gap = gapInInit(init, all, mount.volume, inside);
       if (gap) return gap;
       if (isEmptyDir && writesAlone(init, mount)) return { type: "not-shared", init, mount };
       const stray = isEmptyDir ? strayWrite(init, mount.volume, inside) : undefined;
       if (stray) return stray;
     }
-    const close = didYouMean(
-      inside,
-      own.map((file) => file.path),
-    );
+    const paths = own.map((file) => file.path);
+    const close = didYouMean(inside, paths);
     const file =
       own.find(({ key }) => key?.key === name) ??
       own.find((candidate) => posix.basename(candidate.path) === name) ??
@@ -94,11 +92,10 @@ export function pathInside(mount: MountPoint, path: string): string | undefined 
   );
 }
 
+type PathInVolume = { readonly volume: Pick<Volume, "name">; readonly path: string };
+
 /** Where a container sees a volume's file. */
-export function pathIn(
-  files: FileSystem,
-  { volume, path }: { volume: Pick<Volume, "name">; path: string },
-): string | undefined {
+export function pathIn(files: FileSystem, { volume, path }: PathInVolume): string | undefined {
   for (const mount of files.mounts) {
     const start = mount.volume === volume.name ? pathInside(mount, mount.path) : undefined;
     if (start === undefined || !(start === "" || `${path}/`.startsWith(`${start}/`))) continue;
@@ -110,15 +107,14 @@ export function pathIn(
 
 /** The image's folders are not known, so a write there shows only as the folder's name in the command. */
 function writesAlone({ container, files, run, args }: ContainerView, mount: MountPoint): boolean {
-  if (container.role !== "init" || files.mountOf(mount.path)) return false;
+  if (files.mountOf(mount.path)) return false;
   if (container.mounts.some(({ volume }) => volume === mount.volume)) return false;
   const words = [...args, ...(run?.scripts ?? [])].flatMap(({ text }) => text.split(/[\s"'=;>]+/));
   return words.some((word) => isBelow(word, mount.path));
 }
 
 function strayWrite(init: ContainerView, volume: string, inside: string): Gap | undefined {
-  const to =
-    init.container.role === "init" ? pathIn(init.files, { volume: { name: volume }, path: inside }) : undefined;
+  const to = pathIn(init.files, { volume: { name: volume }, path: inside });
   if (!to || init.args.some(({ text }) => text.includes(to))) return undefined;
   for (const argument of init.args) {
     const at = [...argument.text.matchAll(/>\s{0,8}["']?(\/[\w./-]{1,512})/g)]

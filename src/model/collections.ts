@@ -74,3 +74,18 @@ export function postOrder<T>(starts: readonly T[], next: (item: T) => readonly T
   }
   return finished;
 }
+
+/** The item of a list of one. Undefined when there is none, or a choice. */
+export function only<T>(items: Iterable<T>): T | undefined {
+  const [item, ...others] = items;
+  return others.length === 0 ? item : undefined;
+}
+
+/** Works out each key's result once, even when that is undefined. */
+export function memoized<K, V>(compute: (key: K) => V): (key: K) => V {
+  const results = new Map<K, V>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, compute(key));
+    return results.get(key) as V;
+  };
+}

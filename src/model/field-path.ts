@@ -53,3 +53,18 @@ export function spliceText(text: string, span: Span, replacement: string): strin
 export function overlaps(a: Span, b: Span): boolean {
   return a.start < b.end && b.start < a.end;
 }
+
+export function spanOfMatch({ 0: text, index }: RegExpExecArray): Span {
+  return { start: index, end: index + text.length };
+}
+
+/** A path as a JSON patch writes it: `/metadata/labels/a~1b`. */
+export function jsonPointer(path: FieldPath): string {
+  return path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+}
+
+/** The path of the outermost list that a path leads into. Without one, the path itself. */
+export function pathBeforeList(path: FieldPath): FieldPath {
+  const index = path.findIndex((step) => typeof step === "number");
+  return index < 0 ? path : path.slice(0, index);
+}

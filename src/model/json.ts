@@ -93,3 +93,15 @@ export function parseJson(text: string): Json | undefined {
     return undefined;
   }
 }
+
+/** "list", "map", "string", "number" or "boolean", as a message calls a value's type. */
+export function typeNameOf(value: Json | undefined): string {
+  if (typeof value !== "object") return typeof value;
+  return isList(value) ? "list" : "map";
+}
+
+/** The items of a list or the members of a map, each with the step that leads to it. */
+export function childrenOf(value: Json | undefined): [step: string | number, child: Json | undefined][] {
+  if (isList(value)) return [...value.entries()];
+  return isObject(value) ? Object.entries(value) : [];
+}

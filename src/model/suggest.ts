@@ -21,8 +21,7 @@ function costOf(a: string, b: string): number | undefined {
   if (a === b) return 0;
   const [short, long] = a.length <= b.length ? [a, b] : [b, a];
   const edits = distance(a, b);
-  const swapped = edits === 2 && a.length === b.length && [...a].sort().join("") === [...b].sort().join("");
-  if (edits <= Math.min(3, Math.floor(long.length / 4)) || (swapped && a.length > 2)) return edits;
+  if (edits <= Math.min(3, Math.floor(long.length / 4)) || (edits === 2 && a.length > 2 && isSwap(a, b))) return edits;
   if (short.length >= 4 && (long.endsWith(short) || long.startsWith(short))) return 3 + edits;
   return undefined;
 }
@@ -32,4 +31,9 @@ export function choiceAdvice(wanted: string, names: readonly string[], lead: str
   const meant = didYouMean(wanted, names);
   if (meant) return `did you mean ${meant}?`;
   return names.length > 0 ? `${lead} ${listed(names, 5)}` : none;
+}
+
+/** The same letters, two of which have changed places. */
+export function isSwap(a: string, b: string): boolean {
+  return distance(a, b) === 2 && [...a].sort().join("") === [...b].sort().join("");
 }

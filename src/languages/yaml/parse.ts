@@ -67,3 +67,9 @@ export function* splitDocuments(text: string): Generator<Span & { line: number }
   }
   if (start < text.length) yield { start, end: text.length, line: startLine };
 }
+
+/** Undefined when the text does not parse. */
+export function yamlValueOf(text: string): Json | undefined {
+  const parsed = parseYaml(text);
+  return "value" in parsed ? parsed.value : undefined;
+}

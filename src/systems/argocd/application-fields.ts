@@ -2,6 +2,8 @@ import type { FieldPath } from "../../model/field-path.ts";
 
 // What a place in an Application means for the text that lands there.
 
+export const DESTINATION: FieldPath = ["spec", "destination"];
+
 const IDENTITY = /^(?:metadata\.(?:name|labels\..*)|spec\.(?:project|destination\.(?:server|name)))$/s;
 const ADDRESS =
   /^spec\.(?:destination\.namespace|sources?(?:\.\d+)?\.(?:repoURL|path|chart|targetRevision|ref|helm\.(?:releaseName|valueFiles\.\d+)))$/;

@@ -1,4 +1,5 @@
 import type { FieldPath } from "../../model/field-path.ts";
+import { pathBeforeList } from "../../model/field-path.ts";
 import { at, isList, isObject, type Json, type JsonObject } from "../../model/json.ts";
 import { isTemplated } from "../kit/templating/rendered-text.ts";
 import { holdsHelmValues } from "./application-fields.ts";
@@ -28,8 +29,7 @@ export class ApplicationTemplate {
   /** The field of the ApplicationSet that gives this place of the Application. */
   fieldOf(place: FieldPath): FieldPath {
     // Lists are taken whole, so whoever gives the list gives all that is in it.
-    const list = place.findIndex((step) => typeof step === "number");
-    const given = at(this.own, ...(list < 0 ? place : place.slice(0, list)));
+    const given = at(this.own, ...pathBeforeList(place));
     return [...(isEmpty(given) ? BASE : this.ownField), ...place];
   }
 

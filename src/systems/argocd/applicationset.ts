@@ -5,7 +5,7 @@ import { at, listAt, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import type { Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
-import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { proposeRemoval, proposeSetting } from "../kit/fixes/proposals.ts";
 import type { World } from "../world.ts";
 import { reportApplicationFaults } from "./application-faults.ts";
 import { destinationFaults } from "./check-destination.ts";
@@ -71,7 +71,7 @@ function checkOptions(run: Reconcile): void {
       fixes: [
         meant
           ? proposeSetting(`Write ${meant}`, resource, path, meant, { uncovers: true })
-          : { title: "Remove the option", edits: [{ resource, op: "remove", path }] },
+          : proposeRemoval("Remove the option", resource, path),
       ],
     });
   }

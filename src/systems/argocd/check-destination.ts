@@ -7,15 +7,22 @@ import { labelOf, type Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { listed } from "../../model/wording.ts";
 import { proposeSetting } from "../kit/fixes/proposals.ts";
-import { SECRET_TYPE } from "../kit/kinds/argo-cd.ts";
+import { SECRET_TYPE, SECRET_TYPE_FIELD } from "../kit/kinds/argo-cd.ts";
 import type { Reader } from "../world.ts";
 import { type ApplicationFault, certainAt } from "./application-faults.ts";
+import { DESTINATION } from "./application-fields.ts";
 import { LOCAL_NAME, LOCAL_SERVER, toCluster, withoutSlash } from "./clusters.ts";
 import type { GeneratedApplication } from "./generate-applications.ts";
 import type { Reconcile } from "./reconcile.ts";
+import { bothServerAndName, INVALID_DESTINATION } from "./sources/spec-faults.ts";
 
-const DESTINATION: FieldPath = ["spec", "destination"];
 const LOCAL = { name: LOCAL_NAME, server: LOCAL_SERVER };
+
+const NO_DESTINATION: ApplicationFault = {
+  ...INVALID_DESTINATION,
+  place: DESTINATION,
+  gives: "gives neither a server nor a name",
+};
 
 export function destinationFaults(run: Reconcile, application: GeneratedApplication): ApplicationFault[] {
   const given = (["server", "name"] as const).filter((key) => stringAt(application.body, ...DESTINATION, key));
@@ -23,23 +30,7 @@ export function destinationFaults(run: Reconcile, application: GeneratedApplicat
   if (key === undefined || given.length > 1) {
     if (given.some((part) => certainAt(application, ...DESTINATION, part) === undefined) && application.set.invented)
       return [];
-    const gives = key ? "gives both a server and a name" : "gives neither a server nor a name";
-    const fixes = (field: FieldPath): Proposal[] =>
-      key && field.at(-1) === "name"
-        ? [{ title: "Keep only the server", edits: [{ resource: run.appSet, op: "remove", path: field }] }]
-        : [];
-    const place = key ? [...DESTINATION, "name"] : DESTINATION;
-    return [
-      {
-        code: "field-invalid",
-        place,
-        subject: "destination",
-        title: "the destination is invalid",
-        gives,
-        but: "a destination takes exactly one of them",
-        fixes,
-      },
-    ];
+    return [key ? bothServerAndName(run.appSet) : NO_DESTINATION];
   }
   const value = certainAt(application, ...DESTINATION, key);
   return value === undefined ? [] : clusterFaults(run, key, value);
@@ -91,17 +82,8 @@ function clusterFaults(run: Reconcile, key: "server" | "name", value: string): A
     stray?.why ??
     hint ??
     `no cluster Secret has that ${key}; there is ${foreign(known(5).join(", "))}${clusters.all.length > 5 ? " and more" : ""}`;
-  return [
-    {
-      code: "object-missing",
-      place,
-      subject: "cluster",
-      title: "the destination cluster is not known",
-      gives,
-      but,
-      fixes,
-    },
-  ];
+  const title = "the destination cluster is not known";
+  return [{ code: "object-missing", place, subject: "cluster", title, gives, but, fixes }];
 }
 
 /** A Secret that describes the cluster, but that Argo CD does not take for one. */
@@ -127,23 +109,19 @@ function unregisteredCluster(
       .get(`${key} ${withoutSlash(value)}`);
   const unlabelled = find("unlabelled", { namespace });
   if (unlabelled) {
-    const edit = {
-      resource: unlabelled,
-      op: "set",
-      path: ["metadata", "labels", SECRET_TYPE],
-      value: "cluster",
-    } as const;
     return {
       why: `${labelOf(unlabelled)}, which describes it, is not labelled ${SECRET_TYPE}: cluster`,
-      fix: { title: `Label ${labelOf(unlabelled)}`, edits: [edit] },
+      fix: proposeSetting(`Label ${labelOf(unlabelled)}`, unlabelled, SECRET_TYPE_FIELD, "cluster"),
     };
   }
   const elsewhere = find("misplaced", { selector: { matchLabels: { [SECRET_TYPE]: "cluster" } } });
   if (!elsewhere || namespace === undefined) return undefined;
   const title = `Move Secret ${elsewhere.name} to namespace ${namespace}`;
-  const edit = { resource: elsewhere, op: "set", path: ["metadata", "namespace"], value: namespace } as const;
   return {
     why: `${labelOf(elsewhere)}, which describes it, is not in Argo CD's namespace, ${namespace}`,
-    fix: elsewhere.origin.type === "file" ? { title, edits: [edit] } : { title },
+    fix:
+      elsewhere.origin.type === "file"
+        ? proposeSetting(title, elsewhere, ["metadata", "namespace"], namespace)
+        : { title },
   };
 }

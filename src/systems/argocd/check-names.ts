@@ -124,15 +124,13 @@ function reportDuplicates(run: Reconcile, applications: readonly GeneratedApplic
   const origin = group.at(-1)?.origin(NAME);
   if (!origin) return;
   const more = clashes.length > 1 ? `; ${counted(clashes.length - 1, "other name")} would repeat too` : "";
+  const labels = group.map(({ set }) => set.label);
   run.report({
     code: "template-output",
     ...origin,
     subject: "duplicate name",
     title: "several Applications get one name",
-    message: `${formatPath(origin.field)} gives the name ${foreign(name)} for ${listed(
-      group.map(({ set }) => set.label),
-      2,
-    )}${more} (contains applications with duplicate name)`,
+    message: `${formatPath(origin.field)} gives the name ${foreign(name)} for ${listed(labels, 2)}${more} (contains applications with duplicate name)`,
     fixes: distinguishing(run, origin.field, [...byName.values()]),
   });
 }

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../model/collections.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { cappedRunner, type InputSet } from "../../model/template-field.ts";
 import type { Trace } from "../../model/trace.ts";
@@ -77,8 +78,6 @@ export class FieldTable {
   }
 
   inputSet(set: ParameterSet): InputSet {
-    const inputSet = this.inputSets.get(set) ?? this.engine.inputSet(set);
-    this.inputSets.set(set, inputSet);
-    return inputSet;
+    return getOrAdd(this.inputSets, set, () => this.engine.inputSet(set));
   }
 }

@@ -1,3 +1,4 @@
+import { memoized } from "../../model/collections.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { StepperStart } from "../../model/finding.ts";
 import { at, itemsAt, type Json, stringAt } from "../../model/json.ts";
@@ -31,14 +32,12 @@ export function generateApplications(run: Reconcile): GeneratedApplication[] {
     return { sets, applicationTemplate, build: applicationTemplate.enter(run.fields, sets) };
   });
   const templates = evaluateFields(run);
-  const patches = new Map<string, Json | undefined>();
+  const patchOf = memoized(readPatch);
 
   return entries.flatMap(({ sets, applicationTemplate, build }) =>
     sets.map((set): GeneratedApplication => {
       const unpatched = build(set);
-      const text = patchEntry?.outputFor(set) ?? "";
-      if (!patches.has(text)) patches.set(text, readPatch(text));
-      const patch = patches.get(text);
+      const patch = patchOf(patchEntry?.outputFor(set) ?? "");
       const origin: GeneratedApplication["origin"] = (place) => {
         const fromPatch = place[1] !== "project" && at(patch, ...place) !== undefined;
         const field = fromPatch ? PATCH_FIELD : applicationTemplate.fieldOf(place);

@@ -9,6 +9,7 @@ import {
   actionsIn,
   isForOtherEngine,
   proposePassingThrough,
+  proposeRepairs,
   proposeReplacing,
 } from "../kit/templating/actions.ts";
 import type { Fault } from "../world.ts";
@@ -88,7 +89,7 @@ function hasUnparsableTag({ engine, fields }: Reconcile, set: ParameterSet): boo
 function withoutEscaping(template: TemplateField, { repairs = [] }: TraceError): Partial<Fault> | undefined {
   const useful = repairs.filter(({ text }) => !/^\{\{[`"]\{\{/.test(text));
   if (useful.length === repairs.length) return undefined;
-  return { fixes: useful.flatMap((repair) => proposeReplacing(repair.title, template, [repair])) };
+  return { fixes: proposeRepairs(template, useful) };
 }
 
 /** A generator's `values` that a matrix rendered before its own parameters were there. */

@@ -7,6 +7,7 @@ import { append } from "../../model/multimap.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import type { TemplateField } from "../../model/template-field.ts";
 import { listed } from "../../model/wording.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { proposeReplacing } from "../kit/templating/actions.ts";
 import { forInputSets } from "../kit/templating/rendered-text.ts";
 import { isCommentedOut } from "../kit/templating/silent-damage.ts";
@@ -83,10 +84,8 @@ function causeOf(
   if (/^[.$]|\s/.test(plain)) return { why: "it is no parameter, and spec.goTemplate is not true", goStyle: true };
   const prefix = name.slice(0, name.lastIndexOf(".") + 1);
   const siblings = prefix ? names.filter((candidate) => candidate.startsWith(prefix)) : [];
-  const close = didYouMean(
-    name.slice(prefix.length),
-    siblings.map((sibling) => sibling.slice(prefix.length)),
-  );
+  const endings = siblings.map((sibling) => sibling.slice(prefix.length));
+  const close = didYouMean(name.slice(prefix.length), endings);
   const meant = close === undefined ? names.find((candidate) => isTypo(name, candidate)) : prefix + close;
   const offered = listed(siblings.length > 0 ? siblings : names);
   return {
@@ -108,10 +107,11 @@ export function reportLeftovers(run: Reconcile, leftovers: readonly Leftover[], 
   for (const leftover of leftovers) if (!leftover.cause.goStyle) report(run, [leftover], respell([leftover]));
   if (goStyle.length === 0) return;
   // However many fields show it, writing for the wrong mode is one mistake.
-  const edit = { resource: run.appSet, op: "set", path: ["spec", "goTemplate"], value: true } as const;
-  const switchMode = usesOwnTags ? [] : [{ title: "Set goTemplate: true", edits: [edit], uncovers: true }];
+  const switchMode = proposeSetting("Set goTemplate: true", run.appSet, ["spec", "goTemplate"], true, {
+    uncovers: true,
+  });
   const sorted = goStyle.toSorted((a, b) => Number(a.cause.doubtful ?? false) - Number(b.cause.doubtful ?? false));
-  report(run, sorted, [...switchMode, ...respell(goStyle)]);
+  report(run, sorted, [...(usesOwnTags ? [] : [switchMode]), ...respell(goStyle)]);
 }
 
 function report(run: Reconcile, group: readonly Leftover[], fixes: readonly Proposal[]): void {

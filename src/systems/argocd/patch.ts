@@ -1,6 +1,6 @@
 import { parseYaml } from "../../languages/yaml/parse.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
-import { at, isList, isObject, type Json, objectAt, stringAt } from "../../model/json.ts";
+import { at, childrenOf, isObject, type Json, objectAt, stringAt, typeNameOf } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
 import { isCertain } from "../kit/templating/rendered-text.ts";
@@ -57,16 +57,13 @@ export const PATCH: YamlReader = {
 
 function wrongType(value: Json | undefined, place: FieldPath): string | undefined {
   if (value === null || value === undefined || place.length > DEEPEST_TYPED) return undefined;
-  const type = isList(value) ? "list" : isObject(value) ? "map" : typeof value;
+  const type = typeNameOf(value);
   const expected = TYPES.find(([, pattern]) => pattern.test(place.join(".")))?.[0] ?? type;
   if (expected !== type)
     return `gives ${formatPath(place)} a ${type}, where a ${expected} belongs (invalid templatePatch)`;
-  const children: [string | number, Json | undefined][] = isList(value)
-    ? [...value.entries()]
-    : isObject(value)
-      ? Object.entries(value)
-      : [];
-  return children.map(([step, child]) => wrongType(child, [...place, step])).find(Boolean);
+  return childrenOf(value)
+    .map(([step, child]) => wrongType(child, [...place, step]))
+    .find(Boolean);
 }
 
 /** A rendered patch as JSON. Undefined when it is broken, or when a gap in it may stand for whole lines. */

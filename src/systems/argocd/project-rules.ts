@@ -1,6 +1,5 @@
 import { Glob, type GlobDialect } from "../../languages/glob.ts";
 import { contentsOf } from "../../model/contents.ts";
-import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { at, type Json, listAt, stringAt, stringsAt } from "../../model/json.ts";
 import { SECRET } from "../../model/kinds.ts";
@@ -8,10 +7,12 @@ import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
+import { appendItem } from "../kit/fixes/proposals.ts";
 import { SECRET_TYPE } from "../kit/kinds/argo-cd.ts";
 import { isCertain } from "../kit/templating/rendered-text.ts";
 import type { Reader } from "../world.ts";
 import type { ApplicationFault } from "./application-faults.ts";
+import { DESTINATION } from "./application-fields.ts";
 import { clustersIn, LOCAL_NAME, LOCAL_SERVER, withoutSlash } from "./clusters.ts";
 import { type Installation, namespaceMatches } from "./installation.ts";
 import { type Application, knownText, sourcePlaces } from "./sources/application-source.ts";
@@ -22,7 +23,6 @@ export interface ProjectMember extends Application {
   readonly reader: Reader;
 }
 
-const DESTINATION: FieldPath = ["spec", "destination"];
 const URL_GLOB: GlobDialect = { stopsAtSlash: true, doubleStar: true };
 
 /** What an AppProject does not allow an Application. */
@@ -64,14 +64,13 @@ interface Refusal extends Pick<ApplicationFault, "place" | "gives"> {
 }
 
 function refusal(project: Resource, { list, deniedBy, entry, hint = "", ...where }: Refusal): ApplicationFault {
-  const path = ["spec", list, listAt(project.body, "spec", list).length];
   const why =
     deniedBy < 0
       ? `${list} of ${labelOf(project)} does not allow it${hint}`
       : `${list}[${deniedBy}] of ${labelOf(project)} denies it`;
   const widen = (value: Json): Proposal => ({
     title: `Allow it in ${labelOf(project)}`,
-    edits: [{ resource: project, op: "insert", path, value }],
+    edits: [appendItem(project, ["spec", list], value)],
     caveat: "This widens what every Application of the project may do.",
   });
   return {

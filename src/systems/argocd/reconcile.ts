@@ -2,6 +2,7 @@ import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { objectLink } from "../../model/graph.ts";
 import { at } from "../../model/json.ts";
 import { conditionOf, keyOf, type Resource } from "../../model/resource.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { isCertain, isTemplated } from "../kit/templating/rendered-text.ts";
 import type { Fault, FaultQuery, Need, Place, Resolution, World } from "../world.ts";
 import { type Clusters, clustersIn } from "./clusters.ts";
@@ -66,14 +67,13 @@ export class Reconcile {
     if (value !== undefined && value !== null) return true;
     const name = String(field.at(-1));
     const usual = name === "revision" ? "HEAD" : name === "project" ? "default" : undefined;
-    const edits = [{ resource: this.appSet, op: "set", path: field, value: usual ?? "" } as const];
     this.report({
       code: "field-invalid",
       field,
       subject: "required",
       title: `${name} is required`,
       message: `${formatPath(field)} is required`,
-      fixes: usual ? [{ title: `Set ${name} to ${usual}`, edits, uncovers: true }] : [],
+      fixes: usual ? [proposeSetting(`Set ${name} to ${usual}`, this.appSet, field, usual, { uncovers: true })] : [],
     });
     return false;
   }

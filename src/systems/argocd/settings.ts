@@ -1,4 +1,4 @@
-import { parseYaml } from "../../languages/yaml/parse.ts";
+import { yamlValueOf } from "../../languages/yaml/parse.ts";
 import { contentsOf, fieldOfKey } from "../../model/contents.ts";
 import { formatPath } from "../../model/field-path.ts";
 import { objectLink } from "../../model/graph.ts";
@@ -27,9 +27,8 @@ export function describeConfig(config: Resource, world: World): void {
       message: `${labelOf(config)} lacks the label ${PART_OF}: argocd, without which Argo CD does not see it`,
     });
   for (const [key, text] of Object.entries(stringMapAt(config.body, "data"))) {
-    const parsed = HOLDS_REFERENCES.test(key) ? parseYaml(text) : undefined;
-    if (!parsed || "error" in parsed) continue;
-    for (const written of new Set([...stringLeaves(parsed.value)].map((leaf) => leaf.text))) {
+    if (!HOLDS_REFERENCES.test(key)) continue;
+    for (const written of new Set([...stringLeaves(yamlValueOf(text))].map((leaf) => leaf.text))) {
       const offset = text.indexOf(written);
       const reference = parseSecretReference(written, { field: ["data", key] }, offset < 0 ? undefined : offset);
       // Dex fills in environment variables itself.

@@ -62,11 +62,8 @@ function failureOf({ body }: Resource): FailingStatus | undefined {
   )?.item;
   if (condition) {
     const since = stringAt(condition, "lastTransitionTime");
-    return {
-      reason: stringAt(condition, "type") ?? "",
-      message: withoutCommand(stringAt(condition, "message") ?? ""),
-      since,
-    };
+    const message = withoutCommand(stringAt(condition, "message") ?? "");
+    return { reason: stringAt(condition, "type") ?? "", message, since };
   }
   if (["Failed", "Error"].includes(read("operationState", "phase")) && read("sync", "status") !== "Synced")
     return {

@@ -1,6 +1,7 @@
 import { type BrokenTag, brokenTags, scanTags } from "../../languages/fasttemplate/tags.ts";
 import { formatPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
+import { lineAt } from "../../model/lines.ts";
 import { foreign } from "../../model/marks.ts";
 import type { TemplateField } from "../../model/template-field.ts";
 import { counted, listed } from "../../model/wording.ts";
@@ -29,17 +30,14 @@ export function reportUnclosedTags(run: Reconcile, entry: TemplatedField, templa
       : fatal
         ? `${STOPS_ALL} (Cannot find end tag="}}")`
         : "The controller reports nothing, and leaves the text as it is";
-  const written = listed(
-    tags.map((tag) => describe(tag, text)),
-    4,
-  );
+  const written = tags.map((tag) => describe(tag, text));
   run.report({
     code: "template-syntax",
     field,
     span: first.span,
     subject: first.name || "tag",
     title: tags.length === 1 ? "a tag lacks a brace" : `${tags.length} tags lack a brace`,
-    message: `${written} in ${formatPath(field)} ${tags.length === 1 ? "lacks" : "each lack"} a brace. ${effect}`,
+    message: `${listed(written, 4)} in ${formatPath(field)} ${tags.length === 1 ? "lacks" : "each lack"} a brace. ${effect}`,
     stepper: { template, inputSet: 0 },
     blocks: fatal || decidesIdentity(entry.place),
     explains,
@@ -50,7 +48,7 @@ export function reportUnclosedTags(run: Reconcile, entry: TemplatedField, templa
 }
 
 function describe({ span }: BrokenTag, text: string): string {
-  const line = text.includes("\n") ? ` (line ${text.slice(0, span.start).split("\n").length})` : "";
+  const line = text.includes("\n") ? ` (line ${lineAt(text, span.start)})` : "";
   return foreign(text.slice(span.start, span.end)) + line;
 }
 

@@ -13,16 +13,15 @@ import { newestFirst } from "../kit/pods/workload.ts";
 import { isMisplaced } from "../kit/schemas/unknown-fields.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Reader, World } from "../world.ts";
-import { KEYSTORES } from "./issued-secret.ts";
+import { KEYSTORES, SECRET_NAME_FIELD } from "./issued-secret.ts";
 import { issuerRefOf } from "./issuer-ref.ts";
 import { CERTIFICATE_REQUEST, CHALLENGE, CLUSTER_ISSUER, GROUP, ISSUER } from "./kinds.ts";
 import { checkSolverPod } from "./solvers.ts";
 
+const REQUIRED_FIELDS = [SECRET_NAME_FIELD, ["spec", "issuerRef", "name"]];
+
 export function checkCertificate(certificate: Resource, world: World): void {
-  for (const field of [
-    ["spec", "secretName"],
-    ["spec", "issuerRef", "name"],
-  ]) {
+  for (const field of REQUIRED_FIELDS) {
     if (at(certificate.body, ...field) || isMisplaced(certificate, field, world)) continue;
     const name = formatPath(field);
     world.report({

@@ -1,3 +1,4 @@
+import { distinctBy } from "../../model/collections.ts";
 import type { Contents } from "../../model/contents.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, booleanAt, itemsAt, stringAt, stringMapAt } from "../../model/json.ts";
@@ -5,6 +6,7 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
+import { appendItem } from "../kit/fixes/proposals.ts";
 import { CERTIFICATE } from "../kit/kinds/producers.ts";
 import { shimTemplateOf } from "../kit/secrets/shim-template.ts";
 import { useSecret } from "../kit/secrets/use-secret.ts";
@@ -14,7 +16,7 @@ import { issuerRefOf } from "./issuer-ref.ts";
 import { GROUP } from "./kinds.ts";
 import { tlsEntriesOf } from "./shim.ts";
 
-const SECRET_NAME_FIELD = ["spec", "secretName"];
+export const SECRET_NAME_FIELD = ["spec", "secretName"];
 export const KEYSTORES: Readonly<Record<string, string>> = { pkcs12: "p12", jks: "jks" };
 const OUTPUT_FORMATS: Readonly<Record<string, string>> = { CombinedPEM: "tls-combined.pem", DER: "key.der" };
 
@@ -45,7 +47,7 @@ export function provideIssued(object: Resource): Provision[] {
 }
 
 function shimFields(object: Resource): FieldPath[] {
-  return [...new Map(tlsEntriesOf(object).map(({ secretName, nameField }) => [secretName, nameField])).values()];
+  return distinctBy(tlsEntriesOf(object), ({ secretName }) => secretName).map(({ nameField }) => nameField);
 }
 
 function issuerOf(object: Resource, reader: Reader): Resource | undefined {
@@ -99,8 +101,7 @@ function explainKey(object: Resource, key: string, reader: Reader): KeyAdvice | 
     return { explanation: `cert-manager writes ${key} only with spec.keystores.${store}.create: true and a password` };
   const type = Object.entries(OUTPUT_FORMATS).find(([, name]) => name === key)?.[0];
   if (type === undefined) return undefined;
-  const path = ["spec", "additionalOutputFormats", itemsAt(object.body, "spec", "additionalOutputFormats").length];
-  const edits = isKind(object, CERTIFICATE) ? [{ resource: object, op: "insert", path, value: { type } } as const] : [];
+  const edits = isKind(object, CERTIFICATE) ? [appendItem(object, ["spec", "additionalOutputFormats"], { type })] : [];
   return {
     explanation: `cert-manager writes ${key} only with the additional output format ${type}`,
     fixes: [{ title: `Add the output format ${type}`, edits }],
@@ -109,11 +110,8 @@ function explainKey(object: Resource, key: string, reader: Reader): KeyAdvice | 
 
 /** A reader that gives the Certificate's name for that of its Secret. */
 export function explainCertificateName(miss: Miss, reader: Reader): MissExplanation | undefined {
-  const {
-    need: { target },
-    holder,
-    certain,
-  } = miss;
+  const { need, holder, certain } = miss;
+  const { target } = need;
   if (holder || !isKind(target, SECRET)) return undefined;
   const certificate = reader.named(CERTIFICATE, target.name).find(({ namespace }) => namespace === target.namespace);
   const name = stringAt(certificate?.body, ...SECRET_NAME_FIELD);

@@ -1,7 +1,7 @@
 import type { FieldPath } from "../../model/field-path.ts";
 import { at, booleanAt, isObject, itemsAt, type Json, stringAt } from "../../model/json.ts";
 import { isKind, type Kind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
-import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
+import { type Resource, targetOf } from "../../model/resource.ts";
 import { unknown } from "../../model/value.ts";
 import {
   controllerNamespace,
@@ -9,6 +9,7 @@ import {
   type NamespaceFlag,
 } from "../kit/controllers/controller-namespace.ts";
 import { needKeys } from "../kit/references/need-keys.ts";
+import { notReadyCondition } from "../kit/status/conditions.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import { ANY, type Provision } from "../system.ts";
 import type { Need, Reader, World } from "../world.ts";
@@ -81,13 +82,8 @@ function inputsOf(issuer: Resource): IssuerInput[] {
       return [{ kind: SERVICE_ACCOUNT, nameField: [...path, "name"], keys: [undefined] }];
     if (!/(?:[sS]ecret|credentials)Ref$/.test(member))
       return Object.entries(value).flatMap(([name, item]) => selectors(item, [...path, name]));
-    return [
-      {
-        nameField: [...path, "name"],
-        keyField: [...path, "key"],
-        keys: [stringAt(value, "key") || DEFAULT_KEYS.get(member)],
-      },
-    ];
+    const keys = [stringAt(value, "key") || DEFAULT_KEYS.get(member)];
+    return [{ nameField: [...path, "name"], keyField: [...path, "key"], keys }];
   };
   const roots: FieldPath[] = [
     ...itemsAt(body, "spec", "acme", "solvers").map(({ path }) => [...path, "dns01"]),
@@ -107,8 +103,7 @@ function inputsOf(issuer: Resource): IssuerInput[] {
 }
 
 export function checkIssuer(issuer: Resource, world: World): void {
-  const ready = conditionOf(issuer, "Ready");
-  const failure = ready?.status === "False" ? ready : undefined;
+  const failure = notReadyCondition(issuer);
   for (const input of inputsOf(issuer)) {
     const name = stringAt(issuer.body, ...input.nameField);
     if (name) checkInput(issuer, input, name, failure?.message.includes(`"${name}" not found`) === true, world);

@@ -1,7 +1,7 @@
 import { jsonError } from "../../languages/formats/json.ts";
 import { contentsOf, decodeBase64, fieldOfKey } from "../../model/contents.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
-import { isList, isObject, type Json, parseJson } from "../../model/json.ts";
+import { isList, isObject, type Json, parseJson, typeNameOf } from "../../model/json.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import type { World } from "../world.ts";
@@ -56,6 +56,5 @@ function mismatchIn(value: Json | undefined, type: JsonType, path: FieldPath): s
 }
 
 function nounOf(value: Json): string {
-  if (typeof value === "string") return "plain text";
-  return isList(value) ? "a list" : isObject(value) ? "a map" : `a ${typeof value}`;
+  return typeof value === "string" ? "plain text" : `a ${typeNameOf(value)}`;
 }

@@ -10,6 +10,7 @@ import { unknown } from "../../model/value.ts";
 import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { podSpecOf } from "../kit/pods/workload.ts";
 import { SECRET_PROVIDER_CLASS } from "../kit/references/csi-volume.ts";
+import { selectAll } from "../kit/references/select-all.ts";
 import { namespaceLabels } from "../kit/secrets/namespace-labels.ts";
 import { ANY, type Miss, type MissExplanation, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
@@ -47,15 +48,7 @@ export function provideOutputs(object: Resource): Provision[] {
       namespace: output.namespacesAt ? ANY : object.namespace,
       name,
       field,
-      // Fixed keys differ between an operator's versions, so what it has written outranks the table.
-      mode:
-        holds(body, output.creates) === false
-          ? "merge"
-          : output.keys
-            ? "once"
-            : output.keepsOtherKeys
-              ? "apply"
-              : "replace",
+      mode: modeOf(object, output),
       contents(reader, target): Contents | undefined {
         if (!reaches(object, output, target, reader)) return undefined;
         const keys = [
@@ -75,6 +68,13 @@ export function provideOutputs(object: Resource): Provision[] {
     }));
 }
 
+function modeOf({ body }: Resource, { creates, keys, keepsOtherKeys }: Output): Provision["mode"] {
+  if (holds(body, creates) === false) return "merge";
+  // Fixed keys differ between an operator's versions, so what it has written outranks the table.
+  if (keys) return "once";
+  return keepsOtherKeys ? "apply" : "replace";
+}
+
 /** False only where it is certain that the output does not get there. */
 function reaches(object: Resource, { namespacesAt, mounted }: Output, target: Target, reader: Reader): boolean {
   if (mounted) return mountedClasses(object.namespace, reader)?.has(object.name) ?? true;
@@ -86,9 +86,9 @@ function reaches(object: Resource, { namespacesAt, mounted }: Output, target: Ta
 /** Undefined when there may be workloads that we do not see, or a misnamed class that may stand for any other. */
 function mountedClasses(namespace: string | undefined, outer: Reader): ReadonlySet<string> | undefined {
   return outer.memo(`producers: CSI volumes in ${namespace}`, (reader) => {
-    const selections = WORKLOAD_KINDS.map((kind) => reader.select(kind, { namespace }));
-    if (selections.some(({ incomplete }) => incomplete)) return undefined;
-    const volumes = selections.flatMap(({ items }) => items).flatMap(mountedVolumes);
+    const { items, incomplete } = selectAll(reader, WORKLOAD_KINDS, { namespace });
+    if (incomplete) return undefined;
+    const volumes = items.flatMap(mountedVolumes);
     const names = new Set(
       volumes.flatMap((volume) => stringAt(volume, "csi", "volumeAttributes", "secretProviderClass") ?? []),
     );

@@ -4,6 +4,7 @@ import { isKind, type Kind, NAMESPACE, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { labelOf, ownerOf, type Resource, targetOf, toResource } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
+import { appendItem } from "../kit/fixes/proposals.ts";
 import { EXTERNAL_SECRET } from "../kit/kinds/producers.ts";
 import { labelsOfNamespace } from "../kit/secrets/namespace-labels.ts";
 import type { Miss, MissExplanation } from "../system.ts";
@@ -100,15 +101,14 @@ export function explainUnselected(
   const mayMatch = selectorsOf(parent).length > 0 && (!home || !certain || selects(parent, home));
   if (namespace === undefined || names.includes(namespace) || mayMatch)
     return { unknownBecause: "a ClusterExternalSecret may write it" };
-  const edit = {
-    op: "insert",
-    resource: parent,
-    path: ["spec", "namespaces", names.length],
-    value: namespace,
-  } as const;
   return {
     explanation: `${labelOf(parent)} writes that Secret, but does not select the namespace ${namespace}.`,
-    fixes: [{ title: `Add ${namespace} to ${labelOf(parent)}`, edits: [edit] }],
+    fixes: [
+      {
+        title: `Add ${namespace} to ${labelOf(parent)}`,
+        edits: [appendItem(parent, ["spec", "namespaces"], namespace)],
+      },
+    ],
   };
 }
 

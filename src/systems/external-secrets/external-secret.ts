@@ -1,3 +1,4 @@
+import { distinctBy } from "../../model/collections.ts";
 import { type Contents, holdsKeys } from "../../model/contents.ts";
 import { formatPath } from "../../model/field-path.ts";
 import { itemsAt, objectAt, stringAt } from "../../model/json.ts";
@@ -20,9 +21,7 @@ import { checkSpec, storeEntries } from "./webhook-rules.ts";
 export function describeExternalSecret(secret: Resource, world: World): void {
   checkSpec(secret, world);
   const references = storeEntries(secret).flatMap((entry) => storeOfEntry(secret, entry) ?? []);
-  for (const reference of new Map(references.map((each) => [formatPath(each.path), each])).values()) {
-    useStore(secret, reference, world);
-  }
+  for (const reference of distinctBy(references, ({ path }) => formatPath(path))) useStore(secret, reference, world);
   const notes = new PredictionNotes();
   const contents = predict(secret, world, notes);
   notes.tell(world);

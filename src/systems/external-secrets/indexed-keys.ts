@@ -3,6 +3,7 @@ import { formatPath } from "../../model/field-path.ts";
 import type { Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import type { Trace } from "../../model/trace.ts";
+import { proposeSplice } from "../kit/fixes/proposals.ts";
 import type { TemplateDeclaration } from "../world.ts";
 import { localNameOf } from "./fetched-keys.ts";
 import type { PredictionNotes } from "./prediction-notes.ts";
@@ -35,7 +36,7 @@ export function checkIndexed(
       subject: key,
       title: "a template writes an empty value",
       message: `${formatPath(field)} reads ${key} with index, which gives an empty string and no error, since the fetched key is called ${meant}`,
-      fixes: [{ title: `Read the key ${meant}`, edits: [{ op: "splice", resource, path: field, span, text: meant }] }],
+      fixes: [proposeSplice(`Read the key ${meant}`, resource, field, span, meant)],
       stepper: { template: { ...template, resource }, inputSet: 0 },
     });
   }

@@ -4,6 +4,7 @@ import { at, listAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { keyOf, labelOf, ownerOf, type Resource, type Target } from "../../model/resource.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { EXTERNAL_SECRET, targetWrittenBy } from "../kit/kinds/producers.ts";
 import { useSecret } from "../kit/secrets/use-secret.ts";
 import type { Miss, MissExplanation } from "../system.ts";
@@ -18,12 +19,7 @@ export function checkOwnership(secret: Resource, world: World): void {
   const target = targetWrittenBy(secret);
   if (policy === "None" || !isKind(target, SECRET)) return;
   if (policy === "Merge") {
-    world.need({
-      target,
-      at: { field: TARGET_NAME },
-      note: MERGE_RULE,
-      fixes: () => [createToo(secret)],
-    });
+    world.need({ target, at: { field: TARGET_NAME }, note: MERGE_RULE, fixes: () => [createToo(secret)] });
   }
   const holder = found(world.holder(target));
   const rival =
@@ -33,7 +29,7 @@ export function checkOwnership(secret: Resource, world: World): void {
     policy === "Owner"
       ? "it cannot take over a Secret that another object controls"
       : `no other ExternalSecret may write it, not even with creationPolicy ${policy}`;
-  const merge = { op: "set", resource: secret, path: CREATION_POLICY, value: "Merge" } as const;
+  const merge = proposeSetting("Add the keys with creationPolicy: Merge", secret, CREATION_POLICY, "Merge");
   world.report({
     code: "ownership-conflict",
     field: TARGET_NAME,
@@ -47,13 +43,7 @@ export function checkOwnership(secret: Resource, world: World): void {
     ],
     fixes: isKind(rival, EXTERNAL_SECRET)
       ? [{ title: `Move its entries into ${labelOf(rival)}, or write another Secret` }]
-      : [
-          {
-            title: "Add the keys with creationPolicy: Merge",
-            edits: [merge],
-            caveat: `${labelOf(rival)} may remove them again.`,
-          },
-        ],
+      : [{ ...merge, caveat: `${labelOf(rival)} may remove them again.` }],
   });
 }
 

@@ -105,10 +105,8 @@ export class RemoteReference {
     }
     if (this.skipsMissing) return undefined;
     const field = [...this.path, "key"];
-    const meant = didYouMean(
-      this.key,
-      entries.flatMap((item) => stringAt(item, "key") ?? []),
-    );
+    const keys = entries.flatMap((item) => stringAt(item, "key") ?? []);
+    const meant = didYouMean(this.key, keys);
     this.notes.faults.push({
       code: "key-missing",
       field,

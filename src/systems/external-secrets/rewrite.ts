@@ -6,6 +6,7 @@ import { isAsServed, type Resource } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
+import { appendItem } from "../kit/fixes/proposals.ts";
 import type { PredictionNotes } from "./prediction-notes.ts";
 import { compileRegexp } from "./regexp.ts";
 import { renderTransform } from "./template-dialect.ts";
@@ -27,25 +28,15 @@ export function rewritten(secret: Resource, entry: FieldPath, fetched: Contents,
   const result = steps.reduce((contents, { item, path }) => applyStep(secret, item, path, contents, notes), fetched);
   const illegal = [...result.keys.keys()].filter((key) => key.search(ILLEGAL) >= 0);
   if (illegal.length > 0) {
+    const field = [...entry, "rewrite"];
+    const step = { regexp: { source: "[^a-zA-Z0-9._-]", target: "_" } };
     notes.faults.push({
       code: "template-output",
-      field: [...entry, "rewrite"],
+      field,
       subject: "invalid secret keys",
       title: "a rewrite leaves an invalid key",
       message: `The rewrite leaves ${listed(illegal)}, and a key may hold only letters, digits and -._ (with a rewrite, nothing is converted)`,
-      fixes: [
-        {
-          title: "Add a rewrite that turns other characters into _",
-          edits: [
-            {
-              op: "insert",
-              resource: secret,
-              path: [...entry, "rewrite", steps.length],
-              value: { regexp: { source: "[^a-zA-Z0-9._-]", target: "_" } },
-            },
-          ],
-        },
-      ],
+      fixes: [{ title: "Add a rewrite that turns other characters into _", edits: [appendItem(secret, field, step)] }],
     });
   }
   return { ...result, keys: new Map([...result.keys].filter(([key]) => key !== "")) };

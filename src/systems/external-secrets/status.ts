@@ -1,17 +1,18 @@
 import { conditionOf, type Resource } from "../../model/resource.ts";
 import { targetWrittenBy } from "../kit/kinds/producers.ts";
+import { notReadyCondition } from "../kit/status/conditions.ts";
 import { warningsOf } from "../kit/status/events.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Reader, World } from "../world.ts";
 
 /** The `Ready` message is a fixed phrase. The cause is in the latest Warning Event, while the object still fails. */
 export function causeInEvents(object: Resource, reader: Reader): string | undefined {
-  return conditionOf(object, "Ready")?.status === "False" ? warningsOf(object, reader)[0]?.message : undefined;
+  return notReadyCondition(object) && warningsOf(object, reader)[0]?.message;
 }
 
 export function reportFailure(object: Resource, world: World, detail = causeInEvents(object, world)): void {
-  const ready = conditionOf(object, "Ready");
-  if (ready?.status !== "False") return;
+  const ready = notReadyCondition(object);
+  if (!ready) return;
   const message = [...new Set([ready.message, detail])].filter(Boolean).join(": ");
   reportStatus(world, object, { ...ready, message });
 }

@@ -7,7 +7,7 @@ import { found } from "../../model/lookup.ts";
 import { labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { matchesSelector } from "../../model/selector.ts";
 import { isKnown } from "../../model/unknowns.ts";
-import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { appendItem, proposeSetting } from "../kit/fixes/proposals.ts";
 import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/kinds/producers.ts";
 import { namespaceLabels } from "../kit/secrets/namespace-labels.ts";
 import type { Miss, MissExplanation } from "../system.ts";
@@ -123,10 +123,9 @@ function admit(store: Resource, namespace: string): Proposal {
   const conditions = ["spec", "conditions"];
   const byName = itemsAt(store.body, ...conditions).find(({ item }) => listAt(item, "namespaces").length > 0);
   const list = byName ? [...byName.path, "namespaces"] : conditions;
-  const path = [...list, listAt(store.body, ...list).length];
   return {
     title: `Admit ${namespace} in ${labelOf(store)}`,
-    edits: [{ op: "insert", resource: store, path, value: byName ? namespace : { namespaces: [namespace] } }],
+    edits: [appendItem(store, list, byName ? namespace : { namespaces: [namespace] })],
     caveat: `Anyone who can create an ExternalSecret in ${namespace} can then read all that the store can.`,
   };
 }

@@ -1,6 +1,6 @@
 import { isKind } from "../../model/kinds.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
-import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { proposeRemoval, proposeSetting } from "../kit/fixes/proposals.ts";
 import { SECRET_STORE } from "../kit/kinds/producers.ts";
 import type { World } from "../world.ts";
 import { type Credential, credentialsOf, demandsNamespace, needOf, providerOf } from "./credentials.ts";
@@ -35,7 +35,7 @@ function checkLocal(store: Resource, credential: Credential, world: World): void
     title: "credentials from another namespace",
     message: `${labelOf(store)} names ${kind.kind} ${namespace}/${name}, but a SecretStore may only read its own namespace`,
     fixes: [
-      { title: `Read ${name} from ${store.namespace}`, edits: [{ op: "remove", resource: store, path: field }] },
+      proposeRemoval(`Read ${name} from ${store.namespace}`, store, field),
       { title: `Copy ${name} to ${store.namespace}, or use a ClusterSecretStore` },
     ],
   });
@@ -44,9 +44,7 @@ function checkLocal(store: Resource, credential: Credential, world: World): void
 function reportNoNamespace(store: Resource, { kind, name, path }: Credential, world: World): void {
   const field = [...path, "namespace"];
   const homes = new Set(world.named(kind, name).flatMap(({ namespace }) => namespace ?? []));
-  const fixes = [...homes]
-    .slice(0, 3)
-    .map((value) => proposeSetting(`Read ${name} from ${value}`, store, field, value));
+  const fixes = [...homes].slice(0, 3).map((home) => proposeSetting(`Read ${name} from ${home}`, store, field, home));
   world.report({
     code: "field-invalid",
     field,

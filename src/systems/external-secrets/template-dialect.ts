@@ -7,9 +7,10 @@ import {
   unknownFunction,
 } from "../../languages/gotemplate/index.ts";
 import type { Contents } from "../../model/contents.ts";
-import { type Data, dataOf, Shaped, Unknown } from "../../model/data.ts";
+import { type Data, Shaped, Unknown } from "../../model/data.ts";
 import { findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
 import { isBefore } from "../kit/controllers/version.ts";
+import { valuesData } from "../kit/templating/json-data.ts";
 import type { Reader } from "../world.ts";
 
 const WITH_PASSWORD = ["pkcs12key", "pkcs12cert", "pemToPkcs12", "fullPemToPkcs12", "pemTruststoreToPKCS12"];
@@ -56,8 +57,7 @@ export function dialectOf(reader: Reader): Dialect {
 const GO_TYPE = "map[string]string";
 
 export function dotOf({ keys, open }: Contents): Data {
-  const entries = Object.fromEntries([...keys].map(([key, value]) => [key, dataOf(value)]));
-  return new Shaped(entries, { goType: GO_TYPE, open, openIsSecret: true, label: "the fetched keys" });
+  return valuesData(keys, { goType: GO_TYPE, open, openIsSecret: true, label: "the fetched keys" });
 }
 
 /** A `rewrite[].transform`, which sees the old key as `.value`. */

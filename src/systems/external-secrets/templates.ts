@@ -2,6 +2,7 @@ import { type GoTrace, renderGoTemplate } from "../../languages/gotemplate/index
 import { parseYaml } from "../../languages/yaml/parse.ts";
 import type { Contents } from "../../model/contents.ts";
 import { formatPath } from "../../model/field-path.ts";
+import type { Edit } from "../../model/fix.ts";
 import { isObject, stringAt } from "../../model/json.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { TraceError } from "../../model/trace.ts";
@@ -79,13 +80,8 @@ function remoteNameMistake(
   const offset = textOf(source.text)?.indexOf(`.${missing.name}`, span.start) ?? -1;
   if (!local || offset < 0) return undefined;
   const text = /^[A-Za-z_]\w*$/.test(local) ? `.${local}` : `(index . ${JSON.stringify(local)})`;
-  const edit = {
-    op: "splice",
-    resource: source.resource,
-    path: source.field,
-    span: { start: offset, end: offset + missing.name.length + 1 },
-    text,
-  } as const;
+  const read = { start: offset, end: offset + missing.name.length + 1 };
+  const edit: Edit = { op: "splice", resource: source.resource, path: source.field, span: read, text };
   return {
     message: `${formatPath(source.field)} reads ${missing.name}, which is the name in the remote store; templates see it under its secretKey, ${local}. The engine says: map has no entry for key "${missing.name}"`,
     fixes: [{ title: `Read the key ${local}`, edits: [edit], uncovers: true }],

@@ -36,12 +36,10 @@ function sourceFault(resource: Resource, entry: JsonObject, path: FieldPath): Fa
   const [, ...others] = Object.keys(entry).filter((member) =>
     member === "sourceRef" ? isGenerated : ["extract", "find"].includes(member) && entry[member],
   );
-  if (entry.sourceRef && !isGenerated && !at(entry, "sourceRef", "storeRef"))
-    return rejection(
-      [...path, "sourceRef"],
-      "generatorRef or storeRef must be set when using sourceRef in dataFrom",
-      "a sourceRef is empty",
-    );
+  if (entry.sourceRef && !isGenerated && !at(entry, "sourceRef", "storeRef")) {
+    const message = "generatorRef or storeRef must be set when using sourceRef in dataFrom";
+    return rejection([...path, "sourceRef"], message, "a sourceRef is empty");
+  }
   // Any other member is a misplaced field, or the `key` of v1alpha1.
   if (Object.keys(entry).every((member) => member === "rewrite" || !entry[member]))
     return rejection(path, "either extract, find, or sourceRef must be set to dataFrom", "an entry fetches nothing");
@@ -51,12 +49,9 @@ function sourceFault(resource: Resource, entry: JsonObject, path: FieldPath): Fa
     { resource, op: "insert", path: next, value: { [member]: entry[member] ?? null } },
     { resource, op: "remove", path: [...path, member] },
   ]);
+  const message = "extract, find, or generatorRef cannot be set at the same time";
   return {
-    ...rejection(
-      [...path, others[0]],
-      "extract, find, or generatorRef cannot be set at the same time",
-      "one entry has two sources",
-    ),
+    ...rejection([...path, others[0]], message, "one entry has two sources"),
     fixes: [{ title: `Give ${others.join(" and ")} an entry of its own`, edits }],
   };
 }
@@ -68,13 +63,8 @@ function templateFault(secret: Resource, reader: Reader): Fault | undefined {
   const { version } = dialectOf(reader);
   if (isBefore(version, "2.4.1")) return undefined;
   const fault = rejection(forbidden.field, forbidden.message, "its template is not allowed");
-  return version
-    ? fault
-    : {
-        ...fault,
-        severity: "warning",
-        message: `Recent versions of External Secrets reject this: ${forbidden.message}`,
-      };
+  const message = `Recent versions of External Secrets reject this: ${forbidden.message}`;
+  return version ? fault : { ...fault, severity: "warning", message };
 }
 
 /** A template may not mint a token for the cluster, nor write to a part that a Secret does not have. */
@@ -97,43 +87,33 @@ function forbiddenInTemplate(secret: Resource): { field: FieldPath; message: str
 
 /** What the webhook rejects. */
 export function checkSpec(secret: Resource, world: World): void {
-  const reject = (field: FieldPath, message: string, title: string): void => {
-    world.report(rejection(field, message, title));
-  };
+  for (const fault of specFaults(secret, world)) if (fault) world.report(fault);
+}
+
+function* specFaults(secret: Resource, reader: Reader): Generator<Fault | undefined> {
   const data = itemsAt(secret.body, "spec", "data");
-  if (data.length + itemsAt(secret.body, "spec", "dataFrom").length === 0) {
-    reject(["spec"], "either data or dataFrom should be specified", "it fetches nothing");
-  }
+  if (data.length + itemsAt(secret.body, "spec", "dataFrom").length === 0)
+    yield rejection(["spec"], "either data or dataFrom should be specified", "it fetches nothing");
   if (storeEntries(secret).some((entry) => !storeOfEntry(secret, entry))) {
-    reject(
-      ["spec", "secretStoreRef"],
-      "it names no store in secretStoreRef or sourceRef.storeRef",
-      "it names no store",
-    );
+    const message = "it names no store in secretStoreRef or sourceRef.storeRef";
+    yield rejection(["spec", "secretStoreRef"], message, "it names no store");
   }
-  for (const { item, path } of itemsAt(secret.body, "spec", "dataFrom")) {
-    const fault = sourceFault(secret, item, path);
-    if (fault) world.report(fault);
-  }
-  const forbidden = templateFault(secret, world);
-  if (forbidden) world.report(forbidden);
+  for (const { item, path } of itemsAt(secret.body, "spec", "dataFrom")) yield sourceFault(secret, item, path);
+  yield templateFault(secret, reader);
   const deletion = stringAt(secret.body, ...DELETION_POLICY) ?? "Retain";
   const creation = creationPolicyOf(secret);
   if (
     (deletion === "Delete" && ["Merge", "CreateOrMerge", "None"].includes(creation)) ||
     (deletion === "Merge" && creation === "None")
   ) {
-    reject(
-      DELETION_POLICY,
-      `deletionPolicy=${deletion} must not be used with creationPolicy=${creation}`,
-      "its policies contradict each other",
-    );
+    const message = `deletionPolicy=${deletion} must not be used with creationPolicy=${creation}`;
+    yield rejection(DELETION_POLICY, message, "its policies contradict each other");
   }
   const seen = new Set<string>();
   for (const { item, path } of deletion === "Retain" ? data : []) {
     const key = stringAt(item, "secretKey") ?? "";
     if (key && seen.has(key))
-      reject([...path, "secretKey"], `duplicate secretKey found: ${key}`, "a secretKey is used twice");
+      yield rejection([...path, "secretKey"], `duplicate secretKey found: ${key}`, "a secretKey is used twice");
     seen.add(key);
   }
 }

@@ -4,6 +4,7 @@ import { found } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { listed } from "../../model/wording.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/kinds/producers.ts";
 import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader } from "../world.ts";
@@ -35,16 +36,12 @@ export function explainAbsenceFromTree(
   // The engine explains a namesake in another namespace.
   if (peers.length === 0 || peers.some(({ name }) => name === target.name)) return undefined;
   if (!isWhole(root, reader) || mayBeTemplated(target.kind, reader)) return undefined;
-  const names = [
-    ...new Set(
-      peers.filter(({ namespace, key }) => namespace === target.namespace && key !== asker.key).map(({ name }) => name),
-    ),
-  ];
+  const neighbours = peers.filter(({ namespace, key }) => namespace === target.namespace && key !== asker.key);
+  const names = [...new Set(neighbours.map(({ name }) => name))];
   const meant = didYouMean(target.name, names);
-  const edit = (value: string) => ({ op: "set", resource: asker, path: need.at.field, value }) as const;
   return {
     explanation: `Nothing that Flux applies here creates it${names.length > 0 ? `; it creates ${listed(meant ? [meant] : names, 4)}` : ""}.`,
-    fixes: meant === undefined ? [] : [{ title: `Use ${target.kind} ${meant}`, edits: [edit(meant)] }],
+    fixes: meant === undefined ? [] : [proposeSetting(`Use ${target.kind} ${meant}`, asker, need.at.field, meant)],
   };
 }
 

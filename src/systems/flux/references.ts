@@ -4,6 +4,7 @@ import { CONFIG_MAP, type Kind, SECRET, SERVICE_ACCOUNT } from "../../model/kind
 import { found } from "../../model/lookup.ts";
 import { conditionOf, labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { SOURCE_GROUP } from "../kit/kinds/flux-sources.ts";
+import { notReadyCondition } from "../kit/status/conditions.ts";
 import type { Need, Resolution, World } from "../world.ts";
 import { addsReadyExpr, blocksCrossNamespace } from "./controller.ts";
 
@@ -21,9 +22,7 @@ function targetAt(object: Resource, path: FieldPath, kind: Kind): Target | undef
 
 /** The controller's own word that an object or key is not there. */
 export function provenMissing(object: Resource, target: Target, key?: string): Need["provenMissing"] {
-  const ready = conditionOf(object, "Ready");
-  if (ready?.status !== "False") return undefined;
-  const { message } = ready;
+  const message = notReadyCondition(object)?.message ?? "";
   const qualified = `'${target.namespace}/${target.name}'`;
   if (message.includes(`"${target.name}" not found`) || message.includes(`dependency ${qualified} not found`))
     return "object";
@@ -35,14 +34,8 @@ export function provenMissing(object: Resource, target: Target, key?: string): N
 }
 
 function needTarget(object: Resource, target: Target, path: FieldPath, ready: boolean, world: World): Resolution {
-  const proven = provenMissing(object, target);
-  return world.need({
-    target,
-    at: { field: [...path, "name"] },
-    namespaceAt: [...path, "namespace"],
-    ready,
-    provenMissing: proven,
-  });
+  const places = { at: { field: [...path, "name"] }, namespaceAt: [...path, "namespace"] };
+  return world.need({ target, ...places, ready, provenMissing: provenMissing(object, target) });
 }
 
 export function needSource(object: Resource, path: FieldPath, world: World): Resource | undefined {

@@ -41,7 +41,7 @@ export function isPinned(release: Resource, reader: Reader): boolean {
 }
 
 /** The name that `--chart` would give: the last step of the chart's path, or of an OCI artifact's URL. */
-export function chartNameOf(release: Resource, reader: Reader): string {
+function chartNameOf(release: Resource, reader: Reader): string {
   const { holder, field } = chartSpecOf(release, reader);
   const isArtifact = holder !== release && !isKind(holder, HELM_CHART);
   const path = stringAt(holder.body, ...field, isArtifact ? "url" : "chart");

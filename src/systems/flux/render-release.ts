@@ -1,8 +1,9 @@
 import { at, listAt } from "../../model/json.ts";
-import { conditionOf, isAsServed, type Resource } from "../../model/resource.ts";
+import { isAsServed, type Resource } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { clusterLookup } from "../kit/helm/cluster-lookup.ts";
 import { CHART_NOT_READ, type InstalledRelease, renderFor, reportInstalled } from "../kit/helm/installer.ts";
+import { hasCondition } from "../kit/status/conditions.ts";
 import type { Reader, World } from "../world.ts";
 import { releaseName, releaseNamespace } from "./chart-values.ts";
 import { helmVersionFor } from "./controller.ts";
@@ -35,7 +36,7 @@ export function renderRelease(helmRelease: Resource, world: World): void {
   const installed = releaseOf(helmRelease, world);
   const isLive = isAsServed(helmRelease);
   if (typeof installed === "string") {
-    if (!isLive || (installed !== CHART_NOT_READ && !isReady(helmRelease))) world.unverified(installed);
+    if (!isLive || (installed !== CHART_NOT_READ && !hasCondition(helmRelease, "Ready"))) world.unverified(installed);
     return;
   }
   reportInstalled(installed, helmRelease, doubtOf(helmRelease, world), world);
@@ -57,11 +58,7 @@ export function isRenderedWhole(helmRelease: Resource, reader: Reader): boolean 
   return failures.length + missing.length + unknown.length === 0;
 }
 
-function isReady(helmRelease: Resource): boolean {
-  return conditionOf(helmRelease, "Ready")?.status === "True";
-}
-
 function doubtOf(helmRelease: Resource, world: World): string | undefined {
-  if (isReady(helmRelease)) return "Flux has installed it, perhaps from another revision";
+  if (hasCondition(helmRelease, "Ready")) return "Flux has installed it, perhaps from another revision";
   return isPinned(helmRelease, world) ? "its source is pinned to a revision that the checkout may not show" : undefined;
 }

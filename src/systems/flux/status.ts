@@ -1,11 +1,14 @@
 import { booleanAt, stringAt } from "../../model/json.ts";
 import { isKind, type Kind, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
-import { conditionOf, type Resource, targetOf } from "../../model/resource.ts";
+import { type Resource, targetOf } from "../../model/resource.ts";
 import { revisionsOf } from "../kit/helm/stored-release.ts";
 import { EXTERNAL_SECRET } from "../kit/kinds/producers.ts";
+import { selectAll } from "../kit/references/select-all.ts";
+import { notReadyCondition } from "../kit/status/conditions.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Fault, FaultQuery, Reader, World } from "../world.ts";
+import { releaseNamespace } from "./chart-values.ts";
 import { storedReleaseOf } from "./installed-release.ts";
 import { HELM_CHART, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
 import { concealQuoted } from "./quoted-secrets.ts";
@@ -20,8 +23,8 @@ const HEALTH_CHECKED: readonly Kind[] = [
 const TIMED_OUT = /timed out|timeout|deadline exceeded|not ready|stalled resources/;
 
 export function reportFailure(object: Resource, world: World): Fault | undefined {
-  const ready = conditionOf(object, "Ready");
-  if (ready?.status !== "False") return undefined;
+  const ready = notReadyCondition(object);
+  if (!ready) return undefined;
   if (booleanAt(object.body, "spec", "suspend")) {
     world.unverified("it is suspended, so its failing status is frozen");
     return undefined;
@@ -65,9 +68,7 @@ function partsOfRelease(release: Resource, message: string, reader: Reader): Res
     [`${HELM_RELEASE.group}/name`]: release.name,
     [`${HELM_RELEASE.group}/namespace`]: release.namespace,
   };
-  const where = {
-    namespace: stringAt(release.body, "spec", "targetNamespace") || release.namespace,
-    selector: { matchLabels },
-  };
-  return WORKLOAD_KINDS.flatMap((kind) => reader.select(kind, where).items);
+  return [
+    ...selectAll(reader, WORKLOAD_KINDS, { namespace: releaseNamespace(release), selector: { matchLabels } }).items,
+  ];
 }

@@ -2,7 +2,7 @@ import { type EnvsubstTrace, renderEnvsubst, type Variables } from "../../langua
 import { parseYaml } from "../../languages/yaml/parse.ts";
 import { holdsKeys } from "../../model/contents.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
-import { isList, isObject, type Json, type JsonObject } from "../../model/json.ts";
+import { isList, isObject, type Json, type JsonObject, typeNameOf } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { annotationValue, labelValue, type Resource } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
@@ -105,6 +105,5 @@ function spoilage(reread: Reread, object: Resource, field: FieldPath): string | 
   if ("problem" in reread) return `breaks the YAML (${reread.problem})`;
   const { value } = reread;
   if (value === null || typeof value === "string" || !mustBeString(object, field)) return undefined;
-  const type = isList(value) ? "list" : isObject(value) ? "map" : typeof value;
-  return `becomes a ${type}, where the API server demands a string`;
+  return `becomes a ${typeNameOf(value)}, where the API server demands a string`;
 }

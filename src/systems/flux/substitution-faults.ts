@@ -1,18 +1,17 @@
 import { shownName } from "../../languages/envsubst/explain.ts";
 import { renderEnvsubst, type Variables } from "../../languages/envsubst/index.ts";
-import { dataOf, Shaped } from "../../model/data.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import { type Link, objectLink, partLink } from "../../model/graph.ts";
-import { at } from "../../model/json.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
-import type { TemplateField } from "../../model/template-field.ts";
+import type { InputSet, TemplateField } from "../../model/template-field.ts";
 import type { TraceError } from "../../model/trace.ts";
 import { counted, listed } from "../../model/wording.ts";
+import { valuesData } from "../kit/templating/json-data.ts";
 import type { World } from "../world.ts";
 import type { Strictness } from "./controller.ts";
 import { isSecretField, type SubstitutedField, type VariableUse } from "./substitute.ts";
-import { defineVariable, repairsFor } from "./substitution-fixes.ts";
+import { defineVariable, quoteThroughVariable, repairsFor } from "./substitution-fixes.ts";
 import { POST_BUILD } from "./variables.ts";
 
 function outcomeOf({ strict, assumed }: Strictness): string {
@@ -48,25 +47,12 @@ export class SubstitutionCheck {
 
   private templateOf(resource: Resource, { field, text, isKey }: SubstitutedField): TemplateField {
     const { variables, strictness } = this;
-    const data = new Shaped(Object.fromEntries([...variables.values].map(([name, value]) => [name, dataOf(value)])), {
-      open: variables.open,
-    });
+    const data = valuesData(variables.values, { open: variables.open });
     const secret = isSecretField(resource, field) && !isKey;
-    return {
-      resource,
-      field,
-      text,
-      secret,
-      language: "envsubst",
-      readOnly: isKey,
-      inputSets: [
-        {
-          label: labelOf(this.kustomization),
-          data,
-          run: (edited, record) => renderEnvsubst(edited, variables, { strict: strictness.strict, record, secret }),
-        },
-      ],
-    };
+    const run: InputSet["run"] = (edited, record) =>
+      renderEnvsubst(edited, variables, { strict: strictness.strict, record, secret });
+    const inputSets = [{ label: labelOf(this.kustomization), data, run }];
+    return { resource, field, text, secret, language: "envsubst", readOnly: isKey, inputSets };
   }
 
   private chain(object: Resource, field: FieldPath, detail: string): Link[] {
@@ -122,8 +108,6 @@ export class SubstitutionCheck {
 
   private reportSpoiled(object: Resource, site: SubstitutedField, result: string): void {
     const names = listed([...new Set(site.trace.reads?.map(({ path }) => String(path[0])))]);
-    const quote = [...POST_BUILD, "substitute", "quote"];
-    const hasQuote = at(this.kustomization.body, ...quote) === '"';
     this.world.report({
       code: "template-output",
       resource: object,
@@ -132,21 +116,7 @@ export class SubstitutionCheck {
       title: "a variable's value spoils a field",
       message: `With ${names} filled in, ${formatPath(site.field)} of ${labelOf(object)} ${result}; kustomize drops the quotes around it before Flux substitutes`,
       chain: this.chain(object, site.field, result),
-      fixes: [
-        {
-          title: "Put the quotes in through a variable",
-          edits: [
-            {
-              op: "splice",
-              resource: object,
-              path: site.field,
-              span: { start: 0, end: site.text.length },
-              text: `\${quote}${site.text}\${quote}`,
-            },
-            ...(hasQuote ? [] : [{ op: "set", resource: this.kustomization, path: quote, value: '"' } as const]),
-          ],
-        },
-      ],
+      fixes: [quoteThroughVariable(this.kustomization, { object, site })],
       stepper: { template: this.templateOf(object, site), inputSet: 0 },
     });
   }

@@ -1,6 +1,7 @@
 import { renderEnvsubst, type Variables } from "../../languages/envsubst/index.ts";
 import { holdsKeys } from "../../model/contents.ts";
 import type { Edit, Proposal } from "../../model/fix.ts";
+import { at } from "../../model/json.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { Repair } from "../../model/trace.ts";
 import { isCommand, isSecretField, SUBSTITUTE, type VariableUse } from "./substitute.ts";
@@ -63,4 +64,15 @@ export function defineVariable(resource: Resource, name: string): Proposal {
     edits: [{ op: "set", resource, path: [...POST_BUILD, "substitute", name], value: "<VALUE>" }],
     status: "needs-value",
   };
+}
+
+export function quoteThroughVariable(
+  kustomization: Resource,
+  { object, site: { field, text } }: VariableUse,
+): Proposal {
+  const span = { start: 0, end: text.length };
+  const edits: Edit[] = [{ op: "splice", resource: object, path: field, span, text: `\${quote}${text}\${quote}` }];
+  const path = [...POST_BUILD, "substitute", "quote"];
+  if (at(kustomization.body, ...path) !== '"') edits.push({ op: "set", resource: kustomization, path, value: '"' });
+  return { title: "Put the quotes in through a variable", edits };
 }

@@ -1,3 +1,5 @@
+import { only } from "../../model/collections.ts";
+import type { Edit } from "../../model/fix.ts";
 import { objectLink } from "../../model/graph.ts";
 import { stringAt } from "../../model/json.ts";
 import { BUILT_IN_KINDS, isKind, type KindInfo } from "../../model/kinds.ts";
@@ -27,9 +29,8 @@ export function reportUnplaced(kustomization: Resource, objects: readonly Resour
       KNOWN_KINDS.some((kind) => isKind(kind, one) && !kind.clusterScoped),
   );
   if (!object) return;
-  const [only, other] = new Set(objects.flatMap(({ namespace }) => namespace || []));
-  const edits =
-    only && !other ? [{ op: "set", resource: kustomization, path: TARGET_NAMESPACE, value: only } as const] : [];
+  const value = only(new Set(objects.flatMap(({ namespace }) => namespace || [])));
+  const edits: Edit[] = value ? [{ op: "set", resource: kustomization, path: TARGET_NAMESPACE, value }] : [];
   world.report({
     code: "field-invalid",
     blocks: false,

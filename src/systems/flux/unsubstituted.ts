@@ -7,6 +7,7 @@ import { CONFIG_MAP, isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { foreign } from "../../model/marks.ts";
 import { annotationValue, labelOf, type Resource, targetOf } from "../../model/resource.ts";
+import { proposeRemoval, proposeSetting } from "../kit/fixes/proposals.ts";
 import type { Reader, World } from "../world.ts";
 import { KUSTOMIZATION } from "./kinds.ts";
 import { hasPlaceholder } from "./placeholder.ts";
@@ -97,7 +98,7 @@ export function reportPassedOver(
     const span = bare && values.has(bare[1] ?? "") && { start: bare.index, end: bare.index + bare[0].length };
     const braced = `\${${bare?.[1]}}`;
     const fix: Proposal = isOptedOut
-      ? { title: "Let Flux substitute in it", edits: [{ op: "remove", resource, path: mark }] }
+      ? proposeRemoval("Let Flux substitute in it", resource, mark)
       : { title: `Write ${braced}`, edits: span ? [{ op: "splice", resource, path, span, text: braced }] : [] };
     const why = isOptedOut ? `it is marked ${SUBSTITUTE}: disabled` : "Flux substitutes only variables in braces";
     world.report({
@@ -135,6 +136,7 @@ function setterOf({ object, text }: Leftover, outer: Reader): Resource | undefin
 function readLike(setter: Resource, resource: Resource): Proposal[] {
   const path = [...POST_BUILD, "substituteFrom"];
   if (setter.namespace !== resource.namespace || at(resource.body, ...path)) return [];
-  const edits = [{ op: "set", resource, path, value: listAt(setter.body, ...path) } as const];
-  return [{ title: `Read the variables that ${labelOf(setter)} reads`, edits }];
+  return [
+    proposeSetting(`Read the variables that ${labelOf(setter)} reads`, resource, path, listAt(setter.body, ...path)),
+  ];
 }

@@ -13,6 +13,7 @@ import { needEntry } from "./values-reference.ts";
 
 export const POST_BUILD: FieldPath = ["spec", "postBuild"];
 const VALID_NAME = /^[A-Za-z_]\w*$/;
+const withoutLineBreaks = (text: string): string => text.replaceAll("\n", "");
 const NOTE = "Flux reads substituteFrom from the Kustomization's own namespace, not from targetNamespace.";
 
 /** Undefined when Flux substitutes nothing: with no variable at all, even `${X:=d}` stays as written. */
@@ -22,12 +23,8 @@ export function variablesOf(kustomization: Resource, world: World): Variables | 
   let open: string | undefined;
   const define = (name: string, value: Value): void => {
     const isPending = hasPlaceholder(textOf(value) ?? "") && !isAsServed(kustomization);
-    values.set(
-      name,
-      isPending
-        ? unknown("it holds a variable itself", isSecret(value))
-        : mapValue(value, (text) => text.replaceAll("\n", "")),
-    );
+    if (isPending) values.set(name, unknown("it holds a variable itself", isSecret(value)));
+    else values.set(name, mapValue(value, withoutLineBreaks));
   };
 
   for (const { item, path } of itemsAt(body, ...POST_BUILD, "substituteFrom")) {
@@ -43,13 +40,9 @@ export function variablesOf(kustomization: Resource, world: World): Variables | 
       const field = stored && fieldOfKey(stored, name);
       if (field?.[0] === "binaryData") continue;
       define(name, value);
-      if (!VALID_NAME.test(name))
-        reportName(
-          name,
-          kustomization,
-          stored && field ? { resource: stored, field } : { resource: kustomization, field: [...path, "name"] },
-          world,
-        );
+      const written =
+        stored && field ? { resource: stored, field } : { resource: kustomization, field: [...path, "name"] };
+      if (!VALID_NAME.test(name)) reportName(name, kustomization, written, world);
     }
   }
   for (const [name, value] of Object.entries(objectAt(body, ...POST_BUILD, "substitute") ?? {})) {

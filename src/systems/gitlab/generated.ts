@@ -49,12 +49,8 @@ export function generatedByScript(configMap: Resource): Provision[] {
   const calls = [...script.matchAll(/^[ \t]*generate_secret_if_needed "?([a-z0-9.-]+)"?(.*)/gm)].map(
     ([, name = "", rest = ""]) => {
       const keys = [...rest.matchAll(/--from-(?:literal|file)="?([\w.-]+)"?=/g)].map(([, key = ""]) => key);
-      return provision(
-        configMap,
-        name,
-        keys,
-        keys.length === 0 || rest.endsWith("\\") ? "its keys are named at run time" : undefined,
-      );
+      const isOpen = keys.length === 0 || rest.endsWith("\\");
+      return provision(configMap, name, keys, isOpen ? "its keys are named at run time" : undefined);
     },
   );
   // The Rails Secret is applied from a manifest inside the script.

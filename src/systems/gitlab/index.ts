@@ -74,12 +74,8 @@ function describeGitlab(resource: Resource, world: World): void {
     : warningsOf(resource, world).find(({ reason }) => reason === "ConfigError");
   if (configError) reportStatus(world, resource, configError, refusals);
   else if (available?.status === "False") {
-    reportStatus(
-      world,
-      resource,
-      { ...available, reason: "Available=False" },
-      workloads.map((workload) => ({ on: workload })),
-    );
+    const causes = workloads.map((on) => ({ on }));
+    reportStatus(world, resource, { ...available, reason: "Available=False" }, causes);
   }
 }
 

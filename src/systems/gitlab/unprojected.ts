@@ -3,6 +3,7 @@ import { viewPod } from "../../containers/pod-view.ts";
 import { readsOf } from "../../containers/reads.ts";
 import { templatesOf } from "../../containers/templates.ts";
 import { explainGap } from "../../containers/why-missing.ts";
+import { distinctBy } from "../../model/collections.ts";
 import { formatPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { keyLink, objectLink } from "../../model/graph.ts";
@@ -37,7 +38,7 @@ export function checkProjection(
     : [];
   for (const { field, secret, key, file, purpose } of references) {
     const own = unprojected.filter((each) => each.file === file);
-    const volumes = [...new Map(own.map((each) => [`${each.workload.id} ${each.volume.name}`, each])).values()];
+    const volumes = distinctBy(own, ({ workload, volume }) => `${workload.id} ${volume.name}`);
     if (!own[0] || !file || !key) continue;
     const operator = findControllers(world, { image: /(?:^|\/)gitlab-operator$/, kinds: [DEPLOYMENT] }).items[0];
     const isOld = operator !== undefined && /^0\.\d\./.test(operator.version ?? "");

@@ -2,6 +2,7 @@ import type { Decision } from "../../languages/gotemplate/set/execution.ts";
 import { type Rendering, renderChart, sourceFileOf, type TemplateRun } from "../../languages/helm/render.ts";
 import { ValueSource } from "../../languages/helm/value-sources.ts";
 import { nodeAt } from "../../languages/helm/value-tree.ts";
+import { distinctBy } from "../../model/collections.ts";
 import { formatPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { at, stringAt } from "../../model/json.ts";
@@ -114,7 +115,7 @@ function valuesBehind({ values }: Rendering, { reads, sources }: Decision): Name
     return node && node.type !== "map" ? [{ node, name }] : [];
   });
   const all = [...read, ...sources.flatMap((source) => (source instanceof ValueSource ? [named(source)] : []))];
-  const distinct = [...new Map(all.map((value) => [value.node, value])).values()];
+  const distinct = distinctBy(all, ({ node }) => node);
   return distinct.sort((a, b) => Number(a.node.layer.isDefault ?? false) - Number(b.node.layer.isDefault ?? false));
 }
 

@@ -1,3 +1,4 @@
+import { only } from "../../model/collections.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import { objectLink } from "../../model/graph.ts";
 import { at, itemsAt, type JsonObject, numberAt, stringAt } from "../../model/json.ts";
@@ -45,11 +46,9 @@ function checkPort(ingress: Resource, field: FieldPath, service: Resource, world
   // ingress-nginx also accepts a port's targetPort, so a working route is not called broken.
   if (ports.some((port) => port[member] === wanted || port.targetPort === wanted)) return;
 
-  const similar = didYouMean(
-    String(wanted),
-    ports.flatMap((port) => stringAt(port, "name") ?? []),
-  );
-  const meant = ports.length === 1 ? ports[0] : ports.find((port) => similar !== undefined && port.name === similar);
+  const names = ports.flatMap((port) => stringAt(port, "name") ?? []);
+  const similar = didYouMean(String(wanted), names);
+  const meant = only(ports) ?? ports.find((port) => similar !== undefined && port.name === similar);
   const [name, number] = [stringAt(meant, "name"), numberAt(meant, "port")];
   const value = by === "name" && name ? { name } : number === undefined ? undefined : { number };
   const has = `has ${listed(ports.map(describePort)) || "no ports"}`;

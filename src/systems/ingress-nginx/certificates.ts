@@ -91,15 +91,9 @@ export function checkTls(ingress: Resource, ingressClass: IngressClass, world: W
     const certificate = certificateIn(text);
     const hosts = stringsAt(item, "hosts").filter((host) => /^[\w.*-]+$/.test(host) && !covers(certificate, host));
     const why = certificate ? `is not valid for ${listed(hosts)}` : "holds no PEM certificate";
-    if (!certificate || hosts.length > 0)
-      reportUnusable(
-        world,
-        field,
-        holder,
-        "tls.crt",
-        `${why}, so clients get a certificate that they refuse`,
-        certificate ? "warning" : need.severity,
-      );
+    if (certificate && hosts.length === 0) continue;
+    const severity = certificate ? "warning" : need.severity;
+    reportUnusable(world, field, holder, "tls.crt", `${why}, so clients get a certificate that they refuse`, severity);
   }
 }
 

@@ -5,6 +5,7 @@ import { labelOf } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import type { Fault, Holder, Need, World } from "../world.ts";
 import { isOrderedBy, reportUnusable } from "./certificates.ts";
 import { setting, settingsOf } from "./controller.ts";
@@ -49,13 +50,8 @@ function checkAuthority(
   const optional = isOrderedBy(ingress, holder) && holder.keys.has("ca.crt");
   const authority = textOf(world.need({ ...need, key: "ca.crt", note, optional }).value);
   if (authority === undefined || certificateIn(authority)) return;
-  reportUnusable(
-    world,
-    field,
-    holder,
-    "ca.crt",
-    `holds no PEM certificate, so ${failsOpen && authority === "" ? silently : rule.effect}`,
-  );
+  const effect = failsOpen && authority === "" ? silently : rule.effect;
+  reportUnusable(world, field, holder, "ca.crt", `holds no PEM certificate, so ${effect}`);
 }
 
 function checkHeaderNames({ rule, field }: AnnotationReference, holder: Holder, world: World): void {
@@ -72,8 +68,7 @@ function checkHeaderValues({ ingress, rule, field }: AnnotationReference, { keys
     let problem = text === "" ? "is empty" : "holds a character that is not printable ASCII";
     if (text.includes("\n")) problem = text.trimEnd().includes("\n") ? "has several lines" : "ends in a line break";
     const path = stored ? fieldOfKey(stored, key) : field;
-    const edits =
-      stored && /^[ -~]+$/.test(line) ? [{ resource: stored, op: "set", path, value: line } as const] : undefined;
+    const isMended = stored && /^[ -~]+$/.test(line);
     return [
       {
         code: "value-invalid",
@@ -82,7 +77,7 @@ function checkHeaderValues({ ingress, rule, field }: AnnotationReference, { keys
         subject: `${target.name} ${key} value`,
         title: `header ${key} ${text === "" ? "is empty" : "has a bad value"}`,
         message: `The key ${key} of ${labelOf(target)} ${problem}. ${labelOf(ingress)} names it in custom-headers, so ${rule.effect}`,
-        fixes: edits && [{ title: `Write ${key} as one line`, edits }],
+        fixes: isMended ? [proposeSetting(`Write ${key} as one line`, stored, path, line)] : [],
       },
     ];
   });

@@ -1,6 +1,7 @@
+import { only } from "../../model/collections.ts";
 import { stringAt } from "../../model/json.ts";
 import { CONFIG_MAP, DAEMON_SET, DEPLOYMENT, type Kind } from "../../model/kinds.ts";
-import { found, type Lookup, present, unanswered } from "../../model/lookup.ts";
+import { ABSENT, found, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { annotationValue, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import { type Controller, type ControllerQuery, findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
@@ -68,7 +69,7 @@ function classFlag(controller: Controller): string {
 export function controllerOf({ controller }: IngressClass, reader: Reader): Controller | undefined {
   const all = installations(reader);
   const serving = controller.includes("/") ? all.filter((item) => classFlag(item) === controller) : all;
-  return serving.length === 1 ? serving[0] : undefined;
+  return only(serving);
 }
 
 /** The full name of one of the controller's annotations. */
@@ -95,15 +96,12 @@ export function settingsOf(controller: Controller): Target | undefined {
 export function setting(controller: Controller | undefined, key: string, reader: Reader): Lookup<string> {
   if (!controller) return unanswered("the ingress-nginx controller is not in view");
   const target = settingsOf(controller);
-  if (!target)
-    return flagOf(controller, "configmap")
-      ? unanswered("the controller's ConfigMap is not known")
-      : { state: "absent" };
+  if (!target) return flagOf(controller, "configmap") ? unanswered("the controller's ConfigMap is not known") : ABSENT;
   const holder = reader.holder(target);
   if (holder.state !== "present")
     return holder.state === "absent" ? holder : unanswered("the controller's ConfigMap is not in view");
   const text = textOf(holder.value.keys.get(key));
-  return text === undefined ? { state: "absent" } : present(text);
+  return text === undefined ? ABSENT : present(text);
 }
 
 export const GUARD = "allow-cross-namespace-resources";

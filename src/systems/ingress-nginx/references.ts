@@ -94,12 +94,8 @@ function reportForm(
     const elsewhere = namespaces.length === 1 && world.holder(written).state === "absent" ? namespaces[0] : undefined;
     const namespace = elsewhere ?? ingress.namespace;
     const value = rule.form === "bare" ? written.name : namespace && `${namespace}/${text}`;
-    const edits = value ? [{ resource: ingress, op: "set", path: field, value } as const] : [];
-    fixes.push(
-      value
-        ? { title: `Write ${value}`, edits, uncovers: true }
-        : { title: `Write <namespace>/${text}`, status: "needs-value" },
-    );
+    if (value) fixes.push(proposeSetting(`Write ${value}`, ingress, field, value, { uncovers: true }));
+    else fixes.push({ title: `Write <namespace>/${text}`, status: "needs-value" });
     world.need({ target: { ...written, namespace: ingress.namespace }, at: { field }, optional: true });
   }
   world.report({
@@ -119,10 +115,9 @@ function checkGuard({ ingress, rule, field, controller }: AnnotationReference, t
   if (allowed !== false) return;
   const local = { ...target, namespace: ingress.namespace };
   const value = rule.form === "qualified" ? `${local.namespace}/${local.name}` : local.name;
-  const edits = [{ resource: ingress, op: "set", path: field, value } as const];
   const fixes: Proposal[] =
     world.holder(local).state === "present"
-      ? [{ title: `Use ${labelOf(local)}`, edits }]
+      ? [proposeSetting(`Use ${labelOf(local)}`, ingress, field, value)]
       : [{ title: `Copy ${labelOf(target)} to ${local.namespace}, and write ${value}`, status: "advice" }];
   const settings = controller && settingsOf(controller);
   const configMap = settings && found(world.get(settings));

@@ -6,7 +6,7 @@ import { found } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
 import { flagOf } from "../kit/controllers/find-controllers.ts";
 import { proposeSetting } from "../kit/fixes/proposals.ts";
-import type { World } from "../world.ts";
+import type { Need, World } from "../world.ts";
 import { CONTROLLER_IMAGE, installations, qualified, settingsOf } from "./controller.ts";
 
 interface Setting {
@@ -69,13 +69,8 @@ function checkSetting(
     namespace && `${lead}${namespace}/${other}`;
   const target = qualified(kind, text);
   if (target) {
-    const need = {
-      target,
-      at: { field, spell },
-      writtenIn,
-      severity: "warning",
-      note: `${name} names it, so ${effect}`,
-    } as const;
+    const note = `${name} names it, so ${effect}`;
+    const need: Need = { target, at: { field, spell }, writtenIn, severity: "warning", note };
     for (const key of keys ?? [undefined]) world.need({ ...need, key });
     return;
   }

@@ -37,24 +37,16 @@ function joinNamespaces(stale: Stale): Proposal | undefined {
   const { need, referrer, changed, actual } = stale;
   const { namespace } = need.target;
   // kustomize links the names of its own kinds by itself, once the namespaces agree.
-  const link =
-    referrer.object.group.includes(".") && !referrer.object.group.endsWith(".k8s.io")
-      ? configuration(stale)
-      : undefined;
+  const { group } = referrer.object;
+  const link = group.includes(".") && !group.endsWith(".k8s.io") ? configuration(stale) : undefined;
   const edits = link ? [link.edit] : [];
   const added = link ? [link.added] : [];
   if (namespace === undefined) {
     const file = referrer.trace.kustomizations.at(-1);
     const changes = (): Change[] => [{ op: "set", path: ["namespace"], value: actual.namespace ?? null }];
-    return (
-      file &&
-      proposalOf(
-        `Set namespace: ${actual.namespace} in ${file.path}`,
-        [{ file, changes }, ...edits],
-        "It moves all of that kustomization's objects",
-        added,
-      )
-    );
+    const caveat = "It moves all of that kustomization's objects";
+    const title = `Set namespace: ${actual.namespace} in ${file?.path}`;
+    return file && proposalOf(title, [{ file, changes }, ...edits], caveat, added);
   }
   const name = changed.trace.names[0]?.name;
   const title = `Put ${changed.object.kind} ${name} in namespace ${namespace}`;
@@ -67,11 +59,8 @@ function joinNamespaces(stale: Stale): Proposal | undefined {
 function nameReference(stale: Stale): Proposal | undefined {
   const { need, referrer, changed, actual } = stale;
   const link = actual.namespace === need.target.namespace ? configuration(stale) : undefined;
-  const field = need.at.field
-    .filter((step) => typeof step === "string")
-    .slice(-2)
-    .join(".");
-  const title = `Add a nameReference, so that ${referrer.object.kind} ${field} follows the ${changed.object.kind}`;
+  const names = need.at.field.filter((step) => typeof step === "string");
+  const title = `Add a nameReference, so that ${referrer.object.kind} ${names.slice(-2).join(".")} follows the ${changed.object.kind}`;
   return link && proposalOf(title, [link.edit], undefined, [link.added]);
 }
 
@@ -101,23 +90,13 @@ function replacements(stale: Stale): Proposal | undefined {
   const { target } = need;
   const namespaceField =
     need.namespaceAt && stringAt(referrer.object.body, ...need.namespaceAt) ? need.namespaceAt : need.at.field;
-  const copies = [
-    ...(actual.namespace === target.namespace
-      ? []
-      : [replacement(stale, "namespace", namespaceField, target.namespace)]),
-    ...(actual.name === target.name ? [] : [replacement(stale, "name", need.at.field, target.name)]),
-  ];
+  const copies: (Json | undefined)[] = [];
+  if (actual.namespace !== target.namespace)
+    copies.push(replacement(stale, "namespace", namespaceField, target.namespace));
+  if (actual.name !== target.name) copies.push(replacement(stale, "name", need.at.field, target.name));
   const file = homeOfReplacements(stale);
-  if (!file || copies.includes(undefined)) return undefined;
-  const edit: KustomizationEdit = {
-    file,
-    changes: (fields) =>
-      appended(
-        fields,
-        "replacements",
-        copies.filter((copy) => copy !== undefined),
-      ),
-  };
+  if (!file || !copies.every((copy) => copy !== undefined)) return undefined;
+  const edit: KustomizationEdit = { file, changes: (fields) => appended(fields, "replacements", copies) };
   // Replacements run before the hash is added.
   const hashed = missed.some(({ by }) => by === "hash");
   const caveat = `An overlay that renames or moves it again needs the same${hashed ? `. ${NO_ROLLOUT}` : ""}`;
@@ -126,12 +105,8 @@ function replacements(stale: Stale): Proposal | undefined {
 }
 
 /** Copies one part of the changed object's name to where `old` stands in a field. */
-function replacement(
-  { referrer, changed }: Stale,
-  part: string,
-  field: FieldPath,
-  old: string | undefined,
-): Json | undefined {
+function replacement(stale: Stale, part: string, field: FieldPath, old: string | undefined): Json | undefined {
+  const { referrer, changed } = stale;
   const text = stringAt(referrer.object.body, ...field);
   if (text === undefined || old === undefined) return undefined;
   const delimiter = DELIMITERS.find((candidate) => text !== old && text.split(candidate).includes(old));
@@ -151,22 +126,16 @@ function replacement(
 function homeOfReplacements({ referrer, changed }: Stale): SourceFile | undefined {
   const { kustomizations, names } = changed.trace;
   const lastChange = names.findLast(({ kustomization }) => kustomization)?.kustomization;
-  const from = Math.max(
-    0,
-    kustomizations.findIndex(({ path }) => path === lastChange?.path),
-  );
+  const last = kustomizations.findIndex(({ path }) => path === lastChange?.path);
   return kustomizations
-    .slice(from)
+    .slice(Math.max(0, last))
     .find((file) => referrer.trace.kustomizations.some(({ path }) => path === file.path));
 }
 
 function dropHash({ changed, missed }: Stale): Proposal | undefined {
   if (missed.length === 0 || missed.some(({ by }) => by !== "hash")) return undefined;
-  return proposalOf(
-    `Set disableNameSuffixHash for ${changed.object.kind} ${sourceName(changed)}`,
-    [hashEdit(changed)],
-    NO_ROLLOUT,
-  );
+  const title = `Set disableNameSuffixHash for ${changed.object.kind} ${sourceName(changed)}`;
+  return proposalOf(title, [hashEdit(changed)], NO_ROLLOUT);
 }
 
 function builtName({ need, referrer, actual, missed }: Stale): Proposal | undefined {
@@ -190,15 +159,8 @@ function hashEdit(generated: Built): KustomizationEdit | undefined {
   return generatorEdit(generated, ["options", "disableNameSuffixHash"], true);
 }
 
-function generatorEdit(
-  {
-    trace: {
-      names: [first],
-    },
-  }: Built,
-  path: FieldPath,
-  value: Json,
-): KustomizationEdit | undefined {
+function generatorEdit({ trace }: Built, path: FieldPath, value: Json): KustomizationEdit | undefined {
+  const [first] = trace.names;
   if (!first?.kustomization) return undefined;
   return {
     file: first.kustomization,

@@ -16,14 +16,9 @@ export const kustomize: System = {
 
 function explainStale({ asker, need, holder }: Miss, reader: Reader): MissExplanation | undefined {
   const stale = holder ? undefined : findStale(need, asker, reader);
-  return (
-    stale && {
-      explanation: explanationOf(stale),
-      chain: chainOf(stale),
-      fixes: fixesFor(stale),
-      stepper: stepperOf(stale),
-    }
-  );
+  if (!stale) return undefined;
+  const explanation = explanationOf(stale);
+  return { explanation, chain: chainOf(stale), fixes: fixesFor(stale), stepper: stepperOf(stale) };
 }
 
 function explainRemovedKey({ need, holder }: Miss): MissExplanation | undefined {

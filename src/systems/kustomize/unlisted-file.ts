@@ -13,10 +13,8 @@ import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader } from "../world.ts";
 
 /** Explains an object that is missed because its file lies beside a kustomization that does not list it. */
-export function explainUnlisted(
-  { asker, need: { target }, holder }: Miss,
-  reader: Reader,
-): MissExplanation | undefined {
+export function explainUnlisted({ asker, need, holder }: Miss, reader: Reader): MissExplanation | undefined {
+  const { target } = need;
   const request = holder ? undefined : traceOf(asker)?.request;
   const unlisted = request && found(reader.build(request))?.unlisted?.find(({ object }) => gives(object, target));
   const file = unlisted && documentOf(unlisted.object.origin)?.file.path;

@@ -16,13 +16,15 @@ import {
 import { levelsIn } from "../kit/schemas/walk-schema.ts";
 import type { Fault, Reader, World } from "../world.ts";
 
+/** `proven`: the schema lacks it. Otherwise it is only gone. */
+type DroppedField = UnknownField & { readonly proven: boolean };
+
 /** Reports the fields of a custom resource that were applied, and that the API server dropped. */
 export function checkDroppedFields(object: Resource, world: World): void {
   if (!annotationValue(object, LAST_APPLIED)) return;
   const applied = world.isListed(object) && !builtInSchema(object.apiVersion, object.kind) && lastApplied(object);
   if (!applied) return;
-  for (const unknownField of droppedFields(object, applied, world))
-    world.report(dropped(object, applied, unknownField, world));
+  for (const field of droppedFields(object, applied, world)) world.report(droppedFault(object, applied, field, world));
 }
 
 /** A field of `spec` that a sketch lacks proves nothing, unless it is a slip of one that the sketch has. */
@@ -33,44 +35,33 @@ function unknownFieldsOf(manifest: JsonObject, { root, source }: Schema): Unknow
 }
 
 /** A later edit, a webhook or a conversion can remove a field too, so a loss alone proves nothing. */
-function droppedFields(object: Resource, applied: JsonObject, reader: Reader): (UnknownField & { proven: boolean })[] {
+function droppedFields(object: Resource, applied: JsonObject, reader: Reader): DroppedField[] {
   const lost = droppedFrom(applied, object.body);
   if (lost.length === 0) return [];
   const apiVersion = stringAt(applied, "apiVersion") ?? object.apiVersion;
   const schema = schemaOf(object, apiVersion, reader, true);
   const sameVersion = apiVersion === object.apiVersion;
   if (schema.source !== "crd" && !sameVersion) return [];
-  const unknownFields = unknownFieldsOf(applied, schema).filter(({ path }) =>
-    lost.some((other) => samePath(other, path)),
-  );
+  const isLost = ({ path }: UnknownField): boolean => lost.some((other) => samePath(other, path));
+  const unknownFields = unknownFieldsOf(applied, schema).filter(isLost);
   // Whoever has since set the right field by hand has mended it. Without an edit, what is there is a default.
   const isMended = ({ path, home }: UnknownField): boolean => {
     const value = home && at(object.body, ...home);
     return value !== undefined && (isEdited(object) || typeof value === "object" || value === at(applied, ...path));
   };
-  const proven = unknownFields.filter((unknownField) => !isMended(unknownField));
-  const suspected =
-    ["none", "sketch"].includes(schema.source) && !isEdited(object) && reader.coverage.readsFiles
-      ? lost.filter(
-          (path) => path.length > 1 && !unknownFields.some((unknownField) => samePath(unknownField.path, path)),
-        )
-      : [];
-  return [
-    ...proven.map((unknownField) => ({ ...unknownField, proven: true })),
-    ...suspected.map((path) => ({ path, proven: false })),
-  ];
+  const proven = unknownFields.filter((field) => !isMended(field)).map((field) => ({ ...field, proven: true }));
+  if (!["none", "sketch"].includes(schema.source) || isEdited(object) || !reader.coverage.readsFiles) return proven;
+  const suspected = lost.filter(
+    (path) => path.length > 1 && !unknownFields.some((field) => samePath(field.path, path)),
+  );
+  return [...proven, ...suspected.map((path) => ({ path, proven: false }))];
 }
 
 function isEdited({ body }: Resource): boolean {
   return numberAt(body, "metadata", "generation") !== 1;
 }
 
-function dropped(
-  object: Resource,
-  applied: JsonObject,
-  unknownField: UnknownField & { proven: boolean },
-  reader: Reader,
-): Fault {
+function droppedFault(object: Resource, applied: JsonObject, unknownField: DroppedField, reader: Reader): Fault {
   const { path, home, proven } = unknownField;
   const name = formatPath(path);
   const value = at(applied, ...path);

@@ -20,16 +20,13 @@ export function checkStoredData(object: Resource, world: World): void {
   if (isAsServed(object)) return;
   const secret = isKind(object, SECRET);
   const [encoded, plain] = secret ? ["data", "stringData"] : ["binaryData", "data"];
+  const isNotBase64 = (text: string): boolean =>
+    decodeBase64(text) === undefined && isKnown(object, text) && !REPLACED_LATER.test(text);
   for (const section of [encoded, plain]) {
     for (const [key, value] of Object.entries(objectAt(body, section) ?? {})) {
       if (value === null || value === undefined) continue;
       if (typeof value !== "string") world.report(notAString(object, [section, key]));
-      else if (
-        section === encoded &&
-        decodeBase64(value) === undefined &&
-        isKnown(object, value) &&
-        !REPLACED_LATER.test(value)
-      )
+      else if (section === encoded && isNotBase64(value))
         world.report(notBase64(object, [section, key], [plain, key], value));
     }
   }

@@ -1,4 +1,5 @@
 import { valueRanges } from "../../languages/yaml/locate.ts";
+import { only } from "../../model/collections.ts";
 import { holdsKeys } from "../../model/contents.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { Edit, Proposal } from "../../model/fix.ts";
@@ -6,6 +7,7 @@ import { at, isObject, type Json } from "../../model/json.ts";
 import { writtenAt } from "../../model/object-source.ts";
 import type { Resource } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
+import { proposeRemoval } from "../kit/fixes/proposals.ts";
 import { traceOf } from "../kit/kustomize/kustomized.ts";
 import { embeddedPodParts } from "../kit/schemas/embedded-pods.ts";
 import { type MistypedField, mistypedFieldsIn } from "../kit/schemas/mistyped-fields.ts";
@@ -102,12 +104,13 @@ function mend(resource: Resource, { path, home, near, needsList }: UnknownField,
   // With no schema, whether `spec` takes it is a guess.
   if ((evidence === "none" || evidence === "sketch") && path.length === 1 && at(resource.body, ...to) === undefined)
     return { title: moveTitle(path, to), edits: [{ resource, op: "move", path, to }], status: "advice" };
-  return { title: `Remove ${formatPath(path)}`, edits: [{ resource, op: "remove", path }] };
+  return proposeRemoval(`Remove ${formatPath(path)}`, resource, path);
 }
 
 function mistypedFault(resource: Resource, field: MistypedField): Fault {
   const { path, is, wants } = field;
   const value = retyped(resource, field);
+  const edits: Edit[] = value === undefined ? [] : [{ resource, op: "set", path, value }];
   const remedy = wants === "string" && is !== "list" && is !== "map" ? "Quote the value" : `Write it as a ${wants}`;
   return {
     code: "field-invalid",
@@ -116,9 +119,7 @@ function mistypedFault(resource: Resource, field: MistypedField): Fault {
     subject: "type",
     title: `${path.findLast((step) => typeof step === "string")} is a ${is}, not a ${wants}`,
     message: `${formatPath(path)} is a ${is} where a ${wants} belongs, so the API server refuses the ${resource.kind}`,
-    fixes: [
-      { title: remedy, edits: value === undefined ? [] : [{ resource, op: "set", path, value }], uncovers: true },
-    ],
+    fixes: [{ title: remedy, edits, uncovers: true }],
     isFallback: true,
   };
 }
@@ -132,7 +133,7 @@ function retyped(resource: Resource, { path, value, is, wants }: MistypedField):
   if (wants !== "string" || is === "list" || is === "map") return undefined;
   // `1.10` and `yes` must keep their spelling.
   const written = writtenAt(resource, path);
-  const [range, ...more] = written ? valueRanges(written.document, written.field) : [];
-  const text = range && more.length === 0 ? written?.document.file.text.slice(range.start, range.end) : String(value);
-  return /^[\w.+-]+$/.test(text ?? "") ? text : undefined;
+  const range = written && only(valueRanges(written.document, written.field));
+  const text = range ? written.document.file.text.slice(range.start, range.end) : String(value);
+  return /^[\w.+-]+$/.test(text) ? text : undefined;
 }

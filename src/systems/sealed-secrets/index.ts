@@ -6,6 +6,8 @@ import { SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import type { SecretField } from "../../model/object-source.ts";
 import { annotationValue, conditionOf, labelOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
+import type { ProposalDetails } from "../kit/fixes/proposals.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { SEALED_SECRET } from "../kit/kinds/producers.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import { type FailingStatus, reportStatus } from "../kit/status/report-status.ts";
@@ -67,7 +69,7 @@ export const sealedSecrets: System = {
   },
 };
 
-/** A  Secret that is annotated `patch` keeps its own keys beside the sealed ones. */
+/** A Secret that is annotated `patch` keeps its own keys beside the sealed ones. */
 function patches(sealed: Resource, reader: Reader): boolean {
   const secret = found(reader.get(targetOf(SECRET, sealed.namespace, sealed.name)));
   return secret !== undefined && annotationValue(secret, `${PREFIX}patch`) === "true";
@@ -97,9 +99,8 @@ function checkOwner(sealed: Resource, world: World): void {
   const secret = secretInTheWay(sealed, world);
   if (!secret) return;
   const owner = ownerOf(secret);
-  const annotate = (name: string): Proposal["edits"] => [
-    { resource: secret, op: "set", path: ["metadata", "annotations", PREFIX + name], value: "true" },
-  ];
+  const annotate = (title: string, name: string, details?: ProposalDetails): Proposal =>
+    proposeSetting(title, secret, ["metadata", "annotations", PREFIX + name], "true", details);
   world.report({
     code: "ownership-conflict",
     field: ["metadata", "name"],
@@ -113,12 +114,10 @@ function checkOwner(sealed: Resource, world: World): void {
     fixes: owner
       ? [{ title: `Rename one of the two, or remove ${owner.kind} ${owner.name}` }]
       : [
-          {
-            title: "Let the SealedSecret take the Secret over",
-            edits: annotate("managed"),
+          annotate("Let the SealedSecret take the Secret over", "managed", {
             caveat: "The Secret's present keys are replaced.",
-          },
-          { title: "Let the SealedSecret add its keys to the Secret", edits: annotate("patch") },
+          }),
+          annotate("Let the SealedSecret add its keys to the Secret", "patch"),
         ],
   });
 }

@@ -7,6 +7,7 @@ import type { Resource } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { hidden, unknown, type Value } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
+import { proposeRepairs } from "../kit/templating/actions.ts";
 import { registryJsonFault } from "../kit/templating/json-output.ts";
 import type { World } from "../world.ts";
 
@@ -33,12 +34,8 @@ export function unsealedContents(sealed: Resource): Contents {
   const data = decrypted(sealed);
   const keys = new Map<string, Value>(sealedKeys(sealed).map((key) => [key, unknown(SEALED, true)]));
   for (const key of Object.keys(objectAt(body, ...TEMPLATE_DATA) ?? {})) {
-    const { output = unknown("its template fails", true) } = render(
-      key,
-      stringAt(body, ...TEMPLATE_DATA, key) ?? "",
-      data,
-      false,
-    );
+    const text = stringAt(body, ...TEMPLATE_DATA, key) ?? "";
+    const { output = unknown("its template fails", true) } = render(key, text, data, false);
     if (!keys.has(key)) keys.set(key, output.state === "known" ? hidden(output.text) : output);
   }
   return {
@@ -95,10 +92,7 @@ export function checkTemplates(sealed: Resource, world: World): void {
         title: `${foreign(name)} is not a sealed key`,
         message: `The template of ${key} reads ${foreign(name)}, which is not in encryptedData (${listed(keys) || "it is empty"}), so it prints ${prints} with no error`,
         stepper: { template, inputSet: 0 },
-        fixes: repairs?.map(({ title, ...edit }) => ({
-          title,
-          edits: [{ resource: sealed, op: "splice", path: field, ...edit }],
-        })),
+        fixes: proposeRepairs(template, repairs),
       });
     }
   }

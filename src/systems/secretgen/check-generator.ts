@@ -7,7 +7,7 @@ import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { textOf } from "../../model/value.ts";
 import { listed } from "../../model/wording.ts";
-import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { proposeRemoval, proposeSetting } from "../kit/fixes/proposals.ts";
 import { CERTIFICATE } from "../kit/kinds/secretgen.ts";
 import { checkWritten } from "../kit/secrets/written-secret.ts";
 import type { World } from "../world.ts";
@@ -126,10 +126,7 @@ function checkAuthority(object: Resource, world: World, written: boolean): void 
       message: `${labelOf(object)} names its own Secret as its CA, and waits for it for ever`,
       fixes: [
         booleanAt(object.body, "spec", "isCA")
-          ? {
-              title: "Remove caRef: a root CA signs itself",
-              edits: [{ resource: object, op: "remove", path: field.slice(0, -1) }],
-            }
+          ? proposeRemoval("Remove caRef: a root CA signs itself", object, field.slice(0, -1))
           : { title: "Name the CA's Secret in spec.caRef.name", status: "needs-value" },
       ],
     });

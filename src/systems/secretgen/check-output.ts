@@ -7,6 +7,7 @@ import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { Trace } from "../../model/trace.ts";
 import { textOf } from "../../model/value.ts";
+import { proposeSplice } from "../kit/fixes/proposals.ts";
 import { isValidLabelValue } from "../kit/secrets/secret-rules.ts";
 import type { Fault } from "../world.ts";
 import { type Inputs, secretKeyAt } from "./inputs.ts";
@@ -80,9 +81,7 @@ function unclosed({ template, entry, field, text, inputs, trace }: Output): Outp
       blocks: entry.section === "data",
       title: "a $( is never closed",
       message: `${match[0]} in ${entry.key} has no closing ), so it is taken as plain text and nothing is filled in`,
-      fixes: [
-        { title: "Add the )", edits: [{ resource: template, op: "splice", path: field, span: closer, text: ")" }] },
-      ],
+      fixes: [proposeSplice("Add the )", template, field, closer, ")")],
     };
   }
   return undefined;

@@ -55,18 +55,8 @@ export function readInputs(template: Resource, reader: Reader): Inputs {
     const converted = object && found(reader.inVersion(object, stringAt(item, "ref", "apiVersion")));
     const data = holder ? holderData(holder) : converted && objectData(converted);
     root.set(name, data ?? new Unknown(`input ${name} could not be read`, true));
-    list.push({
-      name,
-      path,
-      kind,
-      nameText,
-      scope,
-      nameValue,
-      nameFromSecret,
-      target,
-      holder,
-      present: (holder ?? object) !== undefined,
-    });
+    const present = (holder ?? object) !== undefined;
+    list.push({ name, path, kind, nameText, scope, nameValue, nameFromSecret, target, holder, present });
   }
   return { list, root: Object.fromEntries(root) };
 }

@@ -1,5 +1,5 @@
 import { applyChanges } from "../../model/apply-change.ts";
-import { formatPath, samePath } from "../../model/field-path.ts";
+import { formatPath, samePath, spliceText } from "../../model/field-path.ts";
 import type { Edit, Proposal } from "../../model/fix.ts";
 import { objectLink, partLink } from "../../model/graph.ts";
 import { conditionOf, labelOf, type Resource } from "../../model/resource.ts";
@@ -11,7 +11,6 @@ import type { Reader, World } from "../world.ts";
 import { evaluatorFor } from "./check-value.ts";
 import { crashedController } from "./controller-crash.ts";
 import type { Inputs } from "./inputs.ts";
-import { applyRepair } from "./repairs.ts";
 import { type Block, entriesOfBlock, TEMPLATE_FIELD } from "./template-block.ts";
 
 const MOST_REPAIRS = 20;
@@ -83,7 +82,7 @@ function restore(template: Resource, block: Block, inputs: Inputs, reader: Reade
     for (let round = 0; value !== undefined && round < MOST_REPAIRS; round++) {
       const { error } = run(value, false);
       if (!error) return value === text ? [] : [{ op: "set", path, value } as const];
-      value = error.repairs?.[0] && applyRepair(value, error.repairs[0]);
+      value = error.repairs?.[0] && spliceText(value, error.repairs[0].span, error.repairs[0].text);
     }
     return [];
   });

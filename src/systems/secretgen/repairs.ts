@@ -1,5 +1,4 @@
 import { escapeKey } from "../../languages/jsonpath/index.ts";
-import { spliceText } from "../../model/field-path.ts";
 import { foreign } from "../../model/marks.ts";
 import type { Repair, TraceError } from "../../model/trace.ts";
 import { listed } from "../../model/wording.ts";
@@ -94,8 +93,4 @@ export function advise(
 /** The key is there, and only its dots were not escaped. */
 export function isDottedKey({ repairs, span }: TraceError): boolean {
   return repairs?.some((repair) => repair.span.end > span.end) ?? false;
-}
-
-export function applyRepair(text: string, repair: Repair): string {
-  return spliceText(text, repair.span, repair.text);
 }

@@ -6,7 +6,7 @@ import { isKind, SECRET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { annotationsOf, annotationValue, labelOf, labelsOf, type Resource, targetOf } from "../../model/resource.ts";
 import { listed } from "../../model/wording.ts";
-import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { appendItem, proposeSetting } from "../kit/fixes/proposals.ts";
 import { SECRET_EXPORT, SECRET_IMPORT } from "../kit/kinds/secretgen.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Miss, MissExplanation, Provision } from "../system.ts";
@@ -99,7 +99,7 @@ function checkAdmitted(imported: Resource, exported: Resource, world: World): vo
     verdict === "excluded"
       ? `its "*" skips namespaces annotated ${EXCLUDED}`
       : `it admits only ${listed([...names, ...selected])}${globbed}`;
-  const path = ["spec", "toNamespaces", listAt(exported.body, "spec", "toNamespaces").length];
+  const list = ["spec", "toNamespaces"];
   world.report({
     code: "access-denied",
     field: FROM_FIELD,
@@ -111,13 +111,13 @@ function checkAdmitted(imported: Resource, exported: Resource, world: World): vo
       ? [{ on: exported, codes: ["field-invalid"] }]
       : undefined,
     chain: [
-      objectLink(exported, { status: "broken", detail: `does not admit ${namespace}`, field: path.slice(0, -1) }),
+      objectLink(exported, { status: "broken", detail: `does not admit ${namespace}`, field: list }),
       objectLink(imported, { status: "effect", detail: "matches no export" }),
     ],
     fixes: [
       {
         title: `Add ${namespace} to the export's toNamespaces`,
-        edits: [{ resource: exported, op: "insert", path, value: namespace }],
+        edits: [appendItem(exported, list, namespace)],
         caveat: `Whoever can read Secrets in ${namespace} can then read this one.`,
       },
     ],

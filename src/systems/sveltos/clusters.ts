@@ -4,6 +4,7 @@ import { found } from "../../model/lookup.ts";
 import { groupOf, qualifiedName, type Resource, targetOf } from "../../model/resource.ts";
 import { formatSelector } from "../../model/selector.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
+import { selectAll } from "../kit/references/select-all.ts";
 import type { Reader, World } from "../world.ts";
 import { CAPI_CLUSTER, PROFILE, SVELTOS_CLUSTER } from "./kinds.ts";
 import { NIL_MAP, objectData } from "./object-data.ts";
@@ -27,10 +28,8 @@ export function matchingClusters(owner: Resource, selectorField: string, world: 
   const { body } = owner;
   const namespace = owner.kind === PROFILE.kind ? owner.namespace : undefined;
   const selector = at(body, "spec", selectorField);
-  const selections =
-    formatSelector(selector) === undefined
-      ? []
-      : [SVELTOS_CLUSTER, CAPI_CLUSTER].map((kind) => world.select(kind, { namespace, selector }));
+  const kinds = formatSelector(selector) === undefined ? [] : [SVELTOS_CLUSTER, CAPI_CLUSTER];
+  const { items: selected, incomplete: unseen } = selectAll(world, kinds, { namespace, selector });
   // Which clusters a set has chosen shows only in the status.
   const usesSets = listAt(body, "spec", "setRefs").length + listAt(body, "spec", "clusterSetRefs").length > 0;
   const references = [
@@ -43,9 +42,8 @@ export function matchingClusters(owner: Resource, selectorField: string, world: 
       found(world.get(targetOf(kind, namespace ?? stringAt(item, "namespace"), stringAt(item, "name") ?? ""))) ?? []
     );
   });
-  const objects = [...new Set([...selections.flatMap(({ items }) => items), ...referenced])].filter(isReady);
+  const objects = [...new Set([...selected, ...referenced])].filter(isReady);
   if (objects.length > 0) return objects.map(toCluster);
-  const unseen = selections.find(({ incomplete }) => incomplete)?.incomplete;
   if (unseen) world.unverified(`its clusters are not known: ${unseen}`);
   return [anyCluster(unseen ?? "no cluster matches yet", namespace)];
 }

@@ -18,7 +18,7 @@ import { installed, isBetween } from "./controllers.ts";
 import { INSTANTIATE, LUA, SECRET_TYPE, TEMPLATE } from "./kinds.ts";
 import { referencedBy, resolver } from "./references.ts";
 import { type SveltosField, templateOf } from "./renderer.ts";
-import type { RenderContext, Rollout } from "./rollout.ts";
+import type { RenderContext, Rollout, Stages } from "./rollout.ts";
 import { annotate } from "./template-errors.ts";
 
 /** How a list of references uses the objects that it names. */
@@ -40,10 +40,8 @@ export function followContent(rollout: Rollout, path: FieldPath, use: ContentUse
   const kind = [CONFIG_MAP, SECRET, GIT_REPOSITORY, OCI_REPOSITORY, BUCKET].find((known) => known.kind === written);
   if (!kind) return;
   const resolve = resolver(rollout, path);
-  for (const { target, contexts } of referencedBy(rollout, path, kind, {
-    event: true,
-    deploy: use.generates ? undefined : "reference",
-  })) {
+  const stages: Stages = { event: true, deploy: use.generates ? undefined : "reference" };
+  for (const { target, contexts } of referencedBy(rollout, path, kind, stages)) {
     const holder = target && resolve(target, contexts, { key: kind.group === "" ? use.archive : undefined }).holder;
     if (!holder?.stored) continue;
     checkType(rollout, holder.stored, holder);
@@ -100,12 +98,8 @@ function checkKeys(
       rollout.declare({ ...field, event, deploy, blob }, contexts);
     else {
       const { traces } = rollout.declare({ ...field, event, blob, reader: undefined }, contexts);
-      reportUnrendered(
-        rollout,
-        field,
-        TEMPLATE,
-        traces.filter(({ output }) => output),
-      );
+      const rendered = traces.filter(({ output }) => output);
+      reportUnrendered(rollout, field, TEMPLATE, rendered);
     }
   }
 }

@@ -1,5 +1,5 @@
-import { parseYaml } from "../../languages/yaml/parse.ts";
-import { formatPath } from "../../model/field-path.ts";
+import { yamlValueOf } from "../../languages/yaml/parse.ts";
+import { formatPath, spanOfMatch } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { foreign } from "../../model/marks.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
@@ -22,7 +22,7 @@ const named = (name: string, { version }: Installed): string =>
 export function quirkFault(reader: Reader, template: TemplateField, error: QuirkError, quirk: Quirk): Partial<Fault> {
   const action = template.secret ? undefined : actionAt(template.text, error.span.start);
   const where = `${action ? `${foreign(action.text)} in ` : ""}${formatPath(template.field)}`;
-  const { how, fixes } = account(reader, template, quirk);
+  const { how, fixes } = explainQuirk(reader, template, quirk);
   return {
     code: "controller-bug",
     subject: quirk,
@@ -38,10 +38,7 @@ export function silentQuirkFault(
   { template, traces }: Rendered,
   quirks: readonly Quirk[],
 ): Fault | undefined {
-  const meaning = (text: string | undefined): string | undefined => {
-    const parsed = parseYaml(text ?? "");
-    return "value" in parsed ? JSON.stringify(parsed.value) : undefined;
-  };
+  const meaning = (text: string | undefined): string | undefined => JSON.stringify(yamlValueOf(text ?? ""));
   const inputSet = traces.findIndex((trace) => (trace as QuirkTrace).intended !== undefined);
   const trace: QuirkTrace | undefined = traces[inputSet];
   const [intended, actual] = [trace?.intended, trace?.output].map((value) =>
@@ -52,7 +49,7 @@ export function silentQuirkFault(
   const quirk = quirks.includes("json") ? "json" : indents ? "yaml" : "twice";
   // Text that is escaped twice over is the known way round the second rendering.
   if (quirk === "twice" && /\{\{\s*[`"]/.test(textOf(trace?.intended) ?? "")) return undefined;
-  const { how, fixes } = account(reader, template, quirk);
+  const { how, fixes } = explainQuirk(reader, template, quirk);
   return {
     code: "controller-bug",
     severity: actual === undefined ? "error" : "warning",
@@ -66,7 +63,7 @@ export function silentQuirkFault(
   };
 }
 
-function account(reader: Reader, template: TemplateField, quirk: Quirk): { how: string; fixes: Proposal[] } {
+function explainQuirk(reader: Reader, template: TemplateField, quirk: Quirk): { how: string; fixes: Proposal[] } {
   const actions = actionsIn(template.text);
   if (quirk === "json") {
     const manager = installed(reader, "event-manager");
@@ -86,22 +83,18 @@ function account(reader: Reader, template: TemplateField, quirk: Quirk): { how: 
     const fixes = [{ title: `Move that text to a valuesFrom ConfigMap without the annotation ${TEMPLATE}` }];
     return { how: `${addons} renders values twice, so one level of escaping does not protect the text`, fixes };
   }
-  const trailing = [...template.text.matchAll(/(?<![ \t])[ \t]+$/gm)].map(({ 0: spaces, index }) => ({
-    span: { start: index, end: index + spaces.length },
+  const trailing = [...template.text.matchAll(/(?<![ \t])[ \t]+$/gm)].map((spaces) => ({
+    span: spanOfMatch(spaces),
     text: "",
   }));
-  const deeper = (action: string): string =>
-    action.replace(/\bnindent (\d+)/, (_, width: string) => `nindent ${Number(width) + 2}`);
+  const deeper = ({ text }: Action): string =>
+    text.replace(/\bnindent (\d+)/, (_, width: string) => `nindent ${Number(width) + 2}`);
   return {
     how: `${addons} renders its YAML encoding, which indents it by two spaces, folds a long line, and escapes every " once it holds a tab, an emoji or a space at a line's end`,
     fixes: [
       ...proposeReplacing("Remove the spaces at the ends of lines", template, trailing),
       ...proposeReplacing("Use backquotes", template, trailing.length > 0 ? [] : rewrite(actions, backquoted)),
-      ...proposeReplacing(
-        "Indent by two more",
-        template,
-        rewrite(actions, ({ text }) => deeper(text)),
-      ),
+      ...proposeReplacing("Indent by two more", template, rewrite(actions, deeper)),
       { title: `Move the values to a valuesFrom ConfigMap annotated ${TEMPLATE}` },
     ],
   };

@@ -111,13 +111,8 @@ export function yamlEncoded(pass: Pass): Pass {
     const actions = actionsIn(text);
     const culprit = actions.find(({ body }) => /indent\b/.test(body)) ?? actions[0];
     const problem = "error" in parsed ? parsed.error.message : "cannot unmarshal into Go value of type string";
-    return undecodable(
-      trace,
-      "yaml",
-      `failed to unmarshal instantiated field: ${problem}`,
-      culprit,
-      "error" in parsed ? parsed.error.span.start : 0,
-    );
+    const offset = "error" in parsed ? parsed.error.span.start : 0;
+    return undecodable(trace, "yaml", `failed to unmarshal instantiated field: ${problem}`, culprit, offset);
   };
 }
 

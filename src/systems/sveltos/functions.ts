@@ -7,6 +7,7 @@ import {
   Located,
 } from "../../languages/gotemplate/index.ts";
 import { stringifyYaml } from "../../languages/yaml/stringify.ts";
+import { getOrAdd } from "../../model/collections.ts";
 import { type Data, entriesOf, Hidden, Shaped, Unknown } from "../../model/data.ts";
 import { fieldAt, NIL_MAP, unmarkedData, withField } from "./object-data.ts";
 
@@ -76,7 +77,5 @@ function build(dialect: Dialect): FunctionSet {
 const built: Map<Dialect, FunctionSet> = new Map();
 
 export function functionsOf(dialect: Dialect): FunctionSet {
-  const functions = built.get(dialect) ?? build(dialect);
-  built.set(dialect, functions);
-  return functions;
+  return getOrAdd(built, dialect, () => build(dialect));
 }

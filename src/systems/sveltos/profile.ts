@@ -11,7 +11,7 @@ import { type RenderContext, Rollout } from "./rollout.ts";
 import { checkSpec } from "./spec.ts";
 
 /** The EventTrigger that generated a profile or a rendered copy. */
-function triggerOf(object: Resource, reader: Reader): Resource | undefined {
+export function triggerOf(object: Resource, reader: Reader): Resource | undefined {
   const name = labelValue(object, TRIGGER_LABEL);
   return name ? found(reader.get(targetOf(EVENT_TRIGGER, undefined, name))) : undefined;
 }

@@ -37,14 +37,10 @@ const unchanged: Pass = (text, _, secret) => ({ steps: [], output: secret ? hidd
 
 export function quirksOf(reader: Reader, { blob, deploy }: SveltosField): Quirk[] {
   const encodesCharts = isBetween(installed(reader, "addon-controller"), "1.0.1", "1.15.0");
-  const chart: Quirk[] = !encodesCharts
-    ? []
-    : deploy === "values"
-      ? ["yaml", "twice"]
-      : deploy === "chart"
-        ? ["yaml"]
-        : [];
-  return blob ? ["json", ...chart] : chart;
+  const quirks: Quirk[] = blob ? ["json"] : [];
+  if (encodesCharts && (deploy === "values" || deploy === "chart")) quirks.push("yaml");
+  if (encodesCharts && deploy === "values") quirks.push("twice");
+  return quirks;
 }
 
 /** The field with one input set for each context. Nothing is rendered yet. */
@@ -89,15 +85,9 @@ export function templateOf(
 
 function pass(root: Data, cluster: Cluster, owner: Resource, dialect: Dialect, escapeHtml = false): Pass {
   const name = cluster.object ? `${cluster.namespace}-${cluster.name}-${owner.name}` : owner.name;
+  const options = { name, missingKey: "error", escapeHtml } as const;
   return (text, record, secret) =>
-    renderGoTemplate(text, root, {
-      name,
-      missingKey: "error",
-      functions: functionsOf(dialect),
-      record,
-      secret,
-      escapeHtml,
-    });
+    renderGoTemplate(text, root, { ...options, functions: functionsOf(dialect), record, secret });
 }
 
 function referenceRoot({ data, namespace, name }: Cluster): Data {

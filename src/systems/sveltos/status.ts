@@ -8,6 +8,7 @@ import type { Reader, World } from "../world.ts";
 import { loggedError } from "./controllers.ts";
 import { sourceOf } from "./events.ts";
 import { CLUSTER_PROFILE, EVENT_TRIGGER, PROFILE, SVELTOS_CLUSTER, TRIGGER_LABEL } from "./kinds.ts";
+import { triggerOf } from "./profile.ts";
 
 const HARMLESS = /waiting for confirmation before removing/;
 
@@ -52,12 +53,8 @@ export function describeReport(report: Resource, world: World): void {
     return name === sourceOf(report) || isTemplated(name);
   });
   for (const trigger of triggers) world.follow(trigger);
-  reportStatus(
-    world,
-    report,
-    { reason: "a failure", message: abridged(message) },
-    triggers.map((on) => ({ on })),
-  );
+  const causes = triggers.map((on) => ({ on }));
+  reportStatus(world, report, { reason: "a failure", message: abridged(message) }, causes);
 }
 
 export function profileOf(summary: Resource, reader: Reader): Resource | undefined {
@@ -85,18 +82,13 @@ export function describeSummary(summary: Resource, world: World): void {
     failures.find(({ message }) => message !== "") ?? failures.find(({ reason }) => reason.includes(" Failed"));
   if (!failure) return;
   const profile = profileOf(summary, world);
-  const triggerName = profile && labelValue(profile, TRIGGER_LABEL);
-  const trigger = triggerName ? found(world.get(targetOf(EVENT_TRIGGER, undefined, triggerName))) : undefined;
+  const trigger = profile && triggerOf(profile, world);
   const clusterName = stringAt(body, "spec", "clusterName");
   const cluster = clusterName ? found(world.get(targetOf(SVELTOS_CLUSTER, summary.namespace, clusterName))) : undefined;
   const inputs = [profile, trigger, cluster].filter((input) => input !== undefined);
   for (const input of inputs) world.follow(input);
-  reportStatus(
-    world,
-    summary,
-    { ...failure, message: abridged(failure.message) },
-    inputs.map((on) => ({ on })),
-  );
+  const causes = inputs.map((on) => ({ on }));
+  reportStatus(world, summary, { ...failure, message: abridged(failure.message) }, causes);
 }
 
 export function describeCluster(cluster: Resource, world: World): void {
@@ -108,12 +100,9 @@ export function describeCluster(cluster: Resource, world: World): void {
   if (authorityName)
     world.need({ target: targetOf(SECRET, cluster.namespace, authorityName), at: { field: authority }, key: "ca.crt" });
   if (booleanAt(body, "spec", "pullMode") || at(body, "spec", "workloadIdentity")) return;
+  const kubeconfig = stringAt(body, "spec", "kubeconfigName") || `${cluster.name}-sveltos-kubeconfig`;
   world.need({
-    target: targetOf(
-      SECRET,
-      cluster.namespace,
-      stringAt(body, "spec", "kubeconfigName") || `${cluster.name}-sveltos-kubeconfig`,
-    ),
+    target: targetOf(SECRET, cluster.namespace, kubeconfig),
     at: { field: ["spec", "kubeconfigName"] },
     key: stringAt(body, "spec", "kubeconfigKeyName") || undefined,
     keyAt: { field: ["spec", "kubeconfigKeyName"] },

@@ -8,7 +8,7 @@ import { didYouMean } from "../../model/suggest.ts";
 import type { TemplateField } from "../../model/template-field.ts";
 import type { TraceError } from "../../model/trace.ts";
 import { listed } from "../../model/wording.ts";
-import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { proposeRemoval, proposeSetting } from "../kit/fixes/proposals.ts";
 import {
   actionAt,
   actionsIn,
@@ -113,8 +113,8 @@ function eventDataTooLate({ rollout, template, error, where }: RenderFailure, fi
 }
 
 export function annotate(resource: Resource, annotation: string): Proposal {
-  const edit = { resource, op: "set", path: ["metadata", "annotations", annotation], value: "ok" } as const;
-  return { title: `Annotate ${labelOf(resource)} with ${annotation}`, edits: [edit], uncovers: true };
+  const path = ["metadata", "annotations", annotation];
+  return proposeSetting(`Annotate ${labelOf(resource)} with ${annotation}`, resource, path, "ok", { uncovers: true });
 }
 
 function stageTwoTooEarly({ rollout, template, error, action, where }: RenderFailure): Partial<Fault> | undefined {
@@ -176,13 +176,8 @@ function unknownIdentifier({ rollout, context, template, error, where }: RenderF
 }
 
 /** The object may well have the field, but its reference keeps it from the template. */
-function notWatched({
-  rollout: { owner },
-  context,
-  template,
-  error,
-  where,
-}: RenderFailure): Partial<Fault> | undefined {
+function notWatched({ rollout, context, template, error, where }: RenderFailure): Partial<Fault> | undefined {
+  const { owner } = rollout;
   const [root, identifier, ...parents] = error.missing?.path ?? [];
   const reference = itemsAt(owner.body, "spec", "templateResourceRefs").find(
     ({ item }) => item.identifier === identifier,
@@ -202,7 +197,7 @@ function notWatched({
         title: `Add ${foreign(wanted)} to watchFields`,
         edits: [{ resource: owner, op: "insert", path: [...field, watched.length], value: wanted }],
       }
-    : { title: "Remove ignoreStatusChanges", edits: [{ resource: owner, op: "remove", path: field }] };
+    : proposeRemoval("Remove ignoreStatusChanges", owner, field);
   const setting = narrows
     ? `watchFields keeps only ${foreign(listed(watched))}`
     : "ignoreStatusChanges drops the status";

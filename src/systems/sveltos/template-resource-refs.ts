@@ -7,6 +7,7 @@ import { found } from "../../model/lookup.ts";
 import { foreign } from "../../model/marks.ts";
 import { groupOf, type Target, targetOf } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
+import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { isTemplated } from "../kit/templating/rendered-text.ts";
 import type { Fault, Holder, Need, Resolution } from "../world.ts";
 import { HOME_NAMESPACE } from "./kinds.ts";
@@ -81,10 +82,9 @@ function generatedElsewhere({ owner, world, isTrigger }: Rollout, target: Target
   const mayBeGenerated =
     isTrigger && target.namespace !== HOME_NAMESPACE && [SECRET.kind, CONFIG_MAP.kind].includes(target.kind);
   if (!mayBeGenerated || !found(world.holder(home))?.producers.some(({ id }) => id === owner.id)) return {};
-  const edit = { resource: owner, op: "set", path: [...path, "namespace"], value: HOME_NAMESPACE } as const;
   return {
     note: `A generator writes to the namespace ${HOME_NAMESPACE}.`,
-    fixes: () => [{ title: `Read it from ${HOME_NAMESPACE}`, edits: [edit] }],
+    fixes: () => [proposeSetting(`Read it from ${HOME_NAMESPACE}`, owner, [...path, "namespace"], HOME_NAMESPACE)],
   };
 }
 

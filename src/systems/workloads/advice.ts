@@ -1,13 +1,15 @@
 import type { PodSpec } from "../../containers/pod-spec.ts";
+import { containerNamed } from "../../containers/pod-spec.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { numberAt, stringAt } from "../../model/json.ts";
 import { labelsOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import type { PodFailure } from "../kit/pods/pod-failures.ts";
+import { adviseSetting } from "./blockers/blocker.ts";
 import type { Evidence } from "./evidence.ts";
 
 export function memoryLimit(spec: PodSpec, container: string | undefined): string | undefined {
-  return stringAt(spec.containers.find(({ name }) => name === container)?.body, "resources", "limits", "memory");
+  return stringAt(containerNamed(spec, container)?.body, "resources", "limits", "memory");
 }
 
 /** A StatefulSet's pod from before the last edit. With a partition, it is meant to be. */
@@ -22,32 +24,18 @@ export function adviceFor({ workload, spec, reader }: Evidence, failure: PodFail
   const kubectl = reader.kubectl(workload.namespace);
   const { pod, container } = failure;
   if (isLeftBehind(workload, pod)) {
-    return [
-      {
-        title: `Delete pod ${pod.name}, which still has an older template`,
-        status: "advice",
-        command: `${kubectl} delete pod ${shellQuote(pod.name)}`,
-        caveat: "A StatefulSet does not replace a pod that is not ready. Its claims stay.",
-      },
-    ];
+    const title = `Delete pod ${pod.name}, which still has an older template`;
+    const caveat = "A StatefulSet does not replace a pod that is not ready. Its claims stay.";
+    return [{ title, status: "advice", command: `${kubectl} delete pod ${shellQuote(pod.name)}`, caveat }];
   }
-  const limit =
-    failure.exit?.reason === "OOMKilled"
-      ? /^(\d+(?:\.\d+)?)([A-Za-z]*)$/.exec(memoryLimit(spec, container) ?? "")
-      : null;
-  const field = spec.containers.find(({ name }) => name === container)?.field;
-  if (limit && field && workload !== pod && workload.kind !== "Job") {
-    const doubled = `${Number(limit[1]) * 2}${limit[2]}`;
-    return [
-      {
-        title: `Raise the memory limit of ${container}, say to ${doubled}`,
-        status: "advice",
-        edits: [{ op: "set", resource: workload, path: [...field, "resources", "limits", "memory"], value: doubled }],
-        caveat: "How much it needs is not known, and a leak will fill any limit.",
-      },
-    ];
-  }
-  return [];
+  if (failure.exit?.reason !== "OOMKilled" || workload === pod || workload.kind === "Job") return [];
+  const [, amount, unit] = /^(\d+(?:\.\d+)?)([A-Za-z]*)$/.exec(memoryLimit(spec, container) ?? "") ?? [];
+  const field = containerNamed(spec, container)?.field;
+  if (!amount || !field) return [];
+  const doubled = `${Number(amount) * 2}${unit}`;
+  const title = `Raise the memory limit of ${container}, say to ${doubled}`;
+  const caveat = "How much it needs is not known, and a leak will fill any limit.";
+  return [adviseSetting(title, workload, [...field, "resources", "limits", "memory"], doubled, caveat)];
 }
 
 /** The command that shows more of a failure. It changes nothing, so it is a hint and no fix. */

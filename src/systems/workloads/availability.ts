@@ -5,6 +5,7 @@ import { conditionOf, labelOf, labelValue, type Resource } from "../../model/res
 import { counted } from "../../model/wording.ts";
 import { isReady } from "../kit/pods/pod-status.ts";
 import { type Family, isIdle, newestFirst } from "../kit/pods/workload.ts";
+import { hasCondition } from "../kit/status/conditions.ts";
 import { warningsOf } from "../kit/status/events.ts";
 import type { Fault, Reader } from "../world.ts";
 import { admissionBlocker } from "./blockers/admission.ts";
@@ -35,7 +36,7 @@ export function shortfallOf(workload: Resource, family: Family, reader: Reader):
   const existing = count(isDaemon ? "currentNumberScheduled" : "replicas");
   const pods = Math.max(0, wanted - ready);
   // A Deployment also shows the refusal of an older ReplicaSet, until the new one has taken over.
-  const isOlderRefused = children.slice(1).some((set) => conditionOf(set, "ReplicaFailure")?.status === "True");
+  const isOlderRefused = children.slice(1).some((set) => hasCondition(set, "ReplicaFailure"));
   const hasMovedOn =
     isOlderRefused && Boolean(numberAt(children[0]?.body, "status", "replicas")) && isRollingOut(workload);
   const refused = [...(hasMovedOn ? [] : [workload]), ...children.slice(0, 1)]

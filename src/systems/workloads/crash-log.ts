@@ -1,4 +1,4 @@
-import { found, type Lookup } from "../../model/lookup.ts";
+import { found, type Lookup, unanswered } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
 import { failuresOf, type PodFailure } from "../kit/pods/pod-failures.ts";
 import type { Reader } from "../world.ts";
@@ -36,7 +36,7 @@ function logOf(pod: Resource, container: string, isPrevious: boolean, reader: Re
   const log = reader.log(pod, container, isPrevious);
   // The kubelet answers 200 with this text once the runtime has collected the log.
   const isCollected = log.state === "present" && log.value.startsWith("unable to retrieve container logs for");
-  return isCollected ? { state: "unknown", reason: "the node no longer has it" } : log;
+  return isCollected ? unanswered("the node no longer has it") : log;
 }
 
 /** Files may hold the log of any one of the pods that fail alike, which then stands for them all. */

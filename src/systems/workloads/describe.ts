@@ -1,3 +1,4 @@
+import type { Link } from "../../model/graph.ts";
 import { objectLink } from "../../model/graph.ts";
 import { ownerOf, type Resource } from "../../model/resource.ts";
 import { mayFail } from "../kit/pods/pod-failures.ts";
@@ -25,7 +26,7 @@ export function describeWorkload(workload: Resource, world: World): void {
   // The node runs a static pod from its own disk, and the API holds only a copy.
   if (ownerOf(workload)?.kind === "Node" && !mayFail(workload)) return;
 
-  const { evidence, results } = examine(workload, world, true);
+  const [evidence, results] = examine(workload, world, true);
   const explanations = reportResults(results, world);
   const failures = evidence.failures.map((failure) => explainFailure(failure, explanations));
   for (const symptom of symptomsOf(evidence, failures, explanations)) world.report(symptom);
@@ -36,15 +37,11 @@ export function describeWorkload(workload: Resource, world: World): void {
 }
 
 /** Pods that a summary vouches for are read only if something seems wrong without them. */
-function examine(
-  workload: Resource,
-  world: World,
-  trustsSummary: boolean,
-): { evidence: Evidence; results: CheckResult[] } {
+function examine(workload: Resource, world: World, trustsSummary: boolean): [Evidence, CheckResult[]] {
   const evidence = gatherEvidence(workload, familyOf(workload, world, trustsSummary), world);
   const results = CHECKS.flatMap((check) => check(evidence));
   const needsPods = evidence.family.isSummarised && (evidence.shortfall || results.some((result) => "fault" in result));
-  return needsPods ? examine(workload, world, false) : { evidence, results };
+  return needsPods ? examine(workload, world, false) : [evidence, results];
 }
 
 /** What the containers see is worked out again when someone looks, so that thousands of views are not kept. */
@@ -61,18 +58,14 @@ function offerViews({ workload, spec, family }: Evidence, failures: readonly Exp
   world.drawIntake(intakeOf(template));
   world.draw(() => {
     const failing = new Set(failures.flatMap(({ stage, pods }) => (stage === "starting" ? [] : pods)));
+    const podLink = (pod: Resource): Link =>
+      objectLink(pod, { detail: statusWord(pod), status: failing.has(pod) ? "broken" : "ok" });
     return [
       ...filePaths(workload, podViewOf(template)),
       ...spec.containers.map((container) => [containerLink(workload, container), objectLink(workload)]),
       ...family.pods
         .filter((pod) => pod !== workload)
-        .map((pod) => [
-          objectLink(workload),
-          {
-            ...objectLink(pod, { detail: statusWord(pod), status: failing.has(pod) ? "broken" : "ok" }),
-            parent: workload.key,
-          },
-        ]),
+        .map((pod) => [objectLink(workload), { ...podLink(pod), parent: workload.key }]),
     ];
   });
 }

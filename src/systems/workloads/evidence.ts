@@ -14,11 +14,16 @@ import { type LoggedFailure, wasKilled, withLogs } from "./crash-log.ts";
 import { isAboutToChange } from "./pending-change.ts";
 import { recoveryOf } from "./recovery.ts";
 
-/** A workload's template, and what its status, pods, Events and logs show. */
-export interface WorkloadEvidence {
+/** A workload, its pod spec and the objects that it has made. */
+export interface WorkloadTemplate {
   readonly workload: Resource;
   readonly spec: PodSpec;
   readonly family: Family;
+  readonly reader: Reader;
+}
+
+/** A workload's template, and what its status, pods, Events and logs show. */
+export interface WorkloadEvidence extends WorkloadTemplate {
   readonly shortfall: Shortfall | undefined;
   readonly failures: readonly LoggedFailure[];
   /** Raw: what the kubelet and the controllers say of pods that cannot start. */
@@ -29,7 +34,6 @@ export interface WorkloadEvidence {
   readonly isPatch: boolean;
   /** A live pod's security context. */
   readonly admitted: Json | undefined;
-  readonly reader: Reader;
 }
 
 export interface Evidence extends WorkloadEvidence {
@@ -77,24 +81,17 @@ export function gatherEvidence(workload: Resource, family: Family, reader: Reade
     admitted: at(family.pods[0]?.body, "spec", "securityContext"),
     reader,
   };
-  if (
-    evidence.isPatch ||
-    (evidence.isRunning &&
-      failures.length === 0 &&
-      !mayHideFault(workload.body, spec, holderFinder(reader, workload.namespace)))
-  )
-    return { ...evidence, containers: [] };
+  const isSound =
+    evidence.isRunning &&
+    failures.length === 0 &&
+    !mayHideFault(workload.body, spec, holderFinder(reader, workload.namespace));
+  if (evidence.isPatch || isSound) return { ...evidence, containers: [] };
   const pod = podViewOf(evidence);
   const containers = pod.containers.map((view) => ({ ...evidence, pod, view, crash: crashOf(view, failures) }));
   return { ...evidence, containers };
 }
 
-export function podViewOf({
-  workload,
-  spec,
-  family,
-  reader,
-}: Pick<Evidence, "workload" | "spec" | "family" | "reader">): PodView {
+export function podViewOf({ workload, spec, family, reader }: WorkloadTemplate): PodView {
   const [pod] = newestFirst(family.pods);
   const admitted = pod &&
     workload.served && { template: readPodSpec(workload.served, spec.field), pod: podSpecOf(pod) };

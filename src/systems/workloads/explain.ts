@@ -46,14 +46,8 @@ export function symptomsOf(
       ? stage === "create" && /service ?account/i.test(shortfall.message)
       : fault.severity !== "warning",
   );
-  return [
-    ...symptoms,
-    shortfallFault(
-      evidence,
-      shortfall,
-      causes.map(({ fault }) => fault),
-    ),
-  ];
+  const faults = causes.map(({ fault }) => fault);
+  return [...symptoms, shortfallFault(evidence, shortfall, faults)];
 }
 
 /** Pods that start, or a Job's pod that works, while nothing says that they will fail. */

@@ -1,14 +1,15 @@
 import { bestLines } from "../../containers/last-error.ts";
 import type { PodSpec } from "../../containers/pod-spec.ts";
+import { containerNamed } from "../../containers/pod-spec.ts";
 import type { Code, Severity } from "../../model/codes.ts";
 import { type Link, objectLink, partLink } from "../../model/graph.ts";
-import { at, listAt, stringAt } from "../../model/json.ts";
+import { stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf } from "../../model/resource.ts";
 import { counted } from "../../model/wording.ts";
 import type { PodFailure } from "../kit/pods/pod-failures.ts";
-import { isReady, statusWord } from "../kit/pods/pod-status.ts";
+import { containerStatusOf, isReady, statusWord } from "../kit/pods/pod-status.ts";
 import { warningsOf } from "../kit/status/events.ts";
 import type { Fault, Reader } from "../world.ts";
 import { adviceFor, hintFor, isLeftBehind, memoryLimit } from "./advice.ts";
@@ -75,7 +76,7 @@ export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fau
     code,
     severity: severityOf(failure, reader),
     subject: `${stage} ${container ?? "pod"}`,
-    field: spec.containers.find(({ name }) => name === container)?.field,
+    field: containerNamed(spec, container)?.field,
     title,
     message: paragraph([symptom]),
     chain: chainWith(tellingLine(failure)),
@@ -143,7 +144,7 @@ function titleOf(status: string, { stage, reason }: PodFailure): string {
 /** A start has a grace period. So has a pod that stops being ready, unless a dump states it: a dump shows no end. */
 function severityOf({ stage, pod, container, since, isMild }: PodFailure, reader: Reader): Severity {
   if (stage !== "ready" && stage !== "starting") return isMild ? "warning" : "error";
-  const status = listAt(pod.body, "status", "containerStatuses").find((each) => at(each, "name") === container);
+  const status = containerStatusOf(pod, container);
   const startedAt = stringAt(status, "state", "running", "startedAt");
   const wasReady = since !== undefined && startedAt !== undefined && startedAt < since;
   return (!wasReady || reader.coverage.asksServer) && isInGracePeriod(since, reader) ? "warning" : "error";
@@ -151,7 +152,7 @@ function severityOf({ stage, pod, container, since, isMild }: PodFailure, reader
 
 function detailOf(spec: PodSpec, { stage, container, reason, message, exit, restarts }: PodFailure): string {
   const said = message.trim() ? `: ${foreign(message.trim())}` : "";
-  const waitsFor = stage === "ready" ? spec.containers.find(({ name }) => name === container) : undefined;
+  const waitsFor = stage === "ready" ? containerNamed(spec, container) : undefined;
   if (waitsFor?.role === "init") return `: init container ${container} has not finished`;
   if (stage !== "run") {
     const subject = container === undefined ? foreign(reason) : `container ${container}`;
@@ -168,11 +169,8 @@ function detailOf(spec: PodSpec, { stage, container, reason, message, exit, rest
 
 function eventsAndLastLines(failure: ExplainedFailure, reader: Reader): Note[] {
   const { log } = failure;
-  const events = new Map(
-    warningsOf(failure.pod, reader)
-      .toReversed()
-      .map(({ reason, message }) => [reason, message]),
-  );
+  const oldestFirst = warningsOf(failure.pod, reader).toReversed();
+  const events = new Map(oldestFirst.map(({ reason, message }) => [reason, message]));
   const notes: Note[] = [...events]
     .filter(([, message]) => !failure.message || !message.includes(failure.message))
     .map(([reason, message]) => [`event ${foreign(reason)}`, foreign(message), "note"]);

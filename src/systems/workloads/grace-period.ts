@@ -1,5 +1,6 @@
 import { numberAt, stringAt } from "../../model/json.ts";
 import { annotationValue, conditionOf, type Resource } from "../../model/resource.ts";
+import { createdAt } from "../kit/pods/revisions.ts";
 import type { Reader } from "../world.ts";
 
 /** Starting takes a while, and is no error until this has passed. */
@@ -15,7 +16,7 @@ export function isInGracePeriod(since: string | undefined, reader: Reader): bool
 export function isBeingReplaced(pod: Resource, workload: Resource, reader: Reader): boolean {
   const deadline = stringAt(pod.body, "metadata", "deletionTimestamp");
   if (deadline) return !reader.isOlderThan(deadline, REMOVAL_TIME);
-  return isRollingOut(workload) && isInGracePeriod(stringAt(pod.body, "metadata", "creationTimestamp"), reader);
+  return isRollingOut(workload) && isInGracePeriod(createdAt(pod), reader);
 }
 
 /** Its controller is replacing the pods of an older template. */
@@ -29,10 +30,6 @@ export function isRollingOut(workload: Resource): boolean {
     return count("observedGeneration") > 1 && count("updatedNumberScheduled") < count("desiredNumberScheduled");
   }
   const isFirst = (annotationValue(workload, "deployment.kubernetes.io/revision") ?? "1") === "1";
-  return (
-    !isFirst &&
-    /^(?:ReplicaSetUpdated|NewReplicaSetCreated|FoundNewReplicaSet)$/.test(
-      conditionOf(workload, "Progressing")?.reason ?? "",
-    )
-  );
+  const reason = conditionOf(workload, "Progressing")?.reason ?? "";
+  return !isFirst && /^(?:ReplicaSetUpdated|NewReplicaSetCreated|FoundNewReplicaSet)$/.test(reason);
 }

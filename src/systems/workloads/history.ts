@@ -1,3 +1,4 @@
+import { only } from "../../model/collections.ts";
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { numberAt, parseJson, stringMapAt } from "../../model/json.ts";
@@ -40,7 +41,7 @@ export function historyOf(evidence: WorkloadEvidence, failure: PodFailure): Hist
   return {
     sentences: parts.flatMap(({ sentences }) => sentences),
     trigger: triggers[0]?.trigger,
-    field: triggers.length === 1 ? triggers[0]?.field : undefined,
+    field: only(triggers)?.field,
     rollbacks: parts.flatMap(({ rollbacks }) => rollbacks),
   };
 }
@@ -66,12 +67,8 @@ function templateHistory(
   if (!first) return { sentences: [], rollbacks: [] };
   const serves = isServing(before);
   const name = `${serves ? "last healthy" : "previous"} ${before.object.kind}, ${before.object.name}`;
-  const sentences = [
-    `Since the ${name}: ${listed(
-      changes.map(({ text }) => text),
-      5,
-    )}`,
-  ];
+  const texts = changes.map(({ text }) => text);
+  const sentences = [`Since the ${name}: ${listed(texts, 5)}`];
   const hasReadyPod = own.pods.some((pod) => isReady(pod) && !failure.pods.includes(pod));
   const isTrigger =
     isLatest && !hasReadyPod && (serves || between(createdAt(own.object), failure.since) <= JUST_BEFORE);
@@ -102,14 +99,8 @@ function inputHistories(evidence: WorkloadEvidence, { pod, since }: PodFailure, 
     const { stored, time } = input;
     const lead = between(time, since);
     const keys = editedKeys(stored);
-    const what = `${labelOf(stored)}${
-      keys.length > 0
-        ? `, key ${listed(
-            keys.map(([key]) => key),
-            3,
-          )},`
-        : ""
-    } changed`;
+    const names = keys.map(([key]) => key);
+    const what = `${labelOf(stored)}${names.length > 0 ? `, key ${listed(names, 3)},` : ""} changed`;
     // An object that came a moment after its workload was applied with it, and has replaced nothing.
     if (time === createdAt(stored) && between(createdAt(evidence.workload), time) < JUST_BEFORE) return [];
     if (!(lead >= 0)) return [{ sentences: [`${what} at ${foreign(time)}, after the pod started`], rollbacks: [] }];

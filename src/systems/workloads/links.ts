@@ -1,4 +1,5 @@
 import { type Container, containerLabel, type KeySource, type Volume } from "../../containers/pod-spec.ts";
+import type { VolumeFile } from "../../containers/volumes.ts";
 import { keyLink, type Link, type LinkExtras, objectLink, partLink } from "../../model/graph.ts";
 import { unmarked } from "../../model/marks.ts";
 import { type Resource, targetOf } from "../../model/resource.ts";
@@ -39,6 +40,11 @@ export function keyLinks(workload: Resource, { kind, name, key }: KeySource, ext
   return [objectLink(holder), keyLink(holder, key, extras)];
 }
 
-export function asEffects(links: readonly Link[]): Link[] {
-  return links.map((link) => ({ ...link, status: "effect" }));
+/** The key and the volume that a mounted file comes from. `extras` go to the volume. */
+export function sourceLinks(
+  { workload }: ContainerEvidence,
+  file: VolumeFile | undefined,
+  extras?: LinkExtras,
+): Link[] {
+  return file ? [...(file.key ? keyLinks(workload, file.key) : []), volumeLink(workload, file.volume, extras)] : [];
 }

@@ -1,23 +1,18 @@
-import { envEntries } from "../../containers/environment.ts";
 import type { PodSpec } from "../../containers/pod-spec.ts";
 import { contentsOf } from "../../model/contents.ts";
 import { at } from "../../model/json.ts";
-import { found } from "../../model/lookup.ts";
 import { isContainedIn, twinOf } from "../../model/pending.ts";
-import { type Resource, targetOf } from "../../model/resource.ts";
+import type { Resource } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import type { Reader } from "../world.ts";
+import { holderNamed, holderReferencesOf } from "./holders.ts";
 
 /** Whether files are about to change the pod template, or a key that it takes in. Ready pods then prove nothing. */
 export function isAboutToChange(workload: Resource, spec: PodSpec, reader: Reader): boolean {
   if (!reader.coverage.appliesFiles) return false;
   if (!isContainedIn(spec.body, at(workload.served, ...spec.field))) return true;
-  const references = [
-    ...spec.containers.flatMap((container) => envEntries(workload.body, container)),
-    ...spec.volumes.flatMap(({ sources = [] }) => sources),
-  ];
-  return references.some(({ holder }) => {
-    const coming = holder && found(reader.holder(targetOf(holder.kind, workload.namespace, holder.name)));
+  return holderReferencesOf(workload, spec).some((holder) => {
+    const coming = holderNamed({ workload, reader }, holder);
     const live = coming?.stored && (twinOf(coming.stored) ?? coming.stored);
     if (!coming || !live) return false;
     return [...contentsOf(live).keys].some(([key, value]) => {

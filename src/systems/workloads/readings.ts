@@ -4,6 +4,7 @@ import type { Container, HolderReference, Mount, PodSpec, VolumeSource } from ".
 import { type PodView, TEMPLATE_FOLDER, volumeFileOf } from "../../containers/pod-view.ts";
 import { readsOf } from "../../containers/reads.ts";
 import { templatesOf } from "../../containers/templates.ts";
+import { getOrAdd, once } from "../../model/collections.ts";
 import { partLink } from "../../model/graph.ts";
 import type { Intake, Reading } from "../../model/graph-readers.ts";
 import { at, itemsAt, listAt, stringAt } from "../../model/json.ts";
@@ -12,11 +13,12 @@ import { foreign } from "../../model/marks.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { annotationsOf, labelValue, ownerOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { podSpecOf } from "../kit/pods/workload.ts";
-import { type Evidence, podViewOf } from "./evidence.ts";
+import type { WorkloadTemplate } from "./evidence.ts";
+import { podViewOf } from "./evidence.ts";
+import { holderReferencesOf } from "./holders.ts";
 import { containerLink, insideLink, volumeLink } from "./links.ts";
 
-type Template = Pick<Evidence, "workload" | "spec" | "family" | "reader">;
-type Manner = Pick<Reading, "uptake" | "why">;
+type UptakeReason = Pick<Reading, "uptake" | "why">;
 
 /** A reading in one pod spec. `container` is set where that container keeps the value that it started with. */
 type SpecReading = Omit<Reading, "heldSince"> & { readonly container?: Container | undefined };
@@ -35,41 +37,36 @@ interface Question {
   readonly holder: Target;
   readonly keys: readonly string[];
   /** How a container's start-up uses up a file, by the file's id in the pod's view. */
-  usedAtStart(container: Container, file: string): Manner | undefined;
+  usedAtStart(container: Container, file: string): UptakeReason | undefined;
 }
 
-const VARIABLE: Manner = { uptake: "restart", why: "a variable is set when its container starts" };
-const SUB_PATH: Manner = { uptake: "restart", why: "a subPath mount is never updated" };
-const BY_INIT: Manner = { uptake: "restart", why: "an init container runs once, so the pod must be replaced" };
-const BY_SCRIPT: Manner = { uptake: "restart", why: "the start script reads or copies the file once" };
-const BY_TEMPLATE: Manner = { uptake: "restart", why: "a template reads the file when the container starts" };
-const MOUNTED: Manner = { uptake: "in-place", why: "the kubelet updates the file; the program must read it again" };
-const UNSEEN: Manner = { uptake: "next-use", why: "no container sees it, but a new pod's volume asks for it" };
-const PULLED: Manner = { uptake: "next-use", why: "the kubelet reads it at each image pull" };
-const NEXT_RUN: Manner = { uptake: "next-use", why: "each run starts a new pod" };
-const RELOADED: Manner = { uptake: "reloader", why: "its annotation asks Reloader to restart it" };
+const VARIABLE: UptakeReason = { uptake: "restart", why: "a variable is set when its container starts" };
+const SUB_PATH: UptakeReason = { uptake: "restart", why: "a subPath mount is never updated" };
+const BY_INIT: UptakeReason = { uptake: "restart", why: "an init container runs once, so the pod must be replaced" };
+const BY_SCRIPT: UptakeReason = { uptake: "restart", why: "the start script reads or copies the file once" };
+const BY_TEMPLATE: UptakeReason = { uptake: "restart", why: "a template reads the file when the container starts" };
+const MOUNTED: UptakeReason = {
+  uptake: "in-place",
+  why: "the kubelet updates the file; the program must read it again",
+};
+const UNSEEN: UptakeReason = { uptake: "next-use", why: "no container sees it, but a new pod's volume asks for it" };
+const PULLED: UptakeReason = { uptake: "next-use", why: "the kubelet reads it at each image pull" };
+const NEXT_RUN: UptakeReason = { uptake: "next-use", why: "each run starts a new pod" };
+const RELOADED: UptakeReason = { uptake: "reloader", why: "its annotation asks Reloader to restart it" };
 
 /**
  * How a workload reads a Secret or ConfigMap. Its running pods count beside its template, since the pods of an earlier
  * revision, or an injected container, may read a key that the template does not.
  */
-export function intakeOf(template: Template): Intake {
-  let revisions: readonly Revision[] | undefined;
-  let undeclared: readonly Target[] | undefined;
-  const running = (): readonly Revision[] => {
-    revisions ??= revisionsOf(template);
-    return revisions;
-  };
+export function intakeOf(template: WorkloadTemplate): Intake {
+  const running = once(() => runningRevisionsOf(template));
   return {
-    undeclared(): readonly Target[] {
-      undeclared ??= running().flatMap(holdersOf);
-      return undeclared;
-    },
+    undeclared: once(() => running().flatMap(holdersOf)),
     readings: (holder, keys) => readingsOf(template, running(), holder, keys),
   };
 }
 
-function revisionsOf({ family }: Template): Revision[] {
+function runningRevisionsOf({ family }: WorkloadTemplate): Revision[] {
   const running = family.pods.filter(
     ({ body }) => !/^(?:Succeeded|Failed)$/.test(stringAt(body, "status", "phase") ?? ""),
   );
@@ -79,19 +76,15 @@ function revisionsOf({ family }: Template): Revision[] {
 }
 
 function holdersOf({ root, spec }: Revision): Target[] {
-  const references = [
-    ...spec.containers.flatMap((container) => envEntries(root.body, container)),
-    ...spec.volumes.flatMap(({ sources }) => sources ?? []),
-  ].flatMap(({ holder }) => holder ?? []);
   const logins = listAt(spec.body, "imagePullSecrets").map((item) => ({
     kind: SECRET,
     name: stringAt(item, "name") ?? "",
   }));
-  return [...references, ...logins].map(({ kind, name }) => targetOf(kind, root.namespace, name));
+  return [...holderReferencesOf(root, spec), ...logins].map(({ kind, name }) => targetOf(kind, root.namespace, name));
 }
 
 function readingsOf(
-  template: Template,
+  template: WorkloadTemplate,
   revisions: readonly Revision[],
   holder: Target,
   keys: readonly string[],
@@ -103,7 +96,7 @@ function readingsOf(
     for (const { container, ...reading } of readingsIn({ workload, spec, holder, keys, usedAtStart }, root)) {
       const id = `${reading.key} ${reading.through[0]?.id}`;
       const known = readings.get(id) ?? (root === workload ? reading : ofPodsOnly(reading, workload));
-      const held = container ? pods.flatMap((pod) => startOf(pod, container)) : [];
+      const held = container ? pods.flatMap((pod) => containerStartOf(pod, container)) : [];
       readings.set(id, { ...known, heldSince: [...(readings.get(id)?.heldSince ?? []), ...held] });
     }
   }
@@ -124,15 +117,12 @@ function ofPodsOnly(reading: Omit<Reading, "heldSince">, { kind }: Resource): Re
   return { ...reading, through, why: `${reading.why}; only running pods read it, and not the ${kind}'s template` };
 }
 
-function startOf(pod: Resource, { name, role }: Container): [pod: string, time: string][] {
+function containerStartOf(pod: Resource, { name, role }: Container): [pod: string, time: string][] {
   const statuses = listAt(pod.body, "status", role === "main" ? "containerStatuses" : "initContainerStatuses");
-  const state = at(
-    statuses.find((status) => at(status, "name") === name),
-    "state",
-  );
+  const status = statuses.find((each) => at(each, "name") === name);
   const time =
-    stringAt(state, "running", "startedAt") ??
-    (role === "init" ? stringAt(state, "terminated", "startedAt") : undefined);
+    stringAt(status, "state", "running", "startedAt") ??
+    (role === "init" ? stringAt(status, "state", "terminated", "startedAt") : undefined);
   return time ? [[pod.name, time]] : [];
 }
 
@@ -190,20 +180,11 @@ function fileReadings(question: Question): SpecReading[] {
             if (!seenAt) return [];
             const file = insideLink(workload, container, "file", foreign(seenAt), { field: mount.field });
             const isPinned = Boolean(mount.body.subPath || mount.body.subPathExpr);
-            const once =
-              container.role === "init"
-                ? BY_INIT
-                : isPinned
-                  ? SUB_PATH
-                  : usedAtStart(container, `${volume.name}/${path}`);
-            return [
-              {
-                key,
-                through: [file, containerLink(workload, container)],
-                container: once && container,
-                ...(once ?? MOUNTED),
-              },
-            ];
+            const inMain = (): UptakeReason | undefined =>
+              isPinned ? SUB_PATH : usedAtStart(container, `${volume.name}/${path}`);
+            const atStart = container.role === "init" ? BY_INIT : inMain();
+            const through = [file, containerLink(workload, container)];
+            return [{ key, through, container: atStart && container, ...(atStart ?? MOUNTED) }];
           }),
         );
         const isAskedFor = seen.length === 0 && source.items.length > 0;
@@ -226,31 +207,25 @@ function pullReadings(question: Question, root: Resource): SpecReading[] {
   if (!isKind(holder, SECRET)) return [];
   return itemsAt(root.body, ...spec.field, "imagePullSecrets")
     .filter(({ item }) => item.name === holder.name)
-    .flatMap(({ path: field }) =>
-      everyKey(question).map((key) => ({
-        key,
-        through: [partLink(workload, "field", "imagePullSecrets", { field })],
-        ...PULLED,
-      })),
-    );
+    .flatMap(({ path: field }) => {
+      const through = [partLink(workload, "field", "imagePullSecrets", { field })];
+      return everyKey(question).map((key) => ({ key, through, ...PULLED }));
+    });
 }
 
 /** Following a container's start-up is slow, so it is done only for one that has a script or templates. */
-function startUpOf(template: Template): Question["usedAtStart"] {
-  let pod: PodView | undefined;
-  const byContainer = new Map<string, Map<string, Manner>>();
+function startUpOf(template: WorkloadTemplate): Question["usedAtStart"] {
+  const pod = once(() => podViewOf(template));
+  const byContainer = new Map<string, Map<string, UptakeReason>>();
   return ({ name, body }, file) => {
     const hasScript = [...listAt(body, "command"), ...listAt(body, "args")].some((word) => /sh$/.test(String(word)));
     if (!hasScript && !listAt(body, "env").some((entry) => at(entry, "name") === TEMPLATE_FOLDER)) return undefined;
-    pod ??= podViewOf(template);
-    const used = byContainer.get(name) ?? filesUsedAtStart(pod, name);
-    byContainer.set(name, used);
-    return used.get(file);
+    return getOrAdd(byContainer, name, () => filesUsedAtStart(pod(), name)).get(file);
   };
 }
 
-function filesUsedAtStart(pod: PodView, name: string): Map<string, Manner> {
-  const used = new Map<string, Manner>();
+function filesUsedAtStart(pod: PodView, name: string): Map<string, UptakeReason> {
+  const used = new Map<string, UptakeReason>();
   const view = pod.containers.find(({ container }) => container.name === name);
   if (!view) return used;
   const templates = templatesOf(view);

@@ -3,7 +3,7 @@ import { foreign } from "../../model/marks.ts";
 import { labelOf } from "../../model/resource.ts";
 import type { PodFailure } from "../kit/pods/pod-failures.ts";
 import { createdAt, revisionsOf } from "../kit/pods/revisions.ts";
-import type { WorkloadEvidence } from "./evidence.ts";
+import type { WorkloadTemplate } from "./evidence.ts";
 import { isInGracePeriod } from "./grace-period.ts";
 import { inputsChangedAfter } from "./inputs/changed-inputs.ts";
 import { templateChanges } from "./template-changes.ts";
@@ -11,18 +11,24 @@ import { templateChanges } from "./template-changes.ts";
 /** The kubelet's longest back-off, and the time that it may take to update a volume. */
 const LONGEST_WAIT = 7 * 60_000;
 
-type Context = Pick<WorkloadEvidence, "workload" | "spec" | "family" | "reader">;
-
 /**
  * Why a failure may be over though its pods still show it: what they were given has changed, and has not failed yet.
  * A marked sentence, or undefined. It stops holding as soon as the new input fails too, or the wait runs out.
  */
-export function recoveryOf(context: Context, failure: PodFailure, all: readonly PodFailure[]): string | undefined {
-  return replacedTemplate(context, failure, all) ?? replacedInput(context, failure);
+export function recoveryOf(
+  template: WorkloadTemplate,
+  failure: PodFailure,
+  all: readonly PodFailure[],
+): string | undefined {
+  return replacedTemplate(template, failure, all) ?? replacedInput(template, failure);
 }
 
-function replacedTemplate(context: Context, failure: PodFailure, all: readonly PodFailure[]): string | undefined {
-  const { workload, family, reader } = context;
+function replacedTemplate(
+  template: WorkloadTemplate,
+  failure: PodFailure,
+  all: readonly PodFailure[],
+): string | undefined {
+  const { workload, family, reader } = template;
   if (workload.kind !== "Deployment") return undefined;
   const [latest, ...older] = revisionsOf(workload, family, reader);
   const own = older.find(({ pods }) => pods.includes(failure.pod));
@@ -31,7 +37,7 @@ function replacedTemplate(context: Context, failure: PodFailure, all: readonly P
   const isNew = latest.pods.some((pod) => isInGracePeriod(createdAt(pod), reader));
   if (failsToo || !isNew) return undefined;
   const isRestart = templateChanges(own.template, latest.template).length === 0;
-  if (isRestart && inputsChangedAfter(failure.since, context).length === 0) return undefined;
+  if (isRestart && inputsChangedAfter(failure.since, template).length === 0) return undefined;
   return `It has an older template, and ReplicaSet ${latest.object.name} is replacing it`;
 }
 
@@ -41,20 +47,20 @@ function isStillStarting({ stage, message }: PodFailure): boolean {
 }
 
 function replacedInput(
-  context: Context,
+  template: WorkloadTemplate,
   { stage, pod, exit, since, message, restarted }: PodFailure,
 ): string | undefined {
   const isRetried =
     stringAt(pod.body, "spec", "restartPolicy") !== "Never" && at(pod.body, "status", "phase") !== "Failed";
   let inputs =
-    stage === "run" && isRetried && exit?.reason !== "OOMKilled" ? inputsChangedAfter(exit?.finishedAt, context) : [];
+    stage === "run" && isRetried && exit?.reason !== "OOMKilled" ? inputsChangedAfter(exit?.finishedAt, template) : [];
   // The kubelet's message names the object that it lacked, or a key.
   if ((stage === "mount" || stage === "configure") && /not found|couldn't find key|non-existent/.test(message))
-    inputs = inputsChangedAfter(since, context).filter(
+    inputs = inputsChangedAfter(since, template).filter(
       ({ stored }) => message.includes(stored.name) || message.includes("non-existent"),
     );
   const [input] = inputs;
-  if (!input || (!restarted && context.reader.isOlderThan(input.time, LONGEST_WAIT))) return undefined;
+  if (!input || (!restarted && template.reader.isOlderThan(input.time, LONGEST_WAIT))) return undefined;
   const next = restarted ? "It is running again" : "The kubelet tries again within five minutes";
   return `${labelOf(input.stored)} changed at ${foreign(input.time)}, and the pod has not failed since. ${next}`;
 }

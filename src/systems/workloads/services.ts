@@ -1,14 +1,14 @@
 import type { Proposal } from "../../model/fix.ts";
 import { objectLink, partLink } from "../../model/graph.ts";
 import { itemsAt, type Json, listAt, numberAt, stringAt, stringMapAt } from "../../model/json.ts";
-import { DAEMON_SET, DEPLOYMENT, POD, SERVICE, STATEFUL_SET } from "../../model/kinds.ts";
+import { POD, SERVICE } from "../../model/kinds.ts";
 import { append } from "../../model/multimap.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
-import { matchesSelector } from "../../model/selector.ts";
 import { didYouMean } from "../../model/suggest.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { listed } from "../../model/wording.ts";
 import { proposeSetting } from "../kit/fixes/proposals.ts";
+import { hasReadyReplicas, longRunningWorkloads, podLabelsOf, selectsPodsOf } from "../kit/pods/templates.ts";
 import { podSpecOf } from "../kit/pods/workload.ts";
 import type { Fault, Reader } from "../world.ts";
 
@@ -26,22 +26,15 @@ export function checkService(service: Resource, reader: Reader): Fault[] {
   if (!reader.coverage.isFinal(service) || !Object.values(selector).every((value) => isKnown(service, value)))
     return [];
   const selected = (workloadsByLabel(service.namespace, reader).get(first.join("=")) ?? []).filter(
-    (workload) => reader.coverage.willMeet(service, workload) && selects(selector, podLabels(workload)),
+    (workload) => reader.coverage.willMeet(service, workload) && selectsPodsOf(selector, workload),
   );
   return selected.length > 0
     ? portFaults(service, selector, selected, reader)
     : selectorFaults(service, selector, reader);
 }
 
-const podLabels = ({ body }: Resource): Labels => stringMapAt(body, "spec", "template", "metadata", "labels");
-const selects = (selector: Labels, labels: Labels): boolean => matchesSelector({ matchLabels: selector }, labels);
-const isUp = ({ body }: Resource): boolean =>
-  Boolean(numberAt(body, "status", "readyReplicas") ?? numberAt(body, "status", "numberReady"));
-
 function workloadsIn(namespace: string | undefined, reader: Reader): Resource[] {
-  return [DEPLOYMENT, STATEFUL_SET, DAEMON_SET]
-    .flatMap((kind) => reader.select(kind, { namespace }).items)
-    .filter((workload) => workload.namespace === namespace);
+  return longRunningWorkloads(reader, namespace).filter((workload) => workload.namespace === namespace);
 }
 
 /** By each `key=value` of their pods, so that a namespace's Services cost no more than its workloads. */
@@ -49,7 +42,7 @@ function workloadsByLabel(namespace: string | undefined, reader: Reader): Readon
   return reader.memo(`workloads by label ${namespace}`, (inner) => {
     const index = new Map<string, Resource[]>();
     for (const workload of workloadsIn(namespace, inner))
-      for (const pair of Object.entries(podLabels(workload))) append(index, pair.join("="), workload);
+      for (const pair of Object.entries(podLabelsOf(workload))) append(index, pair.join("="), workload);
     return index;
   });
 }
@@ -73,7 +66,7 @@ function selectorFaults(service: Resource, selector: Labels, reader: Reader): Fa
   const { workload, key, meantKey, meant, isTypo } = miss;
   const isTaken = reader.select(SERVICE, { namespace: service.namespace }).items.some(({ body }) => {
     const other = stringMapAt(body, "spec", "selector");
-    return Object.keys(other).length > 0 && selects(other, podLabels(workload));
+    return Object.keys(other).length > 0 && selectsPodsOf(other, workload);
   });
   if (isTaken && !(isTypo && workload.name === service.name)) return [];
   const field = ["spec", "selector", key];
@@ -89,7 +82,7 @@ function selectorFaults(service: Resource, selector: Labels, reader: Reader): Fa
   return [
     {
       code: "field-invalid",
-      severity: isUp(workload) ? "error" : "warning",
+      severity: hasReadyReplicas(workload) ? "error" : "warning",
       field,
       subject: "selector",
       title: "its selector matches no pod",
@@ -108,27 +101,23 @@ function nearMiss(
   selector: Labels,
   workload: Resource,
 ): { key: string; meantKey: string; meant: string; isTypo: boolean } | undefined {
-  const labels = podLabels(workload);
+  const labels = podLabelsOf(workload);
   const [wrong, ...more] = Object.entries(selector).filter(([key, value]) => labels[key] !== value);
   if (!wrong || more.length > 0 || CHOOSES_AMONG_PODS.test(wrong[0])) return undefined;
   const [key, value] = wrong;
-  const meantKey = Object.hasOwn(labels, key)
-    ? key
-    : didYouMean(
-        key,
-        Object.keys(labels).filter((other) => labels[other] === value),
-      );
+  const sameValue = Object.keys(labels).filter((other) => labels[other] === value);
+  const meantKey = Object.hasOwn(labels, key) ? key : didYouMean(key, sameValue);
   const meant = meantKey === undefined ? undefined : labels[meantKey];
   if (meantKey === undefined || meant === undefined || !isKnown(workload, meant)) return undefined;
   // `web-2` beside `web-1`, or `web-canary` beside `web`, is another workload and no slip of the hand.
   const isSibling = value.replace(/\d/g, "") === meant.replace(/\d/g, "") || Math.abs(value.length - meant.length) > 2;
   const isTypo = meantKey !== key || (!isSibling && didYouMean(value, [meant]) !== undefined);
   const isNamesake = workload.name === service.name;
-  const isLikely = isUp(workload) ? isTypo || isNamesake : isTypo && isNamesake;
+  const isLikely = hasReadyReplicas(workload) ? isTypo || isNamesake : isTypo && isNamesake;
   return isLikely ? { key, meantKey, meant, isTypo } : undefined;
 }
 
-function portsOf(workload: Resource): Json[] {
+function containerPortsOf(workload: Resource): Json[] {
   return podSpecOf(workload).containers.flatMap(({ body }) => listAt(body, "ports"));
 }
 
@@ -140,25 +129,25 @@ function portFaults(service: Resource, selector: Labels, workloads: readonly Res
   });
   if (named.length === 0) return [];
   const namesIn = (objects: readonly Resource[]): string[] =>
-    objects.flatMap(portsOf).flatMap((port) => stringAt(port, "name") ?? []);
+    objects.flatMap(containerPortsOf).flatMap((port) => stringAt(port, "name") ?? []);
   const names = [...new Set(namesIn(workloads))];
   const unknown = named.filter(({ name }) => !names.includes(name));
   const pods = unknown.length > 0 ? selectedPods(service, selector, reader) : undefined;
   const [workload] = workloads;
   if (!pods || !workload) return [];
   const unused = names.filter((name) => !named.some((port) => port.name === name));
-  const declared = workloads.flatMap(portsOf);
+  const declared = workloads.flatMap(containerPortsOf);
   return unknown.flatMap(({ name, field }): Fault[] => {
     const near = didYouMean(name, unused);
     const isDead = unknown.length === all.length;
     // Charts often leave a port for a feature that is off, and with no pod in view a webhook may yet add it.
-    if (namesIn(pods).includes(name) || !(near || (isDead && workloads.some(isUp)))) return [];
+    if (namesIn(pods).includes(name) || !(near || (isDead && workloads.some(hasReadyReplicas)))) return [];
     const value = near ?? (declared.length === 1 ? (unused[0] ?? numberAt(declared[0], "containerPort")) : undefined);
     const detail = `no container has a port named ${name}`;
     return [
       {
         code: "field-invalid",
-        severity: isDead && workloads.some(isUp) ? "error" : "warning",
+        severity: isDead && workloads.some(hasReadyReplicas) ? "error" : "warning",
         field,
         subject: `targetPort ${name}`,
         title: `targetPort ${name} names no port`,

@@ -4,7 +4,8 @@ import { at, type JsonObject, objectAt, stringAt } from "../../../model/json.ts"
 import { CONFIG_MAP, SECRET } from "../../../model/kinds.ts";
 import { labelOf, type Resource, targetOf } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
-import { SECRET_TYPE } from "../../kit/kinds/argo-cd.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
+import { SECRET_TYPE, SECRET_TYPE_FIELD } from "../../kit/kinds/argo-cd.ts";
 import type { Reconcile } from "../reconcile.ts";
 import type { GeneratorSite } from "./generator.ts";
 
@@ -71,19 +72,13 @@ function needToken({ run }: GeneratorSite, provider: JsonObject, path: FieldPath
     reportLineBreak(run, holder.stored, key);
   if (!holder?.stored || holder.labels?.[SECRET_TYPE] === "scm-creds") return;
   if (run.installation.setting("enable.tokenref.strict.mode") !== "true") return;
-  const edit = {
-    resource: holder.stored,
-    op: "set",
-    path: ["metadata", "labels", SECRET_TYPE],
-    value: "scm-creds",
-  } as const;
   run.report({
     code: "access-denied",
     field: [...field, "secretName"],
     subject: name,
     title: "the token Secret lacks a label",
     message: `${labelOf(holder.target)} is not labelled ${SECRET_TYPE}: scm-creds, which the controller's strict mode demands (not a valid SCM creds secret)`,
-    fixes: [{ title: "Label the Secret", edits: [edit] }],
+    fixes: [proposeSetting("Label the Secret", holder.stored, SECRET_TYPE_FIELD, "scm-creds")],
   });
 }
 

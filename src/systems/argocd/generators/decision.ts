@@ -1,4 +1,3 @@
-import { formatPath } from "../../../model/field-path.ts";
 import { at, itemsAt, listAt, stringAt, stringMapAt } from "../../../model/json.ts";
 import { CONFIG_MAP, type Kind } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
@@ -6,8 +5,8 @@ import { groupOf, type Resource, targetOf } from "../../../model/resource.ts";
 import { formatSelector } from "../../../model/selector.ts";
 import { textOf } from "../../../model/value.ts";
 import type { Holder } from "../../world.ts";
-import { mapEntries, type ParameterSet, printed, unknowns } from "../parameters.ts";
-import { type GeneratorSite, STOPS_ALL } from "./generator.ts";
+import { anySet, mapEntries, type ParameterSet, printed, unknowns } from "../parameters.ts";
+import { failGenerator, type GeneratorSite } from "./generator.ts";
 import { addValues } from "./values.ts";
 
 const UNDECIDED = "its placement decisions are not known";
@@ -27,31 +26,17 @@ export function decisionGenerator(site: GeneratorSite): ParameterSet[] {
   const holder = run.require(need.at.field) ? run.need(need)?.holder : undefined;
   if (holder) {
     for (const key of ["apiVersion", "kind"]) run.need({ ...need, key });
-    run.need({
-      ...need,
-      key: "matchKey",
-      severity: "warning",
-      note: "Without it, the generator gives no Application.",
-    });
+    const note = "Without it, the generator gives no Application.";
+    run.need({ ...need, key: "matchKey", severity: "warning", note });
   }
   if (Boolean(stringAt(spec, "name")) === (formatSelector(at(spec, "labelSelector")) !== undefined)) {
-    run.report({
-      code: "field-invalid",
-      field: path,
-      subject: "name",
-      title: "needs one of name and labelSelector",
-      message: `${formatPath(path)} must have exactly one of name and labelSelector. ${STOPS_ALL}`,
-    });
+    const fault = { subject: "name", title: "needs one of name and labelSelector" };
+    failGenerator(run, path, fault, "must have exactly one of name and labelSelector");
   }
   const sets = holder ? decidedSets(site, holder) : [];
   if (sets.length === 0) {
     run.world.unverified(UNDECIDED, { field: path });
-    sets.push({
-      label: "any decision",
-      values: unknowns(["name", "server"], UNDECIDED),
-      open: UNDECIDED,
-      invented: true,
-    });
+    sets.push({ ...anySet(UNDECIDED), label: "any decision", values: unknowns(["name", "server"], UNDECIDED) });
   }
   return sets.map((set) => addValues(run.engine.go, set, stringMapAt(spec, "values")));
 }

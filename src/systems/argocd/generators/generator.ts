@@ -1,6 +1,9 @@
 import type { FieldPath } from "../../../model/field-path.ts";
+import { formatPath } from "../../../model/field-path.ts";
 import type { JsonObject } from "../../../model/json.ts";
+import type { Fault } from "../../world.ts";
 import type { ParameterSet } from "../parameters.ts";
+import { anySet } from "../parameters.ts";
 import type { Reconcile } from "../reconcile.ts";
 
 /** One generator, where it stands. */
@@ -21,3 +24,14 @@ export const STOPS_ALL = "The controller then creates and updates none of its Ap
 
 /** Runs the entry of a `generators` list at this path. */
 export type Generate = (entry: FieldPath, outer: ParameterSet | undefined) => ParameterSet[];
+
+/** Reports a field for which the controller gives up on the whole ApplicationSet, and invents a set to go on with. */
+export function failGenerator(
+  run: Reconcile,
+  field: FieldPath,
+  fault: Pick<Fault, "subject" | "title" | "fixes">,
+  problem: string,
+): ParameterSet[] {
+  run.report({ code: "field-invalid", field, ...fault, message: `${formatPath(field)} ${problem}. ${STOPS_ALL}` });
+  return [anySet(GENERATOR_FAILED)];
+}

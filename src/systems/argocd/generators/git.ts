@@ -9,8 +9,8 @@ import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import { actionsIn } from "../../kit/templating/actions.ts";
 import { isCertain } from "../../kit/templating/rendered-text.ts";
 import type { Reader } from "../../world.ts";
-import { anySet, flatten, mapEntries, normalize, type ParameterSet, printed, unknowns } from "../parameters.ts";
-import { GENERATOR_FAILED, type GeneratorSite, STOPS_ALL } from "./generator.ts";
+import { flatten, mapEntries, normalize, type ParameterSet, printed, unknowns } from "../parameters.ts";
+import { failGenerator, GENERATOR_FAILED, type GeneratorSite, STOPS_ALL } from "./generator.ts";
 import { type Checkout, matchingFiles, matchingFolders, type PathRule, toCheckout } from "./git-paths.ts";
 import { withValues } from "./values.ts";
 
@@ -55,15 +55,9 @@ function withoutPaths({ run, spec, path }: GeneratorSite): ParameterSet[] {
     edits: [{ resource: run.appSet, op: "move", path: [...path, key], to: [...path, meant] }],
     uncovers: true,
   });
-  run.report({
-    code: "field-invalid",
-    field: path,
-    subject: "paths",
-    title: "a git generator lists no paths",
-    message: `${formatPath(path)} lists neither directories nor files${written ? `; ${foreign(written)} is not a field of it` : ""}. ${STOPS_ALL}`,
-    fixes: [written ? rename(written) : { title: "Add directories or files, as a list of entries with a path" }],
-  });
-  return [anySet(GENERATOR_FAILED)];
+  const fixes = [written ? rename(written) : { title: "Add directories or files, as a list of entries with a path" }];
+  const problem = `lists neither directories nor files${written ? `; ${foreign(written)} is not a field of it` : ""}`;
+  return failGenerator(run, path, { subject: "paths", title: "a git generator lists no paths", fixes }, problem);
 }
 
 function rulesOf({ run, spec, path }: GeneratorSite, kind: "directories" | "files"): PathRule[] {

@@ -3,12 +3,12 @@ import type { Proposal } from "../../../model/fix.ts";
 import { booleanAt, isList, isObject, itemsAt, type Json, type JsonObject, objectAt } from "../../../model/json.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
-import type { Fault } from "../../world.ts";
+import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import { anySet, type ParameterSet } from "../parameters.ts";
 import type { Reconcile } from "../reconcile.ts";
 import { clusterGenerator } from "./cluster.ts";
 import { decisionGenerator } from "./decision.ts";
-import { GENERATOR_FAILED, type Generator, STOPS_ALL } from "./generator.ts";
+import { failGenerator, GENERATOR_FAILED, type Generator, STOPS_ALL } from "./generator.ts";
 import { gitGenerator } from "./git.ts";
 import { listGenerator } from "./list.ts";
 import { matrixGenerator } from "./matrix.ts";
@@ -44,11 +44,8 @@ export function generate(run: Reconcile, entryPath: FieldPath, outer?: Parameter
     const path = [...entryPath, name];
     if (name === "matrix" || name === "merge") {
       if (depth > 1) return tooDeep(run, path);
-      const fault = sharedChildFault(run, path);
-      if (fault) {
-        run.report(fault);
-        return [anySet(GENERATOR_FAILED)];
-      }
+      const failed = checkSharedChild(run, path);
+      if (failed) return failed;
     }
     const fields = Object.entries(objectAt(entry, name) ?? {}).map(([key, value]) => [
       key,
@@ -77,7 +74,7 @@ function ignoresSelector(run: Reconcile, entryPath: FieldPath, depth: number): b
   const { installation, appSet } = run;
   if (depth < 2 || !installation.isBefore("3.0.0") || booleanAt(appSet.body, "spec", "applyNestedSelectors"))
     return false;
-  const edit = { resource: appSet, op: "set", path: ["spec", "applyNestedSelectors"], value: true } as const;
+  const fix = proposeSetting("Set applyNestedSelectors: true", appSet, ["spec", "applyNestedSelectors"], true);
   run.report({
     code: "field-invalid",
     severity: "warning",
@@ -85,7 +82,7 @@ function ignoresSelector(run: Reconcile, entryPath: FieldPath, depth: number): b
     subject: "applyNestedSelectors",
     title: "a nested selector is ignored",
     message: `Argo CD v${installation.version} ignores ${formatPath([...entryPath, "selector"])}, since spec.applyNestedSelectors is not true`,
-    fixes: installation.isBefore("2.8.0") ? [] : [{ title: "Set applyNestedSelectors: true", edits: [edit] }],
+    fixes: installation.isBefore("2.8.0") ? [] : [fix],
   });
   return true;
 }
@@ -118,13 +115,13 @@ function unrecognized(run: Reconcile, path: FieldPath, entry: JsonObject, depth:
 }
 
 function tooDeep(run: Reconcile, field: FieldPath): ParameterSet[] {
-  const message = `${formatPath(field)} is nested too deeply: a matrix or merge may hold another, but that one may not. ${STOPS_ALL}`;
-  run.report({ code: "field-invalid", field, subject: "nesting", title: "generators are nested too deeply", message });
-  return [anySet(GENERATOR_FAILED)];
+  const problem = "is nested too deeply: a matrix or merge may hold another, but that one may not";
+  return failGenerator(run, field, { subject: "nesting", title: "generators are nested too deeply" }, problem);
 }
 
 /** An entry of `spec.generators` may hold several generators, but a child of a matrix or merge may hold only one. */
-function sharedChildFault({ appSet }: Reconcile, path: FieldPath): Fault | undefined {
+function checkSharedChild(run: Reconcile, path: FieldPath): ParameterSet[] | undefined {
+  const { appSet } = run;
   const children = itemsAt(appSet.body, ...path, "generators");
   const shared = children.find(({ item }) => generatorNames(item).length > 1);
   if (!shared) return undefined;
@@ -141,12 +138,10 @@ function sharedChildFault({ appSet }: Reconcile, path: FieldPath): Fault | undef
     uncovers: true,
   };
   const isFullMatrix = path.at(-1) === "matrix" && children.length > 1;
-  return {
-    code: "field-invalid",
-    field: shared.path,
-    subject: "several generators",
-    title: "one child holds several generators",
-    message: `${formatPath(shared.path)} holds ${listed(names)}, but each child of a ${path.at(-1)} takes one generator. ${STOPS_ALL}`,
-    fixes: [isFullMatrix ? { title: `Combine ${listed(names)} in a nested matrix or merge, or remove one` } : split],
-  };
+  const fixes = [
+    isFullMatrix ? { title: `Combine ${listed(names)} in a nested matrix or merge, or remove one` } : split,
+  ];
+  const fault = { subject: "several generators", title: "one child holds several generators", fixes };
+  const problem = `holds ${listed(names)}, but each child of a ${path.at(-1)} takes one generator`;
+  return failGenerator(run, shared.path, fault, problem);
 }

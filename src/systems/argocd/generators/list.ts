@@ -1,13 +1,13 @@
 import { parseYaml } from "../../../languages/yaml/parse.ts";
 import type { Data, DataMap } from "../../../model/data.ts";
 import { type FieldPath, formatPath } from "../../../model/field-path.ts";
-import type { Edit } from "../../../model/fix.ts";
+import type { Edit, Proposal } from "../../../model/fix.ts";
 import { isList, isObject, itemsAt, type Json, type JsonObject, stringAt } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
 import { listed } from "../../../model/wording.ts";
 import { isCertain, textData } from "../../kit/templating/rendered-text.ts";
 import { anySet, mapEntries, type ParameterSet } from "../parameters.ts";
-import { GENERATOR_FAILED, type GeneratorSite, STOPS_ALL } from "./generator.ts";
+import { failGenerator, GENERATOR_FAILED, type GeneratorSite, STOPS_ALL } from "./generator.ts";
 
 const NAMING_KEYS = ["name", "cluster", "app", "env", "environment"];
 
@@ -71,18 +71,11 @@ function reportNonStrings(
     first.key === "values"
       ? "is not a map (error parsing values map)"
       : `is not a string. Without goTemplate every value of a list element must be one, used or not: ${keys} (error parsing value as string)`;
-  run.report({
-    code: "field-invalid",
-    field: first.path,
-    subject: first.key,
-    title: "a list element holds a non-string",
-    message: `${formatPath(first.path)} ${fault}. ${STOPS_ALL}`,
-    fixes: [
-      quotable
-        ? { title: "Write the values as strings", edits, uncovers: true }
-        : { title: "Write the values as strings, or move the ApplicationSet to goTemplate: true" },
-    ],
-  });
+  const fix: Proposal = quotable
+    ? { title: "Write the values as strings", edits, uncovers: true }
+    : { title: "Write the values as strings, or move the ApplicationSet to goTemplate: true" };
+  const title = "a list element holds a non-string";
+  failGenerator(run, first.path, { subject: first.key, title, fixes: [fix] }, fault);
 }
 
 /** These are never flattened, in either mode. */

@@ -1,9 +1,9 @@
 import { formatPath } from "../../../model/field-path.ts";
 import { at, itemsAt, type JsonObject, stringAt } from "../../../model/json.ts";
 import { isTemplated } from "../../kit/templating/rendered-text.ts";
-import { anySet, combined, hasParameter, type ParameterSet } from "../parameters.ts";
+import { combined, hasParameter, type ParameterSet } from "../parameters.ts";
 import { checkChildTemplates, checkFirstChild } from "../unrendered-fields.ts";
-import { GENERATOR_FAILED, type Generate, type GeneratorSite, STOPS_ALL } from "./generator.ts";
+import { failGenerator, type Generate, type GeneratorSite, STOPS_ALL } from "./generator.ts";
 
 const MOST_SETS = 50_000;
 
@@ -13,14 +13,13 @@ export function matrixGenerator(site: GeneratorSite, generate: Generate): Parame
   const children = itemsAt(spec, "generators").map((child) => [...path, ...child.path]);
   const [first, second] = children;
   if (!first || !second || children.length > 2) {
-    run.report({
-      code: "field-invalid",
+    const problem = `has ${children.length}, but a matrix takes exactly two; one of them may be another matrix`;
+    return failGenerator(
+      run,
       field,
-      subject: "generators",
-      title: "a matrix takes exactly two generators",
-      message: `${formatPath(field)} has ${children.length}, but a matrix takes exactly two; one of them may be another matrix. ${STOPS_ALL}`,
-    });
-    return [anySet(GENERATOR_FAILED)];
+      { subject: "generators", title: "a matrix takes exactly two generators" },
+      problem,
+    );
   }
   checkChildTemplates(run, path);
   if (!outer) checkFirstChild(run, first);

@@ -3,18 +3,9 @@ import { type FieldPath, formatPath } from "../../../model/field-path.ts";
 import { itemsAt, stringLeaves, stringsAt } from "../../../model/json.ts";
 import { listed } from "../../../model/wording.ts";
 import { isCertain } from "../../kit/templating/rendered-text.ts";
-import {
-  anySet,
-  combined,
-  flatten,
-  isStringMap,
-  mapEntries,
-  type ParameterSet,
-  parameter,
-  printed,
-} from "../parameters.ts";
+import { combined, flatten, isStringMap, mapEntries, type ParameterSet, parameter, printed } from "../parameters.ts";
 import { checkChildTemplates } from "../unrendered-fields.ts";
-import { GENERATOR_FAILED, type Generate, type GeneratorSite, STOPS_ALL } from "./generator.ts";
+import { failGenerator, type Generate, type GeneratorSite, STOPS_ALL } from "./generator.ts";
 
 const MAYBE = "a merge may override it";
 
@@ -24,14 +15,8 @@ export function mergeGenerator(site: GeneratorSite, generate: Generate): Paramet
   const [base, ...overrides] = children;
   const keys = stringsAt(spec, "mergeKeys");
   if (!base || overrides.length === 0 || keys.length === 0) {
-    run.report({
-      code: "field-invalid",
-      field: path,
-      subject: "merge",
-      title: "a merge is incomplete",
-      message: `${formatPath(path)} needs mergeKeys and two or more generators. ${STOPS_ALL}`,
-    });
-    return [anySet(GENERATOR_FAILED)];
+    const fault = { subject: "merge", title: "a merge is incomplete" };
+    return failGenerator(run, path, fault, "needs mergeKeys and two or more generators");
   }
   checkChildTemplates(run, path);
   let sets = generate(base, outer);
@@ -40,11 +25,9 @@ export function mergeGenerator(site: GeneratorSite, generate: Generate): Paramet
     const candidates = generate(child, outer);
     const known = byIdentity(site, child, candidates, keys);
     if (run.engine.go) reportFlatValues(site, child, candidates);
-    const anyOf = blurred(candidates, keys);
-    const unmatched = blurred(
-      candidates.filter((set) => identityOf(set, keys) === undefined),
-      keys,
-    );
+    const anyOf = unknownOverride(candidates, keys);
+    const unidentified = candidates.filter((set) => identityOf(set, keys) === undefined);
+    const unmatched = unknownOverride(unidentified, keys);
     sets = sets.map((set) => {
       const identity = identityOf(set, keys);
       const override = identity === undefined ? anyOf : (known.get(identity) ?? unmatched);
@@ -92,17 +75,17 @@ function byIdentity(
 }
 
 /** What any one of these sets may do to a base set: all their keys, with unknown values. */
-function blurred(sets: readonly ParameterSet[], keys: readonly string[]): ParameterSet | undefined {
-  const blur = (data: Data): Data => {
+function unknownOverride(sets: readonly ParameterSet[], keys: readonly string[]): ParameterSet | undefined {
+  const forget = (data: Data): Data => {
     const entries = entriesOf(data);
     if (!entries) return new Unknown(MAYBE);
-    return data instanceof Shaped ? new Shaped(mapEntries(entries, blur), data.shape) : mapEntries(entries, blur);
+    return data instanceof Shaped ? new Shaped(mapEntries(entries, forget), data.shape) : mapEntries(entries, forget);
   };
   const [first, ...rest] = sets;
   if (!first) return undefined;
   const all = rest.reduce((union, set) => ({ ...combined(union, set, ""), openPrefixes: set.openPrefixes }), first);
   const others: DataMap = Object.fromEntries(Object.entries(all.values).filter(([key]) => !keys.includes(key)));
-  return { ...all, values: mapEntries(others, blur), invented: true };
+  return { ...all, values: mapEntries(others, forget), invented: true };
 }
 
 function reportPanic({ run }: GeneratorSite, child: FieldPath, base: ParameterSet, override: ParameterSet): void {

@@ -1,5 +1,4 @@
 import { fieldOfKey } from "../../../model/contents.ts";
-import { formatPath } from "../../../model/field-path.ts";
 import { at, stringAt } from "../../../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../../../model/kinds.ts";
 import { labelOf, targetOf } from "../../../model/resource.ts";
@@ -8,7 +7,7 @@ import type { Holder } from "../../world.ts";
 import { type ParameterSet, unknowns } from "../parameters.ts";
 import { parseSecretReference } from "../secret-reference.ts";
 import { needCredentials, providerNames } from "./credentials.ts";
-import { type GeneratorSite, STOPS_ALL } from "./generator.ts";
+import { failGenerator, type GeneratorSite, STOPS_ALL } from "./generator.ts";
 import { withValues } from "./values.ts";
 
 /** Parameter names by the version that brought them. */
@@ -49,8 +48,8 @@ export function pullRequestGenerator(site: GeneratorSite): ParameterSet[] {
 function providerSet(site: GeneratorSite, label: string, names: Names): ParameterSet {
   const { run, path } = site;
   if (providerNames(site).length === 0) {
-    const message = `${formatPath(path)} names no provider, such as github or gitlab. ${STOPS_ALL}`;
-    run.report({ code: "field-invalid", field: path, subject: "provider", title: "no Git provider is named", message });
+    const fault = { subject: "provider", title: "no Git provider is named" };
+    failGenerator(run, path, fault, "names no provider, such as github or gitlab");
   }
   needCredentials(site);
   run.world.unverified(FROM_PROVIDER, { field: path });

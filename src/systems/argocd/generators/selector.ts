@@ -7,7 +7,7 @@ import { isCertain } from "../../kit/templating/rendered-text.ts";
 import { flatten, isStringMap, type ParameterSet, parameter, printed } from "../parameters.ts";
 import type { Reconcile } from "../reconcile.ts";
 import { isLabelKey } from "../valid-names.ts";
-import { STOPS_ALL } from "./generator.ts";
+import { failGenerator } from "./generator.ts";
 
 /** The sets that pass the `selector` beside a generator. One that cannot be decided stays, as an invented one. */
 export function selected(
@@ -25,8 +25,8 @@ export function selected(
   if (!isCertain(JSON.stringify(selector))) return sets.map(undecided);
   const problem = [...keys.map(keyProblem), ...expressions.map(expressionProblem)].find(Boolean);
   if (problem) {
-    const message = `${formatPath(field)} is invalid: ${problem} (error parsing label selector). ${STOPS_ALL}`;
-    run.report({ code: "field-invalid", field, subject: "selector", title: "the selector is invalid", message });
+    const fault = { subject: "selector", title: "the selector is invalid" };
+    failGenerator(run, field, fault, `is invalid: ${problem} (error parsing label selector)`);
     return sets.map(undecided);
   }
   const blind = run.engine.go && run.installation.isBefore("3.4.0");

@@ -1,3 +1,4 @@
+import { distinctBy } from "../../../model/collections.ts";
 import { stringAt } from "../../../model/json.ts";
 import { found } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
@@ -11,6 +12,7 @@ import { filesBelow, foldersOf, fromRoot, isUnlisted, similarPath } from "../../
 import { isCertain } from "../../kit/templating/rendered-text.ts";
 import type { World } from "../../world.ts";
 import type { ApplicationFault } from "../application-faults.ts";
+import { DESTINATION } from "../application-fields.ts";
 import { LOCAL_NAME, LOCAL_SERVER, withoutSlash } from "../clusters.ts";
 import { absentPathFault } from "./absent-path.ts";
 import {
@@ -33,7 +35,6 @@ export interface SourceReading {
   readonly unread?: string;
 }
 
-const DESTINATION = ["spec", "destination"];
 const SKIP_MARK = "+argocd:skip-file-rendering";
 
 /** Reads an Application's sources as Argo CD does, yields their objects, and returns what is wrong with them. */
@@ -152,5 +153,5 @@ function atDestination(application: Application, objects: readonly Resource[], w
   // What was read of this cluster says nothing of another.
   if (withoutSlash(server) !== LOCAL_SERVER && name !== LOCAL_NAME && world.coverage.isOneCluster) return [];
   const bundle = `argocd:${writtenIn.id} ${stringAt(body, "metadata", "name")}`;
-  return [...new Map(objects.map((object) => [object.key, { ...object, bundle }])).values()];
+  return distinctBy(objects, ({ key }) => key).map((object) => ({ ...object, bundle }));
 }

@@ -5,6 +5,7 @@ import { parseAssignments, typedValue } from "../../../languages/helm/set-flag.t
 import { Unknown } from "../../../model/data.ts";
 import { type FieldPath, formatPath, samePath } from "../../../model/field-path.ts";
 import type { Edit } from "../../../model/fix.ts";
+import type { Json } from "../../../model/json.ts";
 import { at, itemsAt, type JsonObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
 import { writtenAt } from "../../../model/object-source.ts";
 import { labelOf } from "../../../model/resource.ts";
@@ -79,12 +80,7 @@ function parameterLayer(application: Application, parameter: JsonObject, place: 
     locate: () => writtenAt(resource, [...field, "value"]),
     edit(change): Edit | undefined {
       if (!samePath(change.path, assignment.path)) return undefined;
-      const set = (key: string, value: string | boolean): Edit => ({
-        resource,
-        op: "set",
-        path: [...field, key],
-        value,
-      });
+      const set = (key: string, value: Json): Edit => ({ resource, op: "set", path: [...field, key], value });
       if (change.op === "move") return set("name", formatPath(change.to));
       if (change.op !== "set" || typeof change.value === "object") return undefined;
       if (String(change.value) !== text) return set("value", String(change.value));

@@ -1,12 +1,13 @@
 import { RANDOM } from "../../../languages/gotemplate/set/samples.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
-import type { Change } from "../../../model/fix.ts";
+import type { Edit } from "../../../model/fix.ts";
 import { objectLink } from "../../../model/graph.ts";
-import { itemsAt, type Json, type JsonObject, listAt, objectAt, stringLeaves } from "../../../model/json.ts";
+import { itemsAt, type Json, type JsonObject, objectAt, stringLeaves } from "../../../model/json.ts";
 import { isKind, SECRET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { labelOf, type Resource } from "../../../model/resource.ts";
 import { listed } from "../../../model/wording.ts";
+import { appendItem } from "../../kit/fixes/proposals.ts";
 import type { ChartRelease } from "../../kit/helm/chart-release.ts";
 import { chartSourceOf } from "../../kit/helm/chart-source.ts";
 import { type FieldOrigin, originOf } from "../../kit/helm/field-origin.ts";
@@ -21,7 +22,7 @@ const RESPECT = "RespectIgnoreDifferences=true";
 
 /** Helm keeps a random password by reading it back with `lookup`, which finds nothing under Argo CD. */
 export function reportRegenerated(application: Application, release: ChartRelease, world: World): void {
-  const { body, writtenIn } = application;
+  const { body } = application;
   const names = (entry: JsonObject, { name }: Resource): boolean =>
     (entry.kind === SECRET.kind || entry.kind === "*") && (entry.name ?? name) === name;
   for (const secret of release.objects.filter((object) => isKind(object, SECRET))) {
@@ -51,16 +52,7 @@ export function reportRegenerated(application: Application, release: ChartReleas
         { title: "Keep the password in a Secret of your own, and give the chart that", status: "needs-value" },
         {
           title: `Have Argo CD leave ${listed(keys, 3)} as it is`,
-          edits: [
-            append(application, ["spec", "ignoreDifferences"], {
-              kind: SECRET.kind,
-              name: secret.name,
-              jsonPointers: keys.map((key) => `/data/${key}`),
-            }),
-            ...(JSON.stringify(objectAt(body, "spec", "syncPolicy") ?? {}).includes(RESPECT)
-              ? []
-              : [append(application, ["spec", "syncPolicy", "syncOptions"], RESPECT)]),
-          ].map((edit) => ({ ...edit, resource: writtenIn })),
+          edits: ignoreDifferences(application, secret, keys),
           caveat: "This keeps the value that the Secret has now, and does not bring back an earlier one",
         },
       ],
@@ -68,9 +60,12 @@ export function reportRegenerated(application: Application, release: ChartReleas
   }
 }
 
-function append(application: Application, place: FieldPath, value: Json): Change {
-  const field = fieldOf(application, place);
-  return { op: "insert", path: [...field, listAt(application.writtenIn.body, ...field).length], value };
+function ignoreDifferences(application: Application, { kind, name }: Resource, keys: readonly string[]): Edit[] {
+  const add = (place: FieldPath, value: Json): Edit =>
+    appendItem(application.writtenIn, fieldOf(application, place), value);
+  const entry = add(["spec", "ignoreDifferences"], { kind, name, jsonPointers: keys.map((key) => `/data/${key}`) });
+  const isRespected = JSON.stringify(objectAt(application.body, "spec", "syncPolicy") ?? {}).includes(RESPECT);
+  return isRespected ? [entry] : [entry, add(["spec", "syncPolicy", "syncOptions"], RESPECT)];
 }
 
 function randomKeysOf(secret: Resource): { key: string; origin: FieldOrigin }[] {

@@ -5,10 +5,24 @@ import { foreign } from "../../../model/marks.ts";
 import { groupBy } from "../../../model/multimap.ts";
 import { documentOf } from "../../../model/origin.ts";
 import { labelOf, type Resource } from "../../../model/resource.ts";
+import { proposeRemoval, proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { ApplicationFault } from "../application-faults.ts";
+import { DESTINATION } from "../application-fields.ts";
 import { type Application, type ApplicationSource, knownText } from "./application-source.ts";
 
-const DESTINATION: FieldPath = ["spec", "destination"];
+export const INVALID_DESTINATION = {
+  code: "field-invalid",
+  subject: "destination",
+  title: "the destination is invalid",
+  but: "a destination takes exactly one of them",
+} as const;
+
+export function bothServerAndName(resource: Resource): ApplicationFault {
+  // A name that a templatePatch gives has no field of its own to remove.
+  const fixes = (path: FieldPath): Proposal[] =>
+    path.at(-1) === "name" ? [proposeRemoval("Keep only the server", resource, path)] : [];
+  return { ...INVALID_DESTINATION, place: [...DESTINATION, "name"], gives: "gives both a server and a name", fixes };
+}
 
 /** What Argo CD refuses in a source before it reads any file. */
 export function sourceSpecFault(
@@ -24,8 +38,9 @@ export function sourceSpecFault(
   const fixes = (field: FieldPath): Proposal[] => {
     const written = stringAt(resource.body, ...field);
     const value = written?.replace(/^\/+/, "") || ".";
-    const edits = [{ resource, op: "set", path: field, value } as const];
-    return written?.startsWith("/") ? [{ title: "Drop the first slash", edits, uncovers: true }] : [];
+    return written?.startsWith("/")
+      ? [proposeSetting("Drop the first slash", resource, field, value, { uncovers: true })]
+      : [];
   };
   const but = "it must count from the repository's root, with no slash before it (app path is absolute)";
   return { ...fault, place: [...place, "path"], gives: `gives the path ${foreign(path)}`, but, fixes };
@@ -35,20 +50,13 @@ export function sourceSpecFault(
 export function destinationSpecFaults(application: Application): ApplicationFault[] {
   const { writtenIn: resource } = application;
   const [server, name] = ["server", "name"].map((key) => knownText(application, ...DESTINATION, key));
-  const fault = { code: "field-invalid", subject: "destination", title: "the destination is invalid" } as const;
-  if (server && name) {
-    const fixes = (path: FieldPath): Proposal[] => [
-      { title: "Keep only the server", edits: [{ resource, op: "remove", path }] },
-    ];
-    const but = "a destination takes exactly one of them";
-    return [{ ...fault, place: [...DESTINATION, "name"], gives: "gives both a server and a name", but, fixes }];
-  }
+  if (server && name) return [bothServerAndName(resource)];
   if (!server || !/^[a-z][a-z\d-]*$/.test(server)) return [];
   const fixes = (path: FieldPath): Proposal[] => [
     { title: "Rename server to name", edits: [{ resource, op: "move", path, to: [...DESTINATION, "name"] }] },
   ];
   const but = "server takes a cluster's URL, and its name goes under name";
-  return [{ ...fault, place: [...DESTINATION, "server"], gives: `gives ${foreign(server)}`, but, fixes }];
+  return [{ ...INVALID_DESTINATION, place: [...DESTINATION, "server"], gives: `gives ${foreign(server)}`, but, fixes }];
 }
 
 /** Between sources, a repeated object is the way to override one. Within a source it is a slip. */

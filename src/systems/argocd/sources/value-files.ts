@@ -1,3 +1,4 @@
+import { only } from "../../../model/collections.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import { at, listAt } from "../../../model/json.ts";
 import { found } from "../../../model/lookup.ts";
@@ -70,7 +71,7 @@ function unknownRefFault(
   const refs = sources.map((source) => knownText(application, ...source.place, "ref"));
   if (refs.includes(undefined)) return [];
   const names = refs.flatMap((ref) => ref || []);
-  const [only] = names.length === 1 ? names : [];
+  const meant = only(names);
   const { writtenIn: resource } = application;
   const span = { start: 1, end: unknownRef.length };
   return [
@@ -82,8 +83,8 @@ function unknownRefFault(
       gives: `starts with ${foreign(unknownRef)}`,
       but: `no source has that ref${names.length > 0 ? `; there is ${foreign(listed(names))}` : ""}`,
       fixes: (path) =>
-        only && String(at(resource.body, ...path)).startsWith(unknownRef)
-          ? [{ title: `Write $${only}`, edits: [{ resource, op: "splice", path, span, text: only }], uncovers: true }]
+        meant && String(at(resource.body, ...path)).startsWith(unknownRef)
+          ? [{ title: `Write $${meant}`, edits: [{ resource, op: "splice", path, span, text: meant }], uncovers: true }]
           : [{ title: `Add the source that holds the file, with ref: ${unknownRef.slice(1)}` }],
     },
   ];

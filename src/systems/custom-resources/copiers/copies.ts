@@ -160,10 +160,8 @@ function explainMisplaced(source: CopySource): MissExplanation | undefined {
   const annotations = annotationsOf(resource);
   const [copier] = pushers(source.annotations).length === 0 ? pushers(annotations) : [];
   if (!copier) return undefined;
-  const edits = annotate(
-    source,
-    Object.fromEntries(Object.entries(annotations).filter(([name]) => name.startsWith(copier.prefix))),
-  );
+  const ofCopier = Object.entries(annotations).filter(([name]) => name.startsWith(copier.prefix));
+  const edits = annotate(source, Object.fromEntries(ofCopier));
   return {
     explanation: `${copier.name}'s annotations are on ${labelOf(resource)}, and only those under ${formatPath(source.field)} reach its Secret`,
     fixes: [{ title: `Write them under ${formatPath(source.field)}`, edits }],

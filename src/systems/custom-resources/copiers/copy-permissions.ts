@@ -1,7 +1,6 @@
 import { re2 } from "../../../languages/gotemplate/go/lazy.ts";
-import type { Json } from "../../../model/json.ts";
 import type { Resource } from "../../../model/resource.ts";
-import { matchesSelector } from "../../../model/selector.ts";
+import { matchesSelector, parseSelector } from "../../../model/selector.ts";
 import { isKnown } from "../../../model/unknowns.ts";
 import { namespaceLabels } from "../../kit/secrets/namespace-labels.ts";
 import type { Reader } from "../../world.ts";
@@ -39,20 +38,4 @@ function matchesWhole(pattern: string, name: string): boolean {
     // Reflector's .NET patterns go beyond RE2.
     return true;
   }
-}
-
-/** `a=b,c!=d,e,!f,g in (h,i)` */
-function parseSelector(text: string): Json {
-  const terms = text.match(/[^,(]+(?:\([^)]*\))?/g) ?? [];
-  const matchExpressions = terms.map((term) => {
-    const [, not, key = "", operator, values = ""] =
-      /^(!?)\s*([^\s=!]+)\s*(==?|!=|in|notin)?(.*)$/s.exec(term.trim()) ?? [];
-    if (operator === undefined) return { key, operator: not ? "DoesNotExist" : "Exists" };
-    return {
-      key,
-      operator: operator === "!=" || operator === "notin" ? "NotIn" : "In",
-      values: values.match(/[^\s,()]+/g) ?? [""],
-    };
-  });
-  return { matchExpressions };
 }

@@ -1,6 +1,5 @@
 import { isCredentialName } from "../../../model/credentials.ts";
 import { type FieldPath, formatPath } from "../../../model/field-path.ts";
-import type { Proposal } from "../../../model/fix.ts";
 import { objectLink } from "../../../model/graph.ts";
 import { stringAt } from "../../../model/json.ts";
 import { isKind, SECRET } from "../../../model/kinds.ts";
@@ -67,7 +66,6 @@ function reportHiddenKey(
   const meant = holding ?? (keys.length === 1 ? keys[0] : didYouMean(String(field.at(-1)), keys));
   const what =
     holding === undefined ? "something else, hidden here since it may be a password" : `the value of ${holding} itself`;
-  const fixes: Proposal[] = meant === undefined ? [] : [proposeSetting(`Use the key ${meant}`, resource, field, meant)];
   world.report({
     code: "key-missing",
     severity,
@@ -79,7 +77,7 @@ function reportHiddenKey(
       objectLink(holder.stored ?? target, { detail: `has ${listed(keys) || "no keys"}` }),
       objectLink(resource, { status: "broken", detail: "asks for another key", field }),
     ],
-    fixes,
+    fixes: meant === undefined ? [] : [proposeSetting(`Use the key ${meant}`, resource, field, meant)],
   });
 }
 

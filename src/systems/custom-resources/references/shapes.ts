@@ -1,4 +1,6 @@
 // Finds what looks like a reference in an object of any kind. It looks nothing up.
+
+import { getOrAdd } from "../../../model/collections.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import { isObject, itemsAt, type Json, type JsonObject, stringAt } from "../../../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../../../model/kinds.ts";
@@ -38,9 +40,7 @@ const BARE_MEMBERS = ["name", "key", "namespace", "optional"];
 const shapesByBody: WeakMap<JsonObject, readonly Shape[]> = new WeakMap();
 
 export function shapesIn({ body }: Resource): readonly Shape[] {
-  const shapes = shapesByBody.get(body) ?? sitesIn(body, mayRefer).flatMap((site) => shapeAt(site) ?? []);
-  shapesByBody.set(body, shapes);
-  return shapes;
+  return getOrAdd(shapesByBody, body, () => sitesIn(body, mayRefer).flatMap((site) => shapeAt(site) ?? []));
 }
 
 function mayRefer(value: Site["value"], { kinds }: FieldName): boolean {

@@ -1,9 +1,11 @@
+import { only } from "../../../model/collections.ts";
 import { holdsKeys } from "../../../model/contents.ts";
 import { stringAt } from "../../../model/json.ts";
 import { answersTo, CONFIG_MAP, type KindInfo, SECRET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { type Resource, type Target, targetOf } from "../../../model/resource.ts";
 import { controllerNamespace } from "../../kit/controllers/controller-namespace.ts";
+import { defineKind } from "../../kit/kinds/define-kind.ts";
 import type { NotFound } from "../../kit/status/not-found.ts";
 import type { Reader } from "../../world.ts";
 import { rowsOf } from "../table/index.ts";
@@ -65,7 +67,7 @@ function kindsOf(object: Resource, { kinds, group }: Shape, nouns: readonly stri
     .filter((kind) => kinds.some((name) => answersTo(kind, name) || kind.kind.toLowerCase().endsWith(name)));
   const known = kinds.flatMap((name) => reader.kinds(name)).filter(fits);
   const [kind] = kinds;
-  const stated = kind && group !== undefined && known.length === 0 ? [undeclared(group, kind)] : [];
+  const stated = kind && group !== undefined && known.length === 0 ? [defineKind(group, kind)] : [];
   return [...named.filter(fits), ...byKinship(known, object), ...stated];
 }
 
@@ -75,10 +77,6 @@ function kindsBefore(name: string, text: string): string[] {
   return [...text.matchAll(/\b([A-Z]\w{1,62}) ["']?(?:[a-z0-9-]{1,63}\/)?([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)/g)].flatMap(
     ([, kind = "", spoken]) => (spoken === name ? [kind] : []),
   );
-}
-
-function undeclared(group: string, kind: string): KindInfo {
-  return { group, kind, plural: `${kind.toLowerCase()}s` };
 }
 
 /** Many groups have a `ProviderConfig` or a `Cluster`. Those whose name ends most like the object's come first. */
@@ -100,7 +98,7 @@ function byKinship(kinds: readonly KindInfo[], object: Resource): KindInfo[] {
 export function kindOfNoun(noun: string, object: Resource, reader: Reader): KindInfo | undefined {
   const [known] = byKinship(reader.kinds(noun), object);
   const [, kind, group] = /^([A-Z]\w+)\.(.+\..+)$/.exec(noun) ?? [];
-  return known ?? (kind && group ? undeclared(group, kind) : undefined);
+  return known ?? (kind && group ? defineKind(group, kind) : undefined);
 }
 
 /** A message that speaks of `system/db` shows where the controller looks. */
@@ -116,6 +114,5 @@ function homeOf(object: Resource, kind: KindInfo, name: string, reader: Reader):
   const stated = rule && (typeof rule === "function" ? rule(object, reader) : controllerNamespace(rule, reader));
   if (stated !== undefined) return stated;
   if (!rule && (object.namespace !== undefined || !object.served)) return object.namespace;
-  const [only, ...others] = reader.named(kind, name);
-  return others.length === 0 ? only?.namespace : undefined;
+  return only(reader.named(kind, name))?.namespace;
 }

@@ -1,5 +1,5 @@
 import { functionSet } from "../../../languages/gotemplate/index.ts";
-import { parseYaml } from "../../../languages/yaml/parse.ts";
+import { yamlValueOf } from "../../../languages/yaml/parse.ts";
 import { Unknown } from "../../../model/data.ts";
 import type { FieldPath, Span } from "../../../model/field-path.ts";
 import { stringLeaves, stringMapAt } from "../../../model/json.ts";
@@ -9,6 +9,7 @@ import { annotationsOf, labelOf, type Resource, targetOf } from "../../../model/
 import { didYouMean } from "../../../model/suggest.ts";
 import { isKnown } from "../../../model/unknowns.ts";
 import { listed } from "../../../model/wording.ts";
+import { proposeSplice } from "../../kit/fixes/proposals.ts";
 import { APPLICATION } from "../../kit/kinds/argo-cd.ts";
 import type { World } from "../../world.ts";
 import { goEvaluation } from "../templates/go-engine.ts";
@@ -63,11 +64,9 @@ function spanOf(name: string, text: string): Span | undefined {
 function checkConfig(config: Resource, world: World): void {
   if (config.name !== CONFIG) return;
   for (const [key, text] of Object.entries(stringMapAt(config.body, "data"))) {
-    const parsed = parseYaml(text);
-    const leaves = "value" in parsed ? [...stringLeaves(parsed.value)] : [];
     const field = ["data", key];
     const mention = MENTIONS.find((each) => each.key.test(key));
-    for (const { text: name, path } of leaves) {
+    for (const { text: name, path } of stringLeaves(yamlValueOf(text))) {
       if (mention?.isName(path))
         needEntry(config, mention.of, name, { resource: config, field, span: spanOf(name, text) }, world);
       // Elsewhere in a value, a dollar sign may be meant as it stands.
@@ -88,13 +87,8 @@ function checkSubscriptions(application: Resource, world: World): void {
     const [, trigger] = SUBSCRIPTION.exec(annotation) ?? [];
     const [config, ...others] = trigger ? world.named(CONFIG_MAP, CONFIG) : [];
     if (!trigger || !config || others.length > 0 || config.namespace !== application.namespace) continue;
-    needEntry(
-      config,
-      "trigger",
-      trigger,
-      { resource: application, field: ["metadata", "annotations", annotation] },
-      world,
-    );
+    const field = ["metadata", "annotations", annotation];
+    needEntry(config, "trigger", trigger, { resource: application, field }, world);
   }
 }
 
@@ -126,9 +120,7 @@ function needEntry(
     message: `${labelOf(config)} has no key ${type}.${foreign(name)}, so the notifications that need it are never sent. Its ${type}s are: ${listed(names) || "none"}`,
     causeKey: `${config.id} ${type}.${name}`,
     fixes: [
-      ...(meant && span
-        ? [{ title: `Use ${meant}`, edits: [{ resource, op: "splice", path: field, span, text: meant } as const] }]
-        : []),
+      ...(meant && span ? [proposeSplice(`Use ${meant}`, resource, field, span, meant)] : []),
       { title: `Add ${type}.${foreign(name)} to ${CONFIG}` },
     ],
   });

@@ -5,8 +5,8 @@ import { SECRET } from "../../../model/kinds.ts";
 import { foreign } from "../../../model/marks.ts";
 import { labelOf, labelValue, type Resource } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
-import { proposeSetting } from "../../kit/fixes/proposals.ts";
-import { APPLICATION, SECRET_TYPE } from "../../kit/kinds/argo-cd.ts";
+import { proposeRemoval, proposeSetting } from "../../kit/fixes/proposals.ts";
+import { APPLICATION, SECRET_TYPE, SECRET_TYPE_FIELD } from "../../kit/kinds/argo-cd.ts";
 import { asksForCredentials, locationOf } from "../../kit/repositories/urls.ts";
 import type { Fault, Reader, World } from "../../world.ts";
 import { fieldsAt } from "./path-patterns.ts";
@@ -105,12 +105,8 @@ function checkRepositorySecrets(application: Resource, world: World): void {
         [...contentsOf(other).keys.keys()].some((key) => /password|privatekey|token/i.test(key)),
     );
     if (!secret) continue;
-    const { because, ...fault } = whyUnused(secret, project, url, {
-      resource: application,
-      op: "set",
-      path: field,
-      value: textUnder(secret, "url"),
-    });
+    const useItsUrl: Edit = { resource: application, op: "set", path: field, value: textUnder(secret, "url") };
+    const { because, ...fault } = whyUnused(secret, project, url, useItsUrl);
     world.report({
       code: "access-denied",
       subject: secret.name,
@@ -130,14 +126,8 @@ function whyUnused(
   useItsUrl: Edit,
 ): Pick<Fault, "resource" | "field" | "fixes"> & { because: string } {
   if (!labelValue(resource, SECRET_TYPE)) {
-    const field = ["metadata", "labels", SECRET_TYPE];
-    const edits: Edit[] = [{ resource, op: "set", path: field, value: "repository" }];
-    return {
-      resource,
-      field,
-      because: `it lacks the label ${SECRET_TYPE}`,
-      fixes: [{ title: "Label it as a repository", edits }],
-    };
+    const fixes = [proposeSetting("Label it as a repository", resource, SECRET_TYPE_FIELD, "repository")];
+    return { resource, field: SECRET_TYPE_FIELD, because: `it lacks the label ${SECRET_TYPE}`, fixes };
   }
   const own = textUnder(resource, "url");
   if (normalized(own) !== normalized(url)) {
@@ -154,11 +144,9 @@ function whyUnused(
     field,
     because: `it serves only the project ${scope}, and the Application is in ${project}`,
     fixes: [
-      {
-        title: "Let it serve every project",
-        edits: [{ resource, op: "remove", path: field }],
+      proposeRemoval("Let it serve every project", resource, field, {
         caveat: "Any project that allows this repository can then use the credentials",
-      },
+      }),
       proposeSetting(`Scope it to ${project}`, resource, field, value, {
         caveat: `Applications in ${scope} lose the credentials`,
       }),

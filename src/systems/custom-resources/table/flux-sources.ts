@@ -1,10 +1,11 @@
 import type { Proposal } from "../../../model/fix.ts";
 import { at, stringAt } from "../../../model/json.ts";
 import type { KindInfo } from "../../../model/kinds.ts";
-import { conditionOf, labelOf, type Resource } from "../../../model/resource.ts";
+import { labelOf, type Resource } from "../../../model/resource.ts";
 import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import { BUCKET, GIT_REPOSITORY, HELM_REPOSITORY, OCI_REPOSITORY } from "../../kit/kinds/flux-sources.ts";
 import { asksForCredentials, hostOf } from "../../kit/repositories/urls.ts";
+import { hasCondition, notReadyCondition } from "../../kit/status/conditions.ts";
 import type { World } from "../../world.ts";
 import type { Input, Project, Row } from "./rules.ts";
 
@@ -47,23 +48,19 @@ export const FLUX_SOURCES: Project = {
 /** A public source needs no credentials, so only the server's refusal shows that this one does. */
 function checkAnonymous(resource: Resource, world: World): void {
   const { body } = resource;
-  const ready = conditionOf(resource, "Ready");
+  const ready = notReadyCondition(resource);
   const logsInOtherwise =
     (stringAt(body, "spec", "provider") ?? "generic") !== "generic" || at(body, "spec", "serviceAccountName");
-  if (ready?.status !== "False" || !asksForCredentials(ready.message)) return;
+  if (!ready || !asksForCredentials(ready.message)) return;
   if (at(body, ...SECRET_REF) || at(body, "spec", "suspend") || logsInOtherwise) return;
   const serverOf = (other: Resource): string => {
     const url = stringAt(other.body, "spec", "url") ?? stringAt(other.body, "spec", "endpoint") ?? "";
     return `${url.startsWith("ssh:")} ${hostOf(url)}`;
   };
-  const lender = world
-    .select(resource, { namespace: resource.namespace })
-    .items.find(
-      (other) =>
-        serverOf(other) === serverOf(resource) &&
-        at(other.body, ...SECRET_REF) &&
-        conditionOf(other, "Ready")?.status === "True",
-    );
+  const { items } = world.select(resource, { namespace: resource.namespace });
+  const lender = items.find(
+    (other) => serverOf(other) === serverOf(resource) && at(other.body, ...SECRET_REF) && hasCondition(other, "Ready"),
+  );
   const name = stringAt(lender?.body, ...SECRET_REF, "name");
   const fix: Proposal = name
     ? proposeSetting(

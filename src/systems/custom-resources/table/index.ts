@@ -1,3 +1,4 @@
+import { distinctBy, getOrAdd } from "../../../model/collections.ts";
 import { isKind, type Kind, type KindInfo, kindKey } from "../../../model/kinds.ts";
 import { ARGO_CD_SECRETS } from "./argo-cd.ts";
 import { ARGO_CD_NOTIFICATIONS } from "./argo-cd-notifications.ts";
@@ -42,16 +43,12 @@ export const ROWS: readonly Row[] = TABLE.flatMap(({ rows }) => rows);
 /** The kinds that these rows name one by one. */
 export function kindsOf(rows: readonly Row[]): KindInfo[] {
   const kinds = rows.flatMap(({ kind }) => ("groups" in kind ? [] : [kind]));
-  return [...new Map(kinds.map((kind) => [kindKey(kind), kind])).values()];
+  return distinctBy(kinds, kindKey);
 }
 
 const rowsByKind: Map<string, readonly Row[]> = new Map();
 
 export function rowsOf(object: Kind): readonly Row[] {
-  const key = kindKey(object);
-  const rows =
-    rowsByKind.get(key) ??
-    ROWS.filter(({ kind }) => ("groups" in kind ? kind.groups.test(object.group) : isKind(kind, object)));
-  rowsByKind.set(key, rows);
-  return rows;
+  const fits = ({ kind }: Row): boolean => ("groups" in kind ? kind.groups.test(object.group) : isKind(kind, object));
+  return getOrAdd(rowsByKind, kindKey(object), () => ROWS.filter(fits));
 }

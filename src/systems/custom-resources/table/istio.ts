@@ -1,8 +1,8 @@
-import { objectAt, stringMapAt } from "../../../model/json.ts";
-import { DAEMON_SET, DEPLOYMENT, STATEFUL_SET } from "../../../model/kinds.ts";
+import { only } from "../../../model/collections.ts";
+import { objectAt } from "../../../model/json.ts";
 import type { Resource } from "../../../model/resource.ts";
-import { matchesSelector } from "../../../model/selector.ts";
 import { defineKind } from "../../kit/kinds/define-kind.ts";
+import { longRunningWorkloads, selectsPodsOf } from "../../kit/pods/templates.ts";
 import type { Reader } from "../../world.ts";
 import type { Project } from "./rules.ts";
 
@@ -51,12 +51,7 @@ function namespaceOfPods({ body }: Resource, outer: Reader): string | undefined 
   const matchLabels = objectAt(body, "spec", "selector");
   if (!matchLabels) return undefined;
   return outer.memo(`namespace of pods ${JSON.stringify(matchLabels)}`, (reader) => {
-    const workloads = [DEPLOYMENT, DAEMON_SET, STATEFUL_SET]
-      .flatMap((kind) => reader.select(kind).items)
-      .filter((workload) =>
-        matchesSelector({ matchLabels }, stringMapAt(workload.body, "spec", "template", "metadata", "labels")),
-      );
-    const [namespace, ...others] = new Set(workloads.map((workload) => workload.namespace));
-    return others.length === 0 ? namespace : undefined;
+    const workloads = longRunningWorkloads(reader).filter((workload) => selectsPodsOf(matchLabels, workload));
+    return only(new Set(workloads.map(({ namespace }) => namespace)));
   });
 }

@@ -1,5 +1,6 @@
+import { getOrAdd } from "../../../model/collections.ts";
 import { type FieldPath, parsePath } from "../../../model/field-path.ts";
-import { at, isList, isObject, type Json, stringAt } from "../../../model/json.ts";
+import { at, childrenOf, isList, isObject, type Json, stringAt } from "../../../model/json.ts";
 import type { FieldTest } from "./rules.ts";
 
 const EACH_ITEM = "[]";
@@ -7,14 +8,7 @@ const BRANCHES = /[*|]|\[\]/;
 const stepsByPattern: Map<string, FieldPath> = new Map();
 
 function stepsOf(pattern: string): FieldPath {
-  const steps = stepsByPattern.get(pattern) ?? parsePath(pattern.replaceAll(EACH_ITEM, `["${EACH_ITEM}"]`)) ?? [];
-  stepsByPattern.set(pattern, steps);
-  return steps;
-}
-
-function childrenOf(value: Json | undefined): FieldPath {
-  if (isList(value)) return [...value.keys()];
-  return isObject(value) ? Object.keys(value) : [];
+  return getOrAdd(stepsByPattern, pattern, () => parsePath(pattern.replaceAll(EACH_ITEM, `["${EACH_ITEM}"]`)) ?? []);
 }
 
 /** A plain step leads to its field even where that is absent. A choice or a wildcard leads to those that are there. */
@@ -29,12 +23,12 @@ function follow(value: Json | undefined, [step, ...rest]: FieldPath, field: Fiel
   if (step === undefined) return [field];
   const into = (child: string | number, steps: FieldPath): FieldPath[] =>
     follow(at(value, child), steps, [...field, child]);
-  if (step === EACH_ITEM) return isList(value) ? childrenOf(value).flatMap((index) => into(index, rest)) : [];
+  if (step === EACH_ITEM) return isList(value) ? childrenOf(value).flatMap(([index]) => into(index, rest)) : [];
   if (step !== "**") return keysFor(step, value).flatMap((key) => into(key, rest));
   const isHere = rest[0] === undefined || keysFor(rest[0], value).some((key) => at(value, key) !== undefined);
   return [
     ...(isHere ? follow(value, rest, field) : []),
-    ...childrenOf(value).flatMap((child) => into(child, [step, ...rest])),
+    ...childrenOf(value).flatMap(([child]) => into(child, [step, ...rest])),
   ];
 }
 

@@ -4,7 +4,9 @@ import { foreign } from "../../../model/marks.ts";
 import { annotationValue, type Resource, type Target, targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { knownStringAt } from "../../../model/unknowns.ts";
+import { proposeSplice } from "../../kit/fixes/proposals.ts";
 import { defineKind } from "../../kit/kinds/define-kind.ts";
+import { selectAll } from "../../kit/references/select-all.ts";
 import type { Reader, World } from "../../world.ts";
 import type { Input, Project, Row } from "./rules.ts";
 
@@ -91,14 +93,11 @@ function idOf({ namespace, name }: Target): string {
 
 function middlewaresIn(outer: Reader): { byId: ReadonlyMap<string, Resource>; incomplete: string | undefined } {
   return outer.memo("traefik middlewares", (reader) => {
-    const lists = [MIDDLEWARE, OLD_MIDDLEWARE].map((kind) => reader.select(kind));
-    const all = lists.flatMap(({ items }) => items);
+    const { items: all, incomplete } = selectAll(reader, [MIDDLEWARE, OLD_MIDDLEWARE]);
     const unplaced = all.some((middleware) => !knownStringAt(middleware, "metadata", "namespace"));
     return {
       byId: new Map(all.map((middleware) => [idOf(middleware), middleware])),
-      incomplete:
-        lists.find(({ incomplete }) => incomplete)?.incomplete ??
-        (unplaced ? "the files give no namespace" : undefined),
+      incomplete: incomplete ?? (unplaced ? "the files give no namespace" : undefined),
     };
   });
 }
@@ -116,10 +115,8 @@ function checkMiddlewareAnnotation(resource: Resource, world: World): void {
     const span = { start, end: start + written.length };
     const middleware = byId.get(written);
     if (middleware) {
-      world.need({
-        target: targetOf(middleware, middleware.namespace, middleware.name),
-        at: { field: MIDDLEWARES, span },
-      });
+      const target = targetOf(middleware, middleware.namespace, middleware.name);
+      world.need({ target, at: { field: MIDDLEWARES, span } });
       continue;
     }
     const placed = [...byId].filter(([, { namespace }]) => namespace !== undefined);
@@ -143,9 +140,7 @@ function checkMiddlewareAnnotation(resource: Resource, world: World): void {
       title: `no Middleware ${foreign(name)}`,
       message: `Traefik knows no middleware ${foreign(written)}: it calls each one NAMESPACE-NAME${PROVIDER}${meant ? `, such as ${meant}` : ""}. ${DROPPED}`,
       causeKey: `traefik ${written}`,
-      fixes: meant
-        ? [{ title: `Write ${meant}`, edits: [{ resource, op: "splice", path: MIDDLEWARES, span, text: meant }] }]
-        : [],
+      fixes: meant ? [proposeSplice(`Write ${meant}`, resource, MIDDLEWARES, span, meant)] : [],
     });
   }
 }

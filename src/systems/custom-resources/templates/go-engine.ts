@@ -32,12 +32,7 @@ const DEFINED_ELSEWHERE = unknownFunction("it is defined in another template");
 /** Functions of which only the names are modelled, given as words. */
 export function namedFunctions(names: string, secret = false): Functions {
   const notRun = unknownFunction("only its controller can compute it", { secret });
-  return Object.fromEntries(
-    names
-      .trim()
-      .split(/\s+/)
-      .map((name) => [name, notRun]),
-  );
+  return Object.fromEntries(Array.from(names.matchAll(/\S+/g), ([name]) => [name, notRun]));
 }
 
 /** A Go struct whose members, given as words, are known by name only. */

@@ -7,6 +7,7 @@ import {
 } from "../../../languages/gotemplate/index.ts";
 import { Unknown } from "../../../model/data.ts";
 import type { Span } from "../../../model/field-path.ts";
+import { spanOfMatch } from "../../../model/field-path.ts";
 import { unmarked } from "../../../model/marks.ts";
 import { type Action, actionsIn } from "../../kit/templating/actions.ts";
 
@@ -86,10 +87,9 @@ function locateExpression({ line, column }: GoError, expression: string, text: s
     .join(expression.startsWith("{{") ? "[\\s-]*" : "\\s*");
   const pattern = new RegExp(`(?<![\\w$.])${body}${isCut ? "" : "(?![\\w.])"}`, "g");
   const spansIn = ({ span, text: action }: Action): Span[] =>
-    [...action.matchAll(pattern)].map(({ index, 0: { length } }) => ({
-      start: span.start + index,
-      end: span.start + index + length,
-    }));
+    [...action.matchAll(pattern)]
+      .map(spanOfMatch)
+      .map(({ start, end }) => ({ start: span.start + start, end: span.start + end }));
   const spans = actionsIn(text).flatMap(spansIn);
   const offset = offsetOf(text, line, column ?? 0);
   const exact = spans.find(({ start, end }) => start <= offset && offset < end);

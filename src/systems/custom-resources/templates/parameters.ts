@@ -1,13 +1,14 @@
 // Engines that put a declared parameter in the place of each tag, as Tekton and Argo Workflows do.
 import { Unknown } from "../../../model/data.ts";
-import { type FieldPath, formatPath, type Span } from "../../../model/field-path.ts";
+import { type FieldPath, formatPath, type Span, spanOfMatch } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
-import { itemsAt, listAt, stringAt } from "../../../model/json.ts";
+import { itemsAt, stringAt } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import type { Step, Trace, TraceError } from "../../../model/trace.ts";
 import { joinValues, known, unknown } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
+import { appendItem } from "../../kit/fixes/proposals.ts";
 import type { Engine, Site } from "./engine.ts";
 
 export interface ParameterDialect {
@@ -35,11 +36,10 @@ export function parameterEngine(dialect: ParameterDialect): Engine {
     const run = (text: string, record: boolean): Trace => substitute(text, names, home, dialect, record);
     const proposals = ({ missing }: TraceError): Proposal[] => {
       if (!missing) return [];
-      const path = [...home, listAt(resource.body, ...home).length];
       return [
         {
           title: `Declare ${missing.name} in ${formatPath(home)}`,
-          edits: [{ resource, op: "insert", path, value: { name: missing.name } }],
+          edits: [appendItem(resource, home, { name: missing.name })],
           caveat: "It has no default, so whatever runs this must pass it",
           uncovers: true,
         },
@@ -69,7 +69,7 @@ function substitute(
   for (const match of text.matchAll(dialect.tag)) {
     const [start = 0, end = 0] = match.indices?.slice(1).find(Boolean) ?? [];
     const name = text.slice(start, end);
-    const span = { start: match.index, end: match.index + match[0].length };
+    const span = spanOfMatch(match);
     copyTo(span.start);
     position = span.end;
     if (names.includes(name)) {

@@ -6,6 +6,7 @@ import { formatPath, type Span } from "../../../model/field-path.ts";
 import { objectLink, partLink } from "../../../model/graph.ts";
 import { stringLeaves } from "../../../model/json.ts";
 import { SECRET } from "../../../model/kinds.ts";
+import { lineAt } from "../../../model/lines.ts";
 import { found } from "../../../model/lookup.ts";
 import { conceal, foreign } from "../../../model/marks.ts";
 import { LAST_APPLIED, labelOf, ownerOf, type Resource, targetOf } from "../../../model/resource.ts";
@@ -124,7 +125,7 @@ function report(
     const failsThere = trace.error?.stage === "parse" && trace.error.span.start === span.start;
     return isUnchanged && !failsThere ? failingAt(trace, span, text, mark(error.message), record) : trace;
   };
-  const line = text.slice(0, span.start).split("\n").length;
+  const line = lineAt(text, span.start);
   const where = `${formatPath(field)}${resource === object ? "" : ` of ${labelOf(resource)}`}`;
   const expression = mark(text.slice(span.start, span.end).split("\n", 1)[0] ?? "");
   world.template({

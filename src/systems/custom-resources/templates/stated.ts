@@ -1,12 +1,13 @@
 // The templates that the table states.
 import { formatPath, spliceText } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
+import { lineAt } from "../../../model/lines.ts";
 import { found } from "../../../model/lookup.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { InputSet, TemplateField } from "../../../model/template-field.ts";
 import type { TraceError } from "../../../model/trace.ts";
 import { isOwnedByWorkload } from "../../kit/pods/workload.ts";
-import { proposeReplacing } from "../../kit/templating/actions.ts";
+import { proposeRepairs, proposeReplacing } from "../../kit/templating/actions.ts";
 import { yamlOutputFault } from "../../kit/templating/yaml-output.ts";
 import type { Fault, Reader, World } from "../../world.ts";
 import { rowsOf } from "../table/index.ts";
@@ -57,7 +58,7 @@ function checkTemplate({ rule, site, evaluation }: StatedTemplate, world: World)
       const failure = error.stage === "parse" ? "does not parse" : `fails${isForOne ? ` for ${inputSet.label}` : ""}`;
       const explanation = error.explanation ? ` ${error.explanation.replace(/(?<![.?])$/, ".")}` : "";
       const further = [...fromRoot(error, template, inputSet), ...(evaluation.proposals?.(error) ?? [])];
-      const repairs = (error.repairs ?? []).flatMap((repair) => proposeReplacing(repair.title, template, [repair]));
+      const repairs = proposeRepairs(template, error.repairs);
       return {
         severity: rule.severity,
         message: `${formatPath(site.field)} ${failure}${lineOf(error, site)}.${explanation} ${rule.effect}. The engine says: ${error.message}`,
@@ -73,7 +74,7 @@ function checkTemplate({ rule, site, evaluation }: StatedTemplate, world: World)
 }
 
 function lineOf({ span }: TraceError, { text }: Site): string {
-  return text.trimEnd().includes("\n") ? `, at line ${text.slice(0, span.start).split("\n").length}` : "";
+  return text.trimEnd().includes("\n") ? `, at line ${lineAt(text, span.start)}` : "";
 }
 
 /** Inside `range` and `with` the dot is no longer the template's input, while `$` still is. */

@@ -1,3 +1,4 @@
+import { only } from "../../../model/collections.ts";
 import { DEPLOYMENT, NAMESPACE } from "../../../model/kinds.ts";
 import type { Target } from "../../../model/resource.ts";
 import type { Need, Reader, World } from "../../world.ts";
@@ -18,10 +19,8 @@ export interface NamespaceFlag {
 /** Undefined when the controller is not in view. */
 export function controllerNamespace(setting: NamespaceFlag, reader: Reader): string | undefined {
   const { items } = findControllers(reader, { ...setting.controller, kinds: [DEPLOYMENT] });
-  const [namespace, ...others] = new Set(
-    items.map((controller) => flagOf(controller, setting.flag)?.value ?? setting.byDefault),
-  );
-  return others.length === 0 && !namespace?.includes("$") ? namespace : undefined;
+  const namespace = only(new Set(items.map((each) => flagOf(each, setting.flag)?.value ?? setting.byDefault)));
+  return namespace?.includes("$") ? undefined : namespace;
 }
 
 /** The need, moved to that namespace. Undefined, and unverified, where a guess at the namespace would decide it. */

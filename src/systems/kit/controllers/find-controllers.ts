@@ -1,14 +1,17 @@
 import { argumentsOf, type Environment, environmentOf } from "../../../containers/environment.ts";
 import type { Container } from "../../../containers/pod-spec.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
-import { at, listAt, numberAt, stringAt, stringMapAt } from "../../../model/json.ts";
+import { at, listAt, numberAt, stringAt } from "../../../model/json.ts";
 import { DAEMON_SET, DEPLOYMENT, type Kind, STATEFUL_SET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { labelsOf, labelValue, type Resource } from "../../../model/resource.ts";
-import { textOf } from "../../../model/value.ts";
+import { matchesSelector } from "../../../model/selector.ts";
 import type { Reader } from "../../world.ts";
 import { failuresOf } from "../pods/pod-failures.ts";
+import { containerStatusOf } from "../pods/pod-status.ts";
+import { selectsPodsOf } from "../pods/templates.ts";
 import { familyOf, holderFinder, newestFirst, podSpecOf } from "../pods/workload.ts";
+import { selectAll } from "../references/select-all.ts";
 
 /** How to recognise a controller. A workload matches by its image, or by any one set of labels. */
 export interface ControllerQuery {
@@ -49,18 +52,11 @@ export function findControllers(
   query: ControllerQuery,
 ): { items: Controller[]; incomplete: string | undefined } {
   const kinds = query.kinds ?? [DEPLOYMENT, STATEFUL_SET, DAEMON_SET];
-  return outer.memo(
-    `controllers ${query.image} ${query.command} ${JSON.stringify([query.labels, kinds])}`,
-    (reader) => {
-      const selections = kinds.map((kind) => reader.select(kind));
-      return {
-        items: selections.flatMap(({ items }) =>
-          items.flatMap((workload) => asController(workload, query, reader) ?? []),
-        ),
-        incomplete: selections.find(({ incomplete }) => incomplete)?.incomplete,
-      };
-    },
-  );
+  const key = `controllers ${query.image} ${query.command} ${JSON.stringify([query.labels, kinds])}`;
+  return outer.memo(key, (reader) => {
+    const { items, incomplete } = selectAll(reader, kinds);
+    return { items: items.flatMap((workload) => asController(workload, query, reader) ?? []), incomplete };
+  });
 }
 
 /** The last `--name=value` or `--name value`. A flag without a value gives "true". */
@@ -86,7 +82,7 @@ export function controllerLogs(reader: Reader, controller: Controller): Controll
   const crash = failuresOf(pods, reader).find((failure) => failure.stage === "run" && failure.container === container);
   const pod = crash?.pod ?? pods.find(({ body }) => at(body, "status", "phase") === "Running") ?? pods[0];
   if (!pod) return [];
-  const status = listAt(pod.body, "status", "containerStatuses").find((entry) => at(entry, "name") === container);
+  const status = containerStatusOf(pod, container);
   const hasRestarted = at(status, "state", "running") !== undefined && (numberAt(status, "restartCount") ?? 0) > 0;
   const logs = (hasRestarted ? [true, false] : [false]).flatMap((previous) => {
     const text = found(reader.log(pod, container, previous));
@@ -99,10 +95,8 @@ export function controllerLogs(reader: Reader, controller: Controller): Controll
 
 function asController(workload: Resource, query: ControllerQuery, reader: Reader): Controller | undefined {
   const hasImage = (image: string | undefined): boolean => query.image?.test(splitImage(image ?? "").name) === true;
-  const labelled = query.labels?.some((wanted) =>
-    [labelsOf(workload), stringMapAt(workload.body, "spec", "template", "metadata", "labels")].some((labels) =>
-      Object.entries(wanted).every(([name, value]) => labels[name] === value),
-    ),
+  const labelled = query.labels?.some(
+    (matchLabels) => matchesSelector({ matchLabels }, labelsOf(workload)) || selectsPodsOf(matchLabels, workload),
   );
   const bodies = listAt(workload.body, "spec", "template", "spec", "containers");
   if (!labelled && !bodies.some((body) => hasImage(stringAt(body, "image")))) return undefined;
@@ -117,7 +111,7 @@ function asController(workload: Resource, query: ControllerQuery, reader: Reader
   const image = stringAt(container.body, "image") ?? "";
   const environment = environmentOf(workload.body, container, holderFinder(reader, workload.namespace));
   const args = argumentsOf(container, environment).map(({ text, value, field }) => ({
-    text: (value.state === "known" ? textOf(value) : undefined) ?? text,
+    text: value.state === "known" ? value.text : text,
     field,
   }));
   const version = versionIn(splitImage(image).tag) ?? versionIn(labelValue(workload, "app.kubernetes.io/version"));

@@ -1,4 +1,4 @@
-import type { FieldPath } from "../../../model/field-path.ts";
+import type { FieldPath, Span } from "../../../model/field-path.ts";
 import type { Edit, Proposal } from "../../../model/fix.ts";
 import type { Json } from "../../../model/json.ts";
 import { listAt } from "../../../model/json.ts";
@@ -16,6 +16,20 @@ export function proposeSetting(
   details?: ProposalDetails,
 ): Proposal {
   return { title, edits: [{ resource, op: "set", path, value }], ...details };
+}
+
+/** The proposal to put a text in place of a part of a field's string. */
+export function proposeSplice(title: string, resource: Resource, path: FieldPath, span: Span, text: string): Proposal {
+  return { title, edits: [{ resource, op: "splice", path, span, text }] };
+}
+
+export function proposeRemoval(
+  title: string,
+  resource: Resource,
+  path: FieldPath,
+  details?: ProposalDetails,
+): Proposal {
+  return { title, edits: [{ resource, op: "remove", path }], ...details };
 }
 
 /** The edit that adds an item to the end of a list. A list that is absent is made. */

@@ -37,28 +37,18 @@ export function badOutput(rendering: Rendering, failure: OutputFailure): Fault {
   const lineEnd = text.text.indexOf("\n", at);
   const line = text.slice({ start: text.text.lastIndexOf("\n", at) + 1, end: lineEnd });
   const [complaint] = text.slice({ start: at, end: at + 1 });
-  const actions = [
-    ...new Set(
-      [...(complaint ? [complaint] : []), ...text.slice({ start: 0, end: lineEnd }).reverse()].flatMap(actionsOf),
-    ),
-  ];
+  const upToComplaint = [...(complaint ? [complaint] : []), ...text.slice({ start: 0, end: lineEnd }).reverse()];
+  const actions = [...new Set(upToComplaint.flatMap(actionsOf))];
   const suspects = actions.slice(0, MOST_SUSPECTS).map((action) => candidatesFor(rendering, failure, action));
   const isOnLine = (index: number): boolean => line.some(({ trail }) => trail?.some((each) => each === actions[index]));
+  const [nearest = [], ...earlier] = suspects.filter((_, index) => !isOnLine(index));
+  const firstText = line.find(({ text: part }) => part.trim() !== "");
   const candidates = [
     ...suspects.filter((_, index) => isOnLine(index)).flat(),
     ...line.flatMap((piece) => unjoined(rendering, piece)),
-    ...suspects
-      .filter((_, index) => !isOnLine(index))
-      .slice(0, 1)
-      .flat(),
-    ...line
-      .filter(({ text: part }) => part.trim() !== "")
-      .slice(0, 1)
-      .flatMap((piece) => reindented(rendering, piece)),
-    ...suspects
-      .filter((_, index) => !isOnLine(index))
-      .slice(1)
-      .flat(),
+    ...nearest,
+    ...(firstText ? reindented(rendering, firstText) : []),
+    ...earlier.flat(),
   ];
   const cure = candidates.slice(0, MOST_TRIES).find(({ edit }) => rendersWith(rendering, document.name, edit));
   const written =
@@ -144,14 +134,9 @@ function candidatesFor(rendering: Rendering, { document }: OutputFailure, action
   const inner = file.text.slice(statement.start, end);
   if (isInQuotes) {
     const span = { start: statement.start - 1, end: statement.end + 1 };
-    candidates.push(
-      candidate(
-        "Use | quote in place of the quotes",
-        "prints text that breaks out of its quotes",
-        span,
-        `${inner} | quote${file.text.slice(end, statement.end)}`,
-      ),
-    );
+    const text = `${inner} | quote${file.text.slice(end, statement.end)}`;
+    const fault = "prints text that breaks out of its quotes";
+    candidates.push(candidate("Use | quote in place of the quotes", fault, span, text));
   } else if (!indent && /[:-] +$/.test(before) && !source.includes("toYaml")) {
     candidates.unshift(piped("quote", "prints text that YAML cannot read without quotes"));
   }

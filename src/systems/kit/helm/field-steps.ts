@@ -7,7 +7,7 @@ import type { ChartFailure, Rendering } from "../../../languages/helm/render.ts"
 import { parseAssignments } from "../../../languages/helm/set-flag.ts";
 import { decodeBase64 } from "../../../model/contents.ts";
 import { type FieldPath, spliceText } from "../../../model/field-path.ts";
-import { at, isList, isObject, type Json } from "../../../model/json.ts";
+import { at, childrenOf, type Json } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
 import type { SourceFile } from "../../../model/origin.ts";
 import type { Resource } from "../../../model/resource.ts";
@@ -40,7 +40,7 @@ interface Subject {
 }
 
 function leafPaths(value: Json | undefined, path: FieldPath): FieldPath[] {
-  const entries = isList(value) ? [...value.entries()] : isObject(value) ? Object.entries(value) : [];
+  const entries = childrenOf(value);
   return entries.length === 0 ? [path] : entries.flatMap(([step, item]) => leafPaths(item, [...path, step]));
 }
 

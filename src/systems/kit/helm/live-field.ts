@@ -1,3 +1,4 @@
+import { only } from "../../../model/collections.ts";
 import { type FieldPath, formatPath } from "../../../model/field-path.ts";
 import type { Change } from "../../../model/fix.ts";
 import { objectLink } from "../../../model/graph.ts";
@@ -18,7 +19,7 @@ export function twinOf(release: ChartRelease, { kind, name }: Target, template?:
   const nameOf = ({ body }: { body: Resource["body"] }): string => stringAt(body, "metadata", "name") ?? "";
   const alike = release.rendering.objects.filter(({ body }) => body.kind === kind);
   const unnamed = alike.filter((object) => object.document.name === template && !isCertain(nameOf(object)));
-  const rendered = alike.find((object) => nameOf(object) === name) ?? (unnamed.length === 1 ? unnamed[0] : undefined);
+  const rendered = alike.find((object) => nameOf(object) === name) ?? only(unnamed);
   return rendered && new ChartSource(release, rendered);
 }
 

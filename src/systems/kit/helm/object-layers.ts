@@ -1,6 +1,6 @@
 import type { ValuesLayer } from "../../../languages/helm/layers.ts";
 import { trailOf, treeOf } from "../../../languages/yaml/navigate.ts";
-import { parseYaml } from "../../../languages/yaml/parse.ts";
+import { yamlValueOf } from "../../../languages/yaml/parse.ts";
 import { rewriteFile } from "../../../languages/yaml/rewrite.ts";
 import { type Data, type DataMap, Unknown } from "../../../model/data.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
@@ -54,9 +54,8 @@ export function textLayer(label: string, resource: Resource, field: FieldPath, t
 }
 
 export function valuesInText(text: string): JsonObject | undefined {
-  const parsed = parseYaml(text);
-  const values = "value" in parsed ? (parsed.value ?? {}) : undefined;
-  return isObject(values) ? values : undefined;
+  const values = yamlValueOf(text);
+  return values === null ? {} : objectAt(values);
 }
 
 /** A string that a deploy tool or a template has yet to fill in is unknown. */

@@ -5,6 +5,7 @@ import { type Rendering, sourceFileOf } from "../../../languages/helm/render.ts"
 import { type ValueSource, valuesIn } from "../../../languages/helm/value-sources.ts";
 import type { ValueOrigin } from "../../../languages/helm/value-tree.ts";
 import { locateWritten } from "../../../languages/yaml/locate.ts";
+import { distinctBy } from "../../../model/collections.ts";
 import { formatPath, type Span } from "../../../model/field-path.ts";
 import type { Link, LinkExtras } from "../../../model/graph.ts";
 import { type Written, writtenIn } from "../../../model/object-source.ts";
@@ -99,7 +100,7 @@ export function callLinks(rendering: Rendering, frame: Frame | undefined): Link[
       ? [lineLink(written, { detail: call.name === "gotpl" ? "calls tpl" : `includes ${call.name}` })]
       : [];
   });
-  return [...new Map(links.reverse().map((link) => [link.id, link])).values()].slice(0, 10);
+  return distinctBy(links.reverse(), ({ id }) => id).slice(0, 10);
 }
 
 /** From the values, through the includes, to the line in the object's own template. */

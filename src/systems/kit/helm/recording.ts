@@ -7,6 +7,7 @@ import { type Rendering, renderChart, sourceFileOf } from "../../../languages/he
 import { identityOf, ValueSource } from "../../../languages/helm/value-sources.ts";
 import { nodeAt } from "../../../languages/helm/value-tree.ts";
 import { locateWritten } from "../../../languages/yaml/locate.ts";
+import { memoized } from "../../../model/collections.ts";
 import { formatPath } from "../../../model/field-path.ts";
 import type { Setting, StackFrame, Step, StepSource } from "../../../model/trace.ts";
 import { known, type Value } from "../../../model/value.ts";
@@ -34,24 +35,16 @@ export function stepSourceOf(rendering: Rendering, file: TemplateFile, name: str
   return { label: written?.path ?? "tpl", text: file.template.source, secret, file: written };
 }
 
-function cached<K, V>(compute: (key: K) => V): (key: K) => V {
-  const results = new Map<K, V>();
-  return (key) => {
-    if (!results.has(key)) results.set(key, compute(key));
-    return results.get(key) as V;
-  };
-}
-
 function detailsFor(rendering: Rendering, name: string): (step: StepPlace) => Partial<Step> {
-  const sourceOf = cached((file: TemplateFile) => stepSourceOf(rendering, file, name));
-  const stackOf = cached((frame: Frame | undefined): StackFrame[] =>
+  const sourceOf = memoized((file: TemplateFile) => stepSourceOf(rendering, file, name));
+  const stackOf = memoized((frame: Frame | undefined): StackFrame[] =>
     framesOf(frame).map((call) => {
       const written = writtenOf(rendering, call, call.caller);
       const { file = "", line = 0 } = written ? locateWritten(written) : {};
       return { name: call.name === "gotpl" ? "tpl" : call.name, file, line };
     }),
   );
-  const dotOf = cached((dot: GoValue): Value => {
+  const dotOf = memoized((dot: GoValue): Value => {
     const label = labelOf(dot);
     return label === undefined ? preview(dot) : known(label);
   });

@@ -1,6 +1,7 @@
 import { NO_VALUE } from "../../../languages/helm/functions.ts";
 import type { ChartFailure } from "../../../languages/helm/render.ts";
 import { nodeAt } from "../../../languages/helm/value-tree.ts";
+import { distinctBy } from "../../../model/collections.ts";
 import { formatPath } from "../../../model/field-path.ts";
 import { conceal, foreign } from "../../../model/marks.ts";
 import { writtenIn } from "../../../model/object-source.ts";
@@ -31,10 +32,10 @@ export function reportRelease(release: ChartRelease, object: Resource, world: Wo
   const { rendering } = release;
   for (const reason of gapsOf(release)) world.unverified(reason);
   const faults = rendering.failures.length > 0 ? failureFaults(release, object, world) : silentFaults(release);
-  const distinct = new Map(
-    faults.map((fault) => [JSON.stringify([fault.title, fault.message, fault.resource?.key]), fault]),
+  const distinct = distinctBy(faults, ({ title, message, resource }) =>
+    JSON.stringify([title, message, resource?.key]),
   );
-  for (const fault of distinct.values()) world.report(isDoubted ? asWarning(fault) : fault);
+  for (const fault of distinct) world.report(isDoubted ? asWarning(fault) : fault);
 }
 
 const asWarning = (fault: Fault): Fault => ({ ...fault, severity: "warning" });

@@ -2,7 +2,8 @@ import { gunzipSync } from "node:zlib";
 import type { ChartFiles } from "../../../languages/helm/chart.ts";
 import { templateValues } from "../../../languages/helm/value-sources.ts";
 import { mergeLayers } from "../../../languages/helm/value-tree.ts";
-import { parseYaml } from "../../../languages/yaml/parse.ts";
+import { yamlValueOf } from "../../../languages/yaml/parse.ts";
+import { getOrAdd } from "../../../model/collections.ts";
 import { decodeBase64 } from "../../../model/contents.ts";
 import {
   at,
@@ -96,8 +97,7 @@ export class StoredRelease {
   objectsOf(kind: string): { readonly template: string | undefined; readonly body: JsonObject }[] {
     const hooks = itemsAt(this.payload, "hooks").map(({ item }) => `# Source: ${item.path}\n${item.manifest}`);
     return [...(stringAt(this.payload, "manifest") ?? "").split(/^---.*$/m), ...hooks].flatMap((text) => {
-      const parsed = text.includes(kind) ? parseYaml(text) : undefined;
-      const body = parsed && "value" in parsed ? parsed.value : undefined;
+      const body = text.includes(kind) ? yamlValueOf(text) : undefined;
       return isObject(body) && body.kind === kind ? [{ template: /^# Source: (.+)/m.exec(text)?.[1], body }] : [];
     });
   }
@@ -120,9 +120,7 @@ export function payloadOf({ secret }: Revision, reader: Reader): StoredRelease |
   const whole = reader.whole(secret);
   if (whole.state !== "present") return whole.state === "unknown" ? whole.reason : "it is gone";
   const { body } = whole.value;
-  const release = unpacked.get(body) ?? unpack(stringAt(body, "data", "release") ?? "");
-  unpacked.set(body, release);
-  return release;
+  return getOrAdd(unpacked, body, () => unpack(stringAt(body, "data", "release") ?? ""));
 }
 
 /** The payload, if a diagnosis has read it. Nothing of any other can reach an output. */

@@ -3,7 +3,8 @@ import { type ChartFiles, chartOf } from "../../../languages/helm/chart.ts";
 import type { ValuesLayer } from "../../../languages/helm/layers.ts";
 import { applyChanges, changedFields } from "../../../model/apply-change.ts";
 import { isSymptom } from "../../../model/codes.ts";
-import { type FieldPath, formatPath } from "../../../model/field-path.ts";
+import { distinctBy, only } from "../../../model/collections.ts";
+import { type FieldPath, formatPath, pathBeforeList } from "../../../model/field-path.ts";
 import type { Change, Proposal } from "../../../model/fix.ts";
 import { at, type Json, type JsonObject, stringAt, stringLeaves } from "../../../model/json.ts";
 import type { Provenance } from "../../../model/object-source.ts";
@@ -156,17 +157,13 @@ export class ReleaseTrace {
 
   /** Where a subchart's template is not at hand, the one value of the user's that has the same text. */
   private equalValue(written: Json | undefined): FieldPath | undefined {
-    const equal = [...stringLeaves(this.stored.values)].filter(({ text }) => text !== "" && text === written);
-    return equal.length === 1 ? equal[0]?.path : undefined;
+    return only([...stringLeaves(this.stored.values)].filter(({ text }) => text !== "" && text === written))?.path;
   }
 
   private settingsOf(changes: readonly Change[]): Setting[] {
     const values = applyChanges(this.stored.values, changes);
-    const paths = changedFields(changes).map((path) => {
-      const list = path.findIndex((step) => typeof step === "number");
-      return list < 0 ? path : path.slice(0, list);
-    });
-    return [...new Map(paths.map((path) => [formatPath(path), { path, value: at(values, ...path) }])).values()];
+    const paths = distinctBy(changedFields(changes).map(pathBeforeList), formatPath);
+    return paths.map((path) => ({ path, value: at(values, ...path) }));
   }
 }
 

@@ -14,7 +14,7 @@ import {
 } from "../../../languages/helm/value-tree.ts";
 import { type FieldPath, formatPath, samePath } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
-import { didYouMean } from "../../../model/suggest.ts";
+import { didYouMean, isSwap } from "../../../model/suggest.ts";
 import type { Fault } from "../../world.ts";
 import type { NamedValue } from "./field-origin.ts";
 import { valueLink } from "./provenance.ts";
@@ -112,10 +112,8 @@ function meantBy(name: readonly string[], search: Search): FieldPath | undefined
   const siblings = asked
     .filter((path) => samePath(path.slice(0, -1), parent) && fits(path))
     .map((path) => path.at(-1) ?? "");
-  const near = didYouMean(
-    key,
-    siblings.filter((other) => isSlipOf(key, other)),
-  );
+  const slips = siblings.filter((other) => isSlipOf(key, other));
+  const near = didYouMean(key, slips);
   // Inside a `with`, a template reads `.key` alone. One that this render never entered may still read this one.
   const wasEntered = parent.length === 0 || asked.some((path) => samePath(path.slice(0, -1), parent));
   if (near !== undefined && (wasEntered || !isMentioned([key]))) return [...parent, near];
@@ -133,10 +131,6 @@ function isSlipOf(key: string, other: string): boolean {
   const [a = "", b = ""] = [key, other].map((name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ""));
   if (a.replace(/\D/g, "") !== b.replace(/\D/g, "")) return false;
   return distance(a, b) <= 1 || (distance(a, b) === 2 && a.slice(0, 2) === b.slice(0, 2)) || isSwap(a, b);
-}
-
-function isSwap(a: string, b: string): boolean {
-  return distance(a, b) === 2 && [...a].sort().join("") === [...b].sort().join("");
 }
 
 /** One path is the other with one more key somewhere before its last. */

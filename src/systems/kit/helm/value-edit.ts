@@ -2,7 +2,7 @@ import type { Rendering } from "../../../languages/helm/render.ts";
 import { jsonOf, nodeAt } from "../../../languages/helm/value-tree.ts";
 import { rewriteFile } from "../../../languages/yaml/rewrite.ts";
 import { applyChange } from "../../../model/apply-change.ts";
-import { type FieldPath, spliceText } from "../../../model/field-path.ts";
+import { type FieldPath, pathBeforeList, spliceText } from "../../../model/field-path.ts";
 import type { Change, DocumentEdit, Edit, FileChange, Proposal, TextEdit } from "../../../model/fix.ts";
 import type { NamedValue } from "./field-origin.ts";
 
@@ -23,15 +23,14 @@ export function valueEdit(
   const own = node.layer.edit?.(below(change, node.path));
   if (own || !node.layer.isDefault) return own;
   // A list is replaced whole, so all of it has to be written again.
-  const list = name.findIndex((step) => typeof step === "number");
-  const path = list < 0 ? name : name.slice(0, list);
+  const path = pathBeforeList(name);
   const old = nodeAt(rendering.values, path);
   const value = old && applyChange([jsonOf(old)], below(change, [0, ...name.slice(path.length)]));
   const changed = Array.isArray(value) ? value[0] : undefined;
   return changed === undefined ? undefined : setInUsersLayer(rendering, { op: "set", path, value: changed });
 }
 
-export function setInUsersLayer({ request }: Rendering, change: Change): DocumentEdit | Edit | undefined {
+function setInUsersLayer({ request }: Rendering, change: Change): DocumentEdit | Edit | undefined {
   return request.layers.map((layer) => layer.edit?.(change)).findLast(Boolean);
 }
 

@@ -1,5 +1,7 @@
-import { parseYaml } from "../../../languages/yaml/parse.ts";
+import { yamlValueOf } from "../../../languages/yaml/parse.ts";
+import { getOrAdd } from "../../../model/collections.ts";
 import type { FieldPath, Span } from "../../../model/field-path.ts";
+import { pathBeforeList } from "../../../model/field-path.ts";
 import type { Change, DocumentEdit, Edit, TextEdit } from "../../../model/fix.ts";
 import { at, itemsAt, type Json, stringLeaves } from "../../../model/json.ts";
 import {
@@ -82,9 +84,7 @@ export class Kustomized implements ObjectSource {
   secrets(object: Resource): readonly SecretField[] {
     const fields = this.trace.rendered?.secrets?.(object) ?? [];
     // A patch may have moved a list's items, so the whole list is hidden.
-    const upToList = (field: FieldPath): FieldPath =>
-      field.filter((_, index) => field.slice(0, index + 1).every((step) => typeof step === "string"));
-    return this.trace.patches?.length ? fields.map((each) => ({ ...each, field: upToList(each.field) })) : fields;
+    return this.trace.patches?.length ? fields.map((each) => ({ ...each, field: pathBeforeList(each.field) })) : fields;
   }
 
   templates(object: Resource): readonly TemplateField[] {
@@ -166,17 +166,17 @@ interface KustomizationFile {
 const files: WeakMap<SourceFile, KustomizationFile> = new WeakMap();
 
 function read(file: SourceFile): KustomizationFile {
-  const known = files.get(file);
-  if (known) return known;
+  return getOrAdd(files, file, () => parseKustomization(file));
+}
+
+function parseKustomization(file: SourceFile): KustomizationFile {
   const document = { file, start: 0, end: file.text.length, path: [] };
-  const parsed = parseYaml(file.text);
-  const fields = "value" in parsed ? parsed.value : undefined;
+  const fields = yamlValueOf(file.text);
   const secretFields = [
     ...itemsAt(fields, "secretGenerator").map(({ path }) => [...path, "literals"]),
     ...[...stringLeaves(fields)].filter(({ text }) => SECRET_PATCH.test(text)).map(({ path }) => path),
   ];
   // All of a file that cannot be read counts as secret.
   const secretPlaces = (fields === undefined ? [[]] : secretFields).map((field) => ({ document, field }));
-  files.set(file, { document, fields, secretPlaces });
   return { document, fields, secretPlaces };
 }

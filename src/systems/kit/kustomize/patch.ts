@@ -6,6 +6,7 @@ import { type Json, stringAt } from "../../../model/json.ts";
 import { type Written, writtenAt } from "../../../model/object-source.ts";
 import type { SourceDocument } from "../../../model/origin.ts";
 import type { Resource } from "../../../model/resource.ts";
+import { differenceOf } from "../../../model/text-difference.ts";
 
 /** A strategic merge patch, or the operations of a JSON patch. */
 export interface Patch {
@@ -46,7 +47,8 @@ export function changePatch(patch: Patch, changes: readonly Change[]): DocumentE
   const { holder } = patch.inline;
   const edited = holder && rewriteFile(patch.document.file, [own]);
   if (!holder || edited === undefined) return undefined;
-  const change: Change = { op: "splice", path: holder.field, ...difference(patch.document.file.text, edited) };
+  const { span, replacement } = differenceOf(patch.document.file.text, edited);
+  const change: Change = { op: "splice", path: holder.field, span, text: replacement };
   return "resource" in holder
     ? { ...change, resource: holder.resource }
     : { document: holder.document, body: holder.body, changes: [change] };
@@ -58,13 +60,4 @@ function spanInString({ document, value }: Patch, path: FieldPath, span: Span | 
   const start = range && text ? document.file.text.indexOf(text, range.start) : -1;
   if (!range || !text || start < 0 || start >= range.end) return undefined;
   return { start: start + (span?.start ?? 0), end: start + (span?.end ?? text.length) };
-}
-
-/** The one splice that turns a text into another. */
-function difference(before: string, after: string): { span: Span; text: string } {
-  const shortest = Math.min(before.length, after.length);
-  let [start, kept] = [0, 0];
-  while (start < shortest && before[start] === after[start]) start++;
-  while (start + kept < shortest && before.at(-1 - kept) === after.at(-1 - kept)) kept++;
-  return { span: { start, end: before.length - kept }, text: after.slice(start, after.length - kept) };
 }

@@ -1,7 +1,8 @@
 import { rewriteFile } from "../../../languages/yaml/rewrite.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
+import { jsonPointer } from "../../../model/field-path.ts";
 import type { Change, Proposal } from "../../../model/fix.ts";
-import { at, isList, isObject, type Json, listAt, stringAt } from "../../../model/json.ts";
+import { at, childrenOf, isList, isObject, type Json, listAt, stringAt } from "../../../model/json.ts";
 import { isKind, SECRET } from "../../../model/kinds.ts";
 import type { Removal } from "../../../model/object-source.ts";
 import type { Resource } from "../../../model/resource.ts";
@@ -73,14 +74,9 @@ function operationBehind(operations: readonly Json[], { name, path }: Lost): Cau
     const changes: Change[] = [{ op: "remove", path: [index] }];
     return { path: [index, "path"], how: `removes ${name}`, title: `Keep ${name}: drop that operation`, changes };
   }
-  const escaped = (key: string): string => key.replaceAll("~", "~0").replaceAll("/", "~1");
-  const parts = isList(value)
-    ? value.map((item) => ({ op: "add", path: `${pointer}/-`, value: item }))
-    : Object.entries(isObject(value) ? value : {}).map(([key, item]) => ({
-        op: "add",
-        path: `${pointer}/${escaped(key)}`,
-        value: item,
-      }));
+  const parts = childrenOf(value).map(([step, item = null]) => {
+    return { op: "add", path: `${pointer}${jsonPointer([isList(value) ? "-" : step])}`, value: item };
+  });
   const [first, ...rest] = parts;
   const whole = isList(value) ? "list" : "map";
   return {
@@ -103,21 +99,12 @@ function mergeBehind(patch: Json, { name, path: field }: Lost, source: Json | un
     const isOther =
       depth === field.length && isObject(value) && typeof field.at(-1) === "number" && value.name !== name;
     if (!path || value === undefined || isOther) continue;
+    const removal = (...below: string[]): Change => ({ op: "remove", path: [...path, ...below] });
     if (value === null || at(value, "$patch") === "delete")
-      return {
-        path,
-        how: `removes ${name}`,
-        title: `Keep ${name}: drop its removal`,
-        changes: [{ op: "remove", path }],
-      };
+      return { path, how: `removes ${name}`, title: `Keep ${name}: drop its removal`, changes: [removal()] };
     const how = `replaces the whole of ${field.findLast((step, at) => at < depth && typeof step === "string")}, and so drops ${name}`;
     if (at(value, "$patch") === "replace")
-      return {
-        path,
-        how,
-        title: "Merge in place of replacing",
-        changes: [{ op: "remove", path: [...path, "$patch"] }],
-      };
+      return { path, how, title: "Merge in place of replacing", changes: [removal("$patch")] };
     if (!isList(value) || depth !== field.length - 1) return undefined;
     // kustomize merges lists only in the kinds whose schema it knows.
     const item: Change = { op: "insert", path: [...path, value.length], value: at(source, ...field) ?? null };

@@ -127,11 +127,8 @@ function failuresOfPod(pod: Resource, reader: Reader): FailureOfOnePod[] {
     if (mount) return ofPod("mount", mount);
     return sandbox ? ofPod("sandbox", sandbox) : ofPod("starting", { reason: "", message: "" });
   }
-  const container = stringAt(
-    running.findLast((status) => at(status, "ready") !== true),
-    "name",
-  );
-  return [{ stage: "ready", container, reason: "", message: "", ...warned(/^Unhealthy$/) }];
+  const unready = running.findLast((status) => at(status, "ready") !== true);
+  return [{ stage: "ready", container: stringAt(unready, "name"), reason: "", message: "", ...warned(/^Unhealthy$/) }];
 }
 
 function containerFailure(pod: Resource, status: Json, reader: Reader): FailureOfOnePod | undefined {

@@ -1,8 +1,13 @@
 import { at, type Json, listAt, numberAt, stringAt } from "../../../model/json.ts";
 import { conditionOf, type Resource } from "../../../model/resource.ts";
+import { hasCondition } from "../status/conditions.ts";
 
 export function isReady(pod: Resource): boolean {
-  return conditionOf(pod, "Ready")?.status === "True";
+  return hasCondition(pod, "Ready");
+}
+
+export function containerStatusOf(pod: Resource, name: string | undefined): Json | undefined {
+  return listAt(pod.body, "status", "containerStatuses").find((status) => at(status, "name") === name);
 }
 
 /** What `kubectl get pods` prints under STATUS. */

@@ -2,8 +2,10 @@ import type { Proposal } from "../../../model/fix.ts";
 import { at, itemsAt, type JsonObject, listAt, stringAt, stringsAt } from "../../../model/json.ts";
 import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, isKind, ROLE, ROLE_BINDING } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
+import { append } from "../../../model/multimap.ts";
 import { type Resource, type Target, targetOf } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
+import { appendItem } from "../fixes/proposals.ts";
 import { pluralOf } from "../kinds/define-kind.ts";
 
 export type Account = Pick<Target, "namespace" | "name">;
@@ -60,11 +62,7 @@ export function bindingsOf(
   const global = reader.memo("cluster role bindings by subject", (shared) => {
     const { items, incomplete } = shared.select(CLUSTER_ROLE_BINDING);
     const bySubject = new Map<string, Resource[]>();
-    for (const binding of items) {
-      for (const subject of subjectsOf(binding)) {
-        if (!bySubject.get(subject)?.push(binding)) bySubject.set(subject, [binding]);
-      }
-    }
+    for (const binding of items) for (const subject of subjectsOf(binding)) append(bySubject, subject, binding);
     return { bySubject, incomplete };
   });
   const { namespace = "", name } = account;
@@ -135,8 +133,7 @@ export function grant(account: Account, request: AccessRequest, reader: Reader):
     if (!role || !isKind(role, ROLE) || subjectsOf(binding).some((subject) => !subject.endsWith(`:${account.name}`)))
       continue;
     if (local.some((other) => other !== binding && stringAt(other.body, "roleRef", "name") === role.name)) continue;
-    const path = ["rules", listAt(role.body, "rules").length];
-    return { title, edits: [{ resource: role, op: "insert", path, value: rule }] };
+    return { title, edits: [appendItem(role, ["rules"], rule)] };
   }
   const [role, binding] = namespace === undefined ? [CLUSTER_ROLE, CLUSTER_ROLE_BINDING] : [ROLE, ROLE_BINDING];
   const apiVersion = `${ROLE.group}/v1`;

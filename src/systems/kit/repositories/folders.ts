@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { getOrAdd } from "../../../model/collections.ts";
 import { found } from "../../../model/lookup.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import type { Reader } from "../../world.ts";
@@ -23,9 +24,7 @@ export function withAncestors(path: string): string[] {
 export function foldersOf(repository: string, reader: Reader): ReadonlySet<string> | undefined {
   const files = found(reader.tree(repository));
   if (!files) return undefined;
-  const folders = foldersByTree.get(files) ?? new Set(files.flatMap((file) => withAncestors(file).slice(0, -1)));
-  foldersByTree.set(files, folders);
-  return folders;
+  return getOrAdd(foldersByTree, files, () => new Set(files.flatMap((file) => withAncestors(file).slice(0, -1))));
 }
 
 /**

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../../model/collections.ts";
 import type { JsonObject } from "../../../model/json.ts";
 import listing from "./built-in-models.json" with { type: "json" };
 
@@ -12,9 +13,7 @@ export function builtInSchema(apiVersion: string, kind: string): JsonObject | un
 
 /** A type of client-node's, such as `V1Container` or `[]V1Volume`, in the form of a CRD's schema. */
 export function modelSchema(type: string): JsonObject {
-  const schema = schemas.get(type) ?? toSchema(type);
-  schemas.set(type, schema);
-  return schema;
+  return getOrAdd(schemas, type, () => toSchema(type));
 }
 
 function toSchema(type: string): JsonObject {

@@ -1,7 +1,8 @@
 import type { FieldPath } from "../../../model/field-path.ts";
+import { jsonPointer } from "../../../model/field-path.ts";
 import type { Change } from "../../../model/fix.ts";
 import { at, isObject, type JsonObject, parseJson, stringAt } from "../../../model/json.ts";
-import { kindKey } from "../../../model/kinds.ts";
+import { kubectlName } from "../../../model/patch-or-replace.ts";
 import { annotationValue, LAST_APPLIED, type Resource } from "../../../model/resource.ts";
 import { shellQuote } from "../../../model/shell-quote.ts";
 import type { Reader } from "../../world.ts";
@@ -29,16 +30,14 @@ export function reapplyCommand(
   corrections: readonly Correction[],
 ): string | undefined {
   if (object.origin.type !== "cluster") return undefined;
-  const pointer = (path: FieldPath): string =>
-    path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
   const patch = corrections.map((change) =>
     change.op === "move"
-      ? { op: "move", from: pointer(change.path), path: pointer(change.to) }
-      : { op: "add", path: pointer(change.path), value: change.value },
+      ? { op: "move", from: jsonPointer(change.path), path: jsonPointer(change.to) }
+      : { op: "add", path: jsonPointer(change.path), value: change.value },
   );
   const kubectl = reader.kubectl(object.namespace);
   return [
-    `${kubectl} apply view-last-applied ${shellQuote(`${kindKey(object).toLowerCase()}/${object.name}`)} -o json`,
+    `${kubectl} apply view-last-applied ${kubectlName(object)} -o json`,
     `${kubectl} patch --local -f - --type json -p ${shellQuote(JSON.stringify(patch))} -o json`,
     `${kubectl} apply --validate=warn -f -`,
   ].join(" | ");

@@ -1,5 +1,5 @@
 import type { FieldPath } from "../../../model/field-path.ts";
-import { isList, isObject, type Json } from "../../../model/json.ts";
+import { isObject, type Json, typeNameOf } from "../../../model/json.ts";
 import type { Level } from "./walk-schema.ts";
 
 export type ValueType = "string" | "number" | "boolean" | "list" | "map";
@@ -26,7 +26,7 @@ export function mistypedFieldsIn(levels: readonly Level[]): MistypedField[] {
   return levels.flatMap(({ path, schema, value }) => {
     const wants = TYPES.get(schema.type);
     if (wants === undefined || value == null) return [];
-    const is = isList(value) ? "list" : isObject(value) ? "map" : (typeof value as ValueType);
+    const is = typeNameOf(value) as ValueType;
     if (is === wants || (typeof value === "string" && PLACEHOLDER.test(value))) return [];
     // YAML reads an unquoted {name} as a map.
     if (isObject(value) && wants !== "list" && Object.values(value).length === 1 && Object.values(value)[0] === null)

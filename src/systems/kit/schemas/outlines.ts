@@ -97,10 +97,8 @@ function pathsOf(entry: string): string[][] {
 }
 
 function fromPaths(paths: readonly (readonly string[])[]): JsonObject {
-  const byHead = groupBy(
-    paths.filter((path) => path.length > 0),
-    ([head = ""]) => head,
-  );
+  const longer = paths.filter((path) => path.length > 0);
+  const byHead = groupBy(longer, ([head = ""]) => head);
   const properties = [...byHead].map(([head, same]) => {
     const inner = fromPaths(same.map((path) => path.slice(1)));
     if (head.endsWith("[]")) return [head.slice(0, -2), { type: "array", items: inner }];

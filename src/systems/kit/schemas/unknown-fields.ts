@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import { type FieldPath, formatPath, samePath } from "../../../model/field-path.ts";
+import { distinctBy, getOrAdd, only } from "../../../model/collections.ts";
+import { type FieldPath, formatPath, samePath, startsWithPath } from "../../../model/field-path.ts";
 import { at, isList, isObject, type Json, type JsonObject, objectAt } from "../../../model/json.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
@@ -30,23 +31,17 @@ const withEnvelope: WeakMap<JsonObject, JsonObject> = new WeakMap();
 export function isMisplaced(object: Resource, home: FieldPath, reader: Reader): boolean {
   const { root } = schemaOf(object, object.apiVersion, reader, false);
   return unknownFieldsIn(levelsIn(rootLevel(object.body, root))).some(
-    (unknownField) => unknownField.home && samePath(unknownField.home, home.slice(0, unknownField.home.length)),
+    (field) => field.home && startsWithPath(home, field.home),
   );
 }
 
 /** Every kind has the same `metadata`, whatever its schema says. */
 export function rootLevel(manifest: JsonObject, root: JsonObject): Level {
-  const schema = withEnvelope.get(root) ?? {
-    ...root,
-    properties: {
-      apiVersion: {},
-      kind: {},
-      status: {},
-      ...objectAt(root, "properties"),
-      metadata: modelSchema("V1ObjectMeta"),
-    },
-  };
-  withEnvelope.set(root, schema);
+  const schema = getOrAdd(withEnvelope, root, () => {
+    const own = objectAt(root, "properties");
+    const metadata = modelSchema("V1ObjectMeta");
+    return { ...root, properties: { apiVersion: {}, kind: {}, status: {}, ...own, metadata } };
+  });
   return { path: [], schema, value: manifest };
 }
 
@@ -79,8 +74,8 @@ function placesFor(name: string, level: Level): Level[] {
   // `secret: {name}` for `secretName`, and the reverse. New fields extend an old name at its end, so that is no slip.
   const isSameNoun = (short: string, long: string): boolean =>
     /^(?:name|key|path)$/.test(short) && long.toLowerCase().endsWith(short);
-  const [sameNoun, other] = names.filter((sibling) => isSameNoun(name, sibling) || isSameNoun(sibling, name));
-  if (sameNoun && !other && level.schema.type && at(level.value, sameNoun) == null) return named(sameNoun);
+  const sameNoun = only(names.filter((sibling) => isSameNoun(name, sibling) || isSameNoun(sibling, name)));
+  if (sameNoun && level.schema.type && at(level.value, sameNoun) == null) return named(sameNoun);
   if (level.path.at(-1) === "metadata" && name.includes("/"))
     return ["annotations", "labels"].flatMap(named).map((map) => ({ ...map, path: [...map.path, name] }));
 
@@ -96,7 +91,7 @@ function placesFor(name: string, level: Level): Level[] {
     const places = maps
       .filter(({ path }) => path[0] !== "status" && (path.at(-1) !== "metadata" || OFTEN_MISPLACED.includes(name)))
       .flatMap((map) => fieldsOf(map).filter(({ path }) => path.at(-1) === name));
-    if (places.length > 0) return [...new Map(places.map((place) => [formatPath(place.path), place])).values()];
+    if (places.length > 0) return distinctBy(places, ({ path }) => formatPath(path));
   }
   return [];
 }

@@ -1,5 +1,6 @@
+import { only } from "../../../model/collections.ts";
 import { type FieldPath, formatPath } from "../../../model/field-path.ts";
-import { at, isList } from "../../../model/json.ts";
+import { at, typeNameOf } from "../../../model/json.ts";
 import { isKind, SECRET } from "../../../model/kinds.ts";
 import { documentOf } from "../../../model/origin.ts";
 import type { Resource } from "../../../model/resource.ts";
@@ -10,7 +11,7 @@ import { isValidKey } from "./secret-rules.ts";
 /** A number, a boolean, a map or a list where only text is allowed. */
 export function notAString(object: Resource, field: FieldPath): Fault {
   const value = at(object.body, ...field);
-  const type = typeof value !== "object" ? typeof value : isList(value) ? "list" : "map";
+  const type = typeNameOf(value);
   const text = typeof value === "object" || isKind(object, SECRET) ? undefined : asWritten(object, field);
   const title = typeof value === "object" ? "Write it as text, in a | block" : "Put the value in quotes";
   return {
@@ -30,6 +31,5 @@ function asWritten(object: Resource, field: FieldPath): string | undefined {
   const key = String(field.at(-1));
   if (!isValidKey(key)) return undefined;
   const pair = new RegExp(`[\\s{,"']${key.replaceAll(".", "\\.")}["']?: +([-+\\w.]+)`, "g");
-  const values = [...document.file.text.slice(document.start, document.end).matchAll(pair)];
-  return values.length === 1 ? values[0]?.[1] : undefined;
+  return only(document.file.text.slice(document.start, document.end).matchAll(pair))?.[1];
 }

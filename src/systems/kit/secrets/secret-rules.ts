@@ -27,3 +27,9 @@ export function unmetByType(type: string | undefined, keys: ReadonlyMap<string, 
   const demands = REQUIRED_KEYS.get(type ?? "") ?? [];
   return demands.filter((choices) => !choices.some((key) => keys.has(key))).map((choices) => choices.join(" or "));
 }
+
+/** The key in which a Secret of a registry's type keeps its logins, as JSON. */
+export const REGISTRY_KEYS: ReadonlyMap<string | undefined, string> = new Map([
+  ["kubernetes.io/dockerconfigjson", ".dockerconfigjson"],
+  ["kubernetes.io/dockercfg", ".dockercfg"],
+]);

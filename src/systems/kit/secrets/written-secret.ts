@@ -1,3 +1,4 @@
+import { only } from "../../../model/collections.ts";
 import type { Contents } from "../../../model/contents.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
@@ -50,13 +51,8 @@ export function checkWritten(object: Resource, world: World, contents: Contents,
   if (unmet.length === 0) return;
   const renames = unmet.flatMap((wanted) => {
     const misnamed = keys.filter((key) => USUAL_MISNAMES[wanted]?.test(key));
-    const key =
-      misnamed.length === 1
-        ? misnamed[0]
-        : didYouMean(
-            wanted,
-            keys.filter((name) => !name.startsWith("tls.")),
-          );
+    const others = keys.filter((name) => !name.startsWith("tls."));
+    const key = only(misnamed) ?? didYouMean(wanted, others);
     return key !== undefined && isValidKey(wanted) ? (rename(key, wanted).edits ?? []) : [];
   });
   const opaque: Proposal = proposeSetting("Set the type to Opaque", object, fields.typeField, "Opaque");

@@ -1,5 +1,6 @@
 import { isList, isObject, type Json, type JsonObject, stringAt } from "../../../model/json.ts";
-import type { Resource } from "../../../model/resource.ts";
+import type { Condition, Resource } from "../../../model/resource.ts";
+import { conditionOf } from "../../../model/resource.ts";
 import {
   type Polarity,
   polarityOf,
@@ -89,4 +90,15 @@ function verdictOf(polarity: Polarity, status: string, reason: string, message: 
   if (polarity === "fault") return "failing";
   if (status === "False") return tellsOfFailure(message) ? "failing" : "not ready";
   return polarity === "overall" ? "in progress" : "neutral";
+}
+
+/** Whether the object's own condition of this type is "True". */
+export function hasCondition(object: Resource, type: string): boolean {
+  return conditionOf(object, type)?.status === "True";
+}
+
+/** The `Ready` condition, while it is "False". */
+export function notReadyCondition(object: Resource): Condition | undefined {
+  const ready = conditionOf(object, "Ready");
+  return ready?.status === "False" ? ready : undefined;
 }

@@ -2,6 +2,7 @@ import { escapeGoAction } from "../../../languages/gotemplate/index.ts";
 import type { Span } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
+import type { Repair } from "../../../model/trace.ts";
 
 /** One `{{ … }}` of a Go template. It is found by its braces alone, so the template need not parse. */
 export interface Action {
@@ -65,4 +66,8 @@ export function escaped(actions: readonly Action[]): Replacement[] {
 export function proposePassingThrough(template: TemplateField): Proposal[] {
   const others = actionsIn(template.text).filter((action) => isForOtherEngine(action, template.text));
   return proposeReplacing("Pass the other engine's expressions through as text", template, escaped(others));
+}
+
+export function proposeRepairs(template: TemplateField, repairs: readonly Repair[] = []): Proposal[] {
+  return repairs.flatMap((repair) => proposeReplacing(repair.title, template, [repair]));
 }

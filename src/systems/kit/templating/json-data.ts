@@ -1,5 +1,7 @@
-import { type Data, Shaped, Unknown } from "../../../model/data.ts";
+import type { Shape } from "../../../model/data.ts";
+import { type Data, dataOf, Shaped, Unknown } from "../../../model/data.ts";
 import { isList, isObject, type Json } from "../../../model/json.ts";
+import type { Value } from "../../../model/value.ts";
 
 const DEEPEST = 100;
 
@@ -12,4 +14,9 @@ export function dataFrom(json: Json, open?: string, depth = 0): Data {
     item === undefined ? [] : [[key, dataFrom(item, open, depth + 1)] as const],
   );
   return new Shaped(Object.fromEntries(entries), { open });
+}
+
+/** The keys of a Secret or ConfigMap, or any other named values, as a template reads them. */
+export function valuesData(values: ReadonlyMap<string, Value>, shape: Shape): Data {
+  return new Shaped(Object.fromEntries([...values].map(([name, value]) => [name, dataOf(value)])), shape);
 }

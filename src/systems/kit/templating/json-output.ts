@@ -1,17 +1,15 @@
 import { jsonError } from "../../../languages/formats/json.ts";
 import type { ParseError } from "../../../languages/formats/syntax.ts";
-import { formatPath, type Span, spliceText } from "../../../model/field-path.ts";
+import { formatPath, type Span, spanOfMatch, spliceText } from "../../../model/field-path.ts";
+import { lineAt } from "../../../model/lines.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
 import type { Repair, Trace } from "../../../model/trace.ts";
 import { HIDDEN_TEXT, UNKNOWN_TEXT } from "../../../model/value.ts";
 import type { Fault } from "../../world.ts";
+import { REGISTRY_KEYS } from "../secrets/secret-rules.ts";
 import { actionsIn, proposeReplacing } from "./actions.ts";
 import { outputText, spanThatWrote } from "./locate-output.ts";
 
-const JSON_KEYS: ReadonlyMap<string, string> = new Map([
-  ["kubernetes.io/dockerconfigjson", ".dockerconfigjson"],
-  ["kubernetes.io/dockercfg", ".dockercfg"],
-]);
 /** A value inside quotes and outside them, and as long as ‹unknown›, so that offsets still fit. */
 const STAND_IN = "1".repeat(UNKNOWN_TEXT.length);
 const MOST_TRIED = 20;
@@ -25,13 +23,13 @@ export function registryJsonFault(
   key: string | undefined,
 ): Fault | undefined {
   const [inputs] = template.inputSets;
-  if (!inputs || key === undefined || JSON_KEYS.get(type ?? "") !== key) return undefined;
+  if (!inputs || key === undefined || REGISTRY_KEYS.get(type) !== key) return undefined;
   const { text } = template;
   const output = judgeable(text, inputs.run(text, false));
   const error = output === undefined ? undefined : jsonError(output);
   if (!error) return undefined;
   const span = spanThatWrote(template, 0, error.span.start);
-  const line = span ? `line ${text.slice(0, span.start).split("\n").length}` : `line ${error.line} of the output`;
+  const line = span ? `line ${lineAt(text, span.start)}` : `line ${error.line} of the output`;
   const mends = ({ span: part, text: replacement }: Repair): boolean => {
     const edited = spliceText(text, part, replacement);
     const result = judgeable(edited, inputs.run(edited, false));
@@ -74,23 +72,11 @@ function commaRepair({ replacement }: ParseError, span: Span | undefined): Repai
 
 function quoteRepairs(text: string): Repair[] {
   const login = LOGIN.exec(text);
-  const quote = (offset: number): Repair => ({
-    title: "Add the missing quote",
-    span: { start: offset, end: offset },
-    text: '"',
-  });
-  return [
-    ...(login
-      ? [
-          {
-            title: "Write auth as the base64 of user:password",
-            span: { start: login.index, end: login.index + login[0].length },
-            text: `"{{ printf "%s:%s" ${login[1]} ${login[2]} | b64enc }}"`,
-          },
-        ]
-      : []),
-    ...actionsIn(text)
-      .slice(0, MOST_TRIED)
-      .flatMap(({ span }) => [quote(span.start), quote(span.end)]),
-  ];
+  const repairs: Repair[] = actionsIn(text)
+    .slice(0, MOST_TRIED)
+    .flatMap(({ span }) => [span.start, span.end])
+    .map((start) => ({ title: "Add the missing quote", span: { start, end: start }, text: '"' }));
+  if (!login) return repairs;
+  const encoded = `"{{ printf "%s:%s" ${login[1]} ${login[2]} | b64enc }}"`;
+  return [{ title: "Write auth as the base64 of user:password", span: spanOfMatch(login), text: encoded }, ...repairs];
 }

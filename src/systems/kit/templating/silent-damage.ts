@@ -6,7 +6,14 @@ import type { TemplateField } from "../../../model/template-field.ts";
 import type { Trace } from "../../../model/trace.ts";
 import { listed } from "../../../model/wording.ts";
 import type { Fault, Rendered } from "../../world.ts";
-import { type Action, actionsIn, isForOtherEngine, proposePassingThrough, proposeReplacing } from "./actions.ts";
+import {
+  type Action,
+  actionsIn,
+  isForOtherEngine,
+  proposePassingThrough,
+  proposeRepairs,
+  proposeReplacing,
+} from "./actions.ts";
 import { forInputSets } from "./rendered-text.ts";
 
 const PLAIN_LOOKUP = /^\$?(?:\.\w+)+$/;
@@ -124,6 +131,6 @@ function explainNoValue(action: Action, template: TemplateField, { explanation, 
   return {
     ...wording,
     because: explanation,
-    fixes: repairs.flatMap((repair) => proposeReplacing(repair.title, template, [repair])),
+    fixes: proposeRepairs(template, repairs),
   };
 }

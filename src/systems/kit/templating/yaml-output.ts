@@ -2,6 +2,7 @@ import { parseYaml, parseYamlStream, type YamlError } from "../../../languages/y
 import { decodeBase64 } from "../../../model/contents.ts";
 import { formatPath, spliceText } from "../../../model/field-path.ts";
 import { isObject, type Json, stringAt, stringMapAt } from "../../../model/json.ts";
+import { lineAt } from "../../../model/lines.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
 import type { Trace } from "../../../model/trace.ts";
 import { UNKNOWN_TEXT } from "../../../model/value.ts";
@@ -87,9 +88,7 @@ export function yamlOutputFault(
   if (output.state === "unknown" && !repair?.closesQuote && gapsMayHoldLines(template.text, outputText(output)))
     return undefined;
   const span = repair?.span ?? complaint;
-  const line = span
-    ? `line ${template.text.slice(0, span.start).split("\n").length}`
-    : `line ${problem.line} of the output`;
+  const line = span ? `line ${lineAt(template.text, span.start)}` : `line ${problem.line} of the output`;
   const cause = repair ? `${line} ${repair.fault}` : `it breaks at ${line}`;
   return {
     ...fault,

@@ -1,3 +1,4 @@
+import type { Edit } from "../../../model/fix.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Blocker } from "./blocker.ts";
 
@@ -15,28 +16,24 @@ export function admissionBlocker({ workload, spec }: Evidence, message: string):
     /failed quota: (\S+): must specify ([\w.]+)(?:,[\w.,]+)?(?: for: ([\w,-]+))?/.exec(message) ?? [];
   if (demanded) {
     const container = spec.containers.find(({ name }) => names.split(",").includes(name)) ?? main;
-    const field = [
-      ...container.field,
-      "resources",
-      ...(demanded.includes(".") ? demanded.split(".") : ["requests", demanded]),
-    ];
+    const amount = demanded.includes(".") ? demanded.split(".") : ["requests", demanded];
     const demands = [...message.matchAll(/\b(limits|requests)\.(cpu|memory)(?: for: ([\w,-]+))?/g)];
-    const edits = demands.flatMap(([, bound = "", resource = "", who]) =>
-      spec.containers
+    const edits = demands.flatMap(([, bound = "", resource = "", who]) => {
+      const value = resource === "cpu" ? "250m" : "256Mi";
+      return spec.containers
         .filter(({ name }) => who?.split(",").includes(name) ?? true)
         .map(
-          ({ field: own }) =>
-            ({
-              resource: workload,
-              op: "set",
-              path: [...own, "resources", bound, resource],
-              value: resource === "cpu" ? "250m" : "256Mi",
-            }) as const,
-        ),
-    );
+          ({ field }): Edit => ({
+            resource: workload,
+            op: "set",
+            path: [...field, "resources", bound, resource],
+            value,
+          }),
+        );
+    });
     const caveat = "The amounts are a guess, so put in what the program needs";
     return {
-      field,
+      field: [...container.field, "resources", ...amount],
       title: `quota ${quota} demands ${demanded}`,
       explanation: `ResourceQuota ${quota} admits no container without resources.${demanded}`,
       fixes: edits.length > 0 ? [{ title: `Set what quota ${quota} demands`, status: "advice", edits, caveat }] : [],
@@ -44,11 +41,8 @@ export function admissionBlocker({ workload, spec }: Evidence, message: string):
   }
   const resources = [...main.field, "resources"];
   const [, full, asked = ""] = /exceeded quota: ([^\s,]+), requested: ([\w./-]+)/.exec(message) ?? [];
-  if (full)
-    return {
-      field: /pods$/.test(asked) ? ["spec", "replicas"] : resources,
-      title: `quota ${full} has too little ${asked} left`,
-    };
+  const excess = /pods$/.test(asked) ? ["spec", "replicas"] : resources;
+  if (full) return { field: excess, title: `quota ${full} has too little ${asked} left` };
   if (/(?:maximum|minimum) \S+ usage per (?:Container|Pod)/.test(message))
     return { field: resources, title: "a LimitRange refuses its resources" };
   const level = /violates PodSecurity "(\w+)/.exec(message)?.[1];

@@ -13,6 +13,13 @@ export interface Blocker {
   readonly fixes?: readonly Proposal[] | undefined;
 }
 
-export function setting(title: string, resource: Resource, path: FieldPath, value: Json, caveat?: string): Proposal {
+/** A setting that is worth a try, though nothing can show that it helps. */
+export function adviseSetting(
+  title: string,
+  resource: Resource,
+  path: FieldPath,
+  value: Json,
+  caveat?: string,
+): Proposal {
   return proposeSetting(title, resource, path, value, { status: "advice", caveat });
 }

@@ -1,4 +1,4 @@
-import { type Container, containerLabel } from "../../../containers/pod-spec.ts";
+import { containerLabel, volumeNamed } from "../../../containers/pod-spec.ts";
 import { at, stringAt, stringMapAt } from "../../../model/json.ts";
 import type { KindInfo } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
@@ -6,12 +6,14 @@ import { foreign } from "../../../model/marks.ts";
 import { labelOf, labelsOf, labelValue, type Resource, targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
+import { proposeRemoval } from "../../kit/fixes/proposals.ts";
 import { defineClusterKind, defineKind } from "../../kit/kinds/define-kind.ts";
 import type { PodFailure } from "../../kit/pods/pod-failures.ts";
 import { podSpecOf } from "../../kit/pods/workload.ts";
 import { warningsOf } from "../../kit/status/events.ts";
+import type { Reader } from "../../world.ts";
 import type { Evidence } from "../evidence.ts";
-import { type Blocker, setting } from "./blocker.ts";
+import { adviseSetting, type Blocker } from "./blocker.ts";
 
 const NODE = defineClusterKind("", "Node", "no");
 const CLAIM = defineKind("", "PersistentVolumeClaim", "pvc");
@@ -49,20 +51,14 @@ function claimBlocker({ workload, spec, reader }: Evidence, { pod }: PodFailure,
   for (const { name: volume, field: inPod } of podSpecOf(pod).volumes) {
     const name = stringAt(pod.body, ...inPod, "persistentVolumeClaim", "claimName");
     if (!name) continue;
-    const own = spec.volumes.find((each) => each.name === volume);
+    const own = volumeNamed(spec, volume);
     const field = own ? [...own.field, "persistentVolumeClaim", "claimName"] : ["spec", "volumeClaimTemplates"];
     if (message.includes(`"${name}" not found`)) {
-      const meant = didYouMean(
-        name,
-        reader.select(CLAIM, { namespace: pod.namespace }).items.map((claim) => claim.name),
-      );
+      const claims = reader.select(CLAIM, { namespace: pod.namespace }).items.map((claim) => claim.name);
+      const meant = didYouMean(name, claims);
       const explanation = `Volume ${volume} names claim ${name}, which does not exist${meant ? `, though ${meant} does` : ""}`;
-      return {
-        field,
-        title: `claim ${name} does not exist`,
-        explanation,
-        fixes: meant && own ? [setting(`Use claim ${meant}`, workload, field, meant)] : [],
-      };
+      const fixes = meant && own ? [adviseSetting(`Use claim ${meant}`, workload, field, meant)] : [];
+      return { field, title: `claim ${name} does not exist`, explanation, fixes };
     }
     const claim = found(reader.get(targetOf(CLAIM, pod.namespace, name)));
     if (claim && at(claim.body, "status", "phase") !== "Bound")
@@ -71,7 +67,7 @@ function claimBlocker({ workload, spec, reader }: Evidence, { pod }: PodFailure,
   return undefined;
 }
 
-function whyUnbound(claim: Resource, reader: Evidence["reader"]): string {
+function whyUnbound(claim: Resource, reader: Reader): string {
   const wanted = stringAt(claim.body, "spec", "storageClassName");
   const [warning] = warningsOf(claim, reader);
   const classes = reader.select(STORAGE_CLASS).items.map(({ name }) => name);
@@ -106,12 +102,9 @@ function requestBlocker({ workload, spec, reader }: Evidence, message: string): 
   const resource = /Insufficient ([\w./-]*\w)/.exec(message)?.[1];
   if (!resource) return undefined;
   // A limit with no request is the request too.
-  const requests = spec.containers.map((container: Container) => {
-    const path = [
-      "resources",
-      at(container.body, "resources", "requests", resource) === undefined ? "limits" : "requests",
-      resource,
-    ];
+  const requests = spec.containers.map((container) => {
+    const bound = at(container.body, "resources", "requests", resource) === undefined ? "limits" : "requests";
+    const path = ["resources", bound, resource];
     return { container, path, quantity: at(container.body, ...path) };
   });
   const [largest] = requests.sort((a, b) => amountOf(b.quantity) - amountOf(a.quantity));
@@ -132,7 +125,7 @@ function requestBlocker({ workload, spec, reader }: Evidence, message: string): 
     field,
     title: `no node has ${quantity} of ${resource} free`,
     explanation: `In ${containerLabel(container)}, ${path.join(".")} is ${quantity}${lacksUnit ? " whole cores" : ""}, ${why}`,
-    fixes: lacksUnit ? [setting(`Ask for ${quantity}m of cpu`, workload, field, `${quantity}m`)] : [],
+    fixes: lacksUnit ? [adviseSetting(`Ask for ${quantity}m of cpu`, workload, field, `${quantity}m`)] : [],
   };
 }
 
@@ -153,27 +146,18 @@ function selectorBlocker({ workload, spec, reader }: Evidence, message: string):
   const field = [...spec.field, "nodeSelector", key];
   const values = [...new Set(nodes.flatMap((node) => labelValue(node, key) ?? []))];
   const meant = didYouMean(value, values);
-  const nearKey =
-    values.length === 0
-      ? didYouMean(
-          key,
-          nodes.flatMap((node) => Object.keys(labelsOf(node))),
-        )
-      : undefined;
+  const keys = nodes.flatMap((node) => Object.keys(labelsOf(node)));
+  const nearKey = values.length === 0 ? didYouMean(key, keys) : undefined;
   const has =
     values.length > 0
       ? `the nodes have ${listed(values, 5)}`
       : `no node has that label${nearKey ? `, though some have ${nearKey}` : ""}`;
-  const drop = {
-    title: `Drop ${key} from the nodeSelector`,
-    status: "advice",
-    edits: [{ resource: workload, op: "remove", path: field }],
-    caveat: "The pod may then land on any node. If it needs a certain one, label that node instead",
-  } as const;
+  const caveat = "The pod may then land on any node. If it needs a certain one, label that node instead";
+  const drop = proposeRemoval(`Drop ${key} from the nodeSelector`, workload, field, { status: "advice", caveat });
   return {
     field,
     title,
     explanation: `Its nodeSelector asks for ${key}=${value}, and ${has}`,
-    fixes: [meant ? setting(`Select ${key}=${meant}`, workload, field, meant) : drop],
+    fixes: [meant ? adviseSetting(`Select ${key}=${meant}`, workload, field, meant) : drop],
   };
 }

@@ -3,11 +3,11 @@ import { octal } from "../../../containers/permissions.ts";
 import { absolutePath, containerLabel, escapeOf } from "../../../containers/pod-spec.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
-import { type Json, listAt, numberAt, stringAt } from "../../../model/json.ts";
+import { listAt, numberAt, stringAt } from "../../../model/json.ts";
 import { isAsServed, type Resource } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
-import { proposeSetting } from "../../kit/fixes/proposals.ts";
+import { proposeRemoval, proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import type { Evidence } from "../evidence.ts";
@@ -16,17 +16,12 @@ import type { Evidence } from "../evidence.ts";
 export function checkPodSpec(evidence: Evidence): CheckResult[] {
   const { workload, isPatch, isRunning } = evidence;
   if (isPatch || (isRunning && isAsServed(workload))) return [];
-  return [...invalidMounts(evidence), ...invalidVariables(evidence), ...invalidVolumes(evidence)].map((fault) => ({
-    fault,
-  }));
+  const faults = [...invalidMounts(evidence), ...invalidVariables(evidence), ...invalidVolumes(evidence)];
+  return faults.map((fault) => ({ fault }));
 }
 
 function invalid(field: FieldPath, subject: string, title: string, message: string, fixes: Proposal[] = []): Fault {
   return { code: "field-invalid", field, subject, title, message, fixes };
-}
-
-function set(resource: Resource, title: string, path: FieldPath, value: Json): Proposal[] {
-  return [proposeSetting(title, resource, path, value)];
 }
 
 /** An item's path may not even start with "..", since the kubelet keeps such names for its own links, as `..data`. */
@@ -36,13 +31,8 @@ function* escapingPath(workload: Resource, field: FieldPath, volume: string, isI
   if (!problem) return;
   const inside = absolutePath(path).replace(/^\/(?:\.{2,})?/, "");
   const message = `${name} ${path} ${problem}, and the API server takes only a path inside volume ${volume}.`;
-  yield invalid(
-    field,
-    path,
-    `${name} ${problem}`,
-    message,
-    inside ? set(workload, `Use ${inside}`, field, inside) : [],
-  );
+  const fixes = inside ? [proposeSetting(`Use ${inside}`, workload, field, inside)] : [];
+  yield invalid(field, path, `${name} ${problem}`, message, fixes);
 }
 
 function* invalidMounts({ workload, spec }: Evidence): Generator<Fault> {
@@ -58,7 +48,7 @@ function* invalidMounts({ workload, spec }: Evidence): Generator<Fault> {
       if (!declared.includes(volume) && !volume.includes("$")) {
         const meant = didYouMean(volume, declared);
         const message = `The pod has no volume ${volume}, which ${own} mounts; it has ${listed(declared) || "none"}.`;
-        const fixes = meant ? set(workload, `Mount volume ${meant}`, [...field, "name"], meant) : [];
+        const fixes = meant ? [proposeSetting(`Mount volume ${meant}`, workload, [...field, "name"], meant)] : [];
         yield invalid([...field, "name"], volume, `volume ${volume} is not declared`, message, fixes);
       }
       if (seen.has(path)) {
@@ -91,11 +81,11 @@ function* invalidVariables({ workload, spec }: Evidence): Generator<Fault> {
       const message = `YAML reads the value of variable ${name} as a ${typeof value}, and the API server takes only a string.`;
       const fixes: Proposal[] = /pass|pwd|token|secret|key|pin/i.test(name ?? "")
         ? [{ title: "Put the value in quotes", status: "advice" }]
-        : set(workload, "Put the value in quotes", path, String(value));
+        : [proposeSetting("Put the value in quotes", workload, path, String(value))];
       yield invalid(path, `${name}`, `${name} is not a string`, message, fixes);
     } else if (value && valueFrom) {
       const message = `Variable ${name} may have value or valueFrom, not both.`;
-      const fix: Proposal = { title: "Remove value", edits: [{ resource: workload, op: "remove", path }] };
+      const fix = proposeRemoval("Remove value", workload, path);
       yield invalid(path, `${name}`, `${name} has value and valueFrom`, message, [fix]);
     }
   }
@@ -108,7 +98,7 @@ function* invalidVolumes({ workload, spec }: Evidence): Generator<Fault> {
       const asOctal = (digits: string): Proposal[] => {
         const meant = Number.parseInt(digits, 8);
         return /^0?[0-7]{3}$/.test(digits)
-          ? set(workload, `Write ${meant}, which is ${octal(meant)}`, path, meant)
+          ? [proposeSetting(`Write ${meant}, which is ${octal(meant)}`, workload, path, meant)]
           : [];
       };
       const quoted = stringAt(workload.body, ...path) ?? "";

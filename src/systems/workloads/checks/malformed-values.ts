@@ -6,13 +6,16 @@ import type { VolumeFile } from "../../../containers/volumes.ts";
 import type { Severity } from "../../../model/codes.ts";
 import { fieldOfKey } from "../../../model/contents.ts";
 import { stringAt } from "../../../model/json.ts";
+import { lineAt } from "../../../model/lines.ts";
 import { found } from "../../../model/lookup.ts";
-import { labelOf, targetOf } from "../../../model/resource.ts";
+import { labelOf } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
+import type { LoggedFailure } from "../crash-log.ts";
 import { wasKilled } from "../crash-log.ts";
 import type { ContainerEvidence } from "../evidence.ts";
+import { holderNamed } from "../holders.ts";
 import { inputsChangedAfter } from "../inputs/changed-inputs.ts";
 import { curesFor, type WrittenValue } from "../inputs/cures.ts";
 import { type Defect, ENCODED_PEM } from "../inputs/defect.ts";
@@ -20,7 +23,7 @@ import { fileDefect } from "../inputs/file-defects.ts";
 import { type MalformedInput, malformedFiles, malformedVariables } from "../inputs/given.ts";
 import { encodedPasswordFix } from "../inputs/url-password.ts";
 import { BAD_LOGIN } from "../inputs/variable-defects.ts";
-import { asEffects, containerLink, insideLink, keyLinks } from "../links.ts";
+import { containerLink, insideLink, keyLinks } from "../links.ts";
 
 const DATABASE_LOGIN = /password authentication failed for user|access denied for user/i;
 const OTHER_SERVICE = /smtp|mail|redis|rabbit|amqp|ldap|s3|aws|slack|github|token|api_?key/i;
@@ -45,7 +48,7 @@ const BASES: Readonly<Record<Support["basis"], string>> = {
 export function checkInputs(evidence: ContainerEvidence): CheckResult[] {
   const inputs = [
     ...malformedVariables(evidence),
-    ...(wordsOf(evidence) === undefined ? [] : malformedFiles(evidence)),
+    ...(failureTextOf(evidence) === undefined ? [] : malformedFiles(evidence)),
   ];
   const supports = inputs.map((input) => supportFor(evidence, input));
   const hasNamed = supports.some((support) => support?.basis === "named");
@@ -69,13 +72,13 @@ export function malformedFile(evidence: ContainerEvidence, read: Read, file: Vol
   const text = textOf(file.content) ?? "";
   let defect: Defect | undefined;
   if (unusable) defect = { problem: unusable, sign: /Psych::|NoMethodError/, weight: "fatal" };
-  else if (text.startsWith(ENCODED_PEM) && wordsOf(evidence) === undefined)
+  else if (text.startsWith(ENCODED_PEM) && failureTextOf(evidence) === undefined)
     defect = fileDefect(read.path, file.key.key, text);
   const input = defect && ({ type: "file", name: read.path, defect, source: file.key } as const);
   return input ? resultFor(evidence, input, supportFor(evidence, input)) : [];
 }
 
-function failureOf({ failures, view }: ContainerEvidence): ContainerEvidence["failures"][number] | undefined {
+function failureOf({ failures, view }: ContainerEvidence): LoggedFailure | undefined {
   return failures.find(
     ({ container, stage, exit }) =>
       container === view.container.name && /^(?:run|ready|configure)$/.test(stage) && exit?.reason !== "OOMKilled",
@@ -83,7 +86,7 @@ function failureOf({ failures, view }: ContainerEvidence): ContainerEvidence["fa
 }
 
 /** Raw: the failing container's log and the runtime's message. Undefined when the container does not fail. */
-function wordsOf(evidence: ContainerEvidence): string | undefined {
+function failureTextOf(evidence: ContainerEvidence): string | undefined {
   const failure = failureOf(evidence);
   return (
     failure && (evidence.crash?.text ?? [found(failure.log)?.trimEnd(), failure.message].filter(Boolean).join("\n"))
@@ -91,7 +94,7 @@ function wordsOf(evidence: ContainerEvidence): string | undefined {
 }
 
 function supportFor(evidence: ContainerEvidence, { type, name, defect, source }: MalformedInput): Support | undefined {
-  const words = wordsOf(evidence);
+  const words = failureTextOf(evidence);
   const log = words ?? "";
   const line = findLine(log, (text) => defect.sign.test(text) && !isOtherLogin(name, text));
   if (defect.weight === "fatal") return { basis: "fatal", line };
@@ -123,17 +126,17 @@ function isOtherLogin(name: string, line: string): boolean {
 function lineQuoting(log: string, quotes: readonly string[]): number | undefined {
   const offset = Math.max(-1, ...quotes.map((quote) => log.lastIndexOf(quote)));
   if (offset < 0) return undefined;
-  const line = log.slice(0, offset).split("\n").length - 1;
+  const line = lineAt(log, offset) - 1;
   const isLate = line >= (lastWords(log, 6)[0]?.[0] ?? 0);
   return isLate && !/\b(?:info|debug)\b/i.test(log.split("\n")[line] ?? "") ? line : undefined;
 }
 
 function resultFor(evidence: ContainerEvidence, input: MalformedInput, support: Support | undefined): CheckResult[] {
-  const { workload, reader, isRunning } = evidence;
+  const { isRunning } = evidence;
   const { source, defect } = input;
   if (!support) {
     // What a producer writes is that producer's to explain, unless a crash points here.
-    const holder = source && found(reader.holder(targetOf(source.kind, workload.namespace, source.name)));
+    const holder = source && holderNamed(evidence, source);
     const isWorthWarning = defect.isPlain && !isRunning && holder?.producers.length === 0;
     const fault = isWorthWarning && inputFault(evidence, input, "warning", "");
     return fault ? [{ fault }] : [];
@@ -177,21 +180,22 @@ export function inputFault(
     chain: [
       ...(source ? keyLinks(workload, source, broken) : []),
       insideLink(workload, view.container, type, name, { field: entry, ...(source ? { status: "effect" } : broken) }),
-      ...asEffects([containerLink(workload, view.container)]),
+      containerLink(workload, view.container, { status: "effect" }),
     ],
     fixes: encodedCopy ? [encodedCopy] : curesFor(defect, written, reader),
   };
 }
 
 function writtenValueOf(
-  { workload, reader }: ContainerEvidence,
+  evidence: ContainerEvidence,
   { name, source, entry }: MalformedInput,
 ): WrittenValue | undefined {
+  const { workload } = evidence;
   if (!source) {
     const field = [...(entry ?? []), "value"];
     return { resource: workload, field, name, text: stringAt(workload.body, ...field) ?? "" };
   }
-  const holder = found(reader.holder(targetOf(source.kind, workload.namespace, source.name)));
+  const holder = holderNamed(evidence, source);
   const text = textOf(holder?.keys.get(source.key)) ?? "";
   return (
     holder?.stored && { resource: holder.stored, field: fieldOfKey(holder.stored, source.key), name: source.key, text }

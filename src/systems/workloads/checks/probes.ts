@@ -1,7 +1,7 @@
 import { findLine } from "../../../containers/log-lines.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
+import { only } from "../../../model/collections.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
-import type { Proposal } from "../../../model/fix.ts";
 import { partLink } from "../../../model/graph.ts";
 import { at, type Json, listAt, numberAt, objectAt, stringAt } from "../../../model/json.ts";
 import { found } from "../../../model/lookup.ts";
@@ -39,8 +39,8 @@ interface Mismatch {
   readonly brief: string;
   /** Completes "The readinessProbe of container web …". */
   readonly problem: string;
-  /** Its field counts from the container. */
-  readonly fix?: { readonly title: string; readonly field: FieldPath; readonly value: Json } | undefined;
+  /** It sets the field that is wrong, unless it names another, which counts from the container. */
+  readonly fix?: { readonly title: string; readonly field?: FieldPath; readonly value: Json } | undefined;
   readonly line?: number | undefined;
   readonly isFallback?: boolean;
 }
@@ -78,18 +78,13 @@ function unknownPort({ view, probe, handler, port }: ProbeEvidence): Mismatch | 
   const name = stringAt(view.container.body, probe, handler, "port");
   if (name === undefined || port !== undefined) return undefined;
   const ports = listAt(view.container.body, "ports");
-  const only = ports.length === 1 ? (at(ports[0], "name") ?? at(ports[0], "containerPort")) : undefined;
-  const value =
-    didYouMean(
-      name,
-      ports.flatMap((each) => stringAt(each, "name") ?? []),
-    ) ?? only;
-  const field = [handler, "port"];
+  const names = ports.flatMap((each) => stringAt(each, "name") ?? []);
+  const value = didYouMean(name, names) ?? at(only(ports), "name") ?? at(only(ports), "containerPort");
   return {
-    field,
+    field: [handler, "port"],
     brief: `names no port: ${name}`,
     problem: `asks port ${name}, and none of the container's ports has that name`,
-    fix: value === undefined ? undefined : { title: `Probe port ${value}`, field: [probe, ...field], value },
+    fix: value === undefined ? undefined : { title: `Probe port ${value}`, value },
   };
 }
 
@@ -99,12 +94,7 @@ function wrongScheme({ view, probe, message }: ProbeEvidence): Mismatch | undefi
   const field = ["httpGet", "scheme"];
   if (!value || value === (stringAt(view.container.body, probe, ...field) ?? "HTTP")) return undefined;
   const problem = `uses the wrong scheme: the port speaks ${value}`;
-  return {
-    field,
-    brief: `should use ${value}`,
-    problem,
-    fix: { title: `Probe with ${value}`, field: [probe, ...field], value },
-  };
+  return { field, brief: `should use ${value}`, problem, fix: { title: `Probe with ${value}`, value } };
 }
 
 function wrongPath(evidence: ProbeEvidence, failed: readonly FailedProbe[]): Mismatch | undefined {
@@ -125,7 +115,7 @@ function wrongPath(evidence: ProbeEvidence, failed: readonly FailedProbe[]): Mis
     field,
     brief: "asks a path that gives 404",
     problem: `asks ${foreign(path)}, which the program does not serve${value ? `, though it serves ${foreign(value)}` : ""}`,
-    fix: value ? { title: `Probe ${foreign(value)}`, field: [probe, ...field], value } : undefined,
+    fix: value ? { title: `Probe ${foreign(value)}`, value } : undefined,
     line: findLine(log, (text) => text.includes(path) && /\b404\b/.test(text)),
   };
 }
@@ -154,7 +144,7 @@ function wrongPort(evidence: ProbeEvidence): Mismatch | undefined {
   const isLate = probe !== "startupProbe" && reader.isOlderThan(failure.since ?? "", TIME_TO_LISTEN);
   const hasLasted = failure.stage === "run" || isLate;
   if ([logged !== undefined, isUndeclared, hasLasted].filter(Boolean).length < 2) return undefined;
-  const value = logged?.port ?? (declared.length === 1 ? declared[0] : undefined);
+  const value = logged?.port ?? only(declared);
   const instead = logged
     ? `the log says that the program listens on ${value}`
     : `the container declares only ${declared.join(", ")}`;
@@ -162,7 +152,7 @@ function wrongPort(evidence: ProbeEvidence): Mismatch | undefined {
     field,
     brief: `asks the wrong port, ${port}`,
     problem: `asks port ${port}, and ${instead}`,
-    fix: value === undefined ? undefined : { title: `Probe port ${value}`, field: [probe, ...field], value },
+    fix: value === undefined ? undefined : { title: `Probe port ${value}`, value },
     line: logged?.line,
     isFallback: !logged,
   };
@@ -171,11 +161,8 @@ function wrongPort(evidence: ProbeEvidence): Mismatch | undefined {
 function missingCommand({ handler, message }: ProbeEvidence): Mismatch | undefined {
   if (handler !== "exec" || !/executable file not found|exec: .*no such file|: (?:command )?not found/.test(message))
     return undefined;
-  return {
-    field: ["exec", "command"],
-    brief: "runs a missing program",
-    problem: "runs a program that the image does not have",
-  };
+  const problem = "runs a program that the image does not have";
+  return { field: ["exec", "command"], brief: "runs a missing program", problem };
 }
 
 function earlyKill({ view, probe, handler, message, failure }: ProbeEvidence): Mismatch | undefined {
@@ -200,9 +187,7 @@ function resultOf({ workload, view, probe, message, failure }: ProbeEvidence, mi
   const { container } = view;
   const { brief, problem, fix, line, isFallback = false } = mismatch;
   const field = [...container.field, probe, ...mismatch.field];
-  const fixes: Proposal[] = fix
-    ? [proposeSetting(fix.title, workload, [...container.field, ...fix.field], fix.value)]
-    : [];
+  const fixedField = fix?.field ? [...container.field, ...fix.field] : field;
   return {
     fault: {
       code: "field-invalid",
@@ -214,7 +199,7 @@ function resultOf({ workload, view, probe, message, failure }: ProbeEvidence, mi
         partLink(workload, "field", `${probe} of ${container.name}`, { field, status: "broken", detail: brief }),
         containerLink(workload, container, { status: "effect" }),
       ],
-      fixes,
+      fixes: fix ? [proposeSetting(fix.title, workload, fixedField, fix.value)] : [],
       observed: true,
     },
     explains: failure.stage,

@@ -1,3 +1,4 @@
+import { containerNamed } from "../../../containers/pod-spec.ts";
 import { fieldOfKey } from "../../../model/contents.ts";
 import { objectLink } from "../../../model/graph.ts";
 import { at, isObject, listAt, parseJson, stringAt } from "../../../model/json.ts";
@@ -5,15 +6,12 @@ import { SECRET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { labelOf, targetOf } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
+import { REGISTRY_KEYS } from "../../kit/secrets/secret-rules.ts";
 import type { Fault, Holder } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import type { Evidence } from "../evidence.ts";
 
 const CONFIG_TYPE = "kubernetes.io/dockerconfigjson";
-const KEY_OF_TYPE: ReadonlyMap<string | undefined, string> = new Map([
-  [CONFIG_TYPE, ".dockerconfigjson"],
-  ["kubernetes.io/dockercfg", ".dockercfg"],
-]);
 const PULL_FAILS = /pull(?:ing)? (?:and unpack )?image|ErrImagePull/i;
 const REFUSED = /unauthorized|authoriz|authenticat|denied|forbidden|credentials|\b40[13]\b/i;
 const NOT_THE_LOGIN =
@@ -33,7 +31,7 @@ export function checkPullSecrets(evidence: Evidence): CheckResult[] {
 }
 
 function uselessSecrets({ workload, spec, messages, reader }: Evidence, container: string | undefined): Fault[] {
-  const image = stringAt(spec.containers.find(({ name }) => name === container)?.body, "image");
+  const image = stringAt(containerNamed(spec, container)?.body, "image");
   if (!image || !mayLackLogin(messages)) return [];
   // Docker Hub gives one answer for a private image and for a misspelt one.
   const isRefused = messages.some((text) => REFUSED.test(text) && !text.includes("repository does not exist"));
@@ -46,7 +44,11 @@ function uselessSecrets({ workload, spec, messages, reader }: Evidence, containe
     const why = holder && whyNoLogin(holder, registry, isRefused);
     if (!holder?.stored || !why) return [];
     const { stored } = holder;
-    const key = KEY_OF_TYPE.get(holder.type);
+    const key = REGISTRY_KEYS.get(holder.type);
+    const title = `Create it again with kubectl create secret docker-registry --docker-server=${registry}`;
+    const caveat = key
+      ? "Keep its logins for other registries"
+      : "A Secret's type cannot be changed, so delete it first";
     faults.push({
       code: key ? "value-invalid" : "field-invalid",
       resource: stored,
@@ -55,15 +57,7 @@ function uselessSecrets({ workload, spec, messages, reader }: Evidence, containe
       title: key ? "the pull Secret gives no login" : "the pull Secret has the wrong type",
       message: `${labelOf(stored)} ${why}, so ${labelOf(workload)} pulls its image without a login.`,
       chain: [objectLink(stored, { status: "broken", detail: why }), objectLink(workload, { status: "effect" })],
-      fixes: [
-        {
-          title: `Create it again with kubectl create secret docker-registry --docker-server=${registry}`,
-          status: "needs-value",
-          caveat: key
-            ? "Keep its logins for other registries"
-            : "A Secret's type cannot be changed, so delete it first",
-        },
-      ],
+      fixes: [{ title, status: "needs-value", caveat }],
     });
   }
   return faults;
@@ -71,7 +65,7 @@ function uselessSecrets({ workload, spec, messages, reader }: Evidence, containe
 
 /** Completes "the Secret …". It quotes nothing of the value. */
 function whyNoLogin({ type, keys }: Holder, registry: string, isRefused: boolean): string | undefined {
-  const key = KEY_OF_TYPE.get(type);
+  const key = REGISTRY_KEYS.get(type);
   if (!key) return `has the type ${type ?? "Opaque"}, which the kubelet passes over: it reads ${CONFIG_TYPE}`;
   const text = textOf(keys.get(key));
   if (text === undefined) return undefined;

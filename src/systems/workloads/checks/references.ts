@@ -11,7 +11,6 @@ import type { FieldPath } from "../../../model/field-path.ts";
 import type { Link } from "../../../model/graph.ts";
 import { at, itemsAt, stringAt } from "../../../model/json.ts";
 import { SECRET, SERVICE_ACCOUNT } from "../../../model/kinds.ts";
-import { found } from "../../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../../model/resource.ts";
 import type { Stage } from "../../kit/pods/pod-failures.ts";
 import { isReady } from "../../kit/pods/pod-status.ts";
@@ -21,6 +20,7 @@ import { saysNotFound } from "../../kit/status/not-found.ts";
 import type { Fault, Need } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import type { Evidence } from "../evidence.ts";
+import { holderNamed } from "../holders.ts";
 import { containerLink, insideLink, volumeLink } from "../links.ts";
 import { mayLackLogin } from "./pull-secrets.ts";
 
@@ -48,18 +48,13 @@ export function checkEnvReferences(evidence: Evidence): CheckResult[] {
 }
 
 /** Variables see only a ConfigMap's `data`. */
-function binaryKeyFault(
-  { workload, reader }: Evidence,
-  holder: HolderReference,
-  key: string,
-  field: FieldPath,
-): Fault | undefined {
+function binaryKeyFault(evidence: Evidence, holder: HolderReference, key: string, field: FieldPath): Fault | undefined {
   if (holder.optional || holder.kind === SECRET || isImplicit(holder)) return undefined;
-  const stored = found(reader.holder(targetOf(holder.kind, workload.namespace, holder.name)))?.stored;
+  const stored = holderNamed(evidence, holder)?.stored;
   if (!stored || at(stored.body, "binaryData", key) === undefined) return undefined;
   return {
     code: "key-missing",
-    severity: severityFor(workload),
+    severity: severityFor(evidence.workload),
     field,
     subject: `${stored.name} ${key}`,
     title: `${key} is binary data`,

@@ -1,11 +1,11 @@
 import type { VolumeSource } from "../../../containers/pod-spec.ts";
 import { SECRET } from "../../../model/kinds.ts";
-import { found } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
 import { keyOf, targetOf } from "../../../model/resource.ts";
 import { isReady } from "../../kit/pods/pod-status.ts";
 import type { CheckResult } from "../check.ts";
 import { type Evidence, podViewOf } from "../evidence.ts";
+import { holderNamed } from "../holders.ts";
 import { inputsChangedAfter, startOf } from "../inputs/changed-inputs.ts";
 import { hasExpired } from "../inputs/file-defects.ts";
 import { type MalformedInput, malformedFiles, malformedVariables } from "../inputs/given.ts";
@@ -31,9 +31,8 @@ export function checkRunningInputs(evidence: Evidence): CheckResult[] {
     if (!source) return undefined;
     if (expired.includes(`${source.name}/${source.key}`))
       return "The pods are ready, but clients that check it refuse them.";
-    const time = changed.find(
-      ({ stored }) => stored.key === keyOf(targetOf(source.kind, workload.namespace, source.name)),
-    )?.time;
+    const key = keyOf(targetOf(source.kind, workload.namespace, source.name));
+    const time = changed.find(({ stored }) => stored.key === key)?.time;
     if (!time || defect.weight === "doubtful") return undefined;
     return `It was written at ${foreign(time)}, after the pods started. If they read it at start, they will fail at their next restart.`;
   };
@@ -49,11 +48,11 @@ export function checkRunningInputs(evidence: Evidence): CheckResult[] {
 }
 
 /** As `name/key`. A producer's certificate is that producer's to renew and to report. */
-function expiredKeys({ workload, reader }: Evidence, { holder }: VolumeSource): string[] {
+function expiredKeys(evidence: Evidence, { holder }: VolumeSource): string[] {
   if (holder?.kind !== SECRET) return [];
-  const contents = found(reader.holder(targetOf(SECRET, workload.namespace, holder.name)));
+  const contents = holderNamed(evidence, holder);
   if (!contents || contents.keys.size < 2 || contents.producers.length > 0) return [];
   return [...contents.keys.keys()]
-    .filter((key) => hasExpired(key, contents.keys, reader))
+    .filter((key) => hasExpired(key, contents.keys, evidence.reader))
     .map((key) => `${holder.name}/${key}`);
 }

@@ -1,9 +1,11 @@
 import { envEntries } from "../../../containers/environment.ts";
 import { findLine } from "../../../containers/log-lines.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
+import type { FieldPath } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import { stringAt } from "../../../model/json.ts";
 import { didYouMean } from "../../../model/suggest.ts";
+import { proposeSplice } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import type { ContainerEvidence } from "../evidence.ts";
@@ -20,13 +22,8 @@ export function checkUnexpandedReferences(evidence: ContainerEvidence): CheckRes
     const literal = `$(${name})`;
     const later = name === variable ? undefined : environment.variables.get(name);
     const isName = /^[A-Z][A-Z0-9_]*$/.test(name);
-    const meant =
-      later || !isName
-        ? undefined
-        : didYouMean(
-            name,
-            [...environment.variables.keys()].filter((other) => other !== variable),
-          );
+    const others = [...environment.variables.keys()].filter((other) => other !== variable);
+    const meant = later || !isName ? undefined : didYouMean(name, others);
     const line = findLine(crash?.text ?? "", (text) => text.includes(literal));
     // Other text in this form is meant for a shell, or for the program.
     if (!later && (!isName || (line === undefined && (isRunning || !(meant || name === variable))))) return [];
@@ -37,11 +34,7 @@ export function checkUnexpandedReferences(evidence: ContainerEvidence): CheckRes
         title: `Move ${variable} below ${name}`,
         edits: [{ resource: workload, op: "move", path: field, to: lastNeeded(evidence, variable) }],
       });
-    if (meant)
-      fixes.push({
-        title: `Use $(${meant})`,
-        edits: [{ resource: workload, op: "splice", path: valueField, span, text: `$(${meant})` }],
-      });
+    if (meant) fixes.push(proposeSplice(`Use $(${meant})`, workload, valueField, span, `$(${meant})`));
     const why = later
       ? `${name} is declared further down, and only earlier variables are expanded`
       : `the pod spec sets no ${name} before it, and the image's variables are not expanded`;
@@ -91,7 +84,6 @@ export function checkLoggedReferences({ workload, view, crash }: ContainerEviden
       const meant = isSet ? name : didYouMean(name, environment.variables.keys());
       const span = { start: index, end: index + literal.length };
       const why = isSet ? `the kubelet expands only the form $(${name})` : `the pod spec sets no ${name}`;
-      const edits = [{ resource: workload, op: "splice", path: field, span, text: `$(${meant})` } as const];
       const fault: Fault = {
         code: isSet ? "field-invalid" : "key-missing",
         field,
@@ -100,7 +92,7 @@ export function checkLoggedReferences({ workload, view, crash }: ContainerEviden
         title: `${literal} is not expanded`,
         message: `${literal} reaches ${containerLabel(container)} as literal text, as its log shows: ${why}.`,
         chain: [containerLink(workload, container, { status: "broken", detail: `gets the text ${literal}`, field })],
-        fixes: meant ? [{ title: `Use $(${meant})`, edits }] : [],
+        fixes: meant ? [proposeSplice(`Use $(${meant})`, workload, field, span, `$(${meant})`)] : [],
       };
       results.push({ fault, explains: "run", line });
     }
@@ -109,7 +101,7 @@ export function checkLoggedReferences({ workload, view, crash }: ContainerEviden
 }
 
 /** The entry of the last variable that this one refers to in vain. */
-function lastNeeded({ view: { environment } }: ContainerEvidence, variable: string): readonly (string | number)[] {
+function lastNeeded({ view: { environment } }: ContainerEvidence, variable: string): FieldPath {
   const fields = environment.unexpanded.flatMap((each) =>
     each.variable === variable ? [environment.variables.get(each.name)?.field ?? []] : [],
   );

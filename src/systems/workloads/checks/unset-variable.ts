@@ -6,18 +6,18 @@ import { containerLabel } from "../../../containers/pod-spec.ts";
 import { isCredentialName } from "../../../model/credentials.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import type { Edit, Proposal } from "../../../model/fix.ts";
-import { type JsonObject, listAt, stringAt } from "../../../model/json.ts";
-import { found } from "../../../model/lookup.ts";
+import { type JsonObject, stringAt } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
 import { targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { textOf } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
-import { proposeSetting } from "../../kit/fixes/proposals.ts";
+import { appendItem, proposeRemoval, proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import { wasKilled } from "../crash-log.ts";
 import type { ContainerEvidence } from "../evidence.ts";
+import { envEntryFrom, holderNamed, holderReferencesOf, keySourceLabel } from "../holders.ts";
 import { givenTo, isTemplate } from "../last-error/given.ts";
 import { containerLink, insideLink, keyLinks } from "../links.ts";
 
@@ -28,7 +28,7 @@ const LACKING =
 
 /** A variable that the crash log asks for. Without a log the image may always set it. */
 export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
-  const { workload, reader, view, crash } = evidence;
+  const { workload, view, crash } = evidence;
   const clue = crash?.clues.find(({ kind, isFinal }) => kind === "unset" && isFinal) ?? askedFor(evidence);
   const { container, environment } = view;
   const name = clue?.name;
@@ -37,16 +37,13 @@ export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
   if (current && textOf(current.value) !== "") return [];
   const entries = envEntries(workload.body, container);
   const optional = entries.find((entry) => entry.name === name && entry.holder);
-  const keys =
-    optional?.holder &&
-    found(reader.holder(targetOf(optional.holder.kind, workload.namespace, optional.holder.name)))?.keys;
+  const keys = optional?.holder && holderNamed(evidence, optional.holder)?.keys;
   const meant = current || optional ? undefined : didYouMean(name, environment.variables.keys());
   const near = meant === undefined ? undefined : environment.variables.get(meant);
   const gap = current || optional || near ? undefined : importGap(evidence, name);
   const fixes: Proposal[] = gap?.fixes ?? [];
   let why = gap?.why ?? `It has ${listed([...environment.variables.keys()]) || "no variables"}`;
-  if (current)
-    why = `It is empty${current.source ? `, as is key ${current.source.key} of ${current.source.kind.kind} ${current.source.name}` : ""}`;
+  if (current) why = `It is empty${current.source ? `, as is ${keySourceLabel(current.source)}` : ""}`;
   else if (optional?.holder) {
     const { kind, name: holder, nameField } = optional.holder;
     why = `Its reference is optional, and ${kind.kind} ${holder} ${keys ? `has no key ${optional.key}` : "does not exist"}`;
@@ -58,26 +55,14 @@ export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
     if (stringAt(workload.body, ...field, "name") === meant) {
       fixes.push(proposeSetting(`Rename ${meant} to ${name}`, workload, [...field, "name"], name));
     } else if (source) {
-      const value = {
-        name,
-        valueFrom: {
-          [source.kind.kind === "Secret" ? "secretKeyRef" : "configMapKeyRef"]: { name: source.name, key: source.key },
-        },
-      };
-      const path = [...container.field, "env", listAt(container.body, "env").length];
-      fixes.push({
-        title: `Set ${name} from key ${source.key}`,
-        edits: [{ resource: workload, op: "insert", path, value }],
-      });
+      const edits = [appendItem(workload, [...container.field, "env"], envEntryFrom(name, source))];
+      fixes.push({ title: `Set ${name} from key ${source.key}`, edits });
     }
   }
   const imported = current && !current.source ? importerOf(evidence, name) : undefined;
   if (current && imported) {
     why = `Its entry in env is empty, and replaces the value from ${imported}`;
-    fixes.push({
-      title: `Remove the empty ${name}`,
-      edits: [{ resource: workload, op: "remove", path: current.field }],
-    });
+    fixes.push(proposeRemoval(`Remove the empty ${name}`, workload, current.field));
   }
   if (fixes.length === 0) fixes.push(...supply(evidence, name, current ?? optional));
   const source = (current ?? near)?.source;
@@ -128,37 +113,24 @@ function askedFor({ crash, view }: ContainerEvidence): Pick<Clue, "name" | "line
 }
 
 /** Sets the variable from a key of that name in an object that the pod reads already, or else to the user's own value. */
-function supply(
-  { workload, reader, spec, view }: ContainerEvidence,
-  name: string,
-  entry: { field: FieldPath } | undefined,
-): Proposal[] {
-  const { field, body } = view.container;
+function supply(evidence: ContainerEvidence, name: string, entry: { field: FieldPath } | undefined): Proposal[] {
+  const { workload, spec, view } = evidence;
   const hasEntry = entry !== undefined && stringAt(workload.body, ...entry.field, "name") === name;
   const write = (value: JsonObject): Edit[] => [
     hasEntry
-      ? { resource: workload, op: "set", path: entry.field, value: { name, ...value } }
-      : {
-          resource: workload,
-          op: "insert",
-          path: [...field, "env", listAt(body, "env").length],
-          value: { name, ...value },
-        },
+      ? { resource: workload, op: "set", path: entry.field, value }
+      : appendItem(workload, [...view.container.field, "env"], value),
   ];
-  const references = [
-    ...spec.containers.flatMap((each) => envEntries(workload.body, each)),
-    ...spec.volumes.flatMap(({ sources }) => sources ?? []),
-  ];
-  for (const { kind, name: holder } of references.flatMap((each) => each.holder ?? [])) {
-    const keys = found(reader.holder(targetOf(kind, workload.namespace, holder)))?.keys ?? [];
+  for (const holder of holderReferencesOf(workload, spec)) {
+    const keys = [...(holderNamed(evidence, holder)?.keys ?? [])];
     const [key] =
-      [...keys].find(([each, value]) => wordsOf(each).join() === wordsOf(name).join() && textOf(value) !== "") ?? [];
-    const valueFrom = key && { [kind.kind === "Secret" ? "secretKeyRef" : "configMapKeyRef"]: { name: holder, key } };
-    if (valueFrom)
-      return [{ title: `Set ${name} from key ${key} of ${kind.kind} ${holder}`, edits: write({ valueFrom }) }];
+      keys.find(([each, value]) => wordsOf(each).join() === wordsOf(name).join() && textOf(value) !== "") ?? [];
+    if (!key) continue;
+    const source = { ...holder, key };
+    return [{ title: `Set ${name} from ${keySourceLabel(source)}`, edits: write(envEntryFrom(name, source)) }];
   }
   const caveat = `Replace <VALUE> first${isCredentialName(name) ? ". A credential belongs in a Secret, read with secretKeyRef" : ""}`;
-  return [{ title: `Set ${foreign(name)}`, status: "needs-value", edits: write({ value: "<VALUE>" }), caveat }];
+  return [{ title: `Set ${foreign(name)}`, status: "needs-value", edits: write({ name, value: "<VALUE>" }), caveat }];
 }
 
 /** Why no `envFrom` gives the variable, where one of them was meant to. */
@@ -179,12 +151,8 @@ function importGap(
       const fixes: Proposal[] = meant ? [proposeSetting(`Use ${kind.kind} ${meant}`, workload, nameField, meant)] : [];
       return { why: `Its envFrom names ${label}, which does not exist`, field: nameField, fixes };
     }
-    const [file] =
-      [...lookup.value.keys].find(([, value]) =>
-        textOf(value)
-          ?.split("\n")
-          .some((line) => line.replace(/^export /, "").startsWith(`${name}=`)),
-      ) ?? [];
+    const setsIt = (line: string): boolean => line.replace(/^export /, "").startsWith(`${name}=`);
+    const [file] = [...lookup.value.keys].find(([, value]) => textOf(value)?.split("\n").some(setsIt)) ?? [];
     if (file) {
       const title = `Create ${label} with --from-env-file, which makes a key of each line`;
       const why = `It is a line inside key ${file} of ${label}, and envFrom makes one variable of each key`;
@@ -195,11 +163,10 @@ function importGap(
 }
 
 /** The object whose `envFrom` gives the variable a value. */
-function importerOf({ workload, reader, view }: ContainerEvidence, name: string): string | undefined {
-  for (const { name: own, holder, body } of envEntries(workload.body, view.container)) {
+function importerOf(evidence: ContainerEvidence, name: string): string | undefined {
+  for (const { name: own, holder, body } of envEntries(evidence.workload.body, evidence.view.container)) {
     if (own !== undefined || !holder || body.prefix) continue;
-    const keys = found(reader.holder(targetOf(holder.kind, workload.namespace, holder.name)))?.keys;
-    if (textOf(keys?.get(name))) return `${holder.kind.kind} ${holder.name}`;
+    if (textOf(holderNamed(evidence, holder)?.keys.get(name))) return `${holder.kind.kind} ${holder.name}`;
   }
   return undefined;
 }

@@ -7,6 +7,7 @@ import { isBelow } from "../../../languages/shell/file-system.ts";
 import type { Access } from "../../../languages/shell/machine.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
+import { eachContainer } from "../check.ts";
 import { malformedFile } from "../checks/malformed-values.ts";
 import type { ContainerEvidence, Evidence } from "../evidence.ts";
 import { checkMode } from "./file-modes.ts";
@@ -59,14 +60,9 @@ function fitsTheCrash({ crash, line }: MissingFile): boolean {
 type ScriptFaults = Map<Access, Fault>;
 
 /** Checks each container's mounts, and every path that it reads. */
-export function checkFiles({ containers }: Evidence): CheckResult[] {
+export function checkFiles(evidence: Evidence): CheckResult[] {
   const scriptFaults: ScriptFaults = new Map();
-  return containers.flatMap((evidence) =>
-    checkContainerFiles(evidence, scriptFaults).map((result) => ({
-      ...result,
-      container: evidence.view.container.name,
-    })),
-  );
+  return eachContainer((container) => checkContainerFiles(container, scriptFaults))(evidence);
 }
 
 function checkContainerFiles(evidence: ContainerEvidence, scriptFaults: ScriptFaults): CheckResult[] {

@@ -6,33 +6,22 @@ import type { VolumeFile } from "../../../containers/volumes.ts";
 import { type Gap, pathInside } from "../../../containers/why-missing.ts";
 import { namesOf } from "../../../languages/shell/file-system.ts";
 import type { Script, Write } from "../../../languages/shell/file-tree.ts";
-import type { FieldPath, Span } from "../../../model/field-path.ts";
+import type { Span } from "../../../model/field-path.ts";
 import type { Edit, Proposal } from "../../../model/fix.ts";
-import { type Json, listAt, stringAt } from "../../../model/json.ts";
+import { stringAt } from "../../../model/json.ts";
 import { CRON_JOB, DEPLOYMENT, STATEFUL_SET } from "../../../model/kinds.ts";
-import { found } from "../../../model/lookup.ts";
-import { targetOf } from "../../../model/resource.ts";
 import { shellQuote } from "../../../model/shell-quote.ts";
+import { appendItem, proposeSetting, proposeSplice } from "../../kit/fixes/proposals.ts";
 import { addSource } from "../../kit/pods/projected-volume.ts";
 import { podSpecOf } from "../../kit/pods/workload.ts";
+import { selectAll } from "../../kit/references/select-all.ts";
 import type { ContainerEvidence } from "../evidence.ts";
+import { holderNamed } from "../holders.ts";
 import { type ScriptText, spliceIn } from "./script-sources.ts";
 
 const MOST_LOOPS_TRIED = 6;
 const MOST_SINGLE_MOUNTS = 12;
 const RESTART = "A pod reads its scripts and templates when it starts, so restart the workload";
-
-function proposal(title: string, edit: Edit | undefined, caveat?: string): Proposal[] {
-  return edit ? [{ title, edits: [edit], caveat }] : [];
-}
-
-function setField({ workload }: ContainerEvidence, title: string, path: FieldPath, value: string): Proposal[] {
-  return proposal(title, { resource: workload, op: "set", path, value });
-}
-
-function insertItem({ workload }: ContainerEvidence, title: string, path: FieldPath, value: Json): Proposal[] {
-  return proposal(title, { resource: workload, op: "insert", path, value });
-}
 
 function editScript(
   evidence: ContainerEvidence,
@@ -42,7 +31,7 @@ function editScript(
   text: string,
 ): Proposal[] {
   const edit = spliceIn(evidence, script, span, text);
-  return proposal(title, edit, edit?.resource === evidence.workload ? undefined : RESTART);
+  return edit ? [{ title, edits: [edit], caveat: edit.resource === evidence.workload ? undefined : RESTART }] : [];
 }
 
 export function followLinks(evidence: ContainerEvidence, { args }: ContainerView, { site }: Write): Proposal[] {
@@ -50,7 +39,8 @@ export function followLinks(evidence: ContainerEvidence, { args }: ContainerView
   const title = "Copy with cp -L, which follows the links";
   // `command: [cp, -r, …]` has no script to edit.
   const operand = script.text === "" && args.find(({ text }, index) => index > 0 && !text.startsWith("-"));
-  if (operand) return insertItem(evidence, title, operand.field, "-L");
+  if (operand)
+    return [{ title, edits: [{ resource: evidence.workload, op: "insert", path: operand.field, value: "-L" }] }];
   const options = /^(?:\S*\/)?cp(?:[ \t]+-\S+)*/.exec(script.text.slice(span.start, span.end))?.[0];
   const end = span.start + (options?.length ?? 0);
   return options ? editScript(evidence, title, script, { start: end, end }, " -L") : [];
@@ -90,41 +80,33 @@ export function projectIt(evidence: ContainerEvidence, volume: Volume, path: str
   const key = posix.basename(path);
   for (const { holder, items, field } of volume.sources ?? []) {
     if (!holder || items.length === 0 || items.some((item) => item.key === key)) continue;
-    if (!found(reader.holder(targetOf(holder.kind, workload.namespace, holder.name)))?.keys.has(key)) continue;
+    if (!holderNamed(evidence, holder)?.keys.has(key)) continue;
     const title = `Add the key ${key} to the items of volume ${volume.name}`;
-    return insertItem(evidence, title, [...field, "items", items.length], { key, path });
+    return [{ title, edits: [appendItem(workload, [...field, "items"], { key, path })] }];
   }
   if (volume.type !== "projected" || !path.includes("/")) return [];
-  const neighbours = [DEPLOYMENT, STATEFUL_SET, CRON_JOB].flatMap(
-    (kind) => reader.select(kind, { namespace: workload.namespace }).items,
-  );
+  const neighbours = selectAll(reader, [DEPLOYMENT, STATEFUL_SET, CRON_JOB], { namespace: workload.namespace }).items;
   for (const neighbour of neighbours) {
     if (neighbour.namespace !== workload.namespace) continue;
     for (const { holder, items } of podSpecOf(neighbour).volumes.flatMap(({ sources }) => sources ?? [])) {
       const itemKey = items.find((item) => item.path === path)?.key;
       if (!holder || !itemKey) continue;
       const title = `Project key ${itemKey} of ${holder.kind.kind} ${holder.name}, as ${neighbour.name} does`;
-      return proposal(title, addSource(workload, volume, { ...holder, key: itemKey }, path));
+      const edit = addSource(workload, volume, { ...holder, key: itemKey }, path);
+      return edit ? [{ title, edits: [edit] }] : [];
     }
   }
   return [];
 }
 
-export function renameItem(evidence: ContainerEvidence, { item }: VolumeFile, path: string): Proposal[] {
-  return item ? setField(evidence, `Write the file as ${path}`, item.pathField, path) : [];
+export function renameItem({ workload }: ContainerEvidence, { item }: VolumeFile, path: string): Proposal[] {
+  return item ? [proposeSetting(`Write the file as ${path}`, workload, item.pathField, path)] : [];
 }
 
 /** Has the reader ask for the path that is there. */
 export function readInstead(evidence: ContainerEvidence, read: Read, path: string): Proposal[] {
   const title = `Read ${path}`;
-  if (read.by === "setting" && read.span)
-    return proposal(title, {
-      resource: evidence.workload,
-      op: "splice",
-      path: read.field,
-      span: read.span,
-      text: path,
-    });
+  if (read.by === "setting" && read.span) return [proposeSplice(title, evidence.workload, read.field, read.span, path)];
   if (read.by !== "template" && read.by !== "script") return [];
   const [text, { start, end }] =
     read.by === "template" ? [read.template, read.read.span] : [read.access.site.script, read.access.site.span];
@@ -143,12 +125,12 @@ export function mountIt(evidence: ContainerEvidence, { volume, path: inside }: V
   const value = isOwnFolder
     ? { name: volume.name, mountPath: folder, readOnly: true }
     : { name: volume.name, mountPath: path, subPath: inside };
-  const end = [...container.field, "volumeMounts", listAt(container.body, "volumeMounts").length];
-  return insertItem(evidence, `Mount volume ${volume.name} at ${value.mountPath}`, end, value);
+  const edits = [appendItem(evidence.workload, [...container.field, "volumeMounts"], value)];
+  return [{ title: `Mount volume ${volume.name} at ${value.mountPath}`, edits }];
 }
 
-export function setSubPath(evidence: ContainerEvidence, { body, field }: Mount, path: string): Proposal[] {
-  return body.subPathExpr ? [] : setField(evidence, `Set subPath to ${path}`, [...field, "subPath"], path);
+export function setSubPath({ workload }: ContainerEvidence, { body, field }: Mount, path: string): Proposal[] {
+  return body.subPathExpr ? [] : [proposeSetting(`Set subPath to ${path}`, workload, [...field, "subPath"], path)];
 }
 
 /** Replaces the mount of a folder by one mount for each file, which leaves the image's files in sight. */
@@ -185,12 +167,7 @@ export function mountCopy({ workload, spec, view: { container } }: ContainerEvid
   const edits: Edit[] = [
     { resource: workload, op: "set", path: [...mount.field, "name"], value: name },
     ...(mount.body.readOnly ? [{ resource: workload, op: "remove", path: [...mount.field, "readOnly"] } as const] : []),
-    {
-      resource: workload,
-      op: "insert",
-      path: [...spec.field, "volumes", spec.volumes.length],
-      value: { name, emptyDir: {} },
-    },
+    appendItem(workload, [...spec.field, "volumes"], { name, emptyDir: {} }),
     { resource: workload, op: "insert", path: [...spec.field, "initContainers", 0], value: copier },
   ];
   const caveat = "The image must have sh and cp, and the copy sees no later update";

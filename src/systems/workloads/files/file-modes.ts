@@ -9,8 +9,7 @@ import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import type { ContainerEvidence } from "../evidence.ts";
-import { fileLinks } from "../links.ts";
-import { sourceLinks } from "./missing-file.ts";
+import { fileLinks, sourceLinks } from "../links.ts";
 
 /** A mounted file whose mode keeps the container from reading or running it. */
 export function checkMode(
@@ -43,11 +42,9 @@ export function checkMode(
   };
 
   const group = runsAs.group ?? runsAs.user ?? 1000;
-  const fsGroup: Proposal = {
-    title: `Set fsGroup to ${group}`,
-    edits: [{ resource: workload, op: "set", path: [...pod.spec.field, "securityContext", "fsGroup"], value: group }],
-    caveat: "The kubelet then also gives that group the files of the pod's other volumes",
-  };
+  const caveat = "The kubelet then also gives that group the files of the pod's other volumes";
+  const groupField = [...pod.spec.field, "securityContext", "fsGroup"];
+  const fsGroup = proposeSetting(`Set fsGroup to ${group}`, workload, groupField, group, { caveat });
   const isDenied = clue?.kind === "denied";
   const owner = file.item?.user ?? file.volume.defaultUser ?? 0;
   const may = mayRead(runsAs, mode, owner);

@@ -16,10 +16,11 @@ import { targetOf } from "../../../model/resource.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
 import { textOf } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
-import { proposeSetting } from "../../kit/fixes/proposals.ts";
+import { appendItem, proposeSetting, proposeSplice } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { ContainerEvidence } from "../evidence.ts";
-import { containerLink, insideLink, keyLinks, volumeLink } from "../links.ts";
+import { keySourceLabel } from "../holders.ts";
+import { containerLink, insideLink, sourceLinks, volumeLink } from "../links.ts";
 import { copyItToo, followLinks, mountIt, mountSingly, projectIt, readInstead, renameItem } from "./file-fixes.ts";
 import {
   readerLinks,
@@ -88,16 +89,8 @@ function readerField(evidence: ContainerEvidence, read: Read): TemplateField | u
   return scriptField(evidence, evidence.view, script, { step, message: `${foreign(read.path)} is not there` });
 }
 
-export function sourceLinks(
-  { workload }: ContainerEvidence,
-  file: VolumeFile | undefined,
-  extras: Partial<Link> = {},
-): Link[] {
-  return file ? [...(file.key ? keyLinks(workload, file.key) : []), volumeLink(workload, file.volume, extras)] : [];
-}
-
 export function sourceName({ key, volume }: VolumeFile): string {
-  return key ? `key ${key.key} of ${key.kind.kind} ${key.name}` : `a file of volume ${volume.name}`;
+  return key ? keySourceLabel(key) : `a file of volume ${volume.name}`;
 }
 
 function reasonFor(evidence: ContainerEvidence, read: Read, gap: Gap): MissingFileReason {
@@ -163,29 +156,22 @@ function reasonFor(evidence: ContainerEvidence, read: Read, gap: Gap): MissingFi
       const { volume, path, inside } = gap.mount;
       const value = { name: volume, mountPath: path, ...(inside?.length ? { subPath: inside.join("/") } : {}) };
       const title = `Mount volume ${volume} at ${path} in ${containerLabel(container)}`;
-      const end = [...container.field, "volumeMounts", container.mounts.length];
       return {
         field: container.field,
         why: `The ${containerLabel(container)} uses ${path} without mounting volume ${volume}, so what it writes there is lost`,
         links: [containerLink(workload, container, { status: "broken", detail: `does not mount volume ${volume}` })],
-        fixes: [{ title, edits: [{ resource: workload, op: "insert", path: end, value }] }],
+        fixes: [{ title, edits: [appendItem(workload, [...container.field, "volumeMounts"], value)] }],
       };
     }
     case "written-outside": {
       const { init, argument, at: written, to } = gap;
       const start = argument.text.indexOf(written);
-      const edit = {
-        resource: workload,
-        op: "splice",
-        path: argument.field,
-        span: { start, end: start + written.length },
-        text: to,
-      } as const;
+      const span = { start, end: start + written.length };
       return {
         field: argument.field,
         why: `The ${containerLabel(init.container)} writes ${written}, which lies in no volume and is lost when it ends`,
         links: [containerLink(workload, init.container, { status: "broken", detail: `writes it to ${written}` })],
-        fixes: [{ title: `Write it to ${to}`, edits: [edit] }],
+        fixes: [proposeSplice(`Write it to ${to}`, workload, argument.field, span, to)],
       };
     }
     case "misnamed": {

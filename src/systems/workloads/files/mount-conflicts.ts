@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import { findLine } from "../../../containers/log-lines.ts";
-import { containerLabel, escapeOf, type Mount, type Volume } from "../../../containers/pod-spec.ts";
+import { containerLabel, escapeOf, type Mount, type Volume, volumeNamed } from "../../../containers/pod-spec.ts";
 import { subPathOf } from "../../../containers/pod-view.ts";
 import type { Read } from "../../../containers/reads.ts";
 import { pathInside } from "../../../containers/why-missing.ts";
 import { FileSystem, isBelow } from "../../../languages/shell/file-system.ts";
+import { only } from "../../../model/collections.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
 import type { Fault } from "../../world.ts";
@@ -33,7 +34,7 @@ export function conflictOf(
   reads: readonly Read[],
 ): MountConflict | undefined {
   const { pod, crash } = evidence;
-  const volume = pod.spec.volumes.find(({ name }) => name === mount.volume);
+  const volume = volumeNamed(pod.spec, mount.volume);
   if (!volume?.sources) return undefined;
   const clue = crash?.clues.find(
     ({ kind, name }) => kind !== "unset" && (name ? isBelow(name, mount.path) : kind === "folder"),
@@ -112,7 +113,7 @@ function folderForFile(evidence: ContainerEvidence, mount: Mount, isLogged: bool
   const name = posix.basename(mount.path);
   const looksLikeFile = paths.includes(name) && posix.extname(name) !== "";
   if (!point || pathInside(point, mount.path) !== "" || !(isLogged || looksLikeFile)) return undefined;
-  const meant = paths.includes(name) ? name : paths.length === 1 ? paths[0] : didYouMean(name, paths);
+  const meant = paths.includes(name) ? name : (only(paths) ?? didYouMean(name, paths));
   return {
     field: "mountPath",
     title: `${name} is a folder, not a file`,

@@ -7,8 +7,10 @@ import { type Blame, traceOf } from "../../../languages/shell/index.ts";
 import { fieldOfKey } from "../../../model/contents.ts";
 import type { FieldPath, Span } from "../../../model/field-path.ts";
 import type { Edit } from "../../../model/fix.ts";
+import type { LinkExtras } from "../../../model/graph.ts";
 import { type Link, partLink } from "../../../model/graph.ts";
 import { stringAt } from "../../../model/json.ts";
+import { lineAt } from "../../../model/lines.ts";
 import { foreign } from "../../../model/marks.ts";
 import type { Resource } from "../../../model/resource.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
@@ -81,7 +83,7 @@ export function templateField(
 
 /** "gitlab.yml.erb:19" */
 function lineLabel(name: string, text: string, { start }: Span): string {
-  return `${name.startsWith("/") ? posix.basename(name) : name}:${text.slice(0, start).split("\n").length}`;
+  return `${name.startsWith("/") ? posix.basename(name) : name}:${lineAt(text, start)}`;
 }
 
 export function siteLabel({ script, span }: Site): string {
@@ -95,13 +97,8 @@ export function siteText({ script, span }: Site): string {
     : foreign(script.text.slice(span.start, span.end).split("\n", 1)[0] ?? "");
 }
 
-export function siteLink(
-  context: PodOfWorkload,
-  site: Site,
-  status: Link["status"],
-  detail: string = siteText(site),
-): Link {
-  return textLink(context, site.script, siteLabel(site), status, detail);
+export function siteLink(context: PodOfWorkload, site: Site, status: Link["status"]): Link {
+  return textLink(context, site.script, siteLabel(site), { status, detail: siteText(site) });
 }
 
 /** The line or setting that reads a path. */
@@ -109,10 +106,8 @@ export function readerLinks(context: PodOfWorkload, read: Read): Link[] {
   if (read.by === "script")
     return read.access.site.script.text === "" ? [] : [siteLink(context, read.access.site, "effect")];
   if (read.by !== "template") return [];
-  const { template } = read;
-  return [
-    textLink(context, template, lineLabel(template.path, template.text, read.read.span), "effect", read.read.call),
-  ];
+  const label = lineLabel(read.template.path, read.template.text, read.read.span);
+  return [textLink(context, read.template, label, { status: "effect", detail: read.read.call })];
 }
 
 /** Who reads a path, as the subject of a sentence. */
@@ -124,18 +119,7 @@ export function readerName({ container }: ContainerView, read: Read): string {
   return read.by === "setting" ? `${own} (${read.label})` : own;
 }
 
-function textLink(
-  context: PodOfWorkload,
-  text: ScriptText,
-  label: string,
-  status: Link["status"],
-  detail: string,
-): Link {
-  const written = sourceOf(context, text);
-  return partLink(context.workload, "script", label, {
-    status,
-    detail,
-    resource: written?.resource ?? context.workload,
-    field: written?.field,
-  });
+function textLink(context: PodOfWorkload, text: ScriptText, label: string, extras: LinkExtras): Link {
+  const { resource = context.workload, field } = sourceOf(context, text) ?? {};
+  return partLink(context.workload, "script", label, { ...extras, resource, field });
 }

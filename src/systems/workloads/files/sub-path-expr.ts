@@ -1,8 +1,10 @@
 import { expand, referencesIn } from "../../../containers/environment.ts";
 import { containerLabel, escapeOf, type Mount } from "../../../containers/pod-spec.ts";
+import type { Proposal } from "../../../model/fix.ts";
 import { stringAt } from "../../../model/json.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { textOf } from "../../../model/value.ts";
+import { proposeSplice } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import type { ContainerEvidence } from "../evidence.ts";
@@ -22,7 +24,9 @@ function faultsOf({ workload, view: { environment, container }, isRunning }: Con
     const isUnset = !environment.open && literal.some((reference) => reference.name === name);
     if (!isUnset && textOf(environment.variables.get(name)?.value) !== "") return [];
     const meant = isUnset ? didYouMean(name, environment.variables.keys()) : undefined;
-    const edits = [{ resource: workload, op: "splice", path: field, span, text: `$(${meant})` } as const];
+    const fix: Proposal = meant
+      ? proposeSplice(`Use $(${meant})`, workload, field, span, `$(${meant})`)
+      : { title: `Give ${name} a value`, status: "needs-value" };
     return [
       {
         ...common,
@@ -31,7 +35,7 @@ function faultsOf({ workload, view: { environment, container }, isRunning }: Con
         subject: name,
         title: `subPathExpr needs ${name}`,
         message: `The mount at ${mount.path} uses $(${name}), which ${containerLabel(container)} ${isUnset ? "does not set" : "sets to an empty value"}. The kubelet refuses it with "missing value for ${name}".`,
-        fixes: [meant ? { title: `Use $(${meant})`, edits } : { title: `Give ${name} a value`, status: "needs-value" }],
+        fixes: [fix],
       },
     ];
   });

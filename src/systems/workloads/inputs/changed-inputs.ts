@@ -1,8 +1,8 @@
-import { envEntries } from "../../../containers/environment.ts";
 import { listAt, stringAt } from "../../../model/json.ts";
-import { found } from "../../../model/lookup.ts";
-import { type Resource, targetOf } from "../../../model/resource.ts";
-import type { WorkloadEvidence } from "../evidence.ts";
+import type { Resource } from "../../../model/resource.ts";
+import { createdAt } from "../../kit/pods/revisions.ts";
+import type { WorkloadTemplate } from "../evidence.ts";
+import { holderNamed, holderReferencesOf } from "../holders.ts";
 
 /** A Secret or ConfigMap that a workload reads, and when it was last written. */
 export interface ChangedInput {
@@ -12,29 +12,22 @@ export interface ChangedInput {
 }
 
 /** Newest first. Only `managedFields` tells of an edit, and kubectl leaves it out of a dump unless it is asked. */
-export function inputsChangedAfter(
-  time: string | undefined,
-  { workload, spec, reader }: Pick<WorkloadEvidence, "workload" | "spec" | "reader">,
-): ChangedInput[] {
+export function inputsChangedAfter(time: string | undefined, template: WorkloadTemplate): ChangedInput[] {
   if (time === undefined) return [];
-  const references = [
-    ...spec.containers.flatMap((container) => envEntries(workload.body, container)),
-    ...spec.volumes.flatMap(({ sources }) => sources ?? []),
-  ];
   const inputs = new Map<string, ChangedInput>();
-  for (const { holder } of references) {
-    const stored = holder && found(reader.holder(targetOf(holder.kind, workload.namespace, holder.name)))?.stored;
+  for (const holder of holderReferencesOf(template.workload, template.spec)) {
+    const stored = holderNamed(template, holder)?.stored;
     const written = stored && lastWritten(stored);
     if (stored && written && Date.parse(written) > Date.parse(time)) inputs.set(stored.key, { stored, time: written });
   }
   return [...inputs.values()].sort((a, b) => b.time.localeCompare(a.time));
 }
 
-function lastWritten({ body }: Resource): string | undefined {
-  const times = listAt(body, "metadata", "managedFields").flatMap((entry) => stringAt(entry, "time") ?? []);
-  return times.sort().at(-1) ?? stringAt(body, "metadata", "creationTimestamp");
+function lastWritten(object: Resource): string | undefined {
+  const times = listAt(object.body, "metadata", "managedFields").flatMap((entry) => stringAt(entry, "time") ?? []);
+  return times.sort().at(-1) ?? createdAt(object);
 }
 
-export function startOf(pod: Resource | undefined): string | undefined {
-  return stringAt(pod?.body, "status", "startTime") ?? stringAt(pod?.body, "metadata", "creationTimestamp");
+export function startOf(pod: Resource): string | undefined {
+  return stringAt(pod.body, "status", "startTime") ?? createdAt(pod);
 }

@@ -2,10 +2,10 @@ import { decodeBase64, encodeBase64, fieldOfKey } from "../../../model/contents.
 import type { FieldPath } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import { isKind, SECRET } from "../../../model/kinds.ts";
-import { patchOrReplace } from "../../../model/patch-or-replace.ts";
+import { kubectlName, patchOrReplace } from "../../../model/patch-or-replace.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { shellQuote } from "../../../model/shell-quote.ts";
-import { proposeSetting } from "../../kit/fixes/proposals.ts";
+import { proposeSetting, proposeSplice } from "../../kit/fixes/proposals.ts";
 import type { Reader } from "../../world.ts";
 import type { Defect } from "./defect.ts";
 
@@ -50,22 +50,20 @@ export function curesFor({ cure, span }: Defect, written: WrittenValue, reader: 
   const isPlainText = !isKind(resource, SECRET) && path[0] !== "binaryData";
   if (!cure) return [];
   if (cure.type === "splice" && span && isPlainText)
-    return [{ title: cure.title, edits: [{ resource, op: "splice", path, span, text: cure.text }] }];
+    return [proposeSplice(cure.title, resource, path, span, cure.text)];
   if (cure.type === "splice" || cure.type === "replace") {
-    const target = shellQuote(`${resource.kind.toLowerCase()}/${resource.name}`);
+    const target = kubectlName(resource);
     const command =
       resource.origin.type === "cluster" ? `${reader.kubectl(resource.namespace)} edit ${target}` : undefined;
-    return [
-      { title: `${name}: ${cure.title.replace(/^./, (first) => first.toLowerCase())}`, status: "needs-value", command },
-    ];
+    const title = `${name}: ${cure.title.replace(/^./, (first) => first.toLowerCase())}`;
+    return [{ title, status: "needs-value", command }];
   }
   const rewrite = REWRITES[cure.type];
   const title = `Store ${name} ${rewrite.title(text)}`;
   if (isPlainText) return [proposeSetting(title, resource, path, rewrite.apply(text))];
+  const caveat = `${rewrite.byHand}. There is no diff, since it would hold the value`;
   if (resource.origin.type !== "cluster" || !isKind(resource, SECRET))
-    return [
-      { title, status: "needs-value", caveat: `${rewrite.byHand}. There is no diff, since it would hold the value` },
-    ];
+    return [{ title, status: "needs-value", caveat }];
   return [{ title, status: "advice", ...rewriteSecret(resource, name, name, { filter: rewrite.filter }, reader) }];
 }
 

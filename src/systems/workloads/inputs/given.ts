@@ -5,10 +5,9 @@ import { subPathOf } from "../../../containers/pod-view.ts";
 import { isCredentialName } from "../../../model/credentials.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import { stringAt } from "../../../model/json.ts";
-import { found } from "../../../model/lookup.ts";
-import { targetOf } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
 import type { ContainerEvidence } from "../evidence.ts";
+import { holderNamed } from "../holders.ts";
 import type { Defect } from "./defect.ts";
 import { certificateDefect, fileDefect } from "./file-defects.ts";
 import { BAD_LOGIN, lineEndDefect, urlDefect, variableDefect } from "./variable-defects.ts";
@@ -40,7 +39,8 @@ export function malformedVariables({ workload, view }: ContainerEvidence): Malfo
   return inputs;
 }
 
-export function malformedFiles({ workload, pod, view, reader }: ContainerEvidence): MalformedInput[] {
+export function malformedFiles(evidence: ContainerEvidence): MalformedInput[] {
+  const { pod, view, reader } = evidence;
   return view.container.mounts.flatMap((mount) => {
     const inside = subPathOf(mount, view.environment);
     return (pod.volumes.get(mount.volume)?.files ?? []).flatMap(({ path, key: source, content }): MalformedInput[] => {
@@ -48,7 +48,7 @@ export function malformedFiles({ workload, pod, view, reader }: ContainerEvidenc
       const isMounted = inside === "" || path === inside || path.startsWith(`${inside}/`);
       if (!source || text === undefined || !isMounted) return [];
       const name = posix.join(mount.path, path.slice(inside?.length));
-      const keys = found(reader.holder(targetOf(source.kind, workload.namespace, source.name)))?.keys;
+      const keys = holderNamed(evidence, source)?.keys;
       const defect =
         fileDefect(name, source.key, text) ??
         (keys && certificateDefect(source.key, keys, reader)) ??

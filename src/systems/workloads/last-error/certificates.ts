@@ -1,9 +1,9 @@
 import { holds } from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
+import { only } from "../../../model/collections.ts";
 import type { Fault } from "../../world.ts";
 import { addressesIn } from "./addresses.ts";
-import { only } from "./given.ts";
 import {
   faultAt,
   type Grounding,
@@ -40,14 +40,12 @@ export function groundCertificate(error: LastError): Grounding | undefined {
   if (NO_TLS.test(line.text)) {
     if (!secure.includes(address)) return undefined;
     const start = address.span.start - "s://".length;
+    const caveat = "The traffic is then not encrypted. If the server has a TLS port, use that instead";
     const fault: Fault = {
       ...faultAt(error, address, "asks a plain port for TLS"),
       title: "the server does not speak TLS",
       message: `The scheme in ${placeName(address)} makes ${who} ask for TLS, and that port answers in plain text. ${says}`,
-      fixes: replaceIn(address.given, { start, end: start + 1 }, "", "Use the plain scheme").map((fix) => ({
-        ...fix,
-        caveat: "The traffic is then not encrypted. If the server has a TLS port, use that instead",
-      })),
+      fixes: replaceIn(address.given, { start, end: start + 1 }, "", "Use the plain scheme", caveat),
     };
     return { fault, line };
   }

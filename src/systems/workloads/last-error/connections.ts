@@ -1,6 +1,7 @@
 import { holds } from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
+import { distinctBy, only } from "../../../model/collections.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import { objectLink } from "../../../model/graph.ts";
 import { at, stringAt } from "../../../model/json.ts";
@@ -14,7 +15,7 @@ import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
 import { type Address, addressesIn, portIn, quotedHosts } from "./addresses.ts";
-import { only, type Place, placesOf } from "./given.ts";
+import { type Place, placesOf } from "./given.ts";
 import {
   faultAt,
   type Grounding,
@@ -25,7 +26,7 @@ import {
   replaceIn,
   rewrite,
 } from "./grounding.ts";
-import { backendsOf, portsOf, serviceWithAddress } from "./services.ts";
+import { backendsOf, portsOf } from "./services.ts";
 
 // These are the words of the C library and of the languages' runtimes, which programs pass on.
 const UNRESOLVED =
@@ -53,11 +54,15 @@ export function groundConnection(error: LastError): Grounding | undefined {
   if (!last) return undefined;
   const { workload, reader } = error;
   const attemptOf = (line: ErrorLine): Attempt => ({ error, line, isUnresolved: UNRESOLVED.test(line.text) });
+  const serviceAt = (ip: string): Resource | undefined =>
+    reader
+      .select(SERVICE, { namespace: workload.namespace })
+      .items.find(({ body }) => at(body, "spec", "clusterIP") === ip);
   const addresses = addressesIn(error.given);
   for (const line of lines) {
     const attempt = attemptOf(line);
     const ips: string[] = line.text.match(IP_ADDRESS) ?? [];
-    const service = ips.map((ip) => serviceWithAddress(ip, workload.namespace, reader)).find(Boolean);
+    const service = ips.map(serviceAt).find(Boolean);
     const isNamed = ({ host }: Address): boolean =>
       holds(line.text, host) ||
       (host === "localhost" && ips.includes("127.0.0.1")) ||
@@ -69,17 +74,14 @@ export function groundConnection(error: LastError): Grounding | undefined {
     if (named.length > 0 || service) return undefined;
   }
   // Some runtimes name no host, or only a pod's address. Then it must be the one address that is wrong.
-  if (
-    lines.some(({ text }) =>
-      /[a-z]\.[a-z]{2,}(?:["':]|$)|127\.0\.0\.1|localhost/.test(text.replace(/^\S+|\S+(?:Error|Exception)\S*/g, "")),
-    )
-  )
-    return undefined;
+  const namesHost = ({ text }: ErrorLine): boolean =>
+    /[a-z]\.[a-z]{2,}(?:["':]|$)|127\.0\.0\.1|localhost/.test(text.replace(/^\S+|\S+(?:Error|Exception)\S*/g, ""));
+  if (lines.some(namesHost)) return undefined;
   const port = portIn(last.text);
   const faults = addresses
     .filter((address) => (address.port ?? port) === (port ?? address.port))
     .flatMap((address) => faultOf(attemptOf(last), address) ?? []);
-  const fault = only([...new Map(faults.map((each) => [each.subject, each])).values()]);
+  const fault = only(distinctBy(faults, ({ subject }) => subject));
   return fault && { fault, line: last };
 }
 
@@ -111,6 +113,11 @@ function hostOf({ given, host }: Address): string {
   return given.isSecret ? conceal(host) : foreign(host);
 }
 
+function hostFixes(address: Address, meant: string | undefined): Proposal[] {
+  if (meant) return replaceIn(address.given, address.span, meant, `Use the host ${meant}`);
+  return rewrite(address, `Correct the host in ${placeLabel(address)}`);
+}
+
 function missingFault({ error, line }: Attempt, address: Address, target: Target): Fault {
   const { reader, view, workload } = error;
   const services = reader.select(SERVICE, { namespace: target.namespace }).items;
@@ -133,9 +140,7 @@ function missingFault({ error, line }: Attempt, address: Address, target: Target
     code: "object-missing",
     title: `no Service is named ${host}`,
     message: `${placeName(address)} sends ${containerLabel(view.container)} to the host ${host}, and namespace ${target.namespace ?? workload.namespace} has no such Service. ${hint}. ${logSays(error, line)}`,
-    fixes: meant
-      ? replaceIn(address.given, address.span, meant, `Use the host ${meant}`)
-      : rewrite(address, `Correct the host in ${placeLabel(address)}`),
+    fixes: hostFixes(address, meant),
   };
 }
 
@@ -150,9 +155,7 @@ function outsideFault({ error, line, isUnresolved }: Attempt, address: Address):
     ...faultAt(error, address, `names the host ${host}`),
     title: `the host ${host} does not resolve`,
     message: `${placeName(address)} sends ${containerLabel(error.view.container)} to the host ${host}, which does not resolve. ${service ? `There is a ${labelOf(service)}` : "Either the name is wrong, or DNS fails for it"}. ${logSays(error, line)}`,
-    fixes: meant
-      ? replaceIn(address.given, address.span, meant, `Use the host ${meant}`)
-      : rewrite(address, `Correct the host in ${placeLabel(address)}`),
+    fixes: hostFixes(address, meant),
   };
 }
 
@@ -168,9 +171,7 @@ function loopbackFault({ error, line, isUnresolved }: Attempt, address: Address)
     ...faultAt(error, address, "names the pod itself"),
     title: `${placeLabel(address)} names the pod itself`,
     message: `${placeName(address)} sends ${containerLabel(view.container)} to ${hostOf(address)}, which is its own pod, and no other container runs there.${service ? ` Service ${service.name} has that port.` : ""} ${logSays(error, line)}`,
-    fixes: service
-      ? replaceIn(address.given, address.span, service.name, `Use the host ${service.name}`)
-      : rewrite(address, `Correct the host in ${placeLabel(address)}`),
+    fixes: hostFixes(address, service?.name),
   };
 }
 
@@ -178,14 +179,8 @@ function portFault({ error, line, isUnresolved }: Attempt, address: Address, ser
   const port = address.port ?? portIn(line.text);
   const ports = portsOf(service);
   // A headless Service leads straight to its pods, on any port.
-  if (
-    isUnresolved ||
-    !port ||
-    ports.length === 0 ||
-    ports.includes(port) ||
-    stringAt(service.body, "spec", "clusterIP") === "None"
-  )
-    return undefined;
+  const isHeadless = stringAt(service.body, "spec", "clusterIP") === "None";
+  if (isUnresolved || !port || ports.length === 0 || ports.includes(port) || isHeadless) return undefined;
   const start = address.span.end + 1;
   const written: Place | undefined = address.port
     ? { given: address.given, span: { start, end: start + String(port).length } }
@@ -210,12 +205,8 @@ function downFault({ error, line }: Attempt, service: Resource): Fault | undefin
   // A pod that is not ready is missing from its own Service, which is no news.
   if (!isDown || workloads.some(({ key }) => key === workload.key)) return undefined;
   const idle = workloads.filter(({ body }) => at(body, "spec", "replicas") === 0);
-  const why =
-    workloads.length === 0
-      ? ": its selector matches none"
-      : idle.length > 0
-        ? `: ${listed(idle.map(labelOf))} is scaled to 0`
-        : "";
+  const scaledDown = idle.length > 0 ? `: ${listed(idle.map(labelOf))} is scaled to 0` : "";
+  const why = workloads.length === 0 ? ": its selector matches none" : scaledDown;
   return {
     code: "not-ready",
     subject: `Service ${service.name}`,
@@ -228,8 +219,6 @@ function downFault({ error, line }: Attempt, service: Resource): Fault | undefin
       containerLink(workload, view.container, { status: "effect", detail: "cannot connect" }),
     ],
     causes: [service, ...workloads].map((on) => ({ on })),
-    fixes: idle.map(
-      (resource): Proposal => proposeSetting(`Scale ${labelOf(resource)} to 1`, resource, ["spec", "replicas"], 1),
-    ),
+    fixes: idle.map((each) => proposeSetting(`Scale ${labelOf(each)} to 1`, each, ["spec", "replicas"], 1)),
   };
 }

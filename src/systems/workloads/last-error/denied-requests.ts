@@ -1,4 +1,5 @@
 import { containerLabel } from "../../../containers/pod-spec.ts";
+import { only } from "../../../model/collections.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import { objectLink } from "../../../model/graph.ts";
 import { itemsAt, stringAt } from "../../../model/json.ts";
@@ -11,7 +12,6 @@ import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import { type AccessRequest, type Account, accessOf, bindingsOf, grant, roleOf } from "../../kit/rbac/access.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
-import { only } from "./given.ts";
 import { type Grounding, type LastError, logSays } from "./grounding.ts";
 
 /** The API server's own sentence, which every client passes on. */
@@ -65,21 +65,15 @@ export function groundDeniedRequest(error: LastError): Grounding | undefined {
 }
 
 /** The pod runs as `default`, and an account that was made for it has the right. */
-function otherAccount(
-  { workload, spec, reader }: LastError,
-  account: Account,
-  request: AccessRequest,
-): Slip | undefined {
+function otherAccount(error: LastError, account: Account, request: AccessRequest): Slip | undefined {
+  const { workload, spec, reader } = error;
   if (account.name !== "default") return undefined;
   const accounts = reader.select(SERVICE_ACCOUNT, { namespace: workload.namespace }).items;
   const able = accounts.filter((other) => accessOf(other, request, reader) === "allowed").map(({ name }) => name);
   const meant = able.includes(workload.name) ? workload.name : (didYouMean(workload.name, able) ?? only(able));
   if (!meant) return undefined;
-  const edits = [{ resource: workload, op: "set", path: [...spec.field, "serviceAccountName"], value: meant } as const];
-  return {
-    why: `ServiceAccount ${meant} may, but the pod does not name it`,
-    fix: { title: `Run as ServiceAccount ${meant}`, edits },
-  };
+  const fix = proposeSetting(`Run as ServiceAccount ${meant}`, workload, [...spec.field, "serviceAccountName"], meant);
+  return { why: `ServiceAccount ${meant} may, but the pod does not name it`, fix };
 }
 
 /** A binding grants the right to an account that does not exist, and differs from this one in namespace or by a typo. */

@@ -8,6 +8,7 @@ import {
   quotedIn,
 } from "../../../containers/anchors.ts";
 import { type ErrorLine, errorBefore } from "../../../containers/last-error.ts";
+import { only } from "../../../model/collections.ts";
 import {
   bestPlace,
   fileAt,
@@ -16,7 +17,6 @@ import {
   isScript,
   lineNumberOf,
   lineOf,
-  only,
   type Place,
   placesOf,
 } from "./given.ts";

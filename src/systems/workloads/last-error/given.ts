@@ -4,14 +4,16 @@ import type { KeySource } from "../../../containers/pod-spec.ts";
 import { volumeFileOf } from "../../../containers/pod-view.ts";
 import type { VolumeFile } from "../../../containers/volumes.ts";
 import { pathIn } from "../../../containers/why-missing.ts";
+import { only } from "../../../model/collections.ts";
 import { fieldOfKey } from "../../../model/contents.ts";
 import type { FieldPath, Span } from "../../../model/field-path.ts";
 import { stringAt } from "../../../model/json.ts";
-import { found } from "../../../model/lookup.ts";
+import { lineAt } from "../../../model/lines.ts";
 import { groupBy } from "../../../model/multimap.ts";
-import { type Resource, targetOf } from "../../../model/resource.ts";
+import type { Resource } from "../../../model/resource.ts";
 import { isSecret, textOf, type Value } from "../../../model/value.ts";
 import type { ContainerEvidence } from "../evidence.ts";
+import { holderNamed } from "../holders.ts";
 
 /** One argument, variable or file that a container was given, and the field in which a person wrote it. */
 export interface Given {
@@ -39,13 +41,13 @@ const PROGRAM_SOURCE = /\.(?:py|rb|[cm]?js|ts|java|php|pl|lua)$/;
 const COMMENT = /^\s*(?:#|\/\/|;)/;
 
 export function givenTo(evidence: ContainerEvidence): Given[] {
-  const { workload, reader, pod, view } = evidence;
+  const { workload, pod, view } = evidence;
   const args = view.args.flatMap(({ field, value }) =>
     given("argument", `${field.at(-2)}[${field.at(-1)}]`, value, workload, field),
   );
   const variables = [...view.environment.variables].flatMap(([name, { value, field, source }]) => {
     if (!source) return given("variable", name, value, workload, [...field, "value"]);
-    const stored = found(reader.holder(targetOf(source.kind, workload.namespace, source.name)))?.stored;
+    const stored = holderNamed(evidence, source)?.stored;
     return stored ? given("variable", name, value, stored, fieldOfKey(stored, source.key), source) : [];
   });
   // A file that only an init container mounts is given too: it is usually copied or filled in for this container.
@@ -94,8 +96,8 @@ export function fileAt({ pod, view }: ContainerEvidence, all: readonly Given[], 
     if (file || resolved.node.type !== "file") return file && givenFile(file, path)[0];
   }
   const nameOf = (name: string): string => posix.basename(name).replace(TEMPLATE_ENDING, "");
-  const [file, other] = files.filter(({ name }) => nameOf(name) === nameOf(path));
-  if (!file || other) return undefined;
+  const file = only(files.filter(({ name }) => nameOf(name) === nameOf(path)));
+  if (!file) return undefined;
   // A path outside the mounts is the image's own file, unless a template or a script leads there.
   const isMade =
     !resolved ||
@@ -121,11 +123,8 @@ export function isScript({ kind, name, text }: Given): boolean {
 /** Where the anchor stands outside comments, once for each line. */
 export function placesOf(anchor: string, among: readonly Given[]): Place[] {
   return among.flatMap((given) => {
-    const byLine = new Map(
-      spansOf(anchor, given.text)
-        .toReversed()
-        .map((span) => [lineAround(given.text, span.start).start, span]),
-    );
+    const spans = spansOf(anchor, given.text).toReversed();
+    const byLine = new Map(spans.map((span) => [lineAround(given.text, span.start).start, span]));
     return [...byLine]
       .toReversed()
       .filter(([start, span]) => !COMMENT.test(given.text.slice(start, span.start)))
@@ -148,10 +147,6 @@ export function bestPlace(
   return best.length > next.length ? best[0] : landings.map(only).find(Boolean);
 }
 
-export function only<T>(items: readonly T[]): T | undefined {
-  return items.length === 1 ? items[0] : undefined;
-}
-
 /** Without its line end. */
 export function lineAround(text: string, offset: number): Span {
   const start = offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
@@ -160,7 +155,7 @@ export function lineAround(text: string, offset: number): Span {
 }
 
 export function lineNumberOf({ given, span }: Place): number {
-  return given.text.slice(0, span?.start ?? 0).split("\n").length;
+  return lineAt(given.text, span?.start ?? 0);
 }
 
 /** A line without its indentation. A number just past the end, as for an unexpected end of file, gives the last line. */

@@ -1,14 +1,17 @@
 import { posix } from "node:path";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
+import { only } from "../../../model/collections.ts";
 import type { Span } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import type { Link } from "../../../model/graph.ts";
 import { foreign } from "../../../model/marks.ts";
+import { proposeSplice } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { ContainerEvidence } from "../evidence.ts";
+import { keySourceLabel } from "../holders.ts";
 import { containerLink, insideLink, keyLinks } from "../links.ts";
-import { type Given, isScript, lineAround, lineNumberOf, only, type Place } from "./given.ts";
+import { type Given, isScript, lineAround, lineNumberOf, type Place } from "./given.ts";
 
 const LONGEST_QUOTE = 600;
 /** As in `--password $PASSWORD`. */
@@ -55,7 +58,7 @@ export function placeLabel(place: Place): string {
 /** The label, and the key that holds the text. */
 export function placeName(place: Place): string {
   const { key } = place.given;
-  return placeLabel(place) + (key ? ` (key ${key.key} of ${key.kind.kind} ${key.name})` : "");
+  return placeLabel(place) + (key ? ` (${keySourceLabel(key)})` : "");
 }
 
 /** The members of a fault that point at a place. `detail` says what is wrong there. */
@@ -67,6 +70,7 @@ export function faultAt(
   const { kind, name, key, resource, field, isEditable } = place.given;
   const { container } = view;
   const broken = { status: "broken", detail, resource, field } as const;
+  const suffering = kind === "argument" ? { ...broken, detail: `${name} ${detail}` } : ({ status: "effect" } as const);
   const inside: Link[] =
     kind === "argument" ? [] : [insideLink(workload, container, kind, name, key ? { status: "effect" } : broken)];
   return {
@@ -75,15 +79,7 @@ export function faultAt(
     field,
     span: isEditable ? place.span : undefined,
     subject: key?.key ?? name,
-    chain: [
-      ...(key ? keyLinks(workload, key, broken) : []),
-      ...inside,
-      containerLink(
-        workload,
-        container,
-        kind === "argument" ? { ...broken, detail: `${name} ${detail}` } : { status: "effect" },
-      ),
-    ],
+    chain: [...(key ? keyLinks(workload, key, broken) : []), ...inside, containerLink(workload, container, suffering)],
   };
 }
 
@@ -121,9 +117,9 @@ function emptyInLine(error: LastError, variable: Given, use: Place, line: ErrorL
   return { fault, line };
 }
 
-export function replaceIn(given: Given, span: Span, text: string, title: string): Proposal[] {
-  if (!given.isEditable) return [{ title, status: "advice" }];
-  return [{ title, edits: [{ resource: given.resource, op: "splice", path: given.field, span, text }] }];
+export function replaceIn(given: Given, span: Span, text: string, title: string, caveat?: string): Proposal[] {
+  if (!given.isEditable) return [{ title, status: "advice", caveat }];
+  return [{ ...proposeSplice(title, given.resource, given.field, span, text), caveat }];
 }
 
 /** A fix that leaves the new text to the user. */

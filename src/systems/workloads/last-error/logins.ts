@@ -3,17 +3,20 @@ import { holds, quotedIn, wordsOf } from "../../../containers/anchors.ts";
 import { environmentOf } from "../../../containers/environment.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel, type KeySource } from "../../../containers/pod-spec.ts";
+import { only } from "../../../model/collections.ts";
 import type { Proposal } from "../../../model/fix.ts";
-import { at, listAt } from "../../../model/json.ts";
+import { at } from "../../../model/json.ts";
 import { found } from "../../../model/lookup.ts";
 import { labelOf, type Resource } from "../../../model/resource.ts";
 import { textOf } from "../../../model/value.ts";
+import { appendItem, proposeSetting } from "../../kit/fixes/proposals.ts";
 import { holderFinder, podSpecOf } from "../../kit/pods/workload.ts";
 import type { Fault } from "../../world.ts";
+import { envEntryFrom, keySourceLabel } from "../holders.ts";
 import { containerLink } from "../links.ts";
 import { type Address, addressesIn } from "./addresses.ts";
 import { serviceOf } from "./connections.ts";
-import { type Given, only } from "./given.ts";
+import type { Given } from "./given.ts";
 import { faultAt, type Grounding, type LastError, logSays, placeLabel, placeName } from "./grounding.ts";
 import { backendsOf } from "./services.ts";
 
@@ -74,7 +77,7 @@ export function groundLogin(error: LastError): Grounding | undefined {
       ? ""
       : isSame
         ? ` The password is the one that ${labelOf(server)} is given, so the user is wrong, or the server's data keeps an older password.`
-        : ` It differs from the one that ${labelOf(server)} is given${other?.source ? ` in key ${other.source.key} of ${other.source.kind.kind} ${other.source.name}` : ""}.`;
+        : ` It differs from the one that ${labelOf(server)} is given${other?.source ? ` in ${keySourceLabel(other.source)}` : ""}.`;
   const fault: Fault = {
     ...faultAt(error, place, "is refused"),
     title: `the login in ${placeLabel(place)} is refused`,
@@ -105,18 +108,10 @@ function noLogin(
     source?.kind.kind === "Secret" &&
     name !== address.given.name &&
     serviceOf(error, address.host)?.namespace === workload.namespace;
-  const path = [...container.field, "env", listAt(container.body, "env").length];
   const fix: Proposal = isKnown
     ? {
-        title: `Set ${name} from key ${source.key} of Secret ${source.name}`,
-        edits: [
-          {
-            resource: workload,
-            op: "insert",
-            path,
-            value: { name, valueFrom: { secretKeyRef: { name: source.name, key: source.key } } },
-          },
-        ],
+        title: `Set ${name} from ${keySourceLabel(source)}`,
+        edits: [appendItem(workload, [...container.field, "env"], envEntryFrom(name, source))],
         caveat: "The variable's name is a guess: use the one that the program reads",
       }
     : { title: "Give the container the server's password", status: "needs-value" };
@@ -143,20 +138,10 @@ function passwordsOf(server: Resource, { reader }: LastError): Password[] {
     });
 }
 
-function readFrom({ workload, view }: LastError, given: Given, { kind, name, key }: KeySource): Proposal[] {
-  const field = view.environment.variables.get(given.name)?.field;
-  if (
-    !field ||
-    kind.kind !== "Secret" ||
-    at(workload.body, ...field, "name") !== given.name ||
-    URL_WITH_PASSWORD.test(given.text)
-  )
-    return [];
-  const value = { name: given.name, valueFrom: { secretKeyRef: { name, key } } };
-  return [
-    {
-      title: `Read ${given.name} from key ${key} of Secret ${name}, as the server does`,
-      edits: [{ resource: workload, op: "set", path: field, value }],
-    },
-  ];
+function readFrom({ workload, view }: LastError, { name, text }: Given, source: KeySource): Proposal[] {
+  const field = view.environment.variables.get(name)?.field;
+  const hasOwnEntry = field && at(workload.body, ...field, "name") === name;
+  if (!hasOwnEntry || source.kind.kind !== "Secret" || URL_WITH_PASSWORD.test(text)) return [];
+  const title = `Read ${name} from ${keySourceLabel(source)}, as the server does`;
+  return [proposeSetting(title, workload, field, envEntryFrom(name, source))];
 }

@@ -1,10 +1,11 @@
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
+import { only } from "../../../model/collections.ts";
 import { itemsAt } from "../../../model/json.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
 import { portIn } from "./addresses.ts";
-import { givenTo, isProgramSource, only, placesOf } from "./given.ts";
+import { givenTo, isProgramSource, placesOf } from "./given.ts";
 import { faultAt, type Grounding, type LastError, logSays, placeLabel, rejected, rewrite } from "./grounding.ts";
 
 const IN_USE = /address (?:already )?in use|EADDRINUSE/i;

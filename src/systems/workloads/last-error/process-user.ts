@@ -2,6 +2,7 @@ import { processUserOf } from "../../../containers/permissions.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import { at } from "../../../model/json.ts";
+import { proposeRemoval } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
 import { type Grounding, type LastError, logSays } from "./grounding.ts";
@@ -30,12 +31,7 @@ export function groundRoot(error: LastError): Grounding | undefined {
     title: `the program will not run as ${who}`,
     message: `runAsUser makes ${containerLabel(view.container)} run as ${who}, which the program refuses. ${logSays(error, line)}`,
     chain: [containerLink(workload, view.container, { status: "broken", detail: `runs as ${who}`, field })],
-    fixes: [
-      {
-        title: "Remove runAsUser, so that the image's own user runs it",
-        edits: [{ resource: workload, op: "remove", path: field }],
-      },
-    ],
+    fixes: [proposeRemoval("Remove runAsUser, so that the image's own user runs it", workload, field)],
   };
   return { fault, line };
 }

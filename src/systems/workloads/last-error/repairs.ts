@@ -48,12 +48,8 @@ export function repairsAt(error: LastError, place: Place): Proposal[] {
   const pipefail = said.includes("pipefail") ? PIPEFAIL.exec(text) : null;
   if (pipefail && text.trim() !== "set -o pipefail") {
     const start = line.start + pipefail.index;
-    return replaceIn(
-      given,
-      { start, end: start + pipefail[0].length },
-      "",
-      "Do without pipefail, which this shell lacks",
-    );
+    const title = "Do without pipefail, which this shell lacks";
+    return replaceIn(given, { start, end: start + pipefail[0].length }, "", title);
   }
   if (given.kind === "argument" && !isScript(given)) return argumentRepairs(error, place, UNKNOWN_NAME.test(said));
   // Only a line that stands by itself can go: one that opens a block would take its meaning from those below.
@@ -61,10 +57,7 @@ export function repairsAt(error: LastError, place: Place): Proposal[] {
   if (!UNKNOWN_NAME.test(said) || !isFirstWord || /[{:[\\]\s*$/.test(text) || !given.text.trim().includes("\n"))
     return [];
   const whole = line.start === 0 ? { start: 0, end: line.end + 1 } : { start: line.start - 1, end: line.end };
-  const removal = replaceIn(given, whole, "", `Remove ${label}`).map((fix) => ({
-    ...fix,
-    caveat: "What the line was meant to set is then lost",
-  }));
+  const removal = replaceIn(given, whole, "", `Remove ${label}`, "What the line was meant to set is then lost");
   return [...removal, ...rewrite(place, `Correct ${label}`)];
 }
 

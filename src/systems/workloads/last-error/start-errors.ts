@@ -56,14 +56,9 @@ function commandFault(evidence: ContainerEvidence, message: string): Fault | und
   }
   if (/\s/.test(given.text)) {
     const words = /["'$|&;<>*]/.test(given.text) ? ["sh", "-c", given.text] : given.text.trim().split(/\s+/);
-    const edits = words.map(
-      (value, index): Edit => ({
-        resource: workload,
-        op: index === 0 ? "set" : "insert",
-        path: [...list, index],
-        value,
-      }),
-    );
+    const edits = words.map((value, index): Edit => {
+      return { resource: workload, op: index === 0 ? "set" : "insert", path: [...list, index], value };
+    });
     const fixes = given.isEditable
       ? [{ title: words[0] === "sh" ? "Run it with sh -c" : "Make each word an entry of its own", edits }]
       : [];

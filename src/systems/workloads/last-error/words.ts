@@ -12,11 +12,12 @@ import {
 } from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
+import { distinctBy, only } from "../../../model/collections.ts";
 import { foreign } from "../../../model/marks.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
 import type { Fault } from "../../world.ts";
-import { bestPlace, type Given, isProgramSource, isScript, only, type Place, placesOf } from "./given.ts";
+import { bestPlace, type Given, isProgramSource, isScript, type Place, placesOf } from "./given.ts";
 import {
   faultAt,
   type Grounding,
@@ -66,7 +67,7 @@ export function groundFlag(error: LastError): Grounding | undefined {
     const places = flags.flatMap((flag) =>
       placesOf(flag, args).filter(({ given, span }) => given.text[(span?.start ?? 0) - 1] !== "-"),
     );
-    const place = only([...new Map(places.map((each) => [`${each.given.name} ${each.span?.start}`, each])).values()]);
+    const place = only(distinctBy(places, ({ given, span }) => `${given.name} ${span?.start}`));
     if (isAboutFlag && places.length === 0) {
       // A flag that takes no value leaves the value over, and the error ends in that.
       const given = only(args.filter(({ text }) => text.endsWith(`=${message.trim().split(" ").at(-1)}`)));
@@ -114,14 +115,8 @@ export function groundWord(error: LastError): Grounding | undefined {
     const isOutsidePath = ({ given, span }: Place): boolean =>
       given.kind !== "argument" || !/\/[^\s]*$/.test(given.text.slice(0, span?.start));
     // Some programs fold the case of what they read.
-    return (
-      bestPlace(words, open, isOutsidePath) ??
-      bestPlace(
-        quoted.map((word) => word.toUpperCase()),
-        open,
-        isOutsidePath,
-      )
-    );
+    const upperCase = quoted.map((word) => word.toUpperCase());
+    return bestPlace(words, open, isOutsidePath) ?? bestPlace(upperCase, open, isOutsidePath);
   });
 }
 
@@ -179,15 +174,8 @@ export function groundMisspeltKey(error: LastError): Grounding | undefined {
     const name = foreign(wanted);
     const message = `${placeName(place)} has a key much like ${name}, and ${containerLabel(error.view.container)} asks for ${name} itself. ${logSays(error, line)}`;
     const fixes = replaceIn(place.given, place.span, wanted, `Rename the key to ${name}`);
-    return {
-      line,
-      fault: {
-        ...faultAt(error, place, `lacks the key ${name}`),
-        title: `the key ${name} is misspelt`,
-        message,
-        fixes,
-      },
-    };
+    const title = `the key ${name} is misspelt`;
+    return { line, fault: { ...faultAt(error, place, `lacks the key ${name}`), title, message, fixes } };
   }
   return undefined;
 }

@@ -2,16 +2,17 @@ import { posix } from "node:path";
 import { messageOf, pathsIn } from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { processUserOf } from "../../../containers/permissions.ts";
-import { containerLabel, type Mount } from "../../../containers/pod-spec.ts";
+import { containerLabel, type Mount, volumeNamed } from "../../../containers/pod-spec.ts";
 import { mountAt } from "../../../containers/pod-view.ts";
 import { namesOf } from "../../../languages/shell/file-system.ts";
+import { only } from "../../../model/collections.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
-import type { Edit, Proposal } from "../../../model/fix.ts";
-import { at, type Json, listAt } from "../../../model/json.ts";
+import type { Proposal } from "../../../model/fix.ts";
+import { at } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
+import { appendItem, proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import { fileLinks } from "../links.ts";
-import { only } from "./given.ts";
 import { type Grounding, type LastError, logSays } from "./grounding.ts";
 import { userField } from "./process-user.ts";
 
@@ -20,6 +21,12 @@ const DENIED = /permission denied|EACCES|AccessDenied|operation not permitted|EP
 const NOT_EMPTY = /not empty|lost\+found/i;
 const WRITING = /mkdir|creat|writ|chown|chmod|touch|lock|\.pid\b|\.log\b|\btmp|temp|cache/i;
 
+const JUDGES = [
+  [READ_ONLY, readOnlyFault],
+  [DENIED, deniedFault],
+  [NOT_EMPTY, volumeRootFault],
+] as const;
+
 export function isAboutAccess({ text }: ErrorLine): boolean {
   return READ_ONLY.test(text) || DENIED.test(text);
 }
@@ -27,13 +34,7 @@ export function isAboutAccess({ text }: ErrorLine): boolean {
 /** Looks a refused path up in the mounts, and in the settings that decide who may write where. */
 export function groundWrite(error: LastError): Grounding | undefined {
   for (const line of error.lines) {
-    const judge = READ_ONLY.test(line.text)
-      ? readOnlyFault
-      : DENIED.test(line.text)
-        ? deniedFault
-        : NOT_EMPTY.test(line.text)
-          ? volumeRootFault
-          : undefined;
+    const judge = JUDGES.find(([words]) => words.test(line.text))?.[1];
     if (!judge) continue;
     const message = messageOf(line.text);
     // The path nearest to the complaint is its subject. One with a line number is the code that complains.
@@ -49,7 +50,7 @@ export function groundWrite(error: LastError): Grounding | undefined {
 /** The mounts of volumes that outlive the pod. */
 function storageOf({ view, spec }: LastError): Mount[] {
   return view.container.mounts.filter(({ volume }) => {
-    const declared = spec.volumes.find(({ name }) => name === volume);
+    const declared = volumeNamed(spec, volume);
     // A StatefulSet's claim template is not among the volumes.
     return !declared || (!declared.sources && declared.type !== "emptyDir");
   });
@@ -60,12 +61,8 @@ function faultAbout(error: LastError, path: string, field: FieldPath, title: str
   return { code: "mount-unreadable", field, subject: `write ${field.at(-1)}`, title, chain };
 }
 
-function set({ workload }: LastError, path: FieldPath, value: Json): Edit {
-  return { resource: workload, op: "set", path, value };
-}
-
 function readOnlyFault(error: LastError, path: string): Fault | undefined {
-  const { pod, view } = error;
+  const { workload, pod, view } = error;
   const who = containerLabel(view.container);
   const { mount } = mountAt(pod, view, path);
   if (mount) {
@@ -74,18 +71,15 @@ function readOnlyFault(error: LastError, path: string): Fault | undefined {
     return {
       ...faultAbout(error, path, field, `${mount.path} is mounted read-only`),
       message: `Volume ${mount.volume} is mounted at ${mount.path} with readOnly, and ${who} writes there.`,
-      fixes: [{ title: `Mount volume ${mount.volume} writable`, edits: [set(error, field, false)] }],
+      fixes: [proposeSetting(`Mount volume ${mount.volume} writable`, workload, field, false)],
     };
   }
   const field = [...view.container.field, "securityContext", "readOnlyRootFilesystem"];
-  if (at(error.workload.body, ...field) !== true) return undefined;
+  if (at(workload.body, ...field) !== true) return undefined;
   return {
     ...faultAbout(error, path, field, "the root file system is read-only"),
     message: `readOnlyRootFilesystem is set, and ${who} writes to ${foreign(path)}, where no volume is mounted.`,
-    fixes: [
-      ...emptyDirFor(error, path),
-      { title: "Set readOnlyRootFilesystem to false", edits: [set(error, field, false)] },
-    ],
+    fixes: [...emptyDirFor(error, path), proposeSetting("Set readOnlyRootFilesystem to false", workload, field, false)],
   };
 }
 
@@ -110,11 +104,9 @@ function deniedFault(error: LastError, path: string, line: ErrorLine): Fault | u
   const isOnNode = volume?.type === "hostPath";
   const fix: Proposal = isOnNode
     ? { title: `Give ${as} the folder on the node, or use a claim`, status: "advice" }
-    : {
-        title: `Set fsGroup to ${owner}`,
-        edits: [set(error, [...spec.field, "securityContext", "fsGroup"], owner)],
+    : proposeSetting(`Set fsGroup to ${owner}`, error.workload, [...spec.field, "securityContext", "fsGroup"], owner, {
         caveat: "The kubelet then gives that group every file of the pod's volumes",
-      };
+      });
   return {
     ...faultAbout(error, path, mount.field, `${mount.path} is not writable`),
     message: `Volume ${mount.volume} at ${mount.path} is closed to ${who}, which runs as ${as}: ${isOnNode ? "a hostPath keeps the owner that it has on the node" : "a new volume belongs to root, and the pod has no fsGroup"}.`,
@@ -134,11 +126,15 @@ function volumeRootFault(error: LastError, path: string): Fault | undefined {
     message: `The root of volume ${mount.volume} is mounted at ${mount.path}. It holds lost+found, and ${containerLabel(error.view.container)} wants an empty folder there.`,
     chain: fileLinks(error, mount.path, { status: "broken", detail: "holds lost+found", field: mount.field }),
     fixes: [
-      {
-        title: "Mount a folder of the volume, with subPath",
-        edits: [set(error, [...mount.field, "subPath"], "data")],
-        caveat: "Whatever is in the volume's root is then out of sight",
-      },
+      proposeSetting(
+        "Mount a folder of the volume, with subPath",
+        error.workload,
+        [...mount.field, "subPath"],
+        "data",
+        {
+          caveat: "Whatever is in the volume's root is then out of sight",
+        },
+      ),
     ],
   };
 }
@@ -155,27 +151,11 @@ function emptyDirFor({ workload, spec, view }: LastError, path: string): Proposa
     .replace(/[^a-z\d-]/g, "")
     .slice(-63)
     .replace(/^-+|-+$/g, "");
-  if (!name || spec.volumes.some((volume) => volume.name === name)) return [];
-  const { field, body } = view.container;
-  const edits: Edit[] = [
-    {
-      resource: workload,
-      op: "insert",
-      path: [...field, "volumeMounts", listAt(body, "volumeMounts").length],
-      value: { name, mountPath },
-    },
-    {
-      resource: workload,
-      op: "insert",
-      path: [...spec.field, "volumes", spec.volumes.length],
-      value: { name, emptyDir: {} },
-    },
+  if (!name || volumeNamed(spec, name)) return [];
+  const edits = [
+    appendItem(workload, [...view.container.field, "volumeMounts"], { name, mountPath }),
+    appendItem(workload, [...spec.field, "volumes"], { name, emptyDir: {} }),
   ];
-  return [
-    {
-      title: `Mount an emptyDir at ${foreign(mountPath)}`,
-      edits,
-      caveat: "It hides what the image has there, and the program may write to other folders too",
-    },
-  ];
+  const caveat = "It hides what the image has there, and the program may write to other folders too";
+  return [{ title: `Mount an emptyDir at ${foreign(mountPath)}`, edits, caveat }];
 }

@@ -1,0 +1,39 @@
+import { envEntries } from "../../containers/environment.ts";
+import type { HolderReference, KeySource, PodSpec } from "../../containers/pod-spec.ts";
+import type { JsonObject } from "../../model/json.ts";
+import { found } from "../../model/lookup.ts";
+import type { Resource } from "../../model/resource.ts";
+import { targetOf } from "../../model/resource.ts";
+import type { Holder } from "../world.ts";
+import type { WorkloadTemplate } from "./evidence.ts";
+
+// The Secrets and ConfigMaps that a workload reads.
+
+/** Undefined when it is absent, or was not read. */
+export function holderNamed(
+  { workload, reader }: Pick<WorkloadTemplate, "workload" | "reader">,
+  { kind, name }: Pick<KeySource, "kind" | "name">,
+): Holder | undefined {
+  return found(reader.holder(targetOf(kind, workload.namespace, name)));
+}
+
+/** Those of the variables, then those of the volumes. `root` is the object that the spec was read from. */
+export function holderReferencesOf(root: Resource, spec: PodSpec): HolderReference[] {
+  return [
+    ...spec.containers.flatMap((container) => envEntries(root.body, container)),
+    ...spec.volumes.flatMap(({ sources = [] }) => sources),
+  ].flatMap(({ holder }) => holder ?? []);
+}
+
+/** "key password of Secret db" */
+export function keySourceLabel({ kind, name, key }: KeySource): string {
+  return `key ${key} of ${kind.kind} ${name}`;
+}
+
+/** The entry of `env` that sets a variable from a key. */
+export function envEntryFrom(variable: string, { kind, name, key }: KeySource): JsonObject {
+  return {
+    name: variable,
+    valueFrom: { [kind.kind === "Secret" ? "secretKeyRef" : "configMapKeyRef"]: { name, key } },
+  };
+}
