@@ -1,3 +1,4 @@
+import { getOrAdd } from "./collections.ts";
 import type { Link } from "./graph.ts";
 import { booleanAt, stringAt } from "./json.ts";
 import { type KeyWrite, lastWriteOf } from "./key-writes.ts";
@@ -74,16 +75,24 @@ export function keyNameOf({ label }: Link): string {
   return label.slice("key ".length);
 }
 
+/** Each frame asks again, and a key may have hundreds of readers. */
+const knownUses: WeakMap<Readership, Map<string | undefined, KeyUse>> = new WeakMap();
+
 /** Who reads a key. Without a key, who reads any. */
-export function useOf({ stored, readings }: Readership, key: string | undefined): KeyUse {
+export function useOf(readership: Readership, key: string | undefined): KeyUse {
+  const byKey = getOrAdd(knownUses, readership, () => new Map());
+  return getOrAdd(byKey, key, () => findUse(readership, key));
+}
+
+function findUse({ stored, readings }: Readership, key: string | undefined): KeyUse {
   const lastWrite = stored && key !== undefined ? lastWriteOf(stored, key) : undefined;
   const created = stringAt(stored?.served, "metadata", "creationTimestamp");
+  const changed = Date.parse(lastWrite?.time ?? created ?? "");
   const own = readings.filter((reading) => key === undefined || (reading.key ?? key) === key);
   const readers = [...groupBy(own, ({ reader }) => reader.id).values()].flatMap((all): KeyReader[] => {
     const [first] = all.sort(byUptake);
     if (!first) return [];
     const held = all.flatMap(({ heldSince = [] }) => heldSince);
-    const changed = Date.parse(lastWrite?.time ?? created ?? "");
     const olderPods = [...new Set(held.filter(([, time]) => Date.parse(time) < changed).map(([pod]) => pod))];
     const ifOlder = lastWrite?.isExact ? "yes" : "perhaps";
     const ifNot = held.length > 0 && !lastWrite ? "unknown" : "no";

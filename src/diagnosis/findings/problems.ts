@@ -24,10 +24,8 @@ const MOST_OWNERS = 8;
 export function ownersOf(resource: Resource, store: Store): Resource[] {
   const owners: Resource[] = [];
   for (let owner = ownerOf(resource); owner && owners.length < MOST_OWNERS; ) {
-    const [next] = [
-      ...store.under(topics.exactly(owner)),
-      ...store.under(topics.exactly({ ...owner, namespace: undefined })),
-    ];
+    const next =
+      store.under(topics.exactly(owner))[0] ?? store.under(topics.exactly({ ...owner, namespace: undefined }))[0];
     if (!next) break;
     owners.push(next);
     owner = ownerOf(next);

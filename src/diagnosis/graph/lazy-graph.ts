@@ -51,6 +51,7 @@ export class LazyGraph implements Graph {
   private readonly readers: Map<string | undefined, Description[]> = new Map();
   /** By the holder's id, then the reader's. */
   private readonly readings: Map<string, Map<string, Readership["readings"]>> = new Map();
+  private readonly readerships: Map<string, Readership> = new Map();
   private readonly unsearched: Map<string | undefined, Resource[]> = new Map();
   private readonly searches: Map<string | undefined, Pick<Readership, "unread" | "within">> = new Map();
 
@@ -116,12 +117,12 @@ export class LazyGraph implements Graph {
     const target = this.holders.get(id);
     if (!target) return undefined;
     const search = getOrAdd(this.searches, target.namespace, () => searchOf(this.analysis, target.namespace));
-    return {
+    return getOrAdd(this.readerships, id, () => ({
       stored: this.analysis.store.under(id)[0],
       writers: this.writersOf(target),
       readings: [...(this.readings.get(id)?.values() ?? [])].flat(),
       ...search,
-    };
+    }));
   }
 
   private *everyNode(): Generator<Link> {
@@ -172,6 +173,8 @@ export class LazyGraph implements Graph {
 
   private noteDescription(description: Description): void {
     const { object, edges, drawings, intakes } = description;
+    // Most objects are pods and ReplicaSets, whose workload speaks for them.
+    if (edges.length + drawings.length + intakes.length === 0) return;
     if (intakes.length > 0) {
       append(this.readers, object.namespace, description);
       this.later([object.key], () => this.drawUndeclared(description));
@@ -264,6 +267,7 @@ export class LazyGraph implements Graph {
     const reader = objectLink(object);
     const byThisReader = readings.map((reading) => ({ ...reading, reader }));
     getOrAdd(this.readings, keyOf(target), () => new Map()).set(object.id, byThisReader);
+    this.readerships.delete(keyOf(target));
     // Every pod mounts the cluster's own certificate, and that edge would stand beside every workload.
     if (needs.length === 0 && implicitContents(target, target.name)) return;
     for (const { source, status, reader: inside } of supplies(object, target, holder, needs, readings, this.verdicts)) {
