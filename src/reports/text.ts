@@ -85,7 +85,7 @@ function fixLines({ title, status, command, diff, caveat }: Fix, gate: Gate, pai
   return [
     `  ${paint("green", `fix (${status})`)}: ${gate.text(title)}`,
     // Indenting would change a quoted line break, so only a command's first lines are.
-    ...(command ? [command.replace(/^(?=kubectl |helm |printf )/gm, "    ")] : []),
+    ...(command ? [command.replace(/^(?=kubectl |helm |printf |sed )/gm, "    ")] : []),
     ...(diff ? [indented(printable(diff), "    ")] : []),
     ...(caveat ? [indented(paint("dim", gate.text(caveat)), "    ")] : []),
   ];

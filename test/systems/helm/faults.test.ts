@@ -537,3 +537,11 @@ it.each([
   const { roots } = await enterChart(one(template))();
   expect(roots).toMatchObject([{ code: "template-eval", message: expect.stringContaining(limit) }]);
 });
+
+it("finds a misspelt override of what an earlier file sets", async () => {
+  const files = { "values.yaml": "tag: a\n", "templates/a.yaml": configMapOf("tag: {{ .Values.tag }}") };
+  const diagnose = enterChart(files, "tag: b\nTag: old\n");
+  expect((await diagnose()).diagnosis.findings).toEqual([]);
+  const { findings } = (await diagnose({ set: ["TAG=c"] })).diagnosis;
+  expect(findings.map(({ title }) => title)).toEqual(["nothing reads TAG"]);
+});

@@ -28,6 +28,8 @@ export interface UnreadValue extends NamedValue {
 interface Search {
   readonly values: ValueMap;
   readonly defaults: ValueMap;
+  /** The user's own, the winning one last. */
+  readonly layers: Rendering["request"]["layers"];
   readonly usage: ReadonlyMap<ValueNode, Usage>;
   /** Whether a template or Chart.yaml spells these last keys of a path, if only in a branch that did not run. */
   isMentioned(keys: readonly string[]): boolean;
@@ -50,7 +52,8 @@ export function unreadValues(rendering: Rendering): UnreadValue[] {
     return new RegExp(`[."]${escaped.join(`(?:\\)*\\.|" +")`)}(?![\\w-])`).test(text);
   };
   const asked = [...askedBelow(values, [], usage), ...switchesOf(placed, [])];
-  const search = { values, defaults: withDefaults(placed, emptyMap(), "keep"), usage, isMentioned, asked };
+  const defaults = withDefaults(placed, emptyMap(), "keep");
+  const search = { values, defaults, layers: request.layers, usage, isMentioned, asked };
   const off = switchedOff(placed, []);
   return unreadBelow(values, [], search).filter(
     ({ name }) => !off.some((prefix) => samePath(name.slice(0, prefix.length), prefix)),
@@ -101,10 +104,16 @@ function unreadBelow(map: ValueMap, path: readonly string[], search: Search): Un
 }
 
 function meantBy(name: readonly string[], search: Search): FieldPath | undefined {
-  const { values, defaults, asked, isMentioned } = search;
+  const { values, defaults, layers, asked, isMentioned } = search;
   const [parent, key = ""] = [name.slice(0, -1), name.at(-1)];
   if (isMentioned(["Values", ...name].slice(-2)) || key === "global" || key === "tags") return undefined;
-  const isFree = (path: FieldPath): boolean => nodeAt(values, path)?.layer.isDefault ?? true;
+  const rankAt = (path: FieldPath): number => {
+    const node = nodeAt(values, path);
+    return node ? layers.indexOf(node.layer) : -1;
+  };
+  // What an earlier file set is what the user means to override.
+  const isFree = (path: FieldPath): boolean =>
+    (nodeAt(values, path)?.layer.isDefault ?? true) || (rankAt(path) >= 0 && rankAt(path) < rankAt(name));
   const fits = (path: FieldPath): boolean => {
     const [theirs, ours] = [nodeAt(defaults, path), nodeAt(values, name)];
     return isFree(path) && (!theirs || theirs.type === ours?.type || (theirs.type === "leaf" && theirs.value === null));
