@@ -10,6 +10,7 @@ import { CHECKS } from "./checks/index.ts";
 import { type Evidence, gatherEvidence, podViewOf } from "./evidence.ts";
 import { type ExplainedFailure, explainFailure, symptomsOf } from "./explain.ts";
 import { filePaths, filesPanel, templateFields } from "./files/panels-and-graph.ts";
+import { isOnFirstStart } from "./first-start.ts";
 import { containerLink } from "./links.ts";
 import { intakeOf } from "./readings.ts";
 import { reportResults } from "./report-results.ts";
@@ -29,7 +30,10 @@ export function describeWorkload(workload: Resource, world: World): void {
   const [evidence, results] = examine(workload, world, true);
   const explanations = reportResults(results, world);
   const failures = evidence.failures.map((failure) => explainFailure(failure, explanations));
-  for (const symptom of symptomsOf(evidence, failures, explanations)) world.report(symptom);
+  const symptoms = symptomsOf(evidence, failures, explanations);
+  if (symptoms.length > 0 && explanations.length === 0 && isOnFirstStart(evidence, failures))
+    world.unverified("it was created less than a minute ago, and is still starting");
+  else for (const symptom of symptoms) world.report(symptom);
   for (const { log } of failures) {
     if (log?.state === "unknown" && world.coverage.asksServer) world.unverified(`its log: ${log.reason}`);
   }

@@ -66,8 +66,10 @@ export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fau
   const isInitializing = statusWord(pod).startsWith("Init:");
   const state = stage === "ready" && !isInitializing ? `${status} but not ready` : `in ${status}`;
   const [is, has] = pods.length === 1 ? ["is", "has"] : ["are", "have"];
-  const predicate = isBetweenCrashes ? `${is} Running, but ${has} kept restarting` : `${is} ${state}`;
-  const headline = isBetweenCrashes ? "keeps restarting" : status;
+  const [past, present] =
+    restarts === 1 ? ["crashed once", "has crashed once"] : ["kept restarting", "keeps restarting"];
+  const predicate = isBetweenCrashes ? `${is} Running, but ${has} ${past}` : `${is} ${state}`;
+  const headline = isBetweenCrashes ? present : status;
   const symptom = `${who} ${predicate}${since ? ` since ${foreign(since)}` : ""}${detailOf(spec, failure)}`;
   const title = isOom ? `OOMKilled: ${container} runs out of memory` : titleOf(headline, failure);
   const tellsNothing = !isOom && !blocker && (stage === "run" || (stage === "ready" && !failure.message));

@@ -42,7 +42,7 @@ function replacedTemplate(
 }
 
 /** Every program refuses its probes until it listens. */
-function isStillStarting({ stage, message }: PodFailure): boolean {
+export function isStillStarting({ stage, message }: PodFailure): boolean {
   return stage === "starting" || (stage === "ready" && /^$|^Startup|connection refused/.test(message));
 }
 

@@ -192,6 +192,20 @@ describe("an open screen", () => {
     expect(diagnose).toHaveBeenCalledOnce();
   });
 
+  it("warns of a first crash until the next run has outlived it", async () => {
+    const after = await watching(restarted({ restarts: 1, up: 0, ran: 20, waited: 1 }));
+    expect(await after(69)).toMatchObject({ warnings: 1, errors: 0 });
+    expect(await after(2)).toMatchObject({ warnings: 0, errors: 0 });
+  });
+
+  it("raises no alarm in a workload's first minute", async () => {
+    const unavailable = { type: "Available", status: "False", reason: "MinimumReplicasUnavailable" };
+    const conditions = [{ ...unavailable, lastTransitionTime: ago(5) }];
+    const after = await watching(workload("Deployment", { conditions }, { creationTimestamp: ago(5) }));
+    expect(await after(54)).toMatchObject({ warnings: 0, errors: 0, unverified: 1 });
+    expect(await after(2)).toMatchObject({ warnings: 1, errors: 0, unverified: 0 });
+  });
+
   it("clears a crash loop once the container has outlived its failed run and its back-off", async () => {
     const after = await watching(restarted({ restarts: 27, up: 0, ran: 90, waited: 300 }));
     expect(await after(569)).toMatchObject({ errors: 1 });

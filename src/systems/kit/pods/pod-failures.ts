@@ -3,7 +3,7 @@ import { conditionOf, type Resource } from "../../../model/resource.ts";
 import type { Reader } from "../../world.ts";
 import { type Warning, warningsOf } from "../status/events.ts";
 import { isReady } from "./pod-status.ts";
-import { firstFailureOf, isMildLoop, lengthOfRun, restartLoopOf } from "./restarts.ts";
+import { firstFailureOf, isLoopOver, isMildLoop, lengthOfRun, restartLoopOf } from "./restarts.ts";
 import { isOwnedByWorkload, newestFirst } from "./workload.ts";
 
 /** How far a pod got. `starting` has no sign of trouble yet; `ready` runs and fails its readiness probe. */
@@ -135,7 +135,7 @@ function containerFailure(pod: Resource, status: Json, reader: Reader): FailureO
   const isUp = at(status, "ready") === true;
   const loop = restartLoopOf(status);
   const isJudgedByTime = isUp || at(status, "state", "running", "startedAt") !== undefined;
-  if (isJudgedByTime && (!loop || reader.isOlderThan(loop.startedAt, loop.recovery))) return undefined;
+  if (isJudgedByTime && (!loop || isLoopOver(loop, reader))) return undefined;
   const container = stringAt(status, "name") ?? "";
   const restarts = numberAt(status, "restartCount");
   const waiting = objectAt(status, "state", "waiting");

@@ -12,7 +12,7 @@ const LONGEST_FAILED_RUN = 24 * 60 * MINUTE;
 /** A run this many times as long as the failed one has outlived whatever ended that. */
 const RUNS_TO_RECOVER = 3;
 
-/** A container that is running, after it has died again and again. */
+/** A container that is running, after it has died again and again, or once and only just now. */
 export interface RestartLoop {
   readonly startedAt: string;
   /** How long this run must last, in milliseconds, for the loop to be over. */
@@ -28,7 +28,7 @@ export interface RestartLoop {
  */
 export function restartLoopOf(status: Json): RestartLoop | undefined {
   const restarts = numberAt(status, "restartCount") ?? 0;
-  if (restarts < 2) return undefined;
+  if (restarts < (at(status, "ready") === true ? 1 : 2)) return undefined;
   const startedAt = stringAt(status, "state", "running", "startedAt");
   const last = objectAt(status, "lastState", "terminated");
   // A node that restarts ends every container with the reason Unknown.
@@ -37,10 +37,15 @@ export function restartLoopOf(status: Json): RestartLoop | undefined {
   const isSlow = run > BACK_OFF_RESET;
   // A program may end its long runs on purpose, to be started afresh.
   const isPlanned = last.exitCode === 0 && last.reason !== "OOMKilled";
-  if (run > LONGEST_FAILED_RUN || (isSlow && (restarts < 3 || isPlanned))) return undefined;
+  if (run > LONGEST_FAILED_RUN || (isSlow && restarts < 3) || (isPlanned && (isSlow || restarts < 2))) return undefined;
   const waited = Date.parse(startedAt) - timeAt(last, "finishedAt");
   const backOff = Math.min(LONGEST_BACK_OFF, Math.max(FIRST_BACK_OFF, waited || backOffAfter(restarts)));
   return { startedAt, recovery: RUNS_TO_RECOVER * run + backOff, restarts, isSlow };
+}
+
+/** A dump's newest timestamp is often the restart itself, so there a single crash would never grow old. */
+export function isLoopOver({ startedAt, recovery, restarts }: RestartLoop, reader: Reader): boolean {
+  return (restarts < 2 && !reader.coverage.asksServer) || reader.isOlderThan(startedAt, recovery);
 }
 
 /**
