@@ -11,8 +11,8 @@ function fitting(hints: readonly Hint[], width: number): Hint[] {
     .toSorted((a, b) => b.rank - a.rank)
     .filter(({ keys, words }) => {
       const needed = keys.length + words.length + 3;
-      if (needed <= room) room -= needed;
-      else return false;
+      if (needed > room) return false;
+      room -= needed;
       return true;
     });
   return hints.filter((hint) => kept.includes(hint));

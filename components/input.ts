@@ -1,6 +1,6 @@
 import type { Key } from "ink";
+import type { Point } from "../src/model/diagram/layout.ts";
 import type { Input } from "../src/tui/view.ts";
-import type { Point } from "./shared/mouse.tsx";
 
 const NAMES: readonly (readonly [keyof Key, string])[] = [
   ["upArrow", "up"],

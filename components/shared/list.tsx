@@ -1,5 +1,6 @@
 import { Box } from "ink";
 import { type ReactNode, useRef } from "react";
+import { clamp } from "../../src/tui/keys/movement.ts";
 import type { KeyResult } from "../../src/tui/view.ts";
 import { Clickable } from "./mouse.tsx";
 import { inside, type More, Pane, type PaneProps } from "./pane.tsx";
@@ -29,7 +30,7 @@ export function windowOf({ count, cursor, height, rowsOf = () => 1 }: Extent, to
     return first;
   };
   if (count === 0) return { indexes: [], rows: 0 };
-  const at = Math.max(0, Math.min(cursor, count - 1));
+  const at = clamp(cursor, count - 1);
   const margin = Math.min(ITEMS_KEPT_AROUND_CURSOR, Math.floor((height - rowsOf(at)) / 4));
   const wanted = top === undefined ? reachingBack(at, (height + rowsOf(at)) / 2) : Math.min(top, at - margin);
   const earliest = reachingBack(Math.min(at + Math.max(0, margin), count - 1), height);
@@ -85,16 +86,8 @@ interface ListPaneProps<Item> extends ListProps<Item>, Pick<PaneProps, "size" | 
   readonly empty?: ReactNode;
 }
 
-export function ListPane<Item>({
-  size,
-  title,
-  corner,
-  rowsOf,
-  heading,
-  headingRows = heading ? 1 : 0,
-  empty,
-  ...list
-}: ListPaneProps<Item>): ReactNode {
+export function ListPane<Item>(props: ListPaneProps<Item>): ReactNode {
+  const { size, title, corner, rowsOf, heading, headingRows = heading ? 1 : 0, empty, ...list } = props;
   const { items, cursor } = list;
   const rowsAt = (index: number): number => {
     const item = items.at(index);

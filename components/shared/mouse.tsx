@@ -1,12 +1,7 @@
 import { Box, type BoxProps, type DOMElement } from "ink";
 import { createContext, type ReactNode, useContext, useLayoutEffect, useRef } from "react";
+import type { Point } from "../../src/model/diagram/layout.ts";
 import type { KeyResult } from "../../src/tui/view.ts";
-
-/** A cell, counted from the top left corner. */
-export interface Point {
-  readonly x: number;
-  readonly y: number;
-}
 
 /** What a click does: the same as a key, or a change of its own. The point is within the box that was clicked. */
 export type OnClick = (point: Point) => { readonly key: string } | KeyResult<unknown> | undefined;

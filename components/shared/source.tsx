@@ -2,7 +2,9 @@ import { Box } from "ink";
 import type { ReactNode } from "react";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
+import { getOrAdd } from "../../src/model/collections.ts";
 import type { Span } from "../../src/model/field-path.ts";
+import { lineAt } from "../../src/model/lines.ts";
 import type { Size } from "../../src/tui/view.ts";
 import { windowOf } from "./list.tsx";
 import type { More } from "./pane.tsx";
@@ -54,10 +56,7 @@ function wrappedParts(line: Parts, width: number): Parts[] {
 export function excerptOf({ text, span, tone, firstLine }: Pointed, { width, height }: Size): Excerpt {
   const lines = (span.start < text.length ? text.replace(/\n$/, "") : text).split("\n");
   const starts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
-  const current = Math.max(
-    0,
-    starts.findLastIndex((start) => start <= span.start),
-  );
+  const current = lineAt(text, span.start) - 1;
   const first = firstLine ?? 1;
   const digits = lines.length > 1 || firstLine ? String(first + lines.length - 1).length : 0;
 
@@ -80,10 +79,7 @@ export function excerptOf({ text, span, tone, firstLine }: Pointed, { width, hei
     const top = Math.max(0, Math.min(marked - Math.floor(height / 3), rows.length - height));
     return isCurrent ? rows.slice(top, top + height) : rows;
   };
-  const rowsAt = (index: number): SourceRow[] => {
-    if (!made.has(index)) made.set(index, rowsOfLine(index));
-    return made.get(index) ?? [];
-  };
+  const rowsAt = (index: number): SourceRow[] => getOrAdd(made, index, () => rowsOfLine(index));
   const window = windowOf({ count: lines.length, cursor: current, height, rowsOf: (index) => rowsAt(index).length });
   return { rows: window.indexes.flatMap(rowsAt).slice(0, height), tone, above: window.above, below: window.below };
 }

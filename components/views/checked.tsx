@@ -1,11 +1,12 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
 import stringWidth from "string-width";
+import { isWorkload } from "../../src/model/kinds.ts";
 import { qualifiedName, type Resource } from "../../src/model/resource.ts";
 import { counted } from "../../src/model/wording.ts";
 import type { Context, ViewProps } from "../../src/tui/view.ts";
 import { type CheckedState, checkedRows, placeOf } from "../../src/tui/views/checked.ts";
-import { isWorkload, podsOf, readinessText, restartsOf } from "../../src/tui/workloads.ts";
+import { podsOf, readinessText, restartsOf } from "../../src/tui/workloads.ts";
 import { ListPane } from "../shared/list.tsx";
 import { inside } from "../shared/pane.tsx";
 import { Mark, Pointer } from "../shared/status.tsx";

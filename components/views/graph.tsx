@@ -7,7 +7,7 @@ import { LINK_STATUSES } from "../../src/tui/status.ts";
 import type { Context, Size, ViewProps } from "../../src/tui/view.ts";
 import { problemAt, valueOfNode } from "../../src/tui/views/graph/graph.ts";
 import type { Picture, PlacedBox, PlacedRow } from "../../src/tui/views/graph/picture.ts";
-import { aboutNode, type Remark } from "../../src/tui/views/graph/remarks.ts";
+import { aboutNode, plain, type Remark } from "../../src/tui/views/graph/remarks.ts";
 import { centreOf, type GraphState, pictureAt, selectedRow, selecting } from "../../src/tui/views/graph/state.ts";
 import { fullValue } from "../../src/tui/views/value.ts";
 import { inside, Pane } from "../shared/pane.tsx";
@@ -56,33 +56,30 @@ function useOrigin(picture: Picture, row: PlacedRow | undefined, room: Size, sce
 }
 
 function remarksOn(row: PlacedRow, link: Link | undefined, context: Context): Remark[] {
-  if (!link) return [{ text: "Space shows more of them. / finds any one by name.", tone: "plain" }];
+  if (!link) return [plain("Space shows more of them. / finds any one by name.")];
   const problem = problemAt(link, context);
   const pods =
     link.kind === "pod" ? listed(row.links.map(({ resource, label }) => resource?.name ?? label)) : undefined;
-  const about = pods ? [{ text: pods, tone: "plain" } as const] : aboutNode(context.diagnosis.graph(), link);
+  const about = pods ? [plain(pods)] : aboutNode(context.diagnosis.graph(), link);
   const said = link.detail && !(problem && row.remark && !row.below.at(-1)?.endsWith("…")) ? link.detail : undefined;
   const isReachOnly = link.kind !== "pod" && !context.diagnosis.graph().readership(objectIdOf(link));
   return [
     ...(said ? [{ text: said, tone: LINK_STATUSES[link.status].tone }] : []),
     ...(pods ? about : []),
-    ...(problem ? [{ text: problem.message, tone: "plain" } as const] : []),
+    ...(problem ? [plain(problem.message)] : []),
     ...(pods || (problem && isReachOnly) ? [] : about),
   ];
 }
 
-/** The selected row in full: the problem that it is part of, who reads it, or its value while that is revealed. */
-function About({
-  row,
-  lines,
-  size,
-  context,
-}: {
+interface AboutProps {
   readonly row: PlacedRow;
   readonly lines: readonly Remark[];
   readonly size: Size;
   readonly context: Context;
-}): ReactNode {
+}
+
+/** The selected row in full: the problem that it is part of, who reads it, or its value while that is revealed. */
+function About({ row, lines, size, context }: AboutProps): ReactNode {
   const [link] = row.links;
   const hasFaultyPart = row.status === "ok" && link && context.diagnosis.graph().hasFault(link.id);
   const status = LINK_STATUSES[hasFaultyPart ? "effect" : row.status];
@@ -90,16 +87,13 @@ function About({
     link && (row.links.length === 1 || link.kind !== "pod")
       ? context.gate.text(fullLabel(context.diagnosis.graph(), link))
       : row.label;
-  const corner = context.revealed ? (
-    <Text tone="warning">revealed</Text>
-  ) : (
-    link && (
-      <>
-        <Mark status={status} />
-        {status.word}
-      </>
-    )
+  const word = link && (
+    <>
+      <Mark status={status} />
+      {status.word}
+    </>
   );
+  const corner = context.revealed ? <Text tone="warning">revealed</Text> : word;
   return (
     <Pane size={size} title={<Text tone="bold">{title}</Text>} corner={corner}>
       {lines.map(({ text, tone }, index) => (
@@ -117,15 +111,11 @@ function aboutLines(row: PlacedRow, context: Context): Remark[] {
   const { width } = inside(size);
   const most = size.height < 28 ? 2 : size.height < 40 ? 3 : 6;
   const value = link && revealed ? valueOfNode(link) : undefined;
-  const lines = value
-    ? wrapped(fullValue(value, gate.revealing()), width, size.height - 8).map(
-        (text): Remark => ({ text, tone: "plain" }),
-      )
-    : [];
+  const lines = value ? wrapped(fullValue(value, gate.revealing()), width, size.height - 8).map(plain) : [];
   for (const { text, tone } of value ? [] : remarksOn(row, link, context).slice(0, most))
     if (lines.length < most)
       lines.push(...wrapped(gate.text(text), width, most - lines.length).map((line) => ({ text: line, tone })));
-  return [...lines, ...Array.from({ length: most - lines.length }, (): Remark => ({ text: "", tone: "plain" }))];
+  return [...lines, ...Array.from({ length: most - lines.length }, () => plain(""))];
 }
 
 export function Graph({ state, context }: ViewProps<GraphState>): ReactNode {

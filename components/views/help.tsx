@@ -27,6 +27,8 @@ function legend(statuses: readonly Status[]): string {
   return statuses.map(({ symbol, word }) => `${symbol} ${word}`).join("  ");
 }
 
+const entryOf = (binding: KeyGroup["bindings"][number]): [string, string] => [keysLabel(binding), binding.help];
+
 function helpRows(groups: readonly KeyGroup[], width: number): HelpRow[] {
   const section = (name: string, entries: readonly (readonly [string, string])[]): HelpRow[] => [
     { text: name },
@@ -35,12 +37,7 @@ function helpRows(groups: readonly KeyGroup[], width: number): HelpRow[] {
     ),
     { text: " " },
   ];
-  const sections = groups.map(({ name, bindings }) =>
-    section(
-      name,
-      bindings.map((binding) => [keysLabel(binding), binding.help]),
-    ),
-  );
+  const sections = groups.map(({ name, bindings }) => section(name, bindings.map(entryOf)));
   const symbols = section("Symbols and words", [
     ["problems", legend([...Object.values(SEVERITIES), RESOLVED, RESTARTED, GONE])],
     ["links", legend(Object.values(LINK_STATUSES))],

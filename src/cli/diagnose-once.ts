@@ -1,7 +1,8 @@
 import { Doctor, type DoctorOptions } from "../diagnosis/doctor.ts";
 import type { Diagnosis, Scope } from "../model/diagnosis.ts";
 import { printable } from "../model/gate.ts";
-import { diagnoseFully, requireObjects } from "../sources/rounds.ts";
+import { requireObjects } from "../sources/require-objects.ts";
+import { diagnoseFully } from "../sources/rounds.ts";
 import type { Progress, Source } from "../sources/source.ts";
 
 /** A quick run shows no progress at all. */

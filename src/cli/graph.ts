@@ -10,7 +10,7 @@ import { UserError } from "../model/user-error.ts";
 import { graphReport } from "../reports/graph-json.ts";
 import { graphAsMermaid } from "../reports/graph-mermaid.ts";
 import { graphAsText } from "../reports/graph-text.ts";
-import { requireObjects } from "../sources/rounds.ts";
+import { requireObjects } from "../sources/require-objects.ts";
 import { diagnoseOnce } from "./diagnose-once.ts";
 import { doctorOptions } from "./doctor-options.ts";
 import { EXIT } from "./exit-codes.ts";

@@ -3,7 +3,7 @@ import type { Diagnosis, IgnoreRule, Scope } from "../model/diagnosis.ts";
 import { type Finding, isRootCause } from "../model/finding.ts";
 import type { Gate } from "../model/gate.ts";
 import { keyOf, type Resource } from "../model/resource.ts";
-import { type Want, wantKey } from "../model/wants.ts";
+import { isTrialBuild, type Want, wantKey } from "../model/wants.ts";
 import type { Analysis } from "./analysis.ts";
 import { emptyOnBug } from "./catch-bugs.ts";
 import { type Baseline, differenceBetween, gapsTouched, type Side } from "./change/difference.ts";
@@ -159,11 +159,9 @@ function ordered(linked: readonly Finding[], alone: readonly Finding[]): Finding
 
 /** Fixes are tried when they are read. Where that takes builds, they must be read now. */
 function trialBuilds({ store }: Analysis, findings: readonly Finding[], fixer: Fixer): Want[] {
-  const builds = [...store.snapshot.answers.values()].flatMap(({ want }) =>
-    want.type === "build" ? [want.request] : [],
-  );
+  const builds = [...store.snapshot.answers.values()].map(({ want }) => want).filter(({ type }) => type === "build");
   if (builds.length === 0) return [];
-  const room = MOST_TRIAL_BUILDS - builds.filter(({ changes }) => changes).length;
+  const room = MOST_TRIAL_BUILDS - builds.filter(isTrialBuild).length;
   // Reading a finding's fixes is what fills `fixer.wants`, so none may be skipped.
   const hasFixes = findings.filter(({ fixes }) => fixes.length > 0).length > 0;
   return hasFixes ? fixer.wants.slice(0, Math.max(0, room)) : [];

@@ -1,7 +1,7 @@
 import { at, isList, isObject, type Json, type JsonObject, listAt, objectAt, parseJson, stringAt } from "./json.ts";
 import { isAsServed, LAST_APPLIED, type Resource } from "./resource.ts";
 
-const KEY_FIELDS = ["data", "stringData", "binaryData"];
+export const KEY_FIELDS = ["data", "stringData", "binaryData"];
 
 /** A manifest in the place of its live twin. The twin's status still holds if the manifest asks for nothing new. */
 export function layOver(written: Resource, served: JsonObject): Resource {

@@ -148,3 +148,8 @@ export function bundleOf({ changes: _, ...request }: BuildRequest): string {
     .digest("hex")
     .slice(0, 12);
 }
+
+/** A build with the changes of a fix that is being tried. */
+export function isTrialBuild(want: Want): boolean {
+  return want.type === "build" && want.request.changes !== undefined;
+}

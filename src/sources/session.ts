@@ -6,7 +6,8 @@ import { foreign } from "../model/marks.ts";
 import { Scrubber } from "../model/scrubber.ts";
 import { messageOf } from "../model/user-error.ts";
 import { follow, type Stream, type StreamListener } from "./following.ts";
-import { diagnoseFully, requireObjects } from "./rounds.ts";
+import { requireObjects } from "./require-objects.ts";
+import { diagnoseFully } from "./rounds.ts";
 import type { LiveSession, SessionState } from "./session-state.ts";
 import type { Progress, Source } from "./source.ts";
 

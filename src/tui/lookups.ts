@@ -3,6 +3,7 @@ import type { Diagnosis } from "../model/diagnosis.ts";
 import { type FieldPath, samePath } from "../model/field-path.ts";
 import type { Finding, Panel } from "../model/finding.ts";
 import { at } from "../model/json.ts";
+import { KEY_FIELDS } from "../model/pending.ts";
 import type { Resource } from "../model/resource.ts";
 import type { TemplateField } from "../model/template-field.ts";
 import { known, type Value } from "../model/value.ts";
@@ -56,7 +57,7 @@ export function panelsOf<Type extends Panel["type"]>(
 /** A text field's value, decoded where it is a key of a Secret or ConfigMap. */
 export function valueAt(resource: Resource, field: FieldPath): Value | undefined {
   const [section, key] = field;
-  const isKey = holdsKeys(resource) && ["data", "stringData", "binaryData"].includes(String(section));
+  const isKey = holdsKeys(resource) && KEY_FIELDS.includes(String(section));
   const stored = isKey ? contentsOf(resource).keys.get(String(key)) : undefined;
   const value = at(resource.body, ...field);
   return stored ?? (typeof value === "object" || value === undefined ? undefined : known(String(value)));

@@ -6,6 +6,7 @@ import { groupBy } from "../model/multimap.ts";
 import { labelOf } from "../model/resource.ts";
 import type { SessionState } from "../sources/session-state.ts";
 import { passes } from "./keys/filter.ts";
+import { placeOrTop } from "./keys/movement.ts";
 import { latest } from "./lookups.ts";
 import { memoLast } from "./memo.ts";
 import { type End, GONE, RESOLVED, RESTARTED, SEVERITIES, type Status } from "./status.ts";
@@ -49,10 +50,7 @@ export function isSettled({ phase }: SessionState): boolean {
 }
 
 export function selectedIndex({ problems, selected }: ProblemList): number {
-  return Math.max(
-    0,
-    problems.findIndex(({ finding }) => finding.id === selected),
-  );
+  return placeOrTop(problems, ({ finding }) => finding.id === selected);
 }
 
 export function selectedProblem(list: ProblemList): Problem | undefined {
@@ -109,12 +107,7 @@ export function followProblems(list: ProblemList, session: SessionState, now: nu
     .filter(({ finding }) => finding.severity !== "info" && !present.has(finding.id))
     .sort((a, b) => Number(b.finding.id === list.selected) - Number(a.finding.id === list.selected))
     .slice(0, MOST_RESOLVED)
-    .map((problem) => ({
-      endedAt: now,
-      ...problem,
-      resolved: true,
-      end: howEnded(problem.finding, diagnosis, now),
-    }));
+    .map((problem) => ({ endedAt: now, ...problem, resolved: true, end: howEnded(problem.finding, diagnosis, now) }));
 
   // A symptom that gives way to another on the same workload was not repaired, and an open problem leads its group.
   const failing = new Set(open.map(({ group }) => group));

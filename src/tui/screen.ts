@@ -162,10 +162,8 @@ function pasted(screen: Screen, context: Context, text: string): Change {
   if (write) return { screen: applied(screen, write(printable(text))), effects: [] };
   // A copied command that lands in the wrong window must not run as a hundred keys.
   if (/\s\S/.test(text)) return { screen: applied(screen, { notice: "Pasted text is ignored here." }), effects: [] };
-  return withInputs(
-    screen,
-    [...text.trim()].map((key) => ({ key })),
-  );
+  const keys = [...text.trim()].map((key) => ({ key }));
+  return withInputs(screen, keys);
 }
 
 function withInput(screen: Screen, input: Input): Change {

@@ -18,7 +18,7 @@ import {
 } from "./screen.ts";
 import type { Terminal } from "./terminal.ts";
 import type { Copy, Effect, Input, View } from "./view.ts";
-import { openNamespaces } from "./views/places.ts";
+import { openNamespaces } from "./views/namespaces-and-contexts.ts";
 
 const FIXES_PRINTED_ON_EXIT = 10;
 const SLICES_IN_A_FRAME = 20;

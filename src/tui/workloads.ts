@@ -1,7 +1,7 @@
 import type { Diagnosis } from "../model/diagnosis.ts";
 import type { Finding } from "../model/finding.ts";
 import { at, type Json, listAt, numberAt, stringAt } from "../model/json.ts";
-import { isKind, type Kind, POD, WORKLOAD_KINDS } from "../model/kinds.ts";
+import { isKind, isWorkload, POD } from "../model/kinds.ts";
 import { groupBy } from "../model/multimap.ts";
 import { labelsOf, ownerOf, type Resource, type ResourceName } from "../model/resource.ts";
 import { matchesSelector } from "../model/selector.ts";
@@ -10,10 +10,6 @@ import type { Subject } from "./view.ts";
 
 /** A pod's name starts with its workload's, cut to make room for a suffix. */
 const KEPT_OF_A_NAME = 40;
-
-export function isWorkload(object: Kind): boolean {
-  return WORKLOAD_KINDS.some((kind) => isKind(object, kind));
-}
 
 /** What someone is paged for: the workload with the most pods down, else one on the chain, else the faulty object. */
 export function pagedFor({ impact, chain, object, resource }: Finding): Resource | ResourceName {
@@ -66,13 +62,15 @@ export function lastCrashOf(pods: readonly Resource[]): number {
     .reduce((latest, time) => Math.max(latest, time), 0);
 }
 
-export interface Readiness {
+interface Readiness {
   readonly ready: number;
   readonly wanted: number;
 }
 
 /** Undefined for what has no replicas, and for a manifest that is not running. */
-export function readinessOf({ kind, body, served = body }: Resource): Readiness | undefined {
+function readinessOf(object: Resource | ResourceName): Readiness | undefined {
+  if (!("body" in object) || !isWorkload(object)) return undefined;
+  const { kind, body, served = body } = object;
   if (Object.keys(at(served, "status") ?? {}).length === 0) return undefined;
   const count = (...path: string[]): number | undefined => numberAt(served, ...path);
   if (kind === "Pod" && at(served, "status", "phase") !== "Succeeded") {
@@ -85,12 +83,12 @@ export function readinessOf({ kind, body, served = body }: Resource): Readiness 
 }
 
 export function isUnready(object: Resource | ResourceName): boolean {
-  const readiness = "body" in object && isWorkload(object) ? readinessOf(object) : undefined;
+  const readiness = readinessOf(object);
   return readiness !== undefined && readiness.ready < readiness.wanted;
 }
 
 /** "0/2 ready", or nothing. */
 export function readinessText(object: Resource | ResourceName): string {
-  const readiness = "body" in object && isWorkload(object) ? readinessOf(object) : undefined;
+  const readiness = readinessOf(object);
   return readiness ? `${readiness.ready}/${readiness.wanted} ready` : "";
 }

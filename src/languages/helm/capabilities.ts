@@ -1,7 +1,7 @@
 import { fn } from "../gotemplate/functions/define.ts";
 import { GoMap, GoStruct, stringList } from "../gotemplate/go/values.ts";
 
-export const DEFAULT_KUBE_VERSION = "1.34.0";
+const DEFAULT_KUBE_VERSION = "1.34.0";
 
 /** What Helm 4.2 assumes of a cluster that it cannot ask. */
 const BUILT_IN_VERSIONS: Readonly<Record<string, string>> = {

@@ -26,7 +26,7 @@ import { type TemplateValues, type Tracing, templateValues, type ValueSource } f
 import { emptyMap, jsonOf, mergeLayers, nodeAt, type ValueMap } from "./value-tree.ts";
 
 /** For all templates of a release together. The largest public charts take under a tenth of it. */
-export const CHART_STEPS = 10_000_000;
+const CHART_STEPS = 10_000_000;
 
 export interface ChartRequest {
   readonly chart: ChartFiles;

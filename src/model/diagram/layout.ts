@@ -5,6 +5,7 @@ import { type Crossing, tracksFor } from "./tracks.ts";
 // A layered layout on a grid of character cells. The libraries for this either cannot attach an edge to a row of a
 // box, or place things at fractions that would merge two lines when rounded to cells.
 
+/** A cell, counted from the top left corner. */
 export interface Point {
   readonly x: number;
   readonly y: number;

@@ -4,12 +4,12 @@ import { coverageOf } from "../../model/coverage.ts";
 import type { Scope } from "../../model/diagnosis.ts";
 import { Snapshot } from "../../model/snapshot.ts";
 import { UserError } from "../../model/user-error.ts";
-import type { Want } from "../../model/wants.ts";
+import { isTrialBuild, type Want } from "../../model/wants.ts";
 import { gitRootOf } from "../files/checkout.ts";
-import type { Copy } from "../files/copies.ts";
 import { askGit } from "../files/git.ts";
 import { type FileOptions, openFiles } from "../files/index.ts";
 import { remotesOf } from "../files/repositories.ts";
+import type { Copy } from "../files/revision-copies.ts";
 import { FileStore, isText, isWithin } from "../files/store.ts";
 import type { Progress, Source } from "../source.ts";
 import { copyRevision, resolveRevision } from "./revision.ts";
@@ -63,10 +63,8 @@ export class EarlierFiles implements Source {
   async fetch(wants: readonly Want[], signal: AbortSignal): Promise<void> {
     this.lendIgnoredFiles();
     // Only the new files' fixes are tried.
-    await this.files?.fetch(
-      wants.filter((want) => want.type !== "build" || !want.request.changes),
-      signal,
-    );
+    const untried = wants.filter((want) => !isTrialBuild(want));
+    await this.files?.fetch(untried, signal);
   }
 
   /** Where a path of the command line lies in the copy. One outside the checkout has no history, and stays. */
@@ -129,11 +127,8 @@ export class EarlierFiles implements Source {
 
   private isIgnored(path: string): boolean {
     const { root } = this;
-    this.ignored ??= (
-      askGit(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory") ?? ""
-    )
-      .split("\0")
-      .flatMap((name) => (name ? join(root, name) : []));
+    const listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    this.ignored ??= (askGit(root, ...listing) ?? "").split("\0").flatMap((name) => (name ? join(root, name) : []));
     return this.ignored.some((ignored) => isWithin(ignored, path));
   }
 }

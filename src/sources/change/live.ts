@@ -134,10 +134,8 @@ export class LiveChange implements Source {
         (scope) =>
           cluster.snapshot.answerTo({ type: "list", kind: { group, kind }, namespace: scope })?.state === "present",
       );
-    await cluster.fetch(
-      [...applied.final, ...this.deleted].filter((object) => !isListed(object)).map(objectWant),
-      signal,
-    );
+    const unlisted = [...applied.final, ...this.deleted].filter((object) => !isListed(object));
+    await cluster.fetch(unlisted.map(objectWant), signal);
     this.update();
   }
 

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { reachable } from "../../model/collections.ts";
 import { listAt, stringAt } from "../../model/json.ts";
 import { isKind, NAMESPACE } from "../../model/kinds.ts";
 import { ABSENT } from "../../model/lookup.ts";
@@ -62,18 +63,15 @@ export class Overlay {
   /** The live objects that go with these: what a namespace holds, and what has no other owner. */
   private withDependents(deleted: readonly Resource[]): Set<Resource> {
     const { objects } = this.cluster;
-    const gone = new Set(deleted.flatMap(({ key }) => objects.byId.get(key) ?? []));
-    for (const object of gone) {
+    const dependentsOf = (object: Resource): Resource[] => {
+      if (isKind(object, NAMESPACE))
+        return [...objects.byId.values()].filter(({ namespace }) => namespace === object.name);
       const uid = stringAt(object.body, "metadata", "uid");
-      const dependents = isKind(object, NAMESPACE)
-        ? [...objects.byId.values()].filter(({ namespace }) => namespace === object.name)
-        : objects
-            .under(topics.ownedBy(object))
-            .filter(({ body }) =>
-              listAt(body, "metadata", "ownerReferences").every((owner) => stringAt(owner, "uid") === uid),
-            );
-      for (const dependent of dependents) gone.add(dependent);
-    }
-    return gone;
+      const hasNoOtherOwner = ({ body }: Resource): boolean =>
+        listAt(body, "metadata", "ownerReferences").every((owner) => stringAt(owner, "uid") === uid);
+      return objects.under(topics.ownedBy(object)).filter(hasNoOtherOwner);
+    };
+    const live = deleted.flatMap(({ key }) => objects.byId.get(key) ?? []);
+    return reachable(live, dependentsOf);
   }
 }

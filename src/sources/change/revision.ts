@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { UserError } from "../../model/user-error.ts";
 import { gitRootOf } from "../files/checkout.ts";
-import { type Copy, copies } from "../files/copies.ts";
 import { findOnPath } from "../files/find-on-path.ts";
 import { askGit, startGit } from "../files/git.ts";
+import { type Copy, copies } from "../files/revision-copies.ts";
 
 interface TreeEntry {
   readonly mode: string;
@@ -82,11 +82,7 @@ function removeCopiesAtExit(): void {
   process.once("exit", () => {
     for (const { root } of copies) rmSync(root, { recursive: true, force: true });
   });
-  for (const [signal, code] of [
-    ["SIGHUP", 129],
-    ["SIGINT", 130],
-    ["SIGTERM", 143],
-  ] as const)
+  for (const [signal, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM: 143 }))
     if (process.listenerCount(signal) === 0) process.once(signal, () => process.exit(code));
 }
 

@@ -5,7 +5,7 @@ import { CONFIG_MAP, EVENT, isKind, type Kind, NAMESPACE, POD, SECRET, WORKLOAD_
 import { targetOf } from "../../model/resource.ts";
 import { UserError } from "../../model/user-error.ts";
 import { KNOWN_KINDS, LISTED_KINDS } from "../../systems/index.ts";
-import { requireKinds } from "../rounds.ts";
+import { requireKinds } from "../require-objects.ts";
 import type { Progress } from "../source.ts";
 import type { Endpoint } from "./discovery.ts";
 import { locate } from "./focus.ts";

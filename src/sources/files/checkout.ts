@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, sep } from "node:path";
-import { copyHolding } from "./copies.ts";
 import { askGit } from "./git.ts";
+import { copyHolding } from "./revision-copies.ts";
 import { isWithin } from "./store.ts";
 
 export function gitRootOf(folder: string): string | undefined {

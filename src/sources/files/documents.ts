@@ -3,11 +3,12 @@ import { YAML_LIMITS } from "../../languages/yaml/fault.ts";
 import { type StopReason, scanJson } from "../../languages/yaml/json-stream.ts";
 import { readDocument, splitDocuments } from "../../languages/yaml/parse.ts";
 import type { Surprise } from "../../languages/yaml/values.ts";
+import { getOrAdd } from "../../model/collections.ts";
 import { type FieldPath, type Span, startsWithPath } from "../../model/field-path.ts";
 import { at, isList, isObject, type Json, listAt, objectAt, parseJson, stringAt } from "../../model/json.ts";
 import type { SourceDocument, SourceFile } from "../../model/origin.ts";
 import { logSections } from "./log-sections.ts";
-import { cutApart, type Irregularity, mayRunTogether } from "./run-together.ts";
+import { cutApart, type Irregularity, mayRunTogether } from "./missing-separators.ts";
 
 /** A document's value, or one item of a List. It need not be a Kubernetes object. */
 export interface Manifest {
@@ -51,18 +52,21 @@ const cache: WeakMap<SourceFile, Documents> = new WeakMap();
 
 /** What a YAML or JSON file holds, with Lists unwrapped. */
 export function documentsOf(file: SourceFile): Documents {
-  let documents = cache.get(file);
-  if (!documents) {
-    documents = noDocuments();
+  return getOrAdd(cache, file, () => {
+    const documents = noDocuments();
     let start = 0;
     for (const log of [...logSections(file.text), { start: file.text.length, end: file.text.length }]) {
       const span = { start, end: log.start };
       if (!readJson(file, span, documents)) readYaml(file, span, documents);
       start = log.end;
     }
-    cache.set(file, documents);
-  }
-  return documents;
+    return documents;
+  });
+}
+
+/** The first document of a file that should hold only one, such as a kustomization. */
+export function firstManifestOf(file: SourceFile | undefined): Manifest | undefined {
+  return file && documentsOf(file).manifests[0];
 }
 
 function noDocuments(): Documents {
@@ -141,10 +145,8 @@ function readBetweenSeparators(file: SourceFile, span: Span): Documents {
   if (asOne?.broken.length === 0) return asOne;
   const { parts = [], irregularities = [] } = cutApart(text) ?? {};
   if (parts.length > YAML_LIMITS.documents) return { ...noDocuments(), broken: [stoppedAt(span, 0, 0, "count")] };
-  const apart = readParts(
-    file,
-    parts.map((part) => within(span, part)),
-  );
+  const spans = parts.map((part) => within(span, part));
+  const apart = readParts(file, spans);
   if (apart.manifests.length === 0) return asOne ?? readParts(file, [span]);
   for (const { type, at } of irregularities) apart.irregularities.push({ type, at: span.start + at });
   return apart;

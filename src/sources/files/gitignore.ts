@@ -2,7 +2,7 @@ import { lstatSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { gitRootOf } from "./checkout.ts";
-import { withSlashes } from "./store.ts";
+import { isWithin, withSlashes } from "./store.ts";
 
 /** The patterns of one ignore file. A list of these has the nearest first. */
 export interface IgnoreRules {
@@ -34,6 +34,11 @@ export function rulesAbove(start: string): IgnoreRules[] {
   for (let folder = start; folder !== top; folder = dirname(folder)) rules.push(...rulesIn(dirname(folder)));
   rules.push(...rulesIn(top, ".git/info/exclude"));
   return start !== top && (isIgnored(rules, start, true) || isIgnored(rules, join(start, "any"), false)) ? [] : rules;
+}
+
+/** Of rules from several folders, those that hold for a path. */
+export function rulesOver(rules: readonly IgnoreRules[], path: string): IgnoreRules[] {
+  return rules.filter(({ folder }) => isWithin(folder, path));
 }
 
 export function isIgnored(rules: readonly IgnoreRules[], path: string, isFolder: boolean): boolean {

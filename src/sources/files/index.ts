@@ -4,7 +4,7 @@ import { coverageOf } from "../../model/coverage.ts";
 import type { Scope } from "../../model/diagnosis.ts";
 import { found, present } from "../../model/lookup.ts";
 import { Snapshot } from "../../model/snapshot.ts";
-import type { Build, Want } from "../../model/wants.ts";
+import { type Build, isTrialBuild, type Want } from "../../model/wants.ts";
 import { type ChartOptions, Charts } from "../helm/charts.ts";
 import { Builder } from "../kustomize/builder.ts";
 import type { Progress, Source, WatchListener } from "../source.ts";
@@ -107,12 +107,9 @@ class FileSource implements Source {
     this.repositories.refresh();
     await this.load({}, () => {}, signal);
     const asked = [...this.snapshot.answers.values()].map(({ want }) => want);
-    const isTrial = (want: Want): boolean => want.type === "build" && want.request.changes !== undefined;
-    for (const want of asked.filter(isTrial)) this.snapshot.forget(want);
-    await this.fetch(
-      asked.filter((want) => !isTrial(want)),
-      signal,
-    );
+    for (const want of asked.filter(isTrialBuild)) this.snapshot.forget(want);
+    const untried = asked.filter((want) => !isTrialBuild(want));
+    await this.fetch(untried, signal);
   }
 
   private async answer(want: Want, signal: AbortSignal): Promise<Answer | undefined> {

@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { locate } from "../../languages/yaml/locate.ts";
+import { getOrAdd } from "../../model/collections.ts";
 import type { Notice } from "../../model/finding.ts";
 import { BUILT_IN_KINDS, type KindInfo } from "../../model/kinds.ts";
 import { documentOf } from "../../model/origin.ts";
@@ -8,19 +9,14 @@ import { KNOWN_KINDS } from "../../systems/index.ts";
 import { objectNotice } from "./notices.ts";
 import { knownKind } from "./objects.ts";
 
-const meantByType: Map<string, KindInfo | undefined> = new Map();
+const meantByType: Map<string, KindInfo | null> = new Map();
 
 /** No check knows an object whose kind or group is a slip of a known one, so it would pass unread. */
 export function misspeltKind(object: Resource): Notice | undefined {
   const { apiVersion, group, kind } = object;
   if (knownKind(object)) return undefined;
   const type = `${apiVersion} ${kind}`;
-  if (!meantByType.has(type))
-    meantByType.set(
-      type,
-      KNOWN_KINDS.find((known) => isSlipOf(known, object)),
-    );
-  const meant = meantByType.get(type);
+  const meant = getOrAdd(meantByType, type, () => KNOWN_KINDS.find((known) => isSlipOf(known, object)) ?? null);
   if (!meant) return undefined;
   const field = [meant.group === group ? "kind" : "apiVersion"];
   const home = meant.group === "" ? "apiVersion v1" : `the group ${meant.group}`;

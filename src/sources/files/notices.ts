@@ -1,15 +1,15 @@
 import { stripVTControlCharacters } from "node:util";
 import { locate, locateOffset } from "../../languages/yaml/locate.ts";
-import type { Severity } from "../../model/codes.ts";
+import type { Code, Severity } from "../../model/codes.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { Notice } from "../../model/finding.ts";
 import { at, isList, objectAt, stringAt } from "../../model/json.ts";
 import type { Location, SourceFile } from "../../model/origin.ts";
-import type { Resource } from "../../model/resource.ts";
+import { nameOf, type Resource } from "../../model/resource.ts";
 import { listed } from "../../model/wording.ts";
 import { type Broken, documentsOf, type Manifest } from "./documents.ts";
+import type { Irregularity } from "./missing-separators.ts";
 import { kindOf, knownKind } from "./objects.ts";
-import type { Irregularity } from "./run-together.ts";
 
 /** How sure it is that a file holds manifests: the user or a kustomization named it, or a scan came across it. */
 export type Standing = "named" | "found";
@@ -53,7 +53,10 @@ const HINTS: readonly [RegExp, string][] = [
   [/unknown anchor/, "Define the anchor earlier in this document, or quote a value that starts with *"],
 ];
 
-/** A notice about a file or a folder. One of severity `info` says what was not checked. */
+/** A notice of severity `info` says what was not checked. */
+const codeFor = (severity: Severity): Code => (severity === "info" ? "unverified" : "field-invalid");
+
+/** A notice about a file or a folder. */
 export function fileNotice(
   path: string,
   severity: Severity,
@@ -61,8 +64,13 @@ export function fileNotice(
   message: string,
   location?: Location,
 ): Notice {
-  const code = severity === "info" ? "unverified" : "field-invalid";
-  return { code, severity, resource: { apiVersion: "", kind: "File", name: path }, subject, message, location };
+  const resource = { apiVersion: "", kind: "File", name: path };
+  return { code: codeFor(severity), severity, resource, subject, message, location };
+}
+
+/** A notice about one line of a file. `problem` follows the file and line in a sentence. */
+function lineNotice(location: Location, severity: Severity, subject: string, problem: string): Notice {
+  return fileNotice(location.file, severity, subject, `${location.file}:${location.line} ${problem}`, location);
 }
 
 /** The documents of a file that do not parse, but for those that were never meant as manifests. */
@@ -96,14 +104,7 @@ export function irregularitiesOf(file: SourceFile, standing: Standing, isDump: b
     const [severity, problem] = IRREGULARITIES[type];
     // A list that a scan comes across may be some other program's input.
     const isExcused = standing === "found" && (type === "bare-list" || TEMPLATE_PROGRAM.test(file.text));
-    const location = locateOffset(file, at);
-    return fileNotice(
-      file.path,
-      isExcused ? "info" : severity,
-      type,
-      `${file.path}:${location.line} ${problem}`,
-      location,
-    );
+    return lineNotice(locateOffset(file, at), isExcused ? "info" : severity, type, problem);
   });
 }
 
@@ -114,8 +115,7 @@ export function isNamedAsTemplate(path: string): boolean {
 
 function brokenDocument(file: SourceFile, broken: Broken, standing: Standing, subject: string): Notice {
   const location = locateOffset(file, broken.at);
-  const notice = (severity: Severity, message: string): Notice =>
-    fileNotice(file.path, severity, subject, `${file.path}:${location.line} ${message}`, location);
+  const notice = (severity: Severity, message: string): Notice => lineNotice(location, severity, subject, message);
   const text = file.text.slice(broken.start, broken.end);
   if (broken.limit) return notice("error", `is past a limit, so this document was not read: ${broken.problem}`);
   const placeholder = /\{\{|\$\{/.test(text);
@@ -137,11 +137,8 @@ function hintFor(text: string): string | undefined {
 /** Why kubectl refuses a value that is no object, when it was meant to be one. */
 export function incompleteObject(manifest: Manifest, standing: Standing, index: number): Notice | undefined {
   const { value, document } = manifest;
-  const notice = (message: string): Notice => {
-    const location = locate(document, []);
-    const { path } = document.file;
-    return fileNotice(path, "error", `document ${index + 1}`, `${path}:${location.line} ${message}`, location);
-  };
+  const notice = (message: string): Notice =>
+    lineNotice(locate(document, []), "error", `document ${index + 1}`, message);
   const text = document.file.text.slice(document.start, document.end);
   const missing = [["apiVersion"], ["kind"], ["metadata", "name"]].filter((path) => !stringAt(value, ...path));
   const [field] = missing;
@@ -174,21 +171,13 @@ export function incompleteObject(manifest: Manifest, standing: Standing, index: 
 }
 
 export function objectNotice(
-  { apiVersion, kind, namespace, name }: Resource,
+  object: Resource,
   severity: Severity,
   subject: string,
   message: string,
   location: Location | undefined,
-  field: FieldPath = [],
+  path: FieldPath = [],
 ): Notice {
-  const resource = { apiVersion, kind, namespace, name };
-  return {
-    code: severity === "info" ? "unverified" : "field-invalid",
-    severity,
-    resource,
-    subject,
-    message,
-    location,
-    field: field.length > 0 ? field : undefined,
-  };
+  const field = path.length > 0 ? path : undefined;
+  return { code: codeFor(severity), severity, resource: nameOf(object), subject, message, location, field };
 }

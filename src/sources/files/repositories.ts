@@ -1,5 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { type ChartFiles, withChanges } from "../../languages/helm/chart.ts";
+import { getOrAdd } from "../../model/collections.ts";
 import { ABSENT, type Lookup, present, unanswered } from "../../model/lookup.ts";
 import { UserError } from "../../model/user-error.ts";
 import type {
@@ -16,7 +17,7 @@ import { loadWithDependencies } from "../helm/local-dependencies.ts";
 import { chartNamedBy } from "../helm/scan.ts";
 import type { Builder } from "../kustomize/builder.ts";
 import { isInCheckout } from "./checkout.ts";
-import { gatherManifests } from "./gather.ts";
+import { gatherManifests } from "./gather-manifests.ts";
 import { type Entry, type FileStore, isText, isWithin, shownPath, withSlashes } from "./store.ts";
 import { type Listing, listFolder } from "./walk.ts";
 
@@ -132,9 +133,7 @@ export class Repositories {
   }
 
   private chart(root: string, entry: Entry): Promise<ChartFiles | string> {
-    const loading = this.charts.get(entry.real) ?? loadWithDependencies(entry, root, this.store);
-    this.charts.set(entry.real, loading);
-    return loading;
+    return getOrAdd(this.charts, entry.real, () => loadWithDependencies(entry, root, this.store));
   }
 
   private oneFile(entry: Entry, name: string): SourceFiles | string {
@@ -143,8 +142,7 @@ export class Repositories {
   }
 
   private tree(root: string): string[] {
-    const listing = this.listings.get(root) ?? listFolder(root, root, this.store);
-    this.listings.set(root, listing);
+    const listing = getOrAdd(this.listings, root, () => listFolder(root, root, this.store));
     return [...listing.files, ...listing.folderLinks]
       .filter((path) => isWithin(root, path))
       .map((path) => withSlashes(relative(root, path)));

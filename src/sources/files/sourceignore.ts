@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { isIgnored, rulesIn } from "./gitignore.ts";
+import { isIgnored, rulesIn, rulesOver } from "./gitignore.ts";
 import { isWithin } from "./store.ts";
 
 const NAME = ".sourceignore";
@@ -10,12 +10,7 @@ export function ignoredByFlux(folder: string, checkout: string, files: readonly 
   for (let above = folder; isWithin(checkout, above) && above !== dirname(above); above = dirname(above))
     homes.add(above);
   const rules = [...homes].sort((a, b) => b.length - a.length).flatMap((home) => rulesIn(home, NAME));
-  const ignores = (path: string): boolean =>
-    isIgnored(
-      rules.filter((rule) => isWithin(rule.folder, path)),
-      path,
-      false,
-    );
+  const ignores = (path: string): boolean => isIgnored(rulesOver(rules, path), path, false);
   if (rules.length === 0 || (folder !== checkout && ignores(join(folder, "any.yaml")))) return new Set();
   return new Set(files.filter(ignores));
 }

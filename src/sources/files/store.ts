@@ -3,8 +3,8 @@ import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } f
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { SourceFile } from "../../model/origin.ts";
-import { copyHolding } from "./copies.ts";
 import { COUNTED_FROM, chunksOf, holdsTooManyDocuments, TOO_MANY_DOCUMENTS } from "./count-documents.ts";
+import { copyHolding } from "./revision-copies.ts";
 
 export const LARGEST_FILE: number = constants.MAX_STRING_LENGTH;
 export const STANDARD_INPUT = "<stdin>";
@@ -88,10 +88,8 @@ export function shownPath(path: string): string {
 /** Up to `length` bytes from `position`. */
 export function readPart(path: string, position: number, length: number): Buffer {
   const bytes = Buffer.alloc(length);
-  return bytes.subarray(
-    0,
-    withFile(path, (descriptor) => readSync(descriptor, bytes, 0, length, position)),
-  );
+  const read = withFile(path, (descriptor) => readSync(descriptor, bytes, 0, length, position));
+  return bytes.subarray(0, read);
 }
 
 function withFile<T>(path: string, use: (descriptor: number) => T): T {

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { gitRootOf, isInCheckout, trackedPaths } from "./checkout.ts";
-import { type IgnoreRules, isIgnored, rulesAbove, rulesIn } from "./gitignore.ts";
+import { type IgnoreRules, isIgnored, rulesAbove, rulesIn, rulesOver } from "./gitignore.ts";
 import { type FileStore, isWithin } from "./store.ts";
 
 /** Every path is absolute. */
@@ -67,12 +67,7 @@ export function listFolder(root: string, checkout: string, store: FileStore): Li
     }
   };
   enter(root, rulesAbove(root));
-  for (const { real, rules } of linked)
-    if (!isWithin(root, real))
-      enter(
-        real,
-        rules.filter(({ folder }) => isWithin(folder, real)),
-      );
+  for (const { real, rules } of linked) if (!isWithin(root, real)) enter(real, rulesOver(rules, real));
   return { ...listing, folders: [...entered] };
 }
 

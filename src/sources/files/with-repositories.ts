@@ -19,13 +19,8 @@ export function withRepositories(source: Source, mappings: readonly RepositoryMa
       const local = wants
         .filter(isOfRepository)
         .map(async (want) => source.snapshot.answer(want, await repositories.answer(want, signal)));
-      await Promise.all([
-        ...local,
-        source.fetch(
-          wants.filter((want) => !isOfRepository(want)),
-          signal,
-        ),
-      ]);
+      const others = wants.filter((want) => !isOfRepository(want));
+      await Promise.all([...local, source.fetch(others, signal)]);
     },
   };
 }

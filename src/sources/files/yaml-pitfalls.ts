@@ -1,10 +1,10 @@
 import { locate, locateOffset } from "../../languages/yaml/locate.ts";
 import type { Surprise } from "../../languages/yaml/values.ts";
 import type { Severity } from "../../model/codes.ts";
+import { holdsKeys } from "../../model/contents.ts";
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { Notice } from "../../model/finding.ts";
 import { objectAt } from "../../model/json.ts";
-import { CONFIG_MAP, isKind, SECRET } from "../../model/kinds.ts";
 import type { Location } from "../../model/origin.ts";
 import type { Resource } from "../../model/resource.ts";
 import type { Manifest } from "./documents.ts";
@@ -37,32 +37,19 @@ export function surprisesOf(manifest: Manifest, object: Resource): Notice[] {
     note("error", "separator", [], "kubectl rejects content on the line of a ---: start it on the next line");
   for (const metadata of knownKind(object) ? METADATA_PATHS : METADATA_PATHS.slice(0, 1)) {
     if (metadata.length > 1 && !["apps", "batch"].includes(object.group)) break;
-    for (const path of [
-      [...metadata, "labels"],
-      [...metadata, "annotations"],
-    ])
-      for (const [key, value] of Object.entries(objectAt(object.body, ...path) ?? {}))
-        if (typeof value === "boolean" || typeof value === "number")
-          note(
-            "error",
-            "not a string",
-            [...path, key],
-            `${formatPath([...path, key])} is read as a ${typeof value}, and kubectl rejects it: quote the value`,
-          );
+    for (const map of ["labels", "annotations"])
+      for (const [key, value] of Object.entries(objectAt(object.body, ...metadata, map) ?? {})) {
+        const field = [...metadata, map, key];
+        const message = `${formatPath(field)} is read as a ${typeof value}, and kubectl rejects it: quote the value`;
+        if (typeof value === "boolean" || typeof value === "number") note("error", "not a string", field, message);
+      }
   }
   // Helm creates its objects itself, and keeps such keys.
-  if (
-    (isKind(object, CONFIG_MAP) || isKind(object, SECRET)) &&
-    !document.file.text.startsWith("# Source:", document.start)
-  )
-    for (const [key, value] of Object.entries(objectAt(object.body, "data") ?? {}))
-      if (value === null)
-        note(
-          "warning",
-          "null value",
-          ["data", key],
-          `Key ${key} has no value, so a client-side kubectl apply drops it. Write "" to keep it`,
-        );
+  if (!holdsKeys(object) || document.file.text.startsWith("# Source:", document.start)) return notices;
+  for (const [key, value] of Object.entries(objectAt(object.body, "data") ?? {})) {
+    const message = `Key ${key} has no value, so a client-side kubectl apply drops it. Write "" to keep it`;
+    if (value === null) note("warning", "null value", ["data", key], message);
+  }
   return notices;
 }
 

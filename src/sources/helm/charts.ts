@@ -38,7 +38,7 @@ interface LoadedChart {
 }
 
 /** Whether any flag describes a release. */
-export function describesRelease({ values, set, setString, kubeVersion, release }: ChartOptions): boolean {
+function describesRelease({ values, set, setString, kubeVersion, release }: ChartOptions): boolean {
   return [values, set, setString, kubeVersion, release].some((flag) => flag !== undefined);
 }
 
@@ -122,10 +122,8 @@ export class Charts {
       if ("problem" in read) return `${file.path}:${locateOffset(read.file, read.span.start).line} ${read.problem}`;
       layers.push(...(read.length > 0 ? read : [{ label: file.path }]));
     }
-    for (const [label, texts = []] of [
-      ["--set", this.options.set],
-      ["--set-string", this.options.setString],
-    ] as const) {
+    const { set = [], setString = [] } = this.options;
+    for (const [label, texts] of Object.entries({ "--set": set, "--set-string": setString })) {
       const parsed = texts.map((text) => parseAssignments(text, label === "--set-string"));
       const problem = parsed.find((each) => typeof each === "string");
       if (problem) return `${label} cannot be read: ${problem}`;

@@ -4,6 +4,7 @@ import { join, posix } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { fromBytes } from "../../languages/gotemplate/go/bytes.ts";
 import type { ChartFiles } from "../../languages/helm/chart.ts";
+import { once } from "../../model/collections.ts";
 import type { SourceFile } from "../../model/origin.ts";
 import { type Entry, type FileStore, isText, isWithin, shownPath, textFile } from "../files/store.ts";
 import { ignoreRules } from "./helmignore.ts";
@@ -61,11 +62,8 @@ class Loader {
         else if (entry.type !== "file") continue;
         else if (SUBCHART_ARCHIVE.test(name))
           await this.addArchive(this.bytesOf(entry), shownPath(entry.real), `${name}/`);
-        else
-          this.files.set(
-            name,
-            IS_PARSED.test(name) ? this.read(entry) : unpatchable(shownPath(entry.real), this.bytesOf(entry)),
-          );
+        else if (IS_PARSED.test(name)) this.files.set(name, this.read(entry));
+        else this.files.set(name, unpatchable(shownPath(entry.real), this.bytesOf(entry)));
       }
     };
     await visit(this.root, "", [this.root]);
@@ -134,13 +132,12 @@ class Loader {
 
 /** A chart may carry any bytes, and a template can encode them. Most are never looked at, so they are decoded late. */
 function unpatchable(path: string, bytes: Buffer): SourceFile {
-  let text: string | undefined;
+  const decoded = once(() => (isUtf8(bytes) ? textFile(path, bytes).text : fromBytes(bytes)));
   return {
     path,
     patchable: false,
     get text(): string {
-      text ??= isUtf8(bytes) ? textFile(path, bytes).text : fromBytes(bytes);
-      return text;
+      return decoded();
     },
   };
 }

@@ -5,7 +5,7 @@ import { documentsOf } from "../files/documents.ts";
 import { isToolSettings, withMetadata } from "../files/objects.ts";
 import type { TextFile } from "../files/store.ts";
 import { type Member, maySelect, patchesFor } from "./members.ts";
-import { isGathering, type Layer, type Plan } from "./plan.ts";
+import { isGathering, isLayer, type Layer, type Plan } from "./plan.ts";
 
 /** An object of a build, and the member that it came from. */
 export interface Output {
@@ -20,7 +20,7 @@ const REFERS_TO_NAMESPACES = /RoleBinding$|WebhookConfiguration$|^APIService$|^C
 export function onlyGathers(plan: Plan, members: readonly Member[]): boolean {
   const plainLayer = (layer: Layer): boolean =>
     isGathering(layer, "namespace") &&
-    [layer.file, ...layer.resources].every((part) => !part || "fields" in part || isRegular(part));
+    [layer.file, ...layer.resources].every((part) => !part || isLayer(part) || isRegular(part));
   const plainMember = ({ manifest, kind, name, layers }: Member): boolean =>
     manifest?.surprises.length === 0 &&
     kind !== "" &&

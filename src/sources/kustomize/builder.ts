@@ -16,16 +16,16 @@ import { isBuiltInGroup, isClusterScoped, objectOf } from "../files/objects.ts";
 import { type FileStore, isWithin, shownPath } from "../files/store.ts";
 import { loadChart } from "../helm/load-chart.ts";
 import { assemble, type Output, onlyGathers } from "./assemble.ts";
+import { withoutStrayLines } from "./env-file-lines.ts";
 import { brokenResource, duplicateKey } from "./errors.ts";
 import type { InflatedChart } from "./helm-charts.ts";
-import { unlistedBeside } from "./leftovers.ts";
 import { matchOutput } from "./match.ts";
 import { type Member, MOST_MEMBERS, membersOf, patchesFor } from "./members.ts";
 import { generatedKustomization, overlaid } from "./overlay.ts";
 import { isComponent, type KustomizationError, type Layer, Plan } from "./plan.ts";
 import { findProgram, type Program, type Run, type RunResult, runBuild } from "./program.ts";
 import { replacementsFor } from "./replacements.ts";
-import { withoutStrayLines } from "./stray-lines.ts";
+import { unlistedBeside } from "./unlisted-files.ts";
 
 export interface Job {
   readonly request: BuildRequest;
@@ -132,11 +132,8 @@ export class Builder {
     const result = await this.runOnce(program, run, signal);
     if ("stopped" in result) return { leftOut: result.stopped };
     if ("error" in result) return { failure: duplicateKey(result.error, members) ?? { message: result.error } };
-    const outputs = matchOutput(
-      result.output,
-      (path) => this.store.entry(result.original(path))?.real ?? path,
-      members,
-    );
+    const realPath = (path: string): string => this.store.entry(result.original(path))?.real ?? path;
+    const outputs = matchOutput(result.output, realPath, members);
     return outputs ? { outputs } : { leftOut: "gives output that is past the limits on YAML" };
   }
 

@@ -2,7 +2,7 @@ import { locateOffset } from "../../languages/yaml/locate.ts";
 import { formatPath } from "../../model/field-path.ts";
 import { documentsOf } from "../files/documents.ts";
 import type { Member } from "./members.ts";
-import type { KustomizationError, Plan } from "./plan.ts";
+import { type KustomizationError, type Plan, resourceFilesOf } from "./plan.ts";
 
 /** In order. kustomize quotes whole objects, patches and literals, any of which may be secret. */
 const TIDYING: readonly [RegExp, string][] = [
@@ -48,13 +48,12 @@ export function tidyError(stderr: string): string {
 
 /** Found here, since kustomize counts lines from the document, and must not be fed an alias bomb. */
 export function brokenResource(plan: Plan): KustomizationError | undefined {
-  for (const { resources } of plan.layers.values())
-    for (const part of resources) {
-      const broken = "fields" in part ? undefined : documentsOf(part).broken[0];
-      if (!broken || "fields" in part) continue;
-      const location = locateOffset(part, broken.at);
-      return { message: `${part.path}:${location.line} does not parse: ${broken.problem}`, location };
-    }
+  for (const file of resourceFilesOf(plan)) {
+    const [broken] = documentsOf(file).broken;
+    if (!broken) continue;
+    const location = locateOffset(file, broken.at);
+    return { message: `${file.path}:${location.line} does not parse: ${broken.problem}`, location };
+  }
   return undefined;
 }
 

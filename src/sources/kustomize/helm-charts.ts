@@ -8,7 +8,7 @@ import { type JsonObject, objectAt, stringAt, stringsAt } from "../../model/json
 import type { BuildRequest } from "../../model/wants.ts";
 import { ChartRelease } from "../../systems/kit/helm/chart-release.ts";
 import { below } from "../../systems/kit/helm/value-edit.ts";
-import { documentsOf } from "../files/documents.ts";
+import { firstManifestOf } from "../files/documents.ts";
 import { shownPath, type TextFile } from "../files/store.ts";
 import type { Layer } from "./plan.ts";
 
@@ -69,7 +69,7 @@ export function inflate(
 }
 
 function inlineValues({ file }: Layer, entry: JsonObject, field: FieldPath): ValuesLayer {
-  const own = file && documentsOf(file).manifests[0];
+  const own = firstManifestOf(file);
   return {
     label: `${file?.path}, valuesInline`,
     values: objectAt(entry, "valuesInline") ?? {},

@@ -5,7 +5,7 @@ import type { NameChange } from "../../systems/kit/kustomize/kustomized.ts";
 import type { Patch } from "../../systems/kit/kustomize/patch.ts";
 import { documentsOf, type Manifest } from "../files/documents.ts";
 import { isClusterScoped, kindOf } from "../files/objects.ts";
-import type { Layer } from "./plan.ts";
+import { isLayer, type Layer } from "./plan.ts";
 
 /** An object on its way through a build, as far as the kustomization files tell. */
 export interface Member extends Kind {
@@ -34,8 +34,8 @@ export function membersOf(root: Layer): Member[] | undefined {
   const gather = (layer: Layer, members: Member[]): Member[] => {
     if (--budget < 0) return members;
     for (const part of layer.resources) {
-      const added = "fields" in part ? gather(part, []) : documentsOf(part).manifests.map(written);
-      if (!("fields" in part)) budget -= added.length;
+      const added = isLayer(part) ? gather(part, []) : documentsOf(part).manifests.map(written);
+      if (!isLayer(part)) budget -= added.length;
       if (budget < 0) return members;
       for (const member of added) members.push(member);
     }
@@ -62,17 +62,8 @@ function memberOf(
 ): Member {
   const name = stringAt(metadata, "name") ?? "";
   const namespace = isClusterScoped({ group, kind }) ? undefined : stringAt(metadata, "namespace") || undefined;
-  return {
-    group,
-    kind,
-    name,
-    namespace,
-    file,
-    manifest,
-    layers: [],
-    names: [{ ...first, name, namespace }],
-    regenerated: false,
-  };
+  const names = [{ ...first, name, namespace }];
+  return { group, kind, name, namespace, file, manifest, layers: [], names, regenerated: false };
 }
 
 function generate({ fields, file }: Layer, members: Member[]): void {

@@ -7,6 +7,7 @@ import { brokenDocuments, fileNotice, incompleteObject } from "../files/notices.
 import { shownPath, type TextFile } from "../files/store.ts";
 import { scriptThatWrites } from "../files/written-by-script.ts";
 import type { BuildResult } from "./builder.ts";
+import { isLayer, resourceFilesOf } from "./plan.ts";
 
 /** Notes a build's faults. Returns why it was left out, when that is no fault. */
 export function noteBuild(
@@ -16,23 +17,17 @@ export function noteBuild(
   { reading, store }: ScanContext,
 ): string | undefined {
   const parts = [...plan.layers.values()].flatMap(({ file, resources }) => [file, ...resources]);
-  const files = parts.filter((part): part is TextFile => part !== undefined && !("fields" in part));
+  const files = parts.filter((part): part is TextFile => part !== undefined && !isLayer(part));
   const broken = files.flatMap((file) => brokenDocuments(file, "named"));
   reading.note(...broken);
-  for (const { path } of files.filter((file) => file.utf16 && documentsOf(file).manifests.length > 1))
-    reading.note(
-      fileNotice(
-        path,
-        "warning",
-        "UTF-16",
-        `${path} is UTF-16, of which kustomize keeps only the first document: save it as UTF-8`,
-      ),
-    );
+  for (const { path } of files.filter((file) => file.utf16 && documentsOf(file).manifests.length > 1)) {
+    const message = `${path} is UTF-16, of which kustomize keeps only the first document: save it as UTF-8`;
+    reading.note(fileNotice(path, "warning", "UTF-16", message));
+  }
   if (!failure && leftOut === undefined) {
     // kustomize passes on an object with no apiVersion, which kubectl then refuses.
-    const resources = [...plan.layers.values()].flatMap(({ resources }) => resources);
-    for (const part of resources.filter((one): one is TextFile => !("fields" in one)))
-      reading.note(...documentsOf(part).manifests.map((manifest, index) => incompleteObject(manifest, "found", index)));
+    for (const file of resourceFilesOf(plan))
+      reading.note(...documentsOf(file).manifests.map((manifest, index) => incompleteObject(manifest, "found", index)));
   }
   if (!failure) return leftOut;
   reading.partial = true;
@@ -46,14 +41,7 @@ export function noteBuild(
   if (viaFlux && failure.missing === undefined) return "does not build without what Flux adds to it";
   const path = plan.layers.get(folder)?.file?.path ?? shownPath(folder);
   const location = failure.location ?? { file: path, line: 1, column: 1 };
-  reading.note(
-    fileNotice(
-      path,
-      "error",
-      "build",
-      `kustomize cannot build ${shownPath(folder)}: ${foreign(failure.message)}`,
-      location,
-    ),
-  );
+  const message = `kustomize cannot build ${shownPath(folder)}: ${foreign(failure.message)}`;
+  reading.note(fileNotice(path, "error", "build", message, location));
   return undefined;
 }

@@ -3,13 +3,14 @@ import type { ChartFiles } from "../../languages/helm/chart.ts";
 import { locate } from "../../languages/yaml/locate.ts";
 import { parseYamlStream, type YamlError } from "../../languages/yaml/parse.ts";
 import { blockYaml } from "../../languages/yaml/stringify.ts";
+import { reachable } from "../../model/collections.ts";
 import type { FieldPath, Span } from "../../model/field-path.ts";
 import { at, isList, isObject, itemsAt, type Json, type JsonObject, listAt, stringAt } from "../../model/json.ts";
 import type { Location } from "../../model/origin.ts";
 import type { BuildRequest } from "../../model/wants.ts";
 import type { Patch } from "../../systems/kit/kustomize/patch.ts";
 import { isInCheckout } from "../files/checkout.ts";
-import { documentsOf } from "../files/documents.ts";
+import { documentsOf, firstManifestOf } from "../files/documents.ts";
 import { type Entry, type FileStore, isText, isWithin, shownPath, type TextFile } from "../files/store.ts";
 import { readKustomization, readPlugin, type UsedString } from "./fields.ts";
 import { chartFolderOf, type InflatedChart, inflate } from "./helm-charts.ts";
@@ -192,11 +193,11 @@ export class Plan {
 
   private include(layer: Layer, name: string, field: FieldPath, asComponent: boolean): void {
     const part = this.part(layer, name, field);
-    const isOne = part !== undefined && "fields" in part && isComponent(part);
+    const isOne = isLayer(part) && isComponent(part);
     if (part && isOne !== asComponent)
       this.fail(layer, field, `names ${name}, which ${isOne ? "belongs under components" : "is no Component"}`);
     if (!asComponent) layer.resources.push(...(part ? [part] : []));
-    else if (part && "fields" in part) layer.components.push(part);
+    else if (isLayer(part)) layer.components.push(part);
     else layer.opaque = true;
   }
 
@@ -225,8 +226,7 @@ export class Plan {
       return inline;
     }
     for (const part of partsOf(this.part(layer, text, field))) {
-      if (!("fields" in part))
-        this.rewritten.set(this.store.realPathOf(part), understood(this.plain(layer, part, field)));
+      if (!isLayer(part)) this.rewritten.set(this.store.realPathOf(part), understood(this.plain(layer, part, field)));
       // A patch could put a path into the settings after they were checked.
       else if (!isGathering(part)) this.obstacle ??= "builds the settings of a plugin";
     }
@@ -265,7 +265,7 @@ export class Plan {
   /** YAML that is written inline, or in the file that `text` names. kustomize expands aliases without limit, so ours hold for it. */
   private values(layer: Layer, text: string, inline: boolean, field: FieldPath): Patch[] {
     const part = inline ? undefined : this.part(layer, text, field);
-    const file = part && !("fields" in part) ? documentsOf(part) : undefined;
+    const file = part && !isLayer(part) ? documentsOf(part) : undefined;
     const documents = inline ? parseYamlStream(text) : [];
     const errors = file?.broken ?? documents.flatMap((document) => ("error" in document ? [document.error] : []));
     const runaway = errors.find(isRunaway);
@@ -328,7 +328,7 @@ export class Plan {
     problem: string,
     more: Partial<KustomizationError> = {},
   ): undefined {
-    const document = file && documentsOf(file).manifests[0]?.document;
+    const document = firstManifestOf(file)?.document;
     const failure = {
       message: `${file?.path ?? shownPath(folder)} ${problem}`,
       location: document && locate(document, field),
@@ -340,13 +340,19 @@ export class Plan {
 }
 
 function writtenReplacements(file: TextFile | undefined): WrittenReplacement[] {
-  const own = file && documentsOf(file).manifests[0];
+  const own = firstManifestOf(file);
   if (!own) return [];
-  return itemsAt(own.value, "replacements").map(({ path }) => ({
-    document: own.document,
-    body: own.value,
-    field: path,
-  }));
+  const { document, value: body } = own;
+  return itemsAt(body, "replacements").map(({ path }) => ({ document, body, field: path }));
+}
+
+export function isLayer(part: Layer | TextFile | undefined): part is Layer {
+  return part !== undefined && "fields" in part;
+}
+
+/** The files of objects that the kustomizations of a build name. */
+export function resourceFilesOf({ layers }: Plan): TextFile[] {
+  return [...layers.values()].flatMap(({ resources }) => resources.filter((part): part is TextFile => !isLayer(part)));
 }
 
 export function isComponent({ fields }: Layer): boolean {
@@ -360,7 +366,7 @@ function inlinePatch(
   text: string,
   { value, start, end }: Span & { value: Json },
 ): Patch {
-  const own = file && documentsOf(file).manifests[0];
+  const own = firstManifestOf(file);
   const isOwn = own && stringAt(own.value, ...field) === text;
   const holder = isOwn ? { field, document: own.document, body: own.value } : undefined;
   return { value, document: { file: { path: "", text, patchable: false }, start, end, path: [] }, inline: { holder } };
@@ -373,10 +379,7 @@ export function isGathering({ fields }: Layer, ...besides: string[]): boolean {
 
 /** A file, or a kustomization with all that it includes. */
 function partsOf(first: Layer | TextFile | undefined): Set<Layer | TextFile> {
-  const parts = new Set(first ? [first] : []);
-  for (const part of parts)
-    if ("fields" in part) for (const inner of [...part.resources, ...part.components]) parts.add(inner);
-  return parts;
+  return reachable(first ? [first] : [], (part) => (isLayer(part) ? [...part.resources, ...part.components] : []));
 }
 
 function isRunaway({ limit, problem }: Pick<YamlError, "limit" | "problem">): boolean {

@@ -140,12 +140,8 @@ function execute(
       if (signal.aborted) reject(signal.reason);
       else if (!error) resolve({ stdout });
       else if (typeof error.code === "number") resolve({ stderr });
-      else
-        resolve({
-          stopped: error.killed
-            ? `took over ${SECONDS_ALLOWED} s to build`
-            : `could not be built: ${path} did not run to its end`,
-        });
+      else if (error.killed) resolve({ stopped: `took over ${SECONDS_ALLOWED} s to build` });
+      else resolve({ stopped: `could not be built: ${path} did not run to its end` });
     });
   });
 }

@@ -3,7 +3,7 @@ import { at, itemsAt, type Json, listAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import type { SourceDocument } from "../../model/origin.ts";
 import { type CopiedText, fieldsSelected, type Replacement } from "../../systems/kit/kustomize/replaced-fields.ts";
-import { documentsOf } from "../files/documents.ts";
+import { firstManifestOf } from "../files/documents.ts";
 import { type Member, maySelect } from "./members.ts";
 
 /** An entry of `replacements`, in a kustomization or in a file that it names. */
@@ -49,7 +49,7 @@ function copiedText({ document, body, field }: WrittenReplacement, members: read
     const text = stringAt(manifest.value, ...path);
     return text ? { document: manifest.document, body: manifest.value, field: path, start: 0, text } : undefined;
   }
-  const kustomization = file && documentsOf(file).manifests[0];
+  const kustomization = firstManifestOf(file);
   const generator = itemsAt(kustomization?.value, "configMapGenerator").find(
     ({ item }) => item.name === names[0]?.name,
   );

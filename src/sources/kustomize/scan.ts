@@ -6,11 +6,11 @@ import type { Builds, ScanContext, ScannedFile } from "../files/builds.ts";
 import { documentsOf, type Manifest } from "../files/documents.ts";
 import { fileNotice, isNamedAsTemplate } from "../files/notices.ts";
 import { kindOf } from "../files/objects.ts";
-import { shownPath, type TextFile } from "../files/store.ts";
+import { isWithin, shownPath, type TextFile } from "../files/store.ts";
 import { type BuildResult, type Job, NO_PROGRAM } from "./builder.ts";
-import { commentedOutFolders, leftoversAmong, leftoversNotice } from "./leftovers.ts";
 import { noteBuild } from "./notices.ts";
-import { isComponent, KUSTOMIZATION_NAMES, OUTSIDE, Plan } from "./plan.ts";
+import { isComponent, isLayer, KUSTOMIZATION_NAMES, OUTSIDE, Plan } from "./plan.ts";
+import { commentedOutFolders, leftoversAmong, leftoversNotice } from "./unlisted-files.ts";
 
 const FLUX_GROUP = "kustomize.toolkit.fluxcd.io";
 /** As a word of its own: not in `dispatcher`. */
@@ -40,7 +40,7 @@ export function findKustomizations(files: readonly ScannedFile[], context: ScanC
   const fluxPaths = fluxPathsIn(files.map(({ file }) => file));
   const fluxApplies = (path: string): boolean => fluxPaths.some((applied) => `${path}${sep}`.includes(applied));
   const offFolders = commentedOutFolders(kustomizations, inputs);
-  const isOff = (path: string): boolean => offFolders.some((folder) => `${path}${sep}`.startsWith(folder + sep));
+  const isOff = (path: string): boolean => offFolders.some((folder) => isWithin(folder, path));
   const outermost = [...checkouts].filter(([home]) => !inner.has(home) && !isOff(home));
   const leftovers = new Set([
     ...leftoversAmong(files, new Set(checkouts.keys()), named),
@@ -108,14 +108,8 @@ async function buildAll(
     reading.partial = true;
     const subject = `${counted(paths.length, "kustomization")} (${listed(paths, 3)}) ${paths.length === 1 ? "was not built: it" : "were not built: each"}`;
     const remedy = REMEDIES[reason] ?? "Run kustomize build DIR | kt doctor -f -";
-    reading.note(
-      fileNotice(
-        paths[0] ?? "",
-        "info",
-        reason,
-        `${subject} ${reason}. Only the objects that it leaves as written were checked. ${remedy} to check the rest`,
-      ),
-    );
+    const message = `${subject} ${reason}. Only the objects that it leaves as written were checked. ${remedy} to check the rest`;
+    reading.note(fileNotice(paths[0] ?? "", "info", reason, message));
   }
 }
 
@@ -130,7 +124,7 @@ async function noteFailingParts(
   if (leftOut === undefined || plan.obstacle === undefined) return;
   if (isNamedAsTemplate(relative(whole.checkout ?? "", whole.folder))) return;
   for (const part of plan.layers.get(whole.folder)?.resources ?? []) {
-    if (!("folder" in part) || seen.has(part.folder)) continue;
+    if (!isLayer(part) || seen.has(part.folder)) continue;
     seen.add(part.folder);
     const job = { ...whole, request: { path: shownPath(part.folder) }, folder: part.folder };
     const outcome = await context.builder.build(job, context.signal);

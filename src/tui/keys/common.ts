@@ -9,7 +9,7 @@ import { openEvents } from "../views/events.ts";
 import { copied, openFixes, showAndCopy } from "../views/fixes.ts";
 import { openGraph } from "../views/graph/graph.ts";
 import { openLogs } from "../views/logs.ts";
-import { openContexts } from "../views/places.ts";
+import { openContexts } from "../views/namespaces-and-contexts.ts";
 import { openSearch } from "../views/search.ts";
 import { stepThrough } from "../views/stepper/step-through.ts";
 import { openText } from "../views/text.ts";

@@ -17,6 +17,11 @@ export function clamp(value: number, last: number): number {
   return Math.max(0, Math.min(value, last));
 }
 
+/** The place of the first item that passes a test. Without one, the top. */
+export function placeOrTop<T>(items: readonly T[], test: (item: T) => boolean): number {
+  return Math.max(0, items.findIndex(test));
+}
+
 /** The next or the previous of `count` places, round and round. */
 export function cycled(place: number, count: number, key: string): number {
   return (place + (key === "shift-tab" || key === "[" ? count - 1 : 1)) % count;

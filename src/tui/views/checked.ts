@@ -1,12 +1,14 @@
 import type { Diagnosis } from "../../model/diagnosis.ts";
 import type { Finding } from "../../model/finding.ts";
+import { isWorkload } from "../../model/kinds.ts";
 import { labelOf, ownerOf, qualifiedName, type Resource } from "../../model/resource.ts";
+import { type CloserLook, closerLookKey } from "../keys/closer-look.ts";
 import { passes } from "../keys/filter.ts";
-import { movementKeys } from "../keys/movement.ts";
+import { movementKeys, placeOrTop } from "../keys/movement.ts";
 import { memoLast } from "../memo.ts";
 import { SEVERITIES, type Status } from "../status.ts";
-import type { Context, KeyHint, KeyResult, Subject, View, ViewType } from "../view.ts";
-import { isUnready, isWorkload } from "../workloads.ts";
+import type { Context, Subject, View, ViewType } from "../view.ts";
+import { isUnready } from "../workloads.ts";
 import { openGraph } from "./graph/graph.ts";
 import { stepThrough } from "./stepper/step-through.ts";
 
@@ -73,10 +75,7 @@ export function checkedRows({ diagnosis, session, filter }: Context): readonly C
 }
 
 export function placeOf({ selected }: CheckedState, context: Context): number {
-  return Math.max(
-    0,
-    checkedRows(context).findIndex(({ id }) => id === selected),
-  );
+  return placeOrTop(checkedRows(context), ({ id }) => id === selected);
 }
 
 function selectedRow(state: CheckedState, context: Context): CheckedRow | undefined {
@@ -88,7 +87,7 @@ function subjectOf(state: CheckedState, context: Context): Subject {
   return row?.object ? { resource: row.object } : { finding: row?.finding, resource: row?.finding.object };
 }
 
-function closerLook(state: CheckedState, context: Context): { verb: string; run(): KeyResult } | undefined {
+function closerLook(state: CheckedState, context: Context): CloserLook | undefined {
   const { object, finding } = selectedRow(state, context) ?? {};
   if (finding && (!object || finding.severity !== "info"))
     return { verb: object ? "problem" : "read", run: () => ({ select: finding.id }) };
@@ -109,15 +108,7 @@ export const checkedView: ViewType<CheckedState> = {
       last: (_, context) => checkedRows(context).length - 1,
       moveTo: (_, place, context) => ({ state: { selected: checkedRows(context)[place]?.id } }),
     }),
-    {
-      keys: ["enter"],
-      help: "Open its problem; without one, a workload's graph or a template's stepper",
-      hint(state, context): KeyHint {
-        const look = closerLook(state, context);
-        return look && ["enter", look.verb];
-      },
-      run: (state, context) => closerLook(state, context)?.run() ?? {},
-    },
+    closerLookKey("Open its problem; without one, a workload's graph or a template's stepper", closerLook),
   ],
   subject: subjectOf,
 };

@@ -2,7 +2,7 @@ import type { FileRow, FilesPanel, VariableRow } from "../../model/finding.ts";
 import { append } from "../../model/multimap.ts";
 import type { Value } from "../../model/value.ts";
 import { passes } from "../keys/filter.ts";
-import { clamp, cycled, movementKeys } from "../keys/movement.ts";
+import { clamp, cycled, movementKeys, placeOrTop } from "../keys/movement.ts";
 import { memoLast } from "../memo.ts";
 import type { Context, KeyResult, Subject, View, ViewType } from "../view.ts";
 import { hidesSomething, openValue } from "./value.ts";
@@ -76,10 +76,8 @@ export function selectionOf(
 
 /** Starts on the file that is missing. */
 function choose(state: Omit<ContainerState, "chosen" | "cursor">, chosen: number, filter = ""): ContainerState {
-  const missing = inputsPassing(state.containers[chosen], filter).files.findIndex(
-    ({ file }) => file.type === "missing",
-  );
-  return { ...state, chosen, cursor: Math.max(0, missing) };
+  const { files } = inputsPassing(state.containers[chosen], filter);
+  return { ...state, chosen, cursor: placeOrTop(files, ({ file }) => file.type === "missing") };
 }
 
 export const containerView: ViewType<ContainerState> = {

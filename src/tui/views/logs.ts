@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../model/collections.ts";
 import type { LogPanel } from "../../model/finding.ts";
 import type { Gate } from "../../model/gate.ts";
 import { at, listAt, numberAt, stringAt } from "../../model/json.ts";
@@ -39,8 +40,8 @@ const gated = memoLast((lines: readonly string[], gate: Gate): ((index: number) 
   return (index) => {
     const from = Math.max(0, index - (index % BLOCK_LINES) - BLOCK_LINES);
     const to = index - (index % BLOCK_LINES) + BLOCK_LINES;
-    if (!blocks.has(to)) blocks.set(to, gate.foreign(lines.slice(from, to).join("\n")).split("\n"));
-    return blocks.get(to)?.[index - from] ?? "";
+    const block = getOrAdd(blocks, to, () => gate.foreign(lines.slice(from, to).join("\n")).split("\n"));
+    return block[index - from] ?? "";
   };
 });
 

@@ -65,16 +65,10 @@ export const pickerView: ViewType<PickerState> = {
   work: ({ finder, cursor }) => finder.takeMore(cursor > 0),
 };
 
-export function openPicker(
-  title: string,
-  choices: Iterable<Choice>,
-  {
-    cursor = 0,
-    fallback,
-    reload,
-    distinct,
-  }: Partial<Pick<PickerState, "cursor" | "fallback" | "reload"> & Pick<Finder, "distinct">> = {},
-): View {
+type PickerOptions = Partial<Pick<PickerState, "cursor" | "fallback" | "reload"> & Pick<Finder, "distinct">>;
+
+export function openPicker(title: string, choices: Iterable<Choice>, options: PickerOptions = {}): View {
+  const { cursor = 0, fallback, reload, distinct } = options;
   const finder = new Finder(choices, distinct);
   if (cursor > 0) finder.findAll("");
   return { type: pickerView, state: { title, finder, query: "", cursor: Math.max(0, cursor), fallback, reload } };

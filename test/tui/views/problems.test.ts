@@ -3,7 +3,7 @@ import { diagnoseSnapshot } from "../../../src/diagnosis/doctor.ts";
 import { toResource } from "../../../src/model/resource.ts";
 import { openDemo } from "../../../src/sources/demo/index.ts";
 import { withView } from "../../../src/tui/screen.ts";
-import { openNamespaces } from "../../../src/tui/views/places.ts";
+import { openNamespaces } from "../../../src/tui/views/namespaces-and-contexts.ts";
 import { diagnosisOf, drive, finding, sessionOf } from "../driver.ts";
 
 const [a, b, c] = [finding("a", "web"), finding("b", "db"), finding("c", "cache")];

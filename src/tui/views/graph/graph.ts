@@ -20,14 +20,11 @@ export function valueOfNode({ kind, resource, field, parent }: Link): Value | un
 
 /** The open problem that a node is part of. */
 export function problemAt(link: Link, { problems, diagnosis }: Context): Finding | undefined {
-  if (link.status === "ok" && !diagnosis.graph().hasFault(link.id)) return undefined;
+  const graph = diagnosis.graph();
+  if (link.status === "ok" && !graph.hasFault(link.id)) return undefined;
   const open = problems.problems.filter(({ resolved }) => !resolved).map(({ finding }) => finding);
-  const sources = diagnosis
-    .graph()
-    .edges(link.id, "upstream")
-    .filter(isFaulty)
-    .map(({ from }) => from.id);
-  const incident = new Set(diagnosis.graph().incident(objectIdOf(link)));
+  const sources = graph.edges(link.id, "upstream").flatMap((edge) => (isFaulty(edge) ? edge.from.id : []));
+  const incident = new Set(graph.incident(objectIdOf(link)));
   return (
     open.find(({ chain }) =>
       chain.some(({ id, parent, status }) => [id, parent].includes(link.id) && status !== "ok"),

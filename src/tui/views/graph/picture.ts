@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { type Box, diagramOf, type Framing, type Wire } from "../../../model/diagram/diagram.ts";
 import { cellsIn, shortened, wrappedAtSteps } from "../../../model/diagram/labels.ts";
 import { layersOf } from "../../../model/diagram/layers.ts";
-import { type Layout, layOut, type Point, type Port } from "../../../model/diagram/layout.ts";
+import { layOut, type Point, type Port } from "../../../model/diagram/layout.ts";
 import type { Row } from "../../../model/diagram/rows.ts";
 import type { Gate } from "../../../model/gate.ts";
 import { type Graph, isFaulty, objectIdOf } from "../../../model/graph.ts";
@@ -44,7 +44,7 @@ export interface Picture {
 }
 
 /** Two borders, the pointer, and a status's symbol with its space. */
-export const ROW_MARGIN = 5;
+const ROW_MARGIN = 5;
 const TITLE_MARGIN = 4;
 const LINES_BELOW = 3;
 const USUAL_GAP = 4;
@@ -145,10 +145,8 @@ export function pictureOf(graph: Graph, framing: Framing, gate: Gate, room: numb
     });
     const ports = new Map<string, Port>(shapes.flatMap(({ rows }) => rows.map((row) => [row.id, row] as const)));
     const portOf = (id: string): Port => ports.get(id) ?? { box: id, line: 1 };
-    const layout: Layout = layOut(
-      shapes,
-      wires.map(({ from, to }) => ({ from: portOf(from), to: portOf(to) })),
-    );
+    const connections = wires.map(({ from, to }) => ({ from: portOf(from), to: portOf(to) }));
+    const layout = layOut(shapes, connections);
     const placed = shapes.map((shape): PlacedBox => {
       const { x, y } = layout.places.get(shape.id) ?? { x: 0, y: 0 };
       return { ...shape, x, y, rows: shape.rows.map((row) => ({ ...row, y: y + row.line })) };

@@ -19,6 +19,7 @@ export interface Remark {
   readonly tone: Tone;
 }
 
+const keysOf = (graph: Graph, id: string): Link[] => graph.parts(id).filter(({ kind }) => kind === "key");
 const isBehind = ({ olderPods }: KeyReader): boolean => olderPods.length > 0;
 
 /** A few words beside a key: how many read it. */
@@ -38,19 +39,12 @@ export function uptakesOf(graph: Graph, centre: Link | undefined): Map<string, R
   const readership = centre && graph.readership(objectIdOf(centre));
   const remarks = new Map<string, Remark>();
   if (!centre || !readership) return remarks;
-  for (const key of graph.parts(objectIdOf(centre)).filter(({ kind }) => kind === "key")) {
+  for (const key of keysOf(graph, objectIdOf(centre))) {
     for (const reader of useOf(readership, keyNameOf(key)).readers) {
-      for (const {
-        through: [part],
-        uptake,
-        heldSince = [],
-      } of reader.readings) {
-        const older =
-          isBehind(reader) && heldSince.length > 0
-            ? reader.older === "yes"
-              ? "older value"
-              : "older value?"
-            : undefined;
+      const olderValue = reader.older === "yes" ? "older value" : "older value?";
+      for (const { through, uptake, heldSince = [] } of reader.readings) {
+        const [part] = through;
+        const older = isBehind(reader) && heldSince.length > 0 ? olderValue : undefined;
         if (part && uptake !== "controller" && !remarks.has(part.id))
           remarks.set(part.id, { text: older ?? UPTAKES[uptake], tone: older ? "warning" : "dim" });
       }
@@ -68,7 +62,7 @@ function readerLine(reader: KeyReader): Remark {
   };
 }
 
-const plain = (text: string): Remark => ({ text, tone: "plain" });
+export const plain = (text: string): Remark => ({ text, tone: "plain" });
 const warning = (text: string): Remark => ({ text, tone: "warning" });
 const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 
@@ -87,35 +81,21 @@ export function aboutNode(graph: Graph, link: Link): Remark[] {
     ];
   }
   if (readership) {
-    const keys = graph
-      .parts(id)
-      .filter(({ kind }) => kind === "key")
-      .map((key) => ({ name: keyNameOf(key), use: useOf(readership, keyNameOf(key)) }));
-    const named = (what: string, chosen: typeof keys): string[] =>
-      chosen.length > 0
-        ? [
-            `${what}: ${listed(
-              chosen.map(({ name }) => name),
-              6,
-            )}.`,
-          ]
-        : [];
-    const { unread, within } = readership;
-    const notes = rotationNotes(
-      readership,
-      keys.map(({ use }) => use),
-    );
+    const names = keysOf(graph, id).map(keyNameOf);
+    const uses = names.map((name) => useOf(readership, name));
+    const keysWhere = (what: string, test: (readers: readonly KeyReader[]) => boolean): string[] => {
+      const chosen = names.filter((_, index) => test(uses[index]?.readers ?? []));
+      return chosen.length > 0 ? [`${what}: ${listed(chosen, 6)}.`] : [];
+    };
+    const { unread, within, readings } = readership;
+    const isUnused = (readers: readonly KeyReader[]): boolean =>
+      unread.length === 0 && readings.length > 0 && readers.length === 0;
+    const notes = rotationNotes(readership, uses);
     return [
       { text: sentence(useSummary(readership, useOf(readership, undefined))), tone: "bold" },
       ...notes.slice(0, unread.length).map(warning),
-      ...named(
-        "Changed after some readers started",
-        keys.filter(({ use }) => use.readers.some(isBehind)),
-      ).map(warning),
-      ...named(
-        `Nothing ${within ? `${within} ` : ""}reads`,
-        unread.length > 0 || readership.readings.length === 0 ? [] : keys.filter(({ use }) => use.readers.length === 0),
-      ).map(plain),
+      ...keysWhere("Changed after some readers started", (readers) => readers.some(isBehind)).map(warning),
+      ...keysWhere(`Nothing ${within ? `${within} ` : ""}reads`, isUnused).map(plain),
       ...notes.slice(unread.length).map(plain),
     ];
   }

@@ -1,4 +1,6 @@
-import { type Graph, holderIdOf, type Link, objectIdOf } from "../../../model/graph.ts";
+import type { Diagnosis } from "../../../model/diagnosis.ts";
+import { holderIdOf, type Link, objectIdOf } from "../../../model/graph.ts";
+import { memoLast } from "../../memo.ts";
 import type { Context } from "../../view.ts";
 import { type Picture, type PlacedRow, pictureOf } from "./picture.ts";
 
@@ -21,30 +23,28 @@ export interface GraphState extends Place {
 /** The pane's border and padding. */
 const MARGIN = 4;
 
-/** A graph's last picture, kept while only the cursor moves. */
-const pictures = new WeakMap<Graph, { readonly of: readonly unknown[]; readonly picture: Picture }>();
-
 /** A key that has gone leaves its Secret in the centre. */
-export function centreOf({ centre }: Place, { diagnosis }: Context): Link | undefined {
+export function centreOf(
+  { centre }: Pick<Place, "centre">,
+  { diagnosis }: Pick<Context, "diagnosis">,
+): Link | undefined {
   const { nodes } = diagnosis.graph();
   return centre === undefined ? undefined : (nodes.get(centre) ?? nodes.get(holderIdOf(centre)));
 }
 
-export function pictureAt(place: Place, context: Context): Picture {
-  const { faultsOnly, unfolded } = place;
-  const { diagnosis, gate, size } = context;
-  const graph = diagnosis.graph();
-  const of = [place.centre, faultsOnly, unfolded, size.width];
-  const last = pictures.get(graph);
-  if (last?.of.every((part, index) => part === of[index])) return last.picture;
-  const picture = pictureOf(
-    graph,
-    { centre: centreOf(place, context), faultsOnly, unfolded },
-    gate,
-    size.width - MARGIN,
-  );
-  pictures.set(graph, { of, picture });
-  return picture;
+/** Kept while only the cursor moves. */
+const lastPicture = memoLast(
+  (diagnosis: Diagnosis, centre: Place["centre"], faultsOnly: boolean, unfolded: Place["unfolded"], width: number) =>
+    pictureOf(
+      diagnosis.graph(),
+      { centre: centreOf({ centre }, { diagnosis }), faultsOnly, unfolded },
+      diagnosis.gate,
+      width,
+    ),
+);
+
+export function pictureAt({ centre, faultsOnly, unfolded }: Place, { diagnosis, size }: Context): Picture {
+  return lastPicture(diagnosis, centre, faultsOnly, unfolded, size.width - MARGIN);
 }
 
 export function selectedRow(place: Place, context: Context): PlacedRow | undefined {

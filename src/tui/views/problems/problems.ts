@@ -1,4 +1,5 @@
 import type { Link } from "../../../model/graph.ts";
+import { type CloserLook, closerLookKey } from "../../keys/closer-look.ts";
 import { clamp, movementKeys } from "../../keys/movement.ts";
 import { latest, templateAt, templateOfChain } from "../../lookups.ts";
 import {
@@ -9,7 +10,7 @@ import {
   selectedIndex,
   selectedProblem,
 } from "../../problem-list.ts";
-import type { Context, KeyHint, KeyResult, Subject, View, ViewType } from "../../view.ts";
+import type { Context, KeyResult, Subject, View, ViewType } from "../../view.ts";
 import { openEvents } from "../events.ts";
 import { openFixes } from "../fixes.ts";
 import { openLogs } from "../logs.ts";
@@ -53,7 +54,7 @@ function subjectOf(state: ProblemsState, context: Context): Subject {
 }
 
 /** What enter opens: the view that says most about the selection. */
-function closerLook(state: ProblemsState, context: Context): { verb: string; run(): KeyResult } | undefined {
+function closerLook(state: ProblemsState, context: Context): CloserLook | undefined {
   const { diagnosis, gate } = context;
   const subject = subjectOf(state, context);
   const { finding, fix, resource, field } = subject;
@@ -104,15 +105,7 @@ export const problemsView: ViewType<ProblemsState> = {
       ...binding,
       when: (_: ProblemsState, context: Context) => shownProblems(context).problems.length > 0,
     })),
-    {
-      keys: ["enter"],
-      help: "Step through the failing template or script; without one, show the log or the YAML",
-      hint(state, context): KeyHint {
-        const look = closerLook(state, context);
-        return look && ["enter", look.verb];
-      },
-      run: (state, context) => closerLook(state, context)?.run() ?? {},
-    },
+    closerLookKey("Step through the failing template or script; without one, show the log or the YAML", closerLook),
     {
       keys: ["right", "tab"],
       help: "Follow the chain, link by link",

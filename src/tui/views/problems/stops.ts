@@ -1,6 +1,7 @@
 import type { Finding } from "../../../model/finding.ts";
 import type { Gate } from "../../../model/gate.ts";
 import type { Link } from "../../../model/graph.ts";
+import { placeOrTop } from "../../keys/movement.ts";
 import { memoLast } from "../../memo.ts";
 
 const LOG_TAIL = 4;
@@ -81,8 +82,5 @@ export const earlierLog = memoLast((finding: Finding, gate: Gate): string[] => {
 });
 
 export function firstFault(causes: readonly Link[]): number {
-  return Math.max(
-    0,
-    causes.findIndex(({ status }) => status === "broken"),
-  );
+  return placeOrTop(causes, ({ status }) => status === "broken");
 }

@@ -1,4 +1,5 @@
 import type { Span } from "../../../model/field-path.ts";
+import { lineEndAt, lineStartAt } from "../../../model/lines.ts";
 
 /** A text that is being edited. */
 export interface Draft {
@@ -14,27 +15,18 @@ function charactersOf(text: string): string[] {
   return Array.from(segmenter.segment(text), ({ segment }) => segment);
 }
 
-function lineStart(text: string, offset: number): number {
-  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
-}
-
-function lineEnd(text: string, offset: number): number {
-  const end = text.indexOf("\n", offset);
-  return end < 0 ? text.length : end;
-}
-
 /** Where a key moves the cursor. */
 export function cursorAfter({ text, cursor }: Draft, key: string): number {
-  const [start, end] = [lineStart(text, cursor), lineEnd(text, cursor)];
+  const [start, end] = [lineStartAt(text, cursor), lineEndAt(text, cursor)];
   switch (key) {
     case "left":
       return cursor - (charactersOf(text.slice(Math.max(0, cursor - 32), cursor)).at(-1)?.length ?? 0);
     case "right":
       return cursor + (charactersOf(text.slice(cursor, cursor + 32))[0]?.length ?? 0);
     case "up":
-      return start === 0 ? cursor : Math.min(start - 1, lineStart(text, start - 1) + cursor - start);
+      return start === 0 ? cursor : Math.min(start - 1, lineStartAt(text, start - 1) + cursor - start);
     case "down":
-      return end === text.length ? cursor : Math.min(lineEnd(text, end + 1), end + 1 + cursor - start);
+      return end === text.length ? cursor : Math.min(lineEndAt(text, end + 1), end + 1 + cursor - start);
     default:
       return key === "home" || key === "ctrl-a" ? start : end;
   }

@@ -41,8 +41,8 @@ function start(template: TemplateField, { finding, runner, inputSet }: Origin): 
   return { run, step: Math.max(0, run.failure ?? pointedAt), finding, runner: runner ?? finding?.object };
 }
 
-function withInputSet(state: StepperState, inputSet: number): StepperState {
-  const run = runOf(state.run.template, inputSet);
+function withInputSet(state: StepperState, inputSet: number, template = state.run.template): StepperState {
+  const run = runOf(template, inputSet);
   return { ...state, run, step: run.failure ?? clamp(state.step, run.steps.length - 1) };
 }
 
@@ -50,14 +50,23 @@ function withInputSet(state: StepperState, inputSet: number): StepperState {
 function withEdited(state: StepperState, edited: InputSet): View {
   const { template } = state.run;
   const inputSets = [...template.inputSets.slice(0, state.isEdited ? -1 : undefined), edited];
-  const run = runOf({ ...template, inputSets }, inputSets.length - 1);
-  const step = run.failure ?? clamp(state.step, run.steps.length - 1);
-  return { type: stepperView, state: { ...state, run, step, finding: undefined, isEdited: true } };
+  const stepped = withInputSet(state, inputSets.length - 1, { ...template, inputSets });
+  return { type: stepperView, state: { ...stepped, finding: undefined, isEdited: true } };
+}
+
+function atStep(state: StepperState, step: number): KeyResult<StepperState> {
+  return { state: { ...state, step } };
+}
+
+/** Passes over the calls that a step makes, and out of `leaves` of those that it is in. */
+function pastCalls(state: StepperState, direction: 1 | -1, leaves: number): KeyResult<StepperState> {
+  const { run, step } = state;
+  return atStep(state, nextAtDepth(run, step, direction, depthOf(run.steps[step]) - leaves));
 }
 
 function toFailure(state: StepperState): KeyResult<StepperState> {
   const { run, step } = state;
-  if (run.failure !== undefined && run.failure !== step) return { state: { ...state, step: run.failure } };
+  if (run.failure !== undefined && run.failure !== step) return atStep(state, run.failure);
   const failing = failingInputSet(run.template, run.inputSet + 1);
   if (failing === undefined) return { notice: "No step fails, with any input set." };
   return failing === run.inputSet ? { notice: "This is the only failure." } : { state: withInputSet(state, failing) };
@@ -103,39 +112,27 @@ export const stepperView: ViewType<StepperState> = {
       keys: ["left", "right"],
       help: "A step back or forward",
       hint: () => ["←→", "step"],
-      run: (state, _, key) => ({
-        state: {
-          ...state,
-          step: clamp(state.step + (key === "left" ? -1 : 1), state.run.steps.length - 1),
-        },
-      }),
+      run: (state, _, key) => atStep(state, clamp(state.step + (key === "left" ? -1 : 1), state.run.steps.length - 1)),
     },
     ...movementKeys<StepperState>({
       help: "A step back or forward",
       at: ({ step }) => step,
       last: ({ run }) => run.steps.length - 1,
-      moveTo: (state, step) => ({ state: { ...state, step } }),
+      moveTo: atStep,
     }),
     {
       keys: [">", "<"],
       help: "A step forward or back, over a call such as include or tpl; the arrows step into it",
       when: ({ run }) => hasCalls(run),
       hint: () => ["<>", "over"],
-      run: (state, _, key) => ({
-        state: {
-          ...state,
-          step: nextAtDepth(state.run, state.step, key === "<" ? -1 : 1, depthOf(state.run.steps[state.step])),
-        },
-      }),
+      run: (state, _, key) => pastCalls(state, key === "<" ? -1 : 1, 0),
     },
     {
       keys: ["u"],
       help: "Out of this call, to its result",
       when: ({ run, step }) => depthOf(run.steps[step]) > 0,
       hint: () => ["u", "out"],
-      run: (state) => ({
-        state: { ...state, step: nextAtDepth(state.run, state.step, 1, depthOf(state.run.steps[state.step]) - 1) },
-      }),
+      run: (state) => pastCalls(state, 1, 1),
     },
     {
       keys: ["v"],
@@ -193,9 +190,7 @@ export const stepperView: ViewType<StepperState> = {
         if (run.template.file) return { open: openText("Calls and dot", () => scopeText(scopeAt(run, step, gate))) };
         const data = run.template.inputSets[run.inputSet]?.data;
         if (!data) return { notice: "This field has no input data." };
-        return {
-          open: openText("Input", () => outlineText(inputRows(data, gate))),
-        };
+        return { open: openText("Input", () => outlineText(inputRows(data, gate))) };
       },
     },
     {

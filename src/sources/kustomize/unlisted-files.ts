@@ -1,10 +1,10 @@
-import { dirname, join, resolve, sep } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Notice } from "../../model/finding.ts";
 import { type Resource, toResource } from "../../model/resource.ts";
 import type { Unlisted } from "../../model/wants.ts";
 import { counted, listed } from "../../model/wording.ts";
 import type { ScannedFile } from "../files/builds.ts";
-import { documentsOf } from "../files/documents.ts";
+import { documentsOf, firstManifestOf } from "../files/documents.ts";
 import { fileNotice } from "../files/notices.ts";
 import { isToolSettings } from "../files/objects.ts";
 import { type FileStore, isText, isWithin, type TextFile } from "../files/store.ts";
@@ -44,7 +44,7 @@ export function commentedOutFolders(
       .filter((folder) => !isWithin(folder, path)),
   );
   return [...new Set(folders)].filter((folder) => {
-    const isInside = (path: string): boolean => `${path}${sep}`.startsWith(`${folder}${sep}`);
+    const isInside = (path: string): boolean => isWithin(folder, path);
     return ![...inputs].some(([home, read]) => !isInside(home) && read.some(isInside));
   });
 }
@@ -52,7 +52,7 @@ export function commentedOutFolders(
 /** The objects in the files beside a build's kustomizations that it does not read. */
 export function unlistedBeside({ layers, inputs }: Plan, store: FileStore): Unlisted[] {
   return [...layers.values()].flatMap(({ folder, file, fields }) => {
-    const kustomization = file && documentsOf(file).manifests[0]?.document;
+    const kustomization = firstManifestOf(file)?.document;
     if (!kustomization) return [];
     const names = childrenOf(folder)?.filter((child) => child.isFile() && /\.ya?ml$/.test(child.name)) ?? [];
     return names.flatMap(({ name }) => {
