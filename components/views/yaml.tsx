@@ -26,7 +26,7 @@ function Corner({ state: { resource, field, deleted }, gate }: { state: YamlStat
 
 export function Yaml({ state, context: { gate, size, revealed, filter } }: ViewProps<YamlState>): ReactNode {
   const { width } = inside(size);
-  const value = revealed ? selectedValue(state, gate) : undefined;
+  const value = revealed ? selectedValue(state) : undefined;
   const secret = value ? wrapped(fullValue(value, gate.revealing()), width, size.height - 8) : [];
   const below = value ? secret.length + 2 : 0;
   const field = selectedField(state);

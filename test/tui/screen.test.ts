@@ -56,6 +56,18 @@ it("reveals one decoded value from the graph or the YAML, until the selection mo
   expect(ui.press("j")).not.toMatch(/horse|4711/);
 });
 
+it("shows in the YAML only what it can vouch for, and the rest on x", () => {
+  const data = { greeting: "hello Summer2024", "app.conf": "port 8080\nseed pa$$word\n" };
+  const widget = { passwords: ["sunshine"], secret: { secretName: "db" }, image: "web:a1b2c3d4" };
+  const metadata = { name: "web", namespace: "shop", uid: "3f2a9c1e-77aa" };
+  const { diagnosis } = examine([{ apiVersion: "example.com/v1", kind: "Widget", metadata, data, spec: widget }]);
+  const ui = drive({ ...diagnosis, focused: [...diagnosis.objects()] });
+  expect(ui.press("y")).not.toMatch(/Summer2024|pa\$\$word|sunshine/);
+  expect(ui.text()).toMatch(/3f2a9c1e-77aa.*hello ‹hidden›.*port 8080.*secretName: db.*web:a1b2c3d4/s);
+  expect(ui.press("/", ..."greeting", "enter", "enter")).toMatch(/data.greeting.*hello ‹hidden›/s);
+  expect(ui.press("x")).toContain("hello Summer2024");
+});
+
 it("shows an object's YAML as it is now", () => {
   const ui = drive(secretWith("old"));
   ui.press(":", ..."password", "enter", "y");

@@ -1,7 +1,9 @@
 import { type FieldPath, formatPath } from "../../model/field-path.ts";
 import type { Gate } from "../../model/gate.ts";
+import { type Json, stringAt } from "../../model/json.ts";
 import type { Resource } from "../../model/resource.ts";
-import { HIDDEN_TEXT, hidden, type Value } from "../../model/value.ts";
+import { HIDDEN_TEXT, type Value } from "../../model/value.ts";
+import { vouchedBody } from "../../model/vouched-body.ts";
 import { clamp, movementKeys } from "../keys/movement.ts";
 import { latest, templateAt, valueAt } from "../lookups.ts";
 import { type OutlineRow, outline, rowOfField, rowsPassing } from "../outline.ts";
@@ -13,6 +15,8 @@ export interface YamlState {
   readonly resource: Resource;
   /** The field that the view was opened for. */
   readonly field: FieldPath | undefined;
+  /** The body with what must not be shown hidden, and the same as lines. */
+  readonly shown: Json;
   readonly rows: readonly OutlineRow[];
   readonly cursor: number;
   readonly deleted?: boolean;
@@ -23,22 +27,23 @@ export function selectedField({ rows, cursor }: YamlState): FieldPath {
 }
 
 /** Whatever the YAML hides in a field stays hidden when the field is shown alone. */
-export function selectedValue(state: YamlState, gate: Gate): Value | undefined {
+export function selectedValue(state: YamlState): Value | undefined {
   const field = selectedField(state);
   const value = valueAt(state.resource, field);
-  const masked = state.rows[state.cursor]?.text === HIDDEN_TEXT;
-  return masked && !gate.showsSecrets && value?.state === "known" ? hidden(value.text) : value;
+  const masked = stringAt(state.shown, ...field);
+  return value?.state === "known" && masked?.includes(HIDDEN_TEXT) ? { ...value, state: "hidden", masked } : value;
 }
 
 /** The cursor stays on its field when the object changes. */
 function withLatest(state: YamlState, { diagnosis, gate }: Context): YamlState {
   const resource = latest(diagnosis, state.resource);
   if (!resource || resource === state.resource) return { ...state, deleted: !resource };
-  const rows = outline(gate.body(resource));
+  const shown = vouchedBody(resource, gate);
+  const rows = outline(shown);
   const field = selectedField(state);
   const lineOfField = state.cursor - rowOfField(state.rows, field);
   const cursor = clamp(rowOfField(rows, field) + lineOfField, rows.length - 1);
-  return { resource, field: state.field, rows, cursor };
+  return { resource, field: state.field, shown, rows, cursor };
 }
 
 export const yamlView: ViewType<YamlState> = {
@@ -57,15 +62,15 @@ export const yamlView: ViewType<YamlState> = {
     {
       keys: ["enter"],
       help: "Step through this field, or show its value in full",
-      hint(state, { diagnosis, gate }): KeyHint {
+      hint(state, { diagnosis }): KeyHint {
         if (templateAt(diagnosis, { resource: state.resource, field: selectedField(state) })) return ["enter", "step"];
-        return selectedValue(state, gate) && ["enter", "value"];
+        return selectedValue(state) && ["enter", "value"];
       },
       run(state, { diagnosis, gate }): KeyResult<YamlState> {
         const field = selectedField(state);
         const template = templateAt(diagnosis, { resource: state.resource, field });
         if (template) return { open: openStepper(template, { runner: state.resource }) };
-        const value = selectedValue(state, gate);
+        const value = selectedValue(state);
         return value
           ? { open: openValue(gate.text(formatPath(field)), value, gate) }
           : { notice: "Select a line that holds a value." };
@@ -85,6 +90,7 @@ export const yamlView: ViewType<YamlState> = {
 };
 
 export function openYaml(resource: Resource, field: FieldPath | undefined, gate: Gate): View {
-  const rows = outline(gate.body(resource));
-  return { type: yamlView, state: { resource, field, rows, cursor: rowOfField(rows, field ?? []) } };
+  const shown = vouchedBody(resource, gate);
+  const rows = outline(shown);
+  return { type: yamlView, state: { resource, field, shown, rows, cursor: rowOfField(rows, field ?? []) } };
 }
