@@ -44,7 +44,9 @@ export class EarlierFiles implements Source {
       ...this.options,
       paths: earlier(paths),
       kustomizations: earlier(kustomizations),
-      repositories: repositories.flatMap(({ url, folder }) => earlier([folder]).map((then) => ({ url, folder: then }))),
+      repositories: repositories.flatMap((mapping) =>
+        earlier([mapping.folder]).map((folder) => ({ ...mapping, folder })),
+      ),
       chart: { ...chart, values: chart.values && earlier(chart.values) },
     };
     this.lendIgnoredFiles();

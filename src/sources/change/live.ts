@@ -22,6 +22,7 @@ const isOfFiles = ({ type }: Want): boolean => type === "file" || type === "tree
 export class LiveChange implements Source {
   readonly label: string;
   readonly snapshot: Snapshot;
+  readonly follow: Source["follow"];
   private readonly after: Overlay;
   private readonly before: Overlay | undefined;
   private applied: Applied = NOTHING;
@@ -37,6 +38,7 @@ export class LiveChange implements Source {
     private readonly lookups?: ChartLookups,
   ) {
     this.label = `${files.label}${earlier ? ` since ${earlier.label}` : ""} over ${cluster.label}`;
+    this.follow = cluster.follow?.bind(cluster);
     this.after = new Overlay(cluster.snapshot, files.snapshot);
     this.before = earlier && new Overlay(cluster.snapshot, earlier.snapshot);
     this.snapshot = this.after.snapshot;

@@ -15,6 +15,7 @@ export function withRepositories(source: Source, mappings: readonly RepositoryMa
     },
     load: (scope, progress, signal) => source.load(scope, progress, signal),
     watch: source.watch?.bind(source),
+    follow: source.follow?.bind(source),
     async fetch(wants, signal): Promise<void> {
       const local = wants
         .filter(isOfRepository)

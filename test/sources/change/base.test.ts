@@ -112,6 +112,12 @@ describeWith(["git"], "--base", () => {
     expect((await since(options)).roots).toMatchObject([{ location: { file: "prod.yaml" } }]);
   });
 
+  it("takes an archive after --chart", async () => {
+    enterRepository({ ...BROKEN, "web.tgz": "" });
+    const repositories = [{ url: "chart:web", folder: "web.tgz", isChart: true }];
+    expect((await since({ repositories })).counts).toEqual(ONE_OLD);
+  });
+
   it("reads an Application's source at each revision, through the checkout's remote", async () => {
     const repoURL = "https://git.example.com/team/apps.git";
     const application = (name, path) => ({

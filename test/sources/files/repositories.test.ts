@@ -62,6 +62,12 @@ it("answers for a cluster, and passes the other wants on", async () => {
   expect([passed, cluster.snapshot.answerTo(tree).value]).toEqual([[list], ["x/b.yaml"]]);
 });
 
+it("leaves a cluster able to follow a log", async () => {
+  enterTree(TREE);
+  const cluster = { snapshot: new Snapshot("cluster"), follow: async () => "followed" };
+  expect(await withRepositories(cluster, repositories).follow?.()).toBe("followed");
+});
+
 it("refuses a checkout that is not there", async () => {
   enterTree({ "a.yaml": configMap("a") });
   await expect(load({ repositories })).rejects.toThrow("--repo names repo, which is no folder");
