@@ -1,10 +1,10 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../../model/user-error.ts";
 import { gitRootOf } from "../files/checkout.ts";
 import { findOnPath } from "../files/find-on-path.ts";
 import { askGit, startGit } from "../files/git.ts";
+import { makePrivateFolder } from "../files/private-folder.ts";
 import { type Copy, copies } from "../files/revision-copies.ts";
 
 interface TreeEntry {
@@ -38,10 +38,10 @@ export function resolveRevision(root: string, revision: string): string {
  * objects: a checkout or an archive would run the repository's filters, and obey its attributes.
  */
 export async function copyRevision(original: string, commit: string, signal: AbortSignal): Promise<Copy> {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "kt-base-")));
+  const root = makePrivateFolder("kt-base-");
   const tracked: string[] = [];
   const copy = { root, original, tracked };
-  if (copies.add(copy).size === 1) removeCopiesAtExit();
+  copies.add(copy);
   mkdirSync(join(root, ".git"));
   const links: { path: string; target: string }[] = [];
   const write = async (folder: string, hash: string): Promise<boolean> => {
@@ -75,15 +75,6 @@ export async function copyRevision(original: string, commit: string, signal: Abo
     }
   }
   return copy;
-}
-
-/** The copies may hold secrets. */
-function removeCopiesAtExit(): void {
-  process.once("exit", () => {
-    for (const { root } of copies) rmSync(root, { recursive: true, force: true });
-  });
-  for (const [signal, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM: 143 }))
-    if (process.listenerCount(signal) === 0) process.once(signal, () => process.exit(code));
 }
 
 function entriesOf(checkout: string, commit: string): TreeEntry[] | undefined {

@@ -1,17 +1,8 @@
 import { execFile } from "node:child_process";
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { copyFileSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { findOnPath } from "../files/find-on-path.ts";
+import { makePrivateFolder, removePrivateFolder } from "../files/private-folder.ts";
 import { LARGEST_FILE, shownPath, withSlashes } from "../files/store.ts";
 import { tidyError } from "./errors.ts";
 import type { Plan } from "./plan.ts";
@@ -40,7 +31,6 @@ export type RunResult =
   | { readonly stopped: string };
 
 const SECONDS_ALLOWED = 60;
-const copies: Set<string> = new Set();
 
 /** `kustomize`, else `kubectl`, from the PATH. */
 export function findProgram(): Program | undefined {
@@ -57,8 +47,7 @@ export function findProgram(): Program | undefined {
 export async function runBuild(program: Program, run: Run, signal: AbortSignal): Promise<RunResult> {
   let copy = "";
   try {
-    copy = realpathSync(mkdtempSync(join(tmpdir(), "kt-build-")));
-    if (copies.add(copy).size === 1) process.once("exit", removeCopies);
+    copy = makePrivateFolder("kt-build-");
     const mirror = join(copy, "files");
     const wrapper = writeCopy(run, mirror, join(copy, "build"));
     const flags = run.lax ? ["--load-restrictor", "LoadRestrictionsNone"] : [];
@@ -73,14 +62,8 @@ export async function runBuild(program: Program, run: Run, signal: AbortSignal):
     signal.throwIfAborted();
     return { stopped: `could not be copied for building (${(thrown as NodeJS.ErrnoException).code})` };
   } finally {
-    if (copies.delete(copy)) rmSync(copy, { recursive: true, force: true });
-    if (copies.size === 0) process.off("exit", removeCopies);
+    removePrivateFolder(copy);
   }
-}
-
-/** The copies may hold secrets. */
-function removeCopies(): void {
-  for (const copy of copies) rmSync(copy, { recursive: true, force: true });
 }
 
 function writeCopy({ plan, folder, component, texts, schemaless }: Run, mirror: string, wrapper: string): string {
