@@ -5,6 +5,7 @@ import { outerEdges } from "../model/graph-neighbourhood.ts";
 import { keyNameOf } from "../model/graph-readers.ts";
 import type { KindCatalogue } from "../model/kind-catalogue.ts";
 import { kindKey } from "../model/kinds.ts";
+import { splitKey } from "../model/resource.ts";
 import { choiceAdvice } from "../model/suggest.ts";
 import { UserError } from "../model/user-error.ts";
 import { graphReport } from "../reports/graph-json.ts";
@@ -44,7 +45,7 @@ function objectsAskedFor({ graph, focused }: Diagnosis, scope: Scope, kinds: Kin
   const { namespace } = scope;
   const choices = choicesOf(scope);
   const isAskedFor = (id: string): boolean => {
-    const [kind, itsNamespace, name] = id.split("/");
+    const { kind, namespace: itsNamespace, name } = splitKey(id);
     if (namespace !== undefined && itsNamespace !== namespace) return false;
     return (
       choices.length === 0 ||

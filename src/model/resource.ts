@@ -47,6 +47,12 @@ export function keyOf(target: Target): string {
   return `${kindKey(target)}/${target.namespace ?? ""}/${target.name}`;
 }
 
+/** Undoes `keyOf`. The kind comes with its group, as `kindKey` writes it. */
+export function splitKey(key: string): { kind: string; namespace: string | undefined; name: string } {
+  const [kind = "", namespace, name = ""] = key.split("/");
+  return { kind, namespace: namespace || undefined, name };
+}
+
 export function groupOf(apiVersion: string): string {
   const slash = apiVersion.indexOf("/");
   return slash < 0 ? "" : apiVersion.slice(0, slash);

@@ -14,7 +14,7 @@ import {
   useOf,
   useSummary,
 } from "../model/graph-readers.ts";
-import type { ResourceName } from "../model/resource.ts";
+import { type ResourceName, splitKey } from "../model/resource.ts";
 import { reportResource } from "./json.ts";
 
 export interface NodeReport {
@@ -71,10 +71,7 @@ function nodesAround(graph: Graph, centres: readonly Link[]): Link[] {
 
 /** A Secret or ConfigMap that is missing, or is yet to be written, has a name all the same. */
 function unstoredHolder(graph: Graph, { id, parent }: Link): ResourceName | undefined {
-  const [kind = "", namespace, name = ""] = id.split("/");
-  return parent === undefined && graph.readership(id)
-    ? { apiVersion: "v1", kind, namespace: namespace || undefined, name }
-    : undefined;
+  return parent === undefined && graph.readership(id) ? { apiVersion: "v1", ...splitKey(id) } : undefined;
 }
 
 /** Ids are made of gated text, like labels. Two that hiding has made alike are numbered. */

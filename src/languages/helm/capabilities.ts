@@ -1,5 +1,5 @@
 import { fn } from "../gotemplate/functions/define.ts";
-import { GoMap, GoStruct, stringList } from "../gotemplate/go/values.ts";
+import { type Behaviour, GoMap, GoStruct, type GoValue, stringList } from "../gotemplate/go/values.ts";
 
 const DEFAULT_KUBE_VERSION = "1.34.0";
 
@@ -54,13 +54,11 @@ export function capabilitiesValue(given: Capabilities, helm: 3 | 4, onGuess: () 
     return apiVersions.includes(api);
   });
   served.named = { name: "common.VersionSet", methods: { Has } };
-  const kube = new GoStruct(
+  const methods = { GitVersion: fn([], () => version), String: fn([], () => numbers) };
+  const kube = struct(
     "common.KubeVersion",
-    new GoMap(Object.entries({ Version: version, Major: major, Minor: minor })),
-    {
-      text: numbers,
-      methods: { GitVersion: fn([], () => version), String: fn([], () => numbers) },
-    },
+    { Version: version, Major: major, Minor: minor },
+    { text: numbers, methods },
   );
   const build = {
     Version: helm === 4 ? "v4.2.0" : "v3.19.0",
@@ -68,7 +66,10 @@ export function capabilitiesValue(given: Capabilities, helm: 3 | 4, onGuess: () 
     GitTreeState: "clean",
     GoVersion: "go1.25.0",
   };
-  const helmVersion = new GoStruct("version.BuildInfo", new GoMap(Object.entries(build)));
-  const fields = { KubeVersion: kube, APIVersions: served, HelmVersion: helmVersion };
-  return new GoStruct("*common.Capabilities", new GoMap(Object.entries(fields)));
+  const HelmVersion = struct("version.BuildInfo", build);
+  return struct("*common.Capabilities", { KubeVersion: kube, APIVersions: served, HelmVersion });
+}
+
+function struct(type: string, fields: Readonly<Record<string, GoValue>>, behaviour?: Behaviour): GoStruct {
+  return new GoStruct(type, new GoMap(Object.entries(fields)), behaviour);
 }

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../model/collections.ts";
 import type { Span } from "../../model/field-path.ts";
 import type { FileChange } from "../../model/fix.ts";
 import { isObject, itemsAt, type Json, type JsonObject, listAt, stringAt, stringsAt } from "../../model/json.ts";
@@ -43,15 +44,13 @@ export interface Chart {
   readonly badFiles: readonly BadFile[];
 }
 
-const NOT_IN_FILES = ["Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json"];
+const LEFT_OUT_OF_FILES = ["Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json"];
 const START: Span = { start: 0, end: 0 };
 
 const charts: WeakMap<ChartFiles, Chart> = new WeakMap();
 
 export function chartOf(files: ChartFiles): Chart {
-  const chart = charts.get(files) ?? readChart(files.path, files.files);
-  charts.set(files, chart);
-  return chart;
+  return getOrAdd(charts, files, () => readChart(files.path, files.files));
 }
 
 /** The chart as it would be after these changes. */
@@ -90,7 +89,7 @@ function readChart(path: string, files: ReadonlyMap<string, SourceFile>): Chart 
     const [, folder, inside] = /^charts\/([^/]+)\/(.+)$/s.exec(name) ?? [];
     if (folder && inside) append(below, folder, [inside, file]);
     else if (name.startsWith("templates/")) templates.set(name, { ...file, isTemplate: true });
-    else if (!NOT_IN_FILES.includes(name) && !name.startsWith("charts/")) others.set(name, file);
+    else if (!LEFT_OUT_OF_FILES.includes(name) && !name.startsWith("charts/")) others.set(name, file);
   }
   const subcharts = [...below]
     .filter(([folder, inside]) => !/^[_.]/.test(folder) && inside.some(([name]) => name === "Chart.yaml"))

@@ -40,7 +40,7 @@ export function isNull(node: ValueNode | undefined): boolean {
   return node?.type === "leaf" && node.value === null;
 }
 
-export function nodeOf(data: Data, layer: ValuesLayer, path: FieldPath, hidden = false): ValueNode {
+function nodeOf(data: Data, layer: ValuesLayer, path: FieldPath, hidden = false): ValueNode {
   if (data instanceof Hidden) return nodeOf(data.value, layer, path, true);
   if (typeof data !== "object" || data === null || data instanceof Unknown)
     return { type: "leaf", value: data, hidden, layer, path };

@@ -21,18 +21,19 @@ export function explainMissing(
     return { explanation: `this is a ${goTypeOf(first)}, so it has no field ${name}` };
 
   const available = [...new Set(items.flatMap(keysOf))];
+  const missing = { path: first.path, name: field.name, available };
   const dotted = dottedKey(field, following, available);
   if (dotted) {
     const text = escapeKey(dotted.key);
     return {
-      missing: { path: first.path, name: field.name, available },
+      missing,
       explanation: `a dot starts a new step, so the key ${dotted.key} must be written ${text}`,
       repairs: [{ title: `Write ${text}`, span: { start: field.nameSpan.start, end: dotted.end }, text }],
     };
   }
   const meant = didYouMean(field.name, available);
   return {
-    missing: { path: first.path, name: field.name, available },
+    missing,
     explanation: `there is no ${name}; ${available.length > 0 ? `there is ${listed(available)}` : "the map is empty"}`,
     repairs: meant === undefined ? [] : [{ title: `Use ${meant}`, span: field.nameSpan, text: escapeKey(meant) }],
   };

@@ -11,6 +11,7 @@ import {
 } from "../graph.ts";
 import { DIRECTIONS, type Fold, farEnd, neighbourhoodOf, outerEdges } from "../graph-neighbourhood.ts";
 import { groupBy } from "../multimap.ts";
+import { splitKey } from "../resource.ts";
 import { counted } from "../wording.ts";
 import { type Row, rowsOf } from "./rows.ts";
 
@@ -100,7 +101,7 @@ export function diagramOf(graph: Graph, framing: Framing): Diagram {
       { centre, faultsOnly, unfolded: unfolded.get(id) ?? 0 },
     );
     const [kind, namespace, name] = splitLabel(link.label);
-    const isHome = namespace === undefined || (home !== undefined && namespace === home.split("/")[1]);
+    const isHome = namespace === undefined || (home !== undefined && namespace === splitKey(home).namespace);
     const head: Row = { id, links: [link], label: name, detail: link.detail, status: link.status };
     for (const row of rows) for (const part of row.links) rowOf.set(part.id, row.id);
     boxes.push({

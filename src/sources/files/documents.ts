@@ -73,7 +73,7 @@ function noDocuments(): Documents {
   return { manifests: [], broken: [], irregularities: [] };
 }
 
-function append(found: Documents, more: Documents): void {
+function addDocuments(found: Documents, more: Documents): void {
   for (const manifest of more.manifests) found.manifests.push(manifest);
   for (const broken of more.broken) found.broken.push(broken);
   for (const irregularity of more.irregularities) found.irregularities.push(irregularity);
@@ -136,7 +136,8 @@ function readYaml(file: SourceFile, whole: Span, found: Documents): void {
     found.broken.push(stoppedAt(whole, 0, span.start, "count"));
     return;
   }
-  for (const span of spans) if (found.broken.length < MOST_BROKEN) append(found, readBetweenSeparators(file, span));
+  for (const span of spans)
+    if (found.broken.length < MOST_BROKEN) addDocuments(found, readBetweenSeparators(file, span));
 }
 
 function readBetweenSeparators(file: SourceFile, span: Span): Documents {
@@ -199,7 +200,7 @@ function readLargeList(file: SourceFile, span: Span, found: Documents): boolean 
     else if (read.error.problem.includes("unknown anchor")) return false;
     else items.broken.push(brokenAt(item, read.error));
   }
-  append(found, items);
+  addDocuments(found, items);
   return true;
 }
 

@@ -26,10 +26,8 @@ function withoutDates(value: unknown, depth: number): Data {
 export function encodeToml(data: Data): string {
   const table = entriesOf(data);
   if (!table) return inline(data);
-  return joinWithinLimit(
-    tableLines(table, []).map((line) => `${line}\n`),
-    "",
-  ).replace(/^\n/, "");
+  const lines = tableLines(table, []).map((line) => `${line}\n`);
+  return joinWithinLimit(lines, "").replace(/^\n/, "");
 }
 
 function tableLines(table: DataMap, path: readonly string[]): string[] {
@@ -64,8 +62,6 @@ function inline(value: Data): string {
   if (typeof value === "number") return formatFloat(value).replace(/^-?\d+$/, "$&.0");
   const table = entriesOf(value);
   if (!table) return String(value);
-  return `{${joinWithinLimit(
-    presentEntries(table).map(([key, item]) => `${key} = ${inline(item)}`),
-    ", ",
-  )}}`;
+  const pairs = presentEntries(table).map(([key, item]) => `${key} = ${inline(item)}`);
+  return `{${joinWithinLimit(pairs, ", ")}}`;
 }

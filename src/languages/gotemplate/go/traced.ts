@@ -109,16 +109,11 @@ export function withSources(result: GoValue, sources: readonly Source[], given: 
   const mark = (value: GoValue, depth: number): GoValue => {
     if (isScalar(value)) return Traced.of(value, sources);
     if (!isNew) return value;
-    if (value instanceof GoList && !value.nil)
-      return new GoList(
-        value.items.map((item) => mark(item, descend(depth))),
-        value.type,
-      );
+    const inner = (item: GoValue): GoValue => mark(item, descend(depth));
+    if (value instanceof GoList && !value.nil) return new GoList(value.items.map(inner), value.type);
     if (!(value instanceof GoMap) || value.nil || value.named || value.open) return value;
-    return new GoMap(
-      value.listedKeys().map((key) => [key, mark(value.listed(key), descend(depth))]),
-      value.type,
-    );
+    const entries = value.listedKeys().map((key) => [key, inner(value.listed(key))] as const);
+    return new GoMap(entries, value.type);
   };
   return mark(result, 0);
 }

@@ -2,7 +2,7 @@ import { Unknown } from "../../../model/data.ts";
 import { conceal, foreign } from "../../../model/marks.ts";
 import { AND, CALL, OR } from "../functions/builtins.ts";
 import { goTypeOf, type Parameter } from "../functions/define.ts";
-import { FunctionError, WrongType } from "../go/failure.ts";
+import { FunctionError, orElse, WrongType } from "../go/failure.ts";
 import { bare, forget, isSecret, isSecretAnswer, observe, reveal, secretIf, truthOf } from "../go/marks.ts";
 import { fitsInt64 } from "../go/numbers.ts";
 import { withSources } from "../go/traced.ts";
@@ -119,27 +119,15 @@ function checkType(
     value === undefined
       ? `invalid value; expected ${type}`
       : `wrong type for value; expected ${type}; got ${value === null ? ANY : typeOf(value)}`;
-  return state.fail(detail, operand ?? call.node, {
-    kind: "argument-type",
-    call,
-    parameter,
-    value,
-    given: marked,
-    operand,
-  });
+  const cause = { kind: "argument-type", call, parameter, value, given: marked, operand } as const;
+  return state.fail(detail, operand ?? call.node, cause);
 }
 
 function invoke(state: State, call: Call, values: readonly GoValue[], secretReceiver: boolean): GoValue {
   const { name, definition, node } = call;
   state.reader = node;
-  const outcome = observe(() => {
-    try {
-      return definition === CALL ? callValue(state, call, values[0]) : definition.call(values, state);
-    } catch (thrown) {
-      if (thrown instanceof FunctionError) return thrown;
-      throw thrown;
-    }
-  });
+  const run = (): GoValue => (definition === CALL ? callValue(state, call, values[0]) : definition.call(values, state));
+  const outcome = observe(() => orElse<GoValue | FunctionError>(run, (error) => error));
   const secret = outcome.secret || secretReceiver;
   if (outcome.unknown) {
     if (definition.mutates) forget(values[0], outcome.unknown);

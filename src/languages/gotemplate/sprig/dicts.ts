@@ -16,7 +16,7 @@ function dict(values: readonly GoValue[]): GoMap {
 }
 
 /** The entry as a list of one or none. It gives up when it is not known whether the key is there. */
-function present(map: GoMap, key: string, site: CallSite): GoValue[] {
+function entryIfAny(map: GoMap, key: string, site: CallSite): GoValue[] {
   const value = site.read(map, key);
   if (map.open && map.listed(key) === undefined) giveUp(map.open);
   return value === undefined ? [] : [value];
@@ -108,12 +108,12 @@ export const DICTS: Functions = {
       return map.as(undefined);
     }),
   ),
-  hasKey: fn(["map", "string"], (map, key, site) => present(map, key, site).length > 0),
-  pluck: fn(["string", "...map"], (key, maps, site) => new GoList(maps.flatMap((map) => present(map, key, site)))),
+  hasKey: fn(["map", "string"], (map, key, site) => entryIfAny(map, key, site).length > 0),
+  pluck: fn(["string", "...map"], (key, maps, site) => new GoList(maps.flatMap((map) => entryIfAny(map, key, site)))),
   pick: fn(
     ["map", "...string"],
     (map, keys, site) =>
-      new GoMap(keys.flatMap((key) => present(map, key, site).map((value) => [key, value] as const))),
+      new GoMap(keys.flatMap((key) => entryIfAny(map, key, site).map((value) => [key, value] as const))),
   ),
   omit: fn(["map", "...string"], omit),
   keys: fn(["...map"], (maps) => stringList(maps.flatMap((map) => entriesOf(map).map(([key]) => key)))),

@@ -26,10 +26,8 @@ function deepCopy(marked: GoValue, depth: number): GoValue {
   if (value instanceof GoList)
     return secretIf(isSecret(marked), new GoList(value.nil ? null : value.items.map(inner), value.type));
   if (!(value instanceof GoMap)) return marked;
-  const copy = new GoMap(
-    value.allKeys().map((key) => [key, inner(value.listed(key))]),
-    value.type,
-  );
+  const entries = value.allKeys().map((key) => [key, inner(value.listed(key))] as const);
+  const copy = new GoMap(entries, value.type);
   const { open, nil, label, named } = value;
   return secretIf(isSecret(marked), Object.assign(copy, { open, nil, label, named }));
 }

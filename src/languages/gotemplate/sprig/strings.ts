@@ -64,18 +64,18 @@ function substring(start: number, end: number, text: string): string {
   return sliceBytes(text, from, to);
 }
 
-function present(values: readonly Plain[]): string[] {
+function nonNilTexts(values: readonly Plain[]): string[] {
   return values.filter((value) => !isNil(value)).map(formatValue);
 }
 
 function toStrings(value: Plain): string[] {
   if (value instanceof GoList) spend(value.items.length / 4);
-  return present(value instanceof GoList ? value.items.map(reveal) : [value]);
+  return nonNilTexts(value instanceof GoList ? value.items.map(reveal) : [value]);
 }
 
 /** Writes each argument that is not nil, with spaces between. */
 function spaced(write: (text: string) => string): TemplateFunction {
-  return fn(["...any"], (values) => joinWithinLimit(present(values).map(write), " "));
+  return fn(["...any"], (values) => joinWithinLimit(nonNilTexts(values).map(write), " "));
 }
 
 const trimAll = fn(["string", "string"], (cut, text) => {
