@@ -60,11 +60,10 @@ export function envEntries(root: JsonObject, container: Container): EnvEntry[] {
     return { field: path, body: item, name: undefined, holder, key: undefined };
   });
   const named = itemsAt(root, ...container.field, "env").map(({ item, path }) => {
-    const [ref, kind] = at(item, "valueFrom", "secretKeyRef")
-      ? ["secretKeyRef", SECRET]
-      : ["configMapKeyRef", CONFIG_MAP];
-    const key = stringAt(item, "valueFrom", ref, "key");
-    const holder = key ? readHolderReference(root, [...path, "valueFrom", ref], kind) : undefined;
+    const ref = at(item.valueFrom, "secretKeyRef") ? "secretKeyRef" : "configMapKeyRef";
+    const key = stringAt(item.valueFrom, ref, "key");
+    const kind = ref === "secretKeyRef" ? SECRET : CONFIG_MAP;
+    const holder = key ? readHolderReference(root, path.concat("valueFrom", ref), kind) : undefined;
     return { field: path, body: item, name: stringAt(item, "name") ?? "", holder, key };
   });
   return [...imported, ...named];

@@ -106,7 +106,7 @@ export function readHolderReference(
 ): HolderReference | undefined {
   const body = at(root, ...field);
   const name = stringAt(body, nameKey);
-  return name ? { kind, name, nameField: [...field, nameKey], optional: at(body, "optional") === true } : undefined;
+  return name ? { kind, name, nameField: field.concat(nameKey), optional: at(body, "optional") === true } : undefined;
 }
 
 export function containerLabel({ role, name }: Pick<Container, "role" | "name">): string {

@@ -69,10 +69,10 @@ export function stringMapAt(root: Json | undefined, ...path: FieldPath): Record<
 /** The maps in a list, each with its own path. */
 export function itemsAt(root: Json | undefined, ...path: FieldPath): { item: JsonObject; path: FieldPath }[] {
   const list = valueAt(root, path);
-  const items: { item: JsonObject; path: FieldPath }[] = [];
-  if (isList(list))
-    for (const [index, item] of list.entries()) if (isObject(item)) items.push({ item, path: [...path, index] });
-  return items;
+  if (!isList(list)) return [];
+  // A spread would leave room to grow in each of these paths, and a large cluster has hundreds of thousands.
+  const items = list.map((item, index) => ({ item, path: path.concat(index) }));
+  return items.filter((entry): entry is { item: JsonObject; path: (string | number)[] } => isObject(entry.item));
 }
 
 /** Every string at or below a value, with its path. */

@@ -23,6 +23,7 @@ function inVariables(container: Json, field: FieldPath): SecretField[] {
 /** The words are read as one line, since a flag and its value are often two of them. */
 function inCommandLine(container: Json, field: FieldPath): SecretField[] {
   const words = ["command", "args"].flatMap((list) => [...stringLeaves(at(container, list), [...field, list])]);
+  if (words.length === 0) return [];
   const line = words.map(({ text }) => text).join(" ");
   const spans = passwordSpans(line);
   let next = 0;
