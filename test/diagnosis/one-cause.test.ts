@@ -49,3 +49,17 @@ describe("among many objects, a missing Secret", () => {
     expectRootCause(objects, { code: "object-missing", fix: "payments-token" });
   });
 });
+
+it("stops trying fixes when many faults lie in one large object, and offers the rest as advice", () => {
+  const keys = many(30, (index) => `password-${index}-of-${index}`);
+  const env = keys.map((key, index) => ({
+    name: `A${index}`,
+    valueFrom: { secretKeyRef: { name: "shared", key: key.replace("ss", "s") } },
+  }));
+  const shared = secret("a/shared", Object.fromEntries(keys.map((key) => [key, "x"])));
+  const web = deployment("a/web", { env, args: many(3000, String) });
+  const fixes = examine([shared, web]).roots.map(({ fixes }) => fixes[0]);
+  expect(fixes).toHaveLength(30);
+  expect(fixes[0].status).toBe("simulated");
+  expect(fixes.at(-1)).toMatchObject({ status: "advice", caveat: expect.stringContaining("too many fixes") });
+});

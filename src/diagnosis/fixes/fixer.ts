@@ -2,6 +2,7 @@ import { isSymptom } from "../../model/codes.ts";
 import { once } from "../../model/collections.ts";
 import { formatPath, samePath } from "../../model/field-path.ts";
 import type { ChangeLine, Fix, Proposal } from "../../model/fix.ts";
+import { stringLeaves } from "../../model/json.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Resource } from "../../model/resource.ts";
 import type { TemplateField } from "../../model/template-field.ts";
@@ -23,6 +24,20 @@ import { simulate } from "./simulate.ts";
 /** Each of a problem's many objects may propose a fix of its own, and add a caveat. Nobody reads more than these. */
 const MOST_FIXES = 12;
 const MOST_CAVEATS = 6;
+/**
+ * A trial describes each reader of the edited object again, so many faults among the same objects would take quadratic
+ * time. Beyond the work of describing everything a few times, a run's trials may do this much.
+ */
+const SPARE_WORK = 30_000;
+const MOST_PASSES = 2;
+
+/** The strings, references and faults that an analysis went through. Unlike time, it is the same in every run. */
+function workOf({ descriptions }: Analysis): number {
+  let work = descriptions.size;
+  for (const each of descriptions.values())
+    if (each) work += [...stringLeaves(each.object.body)].length + each.edges.length + each.claims.length;
+  return work;
+}
 
 /** A proposal with the claims that it means to cure. */
 interface Candidate {
@@ -47,6 +62,12 @@ function combine(title: string, candidates: readonly Candidate[]): Candidate {
   return { proposal, claims: candidates.flatMap(({ claims }) => claims) };
 }
 
+function untried({ proposal, claims }: Candidate): Candidate {
+  if (proposal.status) return { proposal, claims };
+  const caveat = sentences(proposal.caveat, "Not tried: there are too many fixes to try in one run");
+  return { proposal: { ...proposal, status: "advice", caveat }, claims };
+}
+
 /** How many objects share a cause. Each may have its own way to mend it. */
 function readersAmong(claims: readonly Claim[]): number {
   return new Set(claims.filter(({ fault }) => fault.causeKey).map(({ describer }) => describer.key)).size;
@@ -62,6 +83,8 @@ export class Fixer {
   /** Trial builds that some fix is waiting for. */
   readonly wants: Want[] = [];
   private readonly best: Map<Problem, Candidate> = new Map();
+  private readonly onePass: () => number = once(() => workOf(this.analysis));
+  private work = 0;
 
   constructor(
     private readonly analysis: Analysis,
@@ -81,7 +104,7 @@ export class Fixer {
     const readers = readersAmong(problem.claims);
     const fixes = [...byTitle].slice(0, MOST_FIXES).flatMap(([title, same]) => {
       const candidate = combine(title, same);
-      const fix = this.tryOut(candidate, home, symptoms);
+      const fix = this.tryOut(this.isSpent() ? untried(candidate) : candidate, home, symptoms);
       if (fix?.status === "simulated" && !this.best.has(problem)) this.best.set(problem, candidate);
       const mended = readersAmong(candidate.claims);
       if (fix?.status !== "simulated" || mended === readers) return fix ?? [];
@@ -119,6 +142,10 @@ export class Fixer {
       this.tryOut({ proposal, claims: claims.filter(isTouched) }, template.resource) ??
       this.tryOut({ proposal: advice, claims: [] }, template.resource)
     );
+  }
+
+  private isSpent(): boolean {
+    return this.work > SPARE_WORK && this.work > SPARE_WORK + MOST_PASSES * this.onePass();
   }
 
   /** Undefined when the trial shows that the proposal does not help, or does harm. */
@@ -161,7 +188,9 @@ export class Fixer {
     const isObserved = claims.length > 0 && claims.every(({ fault }) => fault.observed || isSymptom(fault.code));
     if (proposal.status || isEmpty || isObserved) return { status: proposal.status ?? "advice" };
     const curable = claims.filter(({ fault }) => !fault.observed);
-    const outcome = simulate(this.analysis, plan, curable, home);
+    const trial = this.analysis.trial();
+    const outcome = simulate(this.analysis, trial, plan, curable, home);
+    this.work += workOf(trial);
     if (outcome.verdict === "remains") return undefined;
     if (outcome.verdict === "undecided") {
       this.wants.push(...outcome.wants);

@@ -27,9 +27,14 @@ export type TrialResult =
 
 const UNDECIDED: TrialResult = { verdict: "undecided", wants: [] };
 
-/** Tries a plan on an overlay of the snapshot, recomputing only what read the edited objects. */
-export function simulate(analysis: Analysis, plan: Plan, claims: readonly Claim[], home: Resource): TrialResult {
-  const trial = analysis.trial();
+/** Tries a plan on `trial`, a new overlay of the analysis, recomputing only what read the edited objects. */
+export function simulate(
+  analysis: Analysis,
+  trial: Analysis,
+  plan: Plan,
+  claims: readonly Claim[],
+  home: Resource,
+): TrialResult {
   const needsBuild = plan.objects.some(({ resource }) => buildOf(resource));
   if (needsBuild && !plan.files) return UNDECIDED;
   for (const { resource, changes } of plan.objects) {

@@ -15,6 +15,8 @@ const TOOLS: readonly FindBuilds[] = [findCharts, findKustomizations];
 const LARGE_FILE = 4 * 1024 * 1024;
 const MANIFEST_WORDS = /apiVersion|^\W*kind:|"kind"/im;
 const RETIRED = /(?:^|\/)[._]?(?:archived?|graveyard|deprecated|disabled|retired|obsolete|unused)\//i;
+/** As in `name: {TENANT_ID}-web`, which a script fills in. No cluster takes such a name. */
+const PLACEHOLDER_NAME = /^metadata:.*\r?\n(?:[ \t].*\r?\n){0,20}? {1,4}name: *["']?[\w.-]*\{[A-Z][A-Z\d_]+\}/m;
 
 /** Reads folders as the repositories that they are: what their tools build, and the manifests that go into no build. */
 export async function scanFolders(
@@ -30,14 +32,24 @@ export async function scanFolders(
     tools.push(builds);
     files = files.filter((file) => !builds.owns(file));
   }
+  const forms = new Set(files.filter(({ file }) => PLACEHOLDER_NAME.test(file.text)));
+  noteForms([...forms], context);
   const readPlain = async (): Promise<void> => {
-    for (const scanned of files.filter(({ file }) => MANIFEST_WORDS.test(file.text))) {
+    for (const scanned of files.filter((each) => MANIFEST_WORDS.test(each.file.text) && !forms.has(each))) {
       await context.step(scanned.file.path);
       const rules: FileRules = Object.assign({ standing: "found" }, ...tools.map((tool) => tool.rulesFor?.(scanned)));
       context.reading.addFile(scanned.file, rules);
     }
   };
   await Promise.all([...tools.map((tool) => tool.run()), readPlain()]);
+}
+
+function noteForms(forms: readonly ScannedFile[], { reading }: ScanContext): void {
+  const paths = forms.map(({ file }) => file.path);
+  if (paths[0] === undefined) return;
+  reading.partial = true;
+  const message = `Not read: ${counted(paths.length, "file")} (${listed(paths, 3)}) with a {PLACEHOLDER} in an object's name. Fill it in, and pipe the result to kt doctor -f -`;
+  reading.note(fileNotice(paths[0], "info", "placeholders", message));
 }
 
 async function filesIn(folder: string, { store, reading, step }: ScanContext): Promise<ScannedFile[]> {

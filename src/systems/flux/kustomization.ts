@@ -1,6 +1,7 @@
 import { isAsServed, type Resource, toResource } from "../../model/resource.ts";
 import { withPatchesIn } from "../kit/kustomize/kustomized.ts";
 import type { World } from "../world.ts";
+import { mayBeMutated } from "./admission.ts";
 import { buildObjects } from "./build.ts";
 import { strictnessOf } from "./controller.ts";
 import { isLeftToParent, mayBePatched } from "./parent-kustomizations.ts";
@@ -43,12 +44,15 @@ function apply(kustomization: Resource, objects: readonly Resource[], world: Wor
   const own = variablesOf(kustomization, world);
   if (objects.length === 0) return [];
   const isFinal = !mayBePatched(kustomization, world);
-  const variables = own && !isFinal ? { ...own, open: "a parent Kustomization may add variables" } : own;
+  const adder = isFinal
+    ? mayBeMutated(kustomization, world) && "an admission webhook or policy"
+    : "a parent Kustomization";
+  const variables = own && adder ? { ...own, open: `${adder} may add variables` } : own;
   const uses: VariableUse[] = [];
   const results: Resource[] = [];
   if (isFinal) checkEncrypted(kustomization, objects, world);
   if (isFinal) reportUnplaced(kustomization, objects, world);
-  if (!variables && isFinal) reportUnsubstituted(kustomization, objects, world);
+  if (!variables && !adder) reportUnsubstituted(kustomization, objects, world);
   const bundle = `flux:${kustomization.id}`;
   for (const built of objects) {
     const object = decrypts(kustomization) ? withEncryptedInputs(built) : built;

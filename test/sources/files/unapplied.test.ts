@@ -52,6 +52,21 @@ describe("a file that nothing applies", () => {
     expect(roots).toMatchObject([{ code: "object-missing", severity: "warning", fixes: [fix] }]);
   });
 
+  it.each(["{TENANT_ID}", "{TENANT_ID}-web", '"web-{TENANT_ID}"'])("may be a form, with the name %s", async (name) => {
+    const form = `apiVersion: v1\nkind: Namespace\nmetadata:\n  labels:\n    tier: gold\n  name: ${name}\n`;
+    const { findings } = await scan({ ...GOOD, "tenant.yaml": form });
+    expect(findings).toMatchObject([{ severity: "info", message: expect.stringContaining("{PLACEHOLDER}") }]);
+  });
+
+  it("may be a starter for helm create", async () => {
+    const { findings } = await scan({
+      ...GOOD,
+      "starter/Chart.yaml": "apiVersion: v2\nname: <CHARTNAME>\nversion: 1.0.0\n",
+      "starter/templates/login.yaml": yaml(BAD),
+    });
+    expect(findings).toMatchObject([{ severity: "info", message: expect.stringContaining("1 starter (starter)") }]);
+  });
+
   it("proves no key absent, when Flux skips it", async () => {
     const skipped = secret("shop/login", { a: "b" }, annotated({ "kustomize.toolkit.fluxcd.io/ssa": "Ignore" }));
     expect((await scan({ "a.yaml": yaml(skipped, consumer("shop/login", "pin")) })).roots).toEqual([]);
@@ -156,6 +171,20 @@ describe("a variable that Flux will not substitute", () => {
     const roots = await rootsWith(spec, object);
     expect(roots).toMatchObject([{ code: "template-eval" }]);
     expect(roots[0].fixes[0]).toMatchObject({ status: "simulated", diff: expect.stringContaining(changed) });
+  });
+
+  const webhookFor = (group) =>
+    manifest("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "variables", {
+      webhooks: [{ name: "variables.example.com", rules: [{ apiGroups: [group] }] }],
+    });
+  it.each([
+    [webhookFor("kustomize.toolkit.fluxcd.io"), 0],
+    [release({}, {}, "kustomize-mutating-webhook"), 0],
+    [webhookFor("apps"), 1],
+  ])("may be set on admission: %#", async (mutator, errors) => {
+    const files = { "sync.yaml": sync({}), "web/a.yaml": yaml(route("web.${DOMAIN}")) };
+    const { roots } = await scan({ ...files, "other/a.yaml": GOOD["good.yaml"], "admission.yaml": yaml(mutator) });
+    expect(roots).toHaveLength(errors);
   });
 
   it.each([{ url: "https://${HOST}/" }, { "run.sh": "set -e\necho ${DOMAIN}\n" }])(
