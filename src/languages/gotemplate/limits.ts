@@ -40,6 +40,11 @@ export function spend(steps = 1): void {
   if (stepsLeft < 0) throw new LimitError(`${budget} steps`);
 }
 
+/** Under the limit that is in force. */
+export function stepsSpent(): number {
+  return budget - stepsLeft;
+}
+
 export function checkSize(characters: number): void {
   if (characters > LIMITS.size) throw new LimitError(`${LIMITS.size / 1024 / 1024} MiB of text`);
 }

@@ -4,6 +4,7 @@ import { type Functions, fn } from "../gotemplate/functions/define.ts";
 import { type FunctionSet, functionSet } from "../gotemplate/functions/function-set.ts";
 import { helmFunctions } from "../gotemplate/functions/helm.ts";
 import { FunctionError } from "../gotemplate/go/failure.ts";
+import { noteEffect } from "../gotemplate/go/footprint.ts";
 import { encodeJson } from "../gotemplate/go/json-encode.ts";
 import { bare, giveUp, reveal } from "../gotemplate/go/marks.ts";
 import { plainPiece, type Source, Traced, withSources } from "../gotemplate/go/traced.ts";
@@ -64,10 +65,14 @@ export function chartFunctions(listener: Listener): FunctionSet {
       if (!isEmpty(given)) return given;
       const [source] = given instanceof Traced && given.value === false ? given.sources : [];
       const isUsers = source instanceof ValueSource && source.leaf.value === false && !source.leaf.layer.isDefault;
-      if (isUsers && String(bare(fallback)) === "true") listener.onSwallowed(source, setSiteOf(site).place);
+      if (isUsers && String(bare(fallback)) === "true") {
+        noteEffect();
+        listener.onSwallowed(source, setSiteOf(site).place);
+      }
       return fallback;
     }),
     lookup: fn(["string", "string", "string", "string"], (apiVersion, kind, namespace, name, site): GoValue => {
+      noteEffect();
       listener.onLookup(setSiteOf(site).place);
       const found = listener.lookup?.(apiVersion, kind, namespace, name);
       if (found instanceof Unknown) return giveUp(found);

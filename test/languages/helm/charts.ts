@@ -134,6 +134,43 @@ export const CHARTS = [
     gives: { web: { who: "a", own: "lib", seen: "z", file: "", name: "web/templates/a.yaml" } },
   },
   {
+    title: "one definition called again after its input has changed",
+    files: {
+      "values.yaml": "mode: a\ninner: {}",
+      "templates/_h.tpl": [
+        '{{ define "mode" }}{{ .Values.mode }}{{ end }}',
+        '{{ define "outer" }}{{ include "mode" .top }}{{ .more }}{{ end }}',
+        '{{ define "size" }}{{ len . }}{{ end }}',
+        '{{ define "count" }}{{ $_ := set .Values.inner (len .Values.inner | toString) 1 }}{{ end }}',
+        '{{ define "clear" }}{{ $_ := set .deep "x" 0 }}{{ end }}',
+        '{{ define "file" }}{{ base .Template.Name }}{{ end }}',
+      ].join(""),
+      "templates/z.yaml": '# {{ include "file" . }}',
+      "templates/a.yaml": `{{ $read := fromYaml "deep: {}" }}${showing("web", {
+        before: 'list (include "mode" .) (include "outer" (dict "top" . "more" 1))',
+        other: 'include "outer" (dict "top" . "more" "x")',
+        after: 'list (set .Values "mode" "b").mode (include "mode" .) (include "outer" (dict "top" . "more" "x"))',
+        keys: 'list (include "size" (dict "a" 1)) (include "size" (dict "a" 1 "b" 2))',
+        writes: 'list (include "count" .) (include "count" .) (len .Values.inner)',
+        rewrites: 'list (include "clear" $read) (set $read.deep "x" 1).x (include "clear" $read) $read.deep.x',
+        file: 'include "file" .',
+        redefined: 'tpl "{{ define \\"mode\\" }}c{{ end }}{{ include \\"mode\\" . }}" .',
+      })}`,
+    },
+    gives: {
+      web: {
+        before: ["a", "a1"],
+        other: "ax",
+        after: ["b", "b", "bx"],
+        keys: ["1", "2"],
+        writes: ["", "", 2],
+        rewrites: ["", 1, "", 0],
+        file: "a.yaml",
+        redefined: "c",
+      },
+    },
+  },
+  {
     title: "files, capabilities and Helm's functions",
     files: {
       "conf/a.ini": "one\ntwo\n",

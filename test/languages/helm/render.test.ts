@@ -47,6 +47,16 @@ describe("a chart", () => {
     }
   });
 
+  it.each([['lookup "v1" "Secret" "a" "b"'], ['.Capabilities.APIVersions.Has "a/v1"']])(
+    "that asks %s through one definition fails on a guess in each file",
+    (question) => {
+      const template = '{{ if not (include "has" .) }}{{ fail "absent" }}{{ end }}';
+      const helper = `{{ define "has" }}{{ if ${question} }}yes{{ end }}{{ end }}`;
+      const files = { "templates/_h.tpl": helper, "templates/a.yaml": template, "templates/b.yaml": template };
+      expect(render({ files }).failures).toMatchObject([{ isGuess: true }, { isGuess: true }]);
+    },
+  );
+
   it.each(REFUSED)("with %j is refused", (template, message) => {
     expect(unmarked(render({ files: { "templates/a.yaml": template } }).failures[0].error.message)).toContain(message);
   });

@@ -1,6 +1,7 @@
 import { Unknown } from "../../../model/data.ts";
 import { spend, spendOnText } from "../limits.ts";
 import { compareText } from "./bytes.ts";
+import { noteNewMark } from "./footprint.ts";
 import { type Source, Traced } from "./traced.ts";
 import {
   Complex,
@@ -136,12 +137,14 @@ export function fieldsOf({ fields }: GoStruct): [string, GoValue][] {
 
 /** Others may hold the same map, so the mark goes on the map itself. Undefined removes the key. */
 export function store(map: GoMap, key: string, value: GoValue): void {
+  if (sawSecret) noteNewMark();
   map.tainted ||= sawSecret;
   map.write(key, value);
 }
 
 /** Makes unknown every map at or below a value. */
 export function forget(value: GoValue, why: Unknown): void {
+  noteNewMark();
   const pending = [value];
   const seen = new Set<unknown>();
   while (pending.length > 0) {

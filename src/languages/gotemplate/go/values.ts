@@ -2,6 +2,7 @@ import { type Data, type DataMap, Hidden, isDataList, Shaped, Unknown } from "..
 import type { FieldPath } from "../../../model/field-path.ts";
 import type { TemplateFunction } from "../functions/define.ts";
 import { checkSize, spend } from "../limits.ts";
+import { nextSerial, runningCall } from "./footprint.ts";
 import type { Traced } from "./traced.ts";
 
 /**
@@ -109,6 +110,8 @@ export class GoList {
 
 /** Input is converted key by key, as it is read. A template that changes the map changes only this copy. */
 export class GoMap {
+  /** Maps are numbered as they are made. Input has 0, since it is there before it is converted. */
+  serial: number = nextSerial();
   path: FieldPath | undefined;
   label: string | undefined;
   named: NamedType | undefined;
@@ -137,6 +140,7 @@ export class GoMap {
 
   static over(entries: DataMap, hidden: boolean, path: FieldPath | undefined, type?: string): GoMap {
     const map = new GoMap([], type);
+    map.serial = 0;
     map.source = { entries, hidden };
     map.path = path;
     return map;
@@ -148,8 +152,14 @@ export class GoMap {
 
   /** Undefined when the key is not listed. */
   listed(key: string): GoValue {
+    const value = this.convert(key);
+    runningCall()?.read({ map: this, key, value });
+    return value;
+  }
+
+  private convert(key: string): GoValue {
     const { source, converted } = this;
-    if (converted.has(key) || !source || !Object.hasOwn(source.entries, key)) return converted.get(key);
+    if (!source || converted.has(key) || !Object.hasOwn(source.entries, key)) return converted.get(key);
     const data = source.entries[key];
     if (data === undefined) return undefined;
     converted.set(key, fromData(data, this.path && [...this.path, key], source.hidden));
@@ -162,6 +172,7 @@ export class GoMap {
     this.cache.keys ??= entries
       ? Object.keys(entries).filter((key) => entries[key] !== undefined)
       : [...this.converted.keys()];
+    runningCall()?.read({ map: this, key: undefined, value: this.cache.keys });
     return this.cache.keys;
   }
 
@@ -179,6 +190,7 @@ export class GoMap {
   /** Undefined removes the key. */
   write(key: string, value: GoValue): void {
     if (this.source) for (const listed of this.listedKeys()) this.listed(listed);
+    runningCall()?.changed(this.serial);
     this.source = undefined;
     this.cache.keys = undefined;
     spend(this.converted.size / 128);

@@ -152,11 +152,16 @@ class SetWalker extends Walker implements SetSite {
   }
 
   include(name: string, dot: GoValue): GoValue {
+    const { state } = this;
     const { span } = this.place;
     const definition = this.find(name, span);
     if (definition instanceof Unknown) return definition;
-    this.state.recorder?.value(span, dot, `runs the definition ${this.state.quote(quoteGo(name))}`);
-    return Traced.join(this.capture(() => this.enter(name, span, definition, dot)));
+    state.recorder?.value(span, dot, `runs the definition ${state.quote(quoteGo(name))}`);
+    const run = (): Traced | string => Traced.join(this.capture(() => this.enter(name, span, definition, dot)));
+    // Origins tell one call from another, and so does a secret that chose this branch.
+    if (this.options.origins || state.veiled) return run();
+    state.lastMiss = undefined;
+    return state.set.memo.resultOf(definition, dot, run);
   }
 
   runText(name: string, pieces: readonly Piece[], dot: GoValue): readonly Piece[] {

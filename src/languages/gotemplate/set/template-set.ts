@@ -4,6 +4,7 @@ import type { FunctionSet } from "../functions/function-set.ts";
 import type { Piece } from "../go/traced.ts";
 import type { Statement } from "../syntax/nodes.ts";
 import { isBlank } from "../syntax/parse.ts";
+import { CallMemo } from "./call-memo.ts";
 import type { TemplateFile } from "./execution.ts";
 
 export interface Definition {
@@ -13,6 +14,7 @@ export interface Definition {
 
 /** Files that share one table of names, as the templates of one `template.Template` do in Go. */
 export class TemplateSet {
+  readonly memo: CallMemo = new CallMemo();
   private readonly definitions: Map<string, Definition> = new Map();
 
   constructor(
