@@ -7,6 +7,7 @@ import { Script } from "node:vm";
 const TASKS = [
   ["doctor", "--demo", "-o", "text"],
   ["doctor", "-f", "test/cases/helm-value-key-mistyped/broken/chart", "-o", "json"],
+  ["doctor", "-f", "test/cases/helm-healthy-values-through-toyaml-and-tpl/fixed/chart"],
   // This loads the cluster client, and ends before any request.
   ["doctor", "--kubeconfig", "dist/no-such-kubeconfig"],
 ];

@@ -92,6 +92,7 @@ function literal(text: string, indent: number): string {
 }
 
 function folded(written: string, spaces: RegExp, indent: number, column: number, width: number): string {
+  if (column + written.length <= width) return written;
   let lineOrigin = -column;
   return written.replace(spaces, (space, at: number) => {
     if (at - lineOrigin <= width) return space;
@@ -119,7 +120,8 @@ function naturalOrder(a: string, b: string): number {
   const [x, y] = [a[at], b[at]];
   if (x === undefined || y === undefined) return a.length - b.length;
   const [xLetter, yLetter] = [/\p{L}/u.test(x), /\p{L}/u.test(y)];
-  if (xLetter !== yLetter) return xLetter ? 1 : -1;
+  if (xLetter && yLetter) return x < y ? -1 : 1;
+  if (xLetter || yLetter) return xLetter ? 1 : -1;
   const shared = /[1-9]\d*$/.test(a.slice(0, at)) ? "1" : "";
   const [m = "", n = ""] = [a, b].map((key) => /^\d*/.exec(key.slice(at))?.[0]);
   return Number(shared + m) - Number(shared + n) || m.length - n.length || (x < y ? -1 : 1);

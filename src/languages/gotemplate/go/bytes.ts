@@ -44,7 +44,7 @@ export function byteLength(text: string): number {
 }
 
 export function sliceBytes(text: string, start: number, end?: number): string {
-  return fromBytes(toBytes(text).subarray(start, end));
+  return /^[ -~]*$/.test(text) ? text.slice(start, end) : fromBytes(toBytes(text).subarray(start, end));
 }
 
 /** As Go reads a string character by character: a stray byte becomes U+FFFD. */
