@@ -4,6 +4,7 @@ import type { SourceFile } from "../../model/origin.ts";
 import { fn } from "../gotemplate/functions/define.ts";
 import { compareText } from "../gotemplate/go/bytes.ts";
 import { orDefault } from "../gotemplate/go/failure.ts";
+import { noteEffect } from "../gotemplate/go/footprint.ts";
 import { GoMap, int, type NamedType } from "../gotemplate/go/values.ts";
 import { withStepLimit } from "../gotemplate/limits.ts";
 import type { FileSpan, TemplateFile } from "../gotemplate/set/execution.ts";
@@ -216,6 +217,7 @@ function runTemplates(rendering: Rendering, scopes: readonly Scope[], options: R
   const { request, failures, files } = rendering;
   let isGuess = false;
   const onGuess = (): void => {
+    noteEffect();
     isGuess = true;
   };
   const set = new TemplateSet(
