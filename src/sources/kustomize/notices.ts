@@ -15,6 +15,7 @@ export function noteBuild(
   { plan, failure, leftOut }: BuildResult,
   viaFlux: boolean,
   { reading, store }: ScanContext,
+  isUnreached = false,
 ): string | undefined {
   const parts = [...plan.layers.values()].flatMap(({ file, resources }) => [file, ...resources]);
   const files = parts.filter((part): part is TextFile => part !== undefined && !isLayer(part));
@@ -41,7 +42,7 @@ export function noteBuild(
   if (viaFlux && failure.missing === undefined) return "does not build without what Flux adds to it";
   const path = plan.layers.get(folder)?.file?.path ?? shownPath(folder);
   const location = failure.location ?? { file: path, line: 1, column: 1 };
-  const message = `kustomize cannot build ${shownPath(folder)}: ${foreign(failure.message)}`;
-  reading.note(fileNotice(path, "error", "build", message, location));
+  const message = `kustomize cannot build ${shownPath(folder)}: ${foreign(failure.message)}${isUnreached ? ". No path of Argo CD or Flux in the files leads there" : ""}`;
+  reading.note(fileNotice(path, isUnreached ? "warning" : "error", "build", message, location));
   return undefined;
 }

@@ -1,4 +1,5 @@
 import { basename, dirname, join, relative, sep } from "node:path";
+import { once } from "../../model/collections.ts";
 import { at, isList, isObject, type Json, listAt, stringAt } from "../../model/json.ts";
 import { append } from "../../model/multimap.ts";
 import { counted, listed } from "../../model/wording.ts";
@@ -11,6 +12,7 @@ import { type BuildResult, type Job, NO_PROGRAM } from "./builder.ts";
 import { noteBuild } from "./notices.ts";
 import { isComponent, isLayer, KUSTOMIZATION_NAMES, OUTSIDE, Plan } from "./plan.ts";
 import { commentedOutFolders, leftoversAmong, leftoversNotice } from "./unlisted-files.ts";
+import { unreachedAmong } from "./unreached.ts";
 
 const FLUX_GROUP = "kustomize.toolkit.fluxcd.io";
 /** As a word of its own: not in `dispatcher`. */
@@ -59,7 +61,12 @@ export function findKustomizations(files: readonly ScannedFile[], context: ScanC
       context.reading.note(
         leftoversNotice([...leftovers].filter(({ file }) => !documentsOf(file).manifests.every(looksLikePatch))),
       );
-      return buildAll(outermost, fluxApplies, context);
+      return buildAll(
+        outermost,
+        fluxApplies,
+        once(() => unreachedAmong(files)),
+        context,
+      );
     },
   };
 }
@@ -74,6 +81,7 @@ export function isKustomization(path: string, file: TextFile): boolean {
 async function buildAll(
   homes: readonly (readonly [folder: string, checkout: string])[],
   fluxApplies: (path: string) => boolean,
+  unreached: () => (folder: string, checkout: string) => boolean,
   context: ScanContext,
 ): Promise<void> {
   const { builder, reading, signal } = context;
@@ -94,9 +102,10 @@ async function buildAll(
     reading.addBuild(job, outcome);
     const isUnbuilt = outcome.failure !== undefined || outcome.leftOut !== undefined;
     const isTemplate = isUnbuilt && !fluxApplies(job.folder) && isNamedAsTemplate(relative(job.checkout, job.folder));
+    const isUnreached = outcome.failure !== undefined && unreached()(job.folder, job.checkout);
     const reason = isTemplate
       ? "lies among templates, and does not build as it stands"
-      : noteBuild(job.folder, outcome, fluxApplies(job.folder), context);
+      : noteBuild(job.folder, outcome, fluxApplies(job.folder), context, isUnreached);
     if (reason !== undefined) append(leftOut, reason, job.request.path);
     if (!isUnbuilt && outcome.plan.strays.length > 0 && !fluxApplies(job.folder)) unrestricted.push(job.request.path);
   }

@@ -192,3 +192,17 @@ describe("a variable that Flux will not substitute", () => {
     async (data) => expect(await rootsWith({}, configMap("shop/web", data))).toEqual([]),
   );
 });
+
+it.each([
+  ["./apps/web", "warning"],
+  ["./", "error"],
+  ["./provision/other", "error"],
+  ["./of-another-repository", "error"],
+])("with Flux's path %s, a failed build in provision/ has the severity %s", async (path, severity) => {
+  const { roots } = await scan({
+    "apps/flux.yaml": yaml(source(), kustomization("web", { path })),
+    "apps/web/a.yaml": GOOD["good.yaml"],
+    "provision/nodes/kustomization.yaml": "resources: [gone.yaml]",
+  });
+  expect(roots.find(({ message }) => message.startsWith("kustomize cannot build"))).toMatchObject({ severity });
+});
