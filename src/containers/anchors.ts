@@ -85,7 +85,7 @@ export function spansOf(anchor: string, text: string, most = 8): Span[] {
   return spans;
 }
 
-export function holds(text: string, anchor: string): boolean {
+export function holdsAnchor(text: string, anchor: string): boolean {
   return spansOf(anchor, text, 1).length > 0;
 }
 

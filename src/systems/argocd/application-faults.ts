@@ -52,7 +52,7 @@ export function certainAt({ body }: GeneratedApplication, ...place: FieldPath): 
   return text !== undefined && isCertain(text) ? text : undefined;
 }
 
-/** In an Application that is written by hand, the place is the field. */
+/** The fault for an Application that no template made, so that its place is also the field to blame. */
 export function handWrittenFault({ place, gives, but, fixes, ...fault }: ApplicationFault): Fault {
   return { ...fault, field: place, message: `${formatPath(place)} ${gives}, but ${but}`, fixes: fixes?.(place) };
 }

@@ -12,12 +12,12 @@ const DECORATION = /^(?:metadata\.annotations|spec\.info)\./;
 
 const isAt = (pattern: RegExp, place: FieldPath | undefined): boolean => pattern.test(place?.join(".") ?? "");
 
-/** A mistake here keeps the Application from being written. */
+/** Whether a mistake in this place keeps the Application from being written. */
 export function decidesIdentity(place: FieldPath | undefined): boolean {
   return isAt(IDENTITY, place);
 }
 
-/** No other engine reads this place, so braces left in it are a mistake. */
+/** Whether this is a place that no other engine reads, so that braces left in it are a mistake. */
 export function takesNoBraces(place: FieldPath | undefined): boolean {
   return isAt(IDENTITY, place) || isAt(ADDRESS, place);
 }
@@ -26,7 +26,7 @@ export function holdsHelmValues(place: FieldPath | undefined): boolean {
   return isAt(HELM_VALUES, place);
 }
 
-/** Only people read it. */
+/** Whether only people read this place. */
 export function isDecoration(place: FieldPath | undefined): boolean {
   return isAt(DECORATION, place);
 }

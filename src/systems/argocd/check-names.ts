@@ -131,12 +131,12 @@ function reportDuplicates(run: Reconcile, applications: readonly GeneratedApplic
     subject: "duplicate name",
     title: "several Applications get one name",
     message: `${formatPath(origin.field)} gives the name ${foreign(name)} for ${listed(labels, 2)}${more} (contains applications with duplicate name)`,
-    fixes: distinguishing(run, origin.field, [...byName.values()]),
+    fixes: proposeDistinctNames(run, origin.field, [...byName.values()]),
   });
 }
 
 /** Appends a parameter that tells apart all Applications of one name. */
-function distinguishing(
+function proposeDistinctNames(
   run: Reconcile,
   path: FieldPath,
   groups: readonly (readonly GeneratedApplication[])[],

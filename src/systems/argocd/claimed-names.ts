@@ -24,20 +24,20 @@ export function claimedNames(outer: Reader, appSet: Resource): ReadonlyMap<strin
   });
 }
 
-/** A set that has run without an error holds its names, and one that has failed may not. */
+/** A set's rank among those that claim a name. One that ran without an error holds its names; one that failed may not. */
 function standing(appSet: Resource): number {
   const error = conditionOf(appSet, "ErrorOccurred");
   return error === undefined ? 0 : error.status === "True" ? -1 : 1;
 }
 
 function namesOf(appSet: Resource, reader: Reader): string[] {
-  return generateApplications(new Reconcile(appSet, silent(reader, appSet))).flatMap((application) =>
+  return generateApplications(new Reconcile(appSet, silentWorld(reader, appSet))).flatMap((application) =>
     application.set.invented ? [] : (certainAt(application, "metadata", "name") ?? []),
   );
 }
 
-/** Renders as usual, and reports nothing. */
-function silent(reader: Reader, resource: Resource): World {
+/** A world in which a set renders as usual, and nothing is reported. */
+function silentWorld(reader: Reader, resource: Resource): World {
   const ignore = (): void => undefined;
   return {
     coverage: reader.coverage,

@@ -2,8 +2,8 @@ import { samePath } from "../../model/field-path.ts";
 import { at } from "../../model/json.ts";
 import type { TemplateField } from "../../model/template-field.ts";
 import { falseStringFaults } from "../kit/templating/false-strings.ts";
+import { misprintsIn } from "../kit/templating/misprinted-values.ts";
 import { renderedText } from "../kit/templating/rendered-text.ts";
-import { silentDamage } from "../kit/templating/silent-damage.ts";
 import { HELM_VALUES, yamlOutputFault } from "../kit/templating/yaml-output.ts";
 import type { Rendered } from "../world.ts";
 import { decidesIdentity, holdsHelmValues, isDecoration } from "./application-fields.ts";
@@ -25,7 +25,7 @@ export function evaluateFields(run: Reconcile): Map<TemplatedField, TemplateFiel
     templates.set(entry, rendered.template);
     for (const trace of rendered.traces) entry.outputs.push(renderedText(trace));
     if (run.engine.go) {
-      for (const { fault, inputSets } of silentDamage(rendered)) {
+      for (const { fault, inputSets } of misprintsIn(rendered)) {
         const set = entry.sets[inputSets[0] ?? 0];
         const severity = isDecoration(entry.place) ? "warning" : "error";
         const blocks = decidesIdentity(entry.place) || entry.place === undefined;

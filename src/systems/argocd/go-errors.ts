@@ -85,7 +85,7 @@ function hasUnparsableTag({ engine, fields }: Reconcile, set: ParameterSet): boo
   return [...fields.all()].some(({ text }) => actionsIn(text).some(fails));
 }
 
-/** No other engine reads a name or an address, so passing the action on would only move the fault. */
+/** Drops the fix that escapes the action. No other engine reads a name or an address, so it would only move the fault. */
 function withoutEscaping(template: TemplateField, { repairs = [] }: TraceError): Partial<Fault> | undefined {
   const useful = repairs.filter(({ text }) => !/^\{\{[`"]\{\{/.test(text));
   if (useful.length === repairs.length) return undefined;

@@ -4,13 +4,13 @@ import { foreign } from "../../model/marks.ts";
 import { annotationValue, labelOf, labelValue, ownerOf, type Resource } from "../../model/resource.ts";
 import { APPLICATION, APPLICATION_SET } from "../kit/kinds/argo-cd.ts";
 import type { Reader } from "../world.ts";
-import { generatorOf } from "./status.ts";
+import { applicationSetOf } from "./status.ts";
 
 /** Where a lasting edit goes, for what an Application deploys and for what an ApplicationSet generates. */
 export function managedAt(object: Resource, reader: Reader): string | undefined {
   const owner = ownerOf(object);
   if (isKind(object, APPLICATION) && owner?.kind === APPLICATION_SET.kind) {
-    const appSet = generatorOf(object, reader);
+    const appSet = applicationSetOf(object, reader);
     const further = appSet && deployedBy(appSet, reader);
     return `${labelOf(owner)} generates this Application and will undo the edit: change its template.${further ? ` ${further}` : ""}`;
   }
@@ -28,7 +28,7 @@ export function applicationOf(object: Resource, reader: Reader): Resource | unde
     .named(APPLICATION, name)
     .find(
       (candidate) =>
-        (namespace ?? candidate.namespace) === candidate.namespace && (tracked || lists(candidate, object)),
+        (namespace ?? candidate.namespace) === candidate.namespace && (tracked || listsObject(candidate, object)),
     );
 }
 
@@ -50,7 +50,7 @@ function trackingName(object: Resource): string | undefined {
 }
 
 /** Helm sets the instance label too, so it counts only where the Application does not say otherwise. */
-function lists({ body }: Resource, { kind, name }: Resource): boolean {
+function listsObject({ body }: Resource, { kind, name }: Resource): boolean {
   const resources = itemsAt(body, "status", "resources");
   return resources.length === 0 || resources.some(({ item }) => item.kind === kind && item.name === name);
 }

@@ -37,7 +37,7 @@ export function reportApplicationSetStatus(appSet: Resource, world: World): void
   if (failing) reportStatus(world, appSet, { ...failing, message: abridged(failing.message) });
 }
 
-export function generatorOf(application: Resource, reader: Reader): Resource | undefined {
+export function applicationSetOf(application: Resource, reader: Reader): Resource | undefined {
   const owner = ownerOf(application);
   return owner?.kind === APPLICATION_SET.kind ? found(reader.get(owner)) : undefined;
 }
@@ -46,7 +46,7 @@ export function reportApplicationStatus(application: Resource, world: World): vo
   const failure = failureOf(application);
   if (!failure) return;
   const causes: Cause[] = failure.reason === "Degraded" ? workloadsOf(application, world).map((on) => ({ on })) : [];
-  const appSet = generatorOf(application, world);
+  const appSet = applicationSetOf(application, world);
   const codes = SIGNATURES.find(([signature]) => signature.test(failure.message))?.[1];
   if (appSet && codes) {
     world.follow(appSet);

@@ -8,8 +8,8 @@ import { mayHaveUnknownProducer, provideGuessedOutputs } from "./references/gues
 import { doubtfulKeys } from "./references/keys.ts";
 import { explainSecretPrefix, withSecretPrefix } from "./strimzi-prefix.ts";
 import { kindsOf, ROWS, rowsOf } from "./table/index.ts";
-import { checkReportedTemplates } from "./templates/reported.ts";
-import { checkStatedTemplates } from "./templates/stated.ts";
+import { checkReportedTemplates } from "./templates/errors-in-status.ts";
+import { checkStatedTemplates } from "./templates/table-templates.ts";
 
 /** The reader for any kind: by the table where it has a row, and by the object's shape everywhere else. */
 export const customResources: System = {

@@ -9,7 +9,7 @@ import { needKeys } from "../kit/references/need-keys.ts";
 import type { Need, World } from "../world.ts";
 import { needKeyAt } from "./references/keys.ts";
 import { type StatedReference, statedReferences } from "./table/references.ts";
-import type { Input, NamespaceRule, Row } from "./table/rules.ts";
+import type { InputRule, NamespaceRule, Row } from "./table/rules.ts";
 
 /** Resolves the references that a row states. */
 export function checkInputs(object: Resource, row: Row, world: World): void {
@@ -47,7 +47,7 @@ function needOf(object: Resource, { input, field, name, namespace, beside }: Sta
 
 /** Of the sets of keys that the controller takes, the one that the object comes closest to. */
 function fixedKeys(
-  { keys, orKeys = [], orSoleKey }: Input,
+  { keys, orKeys = [], orSoleKey }: InputRule,
   { target }: Need,
   world: World,
 ): readonly (string | undefined)[] {

@@ -5,7 +5,7 @@ import { isList, isObject, type Json, parseJson, typeNameOf } from "../../model/
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { textOf } from "../../model/value.ts";
 import type { World } from "../world.ts";
-import { holds } from "./table/path-patterns.ts";
+import { passesTest } from "./table/path-patterns.ts";
 import type { JsonRule, JsonType } from "./table/rules.ts";
 
 /** Tools that fill a Secret in on its way to the cluster leave these in the file. */
@@ -13,7 +13,7 @@ const PLACEHOLDER = /\{\{|<path:|^<[^>]*>$|^ref\+\w+:|^vault:/;
 
 /** Reports a value that Go's JSON decoder refuses. It names members and types, and quotes no value. */
 export function checkJsonValue(object: Resource, { key, type, when, effect, affects }: JsonRule, world: World): void {
-  if (holds(object.body, when) === false) return;
+  if (passesTest(object.body, when) === false) return;
   const text = textOf(contentsOf(object).keys.get(key));
   if (!text || (!object.served && PLACEHOLDER.test(text.trim()))) return;
   const syntax = jsonError(text);

@@ -15,12 +15,12 @@ import { namespaceLabels } from "../kit/secrets/namespace-labels.ts";
 import { ANY, type Miss, type MissExplanation, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
 import { ROWS, rowsOf } from "./table/index.ts";
-import { fieldsAt, holds, textsAt } from "./table/path-patterns.ts";
-import type { Output } from "./table/rules.ts";
+import { fieldsAt, passesTest, textsAt } from "./table/path-patterns.ts";
+import type { OutputRule } from "./table/rules.ts";
 
 /** One output of one object, whether or not its conditions hold. */
 interface NamedOutput {
-  readonly output: Output;
+  readonly output: OutputRule;
   readonly base: FieldPath;
   readonly field: FieldPath;
   readonly name: string;
@@ -42,7 +42,7 @@ export function namedOutputsOf(object: Resource): NamedOutput[] {
 export function provideOutputs(object: Resource): Provision[] {
   const { body } = object;
   return namedOutputsOf(object)
-    .filter(({ output }) => holds(body, output.when) !== false && holds(body, output.unless) !== true)
+    .filter(({ output }) => passesTest(body, output.when) !== false && passesTest(body, output.unless) !== true)
     .map(({ output, base, field, name }) => ({
       kind: output.kind ?? SECRET,
       namespace: output.namespacesAt ? ANY : object.namespace,
@@ -68,15 +68,15 @@ export function provideOutputs(object: Resource): Provision[] {
     }));
 }
 
-function modeOf({ body }: Resource, { creates, keys, keepsOtherKeys }: Output): Provision["mode"] {
-  if (holds(body, creates) === false) return "merge";
+function modeOf({ body }: Resource, { creates, keys, keepsOtherKeys }: OutputRule): Provision["mode"] {
+  if (passesTest(body, creates) === false) return "merge";
   // Fixed keys differ between an operator's versions, so what it has written outranks the table.
   if (keys) return "once";
   return keepsOtherKeys ? "apply" : "replace";
 }
 
 /** False only where it is certain that the output does not get there. */
-function reaches(object: Resource, { namespacesAt, mounted }: Output, target: Target, reader: Reader): boolean {
+function reaches(object: Resource, { namespacesAt, mounted }: OutputRule, target: Target, reader: Reader): boolean {
   if (mounted) return mountedClasses(object.namespace, reader)?.has(object.name) ?? true;
   const selector = namespacesAt && at(object.body, ...(fieldsAt(object.body, namespacesAt)[0] ?? []));
   const labels = selector ? namespaceLabels(target.namespace, reader) : undefined;
@@ -109,7 +109,7 @@ function mountedVolumes(workload: Resource): JsonObject[] {
 
 export function checkOutputs(object: Resource, world: World): void {
   for (const named of namedOutputsOf(object))
-    if (holds(object.body, named.output.creates) === false) checkDestination(object, named, world);
+    if (passesTest(object.body, named.output.creates) === false) checkDestination(object, named, world);
 }
 
 /** The producer only fills its destination. Those who wait for that wait for the producer, so the fault is here. */
@@ -156,7 +156,7 @@ export function explainUnwritten(
   return undefined;
 }
 
-function switchOn(resource: Resource, { when }: Output): Proposal[] {
+function switchOn(resource: Resource, { when }: OutputRule): Proposal[] {
   const [path] = when?.is === true ? fieldsAt(resource.body, when.at[0] ?? "") : [];
   if (!path) return [];
   const title = `Set ${formatPath(path)}: true in ${labelOf(resource)}`;

@@ -2,12 +2,12 @@ import { CODES, isCode, isSymptom } from "../../model/codes.ts";
 import { DAEMON_SET, DEPLOYMENT, isCustomGroup, JOB, POD, STATEFUL_SET } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { ownerOf, type Resource } from "../../model/resource.ts";
-import { type Failure, type Health, healthOf } from "../kit/status/failures.ts";
+import { type Health, healthOf, type StatusFailure } from "../kit/status/failures.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Reader, World } from "../world.ts";
 import { checkReferences } from "./references/check-references.ts";
 import { rowsOf } from "./table/index.ts";
-import { holds } from "./table/path-patterns.ts";
+import { passesTest } from "./table/path-patterns.ts";
 
 const MOST_QUOTED = 3;
 const MOST_OWNERS = 4;
@@ -20,11 +20,11 @@ const OWNED_WORKLOADS = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, POD];
 export function readObject(object: Resource, world: World): void {
   const rows = rowsOf(object);
   if (rows.some(({ hasOwnSystem }) => hasOwnSystem)) return;
-  const isSuspended = rows.some(({ suspended }) => holds(object.body, suspended));
+  const isSuspended = rows.some(({ suspended }) => passesTest(object.body, suspended));
   const health: Health = isSuspended ? { failures: [], works: false } : healthOf(object, world);
   const named = checkReferences(object, health, world);
   if (health.unknownBecause) world.unverified(health.unknownBecause);
-  const [failure, ...others] = distinct(health.failures);
+  const [failure, ...others] = withoutRepeats(health.failures);
   if (!failure) return;
 
   const parts = (object.namespace === undefined ? [] : OWNED_WORKLOADS).flatMap(
@@ -53,10 +53,10 @@ function customOwnersOf(object: Resource, reader: Reader, depth = 0): Resource[]
 }
 
 /** An Event or a second condition often repeats the first. */
-function distinct(failures: readonly Failure[]): Failure[] {
-  const kept: Failure[] = [];
+function withoutRepeats(failures: readonly StatusFailure[]): StatusFailure[] {
+  const kept: StatusFailure[] = [];
   for (const failure of failures) {
-    const repeats = ({ message }: Failure): boolean =>
+    const repeats = ({ message }: StatusFailure): boolean =>
       message.includes(failure.message) || failure.message.includes(message);
     if (kept.length < MOST_QUOTED && !kept.some(repeats)) kept.push(failure);
   }

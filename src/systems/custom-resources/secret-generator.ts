@@ -14,7 +14,7 @@ function generatedKeys(secret: Resource): readonly string[] {
   return KEYS_BY_TYPE.get(annotationValue(secret, `${PREFIX}/type`)) ?? named;
 }
 
-/** It adds keys to the Secret that asks for them. */
+/** This controller adds keys to the Secret whose annotations ask for them. */
 export const secretGenerator: System = {
   name: "kubernetes-secret-generator",
   versions: "3",

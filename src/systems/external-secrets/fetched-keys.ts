@@ -5,7 +5,7 @@ import type { Resource } from "../../model/resource.ts";
 import { standInOf } from "../../model/unknowns.ts";
 import { hidden, textOf, type Value } from "../../model/value.ts";
 import type { Reader } from "../world.ts";
-import { generated } from "./generators.ts";
+import { generatedKeys } from "./generators.ts";
 import type { PredictionNotes } from "./prediction-notes.ts";
 import { REMOTE_KEYS, REMOTE_VALUE, RemoteReference } from "./remote.ts";
 import { rewritten } from "./rewrite.ts";
@@ -32,7 +32,7 @@ export function inputOf(secret: Resource, reader: Reader, notes: PredictionNotes
 
 function fetchMany(secret: Resource, entry: FieldPath, reader: Reader, notes: PredictionNotes): Contents {
   const generator = [...entry, "sourceRef", "generatorRef"];
-  if (at(secret.body, ...generator)) return generated(secret, generator, reader, notes);
+  if (at(secret.body, ...generator)) return generatedKeys(secret, generator, reader, notes);
   const extract = [...entry, "extract"];
   return at(secret.body, ...extract) ? new RemoteReference(secret, extract, reader, notes).map() : REMOTE_KEYS;
 }

@@ -38,7 +38,7 @@ export const GENERATOR_KINDS: readonly KindInfo[] = [
 ];
 
 /** The keys that the `generatorRef` at `path` gives. */
-export function generated(user: Resource, path: FieldPath, reader: Reader, notes: PredictionNotes): Contents {
+export function generatedKeys(user: Resource, path: FieldPath, reader: Reader, notes: PredictionNotes): Contents {
   const open = { keys: new Map(), open: "its keys come from a generator" };
   const kind = stringAt(user.body, ...path, "kind");
   const name = stringAt(user.body, ...path, "name");

@@ -8,7 +8,7 @@ import { unknown } from "../../model/value.ts";
 import { CLUSTER_SECRET_STORE, SECRET_STORE } from "../kit/kinds/producers.ts";
 import { ANY, type Miss, type MissExplanation, type Provision } from "../system.ts";
 import type { Reader, World } from "../world.ts";
-import { generated } from "./generators.ts";
+import { generatedKeys } from "./generators.ts";
 import { PUSH_SECRET } from "./kinds.ts";
 import { PredictionNotes } from "./prediction-notes.ts";
 import { reportFailure } from "./status.ts";
@@ -27,7 +27,7 @@ export function describePushSecret(push: Resource, world: World): void {
   }
   // Both note the objects that they read.
   const notes = new PredictionNotes();
-  generated(push, GENERATOR, world, notes);
+  generatedKeys(push, GENERATOR, world, notes);
   templateSources(push, world, notes, PUSH_TEMPLATE);
   notes.tell(world);
 

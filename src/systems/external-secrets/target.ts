@@ -3,7 +3,7 @@ import type { FieldPath } from "../../model/field-path.ts";
 import { at, listAt, objectAt, stringAt } from "../../model/json.ts";
 import { isKind, SECRET } from "../../model/kinds.ts";
 import { annotationsOf, conditionOf, labelOf, labelsOf, type Resource } from "../../model/resource.ts";
-import { hidden, maskedText, unknown, type Value } from "../../model/value.ts";
+import { maskedText, whollySecret } from "../../model/value.ts";
 import { proposeSetting } from "../kit/fixes/proposals.ts";
 import { targetWrittenBy } from "../kit/kinds/producers.ts";
 import { isMisplaced } from "../kit/schemas/unknown-fields.ts";
@@ -23,7 +23,7 @@ export function creationPolicyOf(secret: Resource): string {
   return stringAt(secret.body, ...CREATION_POLICY) || "Owner";
 }
 
-/** It shows Ready, and its Secret is gone with the remote one. */
+/** Whether the controller has deleted the Secret because the remote one is gone. The object still shows Ready. */
 export function isDeleted(secret: Resource): boolean {
   return conditionOf(secret, "Ready")?.reason === "SecretDeleted";
 }
@@ -67,7 +67,7 @@ export function predict(secret: Resource, reader: Reader, notes: PredictionNotes
   for (const source of templateSources(secret, reader, notes)) {
     const written = renderSource(source, { secret, input, dialect: dialectOf(reader), notes });
     for (const [key, value] of written.keys) {
-      if (source.target === "data") keys.set(key, asSecret(decoded(value, source.decodingStrategy)));
+      if (source.target === "data") keys.set(key, whollySecret(decoded(value, source.decodingStrategy)));
       else if (source.target === "labels") labels[key] = maskedText(value);
       else if (source.target === "annotations") annotations[key] = maskedText(value);
     }
@@ -75,10 +75,6 @@ export function predict(secret: Resource, reader: Reader, notes: PredictionNotes
   }
   const type = isKind(targetWrittenBy(secret), SECRET) ? stringAt(secret.body, ...TEMPLATE, "type") : undefined;
   return { keys, open, type, labels: { ...labels, "reconcile.external-secrets.io/managed": "true" }, annotations };
-}
-
-function asSecret(value: Value): Value {
-  return value.state === "unknown" ? unknown(value.reason, true) : hidden(value.text);
 }
 
 function explainKey(secret: Resource, key: string, reader: Reader): KeyAdvice | undefined {

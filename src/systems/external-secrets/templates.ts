@@ -88,7 +88,7 @@ function remoteNameMistake(
   };
 }
 
-/** These end up in the Secret while the ExternalSecret stays Ready. */
+/** Reports misprinted values, which end up in the Secret while the ExternalSecret stays Ready. */
 function checkOutput(
   template: TemplateDeclaration,
   { resource, field }: TemplateSource,

@@ -10,12 +10,12 @@ import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { copiedFrom } from "./artifacts.ts";
 import { releaseNamespace } from "./chart-values.ts";
+import { skippedByFlux } from "./ignored-objects.ts";
 import { BOOTSTRAP, HELM_RELEASE } from "./kinds.ts";
 import { hasPlaceholder, mayBecome } from "./placeholder.ts";
 import { isRemote } from "./references.ts";
 import { isRenderedWhole } from "./render-release.ts";
 import { scannedSources } from "./repository.ts";
-import { skippedByFlux } from "./skipped.ts";
 import { DECRYPTION_SECRET } from "./sops.ts";
 
 /** Reasons why an object that is in no file may still be there. A cluster needs none: it can be asked. */

@@ -3,14 +3,14 @@ import { secretPatchesIn } from "../kit/kustomize/kustomized.ts";
 import type { System } from "../system.ts";
 import { mayBeCreatedElsewhere } from "./created-elsewhere.ts";
 import { describeHelmRelease } from "./helm-release.ts";
-import { traceToHelmRelease } from "./installed-release.ts";
+import { skippedByFlux } from "./ignored-objects.ts";
 import { EXTERNAL_ARTIFACT, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
 import { describeKustomization, PATCHES } from "./kustomization.ts";
 import { managedByFlux } from "./managed.ts";
 import { explainAbsenceFromTree } from "./missing-from-repository.ts";
 import { quotingConditions } from "./quoted-secrets.ts";
-import { skippedByFlux } from "./skipped.ts";
 import { describeSupporting } from "./sources.ts";
+import { traceToHelmRelease } from "./trace-to-values.ts";
 
 export const flux: System = {
   name: "Flux",

@@ -3,13 +3,13 @@ import { found } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { documentOf } from "../../model/origin.ts";
 import { isAsServed, type Resource } from "../../model/resource.ts";
-import { traceOf } from "../kit/kustomize/kustomized.ts";
+import { buildTraceOf } from "../kit/kustomize/kustomized.ts";
 import { SCANNED, withAncestors } from "../kit/repositories/folders.ts";
 import type { Reader } from "../world.ts";
 import { BOOTSTRAP, KUSTOMIZATION } from "./kinds.ts";
-import { type Checkout, checkoutOf, pathIn } from "./repository.ts";
+import { type Checkout, checkoutOf, pathInRepository } from "./repository.ts";
 
-/** It is read as it stands in a file, without whatever a parent would add. */
+/** Whether it is read as it stands in a file, without whatever a parent would add. */
 function isRaw(kustomization: Resource): boolean {
   return !kustomization.yieldedBy && !isAsServed(kustomization) && documentOf(kustomization.origin) !== undefined;
 }
@@ -35,8 +35,8 @@ const placeOf = (checkout: Checkout | undefined): string => `${checkout?.reposit
 
 /** The folders whose build may give an object: those above its file, and those of the kustomizations that include it. */
 function placesAbove(object: Resource, repository: string, reader: Reader): string[] {
-  const files = [documentOf(object.origin)?.file ?? [], traceOf(object)?.kustomizations ?? []].flat();
-  const folders = files.flatMap((file) => withAncestors(pathIn(repository, file, reader) ?? "").slice(0, -1));
+  const files = [documentOf(object.origin)?.file ?? [], buildTraceOf(object)?.kustomizations ?? []].flat();
+  const folders = files.flatMap((file) => withAncestors(pathInRepository(repository, file, reader) ?? "").slice(0, -1));
   return [...new Set(folders)].map((folder) => placeOf({ repository, folder }));
 }
 
@@ -61,7 +61,10 @@ function hasUnreadRoots(outer: Reader): boolean {
   return outer.memo("flux unread roots", (reader) => {
     const files = reader.select(KUSTOMIZATION).items.flatMap(({ origin }) => documentOf(origin)?.file ?? []);
     const tree = reader.coverage.readsFiles ? (found(reader.tree(SCANNED)) ?? []) : [];
-    return tree.some((path) => isRootFile(path)) && !files.some((file) => isRootFile(pathIn(SCANNED, file, reader)));
+    return (
+      tree.some((path) => isRootFile(path)) &&
+      !files.some((file) => isRootFile(pathInRepository(SCANNED, file, reader)))
+    );
   });
 }
 

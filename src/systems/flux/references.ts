@@ -83,7 +83,7 @@ function needKubeConfig(object: Resource, world: World): void {
   needLocal(object, SECRET, [...reference, "name"], world, { key, keyAt: { field: [...reference, "key"] } });
 }
 
-/** It applies to another cluster. */
+/** Whether it applies its objects to another cluster. */
 export function isRemote({ body }: Resource): boolean {
   return objectAt(body, "spec", "kubeConfig") !== undefined;
 }

@@ -11,11 +11,11 @@ import { labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { unknown, type Value } from "../../model/value.ts";
 import { layersOfFile, valuesFileIn } from "../kit/helm/installer.ts";
 import { fieldLayer, textLayer, valuesInText } from "../kit/helm/object-layers.ts";
-import { traceOf } from "../kit/kustomize/kustomized.ts";
+import { buildTraceOf } from "../kit/kustomize/kustomized.ts";
 import { fromRoot, SCANNED } from "../kit/repositories/folders.ts";
 import type { Reader } from "../world.ts";
 import { hasPlaceholder } from "./placeholder.ts";
-import { pathIn } from "./repository.ts";
+import { pathInRepository } from "./repository.ts";
 
 export const DEFAULT_KEY = "values.yaml";
 const UNKNOWN_VALUES = "its chart was not rendered, since some of its valuesFrom are not known";
@@ -59,10 +59,10 @@ function layerOfEntry(release: Resource, entry: JsonObject, reader: Reader): Val
 
 /** The file that a kustomization's `configMapGenerator` put under this key. */
 function fileBehind(configMap: Resource, key: string, reader: Reader): SourceFile | undefined {
-  const trace = traceOf(configMap);
+  const trace = buildTraceOf(configMap);
   const { by = "", name, kustomization } = trace?.names[0] ?? {};
   const repository = trace?.request.repository ?? SCANNED;
-  const home = kustomization && pathIn(repository, kustomization, reader);
+  const home = kustomization && pathInRepository(repository, kustomization, reader);
   if (!kustomization || !home) return undefined;
   const generator = itemsAt(valuesInText(kustomization.text), by).find(({ item }) => item.name === name);
   const entry = stringsAt(generator?.item, "files").find((text) => posix.basename(text.replace(/=.*/, "")) === key);

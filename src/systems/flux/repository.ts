@@ -24,7 +24,7 @@ export interface Checkout {
   readonly folder: string;
 }
 
-/** By `--repo`, or because its source is being scanned. */
+/** Where the files of a Kustomization's source are: in a folder that `--repo` names, or in the one that is scanned. */
 export function checkoutOf(kustomization: Resource, reader: Reader): Checkout | undefined {
   const reference = sourceAt(kustomization, SOURCE_REF);
   if (!reference) return undefined;
@@ -82,7 +82,7 @@ export function scannedSources(outer: Reader): ReadonlyMap<string, string> {
 }
 
 /** Where a file lies in a repository. Its own path counts from the current folder, which may be elsewhere. */
-export function pathIn(repository: string, file: SourceFile, outer: Reader): string | undefined {
+export function pathInRepository(repository: string, file: SourceFile, outer: Reader): string | undefined {
   const own = file.path.replace(/^(\.\.\/)+/, "");
   const byEnding = outer.memo(`flux endings ${repository}`, (reader) => {
     const files = found(reader.tree(repository)) ?? [];
@@ -92,7 +92,7 @@ export function pathIn(repository: string, file: SourceFile, outer: Reader): str
   return endingsOf(own).find((ending) => byEnding.get(ending) === ending) ?? byEnding.get(own);
 }
 
-/** Longest first. */
+/** The endings of a path, longest first. */
 function endingsOf(path: string): string[] {
   return path.split("/").map((_, index, parts) => parts.slice(index).join("/"));
 }

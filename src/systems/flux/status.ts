@@ -2,16 +2,16 @@ import { booleanAt, stringAt } from "../../model/json.ts";
 import { isKind, type Kind, WORKLOAD_KINDS } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { type Resource, targetOf } from "../../model/resource.ts";
-import { revisionsOf } from "../kit/helm/stored-release.ts";
+import { releaseRevisionsOf } from "../kit/helm/stored-release.ts";
 import { EXTERNAL_SECRET } from "../kit/kinds/producers.ts";
 import { selectAll } from "../kit/references/select-all.ts";
 import { notReadyCondition } from "../kit/status/conditions.ts";
 import { reportStatus } from "../kit/status/report-status.ts";
 import type { Fault, FaultQuery, Reader, World } from "../world.ts";
 import { releaseNamespace } from "./chart-values.ts";
-import { storedReleaseOf } from "./installed-release.ts";
 import { HELM_CHART, HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
 import { concealQuoted } from "./quoted-secrets.ts";
+import { storedReleaseOf } from "./trace-to-values.ts";
 
 const HEALTH_CHECKED: readonly Kind[] = [
   ...WORKLOAD_KINDS,
@@ -42,7 +42,7 @@ export function reportFailure(object: Resource, world: World): Fault | undefined
 /** Helm's own record of the same failure. */
 function newestRevisionOf(helmRelease: Resource, reader: Reader): FaultQuery[] {
   const { name, namespace } = storedReleaseOf(helmRelease);
-  return revisionsOf(name, namespace, reader)
+  return releaseRevisionsOf(name, namespace, reader)
     .slice(0, 1)
     .map(({ secret }) => ({ on: secret }));
 }

@@ -6,8 +6,8 @@ import { BUILT_IN_KINDS, isKind, type KindInfo } from "../../model/kinds.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import { EXTERNAL_SECRET, SEALED_SECRET } from "../kit/kinds/producers.ts";
 import type { World } from "../world.ts";
+import { skippedByFlux } from "./ignored-objects.ts";
 import { HELM_RELEASE, KUSTOMIZATION, SUPPORTING_KINDS } from "./kinds.ts";
-import { skippedByFlux } from "./skipped.ts";
 
 const TARGET_NAMESPACE = ["spec", "targetNamespace"];
 const KNOWN_KINDS: readonly KindInfo[] = [

@@ -9,9 +9,9 @@ import { foreign } from "../../model/marks.ts";
 import { annotationValue, labelOf, type Resource, targetOf } from "../../model/resource.ts";
 import { proposeRemoval, proposeSetting } from "../kit/fixes/proposals.ts";
 import type { Reader, World } from "../world.ts";
+import { skippedByFlux } from "./ignored-objects.ts";
 import { KUSTOMIZATION } from "./kinds.ts";
 import { hasPlaceholder } from "./placeholder.ts";
-import { skippedByFlux } from "./skipped.ts";
 import { isCommand, optsOut, SUBSTITUTE } from "./substitute.ts";
 import { POST_BUILD } from "./variables.ts";
 

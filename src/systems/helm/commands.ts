@@ -1,7 +1,7 @@
 import type { FieldPath } from "../../model/field-path.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
-import type { LastingFix, Setting } from "../kit/helm/trace-release.ts";
+import type { LastingFix, ValueSetting } from "../kit/helm/trace-release.ts";
 import type { Reader } from "../world.ts";
 
 /** A `helm` command for the cluster that was read. */
@@ -26,7 +26,7 @@ export function upgradeFix(reader: Reader): LastingFix {
   };
 }
 
-function flagOf({ path, value = null }: Setting): string[] {
+function flagOf({ path, value = null }: ValueSetting): string[] {
   return typeof value === "string" && /^[\w./:@-]+$/.test(value)
     ? ["--set-string", `${keyOf(path)}=${value}`]
     : ["--set-json", `${keyOf(path)}=${JSON.stringify(value)}`];

@@ -11,7 +11,7 @@ import { isWorkload } from "../kit/pods/workload.ts";
 import type { Miss, MissExplanation, System } from "../system.ts";
 import type { Fault, Reader } from "../world.ts";
 import { upgradeFix } from "./commands.ts";
-import { explainLeftOut } from "./left-out.ts";
+import { explainLeftOut } from "./omitted-objects.ts";
 import { describeRevision } from "./release-status.ts";
 
 function ownerRelease(object: Resource): Pick<Target, "name" | "namespace"> | undefined {

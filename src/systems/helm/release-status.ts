@@ -8,7 +8,7 @@ import { foreign } from "../../model/marks.ts";
 import type { Provenance } from "../../model/object-source.ts";
 import { labelValue, qualifiedName, type Resource, targetOf, toResource } from "../../model/resource.ts";
 import { withProvenance } from "../kit/helm/live-field.ts";
-import { payloadOf, type Revision, revisionsOf, type StoredRelease } from "../kit/helm/stored-release.ts";
+import { payloadOf, type ReleaseRevision, releaseRevisionsOf, type StoredRelease } from "../kit/helm/stored-release.ts";
 import { ReleaseTrace } from "../kit/helm/trace-release.ts";
 import type { Fault, World } from "../world.ts";
 import { helmCommand } from "./commands.ts";
@@ -20,10 +20,10 @@ const REFUSED_FIELD = /\b([A-Z]\w+)(?:\.[\w.]+)? "([^"]+)" is invalid: \[?([\w.[
 const TIMED_OUT = /timed out|deadline exceeded|not ready/;
 
 /** Reports a release whose newest revision has failed, or has been under way for too long. */
-export function describeRevision(revision: Revision, world: World): void {
+export function describeRevision(revision: ReleaseRevision, world: World): void {
   const { secret, name, number, status } = revision;
   if (!/^(?:failed|pending-|uninstalling)/.test(status)) return;
-  const revisions = revisionsOf(name, secret.namespace, world);
+  const revisions = releaseRevisionsOf(name, secret.namespace, world);
   if (revisions.some((other) => other.number > number)) return;
   const since = changedAt(secret);
   if (status !== "failed" && since && !world.isOlderThan(since, STUCK_AFTER)) {
@@ -80,7 +80,11 @@ function reasonOf({ description }: StoredRelease): string {
   return `Helm says: ${foreign(short)}`;
 }
 
-function undoFix({ name, secret, status }: Revision, deployed: Revision | undefined, world: World): Proposal {
+function undoFix(
+  { name, secret, status }: ReleaseRevision,
+  deployed: ReleaseRevision | undefined,
+  world: World,
+): Proposal {
   const command = (...words: string[]): string => helmCommand(words, secret.namespace, world);
   if (deployed && status !== "uninstalling")
     return {
@@ -94,7 +98,7 @@ function undoFix({ name, secret, status }: Revision, deployed: Revision | undefi
 }
 
 /** Where the field came from that the API server refused. */
-function refusedValue(revision: Revision, stored: StoredRelease, world: World): Partial<Provenance> | undefined {
+function refusedValue(revision: ReleaseRevision, stored: StoredRelease, world: World): Partial<Provenance> | undefined {
   const [, kind, name, path = ""] = REFUSED_FIELD.exec(stored.description) ?? [];
   if (!kind || !name) return undefined;
   const field: FieldPath = path.split(/[.[\]]+/).flatMap((step) => (/^\d+$/.test(step) ? Number(step) : step || []));

@@ -6,7 +6,7 @@ import { annotationValue, type Resource, type Target, targetOf } from "../../mod
 import { textOf } from "../../model/value.ts";
 import { type Controller, type ControllerQuery, findControllers, flagOf } from "../kit/controllers/find-controllers.ts";
 import { defineClusterKind } from "../kit/kinds/define-kind.ts";
-import { findStale } from "../kit/references/renamed-by-build.ts";
+import { findStaleReference } from "../kit/references/renamed-by-build.ts";
 import type { Reader, World } from "../world.ts";
 
 export const INGRESS_CLASS = defineClusterKind("networking.k8s.io", "IngressClass");
@@ -54,7 +54,7 @@ export function checkClassName(ingress: Resource, world: World): void {
     at: { field },
     note: "No controller serves the Ingress",
   };
-  if (findStale(need, ingress, world)) world.need(need);
+  if (findStaleReference(need, ingress, world)) world.need(need);
 }
 
 export function installations(reader: Reader): Controller[] {

@@ -8,12 +8,12 @@ import { labelOf, qualifiedName, type Resource } from "../../model/resource.ts";
 import type { Step, Trace } from "../../model/trace.ts";
 import { known } from "../../model/value.ts";
 import type { NameChange } from "../kit/kustomize/kustomized.ts";
-import type { Stale } from "../kit/references/renamed-by-build.ts";
+import type { StaleReference } from "../kit/references/renamed-by-build.ts";
 
 const WORDS: Readonly<Record<string, string>> = { hash: "the hash suffix", patch: "a patch or replacement" };
 
 /** "`namespace` and `namePrefix` made this Secret a/b; kustomize does not rewrite this annotation" */
-export function explanationOf(stale: Stale): string {
+export function explanationOf(stale: StaleReference): string {
   const { changed, actual, missed } = stale;
   const causes = [...new Set(missed.map(({ by }) => WORDS[by] ?? `\`${by}\``))];
   const by = [causes.slice(0, -1).join(", "), causes.at(-1)].filter(Boolean).join(" and ");
@@ -23,7 +23,7 @@ export function explanationOf(stale: Stale): string {
   return `${made.replace(/^[a-z]/, (letter) => letter.toUpperCase())}; ${whyItStayed(stale)}`;
 }
 
-function whyItStayed({ need, referrer, changed, actual, apart }: Stale): string {
+function whyItStayed({ need, referrer, changed, actual, apart }: StaleReference): string {
   const place = (namespace: string | undefined): string => (namespace ? `is in ${namespace}` : "has none");
   if (apart)
     return `kustomize rewrites references only within one namespace, but the ${changed.object.kind} ${place(actual.namespace)} and the ${referrer.object.kind} ${place(referrer.object.namespace)}`;
@@ -33,7 +33,7 @@ function whyItStayed({ need, referrer, changed, actual, apart }: Stale): string 
 }
 
 /** From the name as written, through each transformer, to the built object. */
-export function chainOf({ changed: { object, trace }, actual }: Stale): Link[] {
+export function chainOf({ changed: { object, trace }, actual }: StaleReference): Link[] {
   const links = trace.names.map(
     (change, index): Link => ({
       id: `${object.key}#name ${index}`,
@@ -50,7 +50,7 @@ export function chainOf({ changed: { object, trace }, actual }: Stale): Link[] {
 }
 
 /** Steps through the target's names, each beside the reference that stayed. */
-export function stepperOf(stale: Stale): StepperStart {
+export function stepperOf(stale: StaleReference): StepperStart {
   const { need, referrer, changed } = stale;
   const resource = referrer.object;
   const text = stringAt(resource.body, ...need.at.field) ?? qualifiedName(need.target);
@@ -64,7 +64,7 @@ export function stepperOf(stale: Stale): StepperStart {
   };
 }
 
-function traceOf(stale: Stale, span: Span, record: boolean): Trace {
+function traceOf(stale: StaleReference, span: Span, record: boolean): Trace {
   const { need, changed, missed } = stale;
   const { names } = changed.trace;
   const asked = qualifiedName(need.target);

@@ -5,14 +5,14 @@ import type { Change, Edit, FileChange, Proposal } from "../../model/fix.ts";
 import { itemsAt, type Json, stringAt, stringsAt } from "../../model/json.ts";
 import { documentOf, type SourceFile } from "../../model/origin.ts";
 import { qualifiedName } from "../../model/resource.ts";
-import type { Built, Stale } from "../kit/references/renamed-by-build.ts";
+import type { BuiltObject, StaleReference } from "../kit/references/renamed-by-build.ts";
 import { appended, applyEdits, fieldsOf, type KustomizationEdit } from "./kustomization-edit.ts";
 
 const DELIMITERS = ["/", ":", "=", ",", ".", " "];
 const NO_ROLLOUT = "Without the hash, a change to its contents no longer restarts the pods that use it";
 
 /** The ways to make a reference follow, best first. Each is tried on a copy of the build before it is offered. */
-export function fixesFor(stale: Stale): Proposal[] {
+export function fixesFor(stale: StaleReference): Proposal[] {
   const { need, changed, actual } = stale;
   // kustomize can copy a whole name, but not one that a producer derives from its own.
   const canFollow = actual.name === changed.object.name || actual.name === need.target.name;
@@ -33,7 +33,7 @@ function proposalOf(
   return files && { title, files: [...files, ...added], caveat };
 }
 
-function joinNamespaces(stale: Stale): Proposal | undefined {
+function joinNamespaces(stale: StaleReference): Proposal | undefined {
   const { need, referrer, changed, actual } = stale;
   const { namespace } = need.target;
   // kustomize links the names of its own kinds by itself, once the namespaces agree.
@@ -56,7 +56,7 @@ function joinNamespaces(stale: Stale): Proposal | undefined {
   return { title, ...proposalOf(title, edits, undefined, added), edits: [move] };
 }
 
-function nameReference(stale: Stale): Proposal | undefined {
+function nameReference(stale: StaleReference): Proposal | undefined {
   const { need, referrer, changed, actual } = stale;
   const link = actual.namespace === need.target.namespace ? configuration(stale) : undefined;
   const names = need.at.field.filter((step) => typeof step === "string");
@@ -65,7 +65,11 @@ function nameReference(stale: Stale): Proposal | undefined {
 }
 
 /** A new file of `configurations`. It goes with the referrer, so that every overlay above gains by it. */
-function configuration({ need, referrer, changed }: Stale): { edit: KustomizationEdit; added: FileChange } | undefined {
+function configuration({
+  need,
+  referrer,
+  changed,
+}: StaleReference): { edit: KustomizationEdit; added: FileChange } | undefined {
   const [file] = referrer.trace.kustomizations;
   const { object } = referrer;
   if (!file || stringAt(object.body, ...need.at.field) !== need.target.name) return undefined;
@@ -85,7 +89,7 @@ function configuration({ need, referrer, changed }: Stale): { edit: Kustomizatio
   };
 }
 
-function replacements(stale: Stale): Proposal | undefined {
+function replacements(stale: StaleReference): Proposal | undefined {
   const { need, referrer, changed, actual, missed } = stale;
   const { target } = need;
   const namespaceField =
@@ -105,7 +109,7 @@ function replacements(stale: Stale): Proposal | undefined {
 }
 
 /** Copies one part of the changed object's name to where `old` stands in a field. */
-function replacement(stale: Stale, part: string, field: FieldPath, old: string | undefined): Json | undefined {
+function replacement(stale: StaleReference, part: string, field: FieldPath, old: string | undefined): Json | undefined {
   const { referrer, changed } = stale;
   const text = stringAt(referrer.object.body, ...field);
   if (text === undefined || old === undefined) return undefined;
@@ -123,7 +127,7 @@ function replacement(stale: Stale, part: string, field: FieldPath, old: string |
 }
 
 /** The innermost kustomization that holds both objects, and above which the name changes no more. */
-function homeOfReplacements({ referrer, changed }: Stale): SourceFile | undefined {
+function homeOfReplacements({ referrer, changed }: StaleReference): SourceFile | undefined {
   const { kustomizations, names } = changed.trace;
   const lastChange = names.findLast(({ kustomization }) => kustomization)?.kustomization;
   const last = kustomizations.findIndex(({ path }) => path === lastChange?.path);
@@ -132,13 +136,13 @@ function homeOfReplacements({ referrer, changed }: Stale): SourceFile | undefine
     .find((file) => referrer.trace.kustomizations.some(({ path }) => path === file.path));
 }
 
-function dropHash({ changed, missed }: Stale): Proposal | undefined {
+function dropHash({ changed, missed }: StaleReference): Proposal | undefined {
   if (missed.length === 0 || missed.some(({ by }) => by !== "hash")) return undefined;
   const title = `Set disableNameSuffixHash for ${changed.object.kind} ${sourceName(changed)}`;
   return proposalOf(title, [hashEdit(changed)], NO_ROLLOUT);
 }
 
-function builtName({ need, referrer, actual, missed }: Stale): Proposal | undefined {
+function builtName({ need, referrer, actual, missed }: StaleReference): Proposal | undefined {
   const { at, target, namespaceAt } = need;
   const resource = referrer.object;
   if (missed.some(({ by }) => by === "hash")) return undefined;
@@ -155,11 +159,11 @@ function builtName({ need, referrer, actual, missed }: Stale): Proposal | undefi
   return { title: `Write the built name, ${moved ? qualifiedName(actual) : actual.name}`, edits, caveat };
 }
 
-function hashEdit(generated: Built): KustomizationEdit | undefined {
+function hashEdit(generated: BuiltObject): KustomizationEdit | undefined {
   return generatorEdit(generated, ["options", "disableNameSuffixHash"], true);
 }
 
-function generatorEdit({ trace }: Built, path: FieldPath, value: Json): KustomizationEdit | undefined {
+function generatorEdit({ trace }: BuiltObject, path: FieldPath, value: Json): KustomizationEdit | undefined {
   const [first] = trace.names;
   if (!first?.kustomization) return undefined;
   return {
@@ -174,6 +178,6 @@ function generatorEdit({ trace }: Built, path: FieldPath, value: Json): Kustomiz
 }
 
 /** Selectors match earlier names too, and this one is the same in every overlay. */
-function sourceName({ object, trace }: Built): string {
+function sourceName({ object, trace }: BuiltObject): string {
   return trace.names[0]?.name ?? object.name;
 }

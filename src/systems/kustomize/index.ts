@@ -1,5 +1,5 @@
 import { sourceOf } from "../../model/object-source.ts";
-import { findStale } from "../kit/references/renamed-by-build.ts";
+import { findStaleReference } from "../kit/references/renamed-by-build.ts";
 import type { Miss, MissExplanation, System } from "../system.ts";
 import type { Reader } from "../world.ts";
 import { chainOf, explanationOf, stepperOf } from "./explain.ts";
@@ -15,7 +15,7 @@ export const kustomize: System = {
 };
 
 function explainStale({ asker, need, holder }: Miss, reader: Reader): MissExplanation | undefined {
-  const stale = holder ? undefined : findStale(need, asker, reader);
+  const stale = holder ? undefined : findStaleReference(need, asker, reader);
   if (!stale) return undefined;
   const explanation = explanationOf(stale);
   return { explanation, chain: chainOf(stale), fixes: fixesFor(stale), stepper: stepperOf(stale) };

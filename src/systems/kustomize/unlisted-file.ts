@@ -8,14 +8,14 @@ import { documentOf } from "../../model/origin.ts";
 import type { Resource, Target } from "../../model/resource.ts";
 import type { Unlisted } from "../../model/wants.ts";
 import { EXTERNAL_SECRET, SEALED_SECRET, targetWrittenBy } from "../kit/kinds/producers.ts";
-import { traceOf } from "../kit/kustomize/kustomized.ts";
+import { buildTraceOf } from "../kit/kustomize/kustomized.ts";
 import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader } from "../world.ts";
 
 /** Explains an object that is missed because its file lies beside a kustomization that does not list it. */
 export function explainUnlisted({ asker, need, holder }: Miss, reader: Reader): MissExplanation | undefined {
   const { target } = need;
-  const request = holder ? undefined : traceOf(asker)?.request;
+  const request = holder ? undefined : buildTraceOf(asker)?.request;
   const unlisted = request && found(reader.build(request))?.unlisted?.find(({ object }) => gives(object, target));
   const file = unlisted && documentOf(unlisted.object.origin)?.file.path;
   if (!unlisted || !file) return undefined;

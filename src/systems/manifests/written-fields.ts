@@ -8,7 +8,7 @@ import { writtenAt } from "../../model/object-source.ts";
 import type { Resource } from "../../model/resource.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { proposeRemoval } from "../kit/fixes/proposals.ts";
-import { traceOf } from "../kit/kustomize/kustomized.ts";
+import { buildTraceOf } from "../kit/kustomize/kustomized.ts";
 import { embeddedPodParts } from "../kit/schemas/embedded-pods.ts";
 import { type MistypedField, mistypedFieldsIn } from "../kit/schemas/mistyped-fields.ts";
 import { type Schema, schemaOf } from "../kit/schemas/schema.ts";
@@ -64,7 +64,7 @@ function severityOf({ path, home, near }: UnknownField, evidence: Evidence, worl
 function isLeftToOthers(object: Resource, path: FieldPath): boolean {
   if (holdsKeys(object) && path.length === 2 && path[0] !== "metadata") return true;
   if (path.at(-3) !== "metadata" || typeof at(object.body, ...path) === "object") return false;
-  return object.origin.type === "file" || (path.length === 3 && traceOf(object) !== undefined);
+  return object.origin.type === "file" || (path.length === 3 && buildTraceOf(object) !== undefined);
 }
 
 function unknownFieldFault(object: Resource, unknownField: UnknownField, evidence: Evidence): Fault {

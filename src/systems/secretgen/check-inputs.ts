@@ -4,7 +4,7 @@ import { isKind, SECRET, SERVICE_ACCOUNT } from "../../model/kinds.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { pluralOf } from "../kit/kinds/define-kind.ts";
-import { accessOf, grant, requestToGet } from "../kit/rbac/access.ts";
+import { accessOf, proposeGrant, requestToGet } from "../kit/rbac/access.ts";
 import type { Fault, World } from "../world.ts";
 import { declareValue } from "./check-value.ts";
 import type { Input, Inputs } from "./inputs.ts";
@@ -113,6 +113,6 @@ function checkRights(template: Resource, account: Target, input: Input, target: 
       objectLink(account, { status: "broken", detail: `may not get ${pluralOf(target)} ${target.name}` }),
       objectLink(template, { status: "effect", detail: `cannot read input ${input.name}` }),
     ],
-    fixes: [grant(account, requestToGet(target), world)],
+    fixes: [proposeGrant(account, requestToGet(target), world)],
   });
 }

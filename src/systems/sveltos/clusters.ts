@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../model/collections.ts";
 import { type Data, Unknown } from "../../model/data.ts";
 import { at, booleanAt, itemsAt, listAt, stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
@@ -59,15 +60,8 @@ const clusters: WeakMap<Resource, Cluster> = new WeakMap();
 
 function toCluster(object: Resource): Cluster {
   const { name, namespace = UNKNOWN_TEXT } = object;
-  const cluster = clusters.get(object) ?? {
-    object,
-    label: `cluster ${qualifiedName(object)}`,
-    namespace,
-    name,
-    data: objectData(object),
-  };
-  clusters.set(object, cluster);
-  return cluster;
+  const label = `cluster ${qualifiedName(object)}`;
+  return getOrAdd(clusters, object, () => ({ object, label, namespace, name, data: objectData(object) }));
 }
 
 /** The control plane or infrastructure object of a Cluster API cluster. A SveltosCluster has neither. */

@@ -5,7 +5,7 @@ import { foreign } from "../../model/marks.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
 import type { TemplateField } from "../../model/template-field.ts";
 import { textOf } from "../../model/value.ts";
-import { type Action, actionAt, actionsIn, proposeReplacing, type Replacement } from "../kit/templating/actions.ts";
+import { type Action, actionAt, actionsIn, proposeReplacing, type SpanReplacement } from "../kit/templating/actions.ts";
 import type { Fault, Reader, Rendered } from "../world.ts";
 import { type Installed, installed } from "./controllers.ts";
 import { ENDS_IN_QUOTE } from "./encodings.ts";
@@ -32,7 +32,7 @@ export function quirkFault(reader: Reader, template: TemplateField, error: Quirk
   };
 }
 
-/** The same, where nothing fails and the result just means something else. */
+/** A valid template that the installed controller renders without an error, but to another meaning. */
 export function silentQuirkFault(
   reader: Reader,
   { template, traces }: Rendered,
@@ -100,7 +100,7 @@ function explainQuirk(reader: Reader, template: TemplateField, quirk: Quirk): { 
   };
 }
 
-function rewrite(actions: readonly Action[], change: (action: Action) => string): Replacement[] {
+function rewrite(actions: readonly Action[], change: (action: Action) => string): SpanReplacement[] {
   return actions.flatMap((action) =>
     change(action) === action.text ? [] : [{ span: action.span, text: change(action) }],
   );

@@ -18,21 +18,14 @@ export function managedAt(object: Resource, reader: Reader): string | undefined 
     return profile && (managedAt(profile, reader) ?? `It is a copy of ${labelOf(profile)}: make the edit there.`);
   }
   // Sveltos has written these as labels, and later as annotations.
-  const [kind, name, namespace, ownerKind, ownerName] = [
-    "reference-kind",
-    "reference-name",
-    "reference-namespace",
-    "owner-kind",
-    "owner-name",
-  ].map((key) => annotationValue(object, `projectsveltos.io/${key}`) ?? labelValue(object, `projectsveltos.io/${key}`));
+  const mark = (key: string): string | undefined =>
+    annotationValue(object, `projectsveltos.io/${key}`) ?? labelValue(object, `projectsveltos.io/${key}`);
+  const [kind, name, namespace] = ["reference-kind", "reference-name", "reference-namespace"].map(mark);
   if (!kind || !name) return undefined;
-  const owner = itemsAt(object.body, "metadata", "ownerReferences").find(({ item }) =>
-    /Profile$/.test(String(item.kind)),
-  )?.item;
-  const profile = ownerName
-    ? ` for ${ownerKind ?? "the profile"} ${ownerName}`
-    : owner
-      ? ` for ${owner.kind} ${owner.name}`
-      : "";
+  const owners = itemsAt(object.body, "metadata", "ownerReferences").map(({ item }) => item);
+  const owner = mark("owner-name")
+    ? { kind: mark("owner-kind") ?? "the profile", name: mark("owner-name") }
+    : owners.find((each) => /Profile$/.test(String(each.kind)));
+  const profile = owner ? ` for ${owner.kind} ${owner.name}` : "";
   return `Sveltos deploys it${profile} and may undo a patch: make the lasting edit in ${labelOf({ kind, namespace, name })} of the management cluster.`;
 }

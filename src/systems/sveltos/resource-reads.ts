@@ -8,7 +8,7 @@ import type { TemplateField } from "../../model/template-field.ts";
 import type { Step } from "../../model/trace.ts";
 import { listed } from "../../model/wording.ts";
 import { type Action, actionsIn, proposeReplacing } from "../kit/templating/actions.ts";
-import { isCommentedOut } from "../kit/templating/silent-damage.ts";
+import { isCommentedOut } from "../kit/templating/misprinted-values.ts";
 import { HELM_VALUES, type YamlReader } from "../kit/templating/yaml-output.ts";
 import type { Fault } from "../world.ts";
 import { fieldAt } from "./object-data.ts";

@@ -4,8 +4,8 @@ import { at, booleanAt, stringAt } from "../../model/json.ts";
 import type { Resource } from "../../model/resource.ts";
 import { actionsIn } from "../kit/templating/actions.ts";
 import { falseStringFaults } from "../kit/templating/false-strings.ts";
+import { misprintsIn } from "../kit/templating/misprinted-values.ts";
 import { isTemplated, renderedText } from "../kit/templating/rendered-text.ts";
-import { silentDamage } from "../kit/templating/silent-damage.ts";
 import { yamlOutputFault } from "../kit/templating/yaml-output.ts";
 import type { Fault, Rendered, World } from "../world.ts";
 import type { Cluster } from "./clusters.ts";
@@ -80,7 +80,7 @@ export class Rollout {
       },
     });
     const quirks = quirksOf(world, field);
-    const damage = silentDamage(rendered).map(({ fault }) => fault);
+    const damage = misprintsIn(rendered).map(({ fault }) => fault);
     const changed = silentQuirkFault(world, rendered, quirks);
     const malformed = changed || !field.reader ? undefined : yamlOutputFault(rendered, field.reader);
     const runsAway = rendered.traces.some(({ error }) => error?.limit);

@@ -8,7 +8,7 @@ import { didYouMean } from "../../model/suggest.ts";
 import { isKnown } from "../../model/unknowns.ts";
 import { listed } from "../../model/wording.ts";
 import { proposeSetting } from "../kit/fixes/proposals.ts";
-import { hasReadyReplicas, longRunningWorkloads, podLabelsOf, selectsPodsOf } from "../kit/pods/templates.ts";
+import { hasReadyReplicas, longRunningWorkloads, podLabelsOf, selectsPodsOf } from "../kit/pods/long-running.ts";
 import { podSpecOf } from "../kit/pods/workload.ts";
 import type { Fault, Reader } from "../world.ts";
 

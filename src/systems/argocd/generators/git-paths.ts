@@ -7,12 +7,12 @@ export interface PathRule {
 }
 
 /** The files and folders of a checkout, each sorted. */
-export interface Checkout {
+export interface CheckoutPaths {
   readonly files: readonly string[];
   readonly folders: readonly string[];
 }
 
-export function toCheckout(files: readonly string[]): Checkout {
+export function toCheckout(files: readonly string[]): CheckoutPaths {
   const folders = new Set<string>();
   for (const file of files) {
     const segments = file.split("/").slice(0, -1);
@@ -22,7 +22,7 @@ export function toCheckout(files: readonly string[]): Checkout {
   return { files: files.toSorted(), folders: [...folders].sort() };
 }
 
-export function matchingFolders({ folders }: Checkout, rules: readonly PathRule[]): string[] {
+export function matchingFolders({ folders }: CheckoutPaths, rules: readonly PathRule[]): string[] {
   return matching(folders, rules, (pattern) => {
     const glob = new Glob(pattern, { strictBrackets: true, stopsAtSlash: true });
     return (path) => glob.matches(path);
@@ -30,7 +30,7 @@ export function matchingFolders({ folders }: Checkout, rules: readonly PathRule[
 }
 
 /** By default the patterns are Git pathspecs, in which `*` crosses slashes and a folder stands for all below it. */
-export function matchingFiles({ files }: Checkout, rules: readonly PathRule[], doubleStar: boolean): string[] {
+export function matchingFiles({ files }: CheckoutPaths, rules: readonly PathRule[], doubleStar: boolean): string[] {
   const relative = rules.map((rule) => ({ ...rule, pattern: rule.pattern.replace(/^\.\//, "") }));
   return matching(files, relative, (pattern) => {
     if (doubleStar) return picomatch(pattern, { dot: true, noextglob: true, nonegate: true });

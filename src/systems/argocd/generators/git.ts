@@ -11,12 +11,12 @@ import { isCertain } from "../../kit/templating/rendered-text.ts";
 import type { Reader } from "../../world.ts";
 import { flatten, mapEntries, normalize, type ParameterSet, printed, unknowns } from "../parameters.ts";
 import { failGenerator, GENERATOR_FAILED, type GeneratorSite, STOPS_ALL } from "./generator.ts";
-import { type Checkout, matchingFiles, matchingFolders, type PathRule, toCheckout } from "./git-paths.ts";
+import { type CheckoutPaths, matchingFiles, matchingFolders, type PathRule, toCheckout } from "./git-paths.ts";
 import { withValues } from "./values.ts";
 
 const VERSION_WITH_ZERO = /^[ -]*(\w*(?:version|revision|tag)): +(\d+\.\d*0) *(?:#.*)?$/gim;
 
-export function checkoutOf(reader: Reader, repository: string): Lookup<Checkout> {
+export function checkoutPathsOf(reader: Reader, repository: string): Lookup<CheckoutPaths> {
   return reader.memo(`argocd checkout ${repository}`, (inner) => {
     const tree = inner.tree(repository);
     return tree.state === "present" ? present(toCheckout(tree.value)) : tree;
@@ -31,7 +31,7 @@ export function gitGenerator(site: GeneratorSite): ParameterSet[] {
   if (rules.length === 0) return withoutPaths(site);
   const repository = stringAt(spec, "repoURL") ?? "";
   const decided = repository !== "" && isCertain(repository + rules.map(({ pattern }) => pattern).join());
-  const checkout = decided ? checkoutOf(run.world, repository) : unanswered("its repository or path is not known");
+  const checkout = decided ? checkoutPathsOf(run.world, repository) : unanswered("its repository or path is not known");
 
   let sets: ParameterSet[] = [];
   if (checkout.state === "unknown") run.world.unverified(checkout.reason, { field: path });
@@ -87,11 +87,11 @@ function pathParameters(site: GeneratorSite, folder: string, filename?: string):
   const basename = segments.at(-1) ?? "";
   const file = filename === undefined ? {} : { filename, filenameNormalized: normalize(filename) };
   const parts = { basename, basenameNormalized: normalize(basename), ...file };
-  return placed(site, folder, parts, segments);
+  return underPathNames(site, folder, parts, segments);
 }
 
 /** The path parameters under their names for this mode and prefix. */
-function placed(
+function underPathNames(
   { run, spec }: GeneratorSite,
   folder: string | Unknown,
   parts: DataMap,
@@ -115,7 +115,7 @@ function anyPath(site: GeneratorSite, kind: "directories" | "files", reason: str
   const names = ["basename", "basenameNormalized", ...(kind === "files" ? ["filename", "filenameNormalized"] : [])];
   return {
     label: kind === "files" ? "any file" : "any folder",
-    values: placed(site, new Unknown(reason), unknowns(names, reason), new Unknown(reason)),
+    values: underPathNames(site, new Unknown(reason), unknowns(names, reason), new Unknown(reason)),
     open: kind === "files" ? reason : undefined,
     openPrefixes: [`${flatName(stringAt(site.spec, "pathParamPrefix"))}[`],
     invented: true,

@@ -78,7 +78,7 @@ function reportNonStrings(
   failGenerator(run, first.path, { subject: first.key, title, fixes: [fix] }, fault);
 }
 
-/** These are never flattened, in either mode. */
+/** The sets of `elementsYaml`, which are never flattened, in either mode. */
 function yamlElements({ run, spec }: GeneratorSite, field: FieldPath, firstIndex: number): ParameterSet[] {
   const text = stringAt(spec, "elementsYaml");
   if (!text) return [];

@@ -11,7 +11,7 @@ import { appendItem } from "../../kit/fixes/proposals.ts";
 import type { ChartRelease } from "../../kit/helm/chart-release.ts";
 import { chartSourceOf } from "../../kit/helm/chart-source.ts";
 import { type FieldOrigin, originOf } from "../../kit/helm/field-origin.ts";
-import { lineLink, lineOf, templateLineOf } from "../../kit/helm/provenance.ts";
+import { lineLabelOf, lineLink, templateLineOf } from "../../kit/helm/provenance.ts";
 import { isWorkload } from "../../kit/pods/workload.ts";
 import type { World } from "../../world.ts";
 import { type Application, fieldOf } from "./application-source.ts";
@@ -42,7 +42,7 @@ export function reportRegenerated(application: Application, release: ChartReleas
       written,
       subject: `random ${secret.name}`,
       title: "each sync makes a new password",
-      message: `${lineOf(written)} draws ${listed(keys, 3)} of ${labelOf(secret)} at random${asks ? ", and lookup finds nothing under Argo CD" : ""}. So each sync that renders the chart anew replaces what running programs and stored data rely on`,
+      message: `${lineLabelOf(written)} draws ${listed(keys, 3)} of ${labelOf(secret)} at random${asks ? ", and lookup finds nothing under Argo CD" : ""}. So each sync that renders the chart anew replaces what running programs and stored data rely on`,
       chain: [
         lineLink(written, { status: "broken", detail: "a new random value at each render" }),
         objectLink(secret, { status: "effect", detail: listed(keys, 3) }),

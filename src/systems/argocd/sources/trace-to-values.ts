@@ -2,7 +2,7 @@ import { isSymptom } from "../../../model/codes.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import { ownerOf, type Resource } from "../../../model/resource.ts";
 import { editOf } from "../../kit/helm/field-edit.ts";
-import { changesTo, givesField, liveProvenance, twinOf, withProvenance } from "../../kit/helm/live-field.ts";
+import { changesTo, givesField, liveProvenance, renderedTwinOf, withProvenance } from "../../kit/helm/live-field.ts";
 import { propose } from "../../kit/helm/value-edit.ts";
 import { filesBelow, fromRoot } from "../../kit/repositories/folders.ts";
 import type { Fault, World } from "../../world.ts";
@@ -24,7 +24,7 @@ export function traceToValues(fault: Fault, object: Resource, world: World): Par
       checkout && spec.path ? filesBelow(checkout.repository, fromRoot(String(spec.path)), world) : undefined;
     if (files ? toolOf(source, files) !== "helm" : !spec.chart) continue;
     const installed = releaseOfSource(application, source, sources, world);
-    const twin = typeof installed === "string" ? undefined : twinOf(installed.release, object);
+    const twin = typeof installed === "string" ? undefined : renderedTwinOf(installed.release, object);
     const provenance = twin && givesField(twin, object, field) ? liveProvenance(twin, object, fault) : undefined;
     if (!twin || !provenance) continue;
     const [[change, ...more] = []] = changesTo(object, fault);

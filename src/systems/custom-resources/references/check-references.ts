@@ -5,20 +5,20 @@ import { isCustomGroup } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
 import { keyOf, labelOf, ownerOf, type Resource } from "../../../model/resource.ts";
-import { findStale } from "../../kit/references/renamed-by-build.ts";
+import { findStaleReference } from "../../kit/references/renamed-by-build.ts";
 import type { Health } from "../../kit/status/failures.ts";
 import { notFoundIn } from "../../kit/status/not-found.ts";
 import type { Need, World } from "../../world.ts";
-import { shapesCalledMissing } from "./called-missing.ts";
 import { needKeyAt } from "./keys.ts";
-import type { Shape } from "./shapes.ts";
-import { type Guess, guessTarget, type Said } from "./targets.ts";
-import { unstatedShapes } from "./unstated.ts";
+import { shapesCalledMissing } from "./not-found-messages.ts";
+import { unstatedShapes } from "./outside-table.ts";
+import type { ReferenceShape } from "./shapes.ts";
+import { type ControllerReport, type Guess, guessTarget } from "./targets.ts";
 
 type Support = Pick<Need, "severity" | "note">;
 
 interface Reference extends Guess {
-  readonly shape: Shape;
+  readonly shape: ReferenceShape;
   /** The controller's words name it. */
   readonly isNamed: boolean;
 }
@@ -26,7 +26,7 @@ interface Reference extends Guess {
 interface Evidence {
   readonly object: Resource;
   readonly health: Health;
-  readonly said: Said;
+  readonly said: ControllerReport;
   /** The controller names some object that is missing. */
   readonly isExplained: boolean;
 }
@@ -52,7 +52,7 @@ export function checkReferences(object: Resource, health: Health, world: World):
     });
 }
 
-function referencesOf(object: Resource, said: Said, world: World): Reference[] {
+function referencesOf(object: Resource, said: ControllerReport, world: World): Reference[] {
   const shapes = unstatedShapes(object);
   const text = said.text.toLowerCase();
   const words = new Set(text.match(/[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?/g));
@@ -124,7 +124,7 @@ function checkAbsent(object: Resource, reference: Reference, support: Support | 
   // `databaseName: app` may be only a name that an object called app shares.
   const mayBeRenamed =
     shape.group !== undefined || !isCustomGroup(target.group) || !/Name$/.test(String(shape.nameAt.at(-1)));
-  if (!support && !(mayBeRenamed && findStale(plain, object, world))) {
+  if (!support && !(mayBeRenamed && findStaleReference(plain, object, world))) {
     if (shape.role === "maybe" || !holdsKeys(target) || shape.kinds.length > 1) return;
     world.need({ ...plain, optional: true });
     if (shape.role !== "input" || shape.optional) return;

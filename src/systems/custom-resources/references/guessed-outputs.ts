@@ -5,7 +5,7 @@ import type { Resource } from "../../../model/resource.ts";
 import type { Miss, MissExplanation, Provision } from "../../system.ts";
 import type { Reader } from "../../world.ts";
 import { rowsOf } from "../table/index.ts";
-import { unstatedShapes } from "./unstated.ts";
+import { unstatedShapes } from "./outside-table.ts";
 
 const MADE_BY_OPERATORS = [SECRET, CONFIG_MAP, SERVICE, SERVICE_ACCOUNT];
 /** These are named after the application that they are about, and make none of its objects. */

@@ -15,7 +15,7 @@ import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Holder, Need, World } from "../../world.ts";
 import { rowsOf } from "../table/index.ts";
 import { statedReferences } from "../table/references.ts";
-import { unstatedShapes } from "./unstated.ts";
+import { unstatedShapes } from "./outside-table.ts";
 
 const TAG = /\{\{|\$[({]/;
 const KEY = /^[\w.-]+$/;

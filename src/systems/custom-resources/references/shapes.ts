@@ -5,7 +5,7 @@ import type { FieldPath } from "../../../model/field-path.ts";
 import { isObject, itemsAt, type Json, type JsonObject, stringAt } from "../../../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../../../model/kinds.ts";
 import { groupOf, type Resource } from "../../../model/resource.ts";
-import { type FieldName, readFieldName, type Site, sitesIn } from "./sites.ts";
+import { type CandidateField, candidateFieldsIn, type FieldName, readFieldName } from "./candidate-fields.ts";
 
 /**
  * How much the shape says.
@@ -14,7 +14,7 @@ import { type FieldName, readFieldName, type Site, sitesIn } from "./sites.ts";
  */
 export type Role = "input" | "either" | "output" | "maybe";
 
-export interface Shape {
+export interface ReferenceShape {
   readonly role: Role;
   /** The kinds that it may be, by name. */
   readonly kinds: readonly string[];
@@ -37,22 +37,22 @@ const WRITTEN = /^(?:write|output|target|destination|generated|export|publish)\b
 const PULL_SECRET = /\bpull secret/;
 const BARE_MEMBERS = ["name", "key", "namespace", "optional"];
 
-const shapesByBody: WeakMap<JsonObject, readonly Shape[]> = new WeakMap();
+const shapesByBody: WeakMap<JsonObject, readonly ReferenceShape[]> = new WeakMap();
 
-export function shapesIn({ body }: Resource): readonly Shape[] {
-  return getOrAdd(shapesByBody, body, () => sitesIn(body, mayRefer).flatMap((site) => shapeAt(site) ?? []));
+export function shapesIn({ body }: Resource): readonly ReferenceShape[] {
+  return getOrAdd(shapesByBody, body, () => candidateFieldsIn(body, mayRefer).flatMap((site) => shapeAt(site) ?? []));
 }
 
-function mayRefer(value: Site["value"], { kinds }: FieldName): boolean {
+function mayRefer(value: CandidateField["value"], { kinds }: FieldName): boolean {
   return kinds.length > 0 || (typeof value !== "string" && ("kind" in value || "key" in value));
 }
 
-function shapeAt(site: Site): Shape | undefined {
+function shapeAt(site: CandidateField): ReferenceShape | undefined {
   const { value } = site;
   return isObject(value) ? shapeOfMap(value, site) : shapeOfText(site);
 }
 
-function isWritten({ path, field: { words } }: Site): boolean {
+function isWritten({ path, field: { words } }: CandidateField): boolean {
   const outer = path.findLast((step, index) => typeof step === "string" && index < path.length - 1);
   return (
     WRITTEN.test(words) ||
@@ -61,7 +61,7 @@ function isWritten({ path, field: { words } }: Site): boolean {
 }
 
 /** `{name, key}` under a telling field, `{kind, name}`, or a bare `{name, key}`. */
-function shapeOfMap(map: JsonObject, site: Site): Shape | undefined {
+function shapeOfMap(map: JsonObject, site: CandidateField): ReferenceShape | undefined {
   const { path } = site;
   const { words, holder, kinds } = site.field;
   const nameIn = holder && typeof map.secretName === "string" ? "secretName" : "name";
@@ -121,7 +121,7 @@ function keyFieldsOf(map: JsonObject, words: string): FieldPath[] {
 }
 
 /** `secretName: db`, with its key or namespace in a field beside it, or `issuerRef: ca`. */
-function shapeOfText(site: Site): Shape | undefined {
+function shapeOfText(site: CandidateField): ReferenceShape | undefined {
   const { value, path, parent } = site;
   const { words, holder, kinds } = site.field;
   const field = path.at(-1);
@@ -156,7 +156,7 @@ function shapeOfText(site: Site): Shape | undefined {
 export function nameOf(
   text: Json | undefined,
   namespace: Json | undefined,
-): Pick<Shape, "name" | "namespace"> | undefined {
+): Pick<ReferenceShape, "name" | "namespace"> | undefined {
   if (typeof text !== "string") return undefined;
   const [, space, name] = NAME.exec(typeof namespace === "string" && namespace ? `${namespace}/${text}` : text) ?? [];
   return name ? { name, namespace: space } : undefined;

@@ -9,7 +9,7 @@ import { defineKind } from "../../kit/kinds/define-kind.ts";
 import type { NotFound } from "../../kit/status/not-found.ts";
 import type { Reader } from "../../world.ts";
 import { rowsOf } from "../table/index.ts";
-import type { Shape } from "./shapes.ts";
+import type { ReferenceShape } from "./shapes.ts";
 
 /** The object that a shape most likely means. */
 export interface Guess {
@@ -20,15 +20,15 @@ export interface Guess {
 }
 
 /** What the controller says, and what it calls missing there. */
-export interface Said {
+export interface ControllerReport {
   readonly text: string;
   readonly missing: readonly NotFound[];
 }
 
 export function guessTarget(
   object: Resource,
-  shape: Shape,
-  { text, missing }: Said,
+  shape: ReferenceShape,
+  { text, missing }: ControllerReport,
   reader: Reader,
 ): Guess | undefined {
   const calledMissing = missing.filter(({ name }) => name === shape.name);
@@ -57,7 +57,12 @@ function isPresent(target: Target, reader: Reader): boolean {
   return reader.named(target, target.name).length > 0 && reader.get(target).state === "present";
 }
 
-function kindsOf(object: Resource, { kinds, group }: Shape, nouns: readonly string[], reader: Reader): KindInfo[] {
+function kindsOf(
+  object: Resource,
+  { kinds, group }: ReferenceShape,
+  nouns: readonly string[],
+  reader: Reader,
+): KindInfo[] {
   if (group === "" && kinds.every((kind) => kind === SECRET.kind || kind === CONFIG_MAP.kind))
     return kinds.map((kind) => (kind === SECRET.kind ? SECRET : CONFIG_MAP));
   const fits = (kind: KindInfo): boolean => group === undefined || kind.group === group;

@@ -2,10 +2,10 @@ import type { FieldPath } from "../../../model/field-path.ts";
 import { at } from "../../../model/json.ts";
 import type { KindInfo } from "../../../model/kinds.ts";
 import { defineClusterKind, defineKind } from "../../kit/kinds/define-kind.ts";
-import { failuresOf } from "../../kit/status/failures.ts";
+import { statusFailuresOf } from "../../kit/status/failures.ts";
 import type { Engine } from "../templates/engine.ts";
 import { type ParameterDialect, parameterEngine } from "../templates/parameters.ts";
-import type { Input, Project, Row } from "./rules.ts";
+import type { InputRule, Project, Row } from "./rules.ts";
 
 const GROUP = "argoproj.io";
 const WORKFLOW_TEMPLATE = defineKind(GROUP, "WorkflowTemplate", "wftmpl");
@@ -49,12 +49,12 @@ const whileCurrent =
   (site, reader) => {
     const evaluation = engine(site, reader);
     const hasRun = site.resource.kind === "Workflow" && site.resource.body.status !== undefined;
-    return evaluation && hasRun && failuresOf(site.resource, reader).length === 0 ? undefined : evaluation;
+    return evaluation && hasRun && statusFailuresOf(site.resource, reader).length === 0 ? undefined : evaluation;
   };
 
 function workflow(kind: KindInfo, spec: string): Row {
   const effect = "Argo refuses any workflow that uses this template";
-  const reference = (target: KindInfo, isCluster: boolean): Input => ({
+  const reference = (target: KindInfo, isCluster: boolean): InputRule => ({
     kind: target,
     nameAt: `${spec}.workflowTemplateRef.name`,
     [isCluster ? "when" : "unless"]: { at: [`${spec}.workflowTemplateRef.clusterScope`] },

@@ -13,7 +13,7 @@ import { at, stringAt, stringsAt } from "../../../model/json.ts";
 import { conditionOf, groupOf, isAsServed, labelOf, type Resource } from "../../../model/resource.ts";
 import { defineClusterKind } from "../../kit/kinds/define-kind.ts";
 import { dataFrom } from "../../kit/templating/json-data.ts";
-import { dataAt } from "../../kit/templating/silent-damage.ts";
+import { dataAt } from "../../kit/templating/misprinted-values.ts";
 import { KUBERNETES_OBJECTS } from "../../kit/templating/yaml-output.ts";
 import type { Reader } from "../../world.ts";
 import type { Engine } from "../templates/engine.ts";

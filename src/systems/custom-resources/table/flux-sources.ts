@@ -7,18 +7,18 @@ import { BUCKET, GIT_REPOSITORY, HELM_REPOSITORY, OCI_REPOSITORY } from "../../k
 import { asksForCredentials, hostOf } from "../../kit/repositories/urls.ts";
 import { hasCondition, notReadyCondition } from "../../kit/status/conditions.ts";
 import type { World } from "../../world.ts";
-import type { Input, Project, Row } from "./rules.ts";
+import type { InputRule, Project, Row } from "./rules.ts";
 
 const SECRET_REF = ["spec", "secretRef"];
 
-const credentials = (provider: RegExp, keys: readonly string[]): Input => ({
+const credentials = (provider: RegExp, keys: readonly string[]): InputRule => ({
   nameAt: "spec.secretRef.name",
   when: { at: ["spec.provider"], is: provider },
   keys,
   keysOnly: true,
 });
 
-function source(kind: KindInfo, reads: readonly Input[] = []): Row {
+function source(kind: KindInfo, reads: readonly InputRule[] = []): Row {
   return { kind, hasOwnSystem: true, reads, check: checkAnonymous };
 }
 

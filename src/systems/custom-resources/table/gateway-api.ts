@@ -7,22 +7,22 @@ import { defineKind } from "../../kit/kinds/define-kind.ts";
 import { GATEWAY } from "../../kit/kinds/producers.ts";
 import { conditionsOf } from "../../kit/status/conditions.ts";
 import type { Need, World } from "../../world.ts";
-import type { Input, Project, Row } from "./rules.ts";
+import type { InputRule, Project, Row } from "./rules.ts";
 
 const kindOf = (kind: string, ...shortNames: string[]): KindInfo => defineKind(GATEWAY.group, kind, ...shortNames);
 const REFERENCE_GRANT = kindOf("ReferenceGrant", "refgrant");
 
 /** A reference whose `kind` and `group` name this kind, or default to it. */
-const typed = (path: string, kind: string, group = ""): Input => ({
+const referenceOfKind = (path: string, kind: string, group = ""): InputRule => ({
   nameAt: `${path}.name`,
   where: { kind: new RegExp(`^(?:${kind})?$`), group: new RegExp(`^(?:${group || "core"})?$`) },
   namespaceIn: "namespace",
   admission: checkGrant,
 });
 
-const certificate = (path: string): Input => ({ ...typed(path, "Secret"), keys: ["tls.crt", "tls.key"] });
-const authority = (path: string): Input => ({
-  ...typed(path, "ConfigMap"),
+const certificate = (path: string): InputRule => ({ ...referenceOfKind(path, "Secret"), keys: ["tls.crt", "tls.key"] });
+const authority = (path: string): InputRule => ({
+  ...referenceOfKind(path, "ConfigMap"),
   where: { kind: /^ConfigMap$/ },
   kind: CONFIG_MAP,
   keys: ["ca.crt"],
@@ -31,14 +31,22 @@ const authority = (path: string): Input => ({
 const route = (kind: string): Row => ({
   kind: kindOf(kind),
   reads: [
-    { ...typed("spec.parentRefs[]", GATEWAY.kind, GATEWAY.group), kind: GATEWAY, admission: checkAllowedRoutes },
     {
-      ...typed("spec.rules[].backendRefs[]", SERVICE.kind),
+      ...referenceOfKind("spec.parentRefs[]", GATEWAY.kind, GATEWAY.group),
+      kind: GATEWAY,
+      admission: checkAllowedRoutes,
+    },
+    {
+      ...referenceOfKind("spec.rules[].backendRefs[]", SERVICE.kind),
       kind: SERVICE,
       severity: "warning",
       note: "Its share of the requests fails",
     },
-    { ...typed("spec.rules[].**.requestMirror.backendRef", SERVICE.kind), kind: SERVICE, severity: "warning" },
+    {
+      ...referenceOfKind("spec.rules[].**.requestMirror.backendRef", SERVICE.kind),
+      kind: SERVICE,
+      severity: "warning",
+    },
   ],
 });
 

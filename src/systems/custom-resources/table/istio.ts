@@ -2,7 +2,7 @@ import { only } from "../../../model/collections.ts";
 import { objectAt } from "../../../model/json.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { defineKind } from "../../kit/kinds/define-kind.ts";
-import { longRunningWorkloads, selectsPodsOf } from "../../kit/pods/templates.ts";
+import { longRunningWorkloads, selectsPodsOf } from "../../kit/pods/long-running.ts";
 import type { Reader } from "../../world.ts";
 import type { Project } from "./rules.ts";
 

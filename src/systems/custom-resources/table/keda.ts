@@ -4,19 +4,19 @@ import { textOf } from "../../../model/value.ts";
 import { findControllers } from "../../kit/controllers/find-controllers.ts";
 import { defineClusterKind, defineKind } from "../../kit/kinds/define-kind.ts";
 import type { Reader } from "../../world.ts";
-import type { Input, Project } from "./rules.ts";
+import type { InputRule, Project } from "./rules.ts";
 
 const GROUP = "keda.sh";
 const AUTHENTICATION = defineKind(GROUP, "TriggerAuthentication", "ta", "triggerauth");
 const CLUSTER_AUTHENTICATION = defineClusterKind(GROUP, "ClusterTriggerAuthentication", "cta", "clustertriggerauth");
 
-const CREDENTIALS: readonly Input[] = [
+const CREDENTIALS: readonly InputRule[] = [
   { nameAt: "spec.secretTargetRef[].name" },
   { nameAt: "spec.configMapTargetRef[].name", kind: CONFIG_MAP, resolvesIn: namespaceOfConfigMaps },
   { nameAt: "spec.**.secretKeyRef.name" },
 ].map((input) => ({ ...input, keysIn: ["key"], note: "KEDA gives the scaler an empty value in its place" }));
 
-const TRIGGERS: readonly Input[] = [
+const TRIGGERS: readonly InputRule[] = [
   { kind: AUTHENTICATION, where: { kind: /^(?:TriggerAuthentication)?$/ } },
   { kind: CLUSTER_AUTHENTICATION, where: { kind: /^ClusterTriggerAuthentication$/ } },
 ].map((input) => ({

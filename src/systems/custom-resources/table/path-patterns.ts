@@ -45,8 +45,8 @@ export function textsAt(body: Json, pattern: string, base: FieldPath = []): stri
   );
 }
 
-/** Undefined when there is no test. */
-export function holds(body: Json, test: FieldTest | undefined): boolean | undefined {
+/** Whether an object passes a rule's test. Undefined when the rule has none. */
+export function passesTest(body: Json, test: FieldTest | undefined): boolean | undefined {
   if (!test) return undefined;
   const { is } = test;
   const passes = (value: Json | undefined): boolean => {

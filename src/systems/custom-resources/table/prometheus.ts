@@ -8,7 +8,7 @@ import { defineKind } from "../../kit/kinds/define-kind.ts";
 import type { Engine } from "../templates/engine.ts";
 import { type GoDialect, goEvaluation, namedFunctions, structOf } from "../templates/go-engine.ts";
 import { inYaml } from "../templates/in-yaml.ts";
-import type { Input, Project, Row } from "./rules.ts";
+import type { InputRule, Project, Row } from "./rules.ts";
 
 const kindOf = (kind: string, shortName: string): KindInfo => defineKind("monitoring.coreos.com", kind, shortName);
 const ALERTMANAGER = kindOf("Alertmanager", "am");
@@ -62,7 +62,7 @@ const SECRET_KEYS = `accessKey|additionalAlertManagerConfigs|additionalAlertRela
   webhookURL|webhookUrl`.replace(/\s/g, "");
 
 /** `{ name, key }` wherever it stands. Pod fields among them are left to the pods that the operator makes. */
-const selectors = (note: string): Input[] =>
+const selectors = (note: string): InputRule[] =>
   [{ nameAt: `spec.**.${SECRET_KEYS}.name` }, { nameAt: "spec.**.configMap.name", kind: CONFIG_MAP }].map((input) => ({
     ...input,
     where: { key: /./ },

@@ -1,12 +1,12 @@
 import type { FieldPath } from "../../../model/field-path.ts";
 import { stringAt } from "../../../model/json.ts";
 import type { Resource } from "../../../model/resource.ts";
-import { fieldsAt, holds } from "./path-patterns.ts";
-import type { Input, Row } from "./rules.ts";
+import { fieldsAt, passesTest } from "./path-patterns.ts";
+import type { InputRule, Row } from "./rules.ts";
 
 /** One field of one object that a row's `reads` applies to. */
 export interface StatedReference {
-  readonly input: Input;
+  readonly input: InputRule;
   readonly field: FieldPath;
   readonly name: string;
   /** Where the reference chooses one. */
@@ -20,7 +20,7 @@ const TAG = /\{\{|\$\(/;
 
 export function statedReferences({ body }: Resource, { reads = [] }: Row): StatedReference[] {
   return reads
-    .filter(({ when, unless }) => holds(body, when) !== false && holds(body, unless) !== true)
+    .filter(({ when, unless }) => passesTest(body, when) !== false && passesTest(body, unless) !== true)
     .flatMap((input) =>
       fieldsAt(body, input.nameAt).flatMap((field): StatedReference[] => {
         const beside = (member: string): FieldPath => [...field.slice(0, -1), member];

@@ -25,8 +25,8 @@ export interface Row {
   /** Where its references resolve when they name no namespace. By default, in the object's own. */
   readonly resolvesIn?: NamespaceRule;
   /** References that are certain, and so alarm with no further support. Shape finds no second one at these fields. */
-  readonly reads?: readonly Input[];
-  readonly writes?: readonly Output[];
+  readonly reads?: readonly InputRule[];
+  readonly writes?: readonly OutputRule[];
   /** It may write further Secrets whose names start with its own and a dash. */
   readonly writesMore?: boolean;
   /** Nothing at or below these paths is a reference, whatever its shape: it is for another cluster, or only data. */
@@ -46,7 +46,7 @@ export interface Row {
 export type NamespaceRule = NamespaceFlag | ((object: Resource, reader: Reader) => string | undefined);
 
 /** An object that it needs. */
-export interface Input {
+export interface InputRule {
   /** By default a Secret. */
   readonly kind?: KindInfo;
   readonly nameAt: string;
@@ -122,7 +122,7 @@ export interface FieldTest {
   readonly is?: boolean | string | RegExp;
 }
 
-export interface Output {
+export interface OutputRule {
   /** By default a Secret. */
   readonly kind?: Kind;
   /** One output for each item here; `nameAt`, `keysAt`, `typeAt` and `annotationsAt` then start at the item. */

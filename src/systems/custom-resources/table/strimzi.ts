@@ -1,12 +1,12 @@
 import { defineKind } from "../../kit/kinds/define-kind.ts";
-import type { Output, Project } from "./rules.ts";
+import type { OutputRule, Project } from "./rules.ts";
 
 export const KAFKA = defineKind("kafka.strimzi.io", "Kafka", "k");
 export const KAFKA_USER = defineKind(KAFKA.group, "KafkaUser", "ku");
 
 const KAFKA_CA = ["ca.crt", "ca.p12", "ca.password"];
 
-const kafkaUser = (type: string, keys: readonly string[]): Output => ({
+const kafkaUser = (type: string, keys: readonly string[]): OutputRule => ({
   when: { at: ["spec.authentication.type"], is: type },
   keys,
   annotationsAt: "spec.template.secret.metadata.annotations",

@@ -1,7 +1,7 @@
 import type { KindInfo } from "../../../model/kinds.ts";
 import { defineKind } from "../../kit/kinds/define-kind.ts";
 import { parameterEngine } from "../templates/parameters.ts";
-import type { Input, Project, TemplateRule } from "./rules.ts";
+import type { InputRule, Project, TemplateRule } from "./rules.ts";
 
 const TASK = defineKind("tekton.dev", "Task");
 const PIPELINE = defineKind("tekton.dev", "Pipeline");
@@ -29,7 +29,7 @@ const steps = (path: string): TemplateRule[] =>
   );
 
 /** With a resolver, a bundle or an apiVersion, the name is looked up somewhere else. */
-const local = (kind: KindInfo, path: string): Input => ({
+const local = (kind: KindInfo, path: string): InputRule => ({
   kind,
   nameAt: `${path}.name`,
   where: { kind: /^(?:Task)?$/, resolver: /^$/, bundle: /^$/, apiVersion: /^$/ },

@@ -8,7 +8,7 @@ import { proposeSplice } from "../../kit/fixes/proposals.ts";
 import { defineKind } from "../../kit/kinds/define-kind.ts";
 import { selectAll } from "../../kit/references/select-all.ts";
 import type { Reader, World } from "../../world.ts";
-import type { Input, Project, Row } from "./rules.ts";
+import type { InputRule, Project, Row } from "./rules.ts";
 
 const kindOf = (kind: string): KindInfo => defineKind("traefik.io", kind);
 const MIDDLEWARE = kindOf("Middleware");
@@ -19,25 +19,25 @@ const PROVIDER = "@kubernetescrd";
 const DROPPED = "Traefik drops the route, which then answers 404";
 
 /** A name with `@` belongs to another of Traefik's providers. */
-const named = (kind: KindInfo, path: string): Input => ({
+const named = (kind: KindInfo, path: string): InputRule => ({
   kind,
   nameAt: `${path}.name`,
   namespaceIn: "namespace",
   except: /@/,
   note: DROPPED,
 });
-const services = (path: string): Input[] => [
+const services = (path: string): InputRule[] => [
   { ...named(SERVICE, path), where: { kind: /^(?:Service)?$/ }, severity: "warning" },
   { ...named(kindOf("TraefikService"), path), where: { kind: /^TraefikService$/ } },
 ];
-const CERTIFICATE: Input = {
+const CERTIFICATE: InputRule = {
   nameAt: "spec.tls.secretName",
   keys: ["tls.crt", "tls.key"],
   unless: { at: ["spec.tls.passthrough", "spec.tls.certResolver"] },
   severity: "warning",
   note: "Traefik serves another certificate, or its default one",
 };
-const authority = (nameAt: string): Input => ({ nameAt, keys: ["tls.ca"], orKeys: [["ca.crt"]], orSoleKey: true });
+const authority = (nameAt: string): InputRule => ({ nameAt, keys: ["tls.ca"], orKeys: [["ca.crt"]], orSoleKey: true });
 
 const transport = (kind: string, tls: string): Row => ({
   kind: kindOf(kind),

@@ -1,9 +1,9 @@
 import { CONFIG_MAP, type Kind } from "../../../model/kinds.ts";
 import type { NamespaceFlag } from "../../kit/controllers/controller-namespace.ts";
 import { defineClusterKind } from "../../kit/kinds/define-kind.ts";
-import type { Output, Project } from "./rules.ts";
+import type { OutputRule, Project } from "./rules.ts";
 
-const bundle = (target: string, kind?: Kind): Output => ({
+const bundle = (target: string, kind?: Kind): OutputRule => ({
   kind,
   when: { at: [`spec.target.${target}`] },
   keysAt: [

@@ -7,7 +7,7 @@ import { defineKind } from "../../kit/kinds/define-kind.ts";
 import { podAnnotationsField } from "../pod-annotations.ts";
 import type { Engine } from "../templates/engine.ts";
 import { goEvaluation, namedFunctions, structOf } from "../templates/go-engine.ts";
-import type { Input, Project, Row } from "./rules.ts";
+import type { InputRule, Project, Row } from "./rules.ts";
 
 const kindOf = (kind: string): KindInfo => defineKind("secrets.hashicorp.com", kind);
 const FROM_VAULT = new Unknown("it comes from Vault", true);
@@ -30,8 +30,8 @@ const transformation: Engine = (site) =>
   ]);
 const NOT_WRITTEN = "The Secret is not written";
 
-/** The chart makes the objects called `default`. */
-const reference = (kind: string, nameAt: string): Input => ({
+/** A reference that passes over the name `default`, since the operator's chart makes those objects. */
+const reference = (kind: string, nameAt: string): InputRule => ({
   kind: kindOf(kind),
   nameAt,
   qualified: true,

@@ -7,7 +7,7 @@ import type { YamlReader } from "../../kit/templating/yaml-output.ts";
 import type { Reader } from "../../world.ts";
 
 /** A string that may be a template. */
-export interface Site {
+export interface TemplateSite {
   /** The object that holds the text. */
   readonly resource: Resource;
   readonly field: FieldPath;
@@ -16,7 +16,7 @@ export interface Site {
 }
 
 /** How a controller evaluates a string. Undefined where it does not, or where the string has none of its tags. */
-export type Engine = (site: Site, reader: Reader) => Evaluation | undefined;
+export type Engine = (site: TemplateSite, reader: Reader) => Evaluation | undefined;
 
 export interface Evaluation {
   /** As in `TemplateField.language`. */

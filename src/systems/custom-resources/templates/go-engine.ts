@@ -9,7 +9,7 @@ import { type Data, Shaped, type Unknown } from "../../../model/data.ts";
 import type { Trace } from "../../../model/trace.ts";
 import { unknown } from "../../../model/value.ts";
 import type { YamlReader } from "../../kit/templating/yaml-output.ts";
-import { type Evaluation, movedTrace, type RunInputs, type Site } from "./engine.ts";
+import { type Evaluation, movedTrace, type RunInputs, type TemplateSite } from "./engine.ts";
 
 export interface GoDialect extends Pick<GoTemplateOptions, "name" | "missingKey" | "delimiters"> {
   readonly functions: FunctionSet;
@@ -42,7 +42,7 @@ export function structOf(goType: string, members: string, value: Unknown): Data 
 
 /** Undefined where the text has no action. The inputs are looked up only once it has. */
 export function goEvaluation(
-  site: Site,
+  site: TemplateSite,
   dialect: GoDialect,
   inputs: () => readonly GoInputs[],
 ): Evaluation | undefined {

@@ -9,14 +9,14 @@ import type { Step, Trace, TraceError } from "../../../model/trace.ts";
 import { joinValues, known, unknown } from "../../../model/value.ts";
 import { listed } from "../../../model/wording.ts";
 import { appendItem } from "../../kit/fixes/proposals.ts";
-import type { Engine, Site } from "./engine.ts";
+import type { Engine, TemplateSite } from "./engine.ts";
 
 export interface ParameterDialect {
   readonly language: string;
   /** With the flags `dg`. Its first group that matches is the name. */
   readonly tag: RegExp;
   /** The lists of `{ name }` that declare parameters for this field, the most fitting first. None: any name may do. */
-  declaredIn(site: Site): readonly FieldPath[];
+  declaredIn(site: TemplateSite): readonly FieldPath[];
   /** The controller's own words for a tag that it cannot resolve. */
   complaint(tag: string): string;
 }

@@ -7,9 +7,9 @@ import { found } from "../../../model/lookup.ts";
 import { labelsOf, labelValue, type Resource } from "../../../model/resource.ts";
 import { matchesSelector } from "../../../model/selector.ts";
 import type { Reader } from "../../world.ts";
+import { selectsPodsOf } from "../pods/long-running.ts";
 import { failuresOf } from "../pods/pod-failures.ts";
 import { containerStatusOf } from "../pods/pod-status.ts";
-import { selectsPodsOf } from "../pods/templates.ts";
 import { familyOf, holderFinder, newestFirst, podSpecOf } from "../pods/workload.ts";
 import { selectAll } from "../references/select-all.ts";
 

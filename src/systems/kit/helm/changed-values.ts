@@ -14,7 +14,7 @@ import type { Resource } from "../../../model/resource.ts";
 import type { Fault } from "../../world.ts";
 import { chartSourceOf } from "./chart-source.ts";
 import { originOf } from "./field-origin.ts";
-import { lineLink, named, valueAt, valueLink, writtenOf } from "./provenance.ts";
+import { lineLink, named, valueLabelOf, valueLink, writtenOf } from "./provenance.ts";
 import { propose, valueEdit } from "./value-edit.ts";
 
 // Values that a template turns into something else, with no error from Helm.
@@ -28,7 +28,7 @@ export function swallowedFalse(rendering: Rendering, value: ValueSource, place: 
     written,
     subject: `default ${formatPath(value.name)}`,
     title: "default turns false into true",
-    message: `The value ${valueAt(named(value))} is false, but default takes false for unset, so the template uses true`,
+    message: `The value ${valueLabelOf(named(value))} is false, but default takes false for unset, so the template uses true`,
     chain: [
       valueLink(named(value)),
       ...(written ? [lineLink(written, { status: "broken", detail: "default gives true" })] : []),
@@ -104,7 +104,7 @@ export function largeNumbers(object: Resource): Fault[] {
           written: file && writtenIn(file, action.statement),
           subject: `exponent ${formatPath(value.name)}`,
           title: `a large number is printed ${shown}`,
-          message: `The value ${valueAt(named(value))} is printed ${shown}, which few programs read as a whole number. Helm reads every number in a values file as a float`,
+          message: `The value ${valueLabelOf(named(value))} is printed ${shown}, which few programs read as a whole number. Helm reads every number in a values file as a float`,
           chain: [
             valueLink(named(value)),
             ...(file ? [lineLink(writtenIn(file, action.statement), { status: "broken" })] : []),

@@ -132,7 +132,7 @@ function traceOf(rendering: Rendering, subject: Subject): Trace {
   const printer = new Map(owned.map(({ owner }, index) => [owner, index]));
   const steps = owned.map(({ step: { wrote: _, ...step }, owner }, index): Step => {
     const own = printer.get(owner) === index ? pieces.filter(({ trail }) => trail?.at(-1) === owner) : [];
-    return { ...narrowed(step, owner, shown), ...(own.length > 0 && { wrote: valueOfPieces(own) }) };
+    return { ...narrowToField(step, owner, shown), ...(own.length > 0 && { wrote: valueOfPieces(own) }) };
   });
   const output = depth < field.length ? unknown("the field is not rendered") : valueOfPieces(pieces);
   if (!isSecret) return { steps: withoutPrefixes(steps), output };
@@ -156,7 +156,7 @@ function emptyActionsAfter(
 }
 
 /** A stretch of plain text may hold many fields. Its step shows only this one. */
-function narrowed(step: Step, owner: Execution | undefined, pieces: readonly Piece[]): Step {
+function narrowToField(step: Step, owner: Execution | undefined, pieces: readonly Piece[]): Step {
   const copies =
     owner?.statement.type === "text"
       ? pieces.filter(({ trail, offset }) => trail?.[0] === owner && offset !== undefined)
@@ -185,7 +185,7 @@ function concealed(step: Step, output: string | undefined): Step {
   };
 }
 
-/** A helper's text is not secret for where it stands, so what its steps hide is blotted out of the text too. */
+/** A helper's source is shown openly, so a literal that its steps hide is blotted out of that source too. */
 function withHiddenLiterals(steps: readonly Step[]): Step[] {
   const blotted = new Map<StepSource, StepSource>();
   for (const { source, span, expression } of steps) {

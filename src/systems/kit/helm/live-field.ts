@@ -10,12 +10,16 @@ import { isCertain } from "../templating/rendered-text.ts";
 import type { ChartRelease } from "./chart-release.ts";
 import { ChartSource } from "./chart-source.ts";
 import { originOf } from "./field-origin.ts";
-import { lineOf, templateLineOf } from "./provenance.ts";
+import { lineLabelOf, templateLineOf } from "./provenance.ts";
 
 // A live object knows nothing of its chart. Rendering the release again gives its twin, which does.
 
 /** `template` finds the twin where a definition that is not at hand gives its name. */
-export function twinOf(release: ChartRelease, { kind, name }: Target, template?: string): ChartSource | undefined {
+export function renderedTwinOf(
+  release: ChartRelease,
+  { kind, name }: Target,
+  template?: string,
+): ChartSource | undefined {
   const nameOf = ({ body }: { body: Resource["body"] }): string => stringAt(body, "metadata", "name") ?? "";
   const alike = release.rendering.objects.filter(({ body }) => body.kind === kind);
   const unnamed = alike.filter((object) => object.document.name === template && !isCertain(nameOf(object)));
@@ -41,7 +45,7 @@ export function liveProvenance(
   const { sentence } = provenance;
   return {
     ...provenance,
-    sentence: sentence ? `${sentence}, through ${lineOf(line)}` : `Helm makes it at ${lineOf(line)}`,
+    sentence: sentence ? `${sentence}, through ${lineLabelOf(line)}` : `Helm makes it at ${lineLabelOf(line)}`,
   };
 }
 

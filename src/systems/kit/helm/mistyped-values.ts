@@ -8,7 +8,7 @@ import { valueRanges } from "../../../languages/yaml/locate.ts";
 import { type FieldPath, formatPath, samePath } from "../../../model/field-path.ts";
 import type { Fault } from "../../world.ts";
 import type { ChartRelease } from "./chart-release.ts";
-import { lineLink, lineOf, valueAt, valueLink, writtenOf } from "./provenance.ts";
+import { lineLabelOf, lineLink, valueLabelOf, valueLink, writtenOf } from "./provenance.ts";
 import { propose, valueEdit } from "./value-edit.ts";
 
 interface NamedLeaf {
@@ -61,7 +61,7 @@ function quotedFalse(release: ChartRelease, value: NamedLeaf): Fault | undefined
     written: node.layer.locate?.(node.path) ?? condition,
     subject: `quoted ${formatPath(name)}`,
     title: `${formatPath(name)} is a string, which counts as true`,
-    message: `The value ${valueAt(value)} is the string "${node.value}". The condition at ${lineOf(condition)} takes every string for true, unless it is empty`,
+    message: `The value ${valueLabelOf(value)} is the string "${node.value}". The condition at ${lineLabelOf(condition)} takes every string for true, unless it is empty`,
     chain: [valueLink(value, { status: "broken" }), lineLink(condition, { detail: "the string counts as true" })],
     fixes: [propose(`Write ${formatPath(name)} as false, without quotes`, edit, true)],
   };
@@ -82,7 +82,7 @@ function shortenedVersion(release: ChartRelease, value: NamedLeaf): Fault | unde
     written,
     subject: `shortened ${formatPath(name)}`,
     title: `the version ${text} is printed as ${node.value}`,
-    message: `The value ${valueAt(value)} is written ${text}, which YAML reads as a number, so the chart prints ${node.value}`,
+    message: `The value ${valueLabelOf(value)} is written ${text}, which YAML reads as a number, so the chart prints ${node.value}`,
     chain: [valueLink(value, { status: "broken" })],
     fixes: [propose(`Write ${formatPath(name)} in quotes`, edit)],
   };

@@ -3,10 +3,10 @@ import type { FieldPath } from "../../../model/field-path.ts";
 import { at, stringAt } from "../../../model/json.ts";
 import { writtenIn } from "../../../model/object-source.ts";
 import type { Fault } from "../../world.ts";
-import { unjoined } from "./bad-output.ts";
 import type { ChartRelease } from "./chart-release.ts";
 import { originIn } from "./field-origin.ts";
-import { lineOf, linksOf, whereToLook } from "./provenance.ts";
+import { lineBreakCandidates } from "./invalid-yaml.ts";
+import { lineLabelOf, linksOf, whereToLook } from "./provenance.ts";
 import { propose } from "./value-edit.ts";
 
 const NEEDED: readonly FieldPath[] = [["apiVersion"], ["kind"], ["metadata", "name"]];
@@ -34,7 +34,9 @@ function faultOf({ traced }: ChartRelease, rendered: RenderedObject, field: Fiel
   const [join] =
     swallowed < 0
       ? []
-      : (text?.slice({ start: swallowed, end: swallowed + 1 }) ?? []).flatMap((piece) => unjoined(traced, piece));
+      : (text?.slice({ start: swallowed, end: swallowed + 1 }) ?? []).flatMap((piece) =>
+          lineBreakCandidates(traced, piece),
+        );
   const written = join?.written ?? (origin && whereToLook(origin)) ?? writtenIn(file, { start: 0, end: 0 });
   const problem = at(rendered.body, ...field) ? `whose ${key} is no string` : `with no ${key}`;
   return {
@@ -42,7 +44,7 @@ function faultOf({ traced }: ChartRelease, rendered: RenderedObject, field: Fiel
     written,
     subject: `${name} ${index} ${key}`,
     title: `an object has no ${key}`,
-    message: `${join ? `${lineOf(written)} ${join.fault}, so the template` : file.path} gives an object ${problem}, which helm install refuses`,
+    message: `${join ? `${lineLabelOf(written)} ${join.fault}, so the template` : file.path} gives an object ${problem}, which helm install refuses`,
     chain: origin && linksOf(origin),
     fixes: join ? [propose(join.title, join.edit, true)] : [],
   };

@@ -14,20 +14,20 @@ import type { FieldOrigin, NamedValue } from "./field-origin.ts";
 const MOST_VALUES = 4;
 
 /** `values-prod.yaml:14` */
-export function lineOf(written: Written): string {
+export function lineLabelOf(written: Written): string {
   const { file, line } = locateWritten(written);
   return `${file}:${line}`;
 }
 
 /** `values-prod.yaml:14`, or the layer's name where it has no lines. */
-export function layerOf({ layer, path }: ValueOrigin): string {
+export function layerLabelOf({ layer, path }: ValueOrigin): string {
   const written = layer.locate?.(path);
-  return written ? lineOf(written) : layer.label;
+  return written ? lineLabelOf(written) : layer.label;
 }
 
 /** "`auth.existingKey` (values-prod.yaml:14)" */
-export function valueAt({ node, name }: NamedValue): string {
-  return `\`${formatPath(name)}\` (${layerOf(node)})`;
+export function valueLabelOf({ node, name }: NamedValue): string {
+  return `\`${formatPath(name)}\` (${layerLabelOf(node)})`;
 }
 
 export function named({ leaf, name }: ValueSource): NamedValue {
@@ -79,16 +79,23 @@ export function whereToLook(origin: FieldOrigin): Written | undefined {
 }
 
 export function sentenceOf({ value }: FieldOrigin): string | undefined {
-  return value && `It comes from the value ${valueAt(value)}`;
+  return value && `It comes from the value ${valueLabelOf(value)}`;
 }
 
 export function valueLink({ node, name }: NamedValue, extras: LinkExtras = {}): Link {
   const label = `value ${formatPath(name)}`;
-  return { id: `${node.layer.label}#${label}`, kind: "field", label, detail: layerOf(node), status: "ok", ...extras };
+  return {
+    id: `${node.layer.label}#${label}`,
+    kind: "field",
+    label,
+    detail: layerLabelOf(node),
+    status: "ok",
+    ...extras,
+  };
 }
 
 export function lineLink(written: Written, extras: LinkExtras = {}): Link {
-  const label = lineOf(written);
+  const label = lineLabelOf(written);
   return { id: `template ${label}`, kind: "file", label, status: "ok", ...extras };
 }
 

@@ -12,7 +12,7 @@ import { formatPath } from "../../../model/field-path.ts";
 import type { Setting, StackFrame, Step, StepSource } from "../../../model/trace.ts";
 import { known, type Value } from "../../../model/value.ts";
 import type { ChartRelease } from "./chart-release.ts";
-import { layerOf, writtenOf } from "./provenance.ts";
+import { layerLabelOf, writtenOf } from "./provenance.ts";
 
 const recordings: WeakMap<ChartRelease, { readonly name: string; readonly rendering: Rendering }> = new WeakMap();
 
@@ -71,6 +71,6 @@ function settingOf({ values }: Rendering, { value, read }: StepPlace): Setting |
   if (!name || node?.type === "map") return undefined;
   return {
     name: formatPath(name).replace(/\["(.*?)"\]/g, (_, key: string) => `.${key.replaceAll(".", "\\.")}`),
-    layer: node && layerOf(node),
+    layer: node && layerLabelOf(node),
   };
 }

@@ -8,16 +8,17 @@ import { writtenIn } from "../../../model/object-source.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { listed } from "../../../model/wording.ts";
 import type { Fault, World } from "../../world.ts";
-import { badOutput } from "./bad-output.ts";
 import { largeNumbers, swallowedFalse } from "./changed-values.ts";
 import type { ChartRelease } from "./chart-release.ts";
-import { explanationOf, failedStep, isRefusal, lacksValue } from "./failed-step.ts";
+import { failedStep } from "./failed-step.ts";
 import { fileTemplate } from "./field-steps.ts";
 import { hookOrderFaults } from "./hook-order.ts";
+import { badOutput } from "./invalid-yaml.ts";
 import { repeatedKeys } from "./lost-values.ts";
 import { mistypedValues } from "./mistyped-values.ts";
 import { namelessObjects } from "./nameless-objects.ts";
-import { layerOf, valueLink } from "./provenance.ts";
+import { layerLabelOf, valueLink } from "./provenance.ts";
+import { explanationOf, isRefusal, lacksValue } from "./template-failure.ts";
 import { unreadValueFault, unreadValues } from "./unread-values.ts";
 import { slippedBlock } from "./wrong-indent.ts";
 
@@ -100,7 +101,7 @@ function failureFaults(release: ChartRelease, object: Resource, world: World): F
   });
 }
 
-/** No values could cure it. */
+/** Whether the failure lies in the template's text, so that no values could mend it. */
 function isInText(failure: ChartFailure): boolean {
   return (
     failure.type === "file" || (failure.type === "template" && failure.error.stage === "parse" && !failure.file.pieces)
@@ -156,7 +157,7 @@ function schemaFault(
   const node = nodeAt(rendering.values, name);
   const isSecret = rendering.templateValues.secrets.some(({ leaf }) => leaf === node);
   const subject =
-    name.length > 0 && node ? `The value \`${formatPath(name)}\` (${layerOf(node)}) does` : "The values do";
+    name.length > 0 && node ? `The value \`${formatPath(name)}\` (${layerLabelOf(node)}) does` : "The values do";
   return {
     code: "field-invalid",
     written: node?.layer.locate?.(node.path) ?? writtenIn(schema, { start: 0, end: 0 }),

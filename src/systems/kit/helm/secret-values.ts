@@ -20,7 +20,7 @@ function leavesOf(node: ValueNode | undefined): ValueLeaf[] {
   return (node.type === "list" ? node.items : [...node.entries.values()]).flatMap(leavesOf);
 }
 
-/** It needs a render with origins. */
+/** The values that end up in a Secret's data. The rendering must have origins. */
 export function valuesInSecrets(rendering: Rendering): ValueLeaf[] {
   const rendered = rendering.objects.flatMap(({ body, document: { root, text }, path }) => {
     if (body.kind !== "Secret" || !root) return [];

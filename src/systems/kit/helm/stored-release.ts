@@ -24,21 +24,21 @@ import type { Reader } from "../../world.ts";
 export const RELEASE_LIMITS = { bytes: 32 * 1024 * 1024, files: 20_000 } as const;
 
 /** What the labels of a release's Secret say. */
-export interface Revision {
+export interface ReleaseRevision {
   readonly secret: Resource;
   readonly name: string;
   readonly number: number;
   readonly status: string;
 }
 
-export function revisionOf(secret: Resource): Revision | undefined {
+export function revisionOf(secret: Resource): ReleaseRevision | undefined {
   if (!isKind(secret, SECRET) || !secret.name.startsWith("sh.helm.release.v1.")) return undefined;
   const [name, version, status] = ["name", "version", "status"].map((label) => labelValue(secret, label));
   return name && status ? { secret, name, number: Number(version), status } : undefined;
 }
 
 /** Newest first. A cluster leaves out those that are superseded. */
-export function revisionsOf(name: string, namespace: string | undefined, reader: Reader): Revision[] {
+export function releaseRevisionsOf(name: string, namespace: string | undefined, reader: Reader): ReleaseRevision[] {
   const { items } = reader.select(SECRET, { namespace, selector: { matchLabels: { owner: "helm", name } } });
   return items.flatMap((secret) => revisionOf(secret) ?? []).sort((a, b) => b.number - a.number);
 }
@@ -116,7 +116,7 @@ export class StoredRelease {
 const unpacked: WeakMap<JsonObject, StoredRelease | string> = new WeakMap();
 
 /** Fetches and unpacks the payload. A string says why it is not at hand. */
-export function payloadOf({ secret }: Revision, reader: Reader): StoredRelease | string {
+export function payloadOf({ secret }: ReleaseRevision, reader: Reader): StoredRelease | string {
   const whole = reader.whole(secret);
   if (whole.state !== "present") return whole.state === "unknown" ? whole.reason : "it is gone";
   const { body } = whole.value;
@@ -129,7 +129,7 @@ export function unpackedPayloadOf({ body }: Resource): StoredRelease | undefined
   return typeof release === "string" ? undefined : release;
 }
 
-/** It is JSON, in gzip, in base64 twice. */
+/** A payload is JSON, packed with gzip and then encoded in base64 twice. */
 function unpack(text: string): StoredRelease | string {
   const packed = Buffer.from(Buffer.from(text, "base64").toString("latin1"), "base64");
   try {

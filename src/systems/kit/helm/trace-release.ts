@@ -16,11 +16,11 @@ import type { ChartSource } from "./chart-source.ts";
 import { clusterLookup } from "./cluster-lookup.ts";
 import { editOf } from "./field-edit.ts";
 import { chartNamed } from "./installer.ts";
-import { changesTo, givesField, liveProvenance, twinOf, withProvenance } from "./live-field.ts";
-import { payloadOf, type Revision, revisionsOf, type StoredRelease } from "./stored-release.ts";
+import { changesTo, givesField, liveProvenance, renderedTwinOf, withProvenance } from "./live-field.ts";
+import { payloadOf, type ReleaseRevision, releaseRevisionsOf, type StoredRelease } from "./stored-release.ts";
 
 /** A value to set. A list is replaced whole, so the path never leads into one. */
-export interface Setting {
+export interface ValueSetting {
   readonly path: FieldPath;
   readonly value: Json | undefined;
 }
@@ -28,8 +28,8 @@ export interface Setting {
 /** Turns the values that mend a fault into the fix that lasts. */
 export type LastingFix = (change: {
   readonly title: string;
-  readonly settings: readonly Setting[];
-  readonly revision: Revision;
+  readonly settings: readonly ValueSetting[];
+  readonly revision: ReleaseRevision;
   readonly stored: StoredRelease;
 }) => Proposal | undefined;
 
@@ -42,7 +42,7 @@ export function traceThroughRelease(
   world: World,
 ): Partial<Fault> | undefined {
   // An upgrade that failed may have changed the object, or may have left it as the deployed revision made it.
-  const revisions = revisionsOf(name, namespace, world).filter(
+  const revisions = releaseRevisionsOf(name, namespace, world).filter(
     ({ status }, index) => index === 0 || status === "deployed",
   );
   for (const revision of revisions.slice(0, 2)) {
@@ -69,7 +69,7 @@ export class ReleaseTrace {
   private readonly installed: ReturnType<StoredRelease["objectsOf"]>[number] | undefined;
 
   constructor(
-    private readonly revision: Revision,
+    private readonly revision: ReleaseRevision,
     private readonly stored: StoredRelease,
     private readonly target: Target,
     private readonly world: World,
@@ -100,7 +100,7 @@ export class ReleaseTrace {
   }
 
   /** The values that make these changes to the object. Empty when no value does. */
-  settingsFor(object: Resource, changes: readonly Change[]): Setting[] {
+  settingsFor(object: Resource, changes: readonly Change[]): ValueSetting[] {
     const { twin, stored, target, installed } = this;
     const mended = applyChanges(object.body, changes);
     const fields = changedFields(changes);
@@ -114,7 +114,11 @@ export class ReleaseTrace {
       return edit && "resource" in edit ? [edit] : [];
     });
     if (edits.length < changes.length) return [];
-    const again = twinOf(this.render(applyChanges(stored.values, edits), this.world), target, installed?.template);
+    const again = renderedTwinOf(
+      this.render(applyChanges(stored.values, edits), this.world),
+      target,
+      installed?.template,
+    );
     const isMended = (field: FieldPath): boolean =>
       isDeepStrictEqual(at(again?.rendered.body, ...field), at(applyChanges(twin.rendered.body, changes), ...field));
     return again && fields.every(isMended) ? this.settingsOf(edits) : [];
@@ -131,7 +135,7 @@ export class ReleaseTrace {
       reader.named(secret, secret.name); // A change to the Secret ends this memo.
       return this.render(this.stored.values, reader);
     });
-    return twinOf(release, this.target, this.installed?.template);
+    return renderedTwinOf(release, this.target, this.installed?.template);
   }
 
   /** With `--chart`, a chart of the same version gives the subcharts that the release lacks. */
@@ -160,7 +164,7 @@ export class ReleaseTrace {
     return only([...stringLeaves(this.stored.values)].filter(({ text }) => text !== "" && text === written))?.path;
   }
 
-  private settingsOf(changes: readonly Change[]): Setting[] {
+  private settingsOf(changes: readonly Change[]): ValueSetting[] {
     const values = applyChanges(this.stored.values, changes);
     const paths = distinctBy(changedFields(changes).map(pathBeforeList), formatPath);
     return paths.map((path) => ({ path, value: at(values, ...path) }));

@@ -11,10 +11,10 @@ import type { Fault } from "../../world.ts";
 import { builtInSchema } from "../schemas/built-in.ts";
 import { rootLevel, unknownFieldsIn } from "../schemas/unknown-fields.ts";
 import { levelsIn } from "../schemas/walk-schema.ts";
-import { actionsOf, columnOf, INDENT } from "./bad-output.ts";
 import { chartSourceOf } from "./chart-source.ts";
 import { type FieldOrigin, originOf, twinIn } from "./field-origin.ts";
-import { lineLink, lineOf } from "./provenance.ts";
+import { actionsOf, columnOf, INDENT } from "./invalid-yaml.ts";
+import { lineLabelOf, lineLink } from "./provenance.ts";
 import { fileChangeOf, propose } from "./value-edit.ts";
 
 /** Each try renders one template. */
@@ -34,7 +34,7 @@ export function slippedBlock(object: Resource): Fault[] {
   const before = strays(source.rendered.body);
   for (const field of before.slice(0, MOST_TRIES)) {
     const origin = originOf(source, field);
-    const cure = origin && cureFor(origin, field);
+    const cure = origin && indentFixFor(origin, field);
     if (!origin || !cure) continue;
     const { request } = origin.rendering;
     const chart = withChanges(request.chart, [fileChangeOf(cure.edit)]);
@@ -52,7 +52,7 @@ interface Cure {
 }
 
 /** Puts the block that holds a field under the line before it if that ends in a colon, and else beside that line. */
-function cureFor({ rendering, object: { document, path } }: FieldOrigin, field: FieldPath): Cure | undefined {
+function indentFixFor({ rendering, object: { document, path } }: FieldOrigin, field: FieldPath): Cure | undefined {
   const key = document.root && trailOf(document.root, [...path, ...field]).at(-1)?.pair?.key;
   const sourceOf = ({ file, statement }: Execution): string =>
     file.template.source.slice(statement.start, statement.end);
@@ -82,7 +82,7 @@ function faultOf(object: Resource, field: FieldPath, { action, edit }: Cure, cur
     blocks: false,
     subject: "wrong indent",
     title: "a block is wrongly indented",
-    message: `${lineOf(written)} has ${old} where its place needs ${edit.text}. Its text lands at ${formatPath(field)}, which is no field of a ${object.kind}, so it is refused or dropped`,
+    message: `${lineLabelOf(written)} has ${old} where its place needs ${edit.text}. Its text lands at ${formatPath(field)}, which is no field of a ${object.kind}, so it is refused or dropped`,
     chain: [lineLink(written, { status: "broken", detail: old })],
     fixes: [propose(`Use ${edit.text}`, edit, true)],
     explains: curesAll ? [{ on: object, codes: ["field-invalid"], subject: "unknown field" }] : [],

@@ -17,7 +17,7 @@ import type { Resource } from "../../../model/resource.ts";
 import type { TemplateField } from "../../../model/template-field.ts";
 import type { BuildRequest } from "../../../model/wants.ts";
 import { writtenPath } from "../../../model/written-path.ts";
-import { type Patch, placeOf } from "./patch.ts";
+import { type Patch, placeInPatch } from "./patch.ts";
 import { editInPatch, type Patched, type PatchedField, patchBehind } from "./patched-fields.ts";
 import { removalsFrom } from "./removed-fields.ts";
 import { editReplaced, placeOfReplaced, type Replacement, replacementBehind } from "./replaced-fields.ts";
@@ -62,7 +62,7 @@ export class Kustomized implements ObjectSource {
     const { document, trace } = this;
     const writer = this.writerOf(object, field);
     if (writer && "entry" in writer) return placeOfReplaced(writer, at(object.body, ...field), span);
-    const patched = writer && placeOf(writer.patch, writer.path, span);
+    const patched = writer && placeInPatch(writer.patch, writer.path, span);
     if (!patched && trace.rendered) return trace.rendered.locate(object, this.renderedPath(object, field), span);
     if (patched || !document) return patched ?? generatorOf(trace);
     const prefixes = field.map((_, cut) => writtenPath(field.slice(0, field.length - cut), object.body, trace.source));
@@ -122,14 +122,14 @@ export class Kustomized implements ObjectSource {
 }
 
 /** Undefined for an object that kustomize did not build. */
-export function traceOf({ origin }: Resource): BuildTrace | undefined {
+export function buildTraceOf({ origin }: Resource): BuildTrace | undefined {
   const source = sourceOf(origin);
   return source instanceof Kustomized ? source.trace : undefined;
 }
 
 /** Tells a built object that the patches which its controller added are written in the list at `field` of `resource`. */
 export function withPatchesIn(resource: Resource, field: FieldPath, object: Resource): Resource {
-  const trace = traceOf(object);
+  const trace = buildTraceOf(object);
   const isAdded = ({ inline }: Patch): boolean => inline !== undefined && inline.holder === undefined;
   if (!trace?.patches?.some(isAdded)) return object;
   const entries = itemsAt(resource.body, ...field);

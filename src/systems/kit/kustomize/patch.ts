@@ -29,7 +29,7 @@ export function pointerOf(operation: Json | undefined): string[] {
   return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 
-export function placeOf(patch: Patch, path: FieldPath, span?: Span): Written | undefined {
+export function placeInPatch(patch: Patch, path: FieldPath, span?: Span): Written | undefined {
   const { document, inline } = patch;
   if (!inline) return { document, field: path, span };
   const { holder } = inline;

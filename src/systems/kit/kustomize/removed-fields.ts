@@ -8,7 +8,7 @@ import type { Removal } from "../../../model/object-source.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { writtenPath } from "../../../model/written-path.ts";
 import { DEEPEST } from "../schemas/walk-schema.ts";
-import { changePatch, type Patch, placeOf, pointerOf } from "./patch.ts";
+import { changePatch, type Patch, placeInPatch, pointerOf } from "./patch.ts";
 import type { Patched } from "./patched-fields.ts";
 
 /** A key or a named list item that the manifest has, and the built object lacks. */
@@ -32,7 +32,7 @@ export function removalsFrom(object: Resource, { source, patches = [] }: Patched
   return lostFrom(source, object.body, []).flatMap((lost) => {
     const [removal] = patches.toReversed().flatMap((patch): Removal[] => {
       const cause = isList(patch.value) ? operationBehind(patch.value, lost) : mergeBehind(patch.value, lost, source);
-      const written = cause && placeOf(patch, cause.path);
+      const written = cause && placeInPatch(patch, cause.path);
       if (!cause || !written) return [];
       const sentence = `The patch in ${written.document.file.path} ${cause.how}`;
       // Nothing marks the values in a Secret's patch as secret, so its lines are never shown.

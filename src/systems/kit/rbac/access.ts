@@ -116,7 +116,7 @@ function mayBePlural(resource: string, { group, kind }: AccessRequest): boolean 
 }
 
 /** Adds a rule to a Role that only this account holds, or else makes a role of its own for it. */
-export function grant(account: Account, request: AccessRequest, reader: Reader): Proposal {
+export function proposeGrant(account: Account, request: AccessRequest, reader: Reader): Proposal {
   const rule = {
     apiGroups: [request.group],
     resources: [request.resource],

@@ -5,15 +5,15 @@ import { append } from "../../../model/multimap.ts";
 import { type Resource, type Target, targetOf } from "../../../model/resource.ts";
 import type { Build } from "../../../model/wants.ts";
 import type { Need, Reader } from "../../world.ts";
-import { type BuildTrace, type NameChange, traceOf } from "../kustomize/kustomized.ts";
+import { type BuildTrace, buildTraceOf, type NameChange } from "../kustomize/kustomized.ts";
 
 /** A reference that still uses a name from before a transformer. */
-export interface Stale {
+export interface StaleReference {
   readonly need: Need;
   /** The object that holds the reference. */
-  readonly referrer: Built;
+  readonly referrer: BuiltObject;
   /** The object that kustomize changed: the target itself, or its producer. */
-  readonly changed: Built;
+  readonly changed: BuiltObject;
   /** What the reference should name. */
   readonly actual: Target;
   /** The changes that the reference missed. */
@@ -22,21 +22,21 @@ export interface Stale {
   readonly apart: boolean;
 }
 
-export interface Built {
+export interface BuiltObject {
   readonly object: Resource;
   readonly trace: BuildTrace;
 }
 
 interface History {
   /** Objects by each name that they have had. */
-  readonly byName: Map<string, Built[]>;
+  readonly byName: Map<string, BuiltObject[]>;
   /** Where the objects of each namespace ended up. */
   readonly moves: Map<string, Set<string>>;
 }
 
 const histories: WeakMap<Build, History> = new WeakMap();
 
-export function findStale(need: Need, asker: Resource, reader: Reader): Stale | undefined {
+export function findStaleReference(need: Need, asker: Resource, reader: Reader): StaleReference | undefined {
   const referrer = asBuilt(need.writtenIn ?? asker);
   const build = referrer && found(reader.build(referrer.trace.request));
   if (!referrer || !build) return undefined;
@@ -47,14 +47,14 @@ export function findStale(need: Need, asker: Resource, reader: Reader): Stale | 
     ...namesakes.filter(({ object }) => isKind(object, target)).map((changed) => ({ changed, actual: changed.object })),
     ...(holdsKeys(target) ? producersOf(target, history, reader) : []),
   ];
-  const stale = candidates.flatMap(({ changed, actual }): Stale[] => {
+  const stale = candidates.flatMap(({ changed, actual }): StaleReference[] => {
     const missed = missedChanges(target, changed, actual);
     return missed ? [{ need, referrer, changed, actual, ...missed }] : [];
   });
   // A base that is included twice gives two of everything: each copy belongs with its own.
-  const shared = ({ changed }: Stale): number =>
+  const shared = ({ changed }: StaleReference): number =>
     changed.trace.kustomizations.filter((file) => referrer.trace.kustomizations.includes(file)).length;
-  const servesTwin = ({ apart, actual }: Stale): boolean =>
+  const servesTwin = ({ apart, actual }: StaleReference): boolean =>
     apart &&
     (history.byName.get(referrer.trace.names[0]?.name ?? "") ?? []).some(
       ({ object }) => isKind(object, referrer.object) && object.namespace === actual.namespace,
@@ -66,9 +66,9 @@ export function findStale(need: Need, asker: Resource, reader: Reader): Stale | 
 
 function missedChanges(
   target: Target,
-  { trace: { names } }: Built,
+  { trace: { names } }: BuiltObject,
   actual: Target,
-): Pick<Stale, "missed" | "apart"> | undefined {
+): Pick<StaleReference, "missed" | "apart"> | undefined {
   const renamed = actual.name !== target.name;
   const moved = actual.namespace !== target.namespace && actual.namespace !== undefined;
   const wasThere = target.namespace !== undefined && names.some(({ namespace }) => namespace === target.namespace);
@@ -88,7 +88,11 @@ function missedChanges(
 }
 
 /** Producers that would have written the target, had kustomize left their name and namespace alone. */
-function producersOf(target: Target, { byName, moves }: History, reader: Reader): { changed: Built; actual: Target }[] {
+function producersOf(
+  target: Target,
+  { byName, moves }: History,
+  reader: Reader,
+): { changed: BuiltObject; actual: Target }[] {
   // A producer writes its own name, or that name with a suffix such as -app.
   const renamed = [...target.name.matchAll(/-|$/g)].flatMap(({ index }) =>
     (byName.get(target.name.slice(0, index)) ?? [])
@@ -124,7 +128,7 @@ function historyOf(build: Build): History {
   return history;
 }
 
-function asBuilt(object: Resource): Built | undefined {
-  const trace = traceOf(object);
+function asBuilt(object: Resource): BuiltObject | undefined {
+  const trace = buildTraceOf(object);
   return trace && { object, trace };
 }

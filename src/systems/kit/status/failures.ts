@@ -4,17 +4,17 @@ import type { Reader } from "../../world.ts";
 import { conditionsOf, type JudgedCondition } from "./conditions.ts";
 import { warningsOf } from "./events.ts";
 import type { FailingStatus } from "./report-status.ts";
-import { explanationOf, isFailing, type Phase, phasesOf, statedError } from "./status-fields.ts";
+import { isFailing, type Phase, phaseMessageOf, phasesOf, statedError } from "./status-fields.ts";
 import { saysAtRest, saysFailure, saysProgress, tellsOfProgress } from "./status-words.ts";
 
 /** A sign of failure, in the controller's own words. It is a warning where the object also says that it works. */
-export interface Failure extends FailingStatus {
+export interface StatusFailure extends FailingStatus {
   readonly severity: "error" | "warning";
 }
 
 export interface Health {
   /** The most telling first. */
-  readonly failures: readonly Failure[];
+  readonly failures: readonly StatusFailure[];
   /** Its status says that it does its job. */
   readonly works: boolean;
   /** What it says while it is in progress, which may name what it waits for. */
@@ -88,7 +88,7 @@ export function healthOf(object: Resource, reader: Reader): Health {
   return { failures: current.sort((a, b) => weightOf(b) - weightOf(a)), works };
 }
 
-export function failuresOf(object: Resource, reader: Reader): readonly Failure[] {
+export function statusFailuresOf(object: Resource, reader: Reader): readonly StatusFailure[] {
   return healthOf(object, reader).failures;
 }
 
@@ -104,22 +104,22 @@ function isWorkingOnIt({ type, status, reason, polarity }: JudgedCondition): boo
   );
 }
 
-function weightOf({ severity, reason, message }: Failure): number {
+function weightOf({ severity, reason, message }: StatusFailure): number {
   return Number(severity === "error") * 4 + Number(message !== "") * 2 + Number(saysFailure(reason));
 }
 
 function conditionFailure(
   { type, status, reason, message, since, polarity }: JudgedCondition,
   works: boolean,
-): Failure {
+): StatusFailure {
   const severity = works && polarity !== "overall" ? "warning" : "error";
   return { condition: status ? `${type}=${status}` : type, reason, message, since, severity };
 }
 
-function phaseFailures(object: Resource, phases: readonly Phase[], works: boolean): Failure[] {
+function phaseFailures(object: Resource, phases: readonly Phase[], works: boolean): StatusFailure[] {
   const phase = phases.find(isFailing);
   if (phase)
-    return [{ reason: phase.text, message: explanationOf(object, phase), severity: works ? "warning" : "error" }];
+    return [{ reason: phase.text, message: phaseMessageOf(object, phase), severity: works ? "warning" : "error" }];
   // Few controllers clear such a field once they have recovered.
   const error = works || phases.length > 0 ? undefined : statedError(object);
   return error ? [{ reason: "an error", message: error, severity: "error" }] : [];
@@ -130,7 +130,7 @@ function eventFailures(
   overall: readonly JudgedCondition[],
   works: boolean,
   reader: Reader,
-): Failure[] {
+): StatusFailure[] {
   const recovered = works ? Math.max(...overall.map(({ since }) => Date.parse(since ?? "") || 0)) : 0;
   return warningsOf(object, reader)
     .filter(({ reason, message }) => !NO_FAILURE_OF_ITS_OWN.test(`${reason} ${message}`))
@@ -185,7 +185,7 @@ function isSuspended(object: Resource, conditions: readonly JudgedCondition[], p
 }
 
 /** A run that notes no end is dated by its failure, or else by its creation. */
-function isOldRun({ kind, body }: Resource, failures: readonly Failure[], reader: Reader): boolean {
+function isOldRun({ kind, body }: Resource, failures: readonly StatusFailure[], reader: Reader): boolean {
   const finished = FINISH_TIMES.map((name) => stringAt(body, "status", name)).find(Boolean);
   const isFinal = failures.some(({ condition }) => condition === "Succeeded=False" || condition === "Failed=True");
   const fallback = failures[0]?.since ?? stringAt(body, "metadata", "creationTimestamp");

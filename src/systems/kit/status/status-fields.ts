@@ -49,7 +49,7 @@ export function isFailing({ text }: Phase): boolean {
   return saysFailure(text) || tellsOfFailure(text) || FAILING_PHASE.test(text);
 }
 
-export function explanationOf({ body }: Resource, { part }: Phase): string {
+export function phaseMessageOf({ body }: Resource, { part }: Phase): string {
   const texts = [part, objectAt(body, "status") ?? {}].flatMap((each) => [
     errorIn(each),
     ...EXPLAINING_FIELDS.map((name) => textIn(each[name])),

@@ -1,7 +1,7 @@
 // What the words of a condition's type, a reason or a phase say. Controllers share a vocabulary, though no standard.
 
 /** `ReconcileError`, `RECONCILE_ERROR` and `reconcile error` are all `reconcile error`. */
-export function wordsOf(name: string): string {
+export function asLowerCaseWords(name: string): string {
   return (name.slice(0, 200).match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).join(" ").toLowerCase();
 }
 
@@ -16,19 +16,19 @@ const AT_REST =
   /\b(?:paused?|suspend(?:ed)?|hibernat\w+|disabled|stopped|halted|idle|inactive|standby|cancel+ed|skipped|completed?|finished|succeeded|deleted|superseded|unused|unmanaged|as expected|to zero|no traffic|not (?:required|needed|enabled|configured|applicable|requested|in use))\b/;
 
 export function saysFailure(name: string): boolean {
-  const words = wordsOf(name);
+  const words = asLowerCaseWords(name);
   return FAILURE.test(words) && !DENIES_FAILURE.test(words);
 }
 
 export function saysProgress(name: string): boolean {
-  const words = wordsOf(name);
+  const words = asLowerCaseWords(name);
   if (/\bin progress$|^\w+ing$/.test(words)) return !FAILURE.test(words) && words !== "warning";
   return PROGRESS.test(words) && !/\b(?:not|no|cannot)\b/.test(words);
 }
 
 /** It is switched off or done, as its owner wants. */
 export function saysAtRest(name: string): boolean {
-  return AT_REST.test(wordsOf(name));
+  return AT_REST.test(asLowerCaseWords(name));
 }
 
 /** A sentence that reports a failure, as some controllers write under the reason `Progressing`. */
@@ -55,7 +55,7 @@ export type Polarity = "overall" | "part" | "fault" | "unknown";
 
 export function polarityOf(type: string): Polarity {
   // Some types have a domain: `example.com/Ready`.
-  const words = wordsOf(type.slice(type.lastIndexOf("/") + 1));
+  const words = asLowerCaseWords(type.slice(type.lastIndexOf("/") + 1));
   if (OVERALL.test(words)) return "overall";
   if (BAD_WHEN_TRUE.test(words))
     return /\b(?:no|not|non|without) (?!ready|available|healthy|synced|found)/.test(words) ? "unknown" : "fault";

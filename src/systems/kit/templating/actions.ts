@@ -12,7 +12,7 @@ export interface Action {
   readonly body: string;
 }
 
-export interface Replacement {
+export interface SpanReplacement {
   readonly span: Span;
   readonly text: string;
 }
@@ -38,7 +38,11 @@ export function actionAt(text: string, offset: number): Action | undefined {
 }
 
 /** No proposal where there is nothing to replace, or where the text is no plain copy of its field. */
-export function proposeReplacing(title: string, template: TemplateField, parts: readonly Replacement[]): Proposal[] {
+export function proposeReplacing(
+  title: string,
+  template: TemplateField,
+  parts: readonly SpanReplacement[],
+): Proposal[] {
   if (parts.length === 0 || template.readOnly || template.secret) return [];
   const { resource, field: path } = template;
   return [{ title, edits: parts.map(({ span, text }) => ({ resource, op: "splice", path, span, text })) }];
@@ -57,7 +61,7 @@ export function isForOtherEngine({ body }: Action, text: string): boolean {
 }
 
 /** The actions written so that they come out as they are. */
-export function escaped(actions: readonly Action[]): Replacement[] {
+export function escaped(actions: readonly Action[]): SpanReplacement[] {
   return actions
     .filter(({ body }) => !BLOCK.test(body))
     .map(({ span, text }) => ({ span, text: escapeGoAction(text) }));

@@ -2,8 +2,8 @@ import { formatPath } from "../../../model/field-path.ts";
 import { foreign } from "../../../model/marks.ts";
 import type { Fault, Rendered } from "../../world.ts";
 import { actionsIn, proposeReplacing } from "./actions.ts";
+import { dataAt, pathsRead } from "./misprinted-values.ts";
 import { forInputSets } from "./rendered-text.ts";
-import { dataAt, pathsRead } from "./silent-damage.ts";
 
 const PLAIN_CONDITION = /^(?:else\s+)?if\s+(\$?(?:\.\w+)+)$/;
 

@@ -25,14 +25,14 @@ export function registryJsonFault(
   const [inputs] = template.inputSets;
   if (!inputs || key === undefined || REGISTRY_KEYS.get(type) !== key) return undefined;
   const { text } = template;
-  const output = judgeable(text, inputs.run(text, false));
+  const output = withStandIns(text, inputs.run(text, false));
   const error = output === undefined ? undefined : jsonError(output);
   if (!error) return undefined;
   const span = spanThatWrote(template, 0, error.span.start);
   const line = span ? `line ${lineAt(text, span.start)}` : `line ${error.line} of the output`;
   const mends = ({ span: part, text: replacement }: Repair): boolean => {
     const edited = spliceText(text, part, replacement);
-    const result = judgeable(edited, inputs.run(edited, false));
+    const result = withStandIns(edited, inputs.run(edited, false));
     return result !== undefined && !jsonError(result);
   };
   const repair = [...commaRepair(error, span), ...quoteRepairs(text)].find(mends);
@@ -50,7 +50,7 @@ export function registryJsonFault(
 }
 
 /** The output with stand-ins. Undefined where an unknown part may hold more than one value. */
-function judgeable(text: string, { output }: Trace): string | undefined {
+function withStandIns(text: string, { output }: Trace): string | undefined {
   if (!output) return undefined;
   const written = outputText(output);
   if (output.state !== "unknown") return written;

@@ -1,12 +1,12 @@
 import type { Span } from "../../../model/field-path.ts";
-import { actionsIn, type Replacement } from "./actions.ts";
+import { actionsIn, type SpanReplacement } from "./actions.ts";
 
 export interface YamlRepair {
   readonly title: string;
   /** What is wrong with the line, to follow "line 3 ". */
   readonly fault: string;
   readonly span: Span;
-  readonly replacements: readonly Replacement[];
+  readonly replacements: readonly SpanReplacement[];
   readonly closesQuote: boolean;
 }
 

@@ -17,7 +17,7 @@ import { checkShellArguments } from "./shell-arguments.ts";
 import { checkLoggedReferences, checkUnexpandedReferences } from "./unexpanded-variables.ts";
 import { checkUnsetVariable } from "./unset-variable.ts";
 
-/** Their order does not matter. */
+/** Every check of a workload. Their order does not matter. */
 export const CHECKS: readonly Check[] = [
   checkEnvReferences,
   checkVolumeReferences,

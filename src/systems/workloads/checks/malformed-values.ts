@@ -17,11 +17,11 @@ import { wasKilled } from "../crash-log.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { holderNamed } from "../holders.ts";
 import { inputsChangedAfter } from "../inputs/changed-inputs.ts";
-import { curesFor, type WrittenValue } from "../inputs/cures.ts";
 import { type Defect, ENCODED_PEM } from "../inputs/defect.ts";
 import { fileDefect } from "../inputs/file-defects.ts";
-import { type MalformedInput, malformedFiles, malformedVariables } from "../inputs/given.ts";
+import { type MalformedInput, malformedFiles, malformedVariables } from "../inputs/malformed-inputs.ts";
 import { encodedPasswordFix } from "../inputs/url-password.ts";
+import { fixesForDefect, type WrittenValue } from "../inputs/value-fixes.ts";
 import { BAD_LOGIN } from "../inputs/variable-defects.ts";
 import { containerLink, insideLink, keyLinks } from "../links.ts";
 
@@ -182,7 +182,7 @@ export function inputFault(
       insideLink(workload, view.container, type, name, { field: entry, ...(source ? { status: "effect" } : broken) }),
       containerLink(workload, view.container, { status: "effect" }),
     ],
-    fixes: encodedCopy ? [encodedCopy] : curesFor(defect, written, reader),
+    fixes: encodedCopy ? [encodedCopy] : fixesForDefect(defect, written, reader),
   };
 }
 

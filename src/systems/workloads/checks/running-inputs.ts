@@ -8,7 +8,7 @@ import { type Evidence, podViewOf } from "../evidence.ts";
 import { holderNamed } from "../holders.ts";
 import { inputsChangedAfter, startOf } from "../inputs/changed-inputs.ts";
 import { hasExpired } from "../inputs/file-defects.ts";
-import { type MalformedInput, malformedFiles, malformedVariables } from "../inputs/given.ts";
+import { type MalformedInput, malformedFiles, malformedVariables } from "../inputs/malformed-inputs.ts";
 import { inputFault } from "./malformed-values.ts";
 
 /**

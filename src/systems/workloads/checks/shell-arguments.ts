@@ -4,7 +4,7 @@ import { shellQuote } from "../../../model/shell-quote.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
 import type { ContainerEvidence } from "../evidence.ts";
-import { givenTo } from "../last-error/given.ts";
+import { givenTo } from "../last-error/given-text.ts";
 import { faultAt } from "../last-error/grounding.ts";
 
 /** `[sh, -c, python3, app.py]` runs `python3` alone, which then ends at once or prints its usage. */

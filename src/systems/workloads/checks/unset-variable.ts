@@ -18,7 +18,7 @@ import type { CheckResult } from "../check.ts";
 import { wasKilled } from "../crash-log.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { envEntryFrom, holderNamed, holderReferencesOf, keySourceLabel } from "../holders.ts";
-import { givenTo, isTemplate } from "../last-error/given.ts";
+import { givenTo, isTemplate } from "../last-error/given-text.ts";
 import { containerLink, insideLink, keyLinks } from "../links.ts";
 
 const VARIABLE_NAME = /(?<![\w/.-])[A-Z][A-Z\d]{0,40}(?:_[A-Z\d]{1,40}){1,10}(?![\w/(-]|\.\w)/g;

@@ -17,10 +17,10 @@ export interface Defect {
   /** A log that holds one of these shows a sign too. */
   readonly quotes?: readonly string[];
   readonly span?: Span | undefined;
-  readonly cure?: Cure | undefined;
+  readonly cure?: DefectRepair | undefined;
 }
 
-export type Cure =
+export type DefectRepair =
   | { readonly type: "trim" | "decode" | "encode" | "unquote" }
   /** Puts this text in place of the defect's span. */
   | { readonly type: "splice"; readonly title: string; readonly text: string }

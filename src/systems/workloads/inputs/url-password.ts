@@ -7,7 +7,7 @@ import { SECRET } from "../../../model/kinds.ts";
 import { patchOrReplace } from "../../../model/patch-or-replace.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { envEntryFrom, holderNamed } from "../holders.ts";
-import { rewriteSecret } from "./cures.ts";
+import { rewriteSecret } from "./value-fixes.ts";
 
 /**
  * For `postgres://app:$(PASSWORD)@db`: keeps a percent-encoded copy of the password beside it, and puts that into the

@@ -1,7 +1,7 @@
 import { messageOf, quotedIn } from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import type { Span } from "../../../model/field-path.ts";
-import { type Given, isProgramSource, lineAround, placesOf } from "./given.ts";
+import { type Given, isProgramSource, lineAround, placesOf } from "./given-text.ts";
 import type { LastError } from "./grounding.ts";
 
 /** A host that the container was given, and where. */

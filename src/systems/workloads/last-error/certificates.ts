@@ -1,4 +1,4 @@
-import { holds } from "../../../containers/anchors.ts";
+import { holdsAnchor } from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { only } from "../../../model/collections.ts";
@@ -33,7 +33,7 @@ export function groundCertificate(error: LastError): Grounding | undefined {
   const addresses = addressesIn(error.given);
   const secure = addresses.filter(({ given, span }) => given.text.slice(0, span.start).endsWith("s://"));
   const address =
-    only(addresses.filter(({ host }) => error.lines.some(({ text }) => holds(text, host)))) ?? only(secure);
+    only(addresses.filter(({ host }) => error.lines.some(({ text }) => holdsAnchor(text, host)))) ?? only(secure);
   if (!line || !address) return undefined;
   const who = containerLabel(error.view.container);
   const says = logSays(error, line);

@@ -10,14 +10,14 @@ import { groundCertificate, isFailedHandshake } from "./certificates.ts";
 import { groundConnection, isConnectionFailure } from "./connections.ts";
 import { groundDeniedRequest, isDeniedRequest } from "./denied-requests.ts";
 import { groundFile, groundPosition } from "./file-lines.ts";
-import { givenTo } from "./given.ts";
+import { givenTo } from "./given-text.ts";
 import type { Grounder, Grounding, LastError } from "./grounding.ts";
 import { groundLogin, isRefusedLogin } from "./logins.ts";
 import { groundListener, isListenFailure } from "./ports.ts";
 import { groundRoot } from "./process-user.ts";
+import { groundFlag, groundMisspeltKey, groundPath, groundVariable, groundWord } from "./quoted-inputs.ts";
 import { groundServiceLink } from "./service-links.ts";
 import { isStartError, startFault } from "./start-errors.ts";
-import { groundFlag, groundMisspeltKey, groundPath, groundVariable, groundWord } from "./words.ts";
 import { groundWrite, isAboutAccess } from "./writes.ts";
 
 /**

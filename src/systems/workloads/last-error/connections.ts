@@ -1,4 +1,4 @@
-import { holds } from "../../../containers/anchors.ts";
+import { holdsAnchor } from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { distinctBy, only } from "../../../model/collections.ts";
@@ -15,7 +15,7 @@ import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
 import { type Address, addressesIn, portIn, quotedHosts } from "./addresses.ts";
-import { type Place, placesOf } from "./given.ts";
+import { type GivenPlace, placesOf } from "./given-text.ts";
 import {
   faultAt,
   type Grounding,
@@ -64,7 +64,7 @@ export function groundConnection(error: LastError): Grounding | undefined {
     const ips: string[] = line.text.match(IP_ADDRESS) ?? [];
     const service = ips.map(serviceAt).find(Boolean);
     const isNamed = ({ host }: Address): boolean =>
-      holds(line.text, host) ||
+      holdsAnchor(line.text, host) ||
       (host === "localhost" && ips.includes("127.0.0.1")) ||
       (service !== undefined && serviceOf(error, host)?.name === service.name);
     const named = addresses.some(isNamed) ? addresses.filter(isNamed) : quotedHosts(error, line);
@@ -123,7 +123,9 @@ function missingFault({ error, line }: Attempt, address: Address, target: Target
   const services = reader.select(SERVICE, { namespace: target.namespace }).items;
   const names = services.map(({ name }) => name);
   const elsewhere = only(reader.select(SERVICE).items.filter(({ name }) => name === target.name));
-  const onPort = services.filter((service) => portsOf(service).some((port) => holds(address.given.text, String(port))));
+  const onPort = services.filter((service) =>
+    portsOf(service).some((port) => holdsAnchor(address.given.text, String(port))),
+  );
   const near =
     didYouMean(target.name, names) ??
     only(onPort)?.name ??
@@ -146,7 +148,7 @@ function missingFault({ error, line }: Attempt, address: Address, target: Target
 
 /** Nothing outside the cluster can be looked at, so only a name that does not resolve is laid at its place. */
 function outsideFault({ error, line, isUnresolved }: Attempt, address: Address): Fault | undefined {
-  if (!isUnresolved || !holds(line.text, address.host) || /^[\d.]+$/.test(address.host)) return undefined;
+  if (!isUnresolved || !holdsAnchor(line.text, address.host) || /^[\d.]+$/.test(address.host)) return undefined;
   const [name] = address.host.split(".");
   const service = only(error.reader.select(SERVICE).items.filter((each) => each.name === name));
   const meant = service && `${service.name}.${service.namespace}`;
@@ -182,7 +184,7 @@ function portFault({ error, line, isUnresolved }: Attempt, address: Address, ser
   const isHeadless = stringAt(service.body, "spec", "clusterIP") === "None";
   if (isUnresolved || !port || ports.length === 0 || ports.includes(port) || isHeadless) return undefined;
   const start = address.span.end + 1;
-  const written: Place | undefined = address.port
+  const written: GivenPlace | undefined = address.port
     ? { given: address.given, span: { start, end: start + String(port).length } }
     : only(placesOf(String(port), error.given));
   const place = written ?? address;

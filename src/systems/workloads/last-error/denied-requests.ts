@@ -9,7 +9,7 @@ import { labelOf, targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
 import { proposeSetting } from "../../kit/fixes/proposals.ts";
-import { type AccessRequest, type Account, accessOf, bindingsOf, grant, roleOf } from "../../kit/rbac/access.ts";
+import { type AccessRequest, type Account, accessOf, bindingsOf, proposeGrant, roleOf } from "../../kit/rbac/access.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
 import { type Grounding, type LastError, logSays } from "./grounding.ts";
@@ -59,7 +59,7 @@ export function groundDeniedRequest(error: LastError): Grounding | undefined {
       objectLink(targetOf(SERVICE_ACCOUNT, home, name), { status: "broken", detail: `may not ${what}` }),
       containerLink(workload, view.container, { status: "effect" }),
     ],
-    fixes: [slip?.fix ?? grant(account, request, reader)],
+    fixes: [slip?.fix ?? proposeGrant(account, request, reader)],
   };
   return { fault, line };
 }

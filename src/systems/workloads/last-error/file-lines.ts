@@ -1,6 +1,6 @@
 import {
   anchorsIn,
-  holds,
+  holdsAnchor,
   identifiersIn,
   lineNumbersIn,
   messageOf,
@@ -13,13 +13,13 @@ import {
   bestPlace,
   fileAt,
   type Given,
+  type GivenPlace,
   isProgramSource,
   isScript,
+  lineIn,
   lineNumberOf,
-  lineOf,
-  type Place,
   placesOf,
-} from "./given.ts";
+} from "./given-text.ts";
 import { type Grounding, type LastError, rejected } from "./grounding.ts";
 import { repairsAt } from "./repairs.ts";
 
@@ -42,30 +42,30 @@ export function groundPosition(error: LastError): Grounding | undefined {
   return groundCode(error);
 }
 
-function positionIn(error: LastError, { text }: ErrorLine, named: Given | undefined): Place | undefined {
+function positionIn(error: LastError, { text }: ErrorLine, named: Given | undefined): GivenPlace | undefined {
   const paths = pathsIn(messageOf(text));
   for (const { path, line } of paths) {
     const file = line === undefined ? undefined : fileAt(error, error.given, path);
-    if (file && line !== undefined && !isProgramSource(file)) return lineOf(file, line);
+    if (file && line !== undefined && !isProgramSource(file)) return lineIn(file, line);
   }
   const inShell = SHELL_POSITION.exec(text)?.[1];
   if (inShell) {
     const script = error.given.find((_, index) => /^-\w*c$/.test(error.given[index - 1]?.text ?? ""));
     // BusyBox counts the lines of `sh -c` from 0.
-    return script?.kind === "argument" ? lineOf(script, Math.max(1, Number(inShell))) : undefined;
+    return script?.kind === "argument" ? lineIn(script, Math.max(1, Number(inShell))) : undefined;
   }
   const number = lineNumbersIn(text).at(-1);
   if (number === undefined) return undefined;
-  if (named) return lineOf(named, number);
+  if (named) return lineIn(named, number);
   if (paths.some(({ path, line }) => line === number && path.includes("/"))) return undefined;
   // With no name to go by, the line must hold something that the error quotes.
   const files = error.given.filter((given) => given.kind === "file" && !isProgramSource(given));
-  const places = files.flatMap((file) => lineOf(file, number) ?? []);
+  const places = files.flatMap((file) => lineIn(file, number) ?? []);
   return only(places.filter((place) => error.lines.some((line) => wordNear(error, place, line))));
 }
 
 /** The word of the error that stands on the line, or just before it, and the log line that has the word. */
-function wordNear({ lines }: LastError, place: Place, first: ErrorLine): [Place, ErrorLine] | undefined {
+function wordNear({ lines }: LastError, place: GivenPlace, first: ErrorLine): [GivenPlace, ErrorLine] | undefined {
   const number = lineNumberOf(place);
   const anchors = [first, ...lines].flatMap((line) => {
     const message = messageOf(line.text);
@@ -74,7 +74,7 @@ function wordNear({ lines }: LastError, place: Place, first: ErrorLine): [Place,
       .map((word) => ({ word, line }));
   });
   for (let back = 0; back <= (isScript(place.given) ? 0 : MOST_LINES_BACK); back++) {
-    const span = lineOf(place.given, number - back)?.span;
+    const span = lineIn(place.given, number - back)?.span;
     if (!span) break;
     const part = { ...place.given, text: place.given.text.slice(span.start, span.end) };
     for (const { word, line } of anchors) {
@@ -96,7 +96,7 @@ function groundCode(error: LastError): Grounding | undefined {
     .flatMap((text) => pathsIn(text.slice(0, 1000)));
   const frame = frames.findLast(({ line: number }) => number !== undefined);
   const file = frame && fileAt(error, error.given, frame.path);
-  const place = file && lineOf(file, frame.line ?? 0);
+  const place = file && lineIn(file, frame.line ?? 0);
   return place && rejected(error, place, line);
 }
 
@@ -116,7 +116,7 @@ export function groundFile(error: LastError): Grounding | undefined {
   const named = only(namedFiles(error).filter(({ line }) => line.isComplaint));
   if (!named) return undefined;
   for (const line of error.lines) {
-    const words = anchorsIn(messageOf(line.text)).filter((word) => !holds(named.file.name, word));
+    const words = anchorsIn(messageOf(line.text)).filter((word) => !holdsAnchor(named.file.name, word));
     const repeat = REPEATED.test(line.text)
       ? words.map((word) => placesOf(word, [named.file])[1]).find(Boolean)
       : undefined;

@@ -11,7 +11,7 @@ import type { Fault } from "../../world.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { keySourceLabel } from "../holders.ts";
 import { containerLink, insideLink, keyLinks } from "../links.ts";
-import { type Given, isScript, lineAround, lineNumberOf, type Place } from "./given.ts";
+import { type Given, type GivenPlace, isScript, lineAround, lineNumberOf } from "./given-text.ts";
 
 const LONGEST_QUOTE = 600;
 /** As in `--password $PASSWORD`. */
@@ -49,14 +49,14 @@ export function logSays({ lines }: LastError, line: ErrorLine): string {
 }
 
 /** "site.conf, line 3", "variable PORT" or "args[1]". */
-export function placeLabel(place: Place): string {
+export function placeLabel(place: GivenPlace): string {
   const { kind, name, text } = place.given;
   const label = kind === "file" ? posix.basename(name) : kind === "variable" ? `variable ${name}` : name;
   return place.span && text.trim().includes("\n") ? `${label}, line ${lineNumberOf(place)}` : label;
 }
 
 /** The label, and the key that holds the text. */
-export function placeName(place: Place): string {
+export function placeName(place: GivenPlace): string {
   const { key } = place.given;
   return placeLabel(place) + (key ? ` (${keySourceLabel(key)})` : "");
 }
@@ -64,7 +64,7 @@ export function placeName(place: Place): string {
 /** The members of a fault that point at a place. `detail` says what is wrong there. */
 export function faultAt(
   { workload, view }: ContainerEvidence,
-  place: Place,
+  place: GivenPlace,
   detail: string,
 ): Pick<Fault, "code" | "resource" | "field" | "span" | "subject" | "chain"> {
   const { kind, name, key, resource, field, isEditable } = place.given;
@@ -84,7 +84,12 @@ export function faultAt(
 }
 
 /** The program refuses what stands at a place. Only the program knows why, so the finding quotes it. */
-export function rejected(error: LastError, place: Place, line: ErrorLine, fixes: readonly Proposal[] = []): Grounding {
+export function rejected(
+  error: LastError,
+  place: GivenPlace,
+  line: ErrorLine,
+  fixes: readonly Proposal[] = [],
+): Grounding {
   const empty = emptyVariableAt(error, place);
   if (empty) return emptyInLine(error, empty, place, line);
   const label = placeLabel(place);
@@ -99,14 +104,14 @@ export function rejected(error: LastError, place: Place, line: ErrorLine, fixes:
 }
 
 /** The one empty variable that a shell drops from a script's line, so that the words after it move up. */
-function emptyVariableAt({ given: all }: LastError, { given, span }: Place): Given | undefined {
+function emptyVariableAt({ given: all }: LastError, { given, span }: GivenPlace): Given | undefined {
   if (!span || (given.kind !== "argument" && !isScript(given))) return undefined;
   const { start, end } = lineAround(given.text, span.start);
   const names = [...given.text.slice(start, end).matchAll(UNQUOTED_VALUE)].map(([, name]) => name);
   return only(all.filter(({ kind, name, text }) => kind === "variable" && text === "" && names.includes(name)));
 }
 
-function emptyInLine(error: LastError, variable: Given, use: Place, line: ErrorLine): Grounding {
+function emptyInLine(error: LastError, variable: Given, use: GivenPlace, line: ErrorLine): Grounding {
   const place = { given: variable };
   const fault: Fault = {
     ...faultAt(error, place, "is empty"),
@@ -123,7 +128,7 @@ export function replaceIn(given: Given, span: Span, text: string, title: string,
 }
 
 /** A fix that leaves the new text to the user. */
-export function rewrite({ given, span }: Place, title: string): Proposal[] {
+export function rewrite({ given, span }: GivenPlace, title: string): Proposal[] {
   if (!given.isEditable || (!span && given.text.includes("\n"))) return [{ title, status: "needs-value" }];
   const [fix] = replaceIn(given, span ?? { start: 0, end: given.text.length }, "<VALUE>", title);
   return [{ ...fix, title, status: "needs-value", caveat: "Replace <VALUE> first" }];

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { holds, quotedIn, wordsOf } from "../../../containers/anchors.ts";
+import { holdsAnchor, quotedIn, wordsOf } from "../../../containers/anchors.ts";
 import { environmentOf } from "../../../containers/environment.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel, type KeySource } from "../../../containers/pod-spec.ts";
@@ -16,7 +16,7 @@ import { envEntryFrom, keySourceLabel } from "../holders.ts";
 import { containerLink } from "../links.ts";
 import { type Address, addressesIn } from "./addresses.ts";
 import { serviceOf } from "./connections.ts";
-import type { Given } from "./given.ts";
+import type { Given } from "./given-text.ts";
 import { faultAt, type Grounding, type LastError, logSays, placeLabel, placeName } from "./grounding.ts";
 import { backendsOf } from "./services.ts";
 
@@ -43,7 +43,7 @@ export function groundLogin(error: LastError): Grounding | undefined {
   if (!line) return undefined;
   const said = error.lines.map(({ text }) => text).join("\n");
   const addresses = addressesIn(error.given);
-  const address = only(addresses.filter(({ host }) => holds(said, host))) ?? only(addresses);
+  const address = only(addresses.filter(({ host }) => holdsAnchor(said, host))) ?? only(addresses);
   const passwords = error.given.filter(
     ({ kind, name, text }) =>
       (kind !== "argument" && PASSWORD_NAME.test(posix.basename(name))) ||

@@ -5,7 +5,7 @@ import { itemsAt } from "../../../model/json.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
 import { portIn } from "./addresses.ts";
-import { givenTo, isProgramSource, placesOf } from "./given.ts";
+import { givenTo, isProgramSource, placesOf } from "./given-text.ts";
 import { faultAt, type Grounding, type LastError, logSays, placeLabel, rejected, rewrite } from "./grounding.ts";
 
 const IN_USE = /address (?:already )?in use|EADDRINUSE/i;

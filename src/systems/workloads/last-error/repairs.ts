@@ -2,7 +2,7 @@ import { flagsIn, quotedIn, suggestionIn } from "../../../containers/anchors.ts"
 import type { Proposal } from "../../../model/fix.ts";
 import { foreign } from "../../../model/marks.ts";
 import { didYouMean } from "../../../model/suggest.ts";
-import { isScript, lineAround, type Place } from "./given.ts";
+import { type GivenPlace, isScript, lineAround } from "./given-text.ts";
 import { type LastError, placeLabel, replaceIn, rewrite } from "./grounding.ts";
 
 const UNKNOWN_NAME =
@@ -13,7 +13,7 @@ const PLACEHOLDER = /\$[{(]?(\w+)[})]?/g;
 const LACKS_MARK = /(?:not terminated by|missing|expect(?:ed|ing)) ["'`]([;:,)\]}])["'`]/i;
 
 /** The fixes that the error's own words give for a place. */
-export function repairsAt(error: LastError, place: Place): Proposal[] {
+export function repairsAt(error: LastError, place: GivenPlace): Proposal[] {
   const { given, span } = place;
   if (!span || given.isSecret) return [];
   const said = error.lines.map(({ text }) => text).join("\n");
@@ -61,7 +61,7 @@ export function repairsAt(error: LastError, place: Place): Proposal[] {
   return [...removal, ...rewrite(place, `Correct ${label}`)];
 }
 
-function argumentRepairs({ log, workload, view }: LastError, { given }: Place, isUnknown: boolean): Proposal[] {
+function argumentRepairs({ log, workload, view }: LastError, { given }: GivenPlace, isUnknown: boolean): Proposal[] {
   const [, flag, separator, value = ""] = /^(--?[\w.-]+)([= ]?)(.*)$/.exec(given.text) ?? [];
   if (!flag || !given.isEditable) return [];
   const index = Number(given.field.at(-1));

@@ -1,4 +1,4 @@
-import { holds } from "../../../containers/anchors.ts";
+import { holdsAnchor } from "../../../containers/anchors.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { objectLink } from "../../../model/graph.ts";
 import { at, stringAt } from "../../../model/json.ts";
@@ -20,7 +20,10 @@ export function groundServiceLink(error: LastError): Grounding | undefined {
     const address = stringAt(service.body, "spec", "clusterIP");
     const value = `tcp://${address}:${portsOf(service)[0]}`;
     if (!address || address === "None" || view.environment.variables.has(name)) continue;
-    if (!holds(line.text, value) && !(holds(line.text, name) && /invalid|pars|integer|number|convert/i.test(line.text)))
+    if (
+      !holdsAnchor(line.text, value) &&
+      !(holdsAnchor(line.text, name) && /invalid|pars|integer|number|convert/i.test(line.text))
+    )
       continue;
     const field = [...spec.field, "enableServiceLinks"];
     const fault: Fault = {

@@ -1,8 +1,8 @@
 import { at, itemsAt, numberAt, objectAt, stringMapAt } from "../../../model/json.ts";
 import { POD } from "../../../model/kinds.ts";
 import type { Resource } from "../../../model/resource.ts";
+import { hasReadyReplicas, longRunningWorkloads, selectsPodsOf } from "../../kit/pods/long-running.ts";
 import { isReady } from "../../kit/pods/pod-status.ts";
-import { hasReadyReplicas, longRunningWorkloads, selectsPodsOf } from "../../kit/pods/templates.ts";
 import { topWorkload } from "../../kit/pods/workload.ts";
 import type { Reader } from "../../world.ts";
 

@@ -8,7 +8,7 @@ import type { Fault } from "../../world.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { mountSingly } from "../files/file-fixes.ts";
 import { containerLink, fileLinks } from "../links.ts";
-import { givenTo } from "./given.ts";
+import { givenTo } from "./given-text.ts";
 import { faultAt, rewrite } from "./grounding.ts";
 
 /** The runtime could not start the program, so there is no log, only the runtime's message. */

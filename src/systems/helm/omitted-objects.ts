@@ -11,7 +11,7 @@ import { foreign } from "../../model/marks.ts";
 import { listed } from "../../model/wording.ts";
 import { type ChartSource, chartSourceOf } from "../kit/helm/chart-source.ts";
 import { type FieldOrigin, type NamedValue, originOf } from "../kit/helm/field-origin.ts";
-import { lineLink, lineOf, named, valueAt, valueLink, writtenOf } from "../kit/helm/provenance.ts";
+import { lineLabelOf, lineLink, named, valueLabelOf, valueLink, writtenOf } from "../kit/helm/provenance.ts";
 import { propose, valueEdit } from "../kit/helm/value-edit.ts";
 import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader } from "../world.ts";
@@ -53,7 +53,7 @@ export function explainLeftOut(miss: Miss, reader: Reader): MissExplanation | un
       !holder &&
       (isThere(node.value) || /^existing/i.test(String(name.at(-1)))),
   );
-  const decided = omission.values.length > 0 ? `, going by ${listed(omission.values.map(valueAt), 3)}` : "";
+  const decided = omission.values.length > 0 ? `, going by ${listed(omission.values.map(valueLabelOf), 3)}` : "";
   const explanation = `${omission.clause}${decided}`;
   if (!certain && !substitute) return similar ? undefined : { unknownBecause: explanation.replace(/^The/, "the") };
   return {
@@ -102,13 +102,13 @@ function skippedBlock({ release }: ChartSource, miss: Miss): Omission | undefine
     decision.file.template.source.slice(decision.block.pipeline.start, decision.block.pipeline.end).trim(),
   );
   return {
-    clause: `The chart leaves it out: \`${decision.block.type} ${condition}\` at ${lineOf(written)} is ${decision.truth}`,
+    clause: `The chart leaves it out: \`${decision.block.type} ${condition}\` at ${lineLabelOf(written)} is ${decision.truth}`,
     links: [lineLink(written, { detail: `${decision.block.type} ${condition} is ${decision.truth}` })],
     values: valuesBehind(traced, decision),
   };
 }
 
-/** The user's come first. */
+/** The values that a condition reads, the user's first. */
 function valuesBehind({ values }: Rendering, { reads, sources }: Decision): NamedValue[] {
   const read = reads.flatMap(({ path: [top, ...name] }) => {
     const node = top === "Values" ? nodeAt(values, name) : undefined;

@@ -8,7 +8,7 @@ import type { TextEdit } from "../../../model/fix.ts";
 import { type Written, writtenIn } from "../../../model/object-source.ts";
 import type { SourceFile } from "../../../model/origin.ts";
 import type { Fault } from "../../world.ts";
-import { callLinks, lineLink, lineOf, named, valueAt, valueLink, writtenOfPiece } from "./provenance.ts";
+import { callLinks, lineLabelOf, lineLink, named, valueLabelOf, valueLink, writtenOfPiece } from "./provenance.ts";
 import { fileChangeOf, propose } from "./value-edit.ts";
 
 export type OutputFailure = Extract<ChartFailure, { type: "output" }>;
@@ -45,9 +45,9 @@ export function badOutput(rendering: Rendering, failure: OutputFailure): Fault {
   const firstText = line.find(({ text: part }) => part.trim() !== "");
   const candidates = [
     ...suspects.filter((_, index) => isOnLine(index)).flat(),
-    ...line.flatMap((piece) => unjoined(rendering, piece)),
+    ...line.flatMap((piece) => lineBreakCandidates(rendering, piece)),
     ...nearest,
-    ...(firstText ? reindented(rendering, firstText) : []),
+    ...(firstText ? indentCandidates(rendering, firstText) : []),
     ...earlier.flat(),
   ];
   const cure = candidates.slice(0, MOST_TRIES).find(({ edit }) => rendersWith(rendering, document.name, edit));
@@ -64,8 +64,8 @@ export function badOutput(rendering: Rendering, failure: OutputFailure): Fault {
     subject: `${document.name} ${document.index}`,
     title: "a template's output is not YAML",
     message: [
-      `${lineOf(written)} ${cure?.fault ?? "writes a line that does not fit"}, so the output is not YAML: ${error.problem}`,
-      value && `It prints the value ${valueAt(value)}`,
+      `${lineLabelOf(written)} ${cure?.fault ?? "writes a line that does not fit"}, so the output is not YAML: ${error.problem}`,
+      value && `It prints the value ${valueLabelOf(value)}`,
       error.message.includes("line") && helmSays,
     ]
       .filter(Boolean)
@@ -149,7 +149,7 @@ function candidatesFor(rendering: Rendering, { document }: OutputFailure, action
 }
 
 /** `-}}` takes away the line break before the text that follows it. */
-export function unjoined(rendering: Rendering, piece: Piece): Candidate[] {
+export function lineBreakCandidates(rendering: Rendering, piece: Piece): Candidate[] {
   const at = piece.offset === undefined ? undefined : writtenOfPiece(rendering, piece);
   if (!at?.at) return [];
   const { file } = at.document;
@@ -160,8 +160,8 @@ export function unjoined(rendering: Rendering, piece: Piece): Candidate[] {
   return [{ title: "Remove the - before }}", fault: "joins two lines with -}}", edit, written, pieces: [piece] }];
 }
 
-/** For a line of the template's own text. */
-function reindented(rendering: Rendering, piece: Piece): Candidate[] {
+/** Other indents to try for a line of the template's own text. */
+function indentCandidates(rendering: Rendering, piece: Piece): Candidate[] {
   const at = piece.offset === undefined ? undefined : writtenOfPiece(rendering, piece);
   if (!at?.at) return [];
   const { file } = at.document;

@@ -45,7 +45,7 @@ export interface WrittenValue {
   readonly text: string;
 }
 
-export function curesFor({ cure, span }: Defect, written: WrittenValue, reader: Reader): Proposal[] {
+export function fixesForDefect({ cure, span }: Defect, written: WrittenValue, reader: Reader): Proposal[] {
   const { resource, field: path, name, text } = written;
   const isPlainText = !isKind(resource, SECRET) && path[0] !== "binaryData";
   if (!cure) return [];

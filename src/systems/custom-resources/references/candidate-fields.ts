@@ -2,7 +2,7 @@
 import type { FieldPath } from "../../../model/field-path.ts";
 import { isList, isObject, type Json, type JsonObject } from "../../../model/json.ts";
 import { CONFIG_MAP, SECRET } from "../../../model/kinds.ts";
-import { wordsOf } from "../../kit/status/status-words.ts";
+import { asLowerCaseWords } from "../../kit/status/status-words.ts";
 
 export interface FieldName {
   /** `password secret ref` */
@@ -14,7 +14,7 @@ export interface FieldName {
   readonly isForAnotherReader: boolean;
 }
 
-export interface Site {
+export interface CandidateField {
   readonly value: string | JsonObject;
   readonly path: FieldPath;
   /** For a list's item, the list's. */
@@ -37,7 +37,7 @@ const fieldNames: Map<string, FieldName> = new Map();
 export function readFieldName(name: string): FieldName {
   const known = fieldNames.get(name);
   if (known) return known;
-  const words = wordsOf(name);
+  const words = asLowerCaseWords(name);
   const [, noun] = HOLDER_FIELD.exec(words) ?? [];
   const holder = noun && (noun === "secret" ? SECRET.kind : CONFIG_MAP.kind);
   const parts = /^(.+) (?:refs?|name)$/.exec(words)?.[1]?.split(" ") ?? [];
@@ -48,8 +48,11 @@ export function readFieldName(name: string): FieldName {
 }
 
 /** The strings and maps that `isWanted` picks. Few are wanted, so a path is copied only for those. */
-export function sitesIn(body: JsonObject, isWanted: (value: Site["value"], field: FieldName) => boolean): Site[] {
-  const sites: Site[] = [];
+export function candidateFieldsIn(
+  body: JsonObject,
+  isWanted: (value: CandidateField["value"], field: FieldName) => boolean,
+): CandidateField[] {
+  const sites: CandidateField[] = [];
   const path: (string | number)[] = [];
   const visit = (value: Json | undefined, step: string | number, field: FieldName, parent: JsonObject): void => {
     path.push(step);

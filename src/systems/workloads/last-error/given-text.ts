@@ -8,7 +8,7 @@ import { only } from "../../../model/collections.ts";
 import { fieldOfKey } from "../../../model/contents.ts";
 import type { FieldPath, Span } from "../../../model/field-path.ts";
 import { stringAt } from "../../../model/json.ts";
-import { lineAt } from "../../../model/lines.ts";
+import { lineAt, lineEndAt, lineStartAt } from "../../../model/lines.ts";
 import { groupBy } from "../../../model/multimap.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { isSecret, textOf, type Value } from "../../../model/value.ts";
@@ -31,7 +31,7 @@ export interface Given {
 }
 
 /** Where an anchor lands. Without a span, it is the whole text. */
-export interface Place {
+export interface GivenPlace {
   readonly given: Given;
   readonly span?: Span | undefined;
 }
@@ -121,7 +121,7 @@ export function isScript({ kind, name, text }: Given): boolean {
 }
 
 /** Where the anchor stands outside comments, once for each line. */
-export function placesOf(anchor: string, among: readonly Given[]): Place[] {
+export function placesOf(anchor: string, among: readonly Given[]): GivenPlace[] {
   return among.flatMap((given) => {
     const spans = spansOf(anchor, given.text).toReversed();
     const byLine = new Map(spans.map((span) => [lineAround(given.text, span.start).start, span]));
@@ -136,8 +136,8 @@ export function placesOf(anchor: string, among: readonly Given[]): Place[] {
 export function bestPlace(
   anchors: readonly string[],
   among: readonly Given[],
-  counts: (place: Place) => boolean = () => true,
-): Place | undefined {
+  counts: (place: GivenPlace) => boolean = () => true,
+): GivenPlace | undefined {
   const landings = anchors.map((anchor) => placesOf(anchor, among).filter(counts));
   const byLine = groupBy(
     landings.flat(),
@@ -149,17 +149,15 @@ export function bestPlace(
 
 /** Without its line end. */
 export function lineAround(text: string, offset: number): Span {
-  const start = offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
-  const end = text.indexOf("\n", offset);
-  return { start, end: end < 0 ? text.length : end };
+  return { start: lineStartAt(text, offset), end: lineEndAt(text, offset) };
 }
 
-export function lineNumberOf({ given, span }: Place): number {
+export function lineNumberOf({ given, span }: GivenPlace): number {
   return lineAt(given.text, span?.start ?? 0);
 }
 
 /** A line without its indentation. A number just past the end, as for an unexpected end of file, gives the last line. */
-export function lineOf(given: Given, number: number): Place | undefined {
+export function lineIn(given: Given, number: number): GivenPlace | undefined {
   const lines = given.text.trimEnd().split("\n");
   if (number < 1 || number > given.text.split("\n").length + 1) return undefined;
   const before = lines.slice(0, Math.min(number, lines.length) - 1);

@@ -11,21 +11,21 @@ import { proposeRepairs, proposeReplacing } from "../../kit/templating/actions.t
 import { yamlOutputFault } from "../../kit/templating/yaml-output.ts";
 import type { Fault, Reader, World } from "../../world.ts";
 import { rowsOf } from "../table/index.ts";
-import { fieldsAt, holds } from "../table/path-patterns.ts";
+import { fieldsAt, passesTest } from "../table/path-patterns.ts";
 import type { TemplateRule } from "../table/rules.ts";
-import type { Evaluation, RunInputs, Site } from "./engine.ts";
+import type { Evaluation, RunInputs, TemplateSite } from "./engine.ts";
 import { isRewritten, sitesBelow } from "./sites.ts";
 
 export interface StatedTemplate {
   readonly rule: TemplateRule;
-  readonly site: Site;
+  readonly site: TemplateSite;
   readonly evaluation: Evaluation;
 }
 
 export function statedTemplates(object: Resource, reader: Reader): StatedTemplate[] {
   return rowsOf(object)
     .flatMap(({ templates = [] }) => templates)
-    .filter(({ when }) => holds(object.body, when) !== false && !isOwnedByWorkload(object))
+    .filter(({ when }) => passesTest(object.body, when) !== false && !isOwnedByWorkload(object))
     .flatMap((rule) => {
       const holder = rule.keptIn ? found(reader.get(rule.keptIn(object))) : object;
       if (!holder) return [];
@@ -73,7 +73,7 @@ function checkTemplate({ rule, site, evaluation }: StatedTemplate, world: World)
     world.report({ ...fault, explains: failingWith((inputs) => inputs === inputSets[fault.stepper?.inputSet ?? 0]) });
 }
 
-function lineOf({ span }: TraceError, { text }: Site): string {
+function lineOf({ span }: TraceError, { text }: TemplateSite): string {
   return text.trimEnd().includes("\n") ? `, at line ${lineAt(text, span.start)}` : "";
 }
 

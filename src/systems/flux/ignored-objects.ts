@@ -6,7 +6,7 @@ const SKIP_MARKS: readonly (readonly [name: string, value: string])[] = [
   ["fluxcd.io/ignore", "true"],
 ];
 
-/** Such a manifest only documents an object that is made by hand. */
+/** Why Flux never applies this manifest, which then only documents an object that is made by hand. */
 export function skippedByFlux(object: Resource): string | undefined {
   if (isAsServed(object)) return undefined;
   const isMarked = SKIP_MARKS.some(

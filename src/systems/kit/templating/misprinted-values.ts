@@ -19,7 +19,7 @@ import { forInputSets } from "./rendered-text.ts";
 const PLAIN_LOOKUP = /^\$?(?:\.\w+)+$/;
 
 /** An action that runs without an error and prints what nobody wanted. */
-interface Damage {
+interface Misprint {
   readonly fault: Fault;
   readonly inputSets: readonly number[];
 }
@@ -27,7 +27,7 @@ interface Damage {
 type Wording = Pick<Fault, "code" | "title" | "fixes"> & { readonly prints: string; readonly because: string };
 
 /** Finds `<no value>`, and maps, lists and large numbers printed in Go's own notation. */
-export function silentDamage({ template, traces }: Pick<Rendered, "template" | "traces">): Damage[] {
+export function misprintsIn({ template, traces }: Pick<Rendered, "template" | "traces">): Misprint[] {
   const actions = actionsIn(template.text).filter((action) => !isCommentedOut(action, template.text));
   const lookups = actions.filter(({ body }) => PLAIN_LOOKUP.test(body));
   const damaged = new Map<Action, { wording: Wording; inputSets: number[] }>();

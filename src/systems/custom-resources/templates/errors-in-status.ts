@@ -19,13 +19,13 @@ import { shapesIn } from "../references/shapes.ts";
 import { guessTarget } from "../references/targets.ts";
 import { rowsOf } from "../table/index.ts";
 import { statedReferences } from "../table/references.ts";
-import type { Site } from "./engine.ts";
+import type { TemplateSite } from "./engine.ts";
 import { functionsDespite, type GoError, goErrorsIn, locateError, type Match } from "./go-errors.ts";
 import { sitesBelow } from "./sites.ts";
-import { statedTemplates } from "./stated.ts";
+import { statedTemplates } from "./table-templates.ts";
 
 interface Suspect extends Match {
-  readonly site: Site;
+  readonly site: TemplateSite;
 }
 
 const MOST_MESSAGES = 5;
@@ -73,7 +73,7 @@ function referredTo(object: Resource, reader: Reader): Resource[] {
   return [...objects].sort((a, b) => Number(ownerOf(a) !== undefined) - Number(ownerOf(b) !== undefined));
 }
 
-function templatedSites(resource: Resource): Site[] {
+function templatedSites(resource: Resource): TemplateSite[] {
   const members = holdsKeys(resource)
     ? ["data"]
     : Object.keys(resource.body).filter((name) => !/^(?:status|metadata)$/.test(name));
@@ -83,7 +83,7 @@ function templatedSites(resource: Resource): Site[] {
 }
 
 /** Undefined where different texts fit equally well. */
-function bestSuspect(error: GoError, sites: readonly Site[]): Suspect | undefined {
+function bestSuspect(error: GoError, sites: readonly TemplateSite[]): Suspect | undefined {
   const suspects = sites.flatMap((site) => {
     const match = locateError(error, site.text);
     return match ? [{ ...match, site }] : [];
@@ -147,7 +147,7 @@ function report(
   });
 }
 
-/** With unknown inputs our own run gets past the place, or around it. This ends it there, in the controller's words. */
+/** Ends a trace at the controller's error. Our own run has unknown inputs, and so may not fail there. */
 function failingAt(trace: Trace, span: Span, text: string, message: string, record: boolean): Trace {
   const reached = trace.steps.findIndex((step) => step.error || (step.span.start >= span.start && !step.stack?.length));
   const before = reached < 0 ? trace.steps : trace.steps.slice(0, reached);

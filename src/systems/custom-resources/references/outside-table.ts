@@ -2,9 +2,9 @@ import { type FieldPath, startsWithPath } from "../../../model/field-path.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { rowsOf } from "../table/index.ts";
 import { fieldsAt } from "../table/path-patterns.ts";
-import { type Shape, shapesIn } from "./shapes.ts";
+import { type ReferenceShape, shapesIn } from "./shapes.ts";
 
-/** Tells the fields that the table leaves to their shape. */
+/** A test for the fields that no row of the table covers, and that are judged by their shape. */
 export function unstatedFields(object: Resource): (field: FieldPath) => boolean {
   const { body } = object;
   const stated = rowsOf(object).flatMap(({ reads = [], writes = [], opaque = [] }) => [
@@ -15,7 +15,7 @@ export function unstatedFields(object: Resource): (field: FieldPath) => boolean 
 }
 
 /** The references of an object about which the table says nothing. */
-export function unstatedShapes(object: Resource): readonly Shape[] {
+export function unstatedShapes(object: Resource): readonly ReferenceShape[] {
   if (object.kind === "CustomResourceDefinition" || rowsOf(object).some(({ hasOwnSystem }) => hasOwnSystem)) return [];
   const shapes = shapesIn(object);
   if (shapes.length === 0) return shapes;

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import {
   anchorsIn,
   flagsIn,
-  holds,
+  holdsAnchor,
   identifiersIn,
   messageOf,
   pathsIn,
@@ -17,7 +17,7 @@ import { foreign } from "../../../model/marks.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { listed } from "../../../model/wording.ts";
 import type { Fault } from "../../world.ts";
-import { bestPlace, type Given, isProgramSource, isScript, type Place, placesOf } from "./given.ts";
+import { bestPlace, type Given, type GivenPlace, isProgramSource, isScript, placesOf } from "./given-text.ts";
 import {
   faultAt,
   type Grounding,
@@ -42,7 +42,7 @@ const COMMON_VALUE = /^(?:true|false|yes|no|on|off|null|none|error|info|debug|wa
 /** Tries a lookup on each complaint about an input, the last first. */
 function firstOf(
   error: LastError,
-  look: (message: string, line: ErrorLine) => Place | undefined,
+  look: (message: string, line: ErrorLine) => GivenPlace | undefined,
 ): Grounding | undefined {
   // Some programs echo the input on a line of its own, beside the complaint.
   const isAboutInput = (line: ErrorLine): boolean =>
@@ -89,9 +89,9 @@ export function groundVariable(error: LastError): Grounding | undefined {
     const settings = [...identifiersIn(message), ...flagsIn(message)].map(wordsOf).filter(({ length }) => length > 1);
     const isSetting = ({ name }: Given): boolean =>
       settings.some((words) => `_${wordsOf(name).join("_")}`.endsWith(`_${words.join("_")}`));
-    const exact = variables.filter(({ name }) => holds(message, name));
+    const exact = variables.filter(({ name }) => holdsAnchor(message, name));
     const named = exact.length > 0 ? exact : variables.filter(isSetting);
-    const given = only(named) ?? only(named.filter(({ text }) => holds(message, text)));
+    const given = only(named) ?? only(named.filter(({ text }) => holdsAnchor(message, text)));
     return given && { given };
   });
 }
@@ -104,7 +104,9 @@ export function groundWord(error: LastError): Grounding | undefined {
     const isRepeated = ({ text }: Given): boolean =>
       quoted.includes(text.trim()) ||
       (!COMMON_VALUE.test(text) &&
-        (/[^A-Za-z]/.test(text) ? text.length > 2 && holds(message, text) : message.trimEnd().endsWith(`: ${text}`)));
+        (/[^A-Za-z]/.test(text)
+          ? text.length > 2 && holdsAnchor(message, text)
+          : message.trimEnd().endsWith(`: ${text}`)));
     const repeated = searched.filter(
       (given) => given.kind !== "file" && !given.text.startsWith("/") && isRepeated(given),
     );
@@ -112,7 +114,7 @@ export function groundWord(error: LastError): Grounding | undefined {
     // A secret is random text, in which a short word may stand by chance.
     const open = searched.filter(({ isSecret, text }) => !isSecret || /[\s:=]/.test(text.trim()));
     const words = anchorsIn(message).filter((word) => !COMMON_VALUE.test(word) && !word.startsWith("/"));
-    const isOutsidePath = ({ given, span }: Place): boolean =>
+    const isOutsidePath = ({ given, span }: GivenPlace): boolean =>
       given.kind !== "argument" || !/\/[^\s]*$/.test(given.text.slice(0, span?.start));
     // Some programs fold the case of what they read.
     const upperCase = quoted.map((word) => word.toUpperCase());
@@ -163,7 +165,7 @@ export function groundMisspeltKey(error: LastError): Grounding | undefined {
   const files = error.given.filter((given) => given.kind === "file" && !isProgramSource(given) && !isScript(given));
   for (const line of error.lines.filter(({ text }) => LACKS_KEY.test(text))) {
     const wanted = quotedIn(messageOf(line.text)).find((word) => /^[\w.-]{3,80}$/.test(word));
-    if (!wanted || files.some(({ text }) => holds(text, wanted))) continue;
+    if (!wanted || files.some(({ text }) => holdsAnchor(text, wanted))) continue;
     const place = only(
       files.flatMap((given) => {
         const written = didYouMean(wanted, new Set([...given.text.matchAll(CONFIG_KEY)].map(([, key = ""]) => key)));
