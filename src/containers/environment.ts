@@ -73,6 +73,10 @@ export function environmentOf(root: JsonObject, container: Container, find: Find
   const variables = new Map<string, Variable>();
   const unexpanded: Environment["unexpanded"][number][] = [];
   let open = false;
+  const set = (name: string, { value, ...rest }: Variable): void => {
+    const isCredential = value.state === "known" && looksLikeCredential(name, value.text);
+    variables.set(name, { value: isCredential ? hidden(value.text) : value, ...rest });
+  };
   for (const { field, body, name, holder, key } of envEntries(root, container)) {
     const lookup = holder && find(holder);
     const contents = found(lookup);
@@ -83,14 +87,14 @@ export function environmentOf(root: JsonObject, container: Container, find: Find
       open ||= !whole;
       for (const [entry, value] of contents?.keys ?? []) {
         const source = { kind: holder.kind, name: holder.name, key: entry };
-        if (!isBinary(entry)) variables.set((stringAt(body, "prefix") ?? "") + entry, { value, field, source });
+        if (!isBinary(entry)) set((stringAt(body, "prefix") ?? "") + entry, { value, field, source });
       }
     } else if (holder && key) {
       const value = isBinary(key) ? undefined : contents?.keys.get(key);
       if (!value && whole && holder.optional) continue;
       const source = { kind: holder.kind, name: holder.name, key };
       const why = whole ? "its source is missing" : "its source was not read";
-      variables.set(name, { value: value ?? unknown(why, holder.kind === SECRET), field, source });
+      set(name, { value: value ?? unknown(why, holder.kind === SECRET), field, source });
     } else if (body.valueFrom) {
       const isNamespace = stringAt(body, "valueFrom", "fieldRef", "fieldPath") === "metadata.namespace";
       const namespace = isNamespace ? stringAt(root, "metadata", "namespace") : undefined;
@@ -99,8 +103,7 @@ export function environmentOf(root: JsonObject, container: Container, find: Find
       const text = typeof body.value === "object" ? "" : String(body.value ?? "");
       const { value, literal } = expand(text, { variables, open });
       for (const reference of literal) unexpanded.push({ ...reference, variable: name, field });
-      const isCredential = value.state === "known" && looksLikeCredential(name, value.text);
-      variables.set(name, { value: isCredential ? hidden(value.text) : value, field });
+      set(name, { value, field });
     }
   }
   return { variables, open, appended: appendedVariables(root), unexpanded };

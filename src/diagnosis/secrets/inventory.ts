@@ -1,6 +1,5 @@
 import { getOrAdd } from "../../model/collections.ts";
 import { decodeBase64, ENVELOPE_FIELDS, holdsKeys } from "../../model/contents.ts";
-import { looksLikeCredential, passwordSpans } from "../../model/credentials.ts";
 import type { FieldPath, Span } from "../../model/field-path.ts";
 import type { SecretInventory } from "../../model/gate.ts";
 import { type Json, objectAt, parseJson, stringLeaves } from "../../model/json.ts";
@@ -15,17 +14,13 @@ import { annotationValue, conditionOf, LAST_APPLIED, ownerOf, type Resource } fr
 import { publicKeysOf } from "../lookups/holder.ts";
 import type { Registry } from "../registry.ts";
 import { FileRanges } from "./file-ranges.ts";
+import { inlinePasswords } from "./inline-passwords.ts";
 
 const LAST_APPLIED_FIELD: FieldPath = ["metadata", "annotations", LAST_APPLIED];
 /** Annotations in which other tools keep a copy of the whole object. */
 const WHOLE_COPY = /(?:last-applied|\/original|\/applied)/;
 /** gzip in base64, once or twice. No program quotes it, and a cluster can hold hundreds of megabytes of it. */
 const COMPRESSED = /^(?:H4sI|SDRzSU)/;
-
-/** Narrower than a credential's name: `credentials: db` names a Secret, which must stay readable in messages. */
-const HOLDS_A_PASSWORD = /(?:pass(?:word|wd|phrase)|token|api_?key)$/i;
-const NAMES_A_KEY = /pass|token|key|secret|cred/i;
-const CONNECTION_STRING = /^.*(?:@|(?:pwd|password)=)/i;
 
 /** Knows where the objects at hand keep their secrets. */
 export class Secrets implements SecretInventory {
@@ -52,7 +47,7 @@ export class Secrets implements SecretInventory {
       if (this.read.has(object) || isHealthyReplica(object)) continue;
       this.read.add(object);
       for (const { values } of this.declared(object)) yield* values;
-      if (!isWorkload(object)) yield* passwordsInSpec(object);
+      if (!isWorkload(object)) yield* inlinePasswords(object);
       if (!isKind(object, SECRET)) continue;
       const publicKeys = publicKeysOf(this.registry, object);
       yield* valuesOf(object.body, publicKeys);
@@ -122,17 +117,6 @@ export class Secrets implements SecretInventory {
 function isHealthyReplica(object: Resource): boolean {
   if (!isKind(object, POD) || ownerOf(object)?.kind !== REPLICA_SET.kind) return false;
   return conditionOf(object, "Ready")?.status === "True";
-}
-
-/** A controller may quote them in a status, where no name stands before them. */
-function* passwordsInSpec({ body }: Resource): Generator<string> {
-  for (const { text, path } of stringLeaves(body.spec)) {
-    const name = String(path.at(-1));
-    const inside = CONNECTION_STRING.test(text) ? passwordSpans(text) : [];
-    const values = inside.map(({ start, end }) => text.slice(start, end).replace(/;.*/, ""));
-    if (HOLDS_A_PASSWORD.test(name) && looksLikeCredential(name, text)) values.push(text);
-    yield* values.filter((value) => !(NAMES_A_KEY.test(value) && isPlain(value)));
-  }
 }
 
 function* valuesOf(secret: Json | undefined, publicKeys: readonly string[]): Generator<string> {
