@@ -275,3 +275,39 @@ describe("a random password", () => {
     expect((await scan([installer], secretWith(key))()).roots).toEqual([]);
   });
 });
+
+describe("a chart that a scan renders with its defaults", () => {
+  const failing = showing('on: {{ if eq .Values.enabled "true" }}a{{ else }}b{{ end }}');
+  const files = { ...failing, "charts/web/values.yaml": "enabled: false\nlogin: { field: username }\n" };
+  const setFor = (path) => {
+    const source = { repoURL: URL, path, helm: { valuesObject: { enabled: "{{ .enabled }}" } } };
+    const template = { metadata: { name: "web" }, spec: { project: "default", source, destination: DESTINATION } };
+    const generators = [{ plugin: { configMapRef: { name: "plugin" } } }];
+    return object("argoproj.io/v1alpha1", "ApplicationSet", "web", {
+      spec: { goTemplate: true, generators, template },
+    });
+  };
+
+  it.each([
+    ["charts/web/", 0],
+    ["charts/other", 1],
+  ])("beside a plugin's ApplicationSet for %s, has %i failures", async (path, failures) => {
+    const { roots } = await scan([setFor(path)], files)();
+    expect(roots.filter(({ message }) => message.includes("eq compares"))).toHaveLength(failures);
+  });
+
+  it("shares one notice with the other charts whose dependencies are absent", async () => {
+    const needing = (name) => `${chartYaml(name)}\ndependencies:\n  - { name: ${name}-db, version: 1.0.0 }\n`;
+    const { findings } = await scan([], { "a/Chart.yaml": needing("a"), "b/Chart.yaml": needing("b") })();
+    expect(findings.filter(({ message }) => message.includes("not in charts/"))).toMatchObject([
+      { message: expect.stringContaining("2 Chart objects") },
+    ]);
+  });
+
+  it("may give an object in any namespace", async () => {
+    const reader = object("v1", "Pod", "reader", {
+      spec: { containers: [{ name: "a", image: "a", envFrom: [{ configMapRef: { name: "settings" } }] }] },
+    });
+    expect((await scan([reader], showing("size: big"))()).roots).toEqual([]);
+  });
+});

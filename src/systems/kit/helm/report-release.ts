@@ -12,6 +12,7 @@ import { largeNumbers, swallowedFalse } from "./changed-values.ts";
 import type { ChartRelease } from "./chart-release.ts";
 import { failedStep } from "./failed-step.ts";
 import { fileTemplate } from "./field-steps.ts";
+import { isGivenValues } from "./given-values.ts";
 import { hookOrderFaults } from "./hook-order.ts";
 import { badOutput } from "./invalid-yaml.ts";
 import { repeatedKeys } from "./lost-values.ts";
@@ -44,7 +45,8 @@ const asWarning = (fault: Fault): Fault => ({ ...fault, severity: "warning" });
 function gapsOf({ rendering: { missing, unknown, request }, circumstances }: ChartRelease): string[] {
   const names = [...new Set(missing.map(({ dependency }) => dependency.name))];
   // A repository has dozens of such releases, which fold into one notice only if it names no chart.
-  const which = circumstances.hasInstaller ? "dependencies of its chart" : `its dependencies (${listed(names, 4)})`;
+  const isOneOfMany = circumstances.hasInstaller || circumstances.isFound;
+  const which = isOneOfMany ? "dependencies of its chart" : `its dependencies (${listed(names, 4)})`;
   const lacking = names.length > 0 && `${which} are not in charts/; run helm dependency build`;
   const reasons = [...new Set(unknown.map(({ reason }) => reason))].filter(
     (reason) => !reason.endsWith("not in charts/"),
@@ -75,7 +77,7 @@ function silentFaults(release: ChartRelease): Fault[] {
 
 function failureFaults(release: ChartRelease, object: Resource, world: World): Fault[] {
   const { rendering } = release;
-  const doubts = rendering.failures.map((failure) => whyInconclusive(release, failure));
+  const doubts = rendering.failures.map((failure) => whyInconclusive(release, failure, world));
   const [doubt] = doubts.filter((each) => each !== undefined);
   if (doubt !== undefined) world.unverified(doubt);
   // What follows a refusal may only be the result of the values that are lacking.
@@ -112,6 +114,7 @@ function isInText(failure: ChartFailure): boolean {
 function whyInconclusive(
   { request, circumstances, rendering }: ChartRelease,
   failure: ChartFailure,
+  world: World,
 ): string | undefined {
   if (failure.type === "file" && circumstances.isFound && /\{[{%]|<%/.test(failure.file.text.replace(/#.*/g, "")))
     return `${failure.file.path} is itself a template, for another tool`;
@@ -131,6 +134,8 @@ function whyInconclusive(
     return `${needs}. Its schema says of ${formatPath([...failure.prefix, ...failure.path]) || "the values"}: ${foreign(failure.problem)}`;
   if (failure.type === "template" && stops) return `${needs}. ${explanationOf(failure)}`;
   if (!circumstances.isFound) return undefined;
+  if (isGivenValues(request.chart.path, world))
+    return "it fails with its defaults, but an ApplicationSet gives it values that are not known here";
   if (failure.type === "template") return lacksValue(failure) ? needs : undefined;
   // An empty tag leaves `image: web:`, which is no YAML.
   const rest = failure.type === "output" ? failure.document.text.text.slice(failure.error.span.start) : "";
