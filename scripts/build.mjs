@@ -7,11 +7,11 @@ import { quickStart } from "./quick-start.mjs";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
-// Ink imports the React developer tools, which a release does not ship.
-const withoutDevtools = {
-  name: "without-devtools",
+// Ink imports the React developer tools, and node-fetch a large URL parser for a Node that has none. Neither is used.
+const withoutUnused = {
+  name: "without-unused",
   setup(bundler) {
-    bundler.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: "empty" }));
+    bundler.onResolve({ filter: /^(?:react-devtools-core|whatwg-url)$/ }, ({ path }) => ({ path, namespace: "empty" }));
     bundler.onLoad({ filter: /./, namespace: "empty" }, () => ({ contents: "export default {}" }));
   },
 };
@@ -50,7 +50,7 @@ const program = {
   define: { ...common.define, "import.meta.url": "undefined" },
   banner: { js: '(async function(require){"use strict";' },
   footer: { js: "})" },
-  plugins: [requiringBuiltins, withoutDevtools, ...quickStart],
+  plugins: [requiringBuiltins, withoutUnused, ...quickStart],
 };
 
 const library = {

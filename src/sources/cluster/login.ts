@@ -127,7 +127,8 @@ export class Login {
     } as Access["options"];
     await config.applyToHTTPSOptions(options);
     Object.assign(options.agent, { keepAlive: true });
-    return options;
+    // Else each connection would parse the authorities again, and the system has hundreds.
+    return secure ? Object.assign(options, { secureContext: createSecureContext(options) }) : options;
   }
 }
 
