@@ -1,6 +1,6 @@
 import { blockYaml } from "../languages/yaml/stringify.ts";
 import { type FieldPath, startsWithPath } from "../model/field-path.ts";
-import { isList, isObject, type Json } from "../model/json.ts";
+import { childrenOf, type Json } from "../model/json.ts";
 import { passes } from "./keys/filter.ts";
 import { memoLast } from "./memo.ts";
 
@@ -11,11 +11,6 @@ export interface OutlineRow {
   /** The dashes and the key: "- name: ". */
   readonly label: string;
   readonly text: string;
-}
-
-function childrenOf(value: Json): [string | number, Json][] {
-  if (isList(value)) return [...value.entries()];
-  return isObject(value) ? Object.entries(value).map(([key, item]) => [key, item ?? null]) : [];
 }
 
 /** `lead` is what already stands on the value's first line: its key, its dash, or both. */
@@ -31,7 +26,7 @@ function* rowsOf(value: Json, path: FieldPath, lead: OutlineRow, indent: number)
   for (const [index, [step, child]] of children.entries()) {
     const label = typeof step === "number" ? "- " : `${blockYaml(step)}: `;
     const start = index === 0 && !ownLine ? lead : { path, indent, label: "", text: "" };
-    yield* rowsOf(child, [...path, step], { ...start, label: start.label + label }, indent + 2);
+    yield* rowsOf(child ?? null, [...path, step], { ...start, label: start.label + label }, indent + 2);
   }
 }
 

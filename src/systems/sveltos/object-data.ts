@@ -1,18 +1,19 @@
-import { type Data, type DataMap, entriesOf, Hidden, isDataList, Shaped, Unknown } from "../../model/data.ts";
-import { isList, isObject, type Json } from "../../model/json.ts";
+import {
+  type Data,
+  type DataMap,
+  entriesOf,
+  Hidden,
+  isDataList,
+  Shaped,
+  Unknown,
+  withIntegers,
+} from "../../model/data.ts";
+import type { Json } from "../../model/json.ts";
 import { isAsServed, LAST_APPLIED, type Resource } from "../../model/resource.ts";
 
 export const NIL_MAP: Data = new Shaped({}, { goType: "map[string]interface {}", nil: true });
 
 const FROM_SERVER = "the API server or a controller fills it in";
-
-/** An unstructured object holds its whole numbers as int64. */
-function withIntegers(value: Json | undefined): Data {
-  if (typeof value === "number" && Number.isSafeInteger(value)) return BigInt(value);
-  if (isList(value)) return value.map(withIntegers);
-  if (!isObject(value)) return value ?? null;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withIntegers(item)]));
-}
 
 /** A Secret's values, and their copy in its last-applied annotation, stay base64 and are marked. */
 export function withSecretsHidden(object: DataMap): DataMap {

@@ -1,3 +1,4 @@
+import { only } from "../../model/collections.ts";
 import type { Finding } from "../../model/finding.ts";
 import { type Fix, NEEDS_JQ } from "../../model/fix.ts";
 import type { Gate } from "../../model/gate.ts";
@@ -68,7 +69,7 @@ export const fixesView: ViewType<FixesState> = {
     ...scrollKeys<FixesState>(),
   ],
   subject: ({ findings, chosen }) => {
-    const finding = findings.length === 1 ? findings[0] : undefined;
+    const finding = only(findings);
     return { finding, fix: chosen, resource: findings[0]?.object, field: finding?.field };
   },
 };

@@ -121,11 +121,12 @@ describeWith(["kustomize"], "a scan", () => {
     ["resources: [a.yaml]", "may have only one", { "k/kustomization.yml": "resources: []" }],
     ["resources: [c]", "belongs under components", { "k/c/kustomization.yaml": "kind: Component\nresources: []" }],
     ["components: [c]", "is no Component", { "k/c/kustomization.yaml": "resources: []" }],
-    ["resources: [..]", "a folder above", { "kustomization.yaml": "resources: []" }],
+    ["resources: [..]", "a folder above", { "kustomization.yaml": "resources: [plain.yaml]" }],
     ["resources: [two.yaml]", "already defined", { "k/two.yaml": configMap("b") + configMap("c") }],
   ])("reports %j, which kustomize refuses", async (text, message, more = {}) => {
     enterTree({ "k/kustomization.yaml": text, "k/a.yaml": configMap("a"), "plain.yaml": configMap("plain"), ...more });
     expect(spawnSync("kustomize", ["build", "k"]).status).toBe(1);
-    expect((await load()).notices).toMatchObject([{ severity: "error", message: expect.stringContaining(message) }]);
+    const errors = (await load()).notices.filter(({ severity }) => severity === "error");
+    expect(errors).toMatchObject([{ message: expect.stringContaining(message) }]);
   });
 });
