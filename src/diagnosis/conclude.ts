@@ -6,6 +6,7 @@ import { keyOf, type Resource } from "../model/resource.ts";
 import { isTrialBuild, type Want, wantKey } from "../model/wants.ts";
 import type { Analysis } from "./analysis.ts";
 import { emptyOnBug } from "./catch-bugs.ts";
+import { withDeletions } from "./change/deleted-from-files.ts";
 import { type Baseline, differenceBetween, gapsTouched, type Side } from "./change/difference.ts";
 import type { Claim, Description } from "./description.ts";
 import { type Linked, linkCauses } from "./findings/causes.ts";
@@ -38,8 +39,12 @@ export interface Terms {
   readonly showSecrets: boolean;
 }
 
-/** All that is wrong in an analysis, before any baseline is taken into account. */
-function assess(analysis: Analysis, { scope, focus, ignore }: Pick<Terms, "scope" | "focus" | "ignore">): Assessment {
+/** All that is wrong in an analysis, before what was wrong in the baseline is taken out. */
+function assess(
+  analysis: Analysis,
+  { scope, focus, ignore }: Pick<Terms, "scope" | "focus" | "ignore">,
+  baseline?: Baseline,
+): Assessment {
   const { store, registry } = analysis;
   const descriptions = [...analysis.descriptions.values()].filter((description) => description !== undefined);
   const isSilenced = (claim: Claim): boolean =>
@@ -48,7 +53,10 @@ function assess(analysis: Analysis, { scope, focus, ignore }: Pick<Terms, "scope
     ({ resource }) => !resource.namespace || inNamespace(scope, resource),
   );
   const isShown = (object: Resource): boolean => (focus ? focus.keys.has(object.key) : inNamespace(scope, object));
-  return { ...linkCauses(withoutUsedLookalikes(descriptions), isSilenced), analysis, descriptions, notices, isShown };
+  // What a broken file holds is out of sight, and not deleted.
+  const before = notices.some(({ severity }) => severity === "error") ? undefined : baseline?.analysis;
+  const judged = before ? descriptions.map((description) => withDeletions(description, before)) : descriptions;
+  return { ...linkCauses(withoutUsedLookalikes(judged), isSilenced), analysis, descriptions, notices, isShown };
 }
 
 /** What a later `conclude` needs of the state before a change. */
@@ -67,7 +75,7 @@ const wantsOf = (descriptions: readonly Description[], focus: Focus | undefined)
 export function conclude(analysis: Analysis, terms: Terms, baseline?: Baseline): Diagnosis {
   const { scope, focus, ignore, asked, gate, showSecrets } = terms;
   const { store, registry } = analysis;
-  const assessment = assess(analysis, terms);
+  const assessment = assess(analysis, terms, baseline);
   const { descriptions, silenced, isShown } = assessment;
   const change = baseline && differenceBetween(baseline, assessment);
   const { causesOf } = change ?? assessment;

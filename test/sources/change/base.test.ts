@@ -63,6 +63,17 @@ describeWith(["git"], "--base", () => {
     expect(report.healed).toMatchObject([{ code: "key-missing", resource: { name: "web" } }]);
   });
 
+  it("warns once of a deleted Secret that is still read, and not of one that was never there", async () => {
+    const readers = Object.fromEntries(
+      ["web", "api"].map((name) => [`${name}.yaml`, yaml(reader(name, ["password"]))]),
+    );
+    enterRepository({ "db.yaml": DB, ...readers });
+    rmSync("db.yaml");
+    expect((await since()).roots).toMatchObject([{ severity: "warning", code: "object-missing" }]);
+    commit();
+    expect((await since()).counts.fresh).toBe(0);
+  });
+
   it("calls nothing healed that has only gone out of sight", async () => {
     enterRepository(BROKEN);
     rmSync("apps/db.yaml");
