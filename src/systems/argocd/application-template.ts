@@ -1,5 +1,4 @@
-import type { FieldPath } from "../../model/field-path.ts";
-import { pathBeforeList } from "../../model/field-path.ts";
+import { type FieldPath, pathBeforeList } from "../../model/field-path.ts";
 import { at, isList, isObject, type Json, type JsonObject } from "../../model/json.ts";
 import { isTemplated } from "../kit/templating/rendered-text.ts";
 import { holdsHelmValues } from "./application-fields.ts";

@@ -11,6 +11,7 @@ import { SECRET_TYPE, SECRET_TYPE_FIELD } from "../kit/kinds/argo-cd.ts";
 import type { Reader } from "../world.ts";
 import { type ApplicationFault, certainAt } from "./application-faults.ts";
 import { DESTINATION } from "./application-fields.ts";
+import type { Cluster } from "./clusters.ts";
 import { LOCAL_NAME, LOCAL_SERVER, toCluster, withoutSlash } from "./clusters.ts";
 import type { GeneratedApplication } from "./generate-applications.ts";
 import type { Reconcile } from "./reconcile.ts";
@@ -99,12 +100,8 @@ function unregisteredCluster(
           .select(SECRET, where)
           .items.map(toCluster)
           .filter(({ server }) => server !== "");
-        return new Map(
-          clusters.flatMap(({ secret, name, server }) => [
-            [`name ${name}`, secret],
-            [`server ${withoutSlash(server)}`, secret],
-          ]),
-        );
+        const keysOf = ({ name, server }: Cluster): string[] => [`name ${name}`, `server ${withoutSlash(server)}`];
+        return new Map(clusters.flatMap((cluster) => keysOf(cluster).map((key) => [key, cluster.secret])));
       })
       .get(`${key} ${withoutSlash(value)}`);
   const unlabelled = find("unlabelled", { namespace });
@@ -117,11 +114,7 @@ function unregisteredCluster(
   const elsewhere = find("misplaced", { selector: { matchLabels: { [SECRET_TYPE]: "cluster" } } });
   if (!elsewhere || namespace === undefined) return undefined;
   const title = `Move Secret ${elsewhere.name} to namespace ${namespace}`;
-  return {
-    why: `${labelOf(elsewhere)}, which describes it, is not in Argo CD's namespace, ${namespace}`,
-    fix:
-      elsewhere.origin.type === "file"
-        ? proposeSetting(title, elsewhere, ["metadata", "namespace"], namespace)
-        : { title },
-  };
+  const why = `${labelOf(elsewhere)}, which describes it, is not in Argo CD's namespace, ${namespace}`;
+  const isEditable = elsewhere.origin.type === "file";
+  return { why, fix: isEditable ? proposeSetting(title, elsewhere, ["metadata", "namespace"], namespace) : { title } };
 }

@@ -6,6 +6,7 @@ import { append } from "../../model/multimap.ts";
 import { ownerOf } from "../../model/resource.ts";
 import { UNKNOWN_TEXT } from "../../model/value.ts";
 import { counted, listed } from "../../model/wording.ts";
+import { proposeSplice } from "../kit/fixes/proposals.ts";
 import { APPLICATION, APPLICATION_SET } from "../kit/kinds/argo-cd.ts";
 import { isValidLabelValue } from "../kit/secrets/secret-rules.ts";
 import { actionsIn } from "../kit/templating/actions.ts";
@@ -158,12 +159,7 @@ function proposeDistinctNames(
   if (key === undefined) return [];
   const tag = run.engine.go ? `{{ .${key} }}` : `{{${key}}}`;
   const span = { start: text.length, end: text.length };
-  return [
-    {
-      title: `Add ${tag} to the name`,
-      edits: [{ resource: run.appSet, op: "splice", path, span, text: `-${tag}` }],
-      caveat:
-        "This renames every Application. The controller deletes those with the old names, and by default their resources too.",
-    },
-  ];
+  const caveat =
+    "This renames every Application. The controller deletes those with the old names, and by default their resources too.";
+  return [{ ...proposeSplice(`Add ${tag} to the name`, run.appSet, path, span, `-${tag}`), caveat }];
 }

@@ -24,12 +24,8 @@ export function applicationOf(object: Resource, reader: Reader): Resource | unde
   // An Application outside Argo CD's namespace is written namespace_name.
   const [name = "", namespace] = instance.split("_").reverse();
   reader.select(APPLICATION, { namespace });
-  return reader
-    .named(APPLICATION, name)
-    .find(
-      (candidate) =>
-        (namespace ?? candidate.namespace) === candidate.namespace && (tracked || listsObject(candidate, object)),
-    );
+  const candidates = reader.named(APPLICATION, name).filter((each) => (namespace ?? each.namespace) === each.namespace);
+  return candidates.find((candidate) => tracked || listsObject(candidate, object));
 }
 
 function deployedBy(object: Resource, reader: Reader): string | undefined {

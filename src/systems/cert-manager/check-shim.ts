@@ -76,13 +76,10 @@ function repeatedSecret(resource: Resource, entries: readonly TlsEntry[]): Refus
   const [first, second] = same;
   if (!first || !second) return undefined;
   const hosts = [...new Set(same.flatMap(({ hostsField }) => stringsAt(resource.body, ...hostsField)))];
-  const edits: Edit[] = [
-    { resource, op: "set", path: first.hostsField, value: hosts },
-    ...same
-      .slice(1)
-      .toReversed()
-      .map(({ nameField }): Edit => ({ resource, op: "remove", path: nameField.slice(0, -1) })),
-  ];
+  const repeats = same
+    .slice(1)
+    .map(({ nameField }): Edit => ({ resource, op: "remove", path: nameField.slice(0, -1) }));
+  const edits: Edit[] = [{ resource, op: "set", path: first.hostsField, value: hosts }, ...repeats.reverse()];
   return {
     field: second.nameField,
     subject: first.secretName,

@@ -25,15 +25,9 @@ export function issuerRefOf(object: Resource): IssuerRef | undefined {
     const part = (name: string): FieldPath => ["spec", "issuerRef", name];
     return refAt(object, part("name"), stringAt(object.body, ...KIND_FIELD), stringAt(object.body, ...part("group")));
   }
-  return (
-    refAt(object, annotation(CLUSTER_ISSUER_ANNOTATION), CLUSTER_ISSUER.kind, GROUP) ??
-    refAt(
-      object,
-      annotation(ISSUER_ANNOTATION),
-      annotationValue(object, `${GROUP}/issuer-kind`),
-      annotationValue(object, `${GROUP}/issuer-group`),
-    )
-  );
+  const [kind, group] = ["issuer-kind", "issuer-group"].map((name) => annotationValue(object, `${GROUP}/${name}`));
+  const clusterIssuer = refAt(object, annotation(CLUSTER_ISSUER_ANNOTATION), CLUSTER_ISSUER.kind, GROUP);
+  return clusterIssuer ?? refAt(object, annotation(ISSUER_ANNOTATION), kind, group);
 }
 
 function refAt(
@@ -67,10 +61,6 @@ export function explainWrongKind(
     : { resource: asker, op: "move", path: need.at.field, to: ["metadata", "annotations", annotation] };
   const defaulted =
     certificate && !stringAt(asker.body, ...KIND_FIELD) ? ", but issuerRef.kind defaults to Issuer" : "";
-  return {
-    explanation: `There is a ${labelOf(other)}${defaulted}`,
-    fixes: [
-      { title: certificate ? `Set issuerRef.kind to ${kind.kind}` : `Use the annotation ${annotation}`, edits: [edit] },
-    ],
-  };
+  const title = certificate ? `Set issuerRef.kind to ${kind.kind}` : `Use the annotation ${annotation}`;
+  return { explanation: `There is a ${labelOf(other)}${defaulted}`, fixes: [{ title, edits: [edit] }] };
 }

@@ -33,13 +33,11 @@ export function checkSolverPod(certificate: Resource, issuer: Resource, world: W
   if (!solver || others.length > 0) return;
   for (const route of ["ingress", "gatewayHTTPRoute"]) {
     const pod = [...solver.path, "http01", route, "podTemplate", "spec"];
-    const references = [
-      { kind: SERVICE_ACCOUNT, field: [...pod, "serviceAccountName"] },
-      ...itemsAt(issuer.body, ...pod, "imagePullSecrets").map(({ path }) => ({
-        kind: SECRET,
-        field: [...path, "name"],
-      })),
-    ];
+    const logins = itemsAt(issuer.body, ...pod, "imagePullSecrets").map(({ path }) => ({
+      kind: SECRET,
+      field: [...path, "name"],
+    }));
+    const references = [{ kind: SERVICE_ACCOUNT, field: [...pod, "serviceAccountName"] }, ...logins];
     for (const { kind, field } of references) {
       const name = stringAt(issuer.body, ...field);
       if (!name) continue;

@@ -115,11 +115,8 @@ export function checkOutputs(object: Resource, world: World): void {
 /** The producer only fills its destination. Those who wait for that wait for the producer, so the fault is here. */
 function checkDestination(object: Resource, { output, field, name }: NamedOutput, world: World): void {
   const target = targetOf(SECRET, object.namespace, name);
-  if (
-    world.get(target).state !== "absent" ||
-    found(world.holder(target))?.producers.some(({ key }) => key !== object.key)
-  )
-    return;
+  if (world.get(target).state !== "absent") return;
+  if (found(world.holder(target))?.producers.some(({ key }) => key !== object.key)) return;
   const [path = []] = fieldsAt(object.body, output.creates?.at[0] ?? "");
   world.report({
     code: "object-missing",

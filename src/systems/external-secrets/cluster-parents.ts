@@ -88,12 +88,9 @@ export function explainUnselected(
   reader: Reader,
 ): MissExplanation | undefined {
   if (holder || !isKind(target, SECRET)) return undefined;
-  const parent = reader
-    .select(CLUSTER_EXTERNAL_SECRET)
-    .items.find(
-      (each) =>
-        (stringAt(each.body, "spec", "externalSecretSpec", "target", "name") || childName(each)) === target.name,
-    );
+  const secretNameOf = (parent: Resource): string =>
+    stringAt(parent.body, "spec", "externalSecretSpec", "target", "name") || childName(parent);
+  const parent = reader.select(CLUSTER_EXTERNAL_SECRET).items.find((each) => secretNameOf(each) === target.name);
   if (!parent) return undefined;
   const { namespace } = target;
   const home = namespace === undefined ? undefined : found(reader.get(targetOf(NAMESPACE, undefined, namespace)));
@@ -101,15 +98,9 @@ export function explainUnselected(
   const mayMatch = selectorsOf(parent).length > 0 && (!home || !certain || selects(parent, home));
   if (namespace === undefined || names.includes(namespace) || mayMatch)
     return { unknownBecause: "a ClusterExternalSecret may write it" };
-  return {
-    explanation: `${labelOf(parent)} writes that Secret, but does not select the namespace ${namespace}.`,
-    fixes: [
-      {
-        title: `Add ${namespace} to ${labelOf(parent)}`,
-        edits: [appendItem(parent, ["spec", "namespaces"], namespace)],
-      },
-    ],
-  };
+  const explanation = `${labelOf(parent)} writes that Secret, but does not select the namespace ${namespace}.`;
+  const edits = [appendItem(parent, ["spec", "namespaces"], namespace)];
+  return { explanation, fixes: [{ title: `Add ${namespace} to ${labelOf(parent)}`, edits }] };
 }
 
 export function managedByParent(object: Resource): string | undefined {

@@ -35,17 +35,13 @@ export function describeExternalSecret(secret: Resource, world: World): void {
 
 function checkKeyNames(secret: Resource, { keys }: Contents, world: World): void {
   const { body } = secret;
-  const written = [
-    ...Object.keys(objectAt(body, ...TEMPLATE, "data") ?? {}).map((key) => ({
-      key,
-      field: [...TEMPLATE, "data", key],
-    })),
-    ...itemsAt(body, "spec", "data").map(({ item, path }) => ({
-      key: stringAt(item, "secretKey") ?? "",
-      field: [...path, "secretKey"],
-    })),
-  ];
-  for (const { key, field } of written) {
+  const templated = Object.keys(objectAt(body, ...TEMPLATE, "data") ?? {}).map(
+    (key) => [key, [...TEMPLATE, "data", key]] as const,
+  );
+  const fetched = itemsAt(body, "spec", "data").map(
+    ({ item, path }) => [stringAt(item, "secretKey") ?? "", [...path, "secretKey"]] as const,
+  );
+  for (const [key, field] of [...templated, ...fetched]) {
     if (!keys.has(key) || isValidKey(key) || !isKnown(secret, key)) continue;
     const why = key.includes("{{") ? "keys are not templates, except in templateFrom with KeysAndValues" : KEY_RULE;
     world.report({

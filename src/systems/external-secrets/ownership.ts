@@ -64,13 +64,8 @@ function owningSibling(secret: Resource, holder: Holder, reader: Reader): Target
   const owner = controllerOf(holder);
   if (owner) return isKind(owner, EXTERNAL_SECRET) && owner.name !== secret.name ? owner : undefined;
   const mayMeet = (other: Resource): boolean => reader.coverage.willMeet(other, secret);
-  return holder.producers.find(
-    (other) =>
-      isKind(other, EXTERNAL_SECRET) &&
-      other.key !== secret.key &&
-      creationPolicyOf(other) === "Owner" &&
-      mayMeet(other),
-  );
+  const others = holder.producers.filter((other) => isKind(other, EXTERNAL_SECRET) && other.key !== secret.key);
+  return others.find((other) => creationPolicyOf(other) === "Owner" && mayMeet(other));
 }
 
 function createToo(secret: Resource): Proposal {

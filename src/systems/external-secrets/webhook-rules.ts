@@ -102,10 +102,8 @@ function* specFaults(secret: Resource, reader: Reader): Generator<Fault | undefi
   yield templateFault(secret, reader);
   const deletion = stringAt(secret.body, ...DELETION_POLICY) ?? "Retain";
   const creation = creationPolicyOf(secret);
-  if (
-    (deletion === "Delete" && ["Merge", "CreateOrMerge", "None"].includes(creation)) ||
-    (deletion === "Merge" && creation === "None")
-  ) {
+  const deletesOthers = deletion === "Delete" && ["Merge", "CreateOrMerge", "None"].includes(creation);
+  if (deletesOthers || (deletion === "Merge" && creation === "None")) {
     const message = `deletionPolicy=${deletion} must not be used with creationPolicy=${creation}`;
     yield rejection(DELETION_POLICY, message, "its policies contradict each other");
   }

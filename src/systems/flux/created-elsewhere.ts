@@ -54,12 +54,10 @@ function chartMayCreate(miss: Miss, outer: Reader): boolean {
   if (isKind(target, NAMESPACE) || !BUILT_IN_KINDS.some((kind) => isKind(kind, target))) return false;
   // Over a cluster, what a release has made is there to be seen. It keeps its status only while it is unchanged.
   const isSettled = ({ body }: Resource): boolean => outer.coverage.appliesFiles && body.status !== undefined;
-  const byNamespace = outer.memo("flux releases", (reader) =>
-    groupBy(
-      reader.select(HELM_RELEASE).items.filter((release) => !isRemote(release) && !isSettled(release)),
-      releaseNamespace,
-    ),
-  );
+  const byNamespace = outer.memo("flux releases", (reader) => {
+    const unsettled = reader.select(HELM_RELEASE).items.filter((release) => !isRemote(release) && !isSettled(release));
+    return groupBy(unsettled, releaseNamespace);
+  });
   const releases = byNamespace.get(target.namespace) ?? [];
   // What a release needs before it installs can only come from a release that it waits for.
   const isPrerequisite = isKind(asker, HELM_RELEASE) && need.at.field[1] !== "values";

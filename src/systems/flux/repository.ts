@@ -27,8 +27,10 @@ export interface Checkout {
 /** Where the files of a Kustomization's source are: in a folder that `--repo` names, or in the one that is scanned. */
 export function checkoutOf(kustomization: Resource, reader: Reader): Checkout | undefined {
   const reference = sourceAt(kustomization, SOURCE_REF);
-  if (!reference) return undefined;
-  const folder = folderOf(kustomization);
+  return reference && knownCheckoutOf(reference, folderOf(kustomization), reader);
+}
+
+function knownCheckoutOf(reference: Target, folder: string, reader: Reader): Checkout | undefined {
   const url = stringAt(found(reader.get(reference))?.body, "spec", "url");
   if (url && foldersOf(url, reader)) return { repository: url, folder };
   const root = scannedSources(reader).get(nameOf(reference));
@@ -37,10 +39,8 @@ export function checkoutOf(kustomization: Resource, reader: Reader): Checkout | 
 
 /** Where a chart at a path of a source can be read. The scanned checkout stands for a source whose chart it has. */
 export function chartCheckoutOf(reference: Target, path: string, reader: Reader): Checkout | undefined {
-  const url = stringAt(found(reader.get(reference))?.body, "spec", "url");
-  if (url && foldersOf(url, reader)) return { repository: url, folder: path };
-  const root = scannedSources(reader).get(nameOf(reference));
-  if (root !== undefined) return { repository: SCANNED, folder: below(root, path) };
+  const known = knownCheckoutOf(reference, path, reader);
+  if (known) return known;
   const files = (reader.coverage.readsFiles && found(reader.tree(SCANNED))) || [];
   const isThere = holdsMost([path], () => files.includes(below(path, "Chart.yaml")), reference.name === BOOTSTRAP);
   return isThere ? { repository: SCANNED, folder: path } : undefined;

@@ -30,13 +30,9 @@ export function reportFailure(object: Resource, world: World): Fault | undefined
     return undefined;
   }
   const awaited = [...namedIn(ready.message, world), ...partsOfRelease(object, ready.message, world)];
-  return reportStatus(
-    world,
-    object,
-    { ...ready, message: concealQuoted(ready.message) },
-    awaited.filter(({ key }) => key !== object.key).map((on) => ({ on })),
-    { explains: isKind(object, HELM_RELEASE) ? newestRevisionOf(object, world) : [] },
-  );
+  const causes = awaited.filter(({ key }) => key !== object.key).map((on) => ({ on }));
+  const explains = isKind(object, HELM_RELEASE) ? newestRevisionOf(object, world) : [];
+  return reportStatus(world, object, { ...ready, message: concealQuoted(ready.message) }, causes, { explains });
 }
 
 /** Helm's own record of the same failure. */

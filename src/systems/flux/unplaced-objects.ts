@@ -22,12 +22,9 @@ const KNOWN_KINDS: readonly KindInfo[] = [
 /** Unlike kubectl, Flux has no default namespace. */
 export function reportUnplaced(kustomization: Resource, objects: readonly Resource[], world: World): void {
   if (stringAt(kustomization.body, ...TARGET_NAMESPACE)) return;
-  const object = objects.find(
-    (one) =>
-      !stringAt(one.body, "metadata", "namespace") &&
-      !skippedByFlux(one) &&
-      KNOWN_KINDS.some((kind) => isKind(kind, one) && !kind.clusterScoped),
-  );
+  const isNamespaced = (one: Resource): boolean => KNOWN_KINDS.some((kind) => isKind(kind, one) && !kind.clusterScoped);
+  const lacksNamespace = (one: Resource): boolean => !stringAt(one.body, "metadata", "namespace") && isNamespaced(one);
+  const object = objects.find((one) => lacksNamespace(one) && !skippedByFlux(one));
   if (!object) return;
   const value = only(new Set(objects.flatMap(({ namespace }) => namespace || [])));
   const edits: Edit[] = value ? [{ op: "set", resource: kustomization, path: TARGET_NAMESPACE, value }] : [];

@@ -45,14 +45,10 @@ export function explainLeftOut(miss: Miss, reader: Reader): MissExplanation | un
 
   const isThere = (name: string): boolean =>
     found(holder ? undefined : reader.get({ ...need.target, name })) !== undefined;
-  const substitute = omission.values.find(
-    ({ node, name }) =>
-      node.type === "leaf" &&
-      typeof node.value === "string" &&
-      node.value !== "" &&
-      !holder &&
-      (isThere(node.value) || /^existing/i.test(String(name.at(-1)))),
-  );
+  const substitute = omission.values.find(({ node, name }) => {
+    if (holder || node.type !== "leaf" || typeof node.value !== "string" || node.value === "") return false;
+    return isThere(node.value) || /^existing/i.test(String(name.at(-1)));
+  });
   const decided = omission.values.length > 0 ? `, going by ${listed(omission.values.map(valueLabelOf), 3)}` : "";
   const explanation = `${omission.clause}${decided}`;
   if (!certain && !substitute) return similar ? undefined : { unknownBecause: explanation.replace(/^The/, "the") };
@@ -151,10 +147,6 @@ function useValue({ rendering, statement, object }: FieldOrigin, { name }: Named
 function turnOver(rendering: Rendering, value: NamedValue): Proposal[] {
   const { node, name } = value;
   if (node.type !== "leaf" || typeof node.value !== "boolean") return [];
-  return [
-    propose(
-      `Set ${formatPath(name)} to ${!node.value}`,
-      valueEdit(rendering, value, { op: "set", path: [], value: !node.value }),
-    ),
-  ];
+  const edit = valueEdit(rendering, value, { op: "set", path: [], value: !node.value });
+  return [propose(`Set ${formatPath(name)} to ${!node.value}`, edit)];
 }

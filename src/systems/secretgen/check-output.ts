@@ -6,6 +6,7 @@ import { at } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { Trace } from "../../model/trace.ts";
+import type { Value } from "../../model/value.ts";
 import { textOf } from "../../model/value.ts";
 import { proposeSplice } from "../kit/fixes/proposals.ts";
 import { isValidLabelValue } from "../kit/secrets/secret-rules.ts";
@@ -155,11 +156,8 @@ function notBase64(output: Output): OutputFault | undefined {
   const rendered = textOf(trace.output);
   const decoded = rendered === undefined ? undefined : decodeBase64(rendered);
   const address = trace.reads?.some(({ path }) => path.at(-1) === "clusterIP");
-  if (
-    rendered === undefined
-      ? address || pieces.some((piece) => NO_BASE64.test(textOf(piece) ?? ""))
-      : decoded === undefined
-  ) {
+  const isPlainPiece = (piece: Value): boolean => NO_BASE64.test(textOf(piece) ?? "");
+  if (rendered === undefined ? address || pieces.some(isPlainPiece) : decoded === undefined) {
     const why = fromSecret ? "a Secret's value is joined with other text" : "this is plain text";
     return {
       ...fault,

@@ -147,13 +147,11 @@ export function checkExport(exported: Resource, world: World): void {
 }
 
 function loginExports(outer: Reader): Resource[] {
-  return outer.memo("secretgen: exported logins", (reader) =>
-    reader
-      .select(SECRET_EXPORT)
-      .items.filter(
-        ({ namespace, name }) => found(reader.holder(targetOf(SECRET, namespace, name)))?.type === PULL_SECRET_TYPE,
-      ),
-  );
+  return outer.memo("secretgen: exported logins", (reader) => {
+    const exportsLogin = ({ namespace, name }: Resource): boolean =>
+      found(reader.holder(targetOf(SECRET, namespace, name)))?.type === PULL_SECRET_TYPE;
+    return reader.select(SECRET_EXPORT).items.filter(exportsLogin);
+  });
 }
 
 /** A Secret that asks to be filled with the registry logins exported to its namespace. */

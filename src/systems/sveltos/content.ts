@@ -124,12 +124,8 @@ export function checkPlainText(rollout: Rollout, field: SveltosField): void {
     deploysSveltos(field.text) && traces.every((trace) => !field.reader || isSound(trace, field.reader))
       ? []
       : actionsIn(field.text).map(({ body }) => body);
-  const annotation =
-    rollout.isTrigger && bodies.some((body) => EVENT_DATA.test(body))
-      ? INSTANTIATE
-      : bodies.some((body) => CLUSTER_DATA.test(body))
-        ? TEMPLATE
-        : undefined;
+  const reads = (data: RegExp): boolean => bodies.some((body) => data.test(body));
+  const annotation = rollout.isTrigger && reads(EVENT_DATA) ? INSTANTIATE : reads(CLUSTER_DATA) ? TEMPLATE : undefined;
   if (annotation) {
     reportUnrendered(rollout, field, annotation, traces);
     return;

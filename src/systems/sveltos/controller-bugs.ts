@@ -67,13 +67,13 @@ function explainQuirk(reader: Reader, template: TemplateField, quirk: Quirk): { 
   const actions = actionsIn(template.text);
   if (quirk === "json") {
     const manager = installed(reader, "event-manager");
-    const rewritten = proposeReplacing(
-      actions.every((action) => forJson(action) === backquoted(action) && !action.text.includes("\n"))
-        ? "Use backquotes"
-        : "Use backquotes, one line for each action, and no quote function",
-      template,
-      rewrite(actions, forJson),
+    const needsOnlyQuotes = actions.every(
+      (action) => forJson(action) === backquoted(action) && !action.text.includes("\n"),
     );
+    const title = needsOnlyQuotes
+      ? "Use backquotes"
+      : "Use backquotes, one line for each action, and no quote function";
+    const rewritten = proposeReplacing(title, template, rewrite(actions, forJson));
     const moved = { title: `Move the values to a valuesFrom ConfigMap annotated ${INSTANTIATE}` };
     const how = `${named("event-manager", manager)} renders its JSON encoding, where " is \\" and a line break is \\n`;
     return { how, fixes: [...(rewritten.length > 0 ? rewritten : [moved]), upgrade(reader, manager)] };

@@ -7,7 +7,7 @@ import type { Reader, World } from "../world.ts";
 import { matchingClusters } from "./clusters.ts";
 import { CLUSTER_PROFILE, EVENT_TRIGGER, PROFILE, TRIGGER_LABEL } from "./kinds.ts";
 import { templateOf } from "./renderer.ts";
-import { type RenderContext, Rollout } from "./rollout.ts";
+import { clusterContext, type RenderContext, Rollout } from "./rollout.ts";
 import { checkSpec } from "./spec.ts";
 
 /** The EventTrigger that generated a profile or a rendered copy. */
@@ -18,9 +18,7 @@ export function triggerOf(object: Resource, reader: Reader): Resource | undefine
 
 export function describeProfile(profile: Resource, world: World): void {
   const clusters = matchingClusters(profile, "clusterSelector", world);
-  const contexts = clusters.map(
-    (cluster): RenderContext => ({ label: cluster.label, cluster, destination: cluster, resources: new Map() }),
-  );
+  const contexts = clusters.map(clusterContext);
   const trigger = triggerOf(profile, world);
   const inputs = [...clusters.flatMap(({ object }) => object ?? []), ...(trigger ? [trigger] : [])];
   world.draw(() => inputs.map((input) => [objectLink(input), objectLink(profile)]));

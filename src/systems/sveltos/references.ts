@@ -39,10 +39,8 @@ export function referencedBy(rollout: Rollout, path: FieldPath, kind: Kind, stag
     world.unverified("what it refers to depends on a cluster or an event that is not known", { field: path });
   return [...groups].map(([key, contexts]) => {
     const slash = key.indexOf("/");
-    return {
-      target: key ? targetOf(kind, key.slice(0, slash) || undefined, key.slice(slash + 1)) : undefined,
-      contexts,
-    };
+    const target = key ? targetOf(kind, key.slice(0, slash) || undefined, key.slice(slash + 1)) : undefined;
+    return { target, contexts };
   });
 }
 

@@ -118,12 +118,8 @@ export class Rollout {
     const actions = actionsIn(text);
     const source = contexts[0]?.source;
     const ranges = actions.some(({ body }) => /^range\b.*(?<![\w)])\.Resources$/.test(body));
-    if (
-      source &&
-      ranges &&
-      !booleanAt(source.body, "spec", "collectResources") &&
-      !booleanAt(this.owner.body, "spec", "oneForEvent")
-    )
+    const isUncollected = source && !booleanAt(source.body, "spec", "collectResources");
+    if (ranges && isUncollected && !booleanAt(this.owner.body, "spec", "oneForEvent"))
       this.report({
         ...uncollectedFault(source, `range .Resources in ${formatPath(path)} silently renders nothing`),
         severity: "warning",
@@ -139,4 +135,9 @@ export class Rollout {
         { field: path },
       );
   }
+}
+
+/** The context of a cluster by itself: there is no event, and the cluster is its own destination. */
+export function clusterContext(cluster: Cluster): RenderContext {
+  return { label: cluster.label, cluster, destination: cluster, resources: new Map() };
 }

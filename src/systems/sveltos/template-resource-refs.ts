@@ -132,11 +132,8 @@ function willBeDeployed({ owner, world }: Rollout, target: Target, contexts: rea
     ];
     const holder =
       kind && !isTemplated(name + namespace) ? found(world.holder(targetOf(kind, namespace, name))) : undefined;
-    return (
-      !holder ||
-      [...holder.keys.values()].some(
-        (value) => /\bcopy\b|etField\b/.test(textOf(value) ?? "copy") || textOf(value)?.includes(target.kind),
-      )
-    );
+    if (!holder) return true;
+    const texts = [...holder.keys.values()].map(textOf);
+    return texts.some((text) => text === undefined || /\bcopy\b|etField\b/.test(text) || text.includes(target.kind));
   });
 }

@@ -14,7 +14,7 @@ import { followContent } from "./content.ts";
 import { eventsOf, readsCloudEvents, reportFor } from "./events.ts";
 import { EVENT_SOURCE, HOME_NAMESPACE } from "./kinds.ts";
 import { needDependencies } from "./profile.ts";
-import { type RenderContext, Rollout } from "./rollout.ts";
+import { clusterContext, type RenderContext, Rollout } from "./rollout.ts";
 import { checkSpec, renderAll } from "./spec.ts";
 import { reportTriggerStatus } from "./status.ts";
 
@@ -48,18 +48,13 @@ export function describeTrigger(trigger: Resource, world: World): void {
     });
   }
   needDependencies(trigger, world);
-  reportTriggerStatus(
-    trigger,
-    world,
-    contexts.some(({ event }) => event?.invented === false),
-  );
+  const hasMatched = contexts.some(({ event }) => event?.invented === false);
+  reportTriggerStatus(trigger, world, hasMatched);
 }
 
 /** One context for each profile that event-manager would generate, and at least one for each cluster. */
 function contextsOf(trigger: Resource, world: World): RenderContext[] {
-  const bare = matchingClusters(trigger, "sourceClusterSelector", world).map(
-    (cluster): RenderContext => ({ label: cluster.label, cluster, destination: cluster, resources: new Map() }),
-  );
+  const bare = matchingClusters(trigger, "sourceClusterSelector", world).map(clusterContext);
   const sourceNameIn = new Rollout(trigger, world, bare).text(SOURCE_NAME, { deploy: "reference" });
   const elsewhere =
     at(trigger.body, "spec", "destinationCluster") ||

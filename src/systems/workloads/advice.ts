@@ -1,5 +1,4 @@
-import type { PodSpec } from "../../containers/pod-spec.ts";
-import { containerNamed } from "../../containers/pod-spec.ts";
+import { containerNamed, type PodSpec } from "../../containers/pod-spec.ts";
 import type { Proposal } from "../../model/fix.ts";
 import { numberAt, stringAt } from "../../model/json.ts";
 import { labelsOf, type Resource } from "../../model/resource.ts";

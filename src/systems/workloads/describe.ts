@@ -1,5 +1,4 @@
-import type { Link } from "../../model/graph.ts";
-import { objectLink } from "../../model/graph.ts";
+import { type Link, objectLink } from "../../model/graph.ts";
 import { ownerOf, type Resource } from "../../model/resource.ts";
 import { mayFail } from "../kit/pods/pod-failures.ts";
 import { statusWord } from "../kit/pods/pod-status.ts";

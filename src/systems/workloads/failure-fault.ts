@@ -1,6 +1,5 @@
 import { bestLines } from "../../containers/last-error.ts";
-import type { PodSpec } from "../../containers/pod-spec.ts";
-import { containerNamed } from "../../containers/pod-spec.ts";
+import { containerNamed, type PodSpec } from "../../containers/pod-spec.ts";
 import type { Code, Severity } from "../../model/codes.ts";
 import { type Link, objectLink, partLink } from "../../model/graph.ts";
 import { stringAt } from "../../model/json.ts";

@@ -2,8 +2,7 @@ import { envEntries } from "../../containers/environment.ts";
 import type { HolderReference, KeySource, PodSpec } from "../../containers/pod-spec.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
-import type { Resource } from "../../model/resource.ts";
-import { targetOf } from "../../model/resource.ts";
+import { type Resource, targetOf } from "../../model/resource.ts";
 import type { Holder } from "../world.ts";
 import type { WorkloadTemplate } from "./evidence.ts";
 

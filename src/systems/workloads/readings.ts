@@ -13,8 +13,7 @@ import { foreign } from "../../model/marks.ts";
 import { groupBy } from "../../model/multimap.ts";
 import { annotationsOf, labelValue, ownerOf, type Resource, type Target, targetOf } from "../../model/resource.ts";
 import { podSpecOf } from "../kit/pods/workload.ts";
-import type { WorkloadTemplate } from "./evidence.ts";
-import { podViewOf } from "./evidence.ts";
+import { podViewOf, type WorkloadTemplate } from "./evidence.ts";
 import { holderReferencesOf } from "./holders.ts";
 import { containerLink, insideLink, volumeLink } from "./links.ts";
 

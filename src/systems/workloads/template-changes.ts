@@ -43,12 +43,8 @@ function differences(
     const names = new Set([...(old?.keys() ?? []), ...current.keys()]);
     return [...names].flatMap((name) => {
       const member = current.get(name);
-      return differences(
-        old?.get(name)?.value,
-        member?.value,
-        [...steps, name],
-        member ? [...field, member.step] : field,
-      );
+      const inner = member ? [...field, member.step] : field;
+      return differences(old?.get(name)?.value, member?.value, [...steps, name], inner);
     });
   }
   const verb = before === undefined ? "was added" : after === undefined ? "was removed" : "changed";

@@ -1,9 +1,7 @@
-import type { FieldPath } from "../../../model/field-path.ts";
-import { formatPath } from "../../../model/field-path.ts";
+import { type FieldPath, formatPath } from "../../../model/field-path.ts";
 import type { JsonObject } from "../../../model/json.ts";
 import type { Fault } from "../../world.ts";
-import type { ParameterSet } from "../parameters.ts";
-import { anySet } from "../parameters.ts";
+import { anySet, type ParameterSet } from "../parameters.ts";
 import type { Reconcile } from "../reconcile.ts";
 
 /** One generator, where it stands. */

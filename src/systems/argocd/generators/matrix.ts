@@ -14,12 +14,8 @@ export function matrixGenerator(site: GeneratorSite, generate: Generate): Parame
   const [first, second] = children;
   if (!first || !second || children.length > 2) {
     const problem = `has ${children.length}, but a matrix takes exactly two; one of them may be another matrix`;
-    return failGenerator(
-      run,
-      field,
-      { subject: "generators", title: "a matrix takes exactly two generators" },
-      problem,
-    );
+    const fault = { subject: "generators", title: "a matrix takes exactly two generators" };
+    return failGenerator(run, field, fault, problem);
   }
   checkChildTemplates(run, path);
   if (!outer) checkFirstChild(run, first);

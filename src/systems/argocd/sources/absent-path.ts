@@ -49,10 +49,8 @@ export function absentPathFault(
 /** The written text with the end of its path changed. Undefined when the difference lies in a part that it does not spell out. */
 function respelt(written: string, path: string, meant: string): string | undefined {
   const [from, to] = [path.split("/"), meant.split("/")];
-  const shared = Math.min(
-    from.findIndex((step, index) => step !== to[index]),
-    from.length - 1,
-  );
+  const firstDifference = from.findIndex((step, index) => step !== to[index]);
+  const shared = Math.min(firstDifference, from.length - 1);
   const ending = from.slice(shared).join("/");
   const text = written.replace(/\/+$/, "");
   return `/${text}`.endsWith(`/${ending}`) ? text.slice(0, -ending.length) + to.slice(shared).join("/") : undefined;

@@ -93,12 +93,8 @@ function readSource(
     return { unread: "a .argocd-source file changes how its source is built" };
   if (tool === "helm") return renderSource(application, source, sources, world);
   const namespace = knownText(application, ...DESTINATION, "namespace");
-  if (
-    namespace === undefined ||
-    !isCertain(JSON.stringify(spec[tool] ?? "")) ||
-    !isKnown(application.writtenIn, spec[tool])
-  )
-    return { unread: "how its source is built is not known yet" };
+  const isToolKnown = isCertain(JSON.stringify(spec[tool] ?? "")) && isKnown(application.writtenIn, spec[tool]);
+  if (namespace === undefined || !isToolKnown) return { unread: "how its source is built is not known yet" };
   const request = { repository, path: path || ".", namespace: namespace || undefined };
   if (tool === "kustomize") {
     const built = readBuild(source, { ...request, overlay: overlayOf(source, path, folders) }, world);

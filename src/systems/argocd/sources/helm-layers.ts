@@ -5,8 +5,7 @@ import { parseAssignments, typedValue } from "../../../languages/helm/set-flag.t
 import { Unknown } from "../../../model/data.ts";
 import { type FieldPath, formatPath, samePath } from "../../../model/field-path.ts";
 import type { Edit } from "../../../model/fix.ts";
-import type { Json } from "../../../model/json.ts";
-import { at, itemsAt, type JsonObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
+import { at, itemsAt, type Json, type JsonObject, listAt, objectAt, stringAt } from "../../../model/json.ts";
 import { writtenAt } from "../../../model/object-source.ts";
 import { labelOf } from "../../../model/resource.ts";
 import { layersOfFile, valuesFileIn } from "../../kit/helm/installer.ts";

@@ -36,12 +36,8 @@ export function checkReferences(object: Resource, health: Health, world: World):
   const text = health.progress ?? health.failures.map(({ message }) => message).join("\n");
   const said = { text, missing: notFoundIn(text) };
   const references = referencesOf(object, said, world);
-  const evidence = {
-    object,
-    health,
-    said,
-    isExplained: references.some(({ isPresent, isNamed }) => isNamed && !isPresent),
-  };
+  const isExplained = references.some(({ isPresent, isNamed }) => isNamed && !isPresent);
+  const evidence = { object, health, said, isExplained };
   for (const reference of references)
     if (!reference.isPresent) checkAbsent(object, reference, supportOf(reference, evidence, world), world);
   return references

@@ -34,24 +34,16 @@ export function mayHaveUnknownProducer(
   { asker, need: { target }, holder, certain, similar, elsewhere = [] }: Miss,
   reader: Reader,
 ): MissExplanation | undefined {
-  if (
-    holder ||
-    similar ||
-    (!certain && elsewhere.length === 0) ||
-    !MADE_BY_OPERATORS.some((kind) => isKind(kind, target)) ||
-    !reader.coverage.readsFiles
-  )
-    return undefined;
+  if (holder || similar || (!certain && elsewhere.length === 0)) return undefined;
+  if (!MADE_BY_OPERATORS.some((kind) => isKind(kind, target)) || !reader.coverage.readsFiles) return undefined;
   const byName = reader.memo(`unknown producers in ${target.namespace}`, (inner) =>
     namesGivenIn(target.namespace, inner),
   );
   const stems = [...target.name.matchAll(/-|$/g)].map(({ index }) => target.name.slice(0, index));
-  const producer = stems
-    .flatMap((stem) => byName.get(stem) ?? [])
-    .find(
-      ({ object, name }) =>
-        object.id !== asker.id && (name === object.name || (name === target.name && holdsKeys(target))),
-    );
+  const others = stems.flatMap((stem) => byName.get(stem) ?? []).filter(({ object }) => object.id !== asker.id);
+  const producer = others.find(
+    ({ object, name }) => name === object.name || (name === target.name && holdsKeys(target)),
+  );
   return producer && { unknownBecause: `a ${producer.object.kind} may write it` };
 }
 

@@ -77,13 +77,8 @@ function shapeOfMap(map: JsonObject, site: CandidateField): ReferenceShape | und
   if (kind === SECRET.kind || kind === CONFIG_MAP.kind) {
     const keysAt = keyFieldsOf(map, words).map((field) => [...path, ...field]);
     const isRead = keysAt.length > 0 || /\bref(?:erence)?s?$/.test(words) || path.includes("volumes");
-    const role = PULL_SECRET.test(words)
-      ? "maybe"
-      : isWritten(site) || map.generate === true
-        ? "output"
-        : isRead
-          ? "input"
-          : "either";
+    const isOutput = isWritten(site) || map.generate === true;
+    const role = PULL_SECRET.test(words) ? "maybe" : isOutput ? "output" : isRead ? "input" : "either";
     return { ...base, role, kinds: [kind], group: "", keysAt };
   }
   if (kind) {
@@ -91,20 +86,12 @@ function shapeOfMap(map: JsonObject, site: CandidateField): ReferenceShape | und
     const group = stringAt(map, "apiGroup") ?? stringAt(map, "group") ?? (apiVersion && groupOf(apiVersion));
     return { ...base, role: /\brefs?$/.test(words) ? "input" : "maybe", kinds: [kind], group, keysAt: [] };
   }
-  if (
-    typeof map.key === "string" &&
-    Object.keys(map).every((member) => BARE_MEMBERS.includes(member)) &&
-    !WRITTEN.test(words)
-  )
+  const isBare = typeof map.key === "string" && Object.keys(map).every((member) => BARE_MEMBERS.includes(member));
+  if (isBare && !WRITTEN.test(words))
     return { ...base, role: "either", kinds: [SECRET.kind, CONFIG_MAP.kind], group: "", keysAt: [[...path, "key"]] };
   if (!/ refs?$/.test(words)) return undefined;
-  return {
-    ...base,
-    role: "maybe",
-    kinds: [...kinds, ...(/\bcredentials?\b/.test(words) ? [SECRET.kind] : [])],
-    group: undefined,
-    keysAt: [],
-  };
+  const implied = /\bcredentials?\b/.test(words) ? [SECRET.kind] : [];
+  return { ...base, role: "maybe", kinds: [...kinds, ...implied], group: undefined, keysAt: [] };
 }
 
 /** `key`, `passwordKey`, a volume's `items`, and the `password` of a `passwordSecret`. */

@@ -62,14 +62,9 @@ function checkAnonymous(resource: Resource, world: World): void {
     (other) => serverOf(other) === serverOf(resource) && at(other.body, ...SECRET_REF) && hasCondition(other, "Ready"),
   );
   const name = stringAt(lender?.body, ...SECRET_REF, "name");
+  const caveat = "Its credentials must be allowed to read this source too";
   const fix: Proposal = name
-    ? proposeSetting(
-        `Use the Secret ${name}`,
-        resource,
-        SECRET_REF,
-        { name },
-        { caveat: "Its credentials must be allowed to read this source too" },
-      )
+    ? proposeSetting(`Use the Secret ${name}`, resource, SECRET_REF, { name }, { caveat })
     : { title: "Create a Secret with credentials, and name it in spec.secretRef" };
   world.report({
     code: "access-denied",

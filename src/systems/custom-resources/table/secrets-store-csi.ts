@@ -4,7 +4,7 @@ import { isKind, SECRET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
-import { proposeSetting } from "../../kit/fixes/proposals.ts";
+import { appendItem, proposeSetting } from "../../kit/fixes/proposals.ts";
 import { isWorkload, podSpecField } from "../../kit/pods/workload.ts";
 import { providerClassOf, SECRET_PROVIDER_CLASS } from "../../kit/references/csi-volume.ts";
 import type { Miss, MissExplanation } from "../../system.ts";
@@ -76,12 +76,9 @@ function explainUnsynced({ asker, need, holder, certain, similar }: Miss, reader
     if (synced.length > 0 && !objectName) continue;
     const title = `Add ${target.name} to spec.secretObjects`;
     const value = { secretName: target.name, type: "Opaque", data: [{ objectName, key: key ?? objectName }] };
+    const caveat = "The driver must run with syncSecret.enabled";
     const fix: Proposal = objectName
-      ? {
-          title,
-          edits: [{ resource, op: "insert", path: [...SECRET_OBJECTS, synced.length], value }],
-          caveat: "The driver must run with syncSecret.enabled",
-        }
+      ? { title, edits: [appendItem(resource, SECRET_OBJECTS, value)], caveat }
       : { title };
     return {
       explanation: `The pod mounts ${labelOf(resource)}, which gives files, and writes only the Secrets that its spec.secretObjects lists`,

@@ -6,8 +6,7 @@ import {
   unknownFunction,
 } from "../../../languages/gotemplate/index.ts";
 import { Unknown } from "../../../model/data.ts";
-import type { Span } from "../../../model/field-path.ts";
-import { spanOfMatch } from "../../../model/field-path.ts";
+import { type Span, spanOfMatch } from "../../../model/field-path.ts";
 import { unmarked } from "../../../model/marks.ts";
 import { type Action, actionsIn } from "../../kit/templating/actions.ts";
 

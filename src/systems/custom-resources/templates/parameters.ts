@@ -36,14 +36,9 @@ export function parameterEngine(dialect: ParameterDialect): Engine {
     const run = (text: string, record: boolean): Trace => substitute(text, names, home, dialect, record);
     const proposals = ({ missing }: TraceError): Proposal[] => {
       if (!missing) return [];
-      return [
-        {
-          title: `Declare ${missing.name} in ${formatPath(home)}`,
-          edits: [appendItem(resource, home, { name: missing.name })],
-          caveat: "It has no default, so whatever runs this must pass it",
-          uncovers: true,
-        },
-      ];
+      const edits = [appendItem(resource, home, { name: missing.name })];
+      const caveat = "It has no default, so whatever runs this must pass it";
+      return [{ title: `Declare ${missing.name} in ${formatPath(home)}`, edits, caveat, uncovers: true }];
     };
     return { language: dialect.language, inputSets: [{ label: "its parameters", data, run }], proposals };
   };

@@ -1,7 +1,6 @@
 import type { FieldPath, Span } from "../../../model/field-path.ts";
 import type { Edit, Proposal } from "../../../model/fix.ts";
-import type { Json } from "../../../model/json.ts";
-import { listAt } from "../../../model/json.ts";
+import { type Json, listAt } from "../../../model/json.ts";
 import type { Resource } from "../../../model/resource.ts";
 
 /** What a proposal may have beside its title and its edits. */

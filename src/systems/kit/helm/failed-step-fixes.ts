@@ -8,13 +8,11 @@ import type { Proposal, TextEdit } from "../../../model/fix.ts";
 import type { Json } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
 import type { Repair } from "../../../model/trace.ts";
-import type { Action } from "../templating/actions.ts";
-import { actionsIn } from "../templating/actions.ts";
+import { type Action, actionsIn } from "../templating/actions.ts";
 import type { ChartRelease } from "./chart-release.ts";
 import type { NamedValue } from "./field-origin.ts";
 import { named, valueBehind } from "./provenance.ts";
-import type { TemplateFailure } from "./template-failure.ts";
-import { HELM_OBJECTS, hasLostDot, isTop, lacksValue, missingName } from "./template-failure.ts";
+import { HELM_OBJECTS, hasLostDot, isTop, lacksValue, missingName, type TemplateFailure } from "./template-failure.ts";
 import { renameProposal, unreadValues } from "./unread-values.ts";
 import { propose, valueEdit } from "./value-edit.ts";
 

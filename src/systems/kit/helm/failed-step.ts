@@ -30,8 +30,14 @@ import {
   valueLink,
   writtenOf,
 } from "./provenance.ts";
-import type { TemplateFailure } from "./template-failure.ts";
-import { explanationOf, hasLostDot, isRefusal, lacksValue, missingName } from "./template-failure.ts";
+import {
+  explanationOf,
+  hasLostDot,
+  isRefusal,
+  lacksValue,
+  missingName,
+  type TemplateFailure,
+} from "./template-failure.ts";
 import { propose } from "./value-edit.ts";
 
 /** The fault of a template that stops with an error. `failure` must come from the render with origins. */

@@ -20,12 +20,8 @@ export function editOf(source: ChartSource, change: Change): DocumentEdit | Edit
   const origin = originOf(source, change.path);
   if (!origin) return undefined;
   const old = at(origin.object.body, ...change.path);
-  const wanted =
-    change.op === "set"
-      ? change.value
-      : change.op === "splice"
-        ? spliceText(String(old), change.span, change.text)
-        : undefined;
+  const spliced = change.op === "splice" ? spliceText(String(old), change.span, change.text) : undefined;
+  const wanted = change.op === "set" ? change.value : spliced;
   const isScalar = wanted !== undefined && typeof wanted !== "object" && old !== undefined && typeof old !== "object";
   return (
     (isScalar ? (addQuote(origin, old, wanted) ?? editScalarValue(origin, old, wanted)) : undefined) ??

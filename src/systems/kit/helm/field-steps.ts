@@ -124,11 +124,9 @@ function traceOf(rendering: Rendering, subject: Subject): Trace {
   const writers = [statement ?? [], ...shown.map(({ trail }) => trail?.[0] ?? [])].flat();
   const isOwnLine = (writer: Execution): boolean =>
     writer !== statement || shown.some(({ trail }) => trail?.includes(writer));
-  const owned = stepsBehind(
-    run.trace,
-    [...writers.filter(isOwnLine), ...emptyActionsAfter(run.trace.owners, pieces, shown)],
-    shown.flatMap(({ trail = [] }) => trail),
-  );
+  const statements = [...writers.filter(isOwnLine), ...emptyActionsAfter(run.trace.owners, pieces, shown)];
+  const trails = shown.flatMap(({ trail = [] }) => trail);
+  const owned = stepsBehind(run.trace, statements, trails);
   const printer = new Map(owned.map(({ owner }, index) => [owner, index]));
   const steps = owned.map(({ step: { wrote: _, ...step }, owner }, index): Step => {
     const own = printer.get(owner) === index ? pieces.filter(({ trail }) => trail?.at(-1) === owner) : [];

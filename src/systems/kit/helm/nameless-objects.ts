@@ -31,12 +31,8 @@ function faultOf({ traced }: ChartRelease, rendered: RenderedObject, field: Fiel
   const key = field.join(".");
   const text = origin?.object.document.text;
   const swallowed = text?.text.search(new RegExp(`(?<=\\S)${field.at(-1)}:`)) ?? -1;
-  const [join] =
-    swallowed < 0
-      ? []
-      : (text?.slice({ start: swallowed, end: swallowed + 1 }) ?? []).flatMap((piece) =>
-          lineBreakCandidates(traced, piece),
-        );
+  const pieces = swallowed < 0 ? [] : (text?.slice({ start: swallowed, end: swallowed + 1 }) ?? []);
+  const [join] = pieces.flatMap((piece) => lineBreakCandidates(traced, piece));
   const written = join?.written ?? (origin && whereToLook(origin)) ?? writtenIn(file, { start: 0, end: 0 });
   const problem = at(rendered.body, ...field) ? `whose ${key} is no string` : `with no ${key}`;
   return {

@@ -120,12 +120,8 @@ function whyInconclusive(
     return `${failure.file.path} is itself a template, for another tool`;
   if (isInText(failure)) return undefined;
   const stops = failure.type === "template" && isRefusal(failure);
-  if (
-    failure.type === "template" &&
-    failure.isGuess &&
-    (stops || failure.miss?.map.listedKeys().length === 0) &&
-    !lacksValue(failure)
-  )
+  const isGuess = failure.type === "template" && failure.isGuess;
+  if (isGuess && (stops || failure.miss?.map.listedKeys().length === 0) && !lacksValue(failure))
     return `its templates ask the cluster, and none was read. ${explanationOf(failure)}`;
   if (request.layers.length > 0 || circumstances.hasInstaller) return undefined;
   const advice = circumstances.isFound ? `kt doctor -f ${request.chart.path} --values FILE` : "--values or --set";

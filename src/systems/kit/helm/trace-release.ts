@@ -114,11 +114,8 @@ export class ReleaseTrace {
       return edit && "resource" in edit ? [edit] : [];
     });
     if (edits.length < changes.length) return [];
-    const again = renderedTwinOf(
-      this.render(applyChanges(stored.values, edits), this.world),
-      target,
-      installed?.template,
-    );
+    const edited = this.render(applyChanges(stored.values, edits), this.world);
+    const again = renderedTwinOf(edited, target, installed?.template);
     const isMended = (field: FieldPath): boolean =>
       isDeepStrictEqual(at(again?.rendered.body, ...field), at(applyChanges(twin.rendered.body, changes), ...field));
     return again && fields.every(isMended) ? this.settingsOf(edits) : [];

@@ -2,8 +2,7 @@ import { distance } from "fastest-levenshtein";
 import type { Usage } from "../../../languages/gotemplate/go/values.ts";
 import { withDefaults } from "../../../languages/helm/defaults.ts";
 import type { Rendering } from "../../../languages/helm/render.ts";
-import type { PlacedChart } from "../../../languages/helm/subcharts.ts";
-import { nameOf } from "../../../languages/helm/subcharts.ts";
+import { nameOf, type PlacedChart } from "../../../languages/helm/subcharts.ts";
 import {
   emptyMap,
   jsonOf,

@@ -1,7 +1,6 @@
 import { yamlValueOf } from "../../../languages/yaml/parse.ts";
 import { getOrAdd } from "../../../model/collections.ts";
-import type { FieldPath, Span } from "../../../model/field-path.ts";
-import { pathBeforeList } from "../../../model/field-path.ts";
+import { type FieldPath, pathBeforeList, type Span } from "../../../model/field-path.ts";
 import type { Change, DocumentEdit, Edit, TextEdit } from "../../../model/fix.ts";
 import { at, itemsAt, type Json, stringLeaves } from "../../../model/json.ts";
 import {

@@ -1,6 +1,5 @@
 import { rewriteFile } from "../../../languages/yaml/rewrite.ts";
-import type { FieldPath } from "../../../model/field-path.ts";
-import { jsonPointer } from "../../../model/field-path.ts";
+import { type FieldPath, jsonPointer } from "../../../model/field-path.ts";
 import type { Change, Proposal } from "../../../model/fix.ts";
 import { at, childrenOf, isList, isObject, type Json, listAt, stringAt } from "../../../model/json.ts";
 import { isKind, SECRET } from "../../../model/kinds.ts";

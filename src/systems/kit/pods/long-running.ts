@@ -1,5 +1,4 @@
-import type { JsonObject } from "../../../model/json.ts";
-import { numberAt, stringMapAt } from "../../../model/json.ts";
+import { type JsonObject, numberAt, stringMapAt } from "../../../model/json.ts";
 import { DAEMON_SET, DEPLOYMENT, STATEFUL_SET } from "../../../model/kinds.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { matchesSelector } from "../../../model/selector.ts";

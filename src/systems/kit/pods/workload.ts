@@ -70,12 +70,8 @@ function adopterOf(object: Resource, reader: Reader): Resource | undefined {
   const labels = labelsOf(object);
   for (const name of makersNames(object)) {
     for (const kind of WORKLOAD_KINDS.filter((candidate) => candidate !== POD)) {
-      const candidate = reader
-        .named(kind, name)
-        .find(
-          ({ namespace, body }) =>
-            namespace === object.namespace && matchesSelector(at(body, "spec", "selector"), labels),
-        );
+      const namesakes = reader.named(kind, name).filter(({ namespace }) => namespace === object.namespace);
+      const candidate = namesakes.find(({ body }) => matchesSelector(at(body, "spec", "selector"), labels));
       if (candidate) return candidate;
     }
   }
@@ -123,10 +119,8 @@ function adoptedBy(
   // The shared index reads no workload, so an edit to one does not have all of its namespace described again.
   const siblingsByMaker = reader.memo(`workloads by maker ${kind.kind} ${namespace}`, (inner) => {
     const objects = inner.select(kind, { namespace }).items.filter((object) => object.namespace === namespace);
-    const families = groupBy(
-      objects,
-      (object) => `${ownerOf(object)?.name} ${object.name.slice(0, object.name.lastIndexOf("-") + 1)}`,
-    );
+    const stemOf = ({ name }: Resource): string => name.slice(0, name.lastIndexOf("-") + 1);
+    const families = groupBy(objects, (object) => `${ownerOf(object)?.name} ${stemOf(object)}`);
     const index = new Map<string, Resource[][]>();
     for (const siblings of families.values())
       for (const maker of siblings.slice(0, 1).flatMap(makersNames)) append(index, maker, siblings);

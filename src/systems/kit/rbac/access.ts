@@ -107,12 +107,8 @@ function includes(rule: JsonObject, field: string, value: string): boolean {
 function mayBePlural(resource: string, { group, kind }: AccessRequest): boolean {
   if (kind === undefined) return false;
   const stem = kind.toLowerCase().slice(0, -2);
-  return (
-    group.includes(".") &&
-    resource.startsWith(stem) &&
-    resource.length <= kind.length + 3 &&
-    resource !== kind.toLowerCase()
-  );
+  const isClose = resource.startsWith(stem) && resource.length <= kind.length + 3;
+  return group.includes(".") && isClose && resource !== kind.toLowerCase();
 }
 
 /** Adds a rule to a Role that only this account holds, or else makes a role of its own for it. */

@@ -1,5 +1,4 @@
-import type { FieldPath } from "../../../model/field-path.ts";
-import { jsonPointer } from "../../../model/field-path.ts";
+import { type FieldPath, jsonPointer } from "../../../model/field-path.ts";
 import type { Change } from "../../../model/fix.ts";
 import { at, isObject, type JsonObject, parseJson, stringAt } from "../../../model/json.ts";
 import { kubectlName } from "../../../model/patch-or-replace.ts";

@@ -1,7 +1,7 @@
 import { only } from "../../../model/collections.ts";
 import type { Contents } from "../../../model/contents.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
-import type { Proposal } from "../../../model/fix.ts";
+import type { Edit, Proposal } from "../../../model/fix.ts";
 import { at } from "../../../model/json.ts";
 import type { Resource } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
@@ -29,10 +29,8 @@ export function checkWritten(object: Resource, world: World, contents: Contents,
   const keys = [...contents.keys.keys()];
   const rename = (key: string, to: string): Proposal => {
     const path = fields.fieldOfKey(key);
-    return {
-      title: `Rename the key ${key} to ${to}`,
-      edits: [{ resource: object, op: "move", path, to: [...path.slice(0, -1), to] }],
-    };
+    const move: Edit = { resource: object, op: "move", path, to: [...path.slice(0, -1), to] };
+    return { title: `Rename the key ${key} to ${to}`, edits: [move] };
   };
   for (const key of keys.filter((name) => !isValidKey(name) && isKnown(object, name))) {
     const isTemplate = /\$\(|\{\{/.test(key);

@@ -1,6 +1,5 @@
 import { isList, isObject, type Json, type JsonObject, stringAt } from "../../../model/json.ts";
-import type { Condition, Resource } from "../../../model/resource.ts";
-import { conditionOf } from "../../../model/resource.ts";
+import { type Condition, conditionOf, type Resource } from "../../../model/resource.ts";
 import {
   type Polarity,
   polarityOf,

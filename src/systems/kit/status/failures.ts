@@ -61,13 +61,11 @@ export function healthOf(object: Resource, reader: Reader): Health {
   const isSettling = ({ message, reason, since }: JudgedCondition): boolean =>
     (isUnderWay || tellsOfProgress(message) || tellsOfProgress(reason)) &&
     !(since && reader.isOlderThan(since, SLOW_PROGRESS));
-  const failing = conditions.filter(
-    (condition) =>
-      condition.verdict === "failing" ||
-      (condition.verdict === "not ready" &&
-        !(works && overall.length > 0 && condition.polarity === "part") &&
-        !isSettling(condition)),
-  );
+  const failing = conditions.filter((condition) => {
+    if (condition.verdict !== "not ready") return condition.verdict === "failing";
+    const isOutweighed = works && overall.length > 0 && condition.polarity === "part";
+    return !isOutweighed && !isSettling(condition);
+  });
   const stated = failing.filter(({ observedGeneration }) => !isStale(object, observedGeneration));
   const ofPhase = phaseFailures(object, statedPhases, works);
   const current = [
@@ -95,13 +93,9 @@ export function statusFailuresOf(object: Resource, reader: Reader): readonly Sta
 /** `Progressing` stays True after a rollout, under a reason that says so. */
 function isWorkingOnIt({ type, status, reason, polarity }: JudgedCondition): boolean {
   if (polarity === "unknown" && status === "False") return reason === "Pending";
-  return (
-    status === "True" &&
-    saysProgress(type) &&
-    !/running|started/i.test(type) &&
-    !/available|complete|succe|retry/i.test(reason) &&
-    !saysFailure(reason)
-  );
+  const isAboutProgress = saysProgress(type) && !/running|started/i.test(type);
+  const hasEnded = /available|complete|succe|retry/i.test(reason) || saysFailure(reason);
+  return status === "True" && isAboutProgress && !hasEnded;
 }
 
 function weightOf({ severity, reason, message }: StatusFailure): number {

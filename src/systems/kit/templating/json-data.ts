@@ -1,5 +1,4 @@
-import type { Shape } from "../../../model/data.ts";
-import { type Data, dataOf, Shaped, Unknown } from "../../../model/data.ts";
+import { type Data, dataOf, type Shape, Shaped, Unknown } from "../../../model/data.ts";
 import { isList, isObject, type Json } from "../../../model/json.ts";
 import type { Value } from "../../../model/value.ts";
 

@@ -20,16 +20,9 @@ export function admissionBlocker({ workload, spec }: Evidence, message: string):
     const demands = [...message.matchAll(/\b(limits|requests)\.(cpu|memory)(?: for: ([\w,-]+))?/g)];
     const edits = demands.flatMap(([, bound = "", resource = "", who]) => {
       const value = resource === "cpu" ? "250m" : "256Mi";
-      return spec.containers
-        .filter(({ name }) => who?.split(",").includes(name) ?? true)
-        .map(
-          ({ field }): Edit => ({
-            resource: workload,
-            op: "set",
-            path: [...field, "resources", bound, resource],
-            value,
-          }),
-        );
+      const named = spec.containers.filter(({ name }) => who?.split(",").includes(name) ?? true);
+      const paths = named.map(({ field }) => [...field, "resources", bound, resource]);
+      return paths.map((path): Edit => ({ resource: workload, op: "set", path, value }));
     });
     const caveat = "The amounts are a guess, so put in what the program needs";
     return {

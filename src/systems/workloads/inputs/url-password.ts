@@ -1,6 +1,5 @@
 import { referencesIn } from "../../../containers/environment.ts";
-import type { FieldPath } from "../../../model/field-path.ts";
-import { jsonPointer, spliceText } from "../../../model/field-path.ts";
+import { type FieldPath, jsonPointer, spliceText } from "../../../model/field-path.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import { stringAt } from "../../../model/json.ts";
 import { SECRET } from "../../../model/kinds.ts";

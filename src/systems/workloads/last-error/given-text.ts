@@ -139,10 +139,9 @@ export function bestPlace(
   counts: (place: GivenPlace) => boolean = () => true,
 ): GivenPlace | undefined {
   const landings = anchors.map((anchor) => placesOf(anchor, among).filter(counts));
-  const byLine = groupBy(
-    landings.flat(),
-    ({ given, span }) => `${given.name} ${lineAround(given.text, span?.start ?? 0).start}`,
-  );
+  const lineKeyOf = ({ given, span }: GivenPlace): string =>
+    `${given.name} ${lineStartAt(given.text, span?.start ?? 0)}`;
+  const byLine = groupBy(landings.flat(), lineKeyOf);
   const [best = [], next = []] = [...byLine.values()].sort((a, b) => b.length - a.length);
   return best.length > next.length ? best[0] : landings.map(only).find(Boolean);
 }

@@ -64,12 +64,8 @@ export function groundLogin(error: LastError): Grounding | undefined {
   const password = URL_WITH_PASSWORD.exec(given.text)?.[1] ?? given.text;
   const isSame = theirs?.some(({ text }) => text === password);
   const other = isSame ? undefined : only(theirs ?? []);
-  const user = only(
-    error.given.filter(
-      ({ kind, name, text }) =>
-        kind === "variable" && /user(?:name)?$/i.test(name) && quotedIn(line.text).includes(text),
-    ),
-  );
+  const users = error.given.filter(({ kind, name }) => kind === "variable" && /user(?:name)?$/i.test(name));
+  const user = only(users.filter(({ text }) => quotedIn(line.text).includes(text)));
   // With the server's own password, the user's name is all that is left to be wrong.
   const place = { given: isSame && user ? user : given };
   const comparison =

@@ -20,11 +20,8 @@ export function groundServiceLink(error: LastError): Grounding | undefined {
     const address = stringAt(service.body, "spec", "clusterIP");
     const value = `tcp://${address}:${portsOf(service)[0]}`;
     if (!address || address === "None" || view.environment.variables.has(name)) continue;
-    if (
-      !holdsAnchor(line.text, value) &&
-      !(holdsAnchor(line.text, name) && /invalid|pars|integer|number|convert/i.test(line.text))
-    )
-      continue;
+    const isRejected = holdsAnchor(line.text, name) && /invalid|pars|integer|number|convert/i.test(line.text);
+    if (!holdsAnchor(line.text, value) && !isRejected) continue;
     const field = [...spec.field, "enableServiceLinks"];
     const fault: Fault = {
       code: "field-invalid",

@@ -118,6 +118,8 @@ function deniedFault(error: LastError, path: string, line: ErrorLine): Fault | u
 function volumeRootFault(error: LastError, path: string): Fault | undefined {
   const mount = storageOf(error).find((each) => each.path === path.replace(/\/lost\+found$/, ""));
   if (!mount || mount.body.subPath || mount.body.subPathExpr || !error.log.includes("lost+found")) return undefined;
+  const title = "Mount a folder of the volume, with subPath";
+  const caveat = "Whatever is in the volume's root is then out of sight";
   return {
     code: "mount-conflict",
     field: mount.field,
@@ -125,17 +127,7 @@ function volumeRootFault(error: LastError, path: string): Fault | undefined {
     title: `${posix.basename(mount.path)} is a volume's root`,
     message: `The root of volume ${mount.volume} is mounted at ${mount.path}. It holds lost+found, and ${containerLabel(error.view.container)} wants an empty folder there.`,
     chain: fileLinks(error, mount.path, { status: "broken", detail: "holds lost+found", field: mount.field }),
-    fixes: [
-      proposeSetting(
-        "Mount a folder of the volume, with subPath",
-        error.workload,
-        [...mount.field, "subPath"],
-        "data",
-        {
-          caveat: "Whatever is in the volume's root is then out of sight",
-        },
-      ),
-    ],
+    fixes: [proposeSetting(title, error.workload, [...mount.field, "subPath"], "data", { caveat })],
   };
 }
 
