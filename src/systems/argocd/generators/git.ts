@@ -16,7 +16,7 @@ import { withValues } from "./values.ts";
 
 const VERSION_WITH_ZERO = /^[ -]*(\w*(?:version|revision|tag)): +(\d+\.\d*0) *(?:#.*)?$/gim;
 
-export function checkoutPathsOf(reader: Reader, repository: string): Lookup<CheckoutPaths> {
+function checkoutPathsOf(reader: Reader, repository: string): Lookup<CheckoutPaths> {
   return reader.memo(`argocd checkout ${repository}`, (inner) => {
     const tree = inner.tree(repository);
     return tree.state === "present" ? present(toCheckout(tree.value)) : tree;
