@@ -94,6 +94,12 @@ describeWith([...SERVER_PROGRAMS, "jq"], "a pasted command", () => {
   });
 });
 
+const UNRELATED_GRANT = {
+  apiVersion: "gateway.networking.k8s.io/v1beta1",
+  kind: "ReferenceGrant",
+  metadata: { name: "unrelated", namespace: "default" },
+};
+
 const simulatedCommands = (roots) =>
   roots.flatMap(({ id, fixes }) =>
     fixes.filter(({ status, command }) => status === "simulated" && command).map((fix) => ({ id, ...fix })),
@@ -121,6 +127,8 @@ describeWith([...SERVER_PROGRAMS, "jq", "kustomize"], "each simulated command of
       const fixes = simulatedCommands((await doctor(entry)).filter(({ causedBy }) => causedBy.length === 0));
       for (const [index, { id, title, command }] of fixes.entries()) {
         if (index > 0) await server.loadCase(name);
+        // The server has CRDs only for the kinds that it has been given.
+        if (command.includes("ReferenceGrant")) await server.add([UNRELATED_GRANT]);
         await server.shell(command);
         expect(await doctor(entry), title).not.toContainEqual(expect.objectContaining({ id }));
       }

@@ -36,10 +36,13 @@ export async function readReplicaRows(
   query: Query,
   signal: AbortSignal,
 ): Promise<PodRow[] | undefined> {
+  const want = { type: "list", kind: POD, namespace: query.namespace, labelSelector: NOT_REPLICAS } as const;
   const [others, rows] = await Promise.all([
-    mirror.read({ type: "list", kind: POD, namespace: query.namespace, labelSelector: NOT_REPLICAS }, signal),
+    mirror.read(want, signal),
     readRows(mirror, query, signal).catch((thrown) => void failureOf(thrown)),
   ]);
+  // The list of all pods will meet the same failure, and report it.
+  if (!others.whole) mirror.store.snapshot.forget(want);
   if (!others.whole || !rows) return undefined;
   const read = groupBy([...(others.members ?? [])], (id) => mirror.store.stored(id)?.name);
   return [...groupBy(rows, ({ name }) => name)].flatMap(([name, namesakes]) => {

@@ -16,6 +16,7 @@ export const customResources: System = {
   name: "Custom resources",
   versions: "any",
   kinds: kindsOf(ROWS),
+  reads: ROWS.flatMap(({ reads = [] }) => reads.flatMap(({ kind }) => (kind?.clusterScoped ? kind : []))),
   producers: kindsOf(ROWS.filter(({ writes }) => writes)),
   describesUnlistedKinds: true,
 

@@ -59,7 +59,10 @@ function replacedInput(
     inputs = inputsChangedAfter(since, template).filter(
       ({ stored }) => message.includes(stored.name) || message.includes("non-existent"),
     );
-  const [input] = inputs;
+  // Had the kubelet been backing off, it would have tried again long before such a late change.
+  const isStale = (time: string): boolean =>
+    stage === "run" && !restarted && Date.parse(time) - Date.parse(exit?.finishedAt ?? "") > LONGEST_WAIT;
+  const input = inputs.find(({ time }) => time > (createdAt(pod) ?? "") && !isStale(time));
   if (!input || (!restarted && template.reader.isOlderThan(input.time, LONGEST_WAIT))) return undefined;
   const next = restarted ? "It is running again" : "The kubelet tries again within five minutes";
   return `${labelOf(input.stored)} changed at ${foreign(input.time)}, and the pod has not failed since. ${next}`;

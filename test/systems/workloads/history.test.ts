@@ -77,6 +77,11 @@ describe("after a fix", () => {
     expectRootCause([web(), fixed, podOf(web(), failingFrom(5, 14))], { severity: "error" });
   });
 
+  test("a pod whose last run ended long before the change is not waiting out a back-off", () => {
+    const late = conf(40, { "app.yaml": "a: 1" });
+    expectRootCause([web(), late, podOf(web(), failingFrom(5, 10))], { severity: "error" });
+  });
+
   test("a file that is still malformed is no recovery", () => {
     const objects = [web(), conf(12, { "app.yaml": "a:\n\tb: 1" }), podOf(web(), failingFrom(5, 10))];
     expectRootCause(objects, { code: "value-invalid", severity: "error" }, log);

@@ -40,7 +40,9 @@ export function mayHaveUnknownProducer(
     namesGivenIn(target.namespace, inner),
   );
   const stems = [...target.name.matchAll(/-|$/g)].map(({ index }) => target.name.slice(0, index));
-  const others = stems.flatMap((stem) => byName.get(stem) ?? []).filter(({ object }) => object.id !== asker.id);
+  const others = stems
+    .flatMap((stem) => byName.get(stem) ?? [])
+    .filter(({ object }) => object.id !== asker.id && !(reader.coverage.provesAbsence && object.served));
   const producer = others.find(
     ({ object, name }) => name === object.name || (name === target.name && holdsKeys(target)),
   );

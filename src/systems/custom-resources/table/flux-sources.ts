@@ -59,7 +59,10 @@ function checkAnonymous(resource: Resource, world: World): void {
   };
   const { items } = world.select(resource, { namespace: resource.namespace });
   const lender = items.find(
-    (other) => serverOf(other) === serverOf(resource) && at(other.body, ...SECRET_REF) && hasCondition(other, "Ready"),
+    (other) =>
+      serverOf(other) === serverOf(resource) &&
+      stringAt(other.body, ...SECRET_REF, "name") &&
+      hasCondition(other, "Ready"),
   );
   const name = stringAt(lender?.body, ...SECRET_REF, "name");
   const caveat = "Its credentials must be allowed to read this source too";
