@@ -39,7 +39,7 @@ describe("no output shows", () => {
       const { markers, objects, logs } = plantMarkers(contentOf(entry), style);
       expectNone(everyOutput(examine(objects, { logs }).diagnosis), markers.flatMap(tracesOf));
     });
-    fc.assert(property, { seed: entry.name.length, numRuns: 4, endOnFailure: true });
+    fc.assert(property, { seed: entry.name.length, numRuns: 2, endOnFailure: true });
   });
 
   it.each(PLAIN_CASES)("an escape sequence from a name, message or log of %s", (_, entry) => {

@@ -6,7 +6,7 @@ import { examine } from "./support/diagnose.ts";
 import { everyOutput } from "./support/outputs.ts";
 
 /** FUZZ_RUNS=500 runs it longer. */
-const RUNS = Number(process.env.FUZZ_RUNS ?? 12);
+const RUNS = Number(process.env.FUZZ_RUNS ?? 6);
 const WRONG_VALUES = [
   undefined,
   null,

@@ -12,7 +12,7 @@ import { diagnoseOnce } from "./diagnose-once.ts";
 import { doctorOptions } from "./doctor-options.ts";
 import { EXIT } from "./exit-codes.ts";
 import type { Flags } from "./flags.ts";
-import { openSource } from "./open-source.ts";
+import { openSource, readsFiles } from "./open-source.ts";
 import { printJson, usesColour } from "./output.ts";
 
 /** Returns the exit code. */
@@ -20,6 +20,9 @@ export async function runRender(words: readonly string[], flags: Flags): Promise
   const named = words.slice(0, words[0]?.includes("/") ? 1 : 2);
   const [field, more] = words.slice(named.length);
   if (more !== undefined) throw new UserError("render takes one object and one field");
+  // Nothing tells which words of a live object a chart made from a password, so a cluster is not printed whole.
+  if (named.length === 0 && !readsFiles(flags))
+    throw new UserError("name an object as KIND/NAME, or the files to build with -f or -k");
   const options = doctorOptions(named, flags);
   if (field !== undefined && !parsePath(field))
     throw new UserError(`"${field}" is no field; write it as spec.list[0].map["key.with.dots"]`);
@@ -42,7 +45,9 @@ export async function runRender(words: readonly string[], flags: Flags): Promise
 /** What could not be built is named on standard error, so that the output stays a stream of objects. */
 function printBuild(diagnosis: Diagnosis, { output }: Flags): number {
   const { gate, findings } = diagnosis;
-  const objects = [...diagnosis.objects()].filter((object) => !releaseBehind(object));
+  const objects = [...diagnosis.objects()].filter(
+    (object) => object.origin.type !== "cluster" && !releaseBehind(object),
+  );
   if (output === "json") printJson(buildJson(objects, gate));
   else process.stdout.write(buildYaml(objects, gate));
   const failed = new Set([...diagnosis.objects()].filter((object) => releaseBehind(object)?.rendering.failures.length));

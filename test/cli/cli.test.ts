@@ -57,6 +57,14 @@ describe.concurrent("exit codes", () => {
 });
 
 describe.concurrent("reports", () => {
+  it("render prints no whole cluster", async () => {
+    expect(await kt(["render", "--demo"])).toMatchObject({
+      code: 2,
+      stdout: "",
+      stderr: expect.stringContaining("-f"),
+    });
+  });
+
   it("text points a caret at the wrong word of the user's file", async () => {
     const lines = (await doctor("-f", "broken")).stdout.split("\n");
     const index = lines.findIndex((line) => line.startsWith("  46 |"));

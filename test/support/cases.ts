@@ -11,7 +11,8 @@ export const ALL_CASES = readdirSync("test/cases")
     /** A healthy look-alike has only the one side. */
     side: entry.expect.length > 0 ? "broken" : "fixed",
     needsKustomize:
-      entry.input === "kustomize" || (entry.name.startsWith("flux-") && existsSync(join(entry.folder, "repo"))),
+      readdirSync(entry.folder, { recursive: true }).some((path) => path.endsWith("kustomization.yaml")) ||
+      (entry.name.startsWith("flux-") && existsSync(join(entry.folder, "repo"))),
   }));
 
 /** Those whose files are objects as they stand, which a chart's are not. */

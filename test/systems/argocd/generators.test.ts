@@ -329,7 +329,7 @@ describe("faults", () => {
     [
       "a plugin token's key",
       [plugin, configMap("plug", { baseUrl: "u", token: "$plug:tokn" }), secret("plug", { token: "abcdefghij" })],
-      { code: "key-missing", resource: "ConfigMap/plug", field: "data.token", mentions: "tokn", fix: "$plug:token" },
+      { code: "key-missing", resource: "ConfigMap/plug", field: "data.token", mentions: "tokn", fix: '"token"' },
     ],
     [
       "a decision without a name",
