@@ -12,7 +12,7 @@ import { listed } from "../../model/wording.ts";
 import { type ChartSource, chartSourceOf } from "../kit/helm/chart-source.ts";
 import { type FieldOrigin, type NamedValue, originOf } from "../kit/helm/field-origin.ts";
 import { lineLabelOf, lineLink, named, valueLabelOf, valueLink, writtenOf } from "../kit/helm/provenance.ts";
-import { propose, valueEdit } from "../kit/helm/value-edit.ts";
+import { proposeEdit, valueEdit } from "../kit/helm/value-edit.ts";
 import type { Miss, MissExplanation } from "../system.ts";
 import type { Reader } from "../world.ts";
 
@@ -141,12 +141,12 @@ function useValue({ rendering, statement, object }: FieldOrigin, { name }: Named
   const old = file.text.slice(span.start, span.end);
   const top = statement.parent ? "$" : "";
   const text = `${top}.Values.${name.slice(prefix.length).join(".")} | default ${old.includes(" ") ? `(${old})` : old}`;
-  return [propose(`Use ${formatPath(name)} where it is set`, { file, span, text })];
+  return [proposeEdit(`Use ${formatPath(name)} where it is set`, { file, span, text })];
 }
 
 function turnOver(rendering: Rendering, value: NamedValue): Proposal[] {
   const { node, name } = value;
   if (node.type !== "leaf" || typeof node.value !== "boolean") return [];
   const edit = valueEdit(rendering, value, { op: "set", path: [], value: !node.value });
-  return [propose(`Set ${formatPath(name)} to ${!node.value}`, edit)];
+  return [proposeEdit(`Set ${formatPath(name)} to ${!node.value}`, edit)];
 }

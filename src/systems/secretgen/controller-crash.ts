@@ -9,7 +9,7 @@ import {
   findControllers,
 } from "../kit/controllers/find-controllers.ts";
 import { SECRET_TEMPLATE } from "../kit/kinds/secretgen.ts";
-import { failuresOf } from "../kit/pods/pod-failures.ts";
+import { podFailuresOf } from "../kit/pods/pod-failures.ts";
 import type { Reader, World } from "../world.ts";
 
 const NAME = "secretgen-controller";
@@ -27,7 +27,7 @@ export interface Crash {
 export function crashedController(outer: Reader): Crash | undefined {
   return outer.memo("secretgen: crashed controller", (reader) => {
     for (const controller of findControllers(reader, QUERY).items) {
-      if (!failuresOf(controllerPods(reader, controller), reader).some(({ stage }) => stage === "run")) continue;
+      if (!podFailuresOf(controllerPods(reader, controller), reader).some(({ stage }) => stage === "run")) continue;
       const log = controllerLogs(reader, controller).find(
         ({ text }) =>
           text.includes("nil pointer dereference") && text.includes("(*SecretTemplateReconciler).reconcile"),

@@ -1,6 +1,6 @@
 import { found, type Lookup, unanswered } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
-import { failuresOf, type PodFailure } from "../kit/pods/pod-failures.ts";
+import { type PodFailure, podFailuresOf } from "../kit/pods/pod-failures.ts";
 import type { Reader } from "../world.ts";
 
 export interface LoggedFailure extends PodFailure {
@@ -42,7 +42,7 @@ function logOf(pod: Resource, container: string, isPrevious: boolean, reader: Re
 /** Files may hold the log of any one of the pods that fail alike, which then stands for them all. */
 function withAnyLog(failure: PodFailure, reader: Reader): LoggedFailure {
   for (const pod of failure.stage === "run" ? failure.pods : []) {
-    const own = failuresOf([pod], reader).find(({ container }) => container === failure.container);
+    const own = podFailuresOf([pod], reader).find(({ container }) => container === failure.container);
     const log = own && crashLog(own, reader);
     if (own && log?.state === "present")
       return { ...own, pods: failure.pods, since: failure.since, isMild: failure.isMild === true, log };

@@ -10,8 +10,8 @@ import { type Evidence, gatherEvidence, podViewOf } from "./evidence.ts";
 import { type ExplainedFailure, explainFailure, symptomsOf } from "./explain.ts";
 import { filePaths, filesPanel, templateFields } from "./files/panels-and-graph.ts";
 import { isOnFirstStart } from "./first-start.ts";
+import { intakeOf } from "./key-readers.ts";
 import { containerLink } from "./links.ts";
-import { intakeOf } from "./readings.ts";
 import { reportResults } from "./report-results.ts";
 
 /** Only the top workload is analysed, by its template: its pods and ReplicaSets are evidence. */

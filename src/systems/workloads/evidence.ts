@@ -4,7 +4,7 @@ import { type ContainerView, mayHideFault, type PodView, viewPod } from "../../c
 import { at, type Json, listAt, numberAt, stringAt } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
 import type { Resource } from "../../model/resource.ts";
-import { failuresOf, type PodFailure } from "../kit/pods/pod-failures.ts";
+import { type PodFailure, podFailuresOf } from "../kit/pods/pod-failures.ts";
 import { isReady } from "../kit/pods/pod-status.ts";
 import { type Family, holderFinder, isFinished, isIdle, newestFirst, podSpecOf } from "../kit/pods/workload.ts";
 import { warningsOf } from "../kit/status/events.ts";
@@ -60,7 +60,7 @@ export interface Crash {
 export function gatherEvidence(workload: Resource, family: Family, reader: Reader): Evidence {
   const spec = podSpecOf(workload);
   const shortfall = shortfallOf(workload, family, reader);
-  const logged = withLogs(failuresOf(currentPods(workload, family, shortfall), reader), reader);
+  const logged = withLogs(podFailuresOf(currentPods(workload, family, shortfall), reader), reader);
   const failures = logged.map((failure) => {
     const recovery = recoveryOf({ workload, spec, family, reader }, failure, logged);
     // The log tells of inputs that are gone, and would blame those that replaced them.

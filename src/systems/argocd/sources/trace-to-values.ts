@@ -3,7 +3,7 @@ import type { Proposal } from "../../../model/fix.ts";
 import { ownerOf, type Resource } from "../../../model/resource.ts";
 import { editOf } from "../../kit/helm/field-edit.ts";
 import { changesTo, givesField, liveProvenance, renderedTwinOf, withProvenance } from "../../kit/helm/live-field.ts";
-import { propose } from "../../kit/helm/value-edit.ts";
+import { proposeEdit } from "../../kit/helm/value-edit.ts";
 import { filesBelow, fromRoot } from "../../kit/repositories/folders.ts";
 import type { Fault, World } from "../../world.ts";
 import { applicationOf } from "../managed.ts";
@@ -32,7 +32,7 @@ export function traceToValues(fault: Fault, object: Resource, world: World): Par
     // An ApplicationSet would undo an edit to its Application.
     const lasts = edit && !("resource" in edit && ownerOf(writtenIn));
     const lasting: Proposal[] = lasts
-      ? [{ ...propose(`For good: change it in the source of ${writtenIn.name}`, edit), status: "advice" }]
+      ? [{ ...proposeEdit(`For good: change it in the source of ${writtenIn.name}`, edit), status: "advice" }]
       : [];
     return { ...withProvenance(fault, object, provenance), fixes: [...lasting, ...(fault.fixes ?? [])] };
   }

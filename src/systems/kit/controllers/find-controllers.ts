@@ -8,7 +8,7 @@ import { labelsOf, labelValue, type Resource } from "../../../model/resource.ts"
 import { matchesSelector } from "../../../model/selector.ts";
 import type { Reader } from "../../world.ts";
 import { selectsPodsOf } from "../pods/long-running.ts";
-import { failuresOf } from "../pods/pod-failures.ts";
+import { podFailuresOf } from "../pods/pod-failures.ts";
 import { containerStatusOf } from "../pods/pod-status.ts";
 import { familyOf, holderFinder, newestFirst, podSpecOf } from "../pods/workload.ts";
 import { selectAll } from "../references/select-all.ts";
@@ -79,7 +79,9 @@ export function controllerPods(reader: Reader, { workload }: Controller): Resour
 export function controllerLogs(reader: Reader, controller: Controller): ControllerLog[] {
   const container = controller.container.name;
   const pods = controllerPods(reader, controller);
-  const crash = failuresOf(pods, reader).find((failure) => failure.stage === "run" && failure.container === container);
+  const crash = podFailuresOf(pods, reader).find(
+    (failure) => failure.stage === "run" && failure.container === container,
+  );
   const pod = crash?.pod ?? pods.find(({ body }) => at(body, "status", "phase") === "Running") ?? pods[0];
   if (!pod) return [];
   const status = containerStatusOf(pod, container);

@@ -15,7 +15,7 @@ import type { Fault } from "../../world.ts";
 import { chartSourceOf } from "./chart-source.ts";
 import { originOf } from "./field-origin.ts";
 import { lineLink, named, valueLabelOf, valueLink, writtenOf } from "./provenance.ts";
-import { propose, valueEdit } from "./value-edit.ts";
+import { proposeEdit, valueEdit } from "./value-edit.ts";
 
 // Values that a template turns into something else, with no error from Helm.
 
@@ -50,9 +50,9 @@ function withoutDefault(rendering: Rendering, { name }: ValueSource, { file: tem
   const subject = file.text.slice(given.start, index > 0 ? pipeline.commands[index - 1]?.end : given.end);
   const fallback = nodeAt(withDefaults(rendering.placed, emptyMap(), "keep"), name);
   if (fallback?.type === "leaf" && fallback.value === true)
-    return [propose("Drop default: values.yaml already makes it true", { file, span: whole, text: subject })];
+    return [proposeEdit("Drop default: values.yaml already makes it true", { file, span: whole, text: subject })];
   return [
-    propose("Make it true unless it is false", { file, span: whole, text: `ne (${subject} | toString) "false"` }),
+    proposeEdit("Make it true unless it is false", { file, span: whole, text: `ne (${subject} | toString) "false"` }),
   ];
 }
 
@@ -110,8 +110,8 @@ export function largeNumbers(object: Resource): Fault[] {
             ...(file ? [lineLink(writtenIn(file, action.statement), { status: "broken" })] : []),
           ],
           fixes: [
-            ...(inTemplate ? [propose("Print it with int64", inTemplate)] : []),
-            propose(`Write ${formatPath(value.name)} in quotes`, quoted),
+            ...(inTemplate ? [proposeEdit("Print it with int64", inTemplate)] : []),
+            proposeEdit(`Write ${formatPath(value.name)} in quotes`, quoted),
           ],
         },
       ];

@@ -14,7 +14,7 @@ import type { NamedValue } from "./field-origin.ts";
 import { named, valueBehind } from "./provenance.ts";
 import { HELM_OBJECTS, hasLostDot, isTop, lacksValue, missingName, type TemplateFailure } from "./template-failure.ts";
 import { renameProposal, unreadValues } from "./unread-values.ts";
-import { propose, valueEdit } from "./value-edit.ts";
+import { proposeEdit, valueEdit } from "./value-edit.ts";
 
 /** The outermost call that passes `.` from inside a `range` or a `with`, or passes nothing, as the edit that passes `$`. */
 export function wrongDotPassed(rendering: Rendering, failure: TemplateFailure): TextEdit | undefined {
@@ -70,11 +70,11 @@ function renamedDefinition({ error, cause, file }: TemplateFailure): Repair[] {
 
 export function repairProposal(rendering: Rendering, place: FileSpan, { title, span, text }: Repair): Proposal {
   const file = sourceFileOf(rendering, place.file);
-  if (file) return propose(title, { file, span, text }, true);
+  if (file) return proposeEdit(title, { file, span, text }, true);
   const behind = valueBehind({ ...place, span });
   const edit =
     behind?.span && valueEdit(rendering, named(behind.value), { op: "splice", path: [], span: behind.span, text });
-  return propose(title, edit, true);
+  return proposeEdit(title, edit, true);
 }
 
 /** Actions that name nothing of Helm's, such as an alert's `{{ $labels.instance }}`. */
@@ -92,7 +92,7 @@ export function escapeProposals(rendering: Rendering, source: ValueSource): Prop
     String(source.leaf.value),
   );
   const edit = valueEdit(rendering, named(source), { op: "set", path: [], value });
-  return [propose("Escape the braces, so that they are passed on as text", edit, true)];
+  return [proposeEdit("Escape the braces, so that they are passed on as text", edit, true)];
 }
 
 /** The user has set it, under a name that is nearly right. */
@@ -110,7 +110,11 @@ export function retypeProposals(rendering: Rendering, { cause }: TemplateFailure
   const text = String(node.value);
   const scalar = typeof node.value === "bigint" ? Number(node.value) : node.value;
   const write = (how: string, value: Json): Proposal[] => [
-    propose(`Write ${formatPath(name)} ${how}`, valueEdit(rendering, culprit, { op: "set", path: [], value }), true),
+    proposeEdit(
+      `Write ${formatPath(name)} ${how}`,
+      valueEdit(rendering, culprit, { op: "set", path: [], value }),
+      true,
+    ),
   ];
   if (cause?.kind === "not-a-range") return write("as a list", [scalar]);
   if (cause?.kind === "no-field") {

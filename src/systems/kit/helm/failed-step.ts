@@ -31,14 +31,14 @@ import {
   writtenOf,
 } from "./provenance.ts";
 import {
-  explanationOf,
+  explainTemplateFailure,
   hasLostDot,
   isRefusal,
   lacksValue,
   missingName,
   type TemplateFailure,
 } from "./template-failure.ts";
-import { propose } from "./value-edit.ts";
+import { proposeEdit } from "./value-edit.ts";
 
 /** The fault of a template that stops with an error. `failure` must come from the render with origins. */
 export function failedStep(release: ChartRelease, failure: TemplateFailure): Fault {
@@ -67,7 +67,7 @@ export function failedStep(release: ChartRelease, failure: TemplateFailure): Fau
   const what = error.stage === "parse" ? "does not parse" : `fails at \`${quoted}\``;
   const value = culprit ?? (inValue && named(inValue));
   const said = [
-    `${where.replace(/^the/, "The")} ${what}: ${explanationOf(failure)}`,
+    `${where.replace(/^the/, "The")} ${what}: ${explainTemplateFailure(failure)}`,
     culprit && `The value is ${valueLabelOf(culprit)}`,
     inValue && foreignActions(inValue).length > 0 && "If these braces are meant for another program, escape them",
   ];
@@ -92,7 +92,7 @@ export function failedStep(release: ChartRelease, failure: TemplateFailure): Fau
     ],
     fixes: [
       ...(inValue ? escapeProposals(rendering, inValue) : []),
-      ...(passedDot ? [propose("Pass $, the top of the chart", passedDot, true)] : []),
+      ...(passedDot ? [proposeEdit("Pass $, the top of the chart", passedDot, true)] : []),
       ...misspeltValue(release, failure),
       ...(isUsers ? retypeProposals(rendering, failure, culprit) : []),
       // A value of the wrong shape is not mended by reading another.
@@ -114,7 +114,7 @@ function deletedDefaultFault(value: NamedValue, reader: Written, lookup: string)
     title: `${name} is null, which deletes its defaults`,
     message: `The value ${valueLabelOf(value)} is null or has nothing under it, which deletes the chart's defaults for it, so a template that reads them fails`,
     chain: [valueLink(value, { status: "broken" }), lineLink(reader, { status: "broken", detail: lookup })],
-    fixes: [propose(`Remove ${name}, to keep the defaults`, layer.edit?.({ op: "remove", path }), true)],
+    fixes: [proposeEdit(`Remove ${name}, to keep the defaults`, layer.edit?.({ op: "remove", path }), true)],
   };
 }
 

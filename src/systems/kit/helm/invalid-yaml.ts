@@ -9,7 +9,7 @@ import { type Written, writtenIn } from "../../../model/object-source.ts";
 import type { SourceFile } from "../../../model/origin.ts";
 import type { Fault } from "../../world.ts";
 import { callLinks, lineLabelOf, lineLink, named, valueLabelOf, valueLink, writtenOfPiece } from "./provenance.ts";
-import { fileChangeOf, propose } from "./value-edit.ts";
+import { fileChangeOf, proposeEdit } from "./value-edit.ts";
 
 export type OutputFailure = Extract<ChartFailure, { type: "output" }>;
 
@@ -75,7 +75,7 @@ export function badOutput(rendering: Rendering, failure: OutputFailure): Fault {
       lineLink(written, { status: "broken", detail: error.problem }),
       ...callLinks(rendering, (cure?.pieces[0] ?? complaint)?.trail?.[0]?.frame),
     ],
-    fixes: cure ? [propose(cure.title, cure.edit, true)] : [],
+    fixes: cure ? [proposeEdit(cure.title, cure.edit, true)] : [],
   };
 }
 

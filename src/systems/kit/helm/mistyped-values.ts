@@ -9,7 +9,7 @@ import { type FieldPath, formatPath, samePath } from "../../../model/field-path.
 import type { Fault } from "../../world.ts";
 import type { ChartRelease } from "./chart-release.ts";
 import { lineLabelOf, lineLink, valueLabelOf, valueLink, writtenOf } from "./provenance.ts";
-import { propose, valueEdit } from "./value-edit.ts";
+import { proposeEdit, valueEdit } from "./value-edit.ts";
 
 interface NamedLeaf {
   readonly node: ValueLeaf;
@@ -63,7 +63,7 @@ function quotedFalse(release: ChartRelease, value: NamedLeaf): Fault | undefined
     title: `${formatPath(name)} is a string, which counts as true`,
     message: `The value ${valueLabelOf(value)} is the string "${node.value}". The condition at ${lineLabelOf(condition)} takes every string for true, unless it is empty`,
     chain: [valueLink(value, { status: "broken" }), lineLink(condition, { detail: "the string counts as true" })],
-    fixes: [propose(`Write ${formatPath(name)} as false, without quotes`, edit, true)],
+    fixes: [proposeEdit(`Write ${formatPath(name)} as false, without quotes`, edit, true)],
   };
 }
 
@@ -84,6 +84,6 @@ function shortenedVersion(release: ChartRelease, value: NamedLeaf): Fault | unde
     title: `the version ${text} is printed as ${node.value}`,
     message: `The value ${valueLabelOf(value)} is written ${text}, which YAML reads as a number, so the chart prints ${node.value}`,
     chain: [valueLink(value, { status: "broken" })],
-    fixes: [propose(`Write ${formatPath(name)} in quotes`, edit)],
+    fixes: [proposeEdit(`Write ${formatPath(name)} in quotes`, edit)],
   };
 }

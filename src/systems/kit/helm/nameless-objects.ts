@@ -7,7 +7,7 @@ import type { ChartRelease } from "./chart-release.ts";
 import { originIn } from "./field-origin.ts";
 import { lineBreakCandidates } from "./invalid-yaml.ts";
 import { lineLabelOf, linksOf, whereToLook } from "./provenance.ts";
-import { propose } from "./value-edit.ts";
+import { proposeEdit } from "./value-edit.ts";
 
 const NEEDED: readonly FieldPath[] = [["apiVersion"], ["kind"], ["metadata", "name"]];
 
@@ -42,6 +42,6 @@ function faultOf({ traced }: ChartRelease, rendered: RenderedObject, field: Fiel
     title: `an object has no ${key}`,
     message: `${join ? `${lineLabelOf(written)} ${join.fault}, so the template` : file.path} gives an object ${problem}, which helm install refuses`,
     chain: origin && linksOf(origin),
-    fixes: join ? [propose(join.title, join.edit, true)] : [],
+    fixes: join ? [proposeEdit(join.title, join.edit, true)] : [],
   };
 }

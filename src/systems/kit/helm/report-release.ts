@@ -19,7 +19,7 @@ import { repeatedKeys } from "./lost-values.ts";
 import { mistypedValues } from "./mistyped-values.ts";
 import { namelessObjects } from "./nameless-objects.ts";
 import { layerLabelOf, valueLink } from "./provenance.ts";
-import { explanationOf, isRefusal, lacksValue } from "./template-failure.ts";
+import { explainTemplateFailure, isRefusal, lacksValue } from "./template-failure.ts";
 import { unreadValueFault, unreadValues } from "./unread-values.ts";
 import { slippedBlock } from "./wrong-indent.ts";
 
@@ -122,13 +122,13 @@ function whyInconclusive(
   const stops = failure.type === "template" && isRefusal(failure);
   const isGuess = failure.type === "template" && failure.isGuess;
   if (isGuess && (stops || failure.miss?.map.listedKeys().length === 0) && !lacksValue(failure))
-    return `its templates ask the cluster, and none was read. ${explanationOf(failure)}`;
+    return `its templates ask the cluster, and none was read. ${explainTemplateFailure(failure)}`;
   if (request.layers.length > 0 || circumstances.hasInstaller) return undefined;
   const advice = circumstances.isFound ? `kt doctor -f ${request.chart.path} --values FILE` : "--values or --set";
   const needs = `it needs values from its user; give them with ${advice}`;
   if (failure.type === "schema")
     return `${needs}. Its schema says of ${formatPath([...failure.prefix, ...failure.path]) || "the values"}: ${foreign(failure.problem)}`;
-  if (failure.type === "template" && stops) return `${needs}. ${explanationOf(failure)}`;
+  if (failure.type === "template" && stops) return `${needs}. ${explainTemplateFailure(failure)}`;
   if (!circumstances.isFound) return undefined;
   if (isGivenValues(request.chart.path, world))
     return "it fails with its defaults, but an ApplicationSet gives it values that are not known here";

@@ -20,7 +20,7 @@ export function missingName({ miss }: TemplateFailure): (string | number)[] {
   return [...(miss?.map.path?.slice(1) ?? []), miss?.key ?? ""];
 }
 
-export function explanationOf(failure: TemplateFailure): string {
+export function explainTemplateFailure(failure: TemplateFailure): string {
   const { error, cause, root } = failure;
   if (cause?.kind === "call" && isRefusal(failure))
     return `The chart says: ${cause.problem}${lacksValue(failure) ? `. \`${formatPath(missingName(failure))}\` is not set` : ""}`;

@@ -17,7 +17,7 @@ import { didYouMean, isSwap } from "../../../model/suggest.ts";
 import type { Fault } from "../../world.ts";
 import type { NamedValue } from "./field-origin.ts";
 import { valueLink } from "./provenance.ts";
-import { propose } from "./value-edit.ts";
+import { proposeEdit } from "./value-edit.ts";
 
 /** A value that the user set and nothing reads, with the one that was likely meant. */
 export interface UnreadValue extends NamedValue {
@@ -153,7 +153,7 @@ export function renameProposal({ node, name, meant }: UnreadValue): Proposal {
   const title = `${verb} ${formatPath(name)} to ${formatPath(meant)}`;
   const { layer, path } = node;
   if (nodeAt(mergeLayers([layer]), meant.slice(0, -1)))
-    return propose(title, layer.edit?.({ op: "move", path, to: meant }), true);
+    return proposeEdit(title, layer.edit?.({ op: "move", path, to: meant }), true);
   // A move makes no maps on its way.
   const [added, removed] = [
     layer.edit?.({ op: "set", path: meant, value: jsonOf(node) }),
@@ -162,7 +162,7 @@ export function renameProposal({ node, name, meant }: UnreadValue): Proposal {
   if (added && removed && "resource" in added && "resource" in removed)
     return { title, edits: [added, removed], uncovers: true };
   const isInFile = added && removed && "changes" in added && "changes" in removed;
-  return propose(title, isInFile ? { ...added, changes: [...added.changes, ...removed.changes] } : undefined, true);
+  return proposeEdit(title, isInFile ? { ...added, changes: [...added.changes, ...removed.changes] } : undefined, true);
 }
 
 export function unreadValueFault(unread: UnreadValue): Fault {

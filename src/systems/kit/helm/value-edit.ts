@@ -39,7 +39,11 @@ export function fileChangeOf({ file, span, text }: TextEdit): FileChange {
 }
 
 /** An edit that cannot be made, as to a flag or inside an archive, is advice. */
-export function propose(title: string, edit: DocumentEdit | Edit | TextEdit | undefined, uncovers = false): Proposal {
+export function proposeEdit(
+  title: string,
+  edit: DocumentEdit | Edit | TextEdit | undefined,
+  uncovers = false,
+): Proposal {
   if (edit && "resource" in edit) return { title, edits: [edit], uncovers };
   if (edit && "file" in edit) return { title, files: [fileChangeOf(edit)], uncovers };
   const text = edit && rewriteFile(edit.document.file, [edit]);

@@ -15,7 +15,7 @@ import { chartSourceOf } from "./chart-source.ts";
 import { type FieldOrigin, originOf, twinIn } from "./field-origin.ts";
 import { actionsOf, columnOf, INDENT } from "./invalid-yaml.ts";
 import { lineLabelOf, lineLink } from "./provenance.ts";
-import { fileChangeOf, propose } from "./value-edit.ts";
+import { fileChangeOf, proposeEdit } from "./value-edit.ts";
 
 /** Each try renders one template. */
 const MOST_TRIES = 4;
@@ -84,7 +84,7 @@ function faultOf(object: Resource, field: FieldPath, { action, edit }: Cure, cur
     title: "a block is wrongly indented",
     message: `${lineLabelOf(written)} has ${old} where its place needs ${edit.text}. Its text lands at ${formatPath(field)}, which is no field of a ${object.kind}, so it is refused or dropped`,
     chain: [lineLink(written, { status: "broken", detail: old })],
-    fixes: [propose(`Use ${edit.text}`, edit, true)],
+    fixes: [proposeEdit(`Use ${edit.text}`, edit, true)],
     explains: curesAll ? [{ on: object, codes: ["field-invalid"], subject: "unknown field" }] : [],
   };
 }

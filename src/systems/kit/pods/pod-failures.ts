@@ -45,7 +45,7 @@ type FailureOfOnePod = Omit<PodFailure, "pod" | "pods">;
 const PULL_REASON = /^(?:ErrImage|ImagePull|ImageInspect|InvalidImageName|RegistryUnavailable)/;
 const STARTING_REASON = /^(?:ContainerCreating|PodInitializing|)$/;
 
-export function failuresOf(pods: readonly Resource[], reader: Reader): PodFailure[] {
+export function podFailuresOf(pods: readonly Resource[], reader: Reader): PodFailure[] {
   const failures = new Map<string, PodFailure>();
   for (const pod of newestFirst(pods.filter(mayFail))) {
     for (const failure of failuresOfPod(pod, reader)) {
