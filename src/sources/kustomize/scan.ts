@@ -139,7 +139,9 @@ async function noteFailingParts(
     const outcome = await context.builder.build(job, context.signal);
     // A `vars` entry may name an object that only the whole build has.
     const hasVars = [...outcome.plan.layers.values()].some(({ fields }) => fields.vars);
-    if (outcome.failure && !hasVars) noteBuild(job.folder, outcome, fluxApplies(job.folder), context);
+    // Flux adds only to the kustomization at its path, which cannot cure one that this includes.
+    const mayBeCured = fluxApplies(job.folder) && !fluxApplies(whole.folder);
+    if (outcome.failure && !hasVars) noteBuild(job.folder, outcome, mayBeCured, context);
     await noteFailingParts(job, outcome, seen, fluxApplies, context);
   }
 }

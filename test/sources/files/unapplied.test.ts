@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { annotated, configMap, consumer, manifest, secret } from "../../support/manifests.ts";
+import { describeWith } from "../../support/programs.ts";
 import { diagnoseFiles, enterTree } from "../../support/tree.ts";
 import { kustomization, release, source } from "../../systems/flux/repository.ts";
 
@@ -90,6 +91,19 @@ it("reports an absent file in a kustomization that also needs the network", asyn
     "web/kustomization.yaml": "resources: [https://example.invalid/a.yaml, gone.yaml]",
   });
   expect(roots).toMatchObject([{ message: expect.stringContaining("gone.yaml") }]);
+});
+
+describeWith(["kustomize"], "a build that Flux applies and that needs the network", () => {
+  it("still reports a part that fails", async () => {
+    const { roots } = await scan({
+      "flux.yaml": yaml(source(), kustomization("apps")),
+      "apps/kustomization.yaml": "resources: [https://example.invalid/a.yaml, web]",
+      "apps/web/kustomization.yaml": "resources: [a.yaml, b.yaml]",
+      "apps/web/a.yaml": GOOD["good.yaml"],
+      "apps/web/b.yaml": GOOD["good.yaml"],
+    });
+    expect(roots).toMatchObject([{ severity: "error", message: expect.stringContaining("cannot build apps/web") }]);
+  });
 });
 
 it("does not hold a Flux Kustomization's file to kubectl's rules", async () => {
