@@ -11,6 +11,8 @@ import { inTerminal, timeToScreen } from "./terminal.mjs";
 const [PODS, KINDS, KINDS_WITH_OBJECTS, OBJECTS, FAILING] = [1000, 300, 50, 5000, 5];
 /** The screen is looked at this often, so a smaller difference cannot be told. */
 const LOOK_MS = 50;
+/** A server that has just started spends this long on the schemas of its CRDs, on the cores that `kt` runs on. */
+const SETTLE_MS = 20_000;
 const groupOf = (kind) => `operator${kind % 30}.example.com`;
 
 function definitionOf(kind) {
@@ -78,6 +80,7 @@ export async function customKinds({ runs }) {
   const wholes = [() => timedDoctor([], faults + FAILING, many.env), () => timedDoctor([], faults, none.env)];
   // A server that has just started fills a kind's cache when it is first asked, and declines meanwhile.
   for (const whole of wholes) await whole().catch(() => {});
+  await sleep(SETTLE_MS);
   const [whole, bareWhole] = await medians(runs, ...wholes);
   const firstProblem =
     ({ env }) =>

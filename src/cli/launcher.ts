@@ -14,4 +14,8 @@ const script = new vm.Script(readFileSync(program, "latin1"), {
   filename: program.href,
   ...(existsSync(compiled) && { cachedData: readFileSync(compiled) }),
 });
+// Node 20 optimises code too eagerly for a run of a second or two, and its compiler then competes with the work itself.
+// Later versions have a cheaper compiler for that, and lack these flags. V8 refuses compiled code once a flag has changed.
+if (process.version.startsWith("v20."))
+  process.getBuiltinModule("node:v8").setFlagsFromString("--interrupt-budget=400000 --semi-space-growth-factor=16");
 await script.runInThisContext()(require);

@@ -172,8 +172,17 @@ export class Mirror {
 
   private async readFirst(want: Feed["want"], signal: AbortSignal, onCount: OnCount | undefined): Promise<Feed> {
     const feed: Feed = { want, whole: false };
+    let releases: Promise<unknown> | undefined;
+    const onPage = (count: number): void => {
+      // A whole list of Secrets answers every question by label, so the releases that it leaves out are read beside it.
+      if (want.type === "list" && isKind(want.kind, SECRET) && !want.labelSelector) {
+        releases ??= this.read({ ...want, labelSelector: CURRENT_RELEASES }, signal);
+        releases.catch(() => {}); // It is awaited below, unless the run is aborted first.
+      }
+      onCount?.(count);
+    };
     try {
-      await this.refresh(feed, signal, onCount);
+      await this.refresh(feed, signal, onPage);
     } catch (thrown) {
       feed.failure = failureOf(thrown);
       this.store.answer(want, unanswered(reasonOf(feed, feed.failure)));
@@ -182,9 +191,7 @@ export class Mirror {
       this.feeds.set(wantKey(want), feed);
       this.onFeed?.(feed);
     }
-    // A whole list of Secrets answers every question by label, so the releases that it leaves out must follow.
-    if (feed.whole && want.type === "list" && isKind(want.kind, SECRET) && !want.labelSelector)
-      await this.read({ ...want, labelSelector: CURRENT_RELEASES }, signal);
+    await releases;
     return feed;
   }
 
