@@ -221,9 +221,9 @@ export const ROWS = {
   repository,
   overlays: manyOverlays,
   limits: pastLimits,
+  crds: customKinds,
   whole,
   first,
   focus,
-  crds: customKinds,
   ui,
 };
