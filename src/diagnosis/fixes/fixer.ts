@@ -159,7 +159,8 @@ export class Fixer {
       const all = [...new Set([proposal.caveat, trial.caveat, ...caveats].filter(Boolean))];
       const more = all.length > MOST_CAVEATS ? "The like holds for more objects" : undefined;
       const caveat = sentences(...all.slice(0, MOST_CAVEATS), more) || undefined;
-      const change = once(() => emptyOnBug(() => this.printer.change(plan)));
+      const lines = this.printer.lazyChange(plan);
+      const change = once(() => emptyOnBug(lines));
       return {
         title,
         status: isRefused ? "advice" : trial.status,

@@ -1,10 +1,12 @@
 import { changedFields } from "../../model/apply-change.ts";
+import { spliceText } from "../../model/field-path.ts";
 import { type ChangeLine, type Fix, NEEDS_JQ, type Proposal } from "../../model/fix.ts";
 import { type Gate, printable } from "../../model/gate.ts";
 import { immutableAmong } from "../../model/immutable-fields.ts";
 import { buildOf } from "../../model/object-source.ts";
 import { isInCluster, keyOf, labelOf, ownerOf, type Resource } from "../../model/resource.ts";
 import { shellQuote } from "../../model/shell-quote.ts";
+import { differenceOf } from "../../model/text-difference.ts";
 import type { Analysis } from "../analysis.ts";
 import { createCommand, patchCommand } from "./command.ts";
 import { type Diff, safeDiff } from "./diff.ts";
@@ -34,8 +36,17 @@ export class FixPrinter {
     return { ...printed, caveats: [...printed.caveats, ...this.whoUndoes(proposal, plan)] };
   }
 
-  change(plan: Plan): ChangeLine[] {
-    return changeLines(plan, this.gate);
+  /** Puts off the work. Only the edited part of each file is kept meanwhile, or a thousand fixes would keep a thousand copies. */
+  lazyChange({ objects, creates, files }: Plan): () => ChangeLine[] {
+    // A part of a string keeps the whole alive, and a clone of it does not.
+    const edits = files?.map(({ file, text }) => ({ file, ...structuredClone(differenceOf(file.text, text)) }));
+    return () => {
+      const edited = edits?.map(({ file, span, replacement }) => ({
+        file,
+        text: spliceText(file.text, span, replacement),
+      }));
+      return changeLines({ objects, creates, files: edited }, this.gate);
+    };
   }
 
   private diffOrCommand(proposal: Proposal, plan: Plan, home: Resource): Printed {
