@@ -3,7 +3,12 @@ import { YAML_LIMITS } from "./fault.ts";
 
 /** A top-level JSON object, with the objects in its `items`. */
 export interface JsonValue extends Span {
-  readonly items: readonly Span[];
+  readonly items: readonly JsonItem[];
+}
+
+export interface JsonItem extends Span {
+  /** The value of its member `spec`. */
+  readonly spec?: Span | undefined;
 }
 
 export type StopReason = "depth" | "count" | "unclosed";
@@ -36,8 +41,9 @@ export function scanJson(text: string): JsonStream {
   const values: JsonValue[] = [];
   const gaps: Span[] = [];
   const opening = /^\{\s*"/gm;
-  let items: Span[] = [];
-  let [depth, start, itemStart, lastKey] = [0, 0, 0, 0];
+  let items: JsonItem[] = [];
+  let spec: Span | undefined;
+  let [depth, start, itemStart, memberStart, lastKey] = [0, 0, 0, 0, 0];
   let inItems = false;
   const stop = (reason: StopReason, at: number): JsonStream => ({
     values,
@@ -53,15 +59,17 @@ export function scanJson(text: string): JsonStream {
       gaps.push({ start: at, end });
       at = end - 1;
     } else if (code === QUOTE) {
-      if (depth === 1) lastKey = at;
+      if (depth === 1 || depth === 3) lastKey = at;
       at = closingQuote(text, at);
     } else if (code === OPEN_MAP || code === OPEN_LIST) {
       if (depth === 0) start = at;
       else if (depth === 1) inItems = code === OPEN_LIST && text.startsWith('"items"', lastKey);
-      else if (depth === 2) itemStart = at;
+      else if (depth === 2) [itemStart, spec] = [at, undefined];
+      else if (depth === 3) memberStart = at;
       if (++depth > YAML_LIMITS.depth) return stop("depth", at);
     } else if (code === CLOSE_MAP || code === CLOSE_LIST) {
-      if (--depth === 2 && inItems) items.push({ start: itemStart, end: at + 1 });
+      if (--depth === 2 && inItems) items.push({ start: itemStart, end: at + 1, spec });
+      else if (depth === 3 && text.startsWith('"spec"', lastKey)) spec = { start: memberStart, end: at + 1 };
       else if (depth === 0) {
         values.push({ start, end: at + 1, items });
         items = [];

@@ -1,12 +1,13 @@
 import type { YamlError } from "../../languages/yaml/fault.ts";
 import { YAML_LIMITS } from "../../languages/yaml/fault.ts";
-import { type StopReason, scanJson } from "../../languages/yaml/json-stream.ts";
+import { type JsonItem, type StopReason, scanJson } from "../../languages/yaml/json-stream.ts";
 import { readDocument, splitDocuments } from "../../languages/yaml/parse.ts";
 import type { Surprise } from "../../languages/yaml/values.ts";
 import { getOrAdd } from "../../model/collections.ts";
 import { type FieldPath, type Span, startsWithPath } from "../../model/field-path.ts";
 import { at, isList, isObject, type Json, listAt, objectAt, parseJson, stringAt } from "../../model/json.ts";
 import type { SourceDocument, SourceFile } from "../../model/origin.ts";
+import { lazyPod } from "./lazy-pod.ts";
 import { logSections } from "./log-sections.ts";
 import { cutApart, type Irregularity, mayRunTogether } from "./missing-separators.ts";
 
@@ -100,8 +101,10 @@ function readJson(file: SourceFile, whole: Span, found: Documents): boolean {
   if (stop?.reason === "count") return true;
 
   for (const { start } of gaps) found.irregularities.push({ type: "other-text", at: whole.start + start });
-  const read = (part: Span, list?: Json): void => {
-    const value = part.end - part.start > YAML_LIMITS.size ? undefined : parseItem(text.slice(part.start, part.end));
+  const parse = (part: JsonItem): Json | undefined =>
+    (text.length > LARGE_DOCUMENT ? lazyPod(text, part) : undefined) ?? parseItem(text.slice(part.start, part.end));
+  const read = (part: JsonItem, list?: Json): void => {
+    const value = part.end - part.start > YAML_LIMITS.size ? undefined : parse(part);
     if (value === undefined) readYamlDocument(file, within(whole, part), found, list);
     else add(found, value, { file, ...within(whole, part), path: [] }, [], list);
   };

@@ -32,8 +32,6 @@ export interface WorkloadEvidence extends WorkloadTemplate {
   readonly isRunning: boolean;
   /** A file may hold only a patch to a workload, in which anything can seem to be missing. */
   readonly isPatch: boolean;
-  /** A live pod's security context. */
-  readonly admitted: Json | undefined;
 }
 
 export interface Evidence extends WorkloadEvidence {
@@ -78,7 +76,6 @@ export function gatherEvidence(workload: Resource, family: Family, reader: Reade
     messages: messagesOf(failures, shortfall, reader),
     isRunning: isIdle(workload) || (hasWorked && !isAboutToChange(workload, spec, reader)),
     isPatch: failures.length === 0 && !isWhole(workload, spec),
-    admitted: at(family.pods[0]?.body, "spec", "securityContext"),
     reader,
   };
   const isSound =
@@ -89,6 +86,11 @@ export function gatherEvidence(workload: Resource, family: Family, reader: Reade
   const pod = podViewOf(evidence);
   const containers = pod.containers.map((view) => ({ ...evidence, pod, view, crash: crashOf(view, failures) }));
   return { ...evidence, containers };
+}
+
+/** A live pod's security context, with what admission has added to the template's. */
+export function admittedContext({ pods: [pod] }: Family): Json | undefined {
+  return at(pod?.body, "spec", "securityContext");
 }
 
 export function podViewOf({ workload, spec, family, reader }: WorkloadTemplate): PodView {

@@ -8,7 +8,7 @@ import type { Proposal } from "../../../model/fix.ts";
 import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import type { CheckResult } from "../check.ts";
-import type { ContainerEvidence } from "../evidence.ts";
+import { admittedContext, type ContainerEvidence } from "../evidence.ts";
 import { fileLinks, sourceLinks } from "../links.ts";
 
 /** A mounted file whose mode keeps the container from reading or running it. */
@@ -19,9 +19,9 @@ export function checkMode(
   mode: number | undefined,
   clue: Clue | undefined,
 ): CheckResult[] {
-  const { workload, pod, view, crash, admitted, isRunning } = evidence;
+  const { workload, pod, view, crash, family, isRunning } = evidence;
   if (mode === undefined || isRunning) return [];
-  const runsAs = processUserOf(pod.spec, view.container, admitted);
+  const runsAs = processUserOf(pod.spec, view.container, admittedContext(family));
   const field =
     file.item?.mode === undefined
       ? [...file.volume.field, file.volume.type, "defaultMode"]

@@ -4,6 +4,7 @@ import { stringsAt } from "../../../model/json.ts";
 import { listed } from "../../../model/wording.ts";
 import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
+import { admittedContext } from "../evidence.ts";
 import { containerLink } from "../links.ts";
 import { type Grounding, type LastError, logSays } from "./grounding.ts";
 
@@ -23,12 +24,12 @@ const CALLS: readonly (readonly [call: RegExp, capabilities: readonly string[]])
 
 /** The kernel refuses a call, and the container has dropped the capability that the call needs. */
 export function groundCapability(error: LastError): Grounding | undefined {
-  const { workload, spec, view, admitted } = error;
+  const { workload, spec, view, family } = error;
   const { container } = view;
   const line = error.lines.find(({ text }) => REFUSED.test(text));
   const needed = line && CALLS.find(([call]) => call.test(line.text))?.[1];
   // Any other user has no capabilities, whatever the container keeps.
-  if (!line || !needed || processUserOf(spec, container, admitted).user) return undefined;
+  if (!line || !needed || processUserOf(spec, container, admittedContext(family)).user) return undefined;
   const field = [...container.field, "securityContext", "capabilities"];
   const [dropped, added] = [stringsAt(workload.body, ...field, "drop"), stringsAt(workload.body, ...field, "add")];
   const lacking = needed.filter(

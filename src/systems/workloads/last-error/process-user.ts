@@ -4,6 +4,7 @@ import type { FieldPath } from "../../../model/field-path.ts";
 import { at } from "../../../model/json.ts";
 import { proposeRemoval } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
+import { admittedContext } from "../evidence.ts";
 import { containerLink } from "../links.ts";
 import { type Grounding, type LastError, logSays } from "./grounding.ts";
 
@@ -18,11 +19,11 @@ export function userField({ workload, spec, view }: LastError): FieldPath | unde
 
 /** The error speaks of root: the program refuses to be root, or must be. */
 export function groundRoot(error: LastError): Grounding | undefined {
-  const { workload, spec, view, admitted } = error;
+  const { workload, spec, view, family } = error;
   const line = error.lines.find(({ text, isComplaint }) => isComplaint && ABOUT_ROOT.test(text));
   const field = userField(error);
   if (!line || !field) return undefined;
-  const { user } = processUserOf(spec, view.container, admitted);
+  const { user } = processUserOf(spec, view.container, admittedContext(family));
   const who = user === 0 ? "root" : `user ${user}`;
   const fault: Fault = {
     code: "field-invalid",

@@ -12,6 +12,7 @@ import { at } from "../../../model/json.ts";
 import { foreign } from "../../../model/marks.ts";
 import { appendItem, proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
+import { admittedContext } from "../evidence.ts";
 import { fileLinks } from "../links.ts";
 import { type Grounding, type LastError, logSays } from "./grounding.ts";
 import { userField } from "./process-user.ts";
@@ -84,9 +85,9 @@ function readOnlyFault(error: LastError, path: string): Fault | undefined {
 }
 
 function deniedFault(error: LastError, path: string, line: ErrorLine): Fault | undefined {
-  const { pod, view, spec, admitted } = error;
+  const { pod, view, spec, family } = error;
   const who = containerLabel(view.container);
-  const { user, group, fsGroup } = processUserOf(spec, view.container, admitted);
+  const { user, group, fsGroup } = processUserOf(spec, view.container, admittedContext(family));
   const { mount, volume } = mountAt(pod, view, path);
   const runAsUser = userField(error);
   const as = user === undefined ? "the image's user" : `user ${user}`;
