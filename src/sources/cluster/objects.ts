@@ -11,7 +11,7 @@ import {
   parseJson,
   stringAt,
 } from "../../model/json.ts";
-import { CONFIG_MAP, isKind, type Kind, SECRET, WORKLOAD_KINDS } from "../../model/kinds.ts";
+import { CONFIG_MAP, isKind, isWorkload, type Kind, SECRET } from "../../model/kinds.ts";
 import type { Origin } from "../../model/origin.ts";
 import { type Resource, toResource } from "../../model/resource.ts";
 import { ApiError, failureOf, PassedOver } from "./api-error.ts";
@@ -96,8 +96,7 @@ async function* pagesOf(client: Client, query: Query, signal: AbortSignal): Asyn
 
 function parsePage(endpoint: Endpoint, text: string): Page {
   // They are half of a pod's text, and cutting them out costs a fraction of parsing them.
-  const isWorkload = WORKLOAD_KINDS.some((kind) => isKind(kind, endpoint));
-  const list = parseJson(isWorkload ? text.replace(MANAGED_FIELDS, "") : text);
+  const list = parseJson(isWorkload(endpoint) ? text.replace(MANAGED_FIELDS, "") : text);
   const items = at(list, "items");
   // Anything else, taken for an empty list, would make every object look absent.
   if (!isList(items) && items !== null) throw new ApiError("lasting", "the server's reply is no list");

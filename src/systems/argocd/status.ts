@@ -1,9 +1,9 @@
 import type { Code } from "../../model/codes.ts";
 import { itemsAt, stringAt } from "../../model/json.ts";
+import { isWorkload } from "../../model/kinds.ts";
 import { found } from "../../model/lookup.ts";
 import { conditionOf, ownerOf, type Resource, targetOf } from "../../model/resource.ts";
 import { APPLICATION_SET } from "../kit/kinds/argo-cd.ts";
-import { isWorkload } from "../kit/pods/workload.ts";
 import { type FailingStatus, reportStatus } from "../kit/status/report-status.ts";
 import type { Cause, Reader, World } from "../world.ts";
 import { LOCAL_NAME, LOCAL_SERVER } from "./clusters.ts";

@@ -1,13 +1,12 @@
 import { holdsKeys } from "../../model/contents.ts";
 import { at, stringLeaves } from "../../model/json.ts";
-import { JOB, SECRET } from "../../model/kinds.ts";
+import { isWorkload, JOB, SECRET } from "../../model/kinds.ts";
 import { renderedFrom, type SecretField } from "../../model/object-source.ts";
 import { annotationValue, labelValue, qualifiedName, type Resource, type Target } from "../../model/resource.ts";
 import { CHART, releaseBehind } from "../kit/helm/chart-resource.ts";
 import { reportRelease } from "../kit/helm/report-release.ts";
 import { revisionOf, unpackedPayloadOf } from "../kit/helm/stored-release.ts";
 import { traceThroughRelease } from "../kit/helm/trace-release.ts";
-import { isWorkload } from "../kit/pods/workload.ts";
 import type { Miss, MissExplanation, System } from "../system.ts";
 import type { Fault, Reader } from "../world.ts";
 import { upgradeFix } from "./commands.ts";

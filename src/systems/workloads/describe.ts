@@ -2,7 +2,7 @@ import { type Link, objectLink } from "../../model/graph.ts";
 import { ownerOf, type Resource } from "../../model/resource.ts";
 import { mayFail } from "../kit/pods/pod-failures.ts";
 import { statusWord } from "../kit/pods/pod-status.ts";
-import { familyOf, isFinished, isOwnedByWorkload, topWorkload } from "../kit/pods/workload.ts";
+import { familyOf, isFinished, topWorkload } from "../kit/pods/workload.ts";
 import type { World } from "../world.ts";
 import type { CheckResult } from "./check.ts";
 import { CHECKS } from "./checks/index.ts";
@@ -16,7 +16,6 @@ import { reportResults } from "./report-results.ts";
 
 /** Only the top workload is analysed, by its template: its pods and ReplicaSets are evidence. */
 export function describeWorkload(workload: Resource, world: World): void {
-  if (workload.kind === "Pod" && isOwnedByWorkload(workload) && !mayFail(workload)) return;
   if (isFinished(workload)) return;
   const top = topWorkload(workload, world);
   if (top !== workload) {

@@ -4,6 +4,7 @@ import {
   CONFIG_MAP,
   EVENT,
   isKind,
+  isWorkload,
   NAMESPACE,
   ROLE,
   ROLE_BINDING,
@@ -14,7 +15,6 @@ import {
 } from "../../model/kinds.ts";
 import { isSoundReplica } from "../kit/pods/pod-failures.ts";
 import { CONTROLLER_REVISION } from "../kit/pods/revisions.ts";
-import { isWorkload } from "../kit/pods/workload.ts";
 import type { System } from "../system.ts";
 import { SCHEDULING_KINDS } from "./blockers/scheduling.ts";
 import { literalCredentials } from "./credentials.ts";

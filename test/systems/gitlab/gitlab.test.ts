@@ -84,10 +84,6 @@ describeWith(SERVER_PROGRAMS, "GitLab on a real API server", () => {
   const server = useApiServer();
   it("has one root cause that quotes the served log, and the stopgap cures it", async () => {
     await server.loadCase(SEED.name);
-    // The server dates every Secret now. A crash from before that would count as mended, and its log as out of date.
-    const pods = await server.kubectl(["get", "pods", "-n", "gitlab-system", "-o", "json"]);
-    const input = pods.replace(/(?<="finishedAt": ")[^"]+/g, new Date().toISOString());
-    await server.kubectl(["replace", "--subresource=status", "-f", "-"], { input });
     const { roots, stdout } = await server.doctor();
     expect(roots).toMatchObject([
       { code: "controller-bug", message: expect.stringContaining("gitlab-ldap-bind-secret") },

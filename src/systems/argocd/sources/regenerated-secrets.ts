@@ -3,7 +3,7 @@ import type { FieldPath } from "../../../model/field-path.ts";
 import type { Edit } from "../../../model/fix.ts";
 import { objectLink } from "../../../model/graph.ts";
 import { itemsAt, type Json, type JsonObject, objectAt, stringLeaves } from "../../../model/json.ts";
-import { isKind, SECRET } from "../../../model/kinds.ts";
+import { isKind, isWorkload, SECRET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { labelOf, type Resource } from "../../../model/resource.ts";
 import { listed } from "../../../model/wording.ts";
@@ -12,7 +12,6 @@ import type { ChartRelease } from "../../kit/helm/chart-release.ts";
 import { chartSourceOf } from "../../kit/helm/chart-source.ts";
 import { type FieldOrigin, originOf } from "../../kit/helm/field-origin.ts";
 import { lineLabelOf, lineLink, templateLineOf } from "../../kit/helm/provenance.ts";
-import { isWorkload } from "../../kit/pods/workload.ts";
 import type { World } from "../../world.ts";
 import { type Application, fieldOf } from "./application-source.ts";
 

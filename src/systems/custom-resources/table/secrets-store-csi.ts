@@ -1,11 +1,11 @@
 import type { Proposal } from "../../../model/fix.ts";
 import { itemsAt, listAt, stringAt, stringLeaves } from "../../../model/json.ts";
-import { isKind, SECRET } from "../../../model/kinds.ts";
+import { isKind, isWorkload, SECRET } from "../../../model/kinds.ts";
 import { found } from "../../../model/lookup.ts";
 import { labelOf, type Resource, targetOf } from "../../../model/resource.ts";
 import { didYouMean } from "../../../model/suggest.ts";
 import { appendItem, proposeSetting } from "../../kit/fixes/proposals.ts";
-import { isWorkload, podSpecField } from "../../kit/pods/workload.ts";
+import { podSpecField } from "../../kit/pods/workload.ts";
 import { providerClassOf, SECRET_PROVIDER_CLASS } from "../../kit/references/csi-volume.ts";
 import type { Miss, MissExplanation } from "../../system.ts";
 import type { Reader, World } from "../../world.ts";

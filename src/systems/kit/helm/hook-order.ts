@@ -3,9 +3,10 @@ import type { FieldPath } from "../../../model/field-path.ts";
 import type { Edit } from "../../../model/fix.ts";
 import { objectLink } from "../../../model/graph.ts";
 import { at, objectAt, stringLeaves } from "../../../model/json.ts";
+import { isWorkload } from "../../../model/kinds.ts";
 import { annotationValue, labelOf, type Resource } from "../../../model/resource.ts";
 import type { Fault } from "../../world.ts";
-import { isWorkload, podSpecField } from "../pods/workload.ts";
+import { podSpecField } from "../pods/workload.ts";
 
 /** How a pod spec's path ends where it names an object that must exist before the pod can start. */
 const REFERENCES: readonly (readonly [RegExp, string])[] = [

@@ -2,7 +2,7 @@ import { type FindHolder, type PodSpec, readPodSpec } from "../../../containers/
 import type { FieldPath } from "../../../model/field-path.ts";
 import { implicitContents } from "../../../model/implicit-objects.ts";
 import { at, booleanAt, numberAt, stringAt } from "../../../model/json.ts";
-import { isKind, JOB, type Kind, POD, REPLICA_SET, WORKLOAD_KINDS } from "../../../model/kinds.ts";
+import { isKind, isWorkload, JOB, type Kind, POD, REPLICA_SET, WORKLOAD_KINDS } from "../../../model/kinds.ts";
 import { found, present } from "../../../model/lookup.ts";
 import { append, groupBy } from "../../../model/multimap.ts";
 import { conditionOf, labelsOf, ownerOf, type Resource, targetOf } from "../../../model/resource.ts";
@@ -10,10 +10,6 @@ import { matchesSelector } from "../../../model/selector.ts";
 import type { Reader } from "../../world.ts";
 
 const LONGEST_OWNER_CHAIN = 4;
-
-export function isWorkload(kind: Kind): boolean {
-  return WORKLOAD_KINDS.some((workload) => isKind(kind, workload));
-}
 
 export function podSpecField({ kind }: Kind): FieldPath {
   if (kind === "Pod") return ["spec"];
