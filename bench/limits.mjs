@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { CACHE, cost, KT, timed } from "./measure.mjs";
 
 const REFUSED = 2;
-const documents = (padding) =>
-  `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata: {k: v${"v".repeat(padding)}}\n---\n`.repeat(300_010);
+const document = (padding) =>
+  `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata: {k: v${"v".repeat(padding)}}\n---\n`;
+const documents = (padding) => document(padding).repeat(300_010);
 
 export async function pastLimits() {
   const file = join(CACHE, "past-limit.yaml");
@@ -17,6 +18,7 @@ export async function pastLimits() {
   const results = [
     ["300,010 small documents", await fromFile(documents(0))],
     ["300,010 documents of 1 kB", await fromFile(documents(1000))],
+    ["one document of 300 MB", await fromFile(document(300_000_000))],
     ["560 MiB on standard input", await timed(["sh", "-c", pipe, ...KT], { expectedCode: REFUSED })],
   ];
   return results.map(([input, ours]) => ({

@@ -1,28 +1,12 @@
 import { looksLikeCredential } from "../model/credentials.ts";
 import type { FieldPath, Span } from "../model/field-path.ts";
 import { spanOfMatch } from "../model/field-path.ts";
-import { at, itemsAt, type JsonObject, listAt, stringAt } from "../model/json.ts";
-import { CONFIG_MAP, SECRET } from "../model/kinds.ts";
+import { at, type JsonObject, listAt, stringAt } from "../model/json.ts";
+import { SECRET } from "../model/kinds.ts";
 import { found } from "../model/lookup.ts";
 import { hidden, joinValues, known, textOf, unknown, type Value } from "../model/value.ts";
 import { appendedVariables } from "./injected.ts";
-import {
-  type Container,
-  type FindHolder,
-  type HolderReference,
-  type KeySource,
-  readHolderReference,
-} from "./pod-spec.ts";
-
-/** One entry of `envFrom` or `env`. */
-export interface EnvEntry {
-  readonly field: FieldPath;
-  readonly body: JsonObject;
-  /** Undefined for `envFrom`. */
-  readonly name: string | undefined;
-  readonly holder: HolderReference | undefined;
-  readonly key: string | undefined;
-}
+import type { Container, EnvEntry, FindHolder, KeySource } from "./pod-spec.ts";
 
 export interface Variable {
   readonly value: Value;
@@ -52,21 +36,8 @@ const LONGEST_VALUE = 1_048_576;
 const REFERENCE = /\$\$|\$\(([^)]{0,253})\)/g;
 const SERVICE_VARIABLE = /_(?:SERVICE_HOST|SERVICE_PORT\w*|PORT_\d+_(?:TCP|UDP)\w*)$|^KUBERNETES_PORT$/;
 
-/** In the order in which the kubelet reads them. */
-export function envEntries(root: JsonObject, container: Container): EnvEntry[] {
-  const imported = itemsAt(root, ...container.field, "envFrom").map(({ item, path }) => {
-    const [ref, kind] = item.secretRef ? ["secretRef", SECRET] : ["configMapRef", CONFIG_MAP];
-    const holder = readHolderReference(root, [...path, ref], kind);
-    return { field: path, body: item, name: undefined, holder, key: undefined };
-  });
-  const named = itemsAt(root, ...container.field, "env").map(({ item, path }) => {
-    const ref = at(item.valueFrom, "secretKeyRef") ? "secretKeyRef" : "configMapKeyRef";
-    const key = stringAt(item.valueFrom, ref, "key");
-    const kind = ref === "secretKeyRef" ? SECRET : CONFIG_MAP;
-    const holder = key ? readHolderReference(root, path.concat("valueFrom", ref), kind) : undefined;
-    return { field: path, body: item, name: stringAt(item, "name") ?? "", holder, key };
-  });
-  return [...imported, ...named];
+export function envEntries(_: JsonObject, container: Container): readonly EnvEntry[] {
+  return container.env;
 }
 
 export function environmentOf(root: JsonObject, container: Container, find: FindHolder): Environment {
@@ -77,7 +48,7 @@ export function environmentOf(root: JsonObject, container: Container, find: Find
     const isCredential = value.state === "known" && looksLikeCredential(name, value.text);
     variables.set(name, { value: isCredential ? hidden(value.text) : value, ...rest });
   };
-  for (const { field, body, name, holder, key } of envEntries(root, container)) {
+  for (const { field, body, name, holder, key } of container.env) {
     const lookup = holder && find(holder);
     const contents = found(lookup);
     const isBinary = (entry: string): boolean => at(contents?.stored?.body, "binaryData", entry) !== undefined;

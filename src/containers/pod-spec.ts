@@ -22,7 +22,19 @@ export interface Container {
   readonly role: "init" | "sidecar" | "main";
   readonly field: FieldPath;
   readonly body: JsonObject;
+  /** In the order in which the kubelet reads them. */
+  readonly env: readonly EnvEntry[];
   readonly mounts: readonly Mount[];
+}
+
+/** One entry of `envFrom` or `env`. */
+export interface EnvEntry {
+  readonly field: FieldPath;
+  readonly body: JsonObject;
+  /** Undefined for `envFrom`. */
+  readonly name: string | undefined;
+  readonly holder: HolderReference | undefined;
+  readonly key: string | undefined;
 }
 
 export interface Mount {
@@ -80,6 +92,9 @@ export type FindHolder = (
   reference: Pick<HolderReference, "kind" | "name">,
 ) => Lookup<Contents & { readonly stored?: Resource | undefined }>;
 
+/** As nearly every path is written. Testing for it costs a tenth of resolving one. */
+const NORMAL_PATH = /^(?:\/[\w-][\w.-]*)+$/;
+
 export function readPodSpec(root: JsonObject, field: FieldPath): PodSpec {
   const containersAt = (list: string): Container[] =>
     itemsAt(root, ...field, list).map(({ item, path }) => ({
@@ -87,6 +102,7 @@ export function readPodSpec(root: JsonObject, field: FieldPath): PodSpec {
       role: list === "containers" ? "main" : item.restartPolicy === "Always" ? "sidecar" : "init",
       field: path,
       body: item,
+      env: readEnvEntries(root, path),
       mounts: itemsAt(root, ...path, "volumeMounts").flatMap(readMount),
     }));
   return {
@@ -114,13 +130,29 @@ export function containerLabel({ role, name }: Pick<Container, "role" | "name">)
 }
 
 export function absolutePath(path: string): string {
-  return posix.resolve("/", path);
+  return NORMAL_PATH.test(path) ? path : posix.resolve("/", path);
 }
 
 /** Why a path does not stay inside its volume; undefined if it does. */
 export function escapeOf(path: string): string | undefined {
   if (path.startsWith("/")) return "is absolute";
   return path.split("/").includes("..") ? 'holds ".."' : undefined;
+}
+
+function readEnvEntries(root: JsonObject, container: FieldPath): EnvEntry[] {
+  const imported = itemsAt(root, ...container, "envFrom").map(({ item, path }): EnvEntry => {
+    const [ref, kind] = item.secretRef ? ["secretRef", SECRET] : ["configMapRef", CONFIG_MAP];
+    const holder = readHolderReference(root, [...path, ref], kind);
+    return { field: path, body: item, name: undefined, holder, key: undefined };
+  });
+  const named = itemsAt(root, ...container, "env").map(({ item, path }): EnvEntry => {
+    const ref = at(item.valueFrom, "secretKeyRef") ? "secretKeyRef" : "configMapKeyRef";
+    const key = stringAt(item.valueFrom, ref, "key");
+    const kind = ref === "secretKeyRef" ? SECRET : CONFIG_MAP;
+    const holder = key ? readHolderReference(root, path.concat("valueFrom", ref), kind) : undefined;
+    return { field: path, body: item, name: stringAt(item, "name") ?? "", holder, key };
+  });
+  return imported.concat(named);
 }
 
 function readMount({ item, path }: { item: JsonObject; path: FieldPath }): Mount[] {
@@ -159,7 +191,7 @@ function readSource(root: JsonObject, type: string, field: FieldPath, nameKey: s
   const items = entries.flatMap(({ item, path: itemField }) =>
     pathKeys.flatMap((pathKey): VolumeItem[] => {
       // A path that leaves the volume is reported as that, and is read here as if it stayed inside.
-      const path = absolutePath(stringAt(item, pathKey) ?? "").slice(1);
+      const path = absolutePath(`/${stringAt(item, pathKey) ?? ""}`).slice(1);
       const [key, mode, user] = [stringAt(item, "key"), numberAt(item, "mode"), numberAt(item, "user")];
       return path ? [{ key, path, mode, user, field: itemField, pathField: [...itemField, pathKey] }] : [];
     }),

@@ -5,19 +5,12 @@ import { SHELL, type SourcedValue } from "../languages/shell/scripts.ts";
 import { type JsonObject, listAt, stringAt } from "../model/json.ts";
 import { found } from "../model/lookup.ts";
 import { known, textOf, type Value } from "../model/value.ts";
-import {
-  type Argument,
-  argumentsOf,
-  type EnvEntry,
-  type Environment,
-  envEntries,
-  environmentOf,
-  expand,
-} from "./environment.ts";
+import { type Argument, argumentsOf, type Environment, environmentOf, expand } from "./environment.ts";
 import { type AdmittedPod, injectedMounts, volumesSharedWithInjector } from "./injected.ts";
 import {
   type Container,
   containerLabel,
+  type EnvEntry,
   type FindHolder,
   type Mount,
   type PodSpec,
@@ -123,7 +116,7 @@ export function viewPod(root: JsonObject, spec: PodSpec, find: FindHolder, admit
  * Whether a running pod could still hold a fault: a subPath, a `$(NAME)`, or a script or template that would fail at
  * the next start. Most have none, and working out what they see would be a third of a large cluster's diagnosis.
  */
-export function mayHideFault(root: JsonObject, { containers }: PodSpec, find: FindHolder): boolean {
+export function mayHideFault({ containers }: PodSpec, find: FindHolder): boolean {
   const setsTemplateFolder = ({ name, body, holder }: EnvEntry): boolean => {
     if (name !== undefined || !holder) return name === TEMPLATE_FOLDER;
     const prefix = stringAt(body, "prefix") ?? "";
@@ -131,15 +124,14 @@ export function mayHideFault(root: JsonObject, { containers }: PodSpec, find: Fi
       TEMPLATE_FOLDER.startsWith(prefix) && found(find(holder))?.keys.has(TEMPLATE_FOLDER.slice(prefix.length)) === true
     );
   };
-  return containers.some((container) => {
-    const { body, mounts } = container;
-    if (listAt(body, "env").some((entry) => stringAt(entry, "value")?.includes("$("))) return true;
+  return containers.some(({ body, env, mounts }) => {
+    if (env.some((entry) => stringAt(entry.body, "value")?.includes("$("))) return true;
     if (mounts.length === 0) return false;
     return (
       body.command !== undefined ||
       body.args !== undefined ||
       mounts.some((mount) => mount.body.subPath || mount.body.subPathExpr) ||
-      envEntries(root, container).some(setsTemplateFolder)
+      env.some(setsTemplateFolder)
     );
   });
 }

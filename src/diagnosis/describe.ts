@@ -86,8 +86,10 @@ export function describe(context: Context, object: Resource, reads: Reads): Desc
   }
   reportRivalWriters(world);
   const { description } = world;
-  dropReplaced(description.claims);
-  traceLiveFaults(world);
+  if (description.claims.length > 0) {
+    dropReplaced(description.claims);
+    traceLiveFaults(world);
+  }
   description.wants.push(...reads.wants.values());
   return Object.values(description).some((part) => Array.isArray(part) && part.length > 0) ? description : undefined;
 }

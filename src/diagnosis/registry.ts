@@ -1,5 +1,5 @@
 import type { KindCatalogue } from "../model/kind-catalogue.ts";
-import { type Kind, kindKey } from "../model/kinds.ts";
+import { isKind, type Kind, kindKey, SECRET } from "../model/kinds.ts";
 import { append } from "../model/multimap.ts";
 import type { Resource } from "../model/resource.ts";
 import type { System } from "../systems/system.ts";
@@ -8,6 +8,7 @@ import type { System } from "../systems/system.ts";
 export class Registry {
   readonly producerKinds: readonly Kind[];
   private readonly byKind: Map<string, System[]> = new Map();
+  private readonly keyPublishers: readonly System[];
   private readonly skippers: readonly System[];
   private readonly forUnlistedKinds: readonly System[];
 
@@ -24,6 +25,7 @@ export class Registry {
     for (const [key, owners] of this.byKind) this.byKind.set(key, [...new Set([...owners, ...generalists])]);
     this.forUnlistedKinds = systems.filter((system) => system.describesUnlistedKinds || system.describesEveryKind);
     this.skippers = systems.filter((system) => system.skips);
+    this.keyPublishers = systems.filter((system) => system.publicKeys);
     this.producerKinds = systems.flatMap((system) => system.producers ?? []);
   }
 
@@ -34,6 +36,11 @@ export class Registry {
   /** Why this manifest never reaches a cluster, if it does not. */
   whySkipped(object: Resource): string | undefined {
     return this.skippers.map((system) => system.skips?.(object)).find(Boolean);
+  }
+
+  /** The keys of a Secret whose values are names, and no secrets. */
+  publicKeysOf(object: Resource): readonly string[] {
+    return isKind(object, SECRET) ? this.keyPublishers.flatMap((system) => system.publicKeys?.(object) ?? []) : [];
   }
 
   /** Whether some system knows this kind by name. */

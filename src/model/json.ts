@@ -61,8 +61,10 @@ export function stringsAt(root: Json | undefined, ...path: FieldPath): string[] 
 }
 
 /** The entries of a map whose values are strings, such as labels. */
-export function stringMapAt(root: Json | undefined, ...path: FieldPath): Record<string, string> {
-  const entries = Object.entries(objectAt(root, ...path) ?? {});
+export function stringMapAt(root: Json | undefined, ...path: FieldPath): Readonly<Record<string, string>> {
+  const map = objectAt(root, ...path) ?? {};
+  if (Object.values(map).every((value) => typeof value === "string")) return map as Record<string, string>;
+  const entries = Object.entries(map);
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
 }
 

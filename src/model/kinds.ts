@@ -94,6 +94,8 @@ export const BUILT_IN_KINDS: readonly KindInfo[] = [
   ...WORKLOAD_KINDS,
 ];
 
-export function isWorkload(kind: Kind): boolean {
-  return WORKLOAD_KINDS.some((workload) => isKind(workload, kind));
+const WORKLOAD_GROUPS: ReadonlyMap<string, string> = new Map(WORKLOAD_KINDS.map(({ kind, group }) => [kind, group]));
+
+export function isWorkload({ kind, group }: Kind): boolean {
+  return WORKLOAD_GROUPS.get(kind) === group;
 }

@@ -93,11 +93,11 @@ export function labelOf(target: Pick<Target, "kind" | "namespace" | "name">): st
   return `${target.kind} ${qualifiedName(target)}`;
 }
 
-export function labelsOf(resource: Resource): Record<string, string> {
+export function labelsOf(resource: Resource): Readonly<Record<string, string>> {
   return stringMapAt(resource.body, "metadata", "labels");
 }
 
-export function annotationsOf(resource: Resource): Record<string, string> {
+export function annotationsOf(resource: Resource): Readonly<Record<string, string>> {
   return stringMapAt(resource.body, "metadata", "annotations");
 }
 

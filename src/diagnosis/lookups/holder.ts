@@ -1,7 +1,7 @@
 import { type Contents, contentsOf, ENVELOPE_FIELDS, withUnknowns } from "../../model/contents.ts";
 import type { Coverage } from "../../model/coverage.ts";
 import { implicitContents } from "../../model/implicit-objects.ts";
-import { isKind, SECRET } from "../../model/kinds.ts";
+import { isKind } from "../../model/kinds.ts";
 import { ABSENT, type Lookup, NO_NAMESPACE, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Topic } from "../../model/object-index.ts";
@@ -38,6 +38,8 @@ export interface Prediction extends Holder {
   readonly existence: Lookup<unknown>["state"];
 }
 
+type Basis = Pick<Prediction, "open" | "copies" | "stored" | "storedKeys">;
+
 /** The offers that name a target, whether or not they turn out to write it. */
 function offersFor(reader: RecordingReader, target: Target): readonly Offer[] {
   const { namespace } = target;
@@ -63,7 +65,26 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
     return contents ? [{ ...offer, contents }] : [];
   });
   const producers = [...new Set(writes.map(({ producer }) => producer))];
-  const shared = { target, producers, writes, existence: lookup.state };
+  const predicted = (contents: Contents, basis: Basis): Lookup<Prediction> => {
+    // A second spread in one object is many times slower than naming the members, and this runs for every Secret.
+    const { keys, type, labels, annotations } = contents;
+    const { open, copies, stored, storedKeys } = basis;
+    const existence = lookup.state;
+    return present({
+      keys,
+      type,
+      labels,
+      annotations,
+      open,
+      target,
+      producers,
+      writes,
+      existence,
+      copies,
+      stored,
+      storedKeys,
+    });
+  };
 
   if (lookup.state === "present") {
     const [stored] = lookup.value;
@@ -80,14 +101,19 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
     const replaces = ({ provision: { mode = "replace" }, producer }: Write): boolean =>
       mode === "replace" && stored !== undefined && (reader.coverage.provesAbsence || areTogether(stored, producer));
     const start = !settled && writes.some(replaces) ? { ...now, keys: new Map() } : now;
-    const contents = settled ? { ...layered([...coming, now]), open: now.open } : layered([start, ...coming]);
+    const contents = layered(settled ? [...coming, now] : [start, ...coming]);
     const filler = stored && !settled && writes.length === 0 ? fillerOf(stored, reader.coverage) : undefined;
     const copies = writes.length > 0 ? [] : storedCopies.filter(({ resource }) => !fillerOf(resource, reader.coverage));
-    return present({ ...contents, open: contents.open ?? filler, ...shared, copies, stored, storedKeys: now.keys });
+    return predicted(contents, {
+      open: settled ? now.open : (contents.open ?? filler),
+      copies,
+      stored,
+      storedKeys: now.keys,
+    });
   }
 
   const implicit = implicitContents(target, target.name);
-  if (implicit) return present({ ...implicit, ...shared, copies: [], storedKeys: implicit.keys });
+  if (implicit) return predicted(implicit, { copies: [], storedKeys: implicit.keys });
 
   const creators = writes.filter(({ provision }) => provision.mode !== "merge-only");
   if (creators.length === 0) {
@@ -103,12 +129,13 @@ export function computeHolder(reader: RecordingReader, target: Target): Lookup<P
   const copies = areAlternatives
     ? creators.map((write) => ({ resource: write.producer, contents: write.contents }))
     : [];
-  return present({ ...contents, ...shared, open, copies, storedKeys: new Map() });
+  return predicted(contents, { open, copies, storedKeys: new Map() });
 }
 
 /** How changed manifests of its producers, or of its owner, alter a live object. An owner that stops writing it deletes it. */
 function rewritesOf(stored: Resource, writes: readonly Write[], reader: RecordingReader): Rewrite[] {
   const owner = ownerOf(stored);
+  if (!owner && writes.length === 0) return [];
   const producers = new Set([...writes.map(({ producer }) => producer), ...(owner ? reader.exactly(owner) : [])]);
   return [...producers].flatMap((producer) => {
     const twin = twinOf(producer);
@@ -149,13 +176,9 @@ function contentsFrom({ producer, provision }: Offer, reader: RecordingReader, t
   }
 }
 
-export function publicKeysOf(registry: Registry, resource: Resource): readonly string[] {
-  return isKind(resource, SECRET) ? registry.systems.flatMap((system) => system.publicKeys?.(resource) ?? []) : [];
-}
-
 function storedContents(registry: Registry, resource: Resource): Contents {
   const contents = contentsOf(resource);
-  const publicKeys = publicKeysOf(registry, resource);
+  const publicKeys = registry.publicKeysOf(resource);
   if (publicKeys.length === 0) return contents;
   const reveal = (key: string, value: Value): Value =>
     value.state === "hidden" && publicKeys.includes(key) ? known(value.text) : value;

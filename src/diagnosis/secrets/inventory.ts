@@ -11,7 +11,6 @@ import { documentOf, type SourceDocument, type SourceFile } from "../../model/or
 import { keysIn, twinOf } from "../../model/pending.ts";
 import { isPlain } from "../../model/plain-words.ts";
 import { annotationValue, conditionOf, LAST_APPLIED, ownerOf, type Resource } from "../../model/resource.ts";
-import { publicKeysOf } from "../lookups/holder.ts";
 import type { Registry } from "../registry.ts";
 import { FileRanges } from "./file-ranges.ts";
 import { inlinePasswords } from "./inline-passwords.ts";
@@ -49,7 +48,7 @@ export class Secrets implements SecretInventory {
       for (const { values } of this.declared(object)) yield* values;
       if (!isWorkload(object)) yield* inlinePasswords(object);
       if (!isKind(object, SECRET)) continue;
-      const publicKeys = publicKeysOf(this.registry, object);
+      const publicKeys = this.registry.publicKeysOf(object);
       yield* valuesOf(object.body, publicKeys);
       if (twinOf(object)) yield* valuesOf(object.served, publicKeys);
       yield* strayKeysOf(object);

@@ -3,28 +3,36 @@ import { YAML_LIMITS } from "../../languages/yaml/fault.ts";
 
 /** Reading takes twice the input's size in memory. Larger input is first counted as it streams by. */
 export const COUNTED_FROM: number = 128 * 1024 * 1024;
-export const TOO_MANY_DOCUMENTS: string = `holds more than ${YAML_LIMITS.documents} documents: split it into several files`;
 
-/** A `---`, an item of a YAML List, or a JSON object at the top or among the `items` that kubectl or jq print. */
-const DOCUMENT_START = /\n(?:---\s|- apiVersion:|(?: {4}| {8})?\{\s{0,20}"apiVersion")/g;
-const LONGER_THAN_A_START = 64;
+/**
+ * The first group starts a document: a `---`, an item of a YAML List, or a JSON object at the top or among the `items`
+ * that kubectl or jq print. The second is any key that an object or a List has.
+ */
+const LANDMARK = /(\n(?=---\s|- apiVersion:|(?: {4}| {8})?\{\s{0,20}"apiVersion"))|(apiVersion|items)"?:/g;
+const LONGER_THAN_A_LANDMARK = 64;
 const CHUNK_BYTES = 1024 * 1024;
 
-/** True only where that is plain without parsing. The reader of documents has the last word. */
-export function holdsTooManyDocuments(...sources: Iterable<Buffer>[]): boolean {
-  let count = 0;
+/**
+ * Why input of more than COUNTED_FROM bytes is past a limit, where that is plain without parsing. Otherwise the reader
+ * of documents has the last word.
+ */
+export function limitPassedBy(...sources: Iterable<Buffer>[]): string | undefined {
+  let [documents, keys] = [0, 0];
   let carried = "";
   for (const chunks of sources)
     for (const chunk of chunks) {
       const text = carried + chunk.toString("latin1");
       let counted = 0;
-      for (const match of text.matchAll(DOCUMENT_START)) {
-        if (++count > YAML_LIMITS.documents + 1) return true;
-        counted = match.index + 1;
+      for (const { 1: start, index } of text.matchAll(LANDMARK)) {
+        if (start === undefined) keys++;
+        else if (++documents > YAML_LIMITS.documents + 1)
+          return `holds more than ${YAML_LIMITS.documents} documents: split it into several files`;
+        counted = index + 1;
       }
-      carried = text.slice(Math.max(counted, text.length - LONGER_THAN_A_START));
+      carried = text.slice(Math.max(counted, text.length - LONGER_THAN_A_LANDMARK));
     }
-  return false;
+  const isOneObject = keys === 1 && documents <= 1;
+  return isOneObject ? `holds one object, which is past the limit of ${YAML_LIMITS.size} characters` : undefined;
 }
 
 /** Each chunk overwrites the one before. */

@@ -8,7 +8,7 @@ import { type FieldPath, type Span, startsWithPath } from "../../model/field-pat
 import { at, isList, isObject, type Json, listAt, objectAt, parseJson, stringAt } from "../../model/json.ts";
 import type { SourceDocument, SourceFile } from "../../model/origin.ts";
 import { lazyPod } from "./lazy-pod.ts";
-import { logSections } from "./log-sections.ts";
+import { type LogSection, logSections } from "./log-sections.ts";
 import { cutApart, type Irregularity, mayRunTogether } from "./missing-separators.ts";
 
 /** A document's value, or one item of a List. It need not be a Kubernetes object. */
@@ -34,6 +34,9 @@ export interface Documents {
   readonly irregularities: Irregularity[];
 }
 
+/** `kubectl cluster-info dump` writes logs between the documents. */
+type FileContents = Documents & { readonly logs: readonly LogSection[] };
+
 /** A larger List is read item by item, so that neither reading nor locating holds all its nodes. */
 const LARGE_DOCUMENT = 256 * 1024;
 /** A file with more broken documents than this is no manifest worth reading on. */
@@ -49,14 +52,14 @@ const YAML_LINE = /^(?:---|apiVersion:|kind:)/m;
 const LONG_ITEM = 16 * 1024;
 const RELEASE_PAYLOAD = /"data":\s*\{\s*"release":\s*"/;
 const PAYLOAD_SLOT = "‹payload›";
-const cache: WeakMap<SourceFile, Documents> = new WeakMap();
+const cache: WeakMap<SourceFile, FileContents> = new WeakMap();
 
 /** What a YAML or JSON file holds, with Lists unwrapped. */
-export function documentsOf(file: SourceFile): Documents {
+export function documentsOf(file: SourceFile): FileContents {
   return getOrAdd(cache, file, () => {
-    const documents = noDocuments();
+    const documents = { ...noDocuments(), logs: logSections(file.text) };
     let start = 0;
-    for (const log of [...logSections(file.text), { start: file.text.length, end: file.text.length }]) {
+    for (const log of [...documents.logs, { start: file.text.length, end: file.text.length }]) {
       const span = { start, end: log.start };
       if (!readJson(file, span, documents)) readYaml(file, span, documents);
       start = log.end;

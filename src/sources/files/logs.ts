@@ -4,7 +4,7 @@ import { type Lookup, present, unanswered } from "../../model/lookup.ts";
 import type { SourceFile } from "../../model/origin.ts";
 import type { LogWant } from "../../model/wants.ts";
 import { checkoutOf, isInCheckout } from "./checkout.ts";
-import { logSections } from "./log-sections.ts";
+import { type LogSection, logSections } from "./log-sections.ts";
 import { decode, type Entry, type FileStore, isWithin, readPart } from "./store.ts";
 
 const TAIL_BYTES = 256 * 1024;
@@ -32,8 +32,8 @@ export class SavedLogs {
     this.podFiles.set(`${namespace}/${name}`, file);
   }
 
-  addSections({ text }: SourceFile): void {
-    for (const { key, log } of logSections(text)) this.inline.set(key, log);
+  addSections(sections: readonly LogSection[]): void {
+    for (const { key, log } of sections) this.inline.set(key, log);
   }
 
   read(want: LogWant, store: FileStore): Lookup<string> {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { COUNTED_FROM, chunksOf, holdsTooManyDocuments, TOO_MANY_DOCUMENTS } from "./count-documents.ts";
+import { COUNTED_FROM, chunksOf, limitPassedBy } from "./count-documents.ts";
 import { refusalOf, type TextFile, textFile, type Unreadable } from "./store.ts";
 
 /** A pipe does not tell its size. What follows this much waits on disk, so that finding it too large costs little memory. */
@@ -27,8 +27,8 @@ export async function readPipe(stream: AsyncIterable<Buffer>, path: string): Pro
         writeFileSync(overflow, chunk);
       }
     }
-    if (size > COUNTED_FROM && holdsTooManyDocuments(chunks, overflow === undefined ? [] : chunksOf(overflow)))
-      return { path, reason: TOO_MANY_DOCUMENTS, suspect: true };
+    const reason = size > COUNTED_FROM && limitPassedBy(chunks, overflow === undefined ? [] : chunksOf(overflow));
+    if (reason) return { path, reason, suspect: true };
     const bytes = Buffer.concat(chunks.splice(0), size);
     if (overflow !== undefined) readSync(overflow, bytes, held, size - held, 0);
     return { ...textFile(path, bytes), patchable: false };

@@ -58,7 +58,7 @@ export class Reading {
   addFile(file: SourceFile, { standing, viaKustomize, passOver }: FileRules): void {
     if (this.files.has(file.path)) return;
     this.files.add(file.path);
-    this.logs.addSections(file);
+    this.logs.addSections(documentsOf(file).logs);
     for (const notice of brokenDocuments(file, standing)) this.note(notice);
     const objects: Resource[] = [];
     for (const [index, manifest] of documentsOf(file).manifests.entries()) {

@@ -62,8 +62,8 @@ export function predict(secret: Resource, reader: Reader, notes: PredictionNotes
   const keys = new Map(dropsInput(secret) ? [] : input.keys);
   let open = dropsInput(secret) ? undefined : input.open;
   if (!isTemplated && isMisplaced(secret, TEMPLATE, reader)) open ??= "its template is misplaced";
-  const labels = isTemplated ? {} : labelsOf(secret);
-  const annotations = isTemplated ? {} : annotationsOf(secret);
+  const labels = isTemplated ? {} : { ...labelsOf(secret) };
+  const annotations = isTemplated ? {} : { ...annotationsOf(secret) };
   for (const source of templateSources(secret, reader, notes)) {
     const written = renderSource(source, { secret, input, dialect: dialectOf(reader), notes });
     for (const [key, value] of written.keys) {

@@ -1,6 +1,6 @@
 import { looksLikeCredential, passwordSpans } from "../../model/credentials.ts";
 import type { FieldPath } from "../../model/field-path.ts";
-import { at, itemsAt, type Json, stringAt, stringLeaves } from "../../model/json.ts";
+import { at, itemsAt, type Json, listAt, stringAt, stringLeaves } from "../../model/json.ts";
 import type { SecretField } from "../../model/object-source.ts";
 import type { Resource } from "../../model/resource.ts";
 import { podSpecField } from "../kit/pods/workload.ts";
@@ -13,11 +13,13 @@ export function literalCredentials(workload: Resource): SecretField[] {
 }
 
 function inVariables(container: Json, field: FieldPath): SecretField[] {
-  return itemsAt(container, "env").flatMap(({ item, path }) => {
-    const value = stringAt(item, "value") ?? "";
-    const isCredential = looksLikeCredential(stringAt(item, "name") ?? "", value);
-    return isCredential ? [{ field: [...field, ...path, "value"], values: [value] }] : [];
+  const secrets: SecretField[] = [];
+  listAt(container, "env").forEach((entry, index) => {
+    const value = stringAt(entry, "value");
+    if (value && looksLikeCredential(stringAt(entry, "name") ?? "", value))
+      secrets.push({ field: [...field, "env", index, "value"], values: [value] });
   });
+  return secrets;
 }
 
 /** The words are read as one line, since a flag and its value are often two of them. */

@@ -79,9 +79,7 @@ export function gatherEvidence(workload: Resource, family: Family, reader: Reade
     reader,
   };
   const isSound =
-    evidence.isRunning &&
-    failures.length === 0 &&
-    !mayHideFault(workload.body, spec, holderFinder(reader, workload.namespace));
+    evidence.isRunning && failures.length === 0 && !mayHideFault(spec, holderFinder(reader, workload.namespace));
   if (evidence.isPatch || isSound) return { ...evidence, containers: [] };
   const pod = podViewOf(evidence);
   const containers = pod.containers.map((view) => ({ ...evidence, pod, view, crash: crashOf(view, failures) }));

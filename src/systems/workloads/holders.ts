@@ -1,4 +1,3 @@
-import { envEntries } from "../../containers/environment.ts";
 import type { HolderReference, KeySource, PodSpec } from "../../containers/pod-spec.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
@@ -16,12 +15,12 @@ export function holderNamed(
   return found(reader.holder(targetOf(kind, workload.namespace, name)));
 }
 
-/** Those of the variables, then those of the volumes. `root` is the object that the spec was read from. */
-export function holderReferencesOf(root: Resource, spec: PodSpec): HolderReference[] {
-  return [
-    ...spec.containers.flatMap((container) => envEntries(root.body, container)),
-    ...spec.volumes.flatMap(({ sources = [] }) => sources),
-  ].flatMap(({ holder }) => holder ?? []);
+/** Those of the variables, then those of the volumes. */
+export function holderReferencesOf(_: Resource, { containers, volumes }: PodSpec): HolderReference[] {
+  const references: HolderReference[] = [];
+  for (const { env } of containers) for (const { holder } of env) if (holder) references.push(holder);
+  for (const { sources = [] } of volumes) for (const { holder } of sources) if (holder) references.push(holder);
+  return references;
 }
 
 /** "key password of Secret db" */

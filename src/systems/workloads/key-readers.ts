@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { envEntries } from "../../containers/environment.ts";
 import type { Container, HolderReference, Mount, PodSpec, VolumeSource } from "../../containers/pod-spec.ts";
 import { type PodView, TEMPLATE_FOLDER, volumeFileOf } from "../../containers/pod-view.ts";
 import { readsOf } from "../../containers/reads.ts";
@@ -140,7 +139,7 @@ function isHolder(reference: HolderReference | undefined, holder: Target): boole
 }
 
 function readingsIn(question: Question, root: Resource): SpecReading[] {
-  return [...variableReadings(question, root), ...fileReadings(question), ...pullReadings(question, root)];
+  return [...variableReadings(question), ...fileReadings(question), ...pullReadings(question, root)];
 }
 
 /** With no key known, one reading stands for them all. */
@@ -148,10 +147,10 @@ function everyKey({ keys }: Question): readonly (string | undefined)[] {
   return keys.length > 0 ? keys : [undefined];
 }
 
-function variableReadings(question: Question, root: Resource): SpecReading[] {
+function variableReadings(question: Question): SpecReading[] {
   const { workload, spec, holder } = question;
   return spec.containers.flatMap((container) =>
-    envEntries(root.body, container).flatMap(({ name, key: named, body, field, holder: reference }) => {
+    container.env.flatMap(({ name, key: named, body, field, holder: reference }) => {
       if (!isHolder(reference, holder)) return [];
       return (named === undefined ? everyKey(question) : [named]).map((key) => {
         const variable = `${stringAt(body, "prefix") ?? ""}${key ?? "*"}`;

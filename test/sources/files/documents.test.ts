@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { holdsTooManyDocuments } from "../../../src/sources/files/count-documents.ts";
+import { limitPassedBy } from "../../../src/sources/files/count-documents.ts";
 import { documentsOf } from "../../../src/sources/files/documents.ts";
 
 const LONG = "H4sI".repeat(5000);
@@ -26,5 +26,18 @@ it.each([
     const bytes = Buffer.from(`\n${document.repeat(count)}`);
     return Array.from({ length: Math.ceil(bytes.length / 997) }, (_, n) => bytes.subarray(n * 997, (n + 1) * 997));
   };
-  expect([300_001, 300_002].map((count) => holdsTooManyDocuments(chunks(count)))).toEqual([false, true]);
+  expect(limitPassedBy(chunks(300_001))).toBeUndefined();
+  expect(limitPassedBy(chunks(300_002))).toContain("more than 300000 documents");
+});
+
+it.each([
+  ["apiVersion: v1\nkind: ConfigMap\ndata: {k: v}\n", true],
+  ['{"kind":"ConfigMap","apiVersion":"v1"}', true],
+  ['{"apiVersion":"v1","kind":"PodList","items":[{"metadata":{}}]}', false],
+  ["apiVersion: v1\nkind: Secret\napiVersion: v1\nkind: Secret\n", false],
+  ["apiVersion: v1\nkind: Secret\n---\n# a\n---\n# b\n", false],
+  ["a\0p\0i\0", false],
+])("refuses large input unread only if it is a single object: %j", (text, isRefused) => {
+  const chunks = [...Buffer.from(text)].map((byte) => Buffer.of(byte));
+  expect(limitPassedBy(chunks)?.includes("one object") ?? false).toBe(isRefused);
 });

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { envEntries } from "../../../containers/environment.ts";
 import {
   type Container,
   type HolderReference,
@@ -27,7 +26,7 @@ import { mayLackLogin } from "./pull-secrets.ts";
 export function checkEnvReferences(evidence: Evidence): CheckResult[] {
   const { workload, spec, messages } = evidence;
   return spec.containers.flatMap((container) =>
-    envEntries(workload.body, container).flatMap(({ name, holder, key, field }): CheckResult[] => {
+    container.env.flatMap(({ name, holder, key, field }): CheckResult[] => {
       if (!holder) return [];
       const noKey = `couldn't find key ${key} in ${holder.kind.kind} `;
       const isProven = messages.some((text) => text.includes(noKey) && text.trimEnd().endsWith(`/${holder.name}`));
