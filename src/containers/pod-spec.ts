@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Contents } from "../model/contents.ts";
 import type { FieldPath } from "../model/field-path.ts";
-import { at, isObject, itemsAt, type JsonObject, numberAt, objectAt, stringAt } from "../model/json.ts";
+import { at, isObject, type Json, type JsonObject, listAt, numberAt, objectAt, stringAt } from "../model/json.ts";
 import { CONFIG_MAP, type Kind, SECRET } from "../model/kinds.ts";
 import type { Lookup } from "../model/lookup.ts";
 import type { Resource } from "../model/resource.ts";
@@ -96,21 +96,15 @@ export type FindHolder = (
 const NORMAL_PATH = /^(?:\/[\w-][\w.-]*)+$/;
 
 export function readPodSpec(root: JsonObject, field: FieldPath): PodSpec {
-  const containersAt = (list: string): Container[] =>
-    itemsAt(root, ...field, list).map(({ item, path }) => ({
-      name: stringAt(item, "name") ?? "",
-      role: list === "containers" ? "main" : item.restartPolicy === "Always" ? "sidecar" : "init",
-      field: path,
-      body: item,
-      env: readEnvEntries(root, path),
-      mounts: itemsAt(root, ...path, "volumeMounts").flatMap(readMount),
-    }));
+  const body = objectAt(root, ...field) ?? {};
   return {
     field,
-    body: objectAt(root, ...field) ?? {},
+    body,
     metadata: objectAt(root, ...field.slice(0, -1), "metadata") ?? {},
-    containers: [...containersAt("initContainers"), ...containersAt("containers")],
-    volumes: itemsAt(root, ...field, "volumes").map(({ item, path }) => readVolume(root, item, path)),
+    containers: readEach(body, field, "initContainers", readInitContainer).concat(
+      readEach(body, field, "containers", readContainer),
+    ),
+    volumes: readEach(body, field, "volumes", readVolume),
   };
 }
 
@@ -120,9 +114,7 @@ export function readHolderReference(
   kind: Kind,
   nameKey = "name",
 ): HolderReference | undefined {
-  const body = at(root, ...field);
-  const name = stringAt(body, nameKey);
-  return name ? { kind, name, nameField: field.concat(nameKey), optional: at(body, "optional") === true } : undefined;
+  return readHolder(at(root, ...field), field, kind, nameKey);
 }
 
 export function containerLabel({ role, name }: Pick<Container, "role" | "name">): string {
@@ -139,64 +131,101 @@ export function escapeOf(path: string): string | undefined {
   return path.split("/").includes("..") ? 'holds ".."' : undefined;
 }
 
-function readEnvEntries(root: JsonObject, container: FieldPath): EnvEntry[] {
-  const imported = itemsAt(root, ...container, "envFrom").map(({ item, path }): EnvEntry => {
-    const [ref, kind] = item.secretRef ? ["secretRef", SECRET] : ["configMapRef", CONFIG_MAP];
-    const holder = readHolderReference(root, [...path, ref], kind);
-    return { field: path, body: item, name: undefined, holder, key: undefined };
+/** Reads the maps in one list of `body`, which stands at `field`. Every workload of a cluster passes through here. */
+function readEach<T>(
+  body: Json | undefined,
+  field: FieldPath,
+  list: string,
+  read: (item: JsonObject, field: FieldPath) => T | undefined,
+): T[] {
+  const results: T[] = [];
+  listAt(body, list).forEach((item, index) => {
+    const result = isObject(item) ? read(item, field.concat(list, index)) : undefined;
+    if (result !== undefined) results.push(result);
   });
-  const named = itemsAt(root, ...container, "env").map(({ item, path }): EnvEntry => {
-    const ref = at(item.valueFrom, "secretKeyRef") ? "secretKeyRef" : "configMapKeyRef";
-    const key = stringAt(item.valueFrom, ref, "key");
-    const kind = ref === "secretKeyRef" ? SECRET : CONFIG_MAP;
-    const holder = key ? readHolderReference(root, path.concat("valueFrom", ref), kind) : undefined;
-    return { field: path, body: item, name: stringAt(item, "name") ?? "", holder, key };
-  });
-  return imported.concat(named);
+  return results;
 }
 
-function readMount({ item, path }: { item: JsonObject; path: FieldPath }): Mount[] {
-  const volume = stringAt(item, "name");
-  const mountPath = stringAt(item, "mountPath");
-  return volume && mountPath ? [{ volume, path: absolutePath(mountPath), field: path, body: item }] : [];
+function readContainer(body: JsonObject, field: FieldPath, role: Container["role"] = "main"): Container {
+  const env = readEach(body, field, "envFrom", readImport).concat(readEach(body, field, "env", readVariable));
+  const mounts = readEach(body, field, "volumeMounts", readMount);
+  return { name: stringAt(body, "name") ?? "", role, field, body, env, mounts };
 }
 
-function readVolume(root: JsonObject, body: JsonObject, field: FieldPath): Volume {
+function readInitContainer(body: JsonObject, field: FieldPath): Container {
+  return readContainer(body, field, body.restartPolicy === "Always" ? "sidecar" : "init");
+}
+
+function readImport(body: JsonObject, field: FieldPath): EnvEntry {
+  const ref = body.secretRef ? "secretRef" : "configMapRef";
+  const holder = readHolder(body[ref], field.concat(ref), body.secretRef ? SECRET : CONFIG_MAP, "name");
+  return { field, body, name: undefined, holder, key: undefined };
+}
+
+function readVariable(body: JsonObject, field: FieldPath): EnvEntry {
+  const ref = at(body.valueFrom, "secretKeyRef") ? "secretKeyRef" : "configMapKeyRef";
+  const selector = at(body.valueFrom, ref);
+  const key = stringAt(selector, "key");
+  const kind = ref === "secretKeyRef" ? SECRET : CONFIG_MAP;
+  const holder = key ? readHolder(selector, field.concat("valueFrom", ref), kind, "name") : undefined;
+  return { field, body, name: stringAt(body, "name") ?? "", holder, key };
+}
+
+function readHolder(
+  body: Json | undefined,
+  field: FieldPath,
+  kind: Kind,
+  nameKey: string,
+): HolderReference | undefined {
+  const name = stringAt(body, nameKey);
+  return name ? { kind, name, nameField: field.concat(nameKey), optional: at(body, "optional") === true } : undefined;
+}
+
+function readMount(body: JsonObject, field: FieldPath): Mount | undefined {
+  const volume = stringAt(body, "name");
+  const mountPath = stringAt(body, "mountPath");
+  return volume && mountPath ? { volume, path: absolutePath(mountPath), field, body } : undefined;
+}
+
+function readVolume(body: JsonObject, field: FieldPath): Volume {
   const type = typeOf(body) ?? "emptyDir";
+  const settings = objectAt(body, type) ?? {};
   let sources: VolumeSource[] | undefined;
-  if (type === "projected") {
-    sources = itemsAt(root, ...field, type, "sources").flatMap(({ item, path }) => {
-      const inner = typeOf(item);
-      return inner ? [readSource(root, inner, [...path, inner], "name")] : [];
-    });
-  } else if (type === "secret" || type === "configMap" || type === "downwardAPI") {
-    sources = [readSource(root, type, [...field, type], type === "secret" ? "secretName" : "name")];
-  }
-  const [defaultMode, defaultUser] = [numberAt(body, type, "defaultMode"), numberAt(body, type, "defaultUser")];
+  if (type === "projected") sources = readEach(settings, field.concat(type), "sources", readProjection);
+  else if (type === "secret" || type === "configMap" || type === "downwardAPI")
+    sources = [readSource(settings, field.concat(type), type, type === "secret" ? "secretName" : "name")];
+  const defaultMode = numberAt(settings, "defaultMode");
+  const defaultUser = numberAt(settings, "defaultUser");
   return { name: stringAt(body, "name") ?? "", field, type, defaultMode, defaultUser, sources };
+}
+
+function readProjection(body: JsonObject, field: FieldPath): VolumeSource | undefined {
+  const type = typeOf(body);
+  return type ? readSource(objectAt(body, type) ?? {}, field.concat(type), type, "name") : undefined;
 }
 
 function typeOf(body: JsonObject): string | undefined {
   return Object.keys(body).find((key) => isObject(body[key]));
 }
 
-function readSource(root: JsonObject, type: string, field: FieldPath, nameKey: string): VolumeSource {
+function readSource(body: JsonObject, field: FieldPath, type: string, nameKey: string): VolumeSource {
   const kind = type === "secret" ? SECRET : type === "configMap" ? CONFIG_MAP : undefined;
   // A token, a trust bundle or a pod certificate has no items: the source itself names its files.
-  const entries =
-    kind || type === "downwardAPI"
-      ? itemsAt(root, ...field, "items")
-      : [{ item: objectAt(root, ...field), path: field }];
   const pathKeys = type === "podCertificate" ? ["credentialBundlePath", "keyPath", "certificateChainPath"] : ["path"];
-  const items = entries.flatMap(({ item, path: itemField }) =>
-    pathKeys.flatMap((pathKey): VolumeItem[] => {
-      // A path that leaves the volume is reported as that, and is read here as if it stayed inside.
-      const path = absolutePath(`/${stringAt(item, pathKey) ?? ""}`).slice(1);
-      const [key, mode, user] = [stringAt(item, "key"), numberAt(item, "mode"), numberAt(item, "user")];
-      return path ? [{ key, path, mode, user, field: itemField, pathField: [...itemField, pathKey] }] : [];
-    }),
-  );
-  return { type, field, holder: kind && readHolderReference(root, field, kind, nameKey), items };
+  const items =
+    kind || type === "downwardAPI"
+      ? readEach(body, field, "items", readItem)
+      : pathKeys.map((pathKey) => readItem(body, field, pathKey)).filter((item) => item !== undefined);
+  return { type, field, holder: kind && readHolder(body, field, kind, nameKey), items };
+}
+
+function readItem(body: JsonObject, field: FieldPath, pathKey = "path"): VolumeItem | undefined {
+  // A path that leaves the volume is reported as that, and is read here as if it stayed inside.
+  const path = absolutePath(`/${stringAt(body, pathKey) ?? ""}`).slice(1);
+  if (!path) return undefined;
+  const key = stringAt(body, "key");
+  const pathField = field.concat(pathKey);
+  return { key, path, mode: numberAt(body, "mode"), user: numberAt(body, "user"), field, pathField };
 }
 
 export function containerNamed(spec: PodSpec, name: string | undefined): Container | undefined {

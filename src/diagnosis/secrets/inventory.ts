@@ -67,7 +67,7 @@ export class Secrets implements SecretInventory {
   }
 
   isName(text: string): boolean {
-    this.names ??= new Set([...this.objects()].flatMap(namesIn));
+    this.names ??= namesIn(this.objects());
     return this.names.has(text) && !this.strayKeys.has(text);
   }
 
@@ -129,11 +129,15 @@ function* valuesOf(secret: Json | undefined, publicKeys: readonly string[]): Gen
   }
 }
 
-function namesIn(object: Resource): string[] {
-  const keys = holdsKeys(object) ? keysIn(object.body) : [];
-  // Controllers build further names from the hash in a name.
-  const hashes = object.name.match(/[a-z0-9]{12,}/g) ?? [];
-  return [object.name, ...hashes, object.namespace ?? "", ...keys];
+function namesIn(objects: Iterable<Resource>): Set<string> {
+  const names = new Set<string>();
+  for (const object of objects) {
+    names.add(object.name).add(object.namespace ?? "");
+    // Controllers build further names from the hash in a name.
+    for (const hash of object.name.match(/[a-z0-9]{12,}/g) ?? []) names.add(hash);
+    if (holdsKeys(object)) for (const key of keysIn(object.body)) names.add(key);
+  }
+  return names;
 }
 
 /** A value that wraps in an env file makes a key of each further line. Its value is empty, or the `=` left of padding. */
