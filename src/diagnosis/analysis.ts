@@ -2,6 +2,7 @@ import type { Lookup } from "../model/lookup.ts";
 import type { Topic } from "../model/object-index.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Changes, Snapshot } from "../model/snapshot.ts";
+import { bugReason } from "../model/user-error.ts";
 import type { System } from "../systems/system.ts";
 import { Clock } from "./clock.ts";
 import { describe } from "./describe.ts";
@@ -153,8 +154,9 @@ export class Analysis implements Context {
     return this.systemsFor(producer).flatMap((system) => {
       try {
         return (system.provides?.(producer) ?? []).map((provision) => ({ producer, provision }));
-      } catch {
-        return []; // describe() meets the same bug, and reports it
+      } catch (thrown) {
+        this.provisions.bugs.set(producer, bugReason(`${system.name} checks`, thrown));
+        return [];
       }
     });
   }

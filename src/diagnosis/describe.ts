@@ -75,10 +75,10 @@ export class DescribingWorld extends RecordingReader implements World {
 export function describe(context: Context, object: Resource, reads: Reads): Description | undefined {
   const world = new DescribingWorld(context, object, reads);
   const skipped = context.registry.whySkipped(object);
-  if (skipped) world.unverified(skipped);
+  const gap = skipped ?? context.provisions.bugs.get(object);
+  if (gap) world.unverified(gap);
   for (const system of skipped ? [] : context.registry.systemsFor(object)) {
     try {
-      system.provides?.(object); // its failure during indexing had nowhere to be reported
       system.describe?.(object, world);
     } catch (thrown) {
       world.unverified(bugReason(`${system.name} checks`, thrown));

@@ -29,10 +29,14 @@ function topicsOf({ provision: { kind, name, namespace } }: Offer): Topic[] {
 
 /** Who has announced which names. A child overrides some producers of its parent. */
 export class ProvisionIndex {
+  /** Why an object's offers are incomplete, where a system threw. Its description reports that. */
+  readonly bugs: WeakMap<Resource, string>;
   private readonly byProducer: Map<string, readonly Offer[]> = new Map();
   private readonly byTopic: CompactMultimap<Topic, Offer> = new CompactMultimap();
 
-  constructor(private readonly parent?: ProvisionIndex) {}
+  constructor(private readonly parent?: ProvisionIndex) {
+    this.bugs = parent?.bugs ?? new WeakMap();
+  }
 
   /** Returns the topics that changed. */
   set(id: string, offers: readonly Offer[]): Topic[] {
