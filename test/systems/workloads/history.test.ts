@@ -57,6 +57,14 @@ describe("what changed", () => {
     expect(root.fixes).toMatchObject([{ command: expect.stringMatching(/patch configmap.*\n.*rollout restart/) }]);
   });
 
+  test("is no cause where the revision before it fails too", () => {
+    const current = web({ args: ["-v"] });
+    const [set, pod] = revision(1, web(), failingFrom(1, 5), 1);
+    const objects = [current, conf(0), set, revision(2, current, failingFrom(4, 5), 4)];
+    expect(expectRootCause([objects, pod], { mentions: ["Cause not found", "fail too"] }).fixes).toEqual([]);
+    expectRootCause(objects, { fix: "rollout undo" });
+  });
+
   test("is no rollout that ran well for long", () => {
     const current = web({ args: ["-v"] });
     const [set] = revision(1, web(), READY, 1);
