@@ -62,7 +62,7 @@ describe("what changed", () => {
     const [set, pod] = revision(1, web(), failingFrom(1, 5), 1);
     const objects = [current, conf(0), set, revision(2, current, failingFrom(4, 5), 4)];
     expect(expectRootCause([objects, pod], { mentions: ["Cause not found", "fail too"] }).fixes).toEqual([]);
-    expectRootCause(objects, { fix: "rollout undo" });
+    expect(expectRootCause(objects, {}).fixes[0].command).toContain("rollout undo");
   });
 
   test("is no rollout that ran well for long", () => {
