@@ -82,7 +82,7 @@ export function failureFault(evidence: Evidence, failure: ExplainedFailure): Fau
     message: paragraph([symptom]),
     chain: chainWith(tellingLine(failure)),
     panels: failure.panels,
-    causes: failure.causes.map((cause) => cause.fault),
+    causes: [...failure.causes.map((cause) => cause.fault), ...(blocker?.waitsFor ? [{ on: blocker.waitsFor }] : [])],
     pods: pods.filter((each) => !isReady(each)).length,
     since,
     observed: true,

@@ -102,6 +102,33 @@ describe("the scheduler's message", () => {
   });
 });
 
+describe("a claim that is not bound", () => {
+  const workload = app({}, { volumes: [{ name: "v", persistentVolumeClaim: { claimName: "data" } }] });
+  const message = "pod has unbound immediate PersistentVolumeClaims";
+  const conditions = [{ type: "PodScheduled", status: "False", reason: "Unschedulable", message }];
+  const objects = [
+    workload,
+    podOf(workload, { phase: "Pending", conditions }),
+    manifest("v1", "PersistentVolumeClaim", "shop/data", {
+      spec: { storageClassName: "gp3" },
+      status: { phase: "Pending" },
+    }),
+  ];
+
+  test("is the one root cause, where it has a fault of its own", () => {
+    const event = {
+      ...warning("ProvisioningFailed", 'storageclass.storage.k8s.io "gp3" not found'),
+      involvedObject: { apiVersion: "v1", kind: "PersistentVolumeClaim", namespace: "shop", name: "data" },
+    };
+    expectRootCause([objects, event], { code: "object-missing", resource: "PersistentVolumeClaim/data" });
+  });
+
+  test("is told of by the pod, where nothing says why", () => {
+    const storageClass = manifest("storage.k8s.io/v1", "StorageClass", "gp3");
+    expectRootCause([objects, storageClass], { code: "pod-blocked", field: ending("claimName") });
+  });
+});
+
 test.each([
   [
     "CreateContainerConfigError",

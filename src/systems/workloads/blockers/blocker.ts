@@ -11,6 +11,8 @@ export interface Blocker {
   /** A sentence that says what the field holds, and why that stops the pod. */
   readonly explanation?: string | undefined;
   readonly fixes?: readonly Proposal[] | undefined;
+  /** The object that the pod waits for. A fault of that object is the cause, and the pod's is then its effect. */
+  readonly waitsFor?: Resource | undefined;
 }
 
 /** A setting that is worth a try, though nothing can show that it helps. */

@@ -62,7 +62,7 @@ function claimBlocker({ workload, spec, reader }: Evidence, { pod }: PodFailure,
     }
     const claim = found(reader.get(targetOf(CLAIM, pod.namespace, name)));
     if (claim && at(claim.body, "status", "phase") !== "Bound")
-      return { field, title: `claim ${name} is not bound`, explanation: whyUnbound(claim, reader) };
+      return { field, title: `claim ${name} is not bound`, explanation: whyUnbound(claim, reader), waitsFor: claim };
   }
   return undefined;
 }
