@@ -13,6 +13,7 @@ const PATH = /(?<![\w./:-])(?:\.{0,2}\/)?[\w@+-][\w.@+-]{0,200}(?:\/[\w.@+-]{1,2
 const LOGGER_FIELD =
   /"?\b(?:ts|time|timestamp|level|lvl|severity|caller|logger|source|component|stacktrace)(?:=|":) ?(?:"[^"]*"|[^\s,]+)/g;
 const MESSAGE_FIELD = /"?\b(?:msg|message|err|error)"?[=:]"/g;
+const SERVER_ANSWER = /\b[Cc]onnect(?:ion|ing)? to .{1,300}?\b(?:FATAL|ERROR|ERR)\b:? +(.{0,200}["'`].*)/;
 
 /** The line without what its logger added, so that only the program's own quotes remain. */
 export function messageOf(line: string): string {
@@ -21,6 +22,14 @@ export function messageOf(line: string): string {
   const unnamed = bare.replace(MESSAGE_FIELD, " ");
   const closingQuote = /"(?=,"|, | \w+=|\}?$)/g;
   return unnamed.replace(closingQuote, (quote, index: number) => (isOpen(unnamed.slice(0, index)) ? quote : ""));
+}
+
+/**
+ * A client says where it connected before it passes on the server's answer. That address worked, so it is left out:
+ * `connection to "db" failed: FATAL: database "shop" does not exist` gives `database "shop" does not exist`.
+ */
+export function withoutAddress(text: string): string {
+  return SERVER_ANSWER.exec(text)?.[1] ?? text;
 }
 
 /** Whether the text ends inside quotes that stand around a few words. */

@@ -88,6 +88,12 @@ describe("a line of a file", () => {
     expect(command).toContain('"timeout"');
   });
 
+  it("holds such a key, also where the error first quotes the method that asked", () => {
+    const log = `/app/store.rb:4:in \`fetch': key not found: "adapter" (KeyError)\nDid you mean?  "adaptor"`;
+    const objects = withFile("database:\n  adaptor: pg\n", "app.yml");
+    expect(explained(objects, log, { mentions: ["line 2", "key not found"] }).command).toContain('"adapter"');
+  });
+
   it("is in an included file, whose error came before the shutdown", () => {
     const objects = [
       configMap("shop/conf", { "app.conf": "include rules.conf\n", "rules.conf": SETTINGS }),
@@ -290,6 +296,25 @@ describe("a failed connection", () => {
     });
     expect(root.command).toContain('"name":"new"');
     expect(JSON.stringify(root)).not.toContain("Heron7");
+  });
+});
+
+describe("a server's answer", () => {
+  const client = (values) => [crashing(app(env({ DB_HOST: "db", ...values }))), service("shop/db"), database()];
+  const LIBPQ = 'OperationalError: connection to server at "db" (10.96.0.7), port 5432 failed: FATAL:  ';
+
+  it.each([
+    [`${LIBPQ}database "shop" does not exist`, "DB_NAME"],
+    [`${LIBPQ}role "shop" does not exist`, "DB_USER"],
+    ['failed to connect to `host=db user=shop`: server error (FATAL: database "shop" does not exist)', "DB_NAME"],
+    ["ERROR 1049 (42000): Unknown database 'shop'", "DB_NAME"],
+  ])("%s leads to %s", (log, name) => {
+    explained(client({ DB_NAME: "shop", DB_USER: "shop" }), log, { mentions: `variable ${name}` });
+  });
+
+  it("blames neither the host that answered nor a user of that name", () => {
+    expectNoCause(client({}), `${LIBPQ}database "shop" does not exist`);
+    expectNoCause(client({ DB_USER: "shop" }), `${LIBPQ}database "shop" does not exist`);
   });
 });
 

@@ -1,4 +1,4 @@
-import { holdsAnchor } from "../../../containers/anchors.ts";
+import { holdsAnchor, withoutAddress } from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { distinctBy, only } from "../../../model/collections.ts";
@@ -44,7 +44,8 @@ interface Attempt {
 }
 
 export function isConnectionFailure({ text }: ErrorLine): boolean {
-  return UNRESOLVED.test(text) || UNANSWERED.test(text);
+  const said = withoutAddress(text);
+  return UNRESOLVED.test(said) || UNANSWERED.test(said);
 }
 
 /** Follows the host of a failed connection to its Service, and on to the pods behind that. */

@@ -8,6 +8,7 @@ import {
   pathsIn,
   quotedIn,
   spansOf,
+  withoutAddress,
   wordsOf,
 } from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
@@ -35,9 +36,17 @@ const ABOUT_INPUT =
   /invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|malformed|\bbad\b|wrong|incorrect|\bmust\b|should be|expect|requir|pars(?:e|ing)|convert|unmarshal|decod|format|\bnot (?:a |an |valid|defined|allowed|supported|recogni[sz]ed|found|exist)|does ?n[o']t exist|no ?such|NotFound|(?:n[o']t|unable to|failed to) (?:load|find)|out of range|(?:greater|less) than|\bzero\b|undeclared|too (?:short|long|small|large|low|high)|(?:Value|Argument|Range|Type)Error|conflict|duplicate|deprecated|removed|no longer/i;
 const CANNOT_OPEN = /(?:n[o']t|unable to|fail(?:ed|ure) to|error) (?:open|read|load|find|access|stat)/i;
 const LACKS_KEY = /KeyError|key not found|missing|required|not (?:set|defined|found)|undefined/i;
+/** Ruby quotes the method that raised before its message: "app.rb:4:in `fetch': key not found". */
+const RUBY_METHOD = /:in [`'][^']{1,200}'/;
 const CONFIG_KEY = /^[ \t-]*["']?([A-Za-z_][\w.-]{1,80})["']?[ \t]*[:=]/gm;
 /** Values that too many things have for one to be told from another. */
 const COMMON_VALUE = /^(?:true|false|yes|no|on|off|null|none|error|info|debug|warn|default|\d{1,2})$/i;
+/** How an error introduces a name, and how the variables that hold such a name end. */
+const NAMED_THINGS: readonly (readonly [noun: RegExp, variable: RegExp])[] = [
+  [/\b(?:user|role) ["'`]/i, /USER(?:_?NAME)?$/i],
+  [/\bdatabase ["'`]/i, /(?:DB|DATABASE)(?:_?NAME)?$/i],
+  [/\b(?:host|server) ["'`]/i, /HOST(?:_?NAME)?$/i],
+];
 
 /** Tries a lookup on each complaint about an input, the last first. */
 function firstOf(
@@ -50,7 +59,7 @@ function firstOf(
       ({ index, text }) => Math.abs(index - line.index) <= (line.isComplaint ? 0 : 1) && ABOUT_INPUT.test(text),
     );
   for (const line of error.lines) {
-    const place = isAboutInput(line) ? look(messageOf(line.text), line) : undefined;
+    const place = isAboutInput(line) ? look(withoutAddress(messageOf(line.text)), line) : undefined;
     if (place) return rejected(error, place, line, repairsAt(error, place));
   }
   return undefined;
@@ -98,8 +107,9 @@ export function groundVariable(error: LastError): Grounding | undefined {
 
 /** The error repeats a whole value, or quotes a word, that stands in exactly one place. */
 export function groundWord(error: LastError): Grounding | undefined {
-  const searched = error.given.filter((given) => !isProgramSource(given) && given !== programOf(error));
+  const inputs = error.given.filter((given) => !isProgramSource(given) && given !== programOf(error));
   return firstOf(error, (message) => {
+    const searched = inputs.filter((given) => mayBeMeant(given, message));
     const quoted = quotedIn(message).filter((word) => /\w/.test(word) && word.length > 1);
     const isRepeated = ({ text }: Given): boolean =>
       quoted.includes(text.trim()) ||
@@ -120,6 +130,13 @@ export function groundWord(error: LastError): Grounding | undefined {
     const upperCase = quoted.map((word) => word.toUpperCase());
     return bestPlace(words, open, isOutsidePath) ?? bestPlace(upperCase, open, isOutsidePath);
   });
+}
+
+/** A user and a database often have one name. The noun before the quote tells which of them the error means. */
+function mayBeMeant({ kind, name }: Given, message: string): boolean {
+  const said = NAMED_THINGS.find(([noun]) => noun.test(message));
+  const held = kind === "variable" ? NAMED_THINGS.find(([, variable]) => variable.test(name)) : undefined;
+  return !said || !held || held[0].test(message);
 }
 
 /** The program cannot open a path that no mount gives it, and that stands in one place. */
@@ -164,7 +181,7 @@ function programOf({ given: [first] }: LastError): Given | undefined {
 export function groundMisspeltKey(error: LastError): Grounding | undefined {
   const files = error.given.filter((given) => given.kind === "file" && !isProgramSource(given) && !isScript(given));
   for (const line of error.lines.filter(({ text }) => LACKS_KEY.test(text))) {
-    const wanted = quotedIn(messageOf(line.text)).find((word) => /^[\w.-]{3,80}$/.test(word));
+    const wanted = quotedIn(messageOf(line.text).replace(RUBY_METHOD, "")).find((word) => /^[\w.-]{3,80}$/.test(word));
     if (!wanted || files.some(({ text }) => holdsAnchor(text, wanted))) continue;
     const place = only(
       files.flatMap((given) => {
