@@ -115,6 +115,29 @@ describe("a line of a file", () => {
     explained(objects, 'error in /etc/app/app.conf: multiple jobs are named "web"', { mentions: "line 3" });
   });
 
+  describe("is the setting that the error spells out", () => {
+    const JOBS = [
+      "poll_interval: 15s",
+      "config_file: none",
+      "jobs:",
+      "  - job_name: self",
+      "    poll_timeout: 5s",
+      "  - job_name: edge",
+      "    poll_timeout: 30s",
+      "  - job_name: bare",
+    ].join("\n");
+    it.each([
+      ['poll timeout greater than poll interval for job name "edge"', "app.yml, line 7 ("],
+      ["the poll interval is too short", "app.yml, line 1 ("],
+      ['bad poll timeout for job name "bare"', "app.yml, line 8 ("],
+      ['job name "edge" is not allowed', "app.yml, line 6 ("],
+      ["poll timeout is too long", "points to app.yml ("],
+      ["no good", "points to app.yml ("],
+    ])("%s", (reason, mentions) => {
+      explained(withFile(JOBS, "app.yml"), `error in config file /etc/app/app.yml: ${reason}`, { mentions });
+    });
+  });
+
   it("uses a variable of the file's own language, which the environment cannot supply", () => {
     const log = '[emerg] unknown "remote_adr" variable';
     explained(withFile("port 80;\nlog $remote_adr;\n"), log, { code: "value-invalid", mentions: "line 2" });

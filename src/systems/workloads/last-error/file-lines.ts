@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import {
   anchorsIn,
   holdsAnchor,
@@ -22,6 +23,7 @@ import {
 } from "./given-text.ts";
 import { type Grounding, type LastError, rejected } from "./grounding.ts";
 import { repairsAt } from "./repairs.ts";
+import { speltSetting } from "./spelt-keys.ts";
 
 /** A parser notices a missing end only at the next token, which may be some lines on. */
 const MOST_LINES_BACK = 3;
@@ -120,7 +122,11 @@ export function groundFile(error: LastError): Grounding | undefined {
     const repeat = REPEATED.test(line.text)
       ? words.map((word) => placesOf(word, [named.file])[1]).find(Boolean)
       : undefined;
-    const place = repeat ?? bestPlace(words, [named.file]);
+    const quoted = bestPlace(words, [named.file]);
+    // What comes before the file's name only says what the program was doing: "cannot load config file".
+    const reason = messageOf(line.text).split(posix.basename(named.file.name)).at(-1) ?? "";
+    const spelt = line === named.line ? speltSetting(reason, named.file, quoted) : undefined;
+    const place = repeat ?? spelt ?? quoted;
     if (place) return rejected(error, place, line, repairsAt(error, place));
   }
   // A main file may get the blame for one that it includes, whose own error came earlier.
