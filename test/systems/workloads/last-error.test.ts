@@ -249,6 +249,36 @@ describe("a dropped capability", () => {
   });
 });
 
+describe("a port that cannot be opened", () => {
+  it.each([
+    "Error: listen EADDRINUSE: address already in use :::8080\n    at listen (node:net:1950:7) {\n  code: 'EADDRINUSE',\n}",
+    "Web server failed to start. Port 8080 was already in use.",
+  ])("is taken by another container: %j", (log) => {
+    const workload = app(env({ PORT: "8080" }));
+    workload.spec.template.spec.containers.push({ name: "proxy", image: "proxy" });
+    explained(crashing(workload), log, {
+      field: "spec.template.spec.containers[0].env[0].value",
+      mentions: ["port 8080", "proxy"],
+    });
+  });
+
+  const denied = (port) => `[emerg] 1#1: bind() to 0.0.0.0:${port} failed (13: Permission denied)`;
+  const as = (runAsUser, podSpec) => crashing(app({ securityContext: { runAsUser } }, podSpec));
+
+  it("is kept for root", () => {
+    const field = "spec.template.spec.containers[0].securityContext.runAsUser";
+    expect(explained(as(1000), denied(80), { field, mentions: "1024" }).command).toContain("unprivileged_port_start");
+    expect(explained(as(1000, { hostNetwork: true }), denied(80), { field }).command).toBeUndefined();
+  });
+
+  it("is not blamed on the user where it is high, or opened to all, or the user is root", () => {
+    const sysctls = [{ name: "net.ipv4.ip_unprivileged_port_start", value: "0" }];
+    expectNoCause(as(1000), denied(8080));
+    expectNoCause(as(1000, { securityContext: { sysctls } }), denied(80));
+    expectNoCause(as(0), denied(80));
+  });
+});
+
 describe("a failed connection", () => {
   const client = (values) => crashing(app(env(values)));
 
