@@ -51,6 +51,44 @@ describe("a probe", () => {
     expectRootCause(objects, { mentions: "127.0.0.1" }, logging("listening on 127.0.0.1:80"));
   });
 
+  describe("is kept out by a setting", () => {
+    const bound = (container) =>
+      unready({ ...container, readinessProbe: { tcpSocket: { port: 80 } } }, `Readiness ${REFUSED}`);
+    const env = (name, value) => ({ env: [{ name, value }] });
+    const LOGGED = "[INFO] Listening at: http://127.0.0.1:80 (1)";
+
+    test.each([
+      [{ args: ["serve", "--bind", "127.0.0.1:80"] }, LOGGED, "args[2]"],
+      [env("HOST", "127.0.0.1"), LOGGED, "variable HOST"],
+      [{ args: ["serve", "--web.listen-address=localhost:80"] }, "", "args[1]"],
+      [env("APP_BIND_ADDRESS", "127.0.0.1"), "Ready to accept connections", "variable APP_BIND_ADDRESS"],
+    ])("%j, with the log %j", (container, log, mentions) => {
+      expect(expectRootCause(bound(container), { mentions }, logging(log)).fixes[0].command).toContain("0.0.0.0");
+    });
+
+    test.each([
+      [env("CACHE_HOST", "127.0.0.1"), LOGGED],
+      [env("HOST", "127.0.0.1"), ""],
+      [env("METRICS_BIND", "127.0.0.1"), ""],
+      [{ args: ["--listen=127.0.0.1:9000"] }, ""],
+      [{ ...env("BIND", "127.0.0.1"), args: ["--bind", "0.0.0.0"] }, ""],
+      [env("BIND", "127.0.0.1"), "listening on :80"],
+    ])("but not by %j, with the log %j", (container, log) => {
+      expectRootCause(bound(container), { field: ending("readinessProbe") }, logging(log));
+    });
+  });
+
+  test("that fetches a URL with a missing program is offered httpGet, unless that would lose something", () => {
+    const fixesOf = (...command) => {
+      const message = 'Readiness probe errored: exec: "curl": executable file not found in $PATH';
+      const objects = unready({ readinessProbe: { exec: { command } } }, message);
+      return expectRootCause(objects, { field: ending("exec.command") }).fixes;
+    };
+    expect(fixesOf("curl", "-f", "http://localhost:8080/up")[0].command).toContain('"port":8080,"path":"/up"');
+    expect(fixesOf("curl", "-H", "Host: shop", "http://localhost:8080/up")).toEqual([]);
+    expect(fixesOf("curl", "http://db:8080/up")).toEqual([]);
+  });
+
   test("that gets 404 is offered the other probe's path", () => {
     const container = {
       livenessProbe: { httpGet: { port: 80, path: "/health" } },

@@ -3,7 +3,7 @@ import { containerLabel } from "../../../containers/pod-spec.ts";
 import { only } from "../../../model/collections.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import { partLink } from "../../../model/graph.ts";
-import { at, type Json, listAt, numberAt, objectAt, stringAt } from "../../../model/json.ts";
+import { at, type Json, listAt, numberAt, objectAt, stringAt, stringsAt } from "../../../model/json.ts";
 import { found } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
 import { labelOf } from "../../../model/resource.ts";
@@ -13,6 +13,7 @@ import { type FailedProbe, failedProbes, PROBES, secondsToKill } from "../../kit
 import type { CheckResult } from "../check.ts";
 import type { LoggedFailure } from "../crash-log.ts";
 import type { ContainerEvidence } from "../evidence.ts";
+import { loopbackBinding } from "../inputs/loopback-binding.ts";
 import { containerLink } from "../links.ts";
 
 /** A program may open its ports one after another, within this many milliseconds. */
@@ -22,6 +23,9 @@ const LISTENING =
 /** A program that says `localhost` often listens everywhere, and only prints an address to click on. */
 const LOOPBACK = /\b127\.0\.0\.1\b|\[::1\]|(?<!\/\/)\blocalhost\b/;
 const SIDE_PORT = /metric|prometheus|debug|pprof|admin|grpc|connect|upstream|proxying/i;
+/** No flag here takes a value, such as a header or a login, that an `httpGet` would lose. */
+const PLAIN_FETCH =
+  /^(?:\S{0,9}sh -c )?(?:curl|wget)(?: -[\w-]{0,20}){0,8} (https?):\/\/(?:localhost|127\.0\.0\.1)(?::(\d{2,5}))?(\/[\w./-]*)?(?: \|\| exit 1)?$/;
 
 /** A probe that the kubelet says fails, as the template has it now. */
 interface ProbeEvidence extends ContainerEvidence, FailedProbe {
@@ -31,6 +35,15 @@ interface ProbeEvidence extends ContainerEvidence, FailedProbe {
   readonly port: number | undefined;
   /** Raw. */
   readonly log: string;
+}
+
+/** A line of the log that says where the program listens. */
+interface Listener {
+  /** Set where it is the loopback address. */
+  readonly host: string | undefined;
+  readonly port: number;
+  readonly line: number;
+  readonly isSide: boolean;
 }
 
 interface Mismatch {
@@ -57,6 +70,8 @@ export function checkProbes(evidence: ContainerEvidence): CheckResult[] {
     if (!handler) return [];
     const port = portNumber(body, at(body, each.probe, handler, "port"));
     const probe = { ...evidence, ...each, failure, handler, port, log: found(failure.log) ?? "" };
+    const binding = loopbackResult(probe);
+    if (binding) return [binding];
     const mismatch =
       unknownPort(probe) ??
       wrongScheme(probe) ??
@@ -120,30 +135,55 @@ function wrongPath(evidence: ProbeEvidence, failed: readonly FailedProbe[]): Mis
   };
 }
 
-function wrongPort(evidence: ProbeEvidence): Mismatch | undefined {
-  const { view, probe, message, log, port, handler, failure, reader } = evidence;
-  if (port === undefined || !message.includes(`:${port}: connect: connection refused`)) return undefined;
-  const listeners = log.split("\n").flatMap((text, line) => {
+function isRefused({ message, port }: ProbeEvidence): boolean {
+  return message.includes(`:${port}: connect: connection refused`);
+}
+
+function hasLasted({ probe, failure, reader }: ProbeEvidence): boolean {
+  // A startup probe says itself how long the program may take.
+  const isLate = probe !== "startupProbe" && reader.isOlderThan(failure.since ?? "", TIME_TO_LISTEN);
+  return failure.stage === "run" || isLate;
+}
+
+function listenersIn(log: string): Listener[] {
+  return log.split("\n").flatMap((text, line) => {
     const said = LISTENING.exec(text.slice(0, 500))?.groups;
     return said
       ? [{ host: LOOPBACK.exec(text)?.[0], port: Number(said.port), line, isSide: SIDE_PORT.test(text) }]
       : [];
   });
+}
+
+/** The probe is sound, and a setting of the program keeps it out. */
+function loopbackResult(evidence: ProbeEvidence): CheckResult | undefined {
+  const { view, probe, handler, message, log, port, failure } = evidence;
+  if (port === undefined || !isRefused(evidence) || at(view.container.body, probe, handler, "host")) return undefined;
+  const listeners = listenersIn(log);
+  const own = listeners.filter((each) => each.port === port);
+  const isLogged = own.length > 0;
+  const isShown = isLogged ? own.every(({ host }) => host) : listeners.length === 0 && hasLasted(evidence);
+  const setting = isShown ? loopbackBinding(evidence, port, isLogged) : undefined;
+  if (!setting) return undefined;
+  const fault = { ...setting, message: `${setting.message} ${kubeletSays(message)}`, observed: true };
+  return { fault, explains: failure.stage, line: own[0]?.line, isFallback: !isLogged, isLastResort: true };
+}
+
+function wrongPort(evidence: ProbeEvidence): Mismatch | undefined {
+  const { view, log, port, handler } = evidence;
+  if (port === undefined || !isRefused(evidence)) return undefined;
+  const listeners = listenersIn(log);
   const own = listeners.filter((each) => each.port === port);
   const field = [handler, "port"];
   if (own.length > 0) {
     if (!own.every(({ host }) => host)) return undefined;
     const problem = `asks the pod's address, and the log says that the program listens on ${own[0]?.host} alone. Have it listen on 0.0.0.0`;
-    return { field, brief: "cannot reach localhost", problem, line: own[0]?.line };
+    return { field: [], brief: "cannot reach localhost", problem, line: own[0]?.line };
   }
   const declared = listAt(view.container.body, "ports").flatMap((each) => numberAt(each, "containerPort") ?? []);
   const logged =
     listeners.findLast((each) => declared.includes(each.port)) ?? listeners.findLast(({ isSide }) => !isSide);
   const isUndeclared = declared.length > 0 && !declared.includes(port);
-  // A startup probe says itself how long the program may take.
-  const isLate = probe !== "startupProbe" && reader.isOlderThan(failure.since ?? "", TIME_TO_LISTEN);
-  const hasLasted = failure.stage === "run" || isLate;
-  if ([logged !== undefined, isUndeclared, hasLasted].filter(Boolean).length < 2) return undefined;
+  if ([logged !== undefined, isUndeclared, hasLasted(evidence)].filter(Boolean).length < 2) return undefined;
   const value = logged?.port ?? only(declared);
   const instead = logged
     ? `the log says that the program listens on ${value}`
@@ -158,11 +198,23 @@ function wrongPort(evidence: ProbeEvidence): Mismatch | undefined {
   };
 }
 
-function missingCommand({ handler, message }: ProbeEvidence): Mismatch | undefined {
+function missingCommand({ view, probe, handler, message }: ProbeEvidence): Mismatch | undefined {
   if (handler !== "exec" || !/executable file not found|exec: .*no such file|: (?:command )?not found/.test(message))
     return undefined;
   const problem = "runs a program that the image does not have";
-  return { field: ["exec", "command"], brief: "runs a missing program", problem };
+  const asked = objectAt(view.container.body, probe);
+  const httpGet = requestOf(stringsAt(asked, "exec", "command"));
+  const { exec: _, ...timing } = asked ?? {};
+  const title = "Have the kubelet make the request itself, with httpGet";
+  const fix = httpGet && { title, field: [probe], value: { ...timing, httpGet } };
+  return { field: ["exec", "command"], brief: "runs a missing program", problem, fix };
+}
+
+/** The request of a command that does no more than fetch one of the pod's own URLs. */
+function requestOf(command: readonly string[]): Json | undefined {
+  const [, scheme = "", port, path = "/"] = PLAIN_FETCH.exec(command.join(" ")) ?? [];
+  if (!scheme) return undefined;
+  return { scheme: scheme.toUpperCase(), port: Number(port ?? (scheme === "https" ? 443 : 80)), path };
 }
 
 function earlyKill({ view, probe, handler, message, failure }: ProbeEvidence): Mismatch | undefined {
@@ -183,6 +235,10 @@ function earlyKill({ view, probe, handler, message, failure }: ProbeEvidence): M
   };
 }
 
+function kubeletSays(message: string): string {
+  return `The kubelet says: ${foreign(message.trim())}`;
+}
+
 function resultOf({ workload, view, probe, message, failure }: ProbeEvidence, mismatch: Mismatch): CheckResult {
   const { container } = view;
   const { brief, problem, fix, line, isFallback = false } = mismatch;
@@ -194,7 +250,7 @@ function resultOf({ workload, view, probe, message, failure }: ProbeEvidence, mi
       field,
       subject: `${container.name} ${probe}`,
       title: `${probe} ${brief}`,
-      message: `The ${probe} of ${containerLabel(container)} in ${labelOf(workload)} ${problem}. The kubelet says: ${foreign(message.trim())}`,
+      message: `The ${probe} of ${containerLabel(container)} in ${labelOf(workload)} ${problem}. ${kubeletSays(message)}`,
       chain: [
         partLink(workload, "field", `${probe} of ${container.name}`, { field, status: "broken", detail: brief }),
         containerLink(workload, container, { status: "effect" }),
