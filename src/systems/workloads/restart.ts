@@ -22,7 +22,10 @@ export function restartAfter(
     return waitsForDeletion && !isPartitioned ? deletion : undefined;
   }
   // The kubelet keeps trying to mount a volume or to build the variables. A program reads them once.
-  if ((stage !== "run" && stage !== "ready") || !edited.some(holdsKeys)) return undefined;
+  // One that crashed for want of a right would first wait out its back-off.
+  const isGrant =
+    stage === "run" && edited.some((each) => each.kind.endsWith("Role") || each.kind.endsWith("RoleBinding"));
+  if ((stage !== "run" && stage !== "ready") || !(isGrant || edited.some(holdsKeys))) return undefined;
   if (waitsForDeletion) return deletion;
   return kind === "Deployment" || kind === "DaemonSet"
     ? `${kubectl} rollout restart ${kubectlName(workload)}`

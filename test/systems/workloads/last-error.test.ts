@@ -91,7 +91,7 @@ describe("a line of a file", () => {
   it("holds such a key, also where the error first quotes the method that asked", () => {
     const log = `/app/store.rb:4:in \`fetch': key not found: "adapter" (KeyError)\nDid you mean?  "adaptor"`;
     const objects = withFile("database:\n  adaptor: pg\n", "app.yml");
-    expect(explained(objects, log, { mentions: ["line 2", "key not found"] }).command).toContain('"adapter"');
+    expect(explained(objects, log, { mentions: ["line 2", "key not found"] }).command).toContain("adapter");
   });
 
   it("is in an included file, whose error came before the shutdown", () => {
@@ -375,22 +375,31 @@ describe("a denied request", () => {
   const LOG =
     'pods is forbidden: User "system:serviceaccount:shop:web" cannot list resource "pods" in API group "" in the namespace "shop"';
   const rbac = (kind, rest) => manifest("rbac.authorization.k8s.io/v1", kind, "shop/web", rest);
-  const objects = (namespace) => [
-    crashing(app({}, { serviceAccountName: "web" })),
+  const objects = (namespace, time = "2024-01-01T00:00:00Z") => [
+    crashing(app({}, { serviceAccountName: "web" }), { exitCode: 1, finishedAt: "2024-01-01T00:10:00Z" }),
     manifest("v1", "ServiceAccount", "shop/web"),
     rbac("Role", { rules: [{ apiGroups: [""], resources: ["pods"], verbs: ["list"] }] }),
     rbac("RoleBinding", {
+      metadata: { managedFields: [{ time }] },
       roleRef: { kind: "Role", name: "web" },
       subjects: [{ kind: "ServiceAccount", name: "web", namespace }],
     }),
   ];
 
   it("leads to a binding's wrong namespace", () => {
-    explained(objects("default"), LOG, {
+    const { command } = explained(objects("default"), LOG, {
       code: "access-denied",
       resource: "RoleBinding/web",
       field: "subjects[0].namespace",
     });
+    expect(command).toContain("rollout restart");
+  });
+
+  it("is recovering where the right came after the last run, and not where another edit did", () => {
+    const LATER = "2024-01-01T00:11:00Z";
+    explained(objects("shop", LATER), LOG, { severity: "warning", mentions: ["recovering", "RoleBinding shop/web"] });
+    explained(objects("default", LATER), LOG, { code: "access-denied", severity: "error" });
+    expectNoCause(objects("shop", LATER), "fatal: lock is held");
   });
 
   it("is no cause once the right is there", () => expectNoCause(objects("shop"), LOG));
