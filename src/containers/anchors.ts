@@ -44,7 +44,8 @@ export function quotedIn(text: string): string[] {
 }
 
 export function flagsIn(text: string): string[] {
-  return text.match(FLAG) ?? [];
+  // getopt leaves the dash out: "invalid option -- 'z'".
+  return text.replace(/\boption -- ['`]?([A-Za-z])\b'?/, "option -$1").match(FLAG) ?? [];
 }
 
 export function identifiersIn(text: string): string[] {

@@ -5,7 +5,7 @@ import { toResource } from "../../../src/model/resource.ts";
 import { Snapshot } from "../../../src/model/snapshot.ts";
 import { examine, expectHealthy, expectRootCause, resultOf, snapshotOf } from "../../support/diagnose.ts";
 import { configMap, deployment, manifest, secret } from "../../support/manifests.ts";
-import { app, crashStatus, logging, mounting, podOf, READY } from "./objects.ts";
+import { app, crashStatus, LONG_AGO, logging, mounting, podOf, READY } from "./objects.ts";
 
 const env = (values) => ({ env: Object.entries(values).map(([name, value]) => ({ name, value })) });
 const fromSecret = (name, holder) => ({ name, valueFrom: { secretKeyRef: { name: holder, key: "password" } } });
@@ -202,6 +202,17 @@ describe("an argument or a variable", () => {
   });
 });
 
+it("a flag that getopt refuses keeps an init container in its loop, but a server may only be quoting a client", () => {
+  const waiting = { image: "busybox", command: ["sh", "-c", "until nc -z db 5432; do sleep 2; done"] };
+  const statuses = (name) => [{ name, ready: false, state: { running: { startedAt: LONG_AGO } } }];
+  const log = "nc: invalid option -- 'z'\n";
+  const workload = app({}, { initContainers: [{ name: "wait", ...waiting }] });
+  const pod = podOf(workload, { phase: "Pending", initContainerStatuses: statuses("wait") });
+  const logs = { "shop/web-5d8f7c6b9-abcde/wait": log };
+  expectRootCause([workload, pod], { code: "field-invalid", mentions: "command[2]" }, { logs });
+  explained([app(waiting), podOf(app(waiting), { containerStatuses: statuses("app") })], log, { code: "not-ready" });
+});
+
 it("an empty variable leaves a script's flag without its value", () => {
   const workload = app({ command: ["sh", "-c", "exec db --key $KEY --fast no"], env: [fromSecret("KEY", "auth")] });
   const objects = (password) => [secret("shop/auth", { password }), crashing(workload)];
@@ -324,6 +335,14 @@ describe("a failed connection", () => {
       code: "object-missing",
       mentions: "DB_HOST",
     });
+  });
+
+  it.each([
+    [{ CACHE_URL: "redis://db:5432/0" }, "spec.template.spec.containers[0].env[0].value"],
+    [{ CACHE_HOST: "db" }, "spec.template.spec.containers[0]"],
+  ])("finds that %j has no password", (values, field) => {
+    const objects = [client(values), service("shop/db"), database()];
+    explained(objects, "AuthenticationError: Authentication required.", { code: "key-missing", field });
   });
 
   it("compares a refused password with the server's", () => {

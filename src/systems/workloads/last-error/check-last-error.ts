@@ -80,7 +80,9 @@ function ground(error: LastError, hasStopped: boolean): Grounding | undefined {
     if (grounder) return grounder(error);
   }
   // A running program also complains of what its clients send, which says nothing of what it was given.
-  for (const grounder of hasStopped ? INPUT_GROUNDERS : []) {
+  // An init container has no clients, and its loop may retry a command that can never work.
+  const whileRunning = error.view.container.role === "init" ? [groundFlag] : [];
+  for (const grounder of hasStopped ? INPUT_GROUNDERS : whileRunning) {
     const grounding = grounder(error);
     if (grounding) return grounding;
   }

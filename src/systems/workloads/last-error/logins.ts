@@ -97,6 +97,14 @@ function noLogin(
   const { container } = view;
   if (!/required|NOAUTH|no password|password: NO/i.test(line.text) || view.environment.open) return undefined;
   if (error.given.some(({ text }) => /pass|token/i.test(text))) return undefined;
+  const message = `The server in ${placeName(address)} wants a password, and ${containerLabel(container)} is given none. ${logSays(error, line)}`;
+  const lack = { code: "key-missing", title: `${containerLabel(container)} has no password`, message } as const;
+  // A client that is given a URL takes its login from there too.
+  if (address.given.text.slice(0, address.span.start).endsWith("://")) {
+    const title = `Put the password into the URL in ${placeLabel(address)}, and keep that URL in a Secret`;
+    const fixes: Proposal[] = [{ title, status: "needs-value" }];
+    return { fault: { ...faultAt(error, address, "has no password"), ...lack, fixes }, line };
+  }
   const source = only(theirs)?.source;
   // A program that reads REDIS_HOST most likely reads REDIS_PASSWORD.
   const name = address.given.name.replace(/HOST(?:NAME)?$/, "PASSWORD");
@@ -112,11 +120,9 @@ function noLogin(
       }
     : { title: "Give the container the server's password", status: "needs-value" };
   const fault: Fault = {
-    code: "key-missing",
+    ...lack,
     field: container.field,
     subject: "password",
-    title: `${containerLabel(container)} has no password`,
-    message: `The server in ${placeName(address)} wants a password, and ${containerLabel(container)} is given none. ${logSays(error, line)}`,
     chain: [containerLink(workload, container, { status: "broken", detail: "is given no password" })],
     fixes: [fix],
   };
