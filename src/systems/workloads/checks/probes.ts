@@ -3,7 +3,16 @@ import { containerLabel } from "../../../containers/pod-spec.ts";
 import { only } from "../../../model/collections.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import { partLink } from "../../../model/graph.ts";
-import { at, type Json, listAt, numberAt, objectAt, stringAt, stringsAt } from "../../../model/json.ts";
+import {
+  at,
+  type Json,
+  type JsonObject,
+  listAt,
+  numberAt,
+  objectAt,
+  stringAt,
+  stringsAt,
+} from "../../../model/json.ts";
 import { found } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
 import { labelOf } from "../../../model/resource.ts";
@@ -211,7 +220,7 @@ function missingCommand({ view, probe, handler, message }: ProbeEvidence): Misma
 }
 
 /** The request of a command that does no more than fetch one of the pod's own URLs. */
-function requestOf(command: readonly string[]): Json | undefined {
+function requestOf(command: readonly string[]): JsonObject | undefined {
   const [, scheme = "", port, path = "/"] = PLAIN_FETCH.exec(command.join(" ")) ?? [];
   if (!scheme) return undefined;
   return { scheme: scheme.toUpperCase(), port: Number(port ?? (scheme === "https" ? 443 : 80)), path };
