@@ -44,7 +44,13 @@ export function lastErrorIn(log: string, isRunning = false): ErrorLine[] {
     if (error.length === MOST_ERROR_LINES) break;
   }
   const first = error.findIndex(({ isComplaint }) => isComplaint);
-  return first < 0 ? [] : error.slice(first);
+  return first < 0 ? [] : error.slice(first).filter((line) => !repeatsCode(line, error));
+}
+
+/** Node prints an error's fields after its message. By itself, `code: 'EACCES'` would not say what was denied. */
+function repeatsCode(line: ErrorLine, error: readonly ErrorLine[]): boolean {
+  const code = /^\s+code: '(\w{1,60})',?$/.exec(line.text)?.[1];
+  return code !== undefined && error.some(({ index, text }) => index < line.index && text.includes(code));
 }
 
 /** The error before the one that starts at this line, where only routine lines, as of a shutdown, lie between them. */

@@ -1,14 +1,11 @@
 import { at, stringAt } from "../../model/json.ts";
-import { found } from "../../model/lookup.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf } from "../../model/resource.ts";
 import type { PodFailure } from "../kit/pods/pod-failures.ts";
 import { createdAt, revisionsOf } from "../kit/pods/revisions.ts";
-import type { LoggedFailure } from "./crash-log.ts";
 import type { WorkloadTemplate } from "./evidence.ts";
 import { isInGracePeriod } from "./grace-period.ts";
-import { inputsChangedAfter, writtenAfter } from "./inputs/changed-inputs.ts";
-import { grantsSince } from "./last-error/denied-line.ts";
+import { inputsChangedAfter } from "./inputs/changed-inputs.ts";
 import { templateChanges } from "./template-changes.ts";
 
 /** The kubelet's longest back-off, and the time that it may take to update a volume. */
@@ -20,7 +17,7 @@ const LONGEST_WAIT = 7 * 60_000;
  */
 export function recoveryOf(
   template: WorkloadTemplate,
-  failure: LoggedFailure,
+  failure: PodFailure,
   all: readonly PodFailure[],
 ): string | undefined {
   return replacedTemplate(template, failure, all) ?? replacedInput(template, failure);
@@ -51,14 +48,12 @@ export function isStillStarting({ stage, message }: PodFailure): boolean {
 
 function replacedInput(
   template: WorkloadTemplate,
-  { stage, pod, exit, since, message, restarted, log }: LoggedFailure,
+  { stage, pod, exit, since, message, restarted }: PodFailure,
 ): string | undefined {
   const isRetried =
     stringAt(pod.body, "spec", "restartPolicy") !== "Never" && at(pod.body, "status", "phase") !== "Failed";
   let inputs =
     stage === "run" && isRetried && exit?.reason !== "OOMKilled" ? inputsChangedAfter(exit?.finishedAt, template) : [];
-  if (stage === "run" && isRetried && inputs.length === 0)
-    inputs = writtenAfter(exit?.finishedAt, grantsSince(found(log) ?? "", template.reader));
   // The kubelet's message names the object that it lacked, or a key.
   if ((stage === "mount" || stage === "configure") && /not found|couldn't find key|non-existent/.test(message))
     inputs = inputsChangedAfter(since, template).filter(

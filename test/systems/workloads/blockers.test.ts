@@ -61,7 +61,7 @@ describe("a probe", () => {
       [{ args: ["serve", "--bind", "127.0.0.1:80"] }, LOGGED, "args[2]"],
       [env("HOST", "127.0.0.1"), LOGGED, "variable HOST"],
       [{ args: ["serve", "--web.listen-address=localhost:80"] }, "", "args[1]"],
-      [env("APP_BIND_ADDRESS", "127.0.0.1"), "Ready to accept connections", "variable APP_BIND_ADDRESS"],
+      [env("APP_BIND_ADDRESS", "127.0.0.1"), "Running mode=standalone, port=80.", "variable APP_BIND_ADDRESS"],
     ])("%j, with the log %j", (container, log, mentions) => {
       expect(expectRootCause(bound(container), { mentions }, logging(log)).fixes[0].command).toContain("0.0.0.0");
     });

@@ -282,6 +282,15 @@ describe("a port that cannot be opened", () => {
     expect(explained(as(1000, { hostNetwork: true }), denied(80), { field }).command).toBeUndefined();
   });
 
+  it("is kept for root, also where the error's code follows on a line of its own", () => {
+    const log =
+      "Error: listen EACCES: permission denied 0.0.0.0:80\n    at listen (node:net:1950:7) {\n  code: 'EACCES',\n}";
+    explained(crashing(app(env({ PORT: "80" }))), log, {
+      mentions: "1024",
+      field: "spec.template.spec.containers[0].env[0].value",
+    });
+  });
+
   it("is not blamed on the user where it is high, or opened to all, or the user is root", () => {
     const sysctls = [{ name: "net.ipv4.ip_unprivileged_port_start", value: "0" }];
     expectNoCause(as(1000), denied(8080));
@@ -394,12 +403,11 @@ describe("a denied request", () => {
   const LOG =
     'pods is forbidden: User "system:serviceaccount:shop:web" cannot list resource "pods" in API group "" in the namespace "shop"';
   const rbac = (kind, rest) => manifest("rbac.authorization.k8s.io/v1", kind, "shop/web", rest);
-  const objects = (namespace, time = "2024-01-01T00:00:00Z") => [
-    crashing(app({}, { serviceAccountName: "web" }), { exitCode: 1, finishedAt: "2024-01-01T00:10:00Z" }),
+  const objects = (namespace) => [
+    crashing(app({}, { serviceAccountName: "web" })),
     manifest("v1", "ServiceAccount", "shop/web"),
     rbac("Role", { rules: [{ apiGroups: [""], resources: ["pods"], verbs: ["list"] }] }),
     rbac("RoleBinding", {
-      metadata: { managedFields: [{ time }] },
       roleRef: { kind: "Role", name: "web" },
       subjects: [{ kind: "ServiceAccount", name: "web", namespace }],
     }),
@@ -412,13 +420,6 @@ describe("a denied request", () => {
       field: "subjects[0].namespace",
     });
     expect(command).toContain("rollout restart");
-  });
-
-  it("is recovering where the right came after the last run, and not where another edit did", () => {
-    const LATER = "2024-01-01T00:11:00Z";
-    explained(objects("shop", LATER), LOG, { severity: "warning", mentions: ["recovering", "RoleBinding shop/web"] });
-    explained(objects("default", LATER), LOG, { code: "access-denied", severity: "error" });
-    expectNoCause(objects("shop", LATER), "fatal: lock is held");
   });
 
   it("is no cause once the right is there", () => expectNoCause(objects("shop"), LOG));

@@ -50,6 +50,7 @@ interface ProbeEvidence extends ContainerEvidence, FailedProbe {
 interface Listener {
   /** Set where it is the loopback address. */
   readonly host: string | undefined;
+  readonly hasAddress: boolean;
   readonly port: number;
   readonly line: number;
   readonly isSide: boolean;
@@ -157,9 +158,9 @@ function hasLasted({ probe, failure, reader }: ProbeEvidence): boolean {
 function listenersIn(log: string): Listener[] {
   return log.split("\n").flatMap((text, line) => {
     const said = LISTENING.exec(text.slice(0, 500))?.groups;
-    return said
-      ? [{ host: LOOPBACK.exec(text)?.[0], port: Number(said.port), line, isSide: SIDE_PORT.test(text) }]
-      : [];
+    if (!said) return [];
+    const [host, hasAddress] = [LOOPBACK.exec(text)?.[0], text.includes(`:${said.port}`) || text.includes("0.0.0.0")];
+    return [{ host, hasAddress, port: Number(said.port), line, isSide: SIDE_PORT.test(text) }];
   });
 }
 
@@ -167,7 +168,8 @@ function listenersIn(log: string): Listener[] {
 function loopbackResult(evidence: ProbeEvidence): CheckResult | undefined {
   const { view, probe, handler, message, log, port, failure } = evidence;
   if (port === undefined || !isRefused(evidence) || at(view.container.body, probe, handler, "host")) return undefined;
-  const listeners = listenersIn(log);
+  // "Running, port=6379" says nothing of the address.
+  const listeners = listenersIn(log).filter((each) => each.port !== port || each.host || each.hasAddress);
   const own = listeners.filter((each) => each.port === port);
   const isLogged = own.length > 0;
   const isShown = isLogged ? own.every(({ host }) => host) : listeners.length === 0 && hasLasted(evidence);

@@ -4,7 +4,7 @@ import { createdAt } from "../../kit/pods/revisions.ts";
 import type { WorkloadTemplate } from "../evidence.ts";
 import { holderNamed, holderReferencesOf } from "../holders.ts";
 
-/** An object that a workload depends on, such as a Secret that it reads, and when it was last written. */
+/** A Secret or ConfigMap that a workload reads, and when it was last written. */
 export interface ChangedInput {
   readonly stored: Resource;
   /** RFC 3339. */
@@ -14,19 +14,11 @@ export interface ChangedInput {
 /** Newest first. Only `managedFields` tells of an edit, and kubectl leaves it out of a dump unless it is asked. */
 export function inputsChangedAfter(time: string | undefined, template: WorkloadTemplate): ChangedInput[] {
   if (time === undefined) return [];
-  const holders = holderReferencesOf(template.workload, template.spec);
-  return writtenAfter(
-    time,
-    holders.flatMap((holder) => holderNamed(template, holder)?.stored ?? []),
-  );
-}
-
-/** Newest first. */
-export function writtenAfter(time: string | undefined, objects: readonly Resource[]): ChangedInput[] {
   const inputs = new Map<string, ChangedInput>();
-  for (const stored of objects) {
-    const written = lastWritten(stored);
-    if (written && Date.parse(written) > Date.parse(time ?? "")) inputs.set(stored.key, { stored, time: written });
+  for (const holder of holderReferencesOf(template.workload, template.spec)) {
+    const stored = holderNamed(template, holder)?.stored;
+    const written = stored && lastWritten(stored);
+    if (stored && written && Date.parse(written) > Date.parse(time)) inputs.set(stored.key, { stored, time: written });
   }
   return [...inputs.values()].sort((a, b) => b.time.localeCompare(a.time));
 }

@@ -12,8 +12,11 @@ import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import { type AccessRequest, type Account, accessOf, bindingsOf, proposeGrant, roleOf } from "../../kit/rbac/access.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
-import { deniedIn, isDeniedRequest } from "./denied-line.ts";
 import { type Grounding, type LastError, logSays } from "./grounding.ts";
+
+/** The API server's own sentence, which every client passes on. */
+const FORBIDDEN =
+  /(?:"([\w.:-]{1,253})" is forbidden: )?User "system:serviceaccount:([\w.-]{1,63}):([\w.-]{1,253})" cannot (\w{1,20}) resource "([\w./-]{1,120})" in API group "([\w.-]{0,253})"(?: in the namespace "([\w-]{1,63})")?/;
 
 /** Why the account lacks the right, where one wrong field shows it. */
 interface Slip extends Partial<Pick<Fault, "resource" | "field">> {
@@ -21,15 +24,20 @@ interface Slip extends Partial<Pick<Fault, "resource" | "field">> {
   readonly fix: Proposal;
 }
 
+export function isDeniedRequest({ text }: { text: string }): boolean {
+  return FORBIDDEN.test(text);
+}
+
 /** Checks a request that the API server denied against the roles that the pod's ServiceAccount has now. */
 export function groundDeniedRequest(error: LastError): Grounding | undefined {
   const { workload, spec, view, reader } = error;
   const line = error.lines.find(isDeniedRequest);
-  if (!line) return undefined;
-  const { account, request, access } = deniedIn(line.text, reader);
-  const { namespace: home, name } = account;
-  const { verb, resource, group, namespace } = request;
-  if (name !== (stringAt(spec.body, "serviceAccountName") ?? "default")) return undefined;
+  const [, object, home, name = "", verb = "", resource = "", group = "", namespace] =
+    FORBIDDEN.exec(line?.text ?? "") ?? [];
+  if (!line || name !== (stringAt(spec.body, "serviceAccountName") ?? "default")) return undefined;
+  const account = { namespace: home, name };
+  const request: AccessRequest = { verb, group, resource, namespace };
+  const access = accessOf(account, object ? { ...request, name: object } : request, reader);
   if (access === "allowed") return undefined;
   const roles = bindingsOf(account, request, reader)
     .bindings.map(roleOf)

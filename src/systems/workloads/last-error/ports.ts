@@ -26,7 +26,7 @@ export function isListenFailure({ text }: ErrorLine): boolean {
 /** The program cannot listen. The containers of a pod share their ports, so another of them may have this one. */
 export function groundListener(error: LastError): Grounding | undefined {
   const { workload, pod, view } = error;
-  // A runtime may follow its message with the error's fields, one to a line.
+  // A program may say it twice, and give the port only once.
   const failures = error.lines.filter(isListenFailure);
   const line = failures.find(({ text }) => listenPortIn(text)) ?? failures[0];
   if (!line) return undefined;
