@@ -5,7 +5,7 @@ import { toResource } from "../../../src/model/resource.ts";
 import { Snapshot } from "../../../src/model/snapshot.ts";
 import { examine, expectHealthy, expectRootCause, resultOf, snapshotOf } from "../../support/diagnose.ts";
 import { configMap, deployment, manifest, secret } from "../../support/manifests.ts";
-import { app, crashStatus, logging, mounting, podOf, READY } from "./objects.ts";
+import { app, crashStatus, LONG_AGO, logging, mounting, podOf, READY } from "./objects.ts";
 
 const env = (values) => ({ env: Object.entries(values).map(([name, value]) => ({ name, value })) });
 const fromSecret = (name, holder) => ({ name, valueFrom: { secretKeyRef: { name: holder, key: "password" } } });
@@ -88,6 +88,12 @@ describe("a line of a file", () => {
     expect(command).toContain('"timeout"');
   });
 
+  it("holds such a key, also where the error first quotes the method that asked", () => {
+    const log = `/app/store.rb:4:in \`fetch': key not found: "adapter" (KeyError)\nDid you mean?  "adaptor"`;
+    const objects = withFile("database:\n  adaptor: pg\n", "app.yml");
+    expect(explained(objects, log, { mentions: ["line 2", "key not found"] }).command).toContain("adapter");
+  });
+
   it("is in an included file, whose error came before the shutdown", () => {
     const objects = [
       configMap("shop/conf", { "app.conf": "include rules.conf\n", "rules.conf": SETTINGS }),
@@ -107,6 +113,29 @@ describe("a line of a file", () => {
   it("is the second of two, where the error tells of a repeat", () => {
     const objects = withFile("job a\njob web\njob web\njob b\n");
     explained(objects, 'error in /etc/app/app.conf: multiple jobs are named "web"', { mentions: "line 3" });
+  });
+
+  describe("is the setting that the error spells out", () => {
+    const JOBS = [
+      "poll_interval: 15s",
+      "config_file: none",
+      "jobs:",
+      "  - job_name: self",
+      "    poll_timeout: 5s",
+      "  - job_name: edge",
+      "    poll_timeout: 30s",
+      "  - job_name: bare",
+    ].join("\n");
+    it.each([
+      ['poll timeout greater than poll interval for job name "edge"', "app.yml, line 7 ("],
+      ["the poll interval is too short", "app.yml, line 1 ("],
+      ['bad poll timeout for job name "bare"', "app.yml, line 8 ("],
+      ['job name "edge" is not allowed', "app.yml, line 6 ("],
+      ["poll timeout is too long", "points to app.yml ("],
+      ["no good", "points to app.yml ("],
+    ])("%s", (reason, mentions) => {
+      explained(withFile(JOBS, "app.yml"), `error in config file /etc/app/app.yml: ${reason}`, { mentions });
+    });
   });
 
   it("uses a variable of the file's own language, which the environment cannot supply", () => {
@@ -173,6 +202,17 @@ describe("an argument or a variable", () => {
   });
 });
 
+it("a flag that getopt refuses keeps an init container in its loop, but a server may only be quoting a client", () => {
+  const waiting = { image: "busybox", command: ["sh", "-c", "until nc -z db 5432; do sleep 2; done"] };
+  const statuses = (name) => [{ name, ready: false, state: { running: { startedAt: LONG_AGO } } }];
+  const log = "nc: invalid option -- 'z'\n";
+  const workload = app({}, { initContainers: [{ name: "wait", ...waiting }] });
+  const pod = podOf(workload, { phase: "Pending", initContainerStatuses: statuses("wait") });
+  const logs = { "shop/web-5d8f7c6b9-abcde/wait": log };
+  expectRootCause([workload, pod], { code: "field-invalid", mentions: "command[2]" }, { logs });
+  explained([app(waiting), podOf(app(waiting), { containerStatuses: statuses("app") })], log, { code: "not-ready" });
+});
+
 it("an empty variable leaves a script's flag without its value", () => {
   const workload = app({ command: ["sh", "-c", "exec db --key $KEY --fast no"], env: [fromSecret("KEY", "auth")] });
   const objects = (password) => [secret("shop/auth", { password }), crashing(workload)];
@@ -217,6 +257,45 @@ describe("a dropped capability", () => {
 
   it("is no cause for a user who would not have it anyway", () => {
     explained(dropping({ drop: ["ALL"] }, { runAsUser: 1000 }), CHOWN, { mentions: "runAsUser" });
+  });
+});
+
+describe("a port that cannot be opened", () => {
+  it.each([
+    "Error: listen EADDRINUSE: address already in use :::8080\n    at listen (node:net:1950:7) {\n  code: 'EADDRINUSE',\n}",
+    "Web server failed to start. Port 8080 was already in use.",
+  ])("is taken by another container: %j", (log) => {
+    const workload = app(env({ PORT: "8080" }));
+    workload.spec.template.spec.containers.push({ name: "proxy", image: "proxy" });
+    explained(crashing(workload), log, {
+      field: "spec.template.spec.containers[0].env[0].value",
+      mentions: ["port 8080", "proxy"],
+    });
+  });
+
+  const denied = (port) => `[emerg] 1#1: bind() to 0.0.0.0:${port} failed (13: Permission denied)`;
+  const as = (runAsUser, podSpec) => crashing(app({ securityContext: { runAsUser } }, podSpec));
+
+  it("is kept for root", () => {
+    const field = "spec.template.spec.containers[0].securityContext.runAsUser";
+    expect(explained(as(1000), denied(80), { field, mentions: "1024" }).command).toContain("unprivileged_port_start");
+    expect(explained(as(1000, { hostNetwork: true }), denied(80), { field }).command).toBeUndefined();
+  });
+
+  it("is kept for root, also where the error's code follows on a line of its own", () => {
+    const log =
+      "Error: listen EACCES: permission denied 0.0.0.0:80\n    at listen (node:net:1950:7) {\n  code: 'EACCES',\n}";
+    explained(crashing(app(env({ PORT: "80" }))), log, {
+      mentions: "1024",
+      field: "spec.template.spec.containers[0].env[0].value",
+    });
+  });
+
+  it("is not blamed on the user where it is high, or opened to all, or the user is root", () => {
+    const sysctls = [{ name: "net.ipv4.ip_unprivileged_port_start", value: "0" }];
+    expectNoCause(as(1000), denied(8080));
+    expectNoCause(as(1000, { securityContext: { sysctls } }), denied(80));
+    expectNoCause(as(0), denied(80));
   });
 });
 
@@ -267,6 +346,14 @@ describe("a failed connection", () => {
     });
   });
 
+  it.each([
+    [{ CACHE_URL: "redis://db:5432/0" }, "spec.template.spec.containers[0].env[0].value"],
+    [{ CACHE_HOST: "db" }, "spec.template.spec.containers[0]"],
+  ])("finds that %j has no password", (values, field) => {
+    const objects = [client(values), service("shop/db"), database()];
+    explained(objects, "AuthenticationError: Authentication required.", { code: "key-missing", field });
+  });
+
   it("compares a refused password with the server's", () => {
     const objects = [
       secret("shop/old", { password: "Heron7quay-old" }),
@@ -293,6 +380,25 @@ describe("a failed connection", () => {
   });
 });
 
+describe("a server's answer", () => {
+  const client = (values) => [crashing(app(env({ DB_HOST: "db", ...values }))), service("shop/db"), database()];
+  const LIBPQ = 'OperationalError: connection to server at "db" (10.96.0.7), port 5432 failed: FATAL:  ';
+
+  it.each([
+    [`${LIBPQ}database "shop" does not exist`, "DB_NAME"],
+    [`${LIBPQ}role "shop" does not exist`, "DB_USER"],
+    ['failed to connect to `host=db user=shop`: server error (FATAL: database "shop" does not exist)', "DB_NAME"],
+    ["ERROR 1049 (42000): Unknown database 'shop'", "DB_NAME"],
+  ])("%s leads to %s", (log, name) => {
+    explained(client({ DB_NAME: "shop", DB_USER: "shop" }), log, { mentions: `variable ${name}` });
+  });
+
+  it("blames neither the host that answered nor a user of that name", () => {
+    expectNoCause(client({}), `${LIBPQ}database "shop" does not exist`);
+    expectNoCause(client({ DB_USER: "shop" }), `${LIBPQ}database "shop" does not exist`);
+  });
+});
+
 describe("a denied request", () => {
   const LOG =
     'pods is forbidden: User "system:serviceaccount:shop:web" cannot list resource "pods" in API group "" in the namespace "shop"';
@@ -308,11 +414,12 @@ describe("a denied request", () => {
   ];
 
   it("leads to a binding's wrong namespace", () => {
-    explained(objects("default"), LOG, {
+    const { command } = explained(objects("default"), LOG, {
       code: "access-denied",
       resource: "RoleBinding/web",
       field: "subjects[0].namespace",
     });
+    expect(command).toContain("rollout restart");
   });
 
   it("is no cause once the right is there", () => expectNoCause(objects("shop"), LOG));
