@@ -6,7 +6,7 @@ import { SECRET } from "../model/kinds.ts";
 import { found } from "../model/lookup.ts";
 import { hidden, joinValues, known, textOf, unknown, type Value } from "../model/value.ts";
 import { appendedVariables } from "./injected.ts";
-import type { Container, EnvEntry, FindHolder, KeySource } from "./pod-spec.ts";
+import type { Container, FindHolder, KeySource } from "./pod-spec.ts";
 
 export interface Variable {
   readonly value: Value;
@@ -35,10 +35,6 @@ export interface VariableReference {
 const LONGEST_VALUE = 1_048_576;
 const REFERENCE = /\$\$|\$\(([^)]{0,253})\)/g;
 const SERVICE_VARIABLE = /_(?:SERVICE_HOST|SERVICE_PORT\w*|PORT_\d+_(?:TCP|UDP)\w*)$|^KUBERNETES_PORT$/;
-
-export function envEntries(_: JsonObject, container: Container): readonly EnvEntry[] {
-  return container.env;
-}
 
 export function environmentOf(root: JsonObject, container: Container, find: FindHolder): Environment {
   const variables = new Map<string, Variable>();

@@ -1,7 +1,7 @@
 import type { HolderReference, KeySource, PodSpec } from "../../containers/pod-spec.ts";
 import type { JsonObject } from "../../model/json.ts";
 import { found } from "../../model/lookup.ts";
-import { type Resource, targetOf } from "../../model/resource.ts";
+import { targetOf } from "../../model/resource.ts";
 import type { Holder } from "../world.ts";
 import type { WorkloadTemplate } from "./evidence.ts";
 
@@ -16,7 +16,7 @@ export function holderNamed(
 }
 
 /** Those of the variables, then those of the volumes. */
-export function holderReferencesOf(_: Resource, { containers, volumes }: PodSpec): HolderReference[] {
+export function holderReferencesOf({ containers, volumes }: PodSpec): HolderReference[] {
   const references: HolderReference[] = [];
   for (const { env } of containers) for (const { holder } of env) if (holder) references.push(holder);
   for (const { sources = [] } of volumes) for (const { holder } of sources) if (holder) references.push(holder);

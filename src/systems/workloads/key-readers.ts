@@ -78,7 +78,7 @@ function holdersOf({ root, spec }: Revision): Target[] {
     kind: SECRET,
     name: stringAt(item, "name") ?? "",
   }));
-  return [...holderReferencesOf(root, spec), ...logins].map(({ kind, name }) => targetOf(kind, root.namespace, name));
+  return [...holderReferencesOf(spec), ...logins].map(({ kind, name }) => targetOf(kind, root.namespace, name));
 }
 
 function readingsOf(

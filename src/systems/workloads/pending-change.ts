@@ -11,7 +11,7 @@ import { holderNamed, holderReferencesOf } from "./holders.ts";
 export function isAboutToChange(workload: Resource, spec: PodSpec, reader: Reader): boolean {
   if (!reader.coverage.appliesFiles) return false;
   if (!isContainedIn(spec.body, at(workload.served, ...spec.field))) return true;
-  return holderReferencesOf(workload, spec).some((holder) => {
+  return holderReferencesOf(spec).some((holder) => {
     const coming = holderNamed({ workload, reader }, holder);
     const live = coming?.stored && (twinOf(coming.stored) ?? coming.stored);
     if (!coming || !live) return false;

@@ -1,4 +1,3 @@
-import { envEntries } from "../../../containers/environment.ts";
 import { octal } from "../../../containers/permissions.ts";
 import { absolutePath, containerLabel, escapeOf } from "../../../containers/pod-spec.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
@@ -74,7 +73,7 @@ function* invalidMounts({ workload, spec }: Evidence): Generator<Fault> {
 }
 
 function* invalidVariables({ workload, spec }: Evidence): Generator<Fault> {
-  for (const { name, body, field } of spec.containers.flatMap((container) => envEntries(workload.body, container))) {
+  for (const { name, body, field } of spec.containers.flatMap((container) => container.env)) {
     const { value, valueFrom } = body;
     const path = [...field, "value"];
     if (typeof value === "number" || typeof value === "boolean") {

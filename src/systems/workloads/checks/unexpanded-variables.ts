@@ -1,4 +1,3 @@
-import { envEntries } from "../../../containers/environment.ts";
 import { findLine } from "../../../containers/log-lines.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
@@ -68,7 +67,7 @@ export function checkLoggedReferences({ workload, view, crash }: ContainerEviden
   const log = crash?.text;
   if (!log) return [];
   const results: CheckResult[] = [];
-  const literals = envEntries(workload.body, container).map(({ field, body }) => ({
+  const literals = container.env.map(({ field, body }) => ({
     field: [...field, "value"],
     text: stringAt(body, "value") ?? "",
     isArgument: false,

@@ -1,5 +1,4 @@
 import { wordsOf } from "../../../containers/anchors.ts";
-import { envEntries } from "../../../containers/environment.ts";
 import { lastErrorIn } from "../../../containers/last-error.ts";
 import type { Clue } from "../../../containers/log-lines.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
@@ -35,7 +34,7 @@ export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
   if (!clue || !name || isFilesOwnVariable(evidence, clue.line)) return [];
   const current = environment.variables.get(name);
   if (current && textOf(current.value) !== "") return [];
-  const entries = envEntries(workload.body, container);
+  const entries = container.env;
   const optional = entries.find((entry) => entry.name === name && entry.holder);
   const keys = optional?.holder && holderNamed(evidence, optional.holder)?.keys;
   const meant = current || optional ? undefined : didYouMean(name, environment.variables.keys());
@@ -121,7 +120,7 @@ function supply(evidence: ContainerEvidence, name: string, entry: { field: Field
       ? { resource: workload, op: "set", path: entry.field, value }
       : appendItem(workload, [...view.container.field, "env"], value),
   ];
-  for (const holder of holderReferencesOf(workload, spec)) {
+  for (const holder of holderReferencesOf(spec)) {
     const keys = [...(holderNamed(evidence, holder)?.keys ?? [])];
     const [key] =
       keys.find(([each, value]) => wordsOf(each).join() === wordsOf(name).join() && textOf(value) !== "") ?? [];
@@ -138,7 +137,7 @@ function importGap(
   { workload, reader, view }: ContainerEvidence,
   name: string,
 ): { why: string; field: FieldPath; fixes: Proposal[] } | undefined {
-  for (const { name: own, holder, field } of envEntries(workload.body, view.container)) {
+  for (const { name: own, holder, field } of view.container.env) {
     if (own !== undefined || !holder) continue;
     const { kind, nameField } = holder;
     const label = `${kind.kind} ${holder.name}`;
@@ -164,7 +163,7 @@ function importGap(
 
 /** The object whose `envFrom` gives the variable a value. */
 function importerOf(evidence: ContainerEvidence, name: string): string | undefined {
-  for (const { name: own, holder, body } of envEntries(evidence.workload.body, evidence.view.container)) {
+  for (const { name: own, holder, body } of evidence.view.container.env) {
     if (own !== undefined || !holder || body.prefix) continue;
     if (textOf(holderNamed(evidence, holder)?.keys.get(name))) return `${holder.kind.kind} ${holder.name}`;
   }

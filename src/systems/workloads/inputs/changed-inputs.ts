@@ -15,7 +15,7 @@ export interface ChangedInput {
 export function inputsChangedAfter(time: string | undefined, template: WorkloadTemplate): ChangedInput[] {
   if (time === undefined) return [];
   const inputs = new Map<string, ChangedInput>();
-  for (const holder of holderReferencesOf(template.workload, template.spec)) {
+  for (const holder of holderReferencesOf(template.spec)) {
     const stored = holderNamed(template, holder)?.stored;
     const written = stored && lastWritten(stored);
     if (stored && written && Date.parse(written) > Date.parse(time)) inputs.set(stored.key, { stored, time: written });
