@@ -16,6 +16,6 @@ const script = new vm.Script(readFileSync(program, "latin1"), {
 });
 // Node 20 optimises code too eagerly for a run of a second or two, and its compiler then competes with the work itself.
 // Later versions have a cheaper compiler for that, and lack these flags. V8 refuses compiled code once a flag has changed.
-if (process.version.startsWith("v20."))
-  process.getBuiltinModule("node:v8").setFlagsFromString("--interrupt-budget=400000 --semi-space-growth-factor=16");
+const TUNING = "--interrupt-budget=200000 --max-inlined-bytecode-size-cumulative=200 --semi-space-growth-factor=16";
+if (process.version.startsWith("v20.")) process.getBuiltinModule("node:v8").setFlagsFromString(TUNING);
 await script.runInThisContext()(require);

@@ -60,9 +60,12 @@ export class Analysis implements Context {
   notice({ topics, ids }: Changes): void {
     const changed = new Set<Topic>(topics);
     for (const id of ids) {
-      for (const topic of this.provisions.set(id, this.offersOf(this.store.byId(id)))) changed.add(topic);
+      const object = this.store.byId(id);
+      const systems = object ? this.systemsFor(object) : [];
+      for (const topic of this.provisions.set(id, object ? this.offersOf(object, systems) : [])) changed.add(topic);
       if (!this.memo.isEmpty) changed.add(DESCRIPTION + id);
-      this.queue.add(id);
+      // In the first round, an object that no system describes has no earlier description to withdraw either.
+      if (systems.length > 0 || !this.memo.isEmpty) this.queue.add(id);
     }
     for (const key of this.memo.invalidate(changed)) {
       if (key.startsWith(DESCRIPTION)) this.queue.add(key.slice(DESCRIPTION.length));
@@ -149,9 +152,8 @@ export class Analysis implements Context {
     if (ids.size > 0) this.notice({ topics, ids });
   }
 
-  private offersOf(producer: Resource | undefined): Offer[] {
-    if (!producer) return [];
-    return this.systemsFor(producer).flatMap((system) => {
+  private offersOf(producer: Resource, systems: readonly System[]): Offer[] {
+    return systems.flatMap((system) => {
       try {
         return (system.provides?.(producer) ?? []).map((provision) => ({ producer, provision }));
       } catch (thrown) {

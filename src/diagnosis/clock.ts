@@ -7,6 +7,7 @@ import type { Reads } from "./memo.ts";
 /** Fields that say when something happened. A deadline, such as `deletionTimestamp` or `notAfter`, is not among them. */
 const PAST_TIME =
   /^(?:last\w*Time(?:stamp)?|(?:started|finished|reconciled|deployed)At|(?:creation|first)Timestamp|(?:start|completion|event|refresh)Time|time)$/;
+const WITHOUT_TIMES = new Set(["labels", "annotations", "fieldsV1"]);
 const DEEPEST = 6;
 
 /** Time as a recorded lookup. Each deadline still to come is a topic, which changes when it passes. */
@@ -65,16 +66,15 @@ function topicOf(deadline: number): Topic {
 }
 
 /** Zero when there is none. */
-function newest(values: readonly (Json | undefined)[], depth = 0): number {
+function newest(value: Json | undefined, depth = 0): number {
   let time = 0;
-  for (const value of depth < DEEPEST ? values : []) {
-    if (isList(value)) time = Math.max(time, newest(value, depth + 1));
-    if (!isObject(value)) continue;
-    for (const [name, member] of Object.entries(value)) {
-      if (typeof member === "string" && PAST_TIME.test(name)) time = Math.max(time, Date.parse(member) || 0);
-      else if (typeof member === "object" && !/^(?:labels|annotations|fieldsV1)$/.test(name))
-        time = Math.max(time, newest([member], depth + 1));
-    }
+  if (depth > DEEPEST) return time;
+  if (isList(value)) for (const item of value) time = Math.max(time, newest(item, depth + 1));
+  if (!isObject(value)) return time;
+  for (const name in value) {
+    const member = value[name];
+    if (typeof member === "string" && PAST_TIME.test(name)) time = Math.max(time, Date.parse(member) || 0);
+    else if (typeof member === "object" && !WITHOUT_TIMES.has(name)) time = Math.max(time, newest(member, depth + 1));
   }
   return time;
 }

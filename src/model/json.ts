@@ -25,8 +25,9 @@ function valueAt(root: Json | undefined, path: FieldPath): Json | undefined {
   let value = root;
   for (const step of path) {
     if (typeof step === "number") value = isList(value) ? value[step] : undefined;
-    else value = isObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
-    if (value === undefined) return undefined;
+    else value = isObject(value) && (step !== "__proto__" || Object.hasOwn(value, step)) ? value[step] : undefined;
+    // Whatever else an object inherits is a function, and seeing that is much quicker than `hasOwn`.
+    if (value === undefined || typeof value === "function") return undefined;
   }
   return value;
 }

@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { locateWritten } from "../languages/yaml/locate.ts";
+import { locateWritten, offsetOfLine } from "../languages/yaml/locate.ts";
 import type { Diagnosis } from "../model/diagnosis.ts";
 import { type Span, startsWithPath } from "../model/field-path.ts";
 import type { Finding } from "../model/finding.ts";
@@ -39,8 +39,7 @@ export function faultyText({ object, field, span, location, file }: Finding, gat
     return { text: gate.source(text), span: span ?? { start: 0, end: text.length } };
   }
 
-  let start = 0;
-  for (let line = 1; line < location.line; line++) start = file.text.indexOf("\n", start) + 1;
+  const start = offsetOfLine(file, location.line);
   const end = lineEndAt(file.text, start);
   if (end - start > LONGEST_LINE) return undefined;
   let line = file.text.slice(start, end);

@@ -73,15 +73,12 @@ export class RecordingReader implements Reader {
   candidates(asked: Target): Lookup<readonly Resource[]> {
     const target = this.scoped(asked);
     // Thousands of namespaces may each have an object of this name.
-    const named =
-      target.namespace === undefined
-        ? this.named(target, target.name)
-        : [...this.exactly(target), ...this.exactly({ ...target, namespace: undefined })];
+    const named = target.namespace === undefined ? this.named(target, target.name) : this.exactly(target);
     const matches = this.matching(target, named, ({ namespace }) => namespace, itself);
     if (matches.length > 0) return present(matches);
     if (!this.coverage.asksServer) {
-      const mayBeIt = named.some(({ namespace }) => namespace === undefined || target.namespace === undefined);
-      if (mayBeIt) return unanswered(NO_NAMESPACE);
+      const unplaced = target.namespace === undefined ? named : this.exactly({ ...target, namespace: undefined });
+      if (unplaced.length > 0) return unanswered(NO_NAMESPACE);
       return this.coverage.provesAbsence ? ABSENT : unanswered(NOT_IN_FILES);
     }
     const fetched = this.answerTo({ type: "object", target });

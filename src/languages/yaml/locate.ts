@@ -25,8 +25,13 @@ function locateSpan(file: SourceFile, { start, end }: Span): Location {
   return { ...locateOffset(file, start), endLine: last.line, endColumn: last.column };
 }
 
+/** Where a line starts, counted from 1. */
+export function offsetOfLine(file: SourceFile, line: number): number {
+  return lineStartsOf(file)[line - 1] ?? 0;
+}
+
 export function locateOffset(file: SourceFile, offset: number): Location {
-  const starts = getOrAdd(lineStarts, file, () => lineStartsIn(file.text));
+  const starts = lineStartsOf(file);
   const line = Math.max(
     1,
     countWhile(starts, (start) => start <= offset),
@@ -72,8 +77,11 @@ export function rootOf({ file, start, end }: SourceDocument): YamlNode | undefin
   return ofFile.get(key);
 }
 
-function lineStartsIn(text: string): number[] {
-  const starts = [0];
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
-  return starts;
+function lineStartsOf(file: SourceFile): number[] {
+  return getOrAdd(lineStarts, file, () => {
+    const { text } = file;
+    const starts = [0];
+    for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
+    return starts;
+  });
 }

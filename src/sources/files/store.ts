@@ -7,6 +7,7 @@ import { COUNTED_FROM, chunksOf, limitPassedBy } from "./count-documents.ts";
 import { copyHolding } from "./revision-copies.ts";
 
 export const LARGEST_FILE: number = constants.MAX_STRING_LENGTH;
+const RELEASED_FROM = 1024 * 1024;
 export const STANDARD_INPUT = "<stdin>";
 
 export interface TextFile extends SourceFile {
@@ -147,8 +148,18 @@ function readEntry({ real, size, type }: Entry): TextFile | Unreadable {
     if (refusal) return refusal;
     const reason = size > COUNTED_FROM && withFile(real, (descriptor) => limitPassedBy(chunksOf(descriptor)));
     if (reason) return { path, reason, suspect: true };
-    return textFile(path, readFileSync(real));
+    const bytes = readFileSync(real);
+    const file = textFile(path, bytes);
+    if (size > RELEASED_FROM) release(bytes);
+    return file;
   } catch (thrown) {
     return { path, reason: `cannot be read (${(thrown as NodeJS.ErrnoException).code})`, suspect: true };
   }
+}
+
+/** Frees a large file's bytes at once, by sending them nowhere. The collector would keep them beside the text for long. */
+function release({ buffer }: Buffer<ArrayBuffer>): void {
+  const { port1: closed } = new MessageChannel();
+  closed.close();
+  closed.postMessage(null, [buffer]);
 }
