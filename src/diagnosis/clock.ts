@@ -1,4 +1,4 @@
-import { at, isList, isObject, type Json } from "../model/json.ts";
+import { isList, isObject, type Json } from "../model/json.ts";
 import { EVENT, isKind } from "../model/kinds.ts";
 import type { Topic } from "../model/object-index.ts";
 import type { Snapshot } from "../model/snapshot.ts";
@@ -52,9 +52,9 @@ export class Clock {
     if (!this.dump) {
       const objects = [...this.snapshot.objects.byId.values()];
       const observed = newest(
-        objects.map((object) => (isKind(object, EVENT) ? object.body : at(object.body, "status"))),
+        objects.map((object) => (isKind(object, EVENT) ? object.body : (object.body.status ?? null))),
       );
-      const written = (): number => newest(objects.map(({ body }) => at(body, "metadata")));
+      const written = (): number => newest(objects.map(({ body }) => body.metadata ?? null));
       this.dump = { time: observed > 0 ? Math.max(observed, written()) : undefined };
     }
     return this.dump.time;

@@ -1,4 +1,4 @@
-import { at, isObject, type Json, type JsonObject, listAt, stringAt, stringMapAt } from "./json.ts";
+import { isList, isObject, type Json, type JsonObject, listAt, stringAt, stringMapAt } from "./json.ts";
 import { type Kind, kindKey } from "./kinds.ts";
 import type { Origin } from "./origin.ts";
 import type { StandIn } from "./unknowns.ts";
@@ -110,13 +110,15 @@ export function annotationValue(resource: Resource, name: string): string | unde
 }
 
 /** The owner that controls the object, else its first owner. */
-export function ownerOf(resource: Resource): Target | undefined {
-  const owners = listAt(resource.body, "metadata", "ownerReferences");
-  const owner = owners.find((reference) => at(reference, "controller") === true) ?? owners[0];
-  const kind = stringAt(owner, "kind");
-  const name = stringAt(owner, "name");
-  if (!kind || !name) return undefined;
-  return { group: groupOf(stringAt(owner, "apiVersion") ?? ""), kind, namespace: resource.namespace, name };
+export function ownerOf({ body: { metadata }, namespace }: Resource): Target | undefined {
+  // It is asked several times of every pod, and plain members are quicker to read than paths.
+  const owners = isObject(metadata) ? metadata.ownerReferences : undefined;
+  if (!isList(owners)) return undefined;
+  const owner = owners.find((reference) => isObject(reference) && reference.controller === true) ?? owners[0];
+  if (!isObject(owner)) return undefined;
+  const { apiVersion, kind, name } = owner;
+  if (typeof kind !== "string" || typeof name !== "string" || !kind || !name) return undefined;
+  return { group: typeof apiVersion === "string" ? groupOf(apiVersion) : "", kind, namespace, name };
 }
 
 export interface Condition {

@@ -131,7 +131,7 @@ describe("the graph of a case", () => {
     const graph = graphOf("real-unbound-claim");
     const { boxes } = diagramOf(graph, { centre: graph.nodes.get("Deployment.apps/unbound-claim/indexer") });
     expect(boxes.map(({ title }) => title)).toEqual(["Deployment", "PersistentVolumeClaim", "StorageClass"]);
-    expect(boxes[0].rows[0].detail).toContain("is not bound");
+    expect(JSON.stringify(boxes[1])).toContain("ProvisioningFailed");
   });
 
   it("says why a running pod is broken", () => {

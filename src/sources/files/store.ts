@@ -3,7 +3,7 @@ import { closeSync, openSync, readFileSync, readSync, realpathSync, statSync } f
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { SourceFile } from "../../model/origin.ts";
-import { COUNTED_FROM, chunksOf, limitPassedBy } from "./count-documents.ts";
+import { COUNTED_FROM, limitPassedByFile } from "./count-documents.ts";
 import { copyHolding } from "./revision-copies.ts";
 
 export const LARGEST_FILE: number = constants.MAX_STRING_LENGTH;
@@ -146,7 +146,7 @@ function readEntry({ real, size, type }: Entry): TextFile | Unreadable {
   try {
     const refusal = refusalOf(path, readPart(real, 0, Math.min(size, 8192)), size);
     if (refusal) return refusal;
-    const reason = size > COUNTED_FROM && withFile(real, (descriptor) => limitPassedBy(chunksOf(descriptor)));
+    const reason = size > COUNTED_FROM && withFile(real, limitPassedByFile);
     if (reason) return { path, reason, suspect: true };
     const bytes = readFileSync(real);
     const file = textFile(path, bytes);

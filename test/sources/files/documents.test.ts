@@ -1,5 +1,8 @@
+import { closeSync, mkdtempSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { limitPassedBy } from "../../../src/sources/files/count-documents.ts";
+import { limitPassedBy, limitPassedByFile } from "../../../src/sources/files/count-documents.ts";
 import { documentsOf } from "../../../src/sources/files/documents.ts";
 
 const LONG = "H4sI".repeat(5000);
@@ -40,4 +43,17 @@ it.each([
 ])("refuses large input unread only if it is a single object: %j", (text, isRefused) => {
   const chunks = [...Buffer.from(text)].map((byte) => Buffer.of(byte));
   expect(limitPassedBy(chunks)?.includes("one object") ?? false).toBe(isRefused);
+});
+
+it.each([
+  ["are far from the limit", 1000, undefined],
+  ["pass the limit only near the end", 300_010, "more than 300000 documents"],
+])("judges a large file whose documents %s", (_, count, reason) => {
+  const file = join(mkdtempSync(join(tmpdir(), "kt-count-")), "large.yaml");
+  const document = (padding) => `---\napiVersion: v1\n#${"-".repeat(padding)}\n`;
+  writeFileSync(file, document(100_000).repeat(200) + document(40).repeat(count));
+  const descriptor = openSync(file);
+  expect(limitPassedByFile(descriptor)).toEqual(reason && expect.stringContaining(reason));
+  closeSync(descriptor);
+  rmSync(dirname(file), { recursive: true });
 });

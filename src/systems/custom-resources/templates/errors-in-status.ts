@@ -33,8 +33,8 @@ const INPUTS = new Unknown("only its controller knows the inputs");
 
 export function checkReportedTemplates(object: Resource, world: World): void {
   const { status = null } = object.body;
-  const said = [JSON.stringify(status), ...warningsOf(object, world).map(({ message }) => message)];
-  if (!said.some(speaksOfTemplate)) return;
+  const isWarned = warningsOf(object, world).some(({ message }) => speaksOfTemplate(message));
+  if (!isWarned && !(status && speaksOfTemplate(JSON.stringify(status)))) return;
   const ofStatus = [...stringLeaves(status)].map(({ text }) => text).filter(speaksOfTemplate);
   const { failures, works, unknownBecause } = healthOf(object, world);
   // A status may list its errors in a field of any name, and keep them after it has recovered.
