@@ -81,6 +81,15 @@ export function suggestionIn(text: string): string | undefined {
   return /(?:did you mean|perhaps you meant|maybe you meant)\??:?\s+["'`‘]?([\w.-]{1,80}\w)/i.exec(text)?.[1];
 }
 
+export const WORDS: RegExp = /\w+(?:[.-]\w+)*/g;
+const LIST_OF_CHOICES =
+  /(?:one of(?: the following)?|choose from|(?:valid|allowed|possible|available|supported) (?:values|choices|options)(?: are)?):?(.{1,1000})/i;
+
+/** The values that a program lists as those which it accepts. */
+export function choicesIn(text: string): string[] {
+  return LIST_OF_CHOICES.exec(text)?.[1]?.match(WORDS) ?? [];
+}
+
 /** Where a text holds the anchor as a whole, and not as a part of a longer word. At most the first `most` places. */
 export function spansOf(anchor: string, text: string, most = 8): Span[] {
   const spans: Span[] = [];

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { examine, expectRootCause } from "../../support/diagnose.ts";
 import { configMap, manifest } from "../../support/manifests.ts";
-import { crashStatus, logging, mounting, podOf, READY } from "./objects.ts";
+import { app, crashStatus, logging, mounting, podOf, READY } from "./objects.ts";
 
 const at = (minute) => `2024-01-01T00:${String(minute).padStart(2, "0")}:00Z`;
 const web = (container) => mounting({ configMap: { name: "conf" } }, container);
@@ -84,6 +84,29 @@ describe("after a fix", () => {
     );
     expectRootCause([web(), fixed, podOf(web(), failingFrom(5, 14))], { severity: "error" });
   });
+
+  test.each([
+    ["db:5432", 12, "warning"],
+    ["10.96.0.7:5432", 12, "warning"],
+    ["db.shop.svc.cluster.local:5432", 12, "warning"],
+    ["db:5432", 9, "error"],
+    ["db:5432", 40, "error"],
+    ["10.1.2.3:5432", 12, "error"],
+  ])(
+    "a client that failed at minute 10 to reach %s, with db ready from minute %i, is a %s",
+    (address, minute, severity) => {
+      const spec = { clusterIP: "10.96.0.7", selector: { app: "db" }, ports: [{ port: 5432 }] };
+      const ready = { ...READY, conditions: [{ type: "Ready", status: "True", lastTransitionTime: at(minute) }] };
+      const database = podOf(app(), ready, "db", { labels: { app: "db" } });
+      const objects = [
+        app(),
+        podOf(app(), failingFrom(5, 10)),
+        manifest("v1", "Service", "shop/db", { spec }),
+        database,
+      ];
+      expectRootCause(objects, { severity }, logging(`fatal: dial tcp ${address}: connection refused`));
+    },
+  );
 
   test("a pod whose last run ended long before the change is not waiting out a back-off", () => {
     const late = conf(40, { "app.yaml": "a: 1" });

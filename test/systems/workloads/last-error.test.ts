@@ -33,6 +33,33 @@ function expectNoCause(objects, log) {
   expect(root.fixes).toEqual([]);
 }
 
+describe("a value that nearly spells one that the program lists", () => {
+  it.each([
+    [
+      withFile("port 1\npolicy keys-lur # evict\n"),
+      "error in /etc/app/app.conf on line 2\nargument must be one of the following: keys-lru, keys-lfu, none",
+      "Write keys-lru in app.conf, line 2",
+    ],
+    [
+      crashing(app({ args: ["--mode", "prodution"] })),
+      "app: error: argument --mode: invalid choice: 'prodution' (choose from 'staging', 'production')",
+      "Write production in args[1]",
+    ],
+    [
+      crashing(app(env({ LEVEL: "warnning" }))),
+      "error: invalid value 'warnning' for LEVEL [possible values: info, warning]",
+      "Write warning in variable LEVEL",
+    ],
+    [
+      withFile("port 1\npolicy oldest\n"),
+      "error in /etc/app/app.conf on line 2\nargument must be one of: keys-lru, none",
+      "Correct app.conf, line 2",
+    ],
+  ])("is corrected to it, and no other is (%#)", (objects, log, title) => {
+    expect(explained(objects, log, {}).fixes[0].title).toBe(title);
+  });
+});
+
 describe("a line of a file", () => {
   const SETTINGS = "# speed is in metres\nname shop\nsped 3\nmode fast\n";
   it.each([

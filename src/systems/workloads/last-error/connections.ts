@@ -1,4 +1,4 @@
-import { holdsAnchor, withoutAddress } from "../../../containers/anchors.ts";
+import { holdsAnchor } from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { distinctBy, only } from "../../../model/collections.ts";
@@ -15,6 +15,7 @@ import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
 import { type Address, addressesIn, portIn, quotedHosts } from "./addresses.ts";
+import { isConnectionFailure, UNRESOLVED } from "./connection-words.ts";
 import { type GivenPlace, placesOf } from "./given-text.ts";
 import {
   faultAt,
@@ -28,11 +29,6 @@ import {
 } from "./grounding.ts";
 import { backendsOf, portsOf } from "./services.ts";
 
-// These are the words of the C library and of the languages' runtimes, which programs pass on.
-const UNRESOLVED =
-  /no such host|name or service not known|name resolution|\bENOTFOUND|EAI_AGAIN|NXDOMAIN|UnknownHost|Unresolved ?Address|getaddrinfo|host not found|unknown host|bad address|does not resolve|no address associated|(?:n[o']t|unable to|failed to) (?:resolve|translate) (?:host|address|server|['"])/i;
-const UNANSWERED =
-  /connection refused|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|ConnectException|i\/o timeout|timed out|timeout expired|no route to host|unreachable|(?:n[o']t|unable to|failed to|error) connect|timeout connecting/i;
 const LOOPBACK = /^(?:localhost|127\.0\.0\.1)$/;
 const IP_ADDRESS = /\b\d{1,3}(?:\.\d{1,3}){3}\b/g;
 
@@ -41,11 +37,6 @@ interface Attempt {
   readonly error: LastError;
   readonly line: ErrorLine;
   readonly isUnresolved: boolean;
-}
-
-export function isConnectionFailure({ text }: ErrorLine): boolean {
-  const said = withoutAddress(text);
-  return UNRESOLVED.test(said) || UNANSWERED.test(said);
 }
 
 /** Follows the host of a failed connection to its Service, and on to the pods behind that. */

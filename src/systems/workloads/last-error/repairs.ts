@@ -1,4 +1,4 @@
-import { flagsIn, quotedIn, suggestionIn } from "../../../containers/anchors.ts";
+import { choicesIn, flagsIn, quotedIn, suggestionIn, WORDS } from "../../../containers/anchors.ts";
 import type { Proposal } from "../../../model/fix.ts";
 import { foreign } from "../../../model/marks.ts";
 import { didYouMean } from "../../../model/suggest.ts";
@@ -15,8 +15,10 @@ const LACKS_MARK = /(?:not terminated by|missing|expect(?:ed|ing)) ["'`]([;:,)\]
 /** The fixes that the error's own words give for a place. */
 export function repairsAt(error: LastError, place: GivenPlace): Proposal[] {
   const { given, span } = place;
-  if (!span || given.isSecret) return [];
+  if (given.isSecret) return [];
   const said = error.lines.map(({ text }) => text).join("\n");
+  const chosen = nearChoice(place, choicesIn(said));
+  if (chosen || !span) return chosen ?? [];
   const label = placeLabel(place);
   const line = lineAround(given.text, span.start);
   const text = given.text.slice(line.start, line.end);
@@ -59,6 +61,24 @@ export function repairsAt(error: LastError, place: GivenPlace): Proposal[] {
   const whole = line.start === 0 ? { start: 0, end: line.end + 1 } : { start: line.start - 1, end: line.end };
   const removal = replaceIn(given, whole, "", `Remove ${label}`, "What the line was meant to set is then lost");
   return [...removal, ...rewrite(place, `Correct ${label}`)];
+}
+
+/** A setting's value is the last word of its line. Where that nearly spells one of the choices, it meant that one. */
+function nearChoice(place: GivenPlace, choices: readonly string[]): Proposal[] | undefined {
+  const { given, span } = place;
+  if (choices.length === 0 || (!span && given.kind === "file")) return undefined;
+  const line = lineAround(given.text, span?.start ?? 0);
+  const text = given.text.slice(line.start, line.end).replace(/\s#.*/, "");
+  const value = text.match(WORDS)?.at(-1);
+  const meant = value && !choices.includes(value) && didYouMean(value, choices);
+  if (!meant) return undefined;
+  const start = line.start + text.lastIndexOf(value);
+  return replaceIn(
+    given,
+    { start, end: start + value.length },
+    meant,
+    `Write ${foreign(meant)} in ${placeLabel(place)}`,
+  );
 }
 
 function argumentRepairs({ log, workload, view }: LastError, { given }: GivenPlace, isUnknown: boolean): Proposal[] {
