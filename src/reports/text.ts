@@ -34,6 +34,11 @@ export function textReport(diagnosis: Diagnosis, colour: boolean): string {
   return `${[...blocks, healedLines.join("\n"), noteLines.join("\n"), summaryLine(diagnosis.summary)].filter(Boolean).join("\n\n")}\n`;
 }
 
+/** One finding as the report prints it, without colours. */
+export function findingAsText(finding: Finding, diagnosis: Diagnosis): string {
+  return block(finding, effectsIndex(diagnosis.findings)(finding), diagnosis, painter(false));
+}
+
 /** Gives all that a finding causes, directly or not. */
 export function effectsIndex(findings: readonly Finding[]): (finding: Finding) => Finding[] {
   const direct = new Map<string, Finding[]>();

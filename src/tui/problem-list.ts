@@ -159,12 +159,14 @@ export function fadeProblems(list: ProblemList, now: number): ProblemList {
   return { ...list, problems, selected, past: [...list.past, ...gone].slice(-MOST_RESOLVED) };
 }
 
-/** The problems whose workloads, object, code or words pass a filter. */
+/** The problems whose workloads, object, code, words or chain pass a filter. */
 export const filtered = memoLast((list: ProblemList, filter: string): ProblemList => {
   const textOf = ({ finding, group, gate }: Problem): string => {
-    const { resource, impact, code, severity, message } = finding;
+    const { resource, impact, code, severity, message, chain } = finding;
+    // The chain holds what kubectl would show, such as a pod's name and CrashLoopBackOff.
+    const links = chain.flatMap(({ label, detail = "" }) => [label, detail]);
     const names = [resource, ...(impact.workloads ?? [])].map(labelOf);
-    return gate.text([group, ...names, code, severity, headlineOf(finding), message].join(" "));
+    return gate.text([group, ...names, code, severity, headlineOf(finding), message, ...links].join(" "));
   };
   return filter === "" ? list : { ...list, problems: list.problems.filter((each) => passes(filter, textOf(each))) };
 });

@@ -1,5 +1,6 @@
 import type { Finding } from "../../model/finding.ts";
 import { findingAsMarkdown } from "../../reports/markdown.ts";
+import { findingAsText } from "../../reports/text.ts";
 import { panelsOf } from "../lookups.ts";
 import { endOf, siblingsOf } from "../problem-list.ts";
 import type { Binding, Context, KeyHint, KeyResult, Subject } from "../view.ts";
@@ -93,7 +94,7 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
     help: "Describe the problem in full",
     run: ({ finding }, { diagnosis, gate }) =>
       finding
-        ? { open: openText(gate.text(finding.title), () => findingAsMarkdown(finding, diagnosis)) }
+        ? { open: openText(gate.text(finding.title), () => findingAsText(finding, diagnosis)) }
         : { notice: "Select a problem to read it in full." },
   },
   {
@@ -137,8 +138,10 @@ export const COMMON_KEYS: readonly Binding<Subject, never>[] = [
     keys: ["y"],
     help: "The YAML, at the field",
     hint: ({ resource }) => resource && ["y", "yaml"],
-    run: ({ resource, field }, { gate }) =>
-      resource ? { open: openYaml(resource, field, gate) } : { notice: "The selection is no object that was read." },
+    run: ({ resource, field, finding }, { gate }) =>
+      resource
+        ? { open: openYaml(resource, field, gate, finding) }
+        : { notice: "The selection is no object that was read." },
   },
   {
     keys: ["s"],

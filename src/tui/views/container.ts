@@ -1,4 +1,5 @@
 import type { FileRow, FilesPanel, VariableRow } from "../../model/finding.ts";
+import { unmarked } from "../../model/marks.ts";
 import { append } from "../../model/multimap.ts";
 import type { Value } from "../../model/value.ts";
 import { passes } from "../keys/filter.ts";
@@ -74,10 +75,13 @@ export function selectionOf(
   return file ? { ...file, name: file.path, value: file.content } : variables[state.cursor - files.length];
 }
 
-/** Starts on the file that is missing. */
+/** Starts on the file that is missing, or else on the file or variable that the problem passes through. */
 function choose(state: Omit<ContainerState, "chosen" | "cursor">, chosen: number, filter = ""): ContainerState {
-  const { files } = inputsPassing(state.containers[chosen], filter);
-  return { ...state, chosen, cursor: placeOrTop(files, ({ file }) => file.type === "missing") };
+  const { files, variables } = inputsPassing(state.containers[chosen], filter);
+  const missing = files.findIndex(({ file }) => file.type === "missing");
+  const inChain = new Set(state.subject.finding?.chain.map(({ label }) => unmarked(label)));
+  const labels = [...files.map(({ file }) => `file ${file.path}`), ...variables.map(({ name }) => `variable ${name}`)];
+  return { ...state, chosen, cursor: missing >= 0 ? missing : placeOrTop(labels, (label) => inChain.has(label)) };
 }
 
 export const containerView: ViewType<ContainerState> = {

@@ -1,6 +1,8 @@
-import { type FieldPath, formatPath } from "../../model/field-path.ts";
+import { type FieldPath, formatPath, samePath, startsWithPath } from "../../model/field-path.ts";
+import type { Finding } from "../../model/finding.ts";
 import type { Gate } from "../../model/gate.ts";
 import { type Json, stringAt } from "../../model/json.ts";
+import { lineAt } from "../../model/lines.ts";
 import type { Resource } from "../../model/resource.ts";
 import { HIDDEN_TEXT, type Value } from "../../model/value.ts";
 import { vouchedBody } from "../../model/vouched-body.ts";
@@ -39,7 +41,7 @@ function withLatest(state: YamlState, { diagnosis, gate }: Context): YamlState {
   const resource = latest(diagnosis, state.resource);
   if (!resource || resource === state.resource) return { ...state, deleted: !resource };
   const shown = vouchedBody(resource, gate);
-  const rows = outline(shown);
+  const rows = rowsOf(shown);
   const field = selectedField(state);
   const lineOfField = state.cursor - rowOfField(state.rows, field);
   const cursor = clamp(rowOfField(rows, field) + lineOfField, rows.length - 1);
@@ -89,8 +91,19 @@ export const yamlView: ViewType<YamlState> = {
   },
 };
 
-export function openYaml(resource: Resource, field: FieldPath | undefined, gate: Gate): View {
+/** Opens on the field. Where that holds several lines and is the finding's own, on the line that is wrong. */
+export function openYaml(resource: Resource, field: FieldPath | undefined, gate: Gate, finding?: Finding): View {
   const shown = vouchedBody(resource, gate);
-  const rows = outline(shown);
-  return { type: yamlView, state: { resource, field, shown, rows, cursor: rowOfField(rows, field ?? []) } };
+  const rows = rowsOf(shown);
+  const path = field ?? [];
+  const first = rowOfField(rows, path);
+  const span = finding?.object?.id === resource.id && samePath(finding.field ?? [], path) ? finding.span : undefined;
+  const wrong = span ? first + lineAt(stringAt(resource.body, ...path) ?? "", span.start) : first;
+  const cursor = samePath(rows[wrong]?.path ?? [], path) ? wrong : first;
+  return { type: yamlView, state: { resource, field, shown, rows, cursor } };
+}
+
+/** Like kubectl, it leaves out the server's record of who wrote which field. */
+function rowsOf(body: Json): OutlineRow[] {
+  return outline(body).filter(({ path }) => !startsWithPath(path, ["metadata", "managedFields"]));
 }

@@ -66,6 +66,27 @@ describe("the list, by keys and mouse", () => {
 describe("the demo's problems", () => {
   const demo = diagnoseSnapshot(openDemo().snapshot);
 
+  it("are filtered by what kubectl says of their pods", () => {
+    const screen = drive(demo).press("/", ..."crashloop");
+    expect(screen).toContain("shop/storefront");
+    expect(screen).not.toContain("concourse/web");
+  });
+
+  it.each([
+    ["y", "client_max_body_size 10m"],
+    ["t", "site.conf"],
+  ])("open %s on what is wrong", (key, wrong) => {
+    const ui = drive(demo);
+    ui.press("j", "j", key);
+    expect(ui.selected()).toContain(wrong);
+  });
+
+  it("are described as in the report, with no markup", () => {
+    const screen = drive(demo).press("j", "j", "d");
+    expect(screen).toContain("error[value-invalid]");
+    expect(screen).not.toMatch(/```|###/);
+  });
+
   it.each([
     [80, 24],
     [120, 36],

@@ -58,7 +58,7 @@ function closerLook(state: ProblemsState, context: Context): CloserLook | undefi
   const { diagnosis, gate } = context;
   const subject = subjectOf(state, context);
   const { finding, fix, resource, field } = subject;
-  const yaml = resource && { verb: "yaml", run: () => ({ open: openYaml(resource, field, gate) }) };
+  const yaml = resource && { verb: "yaml", run: () => ({ open: openYaml(resource, field, gate, finding) }) };
   if (!finding) return yaml;
   if (fix !== undefined) return { verb: "show fix", run: () => ({ open: openFixes([finding], finding.fixes, fix) }) };
 
