@@ -13,7 +13,8 @@ const PATH = /(?<![\w./:-])(?:\.{0,2}\/)?[\w@+-][\w.@+-]{0,200}(?:\/[\w.@+-]{1,2
 const LOGGER_FIELD =
   /"?\b(?:ts|time|timestamp|level|lvl|severity|caller|logger|source|component|stacktrace)(?:=|":) ?(?:"[^"]*"|[^\s,]+)/g;
 const MESSAGE_FIELD = /"?\b(?:msg|message|err|error)"?[=:]"/g;
-const SERVER_ANSWER = /\b[Cc]onnect(?:ion|ing)? to .{1,300}?\b(?:FATAL|ERROR|ERR)\b:? +(.{0,200}["'`].*)/;
+const SERVER_ANSWER =
+  /\b[Cc]onnect(?:ion|ing)? to (?:(?!refused|timed out).){1,300}?\b(?:FATAL|ERROR|ERR)\b:? +(.{0,200}["'`].*)/;
 
 /** The line without what its logger added, so that only the program's own quotes remain. */
 export function messageOf(line: string): string {

@@ -134,7 +134,7 @@ function namedSpans(text: string, isName?: (text: string) => boolean): Span[] {
  */
 function assigns(before: string, name: string, joint: string, value: string): boolean {
   if (joint === ":") return !/[/:]$/.test(before) && !/^[a-z]+-|^secrets?$/.test(name);
-  if (/[:=>%]/.test(joint)) return true;
+  if (/[:=>%]/.test(joint) || /^(?:requirepass|masterauth)$/.test(name)) return true;
   return joint.includes(",")
     ? /\(b?["']$/.test(before)
     : name.startsWith("-") && !/^(?:--[a-z][a-z-]*(?:=|$)|-\w$)/.test(value);

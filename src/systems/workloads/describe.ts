@@ -13,6 +13,7 @@ import { isOnFirstStart } from "./first-start.ts";
 import { intakeOf } from "./key-readers.ts";
 import { containerLink } from "./links.ts";
 import { reportResults } from "./report-results.ts";
+import { withReturnedService } from "./returned-service.ts";
 
 /** Only the top workload is analysed, by its template: its pods and ReplicaSets are evidence. */
 export function describeWorkload(workload: Resource, world: World): void {
@@ -27,7 +28,9 @@ export function describeWorkload(workload: Resource, world: World): void {
 
   const [evidence, results] = examine(workload, world, true);
   const explanations = reportResults(results, world);
-  const failures = evidence.failures.map((failure) => explainFailure(failure, explanations));
+  const failures = evidence.failures.map((failure) =>
+    withReturnedService(explainFailure(failure, explanations), evidence),
+  );
   const symptoms = symptomsOf(evidence, failures, explanations);
   if (symptoms.length > 0 && explanations.length === 0 && isOnFirstStart(evidence, failures))
     world.unverified("it was created less than a minute ago, and is still starting");

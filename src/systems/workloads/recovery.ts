@@ -1,31 +1,26 @@
 import { at, stringAt } from "../../model/json.ts";
-import { found } from "../../model/lookup.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { PodFailure } from "../kit/pods/pod-failures.ts";
 import { createdAt, revisionsOf } from "../kit/pods/revisions.ts";
-import type { LoggedFailure } from "./crash-log.ts";
 import type { WorkloadTemplate } from "./evidence.ts";
 import { isInGracePeriod } from "./grace-period.ts";
 import { inputsChangedAfter } from "./inputs/changed-inputs.ts";
-import { servingSince, unreachedServices } from "./last-error/services.ts";
 import { templateChanges } from "./template-changes.ts";
 
 /** The kubelet's longest back-off, and the time that it may take to update a volume. */
-const LONGEST_WAIT = 7 * 60_000;
+export const LONGEST_WAIT: number = 7 * 60_000;
 
 /**
- * Why a failure may be over though its pods still show it: what they were given or depend on has changed, and has not failed yet.
+ * Why a failure may be over though its pods still show it: what they were given has changed, and has not failed yet.
  * A marked sentence, or undefined. It stops holding as soon as the new input fails too, or the wait runs out.
  */
 export function recoveryOf(
   template: WorkloadTemplate,
-  failure: LoggedFailure,
+  failure: PodFailure,
   all: readonly PodFailure[],
 ): string | undefined {
-  return (
-    replacedTemplate(template, failure, all) ?? replacedInput(template, failure) ?? returnedService(template, failure)
-  );
+  return replacedTemplate(template, failure, all) ?? replacedInput(template, failure);
 }
 
 function replacedTemplate(
@@ -72,23 +67,10 @@ function replacedInput(
   return `${labelOf(input.stored)} changed at ${foreign(input.time)}, and the pod has not failed since. ${nextStep(restarted)}`;
 }
 
-/** A client waits out its back-off also when the Service that it could not reach has come back. */
-function returnedService({ workload, reader }: WorkloadTemplate, failure: LoggedFailure): string | undefined {
-  const { stage, pod, exit, log, restarted } = failure;
-  if (stage !== "run" || !isRetried(pod) || !exit?.finishedAt) return undefined;
-  for (const service of unreachedServices(found(log) ?? "", workload, reader)) {
-    const since = servingSince(service, reader);
-    if (!since || Date.parse(since) <= Date.parse(exit.finishedAt)) continue;
-    if (!restarted && reader.isOlderThan(exit.finishedAt, LONGEST_WAIT)) return undefined;
-    return `${labelOf(service)} has had a ready pod since ${foreign(since)}, and this pod has not failed since. ${nextStep(restarted)}`;
-  }
-  return undefined;
-}
-
-function isRetried({ body }: Resource): boolean {
+export function isRetried({ body }: Resource): boolean {
   return stringAt(body, "spec", "restartPolicy") !== "Never" && at(body, "status", "phase") !== "Failed";
 }
 
-function nextStep(hasRestarted: boolean | undefined): string {
+export function nextStep(hasRestarted: boolean | undefined): string {
   return hasRestarted ? "It is running again" : "The kubelet tries again within five minutes";
 }

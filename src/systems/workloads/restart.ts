@@ -22,7 +22,7 @@ export function restartAfter(
     return waitsForDeletion && !isPartitioned ? deletion : undefined;
   }
   // The kubelet keeps trying to mount a volume or to build the variables. A program reads them once.
-  // One that crashed for want of a right would first wait out its back-off.
+  // A pod that crashed for want of a right needs no restart, but would wait out its back-off without one.
   const isGrant =
     stage === "run" && edited.some((each) => each.kind.endsWith("Role") || each.kind.endsWith("RoleBinding"));
   if ((stage !== "run" && stage !== "ready") || !(isGrant || edited.some(holdsKeys))) return undefined;

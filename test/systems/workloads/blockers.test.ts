@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { expectRootCause } from "../../support/diagnose.ts";
-import { manifest } from "../../support/manifests.ts";
-import { app, crashStatus, LONG_AGO, logging, podOf } from "./objects.ts";
+import { configMap, manifest } from "../../support/manifests.ts";
+import { app, crashStatus, LONG_AGO, logging, mounting, podOf } from "./objects.ts";
 
 const warning = (reason, message) =>
   manifest("v1", "Event", `shop/${reason}`, {
@@ -67,9 +67,25 @@ describe("a probe", () => {
     });
 
     test.each([
+      ["server:\n  host: 127.0.0.1\n  port: 80\n", true],
+      ["[http]\nbind = 127.0.0.1\n", true],
+      ["database:\n  host: 127.0.0.1\n", false],
+      ["other:\n  bind: 127.0.0.1\n  port: 9001\nport: 80\n", false],
+      ["[management]\nbind = 127.0.0.1\n", false],
+    ])("in the file %j: %s", (text, isBlamed) => {
+      const workload = mounting({ configMap: { name: "conf" } }, { readinessProbe: { tcpSocket: { port: 80 } } });
+      const objects = [
+        configMap("shop/conf", { "app.conf": text }),
+        [workload, podOf(workload, UNREADY), warning("Unhealthy", `Readiness ${REFUSED}`)],
+      ];
+      expectRootCause(objects, { resource: isBlamed ? "ConfigMap/conf" : "Deployment/web" }, logging(LOGGED));
+    });
+
+    test.each([
       [env("CACHE_HOST", "127.0.0.1"), LOGGED],
       [env("HOST", "127.0.0.1"), ""],
       [env("METRICS_BIND", "127.0.0.1"), ""],
+      [env("ADVERTISED_LISTENERS", "INTERNAL://localhost:80"), ""],
       [{ args: ["--listen=127.0.0.1:9000"] }, ""],
       [{ ...env("BIND", "127.0.0.1"), args: ["--bind", "0.0.0.0"] }, ""],
       [env("BIND", "127.0.0.1"), "listening on :80"],
@@ -87,6 +103,12 @@ describe("a probe", () => {
     expect(fixesOf("curl", "-f", "http://localhost:8080/up")[0].command).toContain('"port":8080,"path":"/up"');
     expect(fixesOf("curl", "-H", "Host: shop", "http://localhost:8080/up")).toEqual([]);
     expect(fixesOf("curl", "http://db:8080/up")).toEqual([]);
+    const probe = { exec: { command: ["curl", "http://localhost:8080/up"] } };
+    const bound = unready(
+      { args: ["--bind=127.0.0.1:8080"], readinessProbe: probe },
+      "Readiness probe failed: sh: curl: not found",
+    );
+    expect(expectRootCause(bound, { field: ending("exec.command") }).fixes).toEqual([]);
   });
 
   test("that gets 404 is offered the other probe's path", () => {

@@ -85,28 +85,43 @@ describe("after a fix", () => {
     expectRootCause([web(), fixed, podOf(web(), failingFrom(5, 14))], { severity: "error" });
   });
 
-  test.each([
-    ["db:5432", 12, "warning"],
-    ["10.96.0.7:5432", 12, "warning"],
-    ["db.shop.svc.cluster.local:5432", 12, "warning"],
-    ["db:5432", 9, "error"],
-    ["db:5432", 40, "error"],
-    ["10.1.2.3:5432", 12, "error"],
-  ])(
-    "a client that failed at minute 10 to reach %s, with db ready from minute %i, is a %s",
-    (address, minute, severity) => {
+  describe("a client that failed at minute 10 to reach db", () => {
+    function severityOf({ url = "db:5432", dialled = url, readyAt = 12, exitCode = 1, written = {}, container = {} }) {
       const spec = { clusterIP: "10.96.0.7", selector: { app: "db" }, ports: [{ port: 5432 }] };
-      const ready = { ...READY, conditions: [{ type: "Ready", status: "True", lastTransitionTime: at(minute) }] };
-      const database = podOf(app(), ready, "db", { labels: { app: "db" } });
+      const conditions = [{ type: "Ready", status: "True", lastTransitionTime: at(readyAt) }];
+      const containerStatuses = [{ ...READY.containerStatuses[0], ...container }];
+      const client = app({ env: [{ name: "STORE", value: `postgres://${url}` }] });
       const objects = [
-        app(),
-        podOf(app(), failingFrom(5, 10)),
-        manifest("v1", "Service", "shop/db", { spec }),
-        database,
+        client,
+        podOf(client, { ...failingFrom(5), ...crashStatus({ exitCode, finishedAt: at(10) }) }),
+        manifest("v1", "Service", "shop/db", {
+          spec,
+          metadata: { managedFields: [{ time: at(12), fieldsV1: written }] },
+        }),
+        podOf(app(), { conditions, containerStatuses }, "db", { labels: { app: "db" } }),
       ];
-      expectRootCause(objects, { severity }, logging(`fatal: dial tcp ${address}: connection refused`));
-    },
-  );
+      const { roots } = examine(objects, logging(`fatal: db: dial tcp ${dialled}: connection refused`));
+      return roots.find(({ resource }) => resource.name === "web").severity;
+    }
+    const lastState = { terminated: { exitCode: 1, startedAt: at(6), finishedAt: at(7) } };
+
+    test.each([
+      {},
+      { dialled: "10.96.0.7:5432" },
+      { url: "db.shop.svc.cluster.local:5432" },
+      { readyAt: 1, written: { "f:spec": {} } },
+    ])("is recovering with %j", (story) => expect(severityOf(story)).toBe("warning"));
+
+    test.each([
+      { readyAt: 9 },
+      { readyAt: 40 },
+      { url: "db:5433" },
+      { url: "store.example.com:5432" },
+      { exitCode: 137 },
+      { readyAt: 1, written: { "f:metadata": {} } },
+      { container: { restartCount: 40, state: { running: { startedAt: at(12) } }, lastState } },
+    ])("still fails with %j", (story) => expect(severityOf(story)).toBe("error"));
+  });
 
   test("a pod whose last run ended long before the change is not waiting out a back-off", () => {
     const late = conf(40, { "app.yaml": "a: 1" });

@@ -3,6 +3,7 @@ import { diagnoseSnapshot } from "../../../src/diagnosis/doctor.ts";
 import { present } from "../../../src/model/lookup.ts";
 import { toResource } from "../../../src/model/resource.ts";
 import { Snapshot } from "../../../src/model/snapshot.ts";
+import { textReport } from "../../../src/reports/text.ts";
 import { examine, expectHealthy, expectRootCause, resultOf, snapshotOf } from "../../support/diagnose.ts";
 import { configMap, deployment, manifest, secret } from "../../support/manifests.ts";
 import { app, crashStatus, LONG_AGO, logging, mounting, podOf, READY } from "./objects.ts";
@@ -55,6 +56,16 @@ describe("a value that nearly spells one that the program lists", () => {
       "error in /etc/app/app.conf on line 2\nargument must be one of: keys-lru, none",
       "Correct app.conf, line 2",
     ],
+    [
+      withFile("port: 80\nhots: localhost\n", "app.yml"),
+      "Error: /etc/app/app.yml: unknown field `hots`, expected one of `host`, `port` at line 2 column 1",
+      "Write host in app.yml, line 2",
+    ],
+    [
+      crashing(app(env({ TLS_MODE: "secure" }))),
+      "Error: invalid TLS_MODE: must be one of strict, insecure",
+      "Correct variable TLS_MODE",
+    ],
   ])("is corrected to it, and no other is (%#)", (objects, log, title) => {
     expect(explained(objects, log, {}).fixes[0].title).toBe(title);
   });
@@ -81,6 +92,22 @@ describe("a line of a file", () => {
       mentions: "app.conf, line 3",
     });
     expect(log.split("\n")).toContain(quoted);
+  });
+
+  it.each([
+    "encryption_key: purple monkey dishwasher # new",
+    "db.password=purple monkey dishwasher",
+    "  - passphrase = purple monkey dishwasher",
+    "password: >\n  purple monkey dishwasher",
+    "<password>purple monkey dishwasher</password>",
+    'requirepass "purple monkey dishwasher"',
+    "requirepass monkey",
+    "bind_password dishwasher",
+  ])("never shows the password in %j", (line) => {
+    const objects = withFile(`port: 80\n${line}\n`);
+    const { diagnosis, report } = examine(objects, logging("FATAL /etc/app/app.conf:2: must be 32 bytes"));
+    expect(report.findings[0].message).toContain("line 2");
+    expect(JSON.stringify(report) + textReport(diagnosis, false)).not.toMatch(/monkey|dishwasher/);
   });
 
   it("is followed back through an init container's copy", () => {
@@ -160,6 +187,7 @@ describe("a line of a file", () => {
       ['job name "edge" is not allowed', "app.yml, line 6 ("],
       ["poll timeout is too long", "points to app.yml ("],
       ["no good", "points to app.yml ("],
+      ["the poll interval is locked by another process", "points to app.yml ("],
     ])("%s", (reason, mentions) => {
       explained(withFile(JOBS, "app.yml"), `error in config file /etc/app/app.yml: ${reason}`, { mentions });
     });
@@ -237,6 +265,8 @@ it("a flag that getopt refuses keeps an init container in its loop, but a server
   const pod = podOf(workload, { phase: "Pending", initContainerStatuses: statuses("wait") });
   const logs = { "shop/web-5d8f7c6b9-abcde/wait": log };
   expectRootCause([workload, pod], { code: "field-invalid", mentions: "command[2]" }, { logs });
+  const working = { "shop/web-5d8f7c6b9-abcde/wait": "error: unknown flag -z is ignored\nmigrated 3 of 900 tables\n" };
+  expect(examine([workload, pod], { logs: working }).roots.map(({ code }) => code)).not.toContain("field-invalid");
   explained([app(waiting), podOf(app(waiting), { containerStatuses: statuses("app") })], log, { code: "not-ready" });
 });
 
@@ -316,6 +346,13 @@ describe("a port that cannot be opened", () => {
       mentions: "1024",
       field: "spec.template.spec.containers[0].env[0].value",
     });
+  });
+
+  it.each([
+    "main.go:42: listen unix /var/run/app.sock: bind: permission denied",
+    "FATAL cannot start listener on :443: open /etc/tls/tls.key: permission denied",
+  ])("is not what was denied in %j", (log) => {
+    expect(explained(as(1000), log, {}).message).not.toContain("1024");
   });
 
   it("is not blamed on the user where it is high, or opened to all, or the user is root", () => {
@@ -418,6 +455,16 @@ describe("a server's answer", () => {
     ["ERROR 1049 (42000): Unknown database 'shop'", "DB_NAME"],
   ])("%s leads to %s", (log, name) => {
     explained(client({ DB_NAME: "shop", DB_USER: "shop" }), log, { mentions: `variable ${name}` });
+  });
+
+  it("is not what follows a refused connection", () => {
+    const objects = [crashing(app(env({ DB_HOST: "db" }))), service("shop/db")];
+    const log = 'Connection to db:5432 refused: connection refused. FATAL: cannot open database "orders"';
+    explained(objects, log, { mentions: "no ready pod" });
+  });
+
+  it("that asks for a password is not laid at an unrelated web address", () => {
+    expectNoCause(crashing(app(env({ TRACES: "http://otel:4317" }))), "FATAL NOAUTH Authentication required.");
   });
 
   it("blames neither the host that answered nor a user of that name", () => {

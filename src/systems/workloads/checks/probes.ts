@@ -48,8 +48,9 @@ interface ProbeEvidence extends ContainerEvidence, FailedProbe {
 
 /** A line of the log that says where the program listens. */
 interface Listener {
-  /** Set where it is the loopback address. */
+  /** The loopback address that the line names, if it names one. */
   readonly host: string | undefined;
+  /** The line gives an address, and not the port alone. */
   readonly hasAddress: boolean;
   readonly port: number;
   readonly line: number;
@@ -63,7 +64,9 @@ interface Mismatch {
   /** Completes "The readinessProbe of container web …". */
   readonly problem: string;
   /** It sets the field that is wrong, unless it names another, which counts from the container. */
-  readonly fix?: { readonly title: string; readonly field?: FieldPath; readonly value: Json } | undefined;
+  readonly fix?:
+    | { readonly title: string; readonly field?: FieldPath; readonly value: Json; readonly caveat?: string }
+    | undefined;
   readonly line?: number | undefined;
   readonly isFallback?: boolean;
 }
@@ -209,7 +212,8 @@ function wrongPort(evidence: ProbeEvidence): Mismatch | undefined {
   };
 }
 
-function missingCommand({ view, probe, handler, message }: ProbeEvidence): Mismatch | undefined {
+function missingCommand(evidence: ProbeEvidence): Mismatch | undefined {
+  const { view, probe, handler, message, log } = evidence;
   if (handler !== "exec" || !/executable file not found|exec: .*no such file|: (?:command )?not found/.test(message))
     return undefined;
   const problem = "runs a program that the image does not have";
@@ -217,7 +221,12 @@ function missingCommand({ view, probe, handler, message }: ProbeEvidence): Misma
   const httpGet = requestOf(stringsAt(asked, "exec", "command"));
   const { exec: _, ...timing } = asked ?? {};
   const title = "Have the kubelet make the request itself, with httpGet";
-  const fix = httpGet && { title, field: [probe], value: { ...timing, httpGet } };
+  const port = numberAt(httpGet, "port") ?? 0;
+  // The kubelet asks the pod's address, where the command asked localhost.
+  const isUnreachable =
+    listenersIn(log).some((each) => each.port === port && each.host) || loopbackBinding(evidence, port, false);
+  const caveat = "The program must listen on the pod's address, and not on localhost alone";
+  const fix = httpGet && !isUnreachable ? { title, field: [probe], value: { ...timing, httpGet }, caveat } : undefined;
   return { field: ["exec", "command"], brief: "runs a missing program", problem, fix };
 }
 
@@ -266,7 +275,7 @@ function resultOf({ workload, view, probe, message, failure }: ProbeEvidence, mi
         partLink(workload, "field", `${probe} of ${container.name}`, { field, status: "broken", detail: brief }),
         containerLink(workload, container, { status: "effect" }),
       ],
-      fixes: fix ? [proposeSetting(fix.title, workload, fixedField, fix.value)] : [],
+      fixes: fix ? [{ ...proposeSetting(fix.title, workload, fixedField, fix.value), caveat: fix.caveat }] : [],
       observed: true,
     },
     explains: failure.stage,

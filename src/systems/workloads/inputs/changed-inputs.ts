@@ -23,7 +23,7 @@ export function inputsChangedAfter(time: string | undefined, template: WorkloadT
   return [...inputs.values()].sort((a, b) => b.time.localeCompare(a.time));
 }
 
-export function lastWritten(object: Resource): string | undefined {
+function lastWritten(object: Resource): string | undefined {
   const times = listAt(object.body, "metadata", "managedFields").flatMap((entry) => stringAt(entry, "time") ?? []);
   return times.sort().at(-1) ?? createdAt(object);
 }

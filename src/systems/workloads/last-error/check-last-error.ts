@@ -7,8 +7,7 @@ import type { ContainerEvidence } from "../evidence.ts";
 import { isInGracePeriod } from "../grace-period.ts";
 import { groundCapability } from "./capabilities.ts";
 import { groundCertificate, isFailedHandshake } from "./certificates.ts";
-import { isConnectionFailure } from "./connection-words.ts";
-import { groundConnection } from "./connections.ts";
+import { groundConnection, isConnectionFailure } from "./connections.ts";
 import { groundDeniedRequest, isDeniedRequest } from "./denied-requests.ts";
 import { groundFile, groundPosition } from "./file-lines.ts";
 import { givenTo } from "./given-text.ts";
@@ -81,10 +80,17 @@ function ground(error: LastError, hasStopped: boolean): Grounding | undefined {
   }
   // A running program also complains of what its clients send, which says nothing of what it was given.
   // An init container has no clients, and its loop may retry a command that can never work.
-  const whileRunning = error.view.container.role === "init" ? [groundFlag] : [];
+  const isStuck = error.lines.some(
+    ({ isComplaint, raw }, index) => isComplaint && (index === 0 || repeats(error.log, raw)),
+  );
+  const whileRunning = error.view.container.role === "init" && isStuck ? [groundFlag] : [];
   for (const grounder of hasStopped ? INPUT_GROUNDERS : whileRunning) {
     const grounding = grounder(error);
     if (grounding) return grounding;
   }
   return undefined;
+}
+
+function repeats(log: string, line: string): boolean {
+  return log.indexOf(line) < log.lastIndexOf(line);
 }

@@ -1,4 +1,4 @@
-import { holdsAnchor } from "../../../containers/anchors.ts";
+import { holdsAnchor, withoutAddress } from "../../../containers/anchors.ts";
 import type { ErrorLine } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { distinctBy, only } from "../../../model/collections.ts";
@@ -15,7 +15,6 @@ import { proposeSetting } from "../../kit/fixes/proposals.ts";
 import type { Fault } from "../../world.ts";
 import { containerLink } from "../links.ts";
 import { type Address, addressesIn, portIn, quotedHosts } from "./addresses.ts";
-import { isConnectionFailure, UNRESOLVED } from "./connection-words.ts";
 import { type GivenPlace, placesOf } from "./given-text.ts";
 import {
   faultAt,
@@ -29,6 +28,11 @@ import {
 } from "./grounding.ts";
 import { backendsOf, portsOf } from "./services.ts";
 
+// These are the words of the C library and of the languages' runtimes, which programs pass on.
+const UNRESOLVED =
+  /no such host|name or service not known|name resolution|\bENOTFOUND|EAI_AGAIN|NXDOMAIN|UnknownHost|Unresolved ?Address|getaddrinfo|host not found|unknown host|bad address|does not resolve|no address associated|(?:n[o']t|unable to|failed to) (?:resolve|translate) (?:host|address|server|['"])/i;
+const UNANSWERED =
+  /connection refused|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|ConnectException|i\/o timeout|timed out|timeout expired|no route to host|unreachable|(?:n[o']t|unable to|failed to|error) connect|timeout connecting/i;
 const LOOPBACK = /^(?:localhost|127\.0\.0\.1)$/;
 const IP_ADDRESS = /\b\d{1,3}(?:\.\d{1,3}){3}\b/g;
 
@@ -39,27 +43,21 @@ interface Attempt {
   readonly isUnresolved: boolean;
 }
 
+export function isConnectionFailure({ text }: ErrorLine): boolean {
+  const said = withoutAddress(text);
+  return UNRESOLVED.test(said) || UNANSWERED.test(said);
+}
+
 /** Follows the host of a failed connection to its Service, and on to the pods behind that. */
 export function groundConnection(error: LastError): Grounding | undefined {
   const lines = error.lines.filter(isConnectionFailure);
   const [last] = lines;
   if (!last) return undefined;
-  const { workload, reader } = error;
   const attemptOf = (line: ErrorLine): Attempt => ({ error, line, isUnresolved: UNRESOLVED.test(line.text) });
-  const serviceAt = (ip: string): Resource | undefined =>
-    reader
-      .select(SERVICE, { namespace: workload.namespace })
-      .items.find(({ body }) => at(body, "spec", "clusterIP") === ip);
   const addresses = addressesIn(error.given);
   for (const line of lines) {
     const attempt = attemptOf(line);
-    const ips: string[] = line.text.match(IP_ADDRESS) ?? [];
-    const service = ips.map(serviceAt).find(Boolean);
-    const isNamed = ({ host }: Address): boolean =>
-      holdsAnchor(line.text, host) ||
-      (host === "localhost" && ips.includes("127.0.0.1")) ||
-      (service !== undefined && serviceOf(error, host)?.name === service.name);
-    const named = addresses.some(isNamed) ? addresses.filter(isNamed) : quotedHosts(error, line);
+    const { named, service } = dialledIn(error, line, addresses);
     const fault =
       named.map((address) => faultOf(attempt, address)).find(Boolean) ?? (service && downFault(attempt, service));
     if (fault) return { fault, line };
@@ -75,6 +73,39 @@ export function groundConnection(error: LastError): Grounding | undefined {
     .flatMap((address) => faultOf(attemptOf(last), address) ?? []);
   const fault = only(distinctBy(faults, ({ subject }) => subject));
   return fault && { fault, line: last };
+}
+
+/** The given addresses that a line names, and the Service whose own address it gives. */
+function dialledIn(
+  error: LastError,
+  line: ErrorLine,
+  addresses: readonly Address[],
+): { named: Address[]; service: Resource | undefined } {
+  const { workload, reader } = error;
+  const serviceAt = (ip: string): Resource | undefined =>
+    reader
+      .select(SERVICE, { namespace: workload.namespace })
+      .items.find(({ body }) => at(body, "spec", "clusterIP") === ip);
+  const ips: string[] = line.text.match(IP_ADDRESS) ?? [];
+  const service = ips.map(serviceAt).find(Boolean);
+  const isNamed = ({ host }: Address): boolean =>
+    holdsAnchor(line.text, host) ||
+    (host === "localhost" && ips.includes("127.0.0.1")) ||
+    (service !== undefined && serviceOf(error, host)?.name === service.name);
+  return { named: addresses.some(isNamed) ? addresses.filter(isNamed) : quotedHosts(error, line), service };
+}
+
+/** The Service of the last failed connection that names a host, if it names just that one. */
+export function unreachedService(error: LastError): Resource | undefined {
+  const addresses = addressesIn(error.given);
+  for (const line of error.lines.filter(isConnectionFailure)) {
+    const { named, service } = dialledIn(error, line, addresses);
+    const services = named
+      .map(({ host }) => serviceOf(error, host))
+      .map((each) => each && found(error.reader.get(each)));
+    if (named.length > 0 || service) return service ?? only([...new Set(services)]);
+  }
+  return undefined;
 }
 
 /** The Service that a host's name means, if it is a name inside the cluster. */

@@ -22,6 +22,7 @@ import {
   placesOf,
 } from "./given-text.ts";
 import { type Grounding, type LastError, rejected } from "./grounding.ts";
+import { ABOUT_INPUT } from "./quoted-inputs.ts";
 import { repairsAt } from "./repairs.ts";
 import { speltSetting } from "./spelt-keys.ts";
 
@@ -125,7 +126,8 @@ export function groundFile(error: LastError): Grounding | undefined {
     const quoted = bestPlace(words, [named.file]);
     // What comes before the file's name only says what the program was doing: "cannot load config file".
     const reason = messageOf(line.text).split(posix.basename(named.file.name)).at(-1) ?? "";
-    const spelt = line === named.line ? speltSetting(reason, named.file, quoted) : undefined;
+    const spelt =
+      line === named.line && ABOUT_INPUT.test(reason) ? speltSetting(reason, named.file, quoted) : undefined;
     const place = repeat ?? spelt ?? quoted;
     if (place) return rejected(error, place, line, repairsAt(error, place));
   }

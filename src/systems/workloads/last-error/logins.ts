@@ -97,10 +97,13 @@ function noLogin(
   const { container } = view;
   if (!/required|NOAUTH|no password|password: NO/i.test(line.text) || view.environment.open) return undefined;
   if (error.given.some(({ text }) => /pass|token/i.test(text))) return undefined;
+  // Most programs are given some web address, such as a collector's, which has nothing to do with their database.
+  const lead = address.given.text.slice(0, address.span.start);
+  if (/https?:\/\/$/.test(lead) && !holdsAnchor(line.text, address.host)) return undefined;
   const message = `The server in ${placeName(address)} wants a password, and ${containerLabel(container)} is given none. ${logSays(error, line)}`;
   const lack = { code: "key-missing", title: `${containerLabel(container)} has no password`, message } as const;
   // A client that is given a URL takes its login from there too.
-  if (address.given.text.slice(0, address.span.start).endsWith("://")) {
+  if (lead.endsWith("://")) {
     const title = `Put the password into the URL in ${placeLabel(address)}, and keep that URL in a Secret`;
     const fixes: Proposal[] = [{ title, status: "needs-value" }];
     return { fault: { ...faultAt(error, address, "has no password"), ...lack, fixes }, line };

@@ -15,12 +15,14 @@ import { userField } from "./process-user.ts";
 
 const IN_USE = /(?:address|port \d{2,5}) (?:is |was )?(?:already )?in use|EADDRINUSE/i;
 const NO_ADDRESS = /(?:cannot|can't) assign requested address|EADDRNOTAVAIL/i;
+/** With a path on the way, it is a file or a Unix socket that was denied. */
+const PATH_AFTER_LISTEN = /(?:bind|listen).{0,200}[\s"':]\/[\w.]/i;
 const DENIED = /(?:bind|listen).{0,120}(?:permission denied|EACCES)/i;
 const FIRST_OPEN_PORT = 1024;
 const OPEN_PORTS_SYSCTL = "net.ipv4.ip_unprivileged_port_start";
 
 export function isListenFailure({ text }: ErrorLine): boolean {
-  return IN_USE.test(text) || NO_ADDRESS.test(text) || DENIED.test(text);
+  return IN_USE.test(text) || NO_ADDRESS.test(text) || (DENIED.test(text) && !PATH_AFTER_LISTEN.test(text));
 }
 
 /** The program cannot listen. The containers of a pod share their ports, so another of them may have this one. */
@@ -70,7 +72,7 @@ export function groundListener(error: LastError): Grounding | undefined {
 }
 
 function listenPortIn(text: string): number | undefined {
-  const bare = /:(\d{2,5})\b(?![:.]\d)/.exec(text.replace(/\d\d:\d\d:\d\d/, ""))?.[1];
+  const bare = /:(\d{2,5})\b(?![:.]\d)/.exec(text.replace(/\d\d:\d\d:\d\d|\.[a-z]{1,4}:\d+/g, ""))?.[1];
   return portIn(text) ?? (bare === undefined ? undefined : Number(bare));
 }
 

@@ -32,7 +32,7 @@ import {
 import { repairsAt } from "./repairs.ts";
 
 /** The error is about the form or the meaning of something that the program read, and not about its own work. */
-const ABOUT_INPUT =
+export const ABOUT_INPUT: RegExp =
   /invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|malformed|\bbad\b|wrong|incorrect|\bmust\b|should be|expect|requir|pars(?:e|ing)|convert|unmarshal|decod|format|\bnot (?:a |an |valid|defined|allowed|supported|recogni[sz]ed|found|exist)|does ?n[o']t exist|no ?such|NotFound|(?:n[o']t|unable to|failed to) (?:load|find)|out of range|(?:greater|less) than|\bzero\b|undeclared|too (?:short|long|small|large|low|high)|(?:Value|Argument|Range|Type)Error|conflict|duplicate|deprecated|removed|no longer/i;
 const CANNOT_OPEN = /(?:n[o']t|unable to|fail(?:ed|ure) to|error) (?:open|read|load|find|access|stat)/i;
 const LACKS_KEY = /KeyError|key not found|missing|required|not (?:set|defined|found)|undefined/i;

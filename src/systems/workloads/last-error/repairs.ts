@@ -17,7 +17,7 @@ export function repairsAt(error: LastError, place: GivenPlace): Proposal[] {
   const { given, span } = place;
   if (given.isSecret) return [];
   const said = error.lines.map(({ text }) => text).join("\n");
-  const chosen = nearChoice(place, choicesIn(said));
+  const chosen = nearChoice(place, said);
   if (chosen || !span) return chosen ?? [];
   const label = placeLabel(place);
   const line = lineAround(given.text, span.start);
@@ -63,19 +63,26 @@ export function repairsAt(error: LastError, place: GivenPlace): Proposal[] {
   return [...removal, ...rewrite(place, `Correct ${label}`)];
 }
 
-/** A setting's value is the last word of its line. Where that nearly spells one of the choices, it meant that one. */
-function nearChoice(place: GivenPlace, choices: readonly string[]): Proposal[] | undefined {
+/** Corrects a typo for one of the values that the error lists: in the word that it quotes, or else in a setting's value. */
+function nearChoice(place: GivenPlace, said: string): Proposal[] | undefined {
   const { given, span } = place;
+  const choices = choicesIn(said);
   if (choices.length === 0 || (!span && given.kind === "file")) return undefined;
   const line = lineAround(given.text, span?.start ?? 0);
-  const text = given.text.slice(line.start, line.end).replace(/\s#.*/, "");
-  const value = text.match(WORDS)?.at(-1);
-  const meant = value && !choices.includes(value) && didYouMean(value, choices);
+  const words = [...given.text.slice(line.start, line.end).replace(/\s#.*/, "").matchAll(WORDS)];
+  const quoted = words.filter(([word]) => quotedIn(said).includes(word) && !choices.includes(word));
+  const wrong = quoted.at(-1) ?? (words.length <= 2 ? words.at(-1) : undefined);
+  if (!wrong || choices.includes(wrong[0])) return undefined;
+  // A longer word may mean the opposite, as `insecure` does.
+  const meant = didYouMean(
+    wrong[0],
+    choices.filter(({ length }) => Math.abs(length - wrong[0].length) <= 1),
+  );
   if (!meant) return undefined;
-  const start = line.start + text.lastIndexOf(value);
+  const start = line.start + wrong.index;
   return replaceIn(
     given,
-    { start, end: start + value.length },
+    { start, end: start + wrong[0].length },
     meant,
     `Write ${foreign(meant)} in ${placeLabel(place)}`,
   );

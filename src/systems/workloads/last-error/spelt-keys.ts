@@ -31,7 +31,7 @@ export function speltSetting(message: string, given: Given, quoted: GivenPlace |
     .map(({ words, value }) => ({ value, position: said.indexOf(` ${words.join(" ")} `) }))
     .filter(({ position }) => position >= 0)
     .sort((a, b) => a.position - b.position);
-  // A sentence starts with its subject.
+  // The key that the error names first is the one that it is about.
   const first = only(spelt.filter(({ position }) => position === spelt[0]?.position));
   return first && { given, span: first.value };
 }
