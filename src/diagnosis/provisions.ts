@@ -53,6 +53,11 @@ export class ProvisionIndex {
     return this.byProducer.get(id) ?? this.parent?.of(id) ?? [];
   }
 
+  /** Quicker than `under`, and also true where a child has overridden every such producer. */
+  mayHave(topic: Topic): boolean {
+    return this.byTopic.has(topic) || this.parent?.mayHave(topic) === true;
+  }
+
   under(topic: Topic): Offer[] {
     const inherited = this.parent?.under(topic).filter(({ producer }) => !this.byProducer.has(producer.id)) ?? [];
     return [...inherited, ...this.byTopic.get(topic)];

@@ -26,6 +26,10 @@ export class CompactMultimap<K, V extends string | object> {
     if (isLast) this.entries.delete(key);
   }
 
+  has(key: K): boolean {
+    return this.entries.has(key);
+  }
+
   get(key: K): V[] {
     const members = this.entries.get(key);
     if (members === undefined) return [];

@@ -2,7 +2,7 @@ import { isSymptom } from "../../model/codes.ts";
 import { once } from "../../model/collections.ts";
 import { formatPath, samePath } from "../../model/field-path.ts";
 import type { ChangeLine, Fix, Proposal } from "../../model/fix.ts";
-import { stringLeaves } from "../../model/json.ts";
+import type { Json } from "../../model/json.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Resource } from "../../model/resource.ts";
 import type { TemplateField } from "../../model/template-field.ts";
@@ -35,8 +35,15 @@ const MOST_PASSES = 2;
 function workOf({ descriptions }: Analysis): number {
   let work = descriptions.size;
   for (const each of descriptions.values())
-    if (each) work += [...stringLeaves(each.object.body)].length + each.edges.length + each.claims.length;
+    if (each) work += stringsIn(each.object.body) + each.edges.length + each.claims.length;
   return work;
+}
+
+function stringsIn(value: Json | undefined): number {
+  if (typeof value !== "object" || value === null) return Number(typeof value === "string");
+  let count = 0;
+  for (const member of Object.values(value)) count += stringsIn(member);
+  return count;
 }
 
 /** A proposal with the claims that it means to cure. */
@@ -145,7 +152,9 @@ export class Fixer {
   }
 
   private isSpent(): boolean {
-    return this.work > SPARE_WORK && this.work > SPARE_WORK + MOST_PASSES * this.onePass();
+    const exceeds = (onePass: number): boolean => this.work > SPARE_WORK + MOST_PASSES * onePass;
+    // One pass is never less than the number of descriptions, which spares most runs the exact count.
+    return exceeds(this.analysis.descriptions.size) && exceeds(this.onePass());
   }
 
   /** Undefined when the trial shows that the proposal does not help, or does harm. */

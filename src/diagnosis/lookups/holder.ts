@@ -1,7 +1,7 @@
 import { type Contents, contentsOf, ENVELOPE_FIELDS, withUnknowns } from "../../model/contents.ts";
 import type { Coverage } from "../../model/coverage.ts";
 import { implicitContents } from "../../model/implicit-objects.ts";
-import { isKind } from "../../model/kinds.ts";
+import { isKind, type Kind } from "../../model/kinds.ts";
 import { ABSENT, type Lookup, NO_NAMESPACE, present, unanswered } from "../../model/lookup.ts";
 import { groupBy } from "../../model/multimap.ts";
 import type { Topic } from "../../model/object-index.ts";
@@ -43,6 +43,7 @@ type Basis = Pick<Prediction, "open" | "copies" | "stored" | "storedKeys">;
 /** The offers that name a target, whether or not they turn out to write it. */
 function offersFor(reader: RecordingReader, target: Target): readonly Offer[] {
   const { namespace } = target;
+  if (namespace !== undefined && isProducedByNone(reader, target, namespace)) return [];
   // Thousands of namespaces may each have a producer of this name.
   const topicsOf = (name: string | typeof ANY): Topic[] =>
     namespace === undefined
@@ -56,6 +57,14 @@ function offersFor(reader: RecordingReader, target: Target): readonly Offer[] {
   return [...byProducer.values()].flatMap((same) =>
     reader.matching(target, same, namespaceOf, ({ producer }) => producer),
   );
+}
+
+/** Most namespaces have no producer at all. That is less to look up, and to remember, than four names for each Secret. */
+function isProducedByNone(reader: RecordingReader, kind: Kind, namespace: string): boolean {
+  const topics = [provisionTopics.inNamespace(kind, namespace), provisionTopics.inNamespace(kind, ANY)];
+  if (topics.some((topic) => reader.context.provisions.mayHave(topic))) return false;
+  for (const topic of topics) reader.reads.topics.add(topic);
+  return true;
 }
 
 export function computeHolder(reader: RecordingReader, target: Target): Lookup<Prediction> {

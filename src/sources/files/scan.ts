@@ -32,7 +32,7 @@ export async function scanFolders(
     tools.push(builds);
     files = files.filter((file) => !builds.owns(file));
   }
-  const forms = new Set(files.filter(({ file }) => PLACEHOLDER_NAME.test(file.text)));
+  const forms = new Set(files.filter(({ file: { text } }) => !text.startsWith("{") && PLACEHOLDER_NAME.test(text)));
   noteForms([...forms], context);
   const readPlain = async (): Promise<void> => {
     for (const scanned of files.filter((each) => MANIFEST_WORDS.test(each.file.text) && !forms.has(each))) {
