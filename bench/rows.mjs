@@ -13,7 +13,8 @@ import { repository, repositoryOf } from "./repository.mjs";
 import { inTerminal, keyLatencies, timeToScreen } from "./terminal.mjs";
 
 const FAULTS = faultsAmong(PODS);
-const IDLE_SECONDS = 60;
+/** V8 compacts the heap once, some time after loading. A shorter window holds that second of work only by chance. */
+const IDLE_SECONDS = 180;
 const READERS = 500;
 const times = (ours, theirs) => `${(ours / theirs).toFixed(2)}×`;
 const repeat = (items, rounds) => Array.from({ length: rounds }, () => items).flat();
