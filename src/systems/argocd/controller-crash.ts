@@ -1,5 +1,5 @@
 import { parseJson } from "../../model/json.ts";
-import { labelsOf, type Resource } from "../../model/resource.ts";
+import type { Resource } from "../../model/resource.ts";
 import { controllerLogs } from "../kit/controllers/find-controllers.ts";
 import { APPLICATION_SET } from "../kit/kinds/argo-cd.ts";
 import type { FaultQuery, Reader, World } from "../world.ts";
@@ -44,8 +44,7 @@ export function isEndTagPanicOf(field: string, log: string): boolean {
 
 /** A run narrowed to a crashing controller must still look at the ApplicationSets, one of which is the cause. */
 export function followCrashCauses(deployment: Resource, world: World): void {
-  if (![deployment.name, ...Object.values(labelsOf(deployment))].some((text) => text.includes("applicationset")))
-    return;
+  if (!/applicationset/.test(deployment.name + JSON.stringify(deployment.body.metadata))) return;
   const controller = applicationSetControllers(world).find(({ workload }) => workload.id === deployment.id);
   if (!controller) return;
   const logs = controllerLogs(world, controller);

@@ -11,7 +11,7 @@ import { isReady } from "../kit/pods/pod-status.ts";
 import { createdAt, type Revision, revisionsOf } from "../kit/pods/revisions.ts";
 import type { WorkloadEvidence } from "./evidence.ts";
 import { type ChangedInput, inputsChangedAfter, startOf } from "./inputs/changed-inputs.ts";
-import { isStillStarting } from "./recovery.ts";
+import { hasFailingPod } from "./recovery.ts";
 import { templateChanges } from "./template-changes.ts";
 
 /** A change that comes at most this many milliseconds before the first failure came "just before" it. */
@@ -71,10 +71,8 @@ function templateHistory(
   const texts = changes.map(({ text }) => text);
   const sentences = [`Since the ${name}: ${listed(texts, 5)}`];
   // The change may be an attempt at a repair, and going back would trade one failure for another.
-  const failsToo = failures.some(
-    (each) => !isStillStarting(each) && each.pods.some((pod) => before.pods.includes(pod)),
-  );
-  if (failsToo && !serves) return { sentences: [...sentences, "Its pods fail too"], rollbacks: [] };
+  if (!serves && hasFailingPod(before, failures))
+    return { sentences: [...sentences, "Its pods fail too"], rollbacks: [] };
   const hasReadyPod = own.pods.some((pod) => isReady(pod) && !failure.pods.includes(pod));
   const isTrigger =
     isLatest && !hasReadyPod && (serves || between(createdAt(own.object), failure.since) <= JUST_BEFORE);

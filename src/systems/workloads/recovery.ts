@@ -2,7 +2,7 @@ import { at, stringAt } from "../../model/json.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf, type Resource } from "../../model/resource.ts";
 import type { PodFailure } from "../kit/pods/pod-failures.ts";
-import { createdAt, revisionsOf } from "../kit/pods/revisions.ts";
+import { createdAt, type Revision, revisionsOf } from "../kit/pods/revisions.ts";
 import type { WorkloadTemplate } from "./evidence.ts";
 import { isInGracePeriod } from "./grace-period.ts";
 import { inputsChangedAfter } from "./inputs/changed-inputs.ts";
@@ -33,12 +33,15 @@ function replacedTemplate(
   const [latest, ...older] = revisionsOf(workload, family, reader);
   const own = older.find(({ pods }) => pods.includes(failure.pod));
   if (!latest || !own) return undefined;
-  const failsToo = all.some((each) => !isStillStarting(each) && each.pods.some((pod) => latest.pods.includes(pod)));
   const isNew = latest.pods.some((pod) => isInGracePeriod(createdAt(pod), reader));
-  if (failsToo || !isNew) return undefined;
+  if (hasFailingPod(latest, all) || !isNew) return undefined;
   const isRestart = templateChanges(own.template, latest.template).length === 0;
   if (isRestart && inputsChangedAfter(failure.since, template).length === 0) return undefined;
   return `It has an older template, and ReplicaSet ${latest.object.name} is replacing it`;
+}
+
+export function hasFailingPod(revision: Revision, failures: readonly PodFailure[]): boolean {
+  return failures.some((each) => !isStillStarting(each) && each.pods.some((pod) => revision.pods.includes(pod)));
 }
 
 /** Every program refuses its probes until it listens. */

@@ -1,11 +1,10 @@
-import { lastErrorIn } from "../../containers/last-error.ts";
 import { foreign } from "../../model/marks.ts";
 import { labelOf } from "../../model/resource.ts";
 import { wasKilled } from "./crash-log.ts";
 import type { Evidence } from "./evidence.ts";
 import type { ExplainedFailure } from "./explain.ts";
 import { unreachedService } from "./last-error/connections.ts";
-import { givenTo } from "./last-error/given-text.ts";
+import { lastErrorOf } from "./last-error/grounding.ts";
 import { servingSince } from "./last-error/services.ts";
 import { isRetried, LONGEST_WAIT, nextStep } from "./recovery.ts";
 
@@ -18,14 +17,8 @@ export function withReturnedService(failure: ExplainedFailure, { containers, rea
   if (stage !== "run" || causes.length > 0 || !exit?.finishedAt || !isRetried(pod) || wasKilled(failure))
     return failure;
   const evidence = containers.find(({ view }) => view.container.name === failure.container);
-  const log = evidence?.crash?.text;
-  if (!evidence || !log) return failure;
-  const service = unreachedService({
-    ...evidence,
-    log,
-    lines: lastErrorIn(log).toReversed(),
-    given: givenTo(evidence),
-  });
+  const error = evidence && lastErrorOf(evidence, evidence.crash?.text ?? "");
+  const service = error && unreachedService(error);
   const since = service && servingSince(service, reader);
   if (!service || !since || Date.parse(since) <= Date.parse(exit.finishedAt)) return failure;
   // A new run needs as long again to prove itself.

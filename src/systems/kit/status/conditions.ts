@@ -1,4 +1,4 @@
-import { isList, isObject, type Json, type JsonObject, listAt, stringAt } from "../../../model/json.ts";
+import { isList, isObject, type Json, type JsonObject, stringAt } from "../../../model/json.ts";
 import { type Condition, conditionOf, type Resource } from "../../../model/resource.ts";
 import {
   type Polarity,
@@ -93,8 +93,7 @@ function verdictOf(polarity: Polarity, status: string, reason: string, message: 
 
 /** Whether the object's own condition of this type is "True". */
 export function hasCondition(object: Resource, type: string): boolean {
-  const condition = listAt(object.body, "status", "conditions").find((entry) => isObject(entry) && entry.type === type);
-  return isObject(condition) && condition.status === "True";
+  return conditionOf(object, type)?.status === "True";
 }
 
 /** The `Ready` condition, while it is "False". */

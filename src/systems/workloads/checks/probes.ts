@@ -3,16 +3,7 @@ import { containerLabel } from "../../../containers/pod-spec.ts";
 import { only } from "../../../model/collections.ts";
 import type { FieldPath } from "../../../model/field-path.ts";
 import { partLink } from "../../../model/graph.ts";
-import {
-  at,
-  type Json,
-  type JsonObject,
-  listAt,
-  numberAt,
-  objectAt,
-  stringAt,
-  stringsAt,
-} from "../../../model/json.ts";
+import { at, type Json, listAt, numberAt, objectAt, stringAt, stringsAt } from "../../../model/json.ts";
 import { found } from "../../../model/lookup.ts";
 import { foreign } from "../../../model/marks.ts";
 import { labelOf } from "../../../model/resource.ts";
@@ -213,25 +204,31 @@ function wrongPort(evidence: ProbeEvidence): Mismatch | undefined {
 }
 
 function missingCommand(evidence: ProbeEvidence): Mismatch | undefined {
-  const { view, probe, handler, message, log } = evidence;
+  const { handler, message } = evidence;
   if (handler !== "exec" || !/executable file not found|exec: .*no such file|: (?:command )?not found/.test(message))
     return undefined;
   const problem = "runs a program that the image does not have";
-  const asked = objectAt(view.container.body, probe);
-  const httpGet = requestOf(stringsAt(asked, "exec", "command"));
-  const { exec: _, ...timing } = asked ?? {};
-  const title = "Have the kubelet make the request itself, with httpGet";
-  const port = numberAt(httpGet, "port") ?? 0;
+  return { field: ["exec", "command"], brief: "runs a missing program", problem, fix: asHttpGet(evidence) };
+}
+
+function asHttpGet(evidence: ProbeEvidence): Mismatch["fix"] {
+  const { view, probe, log } = evidence;
+  const { exec, ...timing } = objectAt(view.container.body, probe) ?? {};
+  const httpGet = requestOf(stringsAt(exec, "command"));
+  if (!httpGet) return undefined;
   // The kubelet asks the pod's address, where the command asked localhost.
-  const isUnreachable =
-    listenersIn(log).some((each) => each.port === port && each.host) || loopbackBinding(evidence, port, false);
-  const caveat = "The program must listen on the pod's address, and not on localhost alone";
-  const fix = httpGet && !isUnreachable ? { title, field: [probe], value: { ...timing, httpGet }, caveat } : undefined;
-  return { field: ["exec", "command"], brief: "runs a missing program", problem, fix };
+  const isOnLoopback = listenersIn(log).some(({ port, host }) => port === httpGet.port && host);
+  if (isOnLoopback || loopbackBinding(evidence, httpGet.port, false)) return undefined;
+  return {
+    title: "Have the kubelet make the request itself, with httpGet",
+    field: [probe],
+    value: { ...timing, httpGet },
+    caveat: "The program must listen on the pod's address, and not on localhost alone",
+  };
 }
 
 /** The request of a command that does no more than fetch one of the pod's own URLs. */
-function requestOf(command: readonly string[]): JsonObject | undefined {
+function requestOf(command: readonly string[]): { scheme: string; port: number; path: string } | undefined {
   const [, scheme = "", port, path = "/"] = PLAIN_FETCH.exec(command.join(" ")) ?? [];
   if (!scheme) return undefined;
   return { scheme: scheme.toUpperCase(), port: Number(port ?? (scheme === "https" ? 443 : 80)), path };

@@ -34,8 +34,7 @@ export function checkUnsetVariable(evidence: ContainerEvidence): CheckResult[] {
   if (!clue || !name || isFilesOwnVariable(evidence, clue.line)) return [];
   const current = environment.variables.get(name);
   if (current && textOf(current.value) !== "") return [];
-  const entries = container.env;
-  const optional = entries.find((entry) => entry.name === name && entry.holder);
+  const optional = container.env.find((entry) => entry.name === name && entry.holder);
   const keys = optional?.holder && holderNamed(evidence, optional.holder)?.keys;
   const meant = current || optional ? undefined : didYouMean(name, environment.variables.keys());
   const near = meant === undefined ? undefined : environment.variables.get(meant);

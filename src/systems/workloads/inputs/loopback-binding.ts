@@ -1,6 +1,5 @@
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { only } from "../../../model/collections.ts";
-import { lineAt } from "../../../model/lines.ts";
 import type { Fault } from "../../world.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import {
@@ -9,6 +8,7 @@ import {
   givenTo,
   isProgramSource,
   lineAround,
+  lineNumberOf,
   placesOf,
 } from "../last-error/given-text.ts";
 import { faultAt, placeName, replaceIn } from "../last-error/grounding.ts";
@@ -61,10 +61,11 @@ function textAround({ given, span = { start: 0, end: 0 } }: GivenPlace, all: rea
 }
 
 /** The settings beside a place in a file, and the key or `[section]` above them. The top level has no heading. */
-function blockAround({ given, span }: GivenPlace): { heading: string; body: string } {
+function blockAround(place: GivenPlace): { heading: string; body: string } {
+  const { given, span } = place;
   if (given.kind !== "file" || !span) return { heading: "", body: "" };
   const lines = given.text.split("\n");
-  const own = lineAt(given.text, span.start) - 1;
+  const own = lineNumberOf(place) - 1;
   const indentOf = (line = ""): number => line.search(/\S/);
   const depth = indentOf(lines[own]);
   const isEdge = (line: string): boolean => line.startsWith("[") || (/^\s*[^\s#]/.test(line) && indentOf(line) < depth);

@@ -1,4 +1,4 @@
-import { type ErrorLine, lastErrorIn } from "../../../containers/last-error.ts";
+import type { ErrorLine } from "../../../containers/last-error.ts";
 import type { Clue } from "../../../containers/log-lines.ts";
 import { found } from "../../../model/lookup.ts";
 import type { CheckResult } from "../check.ts";
@@ -10,8 +10,7 @@ import { groundCertificate, isFailedHandshake } from "./certificates.ts";
 import { groundConnection, isConnectionFailure } from "./connections.ts";
 import { groundDeniedRequest, isDeniedRequest } from "./denied-requests.ts";
 import { groundFile, groundPosition } from "./file-lines.ts";
-import { givenTo } from "./given-text.ts";
-import type { Grounder, Grounding, LastError } from "./grounding.ts";
+import { type Grounder, type Grounding, type LastError, lastErrorOf } from "./grounding.ts";
 import { groundLogin, isRefusedLogin } from "./logins.ts";
 import { groundListener, isListenFailure } from "./ports.ts";
 import { groundRoot } from "./process-user.ts";
@@ -62,9 +61,8 @@ export function checkLastError(evidence: ContainerEvidence): CheckResult[] {
   if (crash?.clues.some((clue) => clue.isFinal && isBack(clue))) return [];
   const log = crash?.text ?? found(failure.log) ?? "";
   const hasStopped = crash !== undefined && !wasKilled(failure);
-  const lines = lastErrorIn(log, !hasStopped).toReversed();
-  if (lines.length === 0) return [];
-  const grounding = ground({ ...evidence, lines, log, given: givenTo(evidence) }, hasStopped);
+  const error = lastErrorOf(evidence, log, !hasStopped);
+  const grounding = error && ground(error, hasStopped);
   if (!grounding) return [];
   const severity = failure.isMild || (!crash && isInGracePeriod(failure.since, reader)) ? "warning" : "error";
   const fault = { ...grounding.fault, severity, observed: true } as const;
@@ -79,11 +77,7 @@ function ground(error: LastError, hasStopped: boolean): Grounding | undefined {
     if (grounder) return grounder(error);
   }
   // A running program also complains of what its clients send, which says nothing of what it was given.
-  // An init container has no clients, and its loop may retry a command that can never work.
-  const isStuck = error.lines.some(
-    ({ isComplaint, raw }, index) => isComplaint && (index === 0 || repeats(error.log, raw)),
-  );
-  const whileRunning = error.view.container.role === "init" && isStuck ? [groundFlag] : [];
+  const whileRunning = isStuckInitContainer(error) ? [groundFlag] : [];
   for (const grounder of hasStopped ? INPUT_GROUNDERS : whileRunning) {
     const grounding = grounder(error);
     if (grounding) return grounding;
@@ -91,6 +85,9 @@ function ground(error: LastError, hasStopped: boolean): Grounding | undefined {
   return undefined;
 }
 
-function repeats(log: string, line: string): boolean {
-  return log.indexOf(line) < log.lastIndexOf(line);
+/** An init container has no clients. Where its log ends in a complaint or repeats one, it retries what cannot work. */
+function isStuckInitContainer({ view, lines, log }: LastError): boolean {
+  if (view.container.role !== "init") return false;
+  const isRepeated = ({ raw }: ErrorLine): boolean => log.indexOf(raw) < log.lastIndexOf(raw);
+  return lines.some((line, index) => line.isComplaint && (index === 0 || isRepeated(line)));
 }

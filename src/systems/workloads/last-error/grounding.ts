@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { ErrorLine } from "../../../containers/last-error.ts";
+import { type ErrorLine, lastErrorIn } from "../../../containers/last-error.ts";
 import { containerLabel } from "../../../containers/pod-spec.ts";
 import { only } from "../../../model/collections.ts";
 import type { Span } from "../../../model/field-path.ts";
@@ -11,7 +11,7 @@ import type { Fault } from "../../world.ts";
 import type { ContainerEvidence } from "../evidence.ts";
 import { keySourceLabel } from "../holders.ts";
 import { containerLink, insideLink, keyLinks } from "../links.ts";
-import { type Given, type GivenPlace, isScript, lineAround, lineNumberOf } from "./given-text.ts";
+import { type Given, type GivenPlace, givenTo, isScript, lineAround, lineNumberOf } from "./given-text.ts";
 
 const LONGEST_QUOTE = 600;
 /** As in `--password $PASSWORD`. */
@@ -24,6 +24,12 @@ export interface LastError extends ContainerEvidence {
   /** Raw: the whole log. */
   readonly log: string;
   readonly given: readonly Given[];
+}
+
+/** Undefined where the log does not end in an error. */
+export function lastErrorOf(evidence: ContainerEvidence, log: string, isRunning = false): LastError | undefined {
+  const lines = lastErrorIn(log, isRunning).toReversed();
+  return lines.length > 0 ? { ...evidence, lines, log, given: givenTo(evidence) } : undefined;
 }
 
 /** The fault that an error leads to, and the line that it rests on. */

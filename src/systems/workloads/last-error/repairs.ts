@@ -18,7 +18,8 @@ export function repairsAt(error: LastError, place: GivenPlace): Proposal[] {
   if (given.isSecret) return [];
   const said = error.lines.map(({ text }) => text).join("\n");
   const chosen = nearChoice(place, said);
-  if (chosen || !span) return chosen ?? [];
+  if (chosen) return chosen;
+  if (!span) return [];
   const label = placeLabel(place);
   const line = lineAround(given.text, span.start);
   const text = given.text.slice(line.start, line.end);
@@ -70,8 +71,8 @@ function nearChoice(place: GivenPlace, said: string): Proposal[] | undefined {
   if (choices.length === 0 || (!span && given.kind === "file")) return undefined;
   const line = lineAround(given.text, span?.start ?? 0);
   const words = [...given.text.slice(line.start, line.end).replace(/\s#.*/, "").matchAll(WORDS)];
-  const quoted = words.filter(([word]) => quotedIn(said).includes(word) && !choices.includes(word));
-  const wrong = quoted.at(-1) ?? (words.length <= 2 ? words.at(-1) : undefined);
+  const refused = quotedIn(said).filter((word) => !choices.includes(word));
+  const wrong = words.findLast(([word]) => refused.includes(word)) ?? (words.length <= 2 ? words.at(-1) : undefined);
   if (!wrong || choices.includes(wrong[0])) return undefined;
   // A longer word may mean the opposite, as `insecure` does.
   const meant = didYouMean(

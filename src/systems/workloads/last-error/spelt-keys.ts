@@ -23,7 +23,8 @@ interface Setting {
  */
 export function speltSetting(message: string, given: Given, quoted: GivenPlace | undefined): GivenPlace | undefined {
   const settings = settingsOf(given.text);
-  const name = quoted && settings.find(({ line }) => line === lineNumberOf(quoted));
+  const quotedLine = quoted && lineNumberOf(quoted);
+  const name = settings.find(({ line }) => line === quotedLine);
   if (quoted && !(name && isName(name))) return undefined;
   const said = ` ${wordsOf(message).join(" ")} `;
   const spelt = (name ? blockOf(name, settings) : settings)
