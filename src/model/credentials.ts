@@ -39,6 +39,9 @@ const UNNAMED: readonly RegExp[] = [
   /:(?<!ssh:)\/\/(?!git@|[\w.-]+:\d+\/)([^\s:/@"']{1,256})(?::(?![${<])[^\s"]{0,512})?@/dg,
   /(?<![\w.-])[\w.-]{1,64}:(\S{1,512})@(?:tcp|unix)\(/dg,
   /\bidentified by '([^']{1,256})/dgi,
+  // Lists of users in a server's settings: `user bob on >pw`, `user bob password pw`, `stats auth bob:pw`.
+  /(?:^|\\n|['"])[ \t]{0,80}user \S{1,80} (?:[^\n]{0,200}? )?(?:>|(?:insecure-)?password (?!authentication))([^\s"'\\]+)/dgm,
+  /\bstats auth [^\s:]{1,80}:([^\s"'\\]+)/dg,
   /\bBearer ([\w.~+/=-]{16,})/dg,
   /-----BEGIN [A-Z ]*PRIVATE KEY-----\s*((?:(?!-----END)[\w+/=\s\\])+)/dg,
   /\b(?:(?:mysql|mariadb)[\w-]{0,12} (?:.{0,200}? )?-p|redis-cli (?:.{0,200}? )?-a +|(?:mongo(?:sh|dump|restore)?|sshpass|docker login) (?:.{0,200}? )?-p +|curl (?:.{0,200}? )?(?:-u|--user) +["']?[^\s:]{1,80}:)["']?([^\s"']+)/dg,

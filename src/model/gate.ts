@@ -149,15 +149,17 @@ export class Gate {
 
   /**
    * What must not be shown of one line of a file: secrets and odd words.
-   * An odd word may stay if it is part of the `faulty` value, which the user must see.
+   * An odd word may stay if it is part of the `faulty` value, which the user must see. Where several words are faulty
+   * together, as a whole line is, any of them could be a password that has nothing to do with the fault.
    */
   hiddenInLine(file: SourceFile, line: Span, faulty?: Span): Span[] {
     if (this.showsSecrets) return [];
     const text = file.text.slice(line.start, line.end);
     const inFile = ({ start, end }: Span): Span => ({ start: line.start + start, end: line.start + end });
+    const kept = faulty && !/\S\s+\S/.test(file.text.slice(faulty.start, faulty.end)) ? faulty : undefined;
     const doubtful = this.oddSpans(text)
       .map(inFile)
-      .filter(({ start, end }) => !faulty || end < faulty.start || start > faulty.end);
+      .filter(({ start, end }) => !kept || end < kept.start || start > kept.end);
     return [...(this.inventory.rangesOf?.(file, line) ?? []), ...this.secretSpans(text).map(inFile), ...doubtful];
   }
 

@@ -3,7 +3,7 @@ import { type FieldPath, spliceText } from "./field-path.ts";
 import type { Gate } from "./gate.ts";
 import { isList, isObject, type Json } from "./json.ts";
 import type { Resource } from "./resource.ts";
-import { HIDDEN_TEXT } from "./value.ts";
+import { HIDDEN_TEXT, type Value } from "./value.ts";
 
 /** Fields that name something, which may look like anything. */
 const NAMING_FIELD = /^(?:name|key|image)$|Name$/;
@@ -26,9 +26,20 @@ export function vouchedBody(resource: Resource, gate: Gate): Json {
     }
     if (typeof value !== "string" || isWrittenByServer(path) || NAMING_FIELD.test(name)) return value;
     if (isBelowCredential && isLiteral(value) && !gate.isName(value)) return HIDDEN_TEXT;
-    return gate.oddSpans(value).reduceRight((text, span) => spliceText(text, span, HIDDEN_TEXT), value);
+    return withoutOddWords(value, gate);
   };
   return gate.showsSecrets ? gate.body(resource) : vouched(gate.body(resource), [], false);
+}
+
+/** A value that an author wrote, with the same words hidden as in its object's body. */
+export function vouchedValue(value: Value, gate: Gate): Value {
+  if (value.state !== "known" || gate.showsSecrets) return value;
+  const masked = withoutOddWords(gate.foreign(value.text), gate);
+  return masked.includes(HIDDEN_TEXT) ? { ...value, state: "hidden", masked } : value;
+}
+
+function withoutOddWords(text: string, gate: Gate): string {
+  return gate.oddSpans(text).reduceRight((rest, span) => spliceText(rest, span, HIDDEN_TEXT), text);
 }
 
 /** Labels count, since controllers keep their hashes there. */

@@ -1,7 +1,9 @@
 import type { FileRow, FilesPanel, VariableRow } from "../../model/finding.ts";
+import type { Gate } from "../../model/gate.ts";
 import { unmarked } from "../../model/marks.ts";
 import { append } from "../../model/multimap.ts";
 import type { Value } from "../../model/value.ts";
+import { vouchedValue } from "../../model/vouched-body.ts";
 import { passes } from "../keys/filter.ts";
 import { clamp, cycled, movementKeys, placeOrTop } from "../keys/movement.ts";
 import { memoLast } from "../memo.ts";
@@ -56,8 +58,21 @@ const inputsPassing = memoLast(
   }),
 );
 
-export function inputsOf({ containers, chosen }: ContainerState, { filter }: Pick<Context, "filter">): Inputs {
-  return inputsPassing(containers[chosen], filter);
+const vouchedInputs = memoLast(
+  ({ files, variables }: Inputs, gate: Gate): Inputs => ({
+    files: files.map((row) => ({
+      ...row,
+      file: { ...row.file, content: row.file.content && vouchedValue(row.file.content, gate) },
+    })),
+    variables: variables.map((row) => ({ ...row, value: vouchedValue(row.value, gate) })),
+  }),
+);
+
+export function inputsOf(
+  { containers, chosen }: ContainerState,
+  { filter, gate }: Pick<Context, "filter" | "gate">,
+): Inputs {
+  return vouchedInputs(inputsPassing(containers[chosen], filter), gate);
 }
 
 function lastOf(state: ContainerState, context: Context): number {

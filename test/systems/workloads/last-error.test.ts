@@ -103,11 +103,27 @@ describe("a line of a file", () => {
     'requirepass "purple monkey dishwasher"',
     "requirepass monkey",
     "bind_password dishwasher",
+    "user bob on >monkey ~* +@all",
+    "  user bob insecure-password monkey groups ops",
+    "  stats auth admin:monkey",
   ])("never shows the password in %j", (line) => {
     const objects = withFile(`port: 80\n${line}\n`);
     const { diagnosis, report } = examine(objects, logging("FATAL /etc/app/app.conf:2: must be 32 bytes"));
     expect(report.findings[0].message).toContain("line 2");
     expect(JSON.stringify(report) + textReport(diagnosis, false)).not.toMatch(/monkey|dishwasher/);
+  });
+
+  it("is shown without its odd words, since the fault may lie in any other", () => {
+    const dump = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: conf}\ndata:\n  a: login bob x7Kq9Lm2Pz mode\n";
+    const { gate } = examine(dump).diagnosis;
+    const hiddenWith = (faulty) => {
+      const start = dump.indexOf(faulty);
+      const line = { start: dump.indexOf("  a:"), end: dump.length - 1 };
+      const spans = gate.hiddenInLine({ path: "other.yaml", text: dump }, line, { start, end: start + faulty.length });
+      return spans.map((span) => dump.slice(span.start, span.end));
+    };
+    expect(hiddenWith("login bob x7Kq9Lm2Pz mode")).toEqual(["x7Kq9Lm2Pz"]);
+    expect(hiddenWith("x7Kq9Lm2Pz")).toEqual([]);
   });
 
   it("is followed back through an init container's copy", () => {

@@ -147,3 +147,19 @@ it("filters the YAML to the lines that match, with their parents and children, a
   expect(screen).not.toContain("secretKeyRef");
   expect(ui.press("esc")).toMatch(/secretKeyRef[\s\S]*▸.*fieldRef/);
 });
+
+it("hides the odd words of a file and of a variable, as the YAML does, until they are revealed", () => {
+  const container = {
+    env: [{ name: "LOGIN", value: "bob q4Rt8Wz1Xc" }],
+    volumeMounts: [{ name: "conf", mountPath: "/etc/app" }],
+  };
+  const objects = [
+    deployment("shop/web", container, { volumes: [{ name: "conf", configMap: { name: "conf" } }] }),
+    configMap("shop/conf", { "app.conf": "login bob x7Kq9Lm2Pz" }),
+  ];
+  const ui = drive(examine(objects).diagnosis);
+  const screen = ui.press("t", "j");
+  expect(screen).toContain("login bob ‹hidden›");
+  expect(screen).not.toMatch(/x7Kq|q4Rt/);
+  expect(ui.press("x")).toContain("login bob x7Kq9Lm2Pz");
+});
